@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let root: PathBuf = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../content");
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../content");
     println!("cargo::rerun-if-changed={}", root.display());
-    let mut files: Vec<(String, PathBuf)> = Vec::new();
+    let mut files = Vec::new();
     collect(&root, "", &mut files)?;
     files.sort();
-    let mut code: String = String::new();
+    let mut code = String::new();
     for (name, path) in files {
         writeln!(code, "({name:?}, include_bytes!({path:?})),")?;
     }
@@ -19,8 +19,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
-        let entry: fs::DirEntry = entry?;
-        let name: String = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         if entry.path().is_dir() {
             collect(&entry.path(), &format!("{name}/"), files)?;
         } else {

@@ -215,7 +215,7 @@ const CHECK: Builtin = node(
 
 /// Finds a BehaviorTree.CPP node by its tag in format 3 or 4.
 pub(crate) fn standard(tag: &str) -> Option<&'static Builtin> {
-    let name: &str = match tag {
+    let name = match tag {
         "SequenceStar" => "SequenceWithMemory",
         "FallbackStar" => "Fallback",
         "RetryUntilSuccesful" => "RetryUntilSuccessful",

@@ -11,7 +11,7 @@ pub(crate) fn first_bits(hasher: &blake3::Hasher) -> u64 {
 
 /// Hashes names into a key that selects a stream of random numbers.
 pub fn random_key(names: &[&str]) -> u64 {
-    let mut hasher: blake3::Hasher = blake3::Hasher::new();
+    let mut hasher = blake3::Hasher::new();
     names.iter().for_each(|name| _ = hasher.update(name.as_bytes()).update(&[0]));
     first_bits(&hasher)
 }
@@ -30,8 +30,8 @@ impl Random {
     /// SplitMix64.
     pub(crate) fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed: u64 = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed: u64 = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)
     }
 
@@ -46,8 +46,8 @@ impl Random {
         let mut left: Vec<usize> = (0..weights.len()).filter(|position| weights[*position] > 0.0).collect();
         let mut order: Vec<usize> = Vec::new();
         while !left.is_empty() {
-            let mut draw: f64 = self.fraction() * left.iter().map(|position| weights[*position]).sum::<f64>();
-            let drawn: Option<usize> = left.iter().position(|position| {
+            let mut draw = self.fraction() * left.iter().map(|position| weights[*position]).sum::<f64>();
+            let drawn = left.iter().position(|position| {
                 draw -= weights[*position];
                 draw < 0.0
             });

@@ -28,20 +28,18 @@ impl<'a> From<&'a Attribute> for SpannedText<'a> {
 
 impl TreeFile {
     pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
-        let root: Element = Element::parse(text)?;
+        let root = Element::parse(text)?;
         if root.tag != "root" {
-            let problem: Problem =
-                Problem::new(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag));
+            let problem = Problem::new(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag));
             return Err(problem.at(root.span));
         }
         const SECTIONS: [&str; 3] = ["BehaviorTree", "include", "TreeNodesModel"];
         if let Some(unknown) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
             return Err(Problem::unknown("section", &unknown.tag, SECTIONS).at(unknown.span.clone()));
         }
-        let is_version_3: bool = match root.attribute("BTCPP_format") {
+        let is_version_3 = match root.attribute("BTCPP_format") {
             Some(format) if !["3", "4"].contains(&format.value.trim()) => {
-                let message: String =
-                    format!("this file has format {}, and Storm reads 3 and 4", format.value);
+                let message = format!("this file has format {}, and Storm reads 3 and 4", format.value);
                 return Err(format.locate(Problem::new(message)));
             }
             format => format.is_none_or(|format| format.value.trim() == "3"),

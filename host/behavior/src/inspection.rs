@@ -4,7 +4,7 @@ use storm_world::{Audience, ObjectId, Unit, World};
 
 use crate::events::SmartEventPhase;
 use crate::memory::{Memory, RunId};
-use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT};
+use crate::program::{Index, Op, Program, ProgramId, ROOT};
 use crate::{Behavior, Status};
 
 /// The nodes and the blackboard of one tree.
@@ -43,9 +43,9 @@ impl Row {
 
     /// Leaves out the descendants of nodes that are not active.
     pub fn fold_inactive(mut rows: Vec<Self>) -> Vec<Self> {
-        let mut folded_at: usize = usize::MAX;
+        let mut folded_at = usize::MAX;
         rows.retain(|row| {
-            let is_shown: bool = row.depth <= folded_at;
+            let is_shown = row.depth <= folded_at;
             if is_shown {
                 folded_at = if row.is_active() { usize::MAX } else { row.depth };
             }
@@ -72,21 +72,21 @@ impl Behavior {
                     run: Option<RunId>,
                     is_event: bool,
                     note: Option<String>| {
-            let view: TreeView = TreeView {
+            let view = TreeView {
                 tree: tree_set.trees[tree].name.short.clone(),
                 is_event,
                 note,
                 rows: Vec::new(),
                 entries: Vec::new(),
             };
-            let mut inspector: Inspector<'_> =
+            let mut inspector =
                 Inspector { programs: &tree_set.programs, memory: &state.memory, world, agent, view };
             inspector.program(tree_set.program_for(lead, tree), run, 0);
             inspector.view
         };
         let smart_event = state.smart_events.holding(agent);
         let event = smart_event.map(|smart_event| {
-            let note: Option<&str> = match smart_event.phase {
+            let note = match smart_event.phase {
                 SmartEventPhase::Running => None,
                 SmartEventPhase::Ending { .. } => Some("it is ending"),
                 SmartEventPhase::Waiting { .. } | SmartEventPhase::Gathering => {
@@ -96,7 +96,7 @@ impl Behavior {
             view(smart_event.tree, smart_event.lead, smart_event.run, true, note.map(str::to_owned))
         });
         let default_view = tree_set.agent_position(agent).map(|position| {
-            let note: Option<String> = match smart_event {
+            let note = match smart_event {
                 Some(smart_event) => Some(format!("it yields to {}", tree_set.trees[smart_event.tree].name)),
                 None => state.commanded.contains_key(&agent).then(|| "it yields to commands".to_owned()),
             };
@@ -108,18 +108,17 @@ impl Behavior {
 
 impl Inspector<'_> {
     fn program(&mut self, id: ProgramId, run: Option<RunId>, depth: usize) {
-        let program: &Program = &self.programs[id as usize];
+        let program = &self.programs[id as usize];
         for (entry, run) in program.entries.iter().enumerate().filter_map(|entry| Some((entry, run?))) {
             let ((position, entry), memory) = (entry, self.memory);
-            let is_live: bool = !entry.is_private
+            let is_live = !entry.is_private
                 && entry.holder.is_none_or(|holder| memory.mark(run, holder).is(Status::Running));
             let value = memory.values[memory.run(run).values as usize + position].as_ref();
-            let unit: Unit =
-                entry.value_type.as_ref().map_or(Unit::NONE, |value_type| value_type.unit.clone());
-            let text: String = value.map_or("not set".to_owned(), |value| {
+            let unit = entry.value_type.as_ref().map_or(Unit::NONE, |value_type| value_type.unit.clone());
+            let text = value.map_or("not set".to_owned(), |value| {
                 self.world.datum(value, &unit).to_english(Audience::Author)
             });
-            let owner: String = entry
+            let owner = entry
                 .holder
                 .map(|holder| format!("{}.", program.labels[holder as usize].title()))
                 .unwrap_or_default();
@@ -129,8 +128,8 @@ impl Inspector<'_> {
     }
 
     fn node(&mut self, program: &Program, run: Option<RunId>, index: Index, depth: usize) {
-        let node: &Node = &program.nodes[index as usize];
-        let label: &Label = &program.labels[index as usize];
+        let node = &program.nodes[index as usize];
+        let label = &program.labels[index as usize];
         self.view.rows.push(Row {
             depth,
             tag: label.tag.clone(),
@@ -147,7 +146,7 @@ impl Inspector<'_> {
             // Of all the participants, show the inspected agent if it is one.
             let participants: &[RunId] =
                 run.and_then(|run| self.memory.participants.get(&(run, index))).map_or(&[], Vec::as_slice);
-            let agent_run: Option<&RunId> = participants
+            let agent_run = participants
                 .iter()
                 .find(|participant| self.memory.run(**participant).agent == Some(self.agent));
             self.program(body, agent_run.or(participants.first()).copied(), depth + 1);

@@ -87,14 +87,14 @@ struct State {
 
 impl Behavior {
     pub fn start(tree_set: Arc<TreeSet>, world: &World) -> Self {
-        let mut state: State = State::default();
+        let mut state = State::default();
         let programs = tree_set
             .agents
             .iter()
             .map(|(agent, default_tree)| tree_set.program_for(Some(*agent), default_tree.tree));
         state.memory.reserve(programs.clone().map(|program| &tree_set.programs[program as usize]));
         let start_agent = |((agent, default_tree), program): (&(ObjectId, Arc<DefaultTree>), _)| {
-            let run: RunId = state.memory.open(&tree_set.programs, program, Some(*agent), None);
+            let run = state.memory.open(&tree_set.programs, program, Some(*agent), None);
             state.memory.set_by_name((&tree_set.programs, world), run, &default_tree.arguments);
             AgentState { run, is_suspended: false }
         };
@@ -109,8 +109,8 @@ impl Behavior {
     /// Sets entries on the blackboard of an agent's default tree. Unknown names are ignored.
     pub fn write(&mut self, world: &World, agent: ObjectId, entries: &[(String, Value)]) {
         if let Some(position) = self.tree_set.agent_position(agent) {
-            let state: &mut State = Arc::make_mut(&mut self.state);
-            let run: RunId = state.agents[position].run;
+            let state = Arc::make_mut(&mut self.state);
+            let run = state.agents[position].run;
             state.memory.set_by_name((&self.tree_set.programs, world), run, entries);
             state.memory.wake(run);
         }
@@ -118,7 +118,7 @@ impl Behavior {
 
     /// The relations that an agent's default tree has requested, which it gives up when it is commanded.
     pub fn default_tree_requests(&self, agent: ObjectId) -> Vec<ObjectId> {
-        let memory: &Memory = &self.state.memory;
+        let memory = &self.state.memory;
         let runs = self
             .tree_set
             .agent_position(agent)

@@ -38,7 +38,7 @@ impl<'a> Library<'a> {
         files: &'a [(PackId, TreeFile)],
         errors: &mut Vec<TreeDiagnostic>,
     ) -> Self {
-        let mut library: Self = Self { content, files, definitions: Vec::new() };
+        let mut library = Self { content, files, definitions: Vec::new() };
         let all = || {
             files
                 .iter()
@@ -47,7 +47,7 @@ impl<'a> Library<'a> {
         };
         match all().nth(TREES) {
             Some((file, element)) => {
-                let problem: Problem = Problem::new(format!("there can be {TREES} trees at most"));
+                let problem = Problem::new(format!("there can be {TREES} trees at most"));
                 errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) });
             }
             None => all().for_each(|(file, element)| library.define(file, element, errors)),
@@ -56,29 +56,29 @@ impl<'a> Library<'a> {
     }
 
     fn define(&mut self, file: usize, element: &'a Element, errors: &mut Vec<TreeDiagnostic>) {
-        let (pack, tree_file): &(PackId, TreeFile) = &self.files[file];
+        let (pack, tree_file) = &self.files[file];
         let mut report = |problem: Problem| {
             errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) })
         };
-        let id: &str = match element.value("ID") {
+        let id = match element.value("ID") {
             Some(id) => id,
             None if tree_file.trees().count() == 1 => "BehaviorTree",
             None => return report(Problem::new("a tree needs an `ID` when its file has several")),
         };
-        let name: Name = self.content.catalog.name(*pack, id);
+        let name = self.content.catalog.name(*pack, id);
         if let Some(first) = self.definitions.iter().find(|other| other.name.full == name.full) {
-            let help: String = format!(
+            let help = format!(
                 "the other is in `{}`, on line {}",
                 self.files[first.file].1.name, first.element.line
             );
             return report(Problem::new(format!("the tree `{id}` is defined twice")).help(help));
         }
         let others = (0..self.files.len()).filter(|other| self.files[*other].0 == *pack);
-        let model: Option<(usize, &Element)> = [file].into_iter().chain(others).find_map(|other| {
+        let model = [file].into_iter().chain(others).find_map(|other| {
             let is_match = |model: &&Element| model.tag == "SubTree" && model.value("ID") == Some(id);
             Some((other, self.files[other].1.models().find(is_match)?))
         });
-        let model_file: usize = model.map_or(file, |(file, _)| file);
+        let model_file = model.map_or(file, |(file, _)| file);
         let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
         let parameters = ports.filter_map(|read| {
             read.map_err(|problem| errors.push(TreeDiagnostic { file: model_file, problem })).ok()
@@ -118,6 +118,6 @@ pub(crate) fn find_tree<'a>(
     id: &str,
     names: impl Iterator<Item = &'a Name> + Clone,
 ) -> Result<usize, Problem> {
-    let in_pack: Option<usize> = names.clone().position(|name| name.pack == from && name.short == id);
+    let in_pack = names.clone().position(|name| name.pack == from && name.short == id);
     in_pack.map_or_else(|| content.catalog.resolve("tree", from, id, names.enumerate()), Ok)
 }

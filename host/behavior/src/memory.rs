@@ -116,8 +116,8 @@ impl Memory {
         agent: Option<ObjectId>,
         parent: Option<RunId>,
     ) -> RunId {
-        let program: &Program = &programs[id as usize];
-        let run: RunId = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
+        let program = &programs[id as usize];
+        let run = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
             let [marks, registers, values] =
                 [self.marks.len(), self.registers.len(), self.values.len()].map(|start| start as u32);
             self.runs.push(Run {
@@ -137,7 +137,7 @@ impl Memory {
             self.values.resize(self.values.len() + program.entries.len(), None);
             self.runs.len() as RunId - 1
         });
-        let opened: &mut Run = &mut self.runs[run as usize];
+        let opened = &mut self.runs[run as usize];
         *opened = Run {
             agent,
             wake: 0,
@@ -214,7 +214,7 @@ impl Memory {
 
     pub(crate) fn wake(&mut self, mut run: RunId) {
         loop {
-            let current: &mut Run = &mut self.runs[run as usize];
+            let current = &mut self.runs[run as usize];
             current.wake = 0;
             if std::mem::replace(&mut run, current.parent) == current.parent {
                 return;
@@ -224,8 +224,8 @@ impl Memory {
 
     /// The run that holds an entry, and the entry's definition.
     pub(crate) fn locate<'a>(&self, programs: &'a [Program], run: RunId, slot: Slot) -> (&Run, &'a Entry) {
-        let outwards: u8 = programs[self.run(run).program as usize].depth - slot.depth;
-        let holder: &Run = self.run(self.with_ancestors(run).nth(outwards.into()).unwrap_or(run));
+        let outwards = programs[self.run(run).program as usize].depth - slot.depth;
+        let holder = self.run(self.with_ancestors(run).nth(outwards.into()).unwrap_or(run));
         (holder, &programs[holder.program as usize].entries[slot.index as usize])
     }
 
@@ -256,9 +256,9 @@ impl Memory {
         slot: Slot,
         value: Option<Value>,
     ) -> Result<(), String> {
-        let (holder, entry): (&Run, &Entry) = self.locate(programs, run, slot);
-        let position: u32 = holder.values + slot.index;
-        let stamp: Option<u32> = entry.write_counter.map(|stamp| holder.registers + stamp);
+        let (holder, entry) = self.locate(programs, run, slot);
+        let position = holder.values + slot.index;
+        let stamp = entry.write_counter.map(|stamp| holder.registers + stamp);
         self.values[position as usize] = match (value, &entry.value_type) {
             (Some(value), Some(wanted)) => Some(world.convert(&value, wanted).ok_or_else(|| {
                 format!("`{}` is {wanted}, and cannot be `{}`", entry.name, world.format_value(&value))

@@ -71,7 +71,7 @@ fn of_field(field: &Field, direction: &'static str, is_required: bool) -> Port {
 
 pub fn of_node(node: &NodeKind) -> Listing {
     let port = |(field, flow): (&Field, &Flow)| {
-        let default: Option<String> = match &field.default {
+        let default = match &field.default {
             Value::Number(si) => Some(format!(
                 "{} {}",
                 format_number(field.value_type.unit.value_in_unit(*si)),
@@ -98,9 +98,8 @@ pub fn of_node(node: &NodeKind) -> Listing {
 /// One listing for all the verbs of a name.
 fn of_verbs(catalog: &Catalog, name: &str) -> Option<Listing> {
     let verbs: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name).collect();
-    let actor: Field = Field::plain("actor", storm_world::ValueType::OBJECT);
-    let mut ports: Vec<Port> =
-        vec![Port { default: Some("{self}".to_owned()), ..of_field(&actor, "input", false) }];
+    let actor = Field::plain("actor", storm_world::ValueType::OBJECT);
+    let mut ports = vec![Port { default: Some("{self}".to_owned()), ..of_field(&actor, "input", false) }];
     for (field, is_required) in verbs.iter().flat_map(|verb| catalog.verb_arguments(verb)) {
         if ports.iter().all(|port| port.name != field.name) {
             ports.push(of_field(&field, "input", is_required));
@@ -146,7 +145,7 @@ pub fn additions(catalog: &Catalog) -> Vec<Listing> {
 }
 
 pub(crate) fn entry(catalog: &Catalog, name: &str) -> Option<Listing> {
-    let plugin: Option<Listing> =
+    let plugin =
         catalog.nodes().filter(|(_, node)| node.name.short == name).last().map(|(_, node)| of_node(node));
     plugin
         .or_else(|| ADDED.iter().find(|builtin| builtin.name == name).map(of_builtin))
@@ -155,7 +154,7 @@ pub(crate) fn entry(catalog: &Catalog, name: &str) -> Option<Listing> {
 
 /// A file that Groot2 imports as custom nodes.
 pub fn groot(listings: &[Listing]) -> String {
-    let mut xml: String =
+    let mut xml =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n"
             .to_owned();
     for Listing { name, category, ports, .. } in listings {

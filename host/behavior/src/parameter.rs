@@ -34,8 +34,7 @@ impl Parameter {
 
     /// Returns None for an element that is not a port, or is a port that an editor added for itself.
     pub(crate) fn read(port: &Element) -> Option<Result<Self, Problem>> {
-        let name: &str =
-            port.value("name").filter(|name| port.tag.ends_with("_port") && !name.starts_with('_'))?;
+        let name = port.value("name").filter(|name| port.tag.ends_with("_port") && !name.starts_with('_'))?;
         let typed = port.attribute("type").map_or(Ok((None, None)), |given| {
             type_named(given.value.trim()).map_err(|problem| given.locate(problem))
         });
@@ -62,12 +61,12 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Probl
             if item.contains(['[', '<']) { (None, None) } else { type_named(item.trim())? };
         return Ok((value_type.map(|item_type| item_type.listed(true)), cast_role));
     }
-    let cast_role: Option<CastRole> = match name {
+    let cast_role = match name {
         "actor" | "actors" => Some(CastRole::Actor),
         "prop" | "props" => Some(CastRole::Prop),
         _ => None,
     };
-    let value_type: Option<ValueType> = match name {
+    let value_type = match name {
         "actor" | "prop" | "object" => Some(ValueType::OBJECT),
         "actors" | "props" | "objects" => Some(ValueType::OBJECT.listed(true)),
         "bool" | "flag" => Some(ValueType::FLAG),
@@ -80,7 +79,7 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Probl
         "" => None,
         _ => Unit::parse(name).ok().map(|unit| ValueType { unit, ..ValueType::NUMBER }),
     };
-    let may_be_typo: bool =
+    let may_be_typo =
         name.len() > 3 && name.chars().all(|next| next.is_ascii_lowercase()) && name != "vector";
     match suggestion(name, STORM_TYPES)
         .filter(|help| value_type.is_none() && may_be_typo && help.starts_with("did"))
@@ -92,7 +91,7 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Probl
 
 /// A type's name in a palette.
 pub(crate) fn type_name(value_type: &ValueType) -> String {
-    let item: String = match value_type.scalar {
+    let item = match value_type.scalar {
         Scalar::Flag => "bool".to_owned(),
         Scalar::Integer => "int".to_owned(),
         Scalar::Text => "string".to_owned(),

@@ -295,7 +295,7 @@ impl Status {
 
     /// Parses a status that a node can return.
     pub(crate) fn from_name(name: &str) -> Option<Self> {
-        let results: [Self; 4] = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
+        let results = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
         results.into_iter().find(|status| status.name().eq_ignore_ascii_case(name.trim()))
     }
 }
@@ -320,8 +320,7 @@ impl Program {
 
     /// Finds an entry of the program's root blackboard.
     pub(crate) fn find_entry(&self, name: &str) -> Option<Slot> {
-        let index: usize =
-            self.entries.iter().position(|entry| entry.holder.is_none() && entry.name == name)?;
+        let index = self.entries.iter().position(|entry| entry.holder.is_none() && entry.name == name)?;
         Some(Slot { depth: self.depth, index: index as u32 })
     }
 }

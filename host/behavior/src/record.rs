@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
 use crate::events::{SmartEvent, SmartEventPhase};
-use crate::memory::RunId;
 use crate::run_record::{Destination, RunRecord};
 use crate::walk::Signal;
 use crate::{Behavior, State, TreeSet};
@@ -84,8 +83,8 @@ impl Record {
 
 impl Behavior {
     pub fn record(&self) -> Record {
-        let tree_set: &TreeSet = &self.tree_set;
-        let state: &State = &self.state;
+        let tree_set = &self.tree_set;
+        let state = &self.state;
         let agents = tree_set.agents.iter().zip(&state.agents).map(|((agent, default_tree), agent_state)| {
             AgentRecord {
                 agent: *agent,
@@ -137,10 +136,9 @@ impl Behavior {
         (record, successor): (&Record, &dyn Fn(ObjectId) -> Option<ObjectId>),
         clears_errors: bool,
     ) -> Self {
-        let mut behavior: Self = Self::start(tree_set.clone(), world);
-        let state: &mut State = Arc::make_mut(&mut behavior.state);
-        let destination: Destination<'_> =
-            Destination { programs: &tree_set.programs, world, successor, clears_errors };
+        let mut behavior = Self::start(tree_set.clone(), world);
+        let state = Arc::make_mut(&mut behavior.state);
+        let destination = Destination { programs: &tree_set.programs, world, successor, clears_errors };
         // A tree whose pack was renamed is still the same tree.
         let find = |name: &str| {
             let trees = || tree_set.trees.iter();
@@ -204,22 +202,21 @@ impl State {
         let successors = |objects: &[ObjectId]| {
             objects.iter().copied().filter_map(destination.successor).collect::<Vec<ObjectId>>()
         };
-        let cast: Vec<ObjectId> = successors(&saved.cast);
-        let lead: Option<ObjectId> = saved.lead.and_then(destination.successor);
-        let run: Option<RunId> = saved.run.as_ref().map(|record| {
-            let run: RunId =
-                self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);
+        let cast = successors(&saved.cast);
+        let lead = saved.lead.and_then(destination.successor);
+        let run = saved.run.as_ref().map(|record| {
+            let run = self.memory.open(destination.programs, tree_set.program_for(lead, tree), lead, None);
             self.memory.restore(destination, run, record);
             run
         });
-        let is_intact: bool = (cast.len() == saved.cast.len() || tree_set.trees[tree].settings.is_crowd)
+        let is_intact = (cast.len() == saved.cast.len() || tree_set.trees[tree].settings.is_crowd)
             && (run.is_some() || saved.stage != SmartEventPhase::Running);
         let edited = || SmartEventPhase::Ending {
             outcome: crate::EndStatus::Failure,
             reason: Some("the files were edited".to_owned()),
         };
         let members: BTreeSet<&ObjectId> = cast.iter().collect();
-        let number: u64 = saved.number.min(u64::MAX / 2);
+        let number = saved.number.min(u64::MAX / 2);
         self.smart_events.claims.extend(
             successors(&saved.claims)
                 .into_iter()
@@ -230,8 +227,8 @@ impl State {
             .arguments
             .iter()
             .map(|(name, value)| (name.clone(), value.map_objects(&destination.successor)));
-        let phase: SmartEventPhase = if is_intact { saved.stage.clone() } else { edited() };
-        let smart_event: SmartEvent = SmartEvent {
+        let phase = if is_intact { saved.stage.clone() } else { edited() };
+        let smart_event = SmartEvent {
             tree,
             priority: saved.priority,
             arguments: arguments.collect(),
@@ -254,8 +251,7 @@ impl State {
         self.triggers.errored =
             record.troubled.iter().filter(|_| !destination.clears_errors).filter_map(find).collect();
         let request = |(relation, verb, objects): &(ObjectId, String, Vec<ObjectId>)| {
-            let objects: Vec<ObjectId> =
-                objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
+            let objects = objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
             Some((
                 (destination.successor)(*relation).filter(|relation| destination.world.exists(*relation))?,
                 (verb.clone(), objects),

@@ -72,9 +72,9 @@ impl TreeSet {
     /// Compiles every tree, and leaves the agents and triggers empty. The result must not be run if there
     /// were errors.
     pub fn compile(library: &Library<'_>, mode: CompileMode, report: &mut CompileReport) -> Self {
-        let mut tree_set: Self = Self::default();
+        let mut tree_set = Self::default();
         for (tree, definition) in library.definitions.iter().enumerate() {
-            let (program, missing_object): (ProgramId, Option<TreeDiagnostic>) =
+            let (program, missing_object) =
                 Compiler::compile(library, (tree, &BTreeMap::new()), mode, (&mut tree_set.programs, report));
             tree_set.trees.push(Tree {
                 name: definition.name.clone(),
@@ -124,19 +124,19 @@ impl TreeSet {
         agent: ObjectId,
         name: &str,
     ) -> Option<Result<Option<&ValueType>, Problem>> {
-        let tree: usize = self.agents[self.agent_position(agent)?].1.tree;
+        let tree = self.agents[self.agent_position(agent)?].1.tree;
         Some(self.entry_type(self.program_for(Some(agent), tree), name))
     }
 
     /// The entries of an agent's default tree that can be set.
     pub fn agent_entries(&self, agent: ObjectId) -> impl Iterator<Item = &str> {
-        let tree: Option<usize> = self.agent_position(agent).map(|position| self.agents[position].1.tree);
+        let tree = self.agent_position(agent).map(|position| self.agents[position].1.tree);
         let program = tree.map(|tree| &self.programs[self.program_for(Some(agent), tree) as usize]);
         program.into_iter().flat_map(Program::public_entries)
     }
 
     fn entry_type(&self, program: ProgramId, name: &str) -> Result<Option<&ValueType>, Problem> {
-        let program: &Program = &self.programs[program as usize];
+        let program = &self.programs[program as usize];
         let root_entries = || program.entries.iter().filter(|entry| entry.holder.is_none());
         root_entries()
             .find(|entry| entry.name == name)
@@ -145,7 +145,7 @@ impl TreeSet {
     }
 
     pub fn require_arguments(&self, tree: usize, given: &[&str]) -> Result<(), Problem> {
-        let tree: &Tree = &self.trees[tree];
+        let tree = &self.trees[tree];
         match tree
             .parameters
             .iter()

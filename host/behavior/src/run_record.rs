@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
 use crate::memory::{Mark, Memory, Run, RunId, asked};
-use crate::program::{Index, Label, Node, Op, Program, ROOT, Slot, Status};
+use crate::program::{Index, Node, Op, Program, ROOT, Slot, Status};
 
 /// The serializable form of a run. It holds only what differs from a fresh run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -90,7 +90,7 @@ fn siblings_named<'a>(
     name: &'a Option<String>,
 ) -> impl Iterator<Item = Index> + Clone {
     siblings.iter().copied().filter(move |node| {
-        let label: &Label = &program.labels[*node as usize];
+        let label = &program.labels[*node as usize];
         label.tag == tag && label.name == *name
     })
 }
@@ -99,18 +99,18 @@ impl Memory {
     /// `arguments` are the run's starting values. Entries that still equal them are left out, so that they
     /// follow an edit.
     pub(crate) fn record(&self, programs: &[Program], id: RunId, arguments: &[(String, Value)]) -> RunRecord {
-        let run: &Run = self.run(id);
-        let program: &Program = &programs[run.program as usize];
+        let run = self.run(id);
+        let program = &programs[run.program as usize];
         let mut entries: BTreeMap<Option<Index>, Entries> = BTreeMap::new();
         for (entry, value) in program.entries.iter().zip(&self.values[run.values as usize..]) {
             let argument = arguments.iter().find(|(name, _)| entry.holder.is_none() && *name == entry.name);
-            let writes: f64 =
+            let writes =
                 entry.write_counter.map_or(0.0, |stamp| self.registers[(run.registers + stamp) as usize]);
             if writes > 0.0 || value.as_ref() != argument.map(|(_, value)| value).or(entry.initial.as_ref()) {
                 entries.entry(entry.holder).or_default().insert(entry.name.clone(), (value.clone(), writes));
             }
         }
-        let mut nodes: Vec<NodeRecord> = Vec::new();
+        let mut nodes = Vec::new();
         self.record_node(programs, id, (ROOT, 0), &mut entries, &mut nodes);
         RunRecord {
             agent: run.agent,
@@ -131,8 +131,8 @@ impl Memory {
     ) {
         let program: &Program = &programs[self.run(run).program as usize];
         let node: &Node = &program.nodes[index as usize];
-        let label: &Label = &program.labels[index as usize];
-        let mark: Mark = self.mark(run, index);
+        let label = &program.labels[index as usize];
+        let mark = self.mark(run, index);
         let registers =
             label.register_names.iter().zip(node.first_register as usize..).map(|(name, register)| {
                 (name, self.registers[self.run(run).registers as usize + register], register)
@@ -140,7 +140,7 @@ impl Memory {
         let siblings: &[Index] =
             if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
         let participants = self.participants.get(&(run, index)).into_iter().flatten();
-        let record: NodeRecord = NodeRecord {
+        let record = NodeRecord {
             at: (parent, node.position.into()),
             tag: label.tag.clone(),
             name: label.name.clone(),
@@ -160,8 +160,8 @@ impl Memory {
             awaits: self.awaits.get(&(run, index)).copied(),
             strands: participants.map(|participant| self.record(programs, *participant, &[])).collect(),
         };
-        let position: usize = records.len();
-        let is_fresh: bool = mark == Mark::default() && record.words.is_empty() && record.entries.is_empty();
+        let position = records.len();
+        let is_fresh = mark == Mark::default() && record.words.is_empty() && record.entries.is_empty();
         records.push(record);
         node.children
             .iter()
@@ -173,14 +173,14 @@ impl Memory {
 
     /// `run` must be fresh. The record may come from another version of the tree, and may be damaged.
     pub(crate) fn restore(&mut self, destination: &Destination<'_>, run: RunId, record: &RunRecord) {
-        let program: &Program = &destination.programs[self.run(run).program as usize];
-        let matches: Vec<Option<Index>> = match_nodes(program, &record.nodes);
+        let program = &destination.programs[self.run(run).program as usize];
+        let matches = match_nodes(program, &record.nodes);
         self.restore_entries(destination, run, None, &record.entries);
-        let mut is_stopping: bool = false;
+        let mut is_stopping = false;
         for (position, (saved, index)) in record.nodes.iter().zip(&matches).enumerate() {
             let Some(index) = *index else { continue };
-            let node: &Node = &program.nodes[index as usize];
-            let label: &Label = &program.labels[index as usize];
+            let node = &program.nodes[index as usize];
+            let label = &program.labels[index as usize];
             let children = record
                 .nodes
                 .iter()
@@ -199,7 +199,7 @@ impl Memory {
             self.restore_node(destination, (run, index), saved, &moves);
             is_stopping |= saved.status == Status::Stopping;
         }
-        let restored: &mut Run = &mut self.runs[run as usize];
+        let restored = &mut self.runs[run as usize];
         (restored.stopping_ticks, restored.is_dropped) =
             (record.lingered.max(is_stopping.into()), record.dropped);
     }
@@ -213,18 +213,18 @@ impl Memory {
         moves: &BTreeMap<usize, usize>,
     ) {
         let Run { program, registers, values, .. } = *self.run(run);
-        let program: &Program = &destination.programs[program as usize];
-        let node: &Node = &program.nodes[index as usize];
-        let label: &Label = &program.labels[index as usize];
+        let program = &destination.programs[program as usize];
+        let node = &program.nodes[index as usize];
+        let label = &program.labels[index as usize];
         for (name, register) in label.register_names.iter().zip((registers + node.first_register) as usize..)
         {
             self.registers[register] = saved.words.get(name).copied().unwrap_or(self.registers[register]);
         }
-        let relation: Option<ObjectId> = saved
+        let relation = saved
             .awaits
             .and_then(destination.successor)
             .filter(|relation| destination.world.exists(*relation));
-        let count: usize = match &node.op {
+        let count = match &node.op {
             Op::Verb { .. } | Op::Plugin { .. }
                 if node.children.is_empty()
                     && saved.status == Status::Running
@@ -237,16 +237,16 @@ impl Memory {
             Op::Series { .. } | Op::IfThenElse | Op::TryCatch { .. } | Op::Plugin { .. }
                 if !node.children.is_empty() && saved.status != Status::Stopping =>
             {
-                let is_under_way: bool = saved.count > 0 || saved.status == Status::Running;
+                let is_under_way = saved.count > 0 || saved.status == Status::Running;
                 let after_last =
                     || moves.range(..saved.count).next_back().map_or(0, |(_, earlier)| earlier + 1);
-                let moved: usize = moves.get(&saved.count).copied().unwrap_or_else(after_last);
+                let moved = moves.get(&saved.count).copied().unwrap_or_else(after_last);
                 if is_under_way { moved.min(node.children.len() - 1) } else { 0 }
             }
             Op::TryCatch { .. } => 0,
             Op::Series { .. } | Op::IfThenElse => saved.count.min(node.children.len() - 1),
             Op::Shuffle { order, .. } => {
-                let order: &mut Option<Value> = &mut self.values[(values + order.index) as usize];
+                let order = &mut self.values[(values + order.index) as usize];
                 let moved = |position: &Value| {
                     Some(Value::Number(*moves.get(&(position.as_number() as usize))? as f64))
                 };
@@ -255,7 +255,7 @@ impl Memory {
             }
             Op::ForEach { body, .. } => {
                 for participant in &saved.strands {
-                    let participant_run: RunId = self.open(
+                    let participant_run = self.open(
                         destination.programs,
                         *body,
                         participant.agent.and_then(destination.successor),
@@ -269,7 +269,7 @@ impl Memory {
             _ => saved.count,
         };
         self.plugin_failures.extend((saved.faulted && !destination.clears_errors).then_some((run, index)));
-        let mark: &mut Mark = self.mark_mut(run, index);
+        let mark = self.mark_mut(run, index);
         mark.set_status(saved.status);
         mark.set_count(count.min(Mark::MAX_COUNT));
         if saved.troubled && !destination.clears_errors {
@@ -285,14 +285,14 @@ impl Memory {
         holder: Option<Index>,
         saved: &Entries,
     ) {
-        let program: &Program = &destination.programs[self.run(run).program as usize];
+        let program = &destination.programs[self.run(run).program as usize];
         for (name, (value, writes)) in saved {
             let Some((index, entry)) =
                 (0..).zip(&program.entries).find(|(_, entry)| entry.holder == holder && entry.name == *name)
             else {
                 continue;
             };
-            let value: Option<Value> = value.as_ref().map(|value| value.map_objects(&destination.successor));
+            let value = value.as_ref().map(|value| value.map_objects(&destination.successor));
             _ = self.set(
                 (destination.programs, destination.world),
                 run,
@@ -322,13 +322,13 @@ fn match_nodes(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> 
             Some(Some(parent)) => &program.nodes[parent as usize].children,
             Some(None) => continue,
         };
-        let mut taken: std::collections::BTreeSet<Index> = std::collections::BTreeSet::new();
+        let mut taken = std::collections::BTreeSet::new();
         for pass in 0..3 {
             for child in children {
-                let record: &NodeRecord = &records[*child];
+                let record = &records[*child];
                 let all = siblings_named(program, siblings, &record.tag, &record.name);
                 let is_same = |node: &Index| program.labels[*node as usize].fingerprint == record.print;
-                let found: Option<Index> = match pass {
+                let found = match pass {
                     _ if matches[*child].is_some() => continue,
                     0 => all.clone().nth(record.ordinal).filter(is_same),
                     1 => all.filter(is_same).find(|node| !taken.contains(node)),

@@ -7,7 +7,7 @@ use storm_world::{Datum, Engine, ObjectId, Phrase, Value, World};
 
 use crate::events::{SmartEvent, SmartEventPhase};
 use crate::memory::{Memory, Run, RunId};
-use crate::program::{Program, ROOT, Status};
+use crate::program::{ROOT, Status};
 use crate::walk::{Output, Signal};
 use crate::{BehaviorEvent, EndStatus, State, Trace, TreeSet};
 
@@ -53,12 +53,12 @@ impl Memory {
             .filter(|(name, _)| is_cast(name))
             .for_each(|(_, list)| without(list));
         let Some(run) = smart_event.run else { return Vec::new() };
-        let program: &Program = &tree_set.programs[self.run(run).program as usize];
-        let first: usize = self.run(run).values as usize;
+        let program = &tree_set.programs[self.run(run).program as usize];
+        let first = self.run(run).values as usize;
         for (entry, value) in program.entries.iter().zip(&mut self.values[first..]) {
             value.iter_mut().filter(|_| entry.holder.is_none() && is_cast(&entry.name)).for_each(without);
         }
-        let participants: Vec<RunId> = self.participants_for(run, actor);
+        let participants = self.participants_for(run, actor);
         for participant in &participants {
             self.runs[*participant as usize].is_dropped = true;
             self.wake(*participant);
@@ -78,10 +78,10 @@ impl State {
             else {
                 continue;
             };
-            let is_suspended: bool = tree.is_some()
+            let is_suspended = tree.is_some()
                 || self.commanded.contains_key(&object)
                 || !engine.world_and_plugins().0.exists(object);
-            let resumes: bool = tree.is_some_and(|tree| tree.settings.resumes);
+            let resumes = tree.is_some_and(|tree| tree.settings.resumes);
             if is_suspended && (!agent_state.is_suspended || !resumes) {
                 self.yielding.insert(object, if resumes { Signal::Pause } else { Signal::Halt });
             }
@@ -92,10 +92,9 @@ impl State {
 
     /// The runs that have to stop or are still stopping, each with its signal.
     pub(crate) fn stop_signals(&mut self, tree_set: &TreeSet) -> Vec<(RunId, Signal)> {
-        let mut signals: Vec<(RunId, Signal)> = Vec::new();
+        let mut signals = Vec::new();
         for (agent, signal) in &mut self.yielding {
-            let run: Option<RunId> =
-                tree_set.agent_position(*agent).map(|position| self.agents[position].run);
+            let run = tree_set.agent_position(*agent).map(|position| self.agents[position].run);
             signals.extend(run.map(|run| (run, std::mem::replace(signal, Signal::WindDown))));
         }
         for smart_event in self.smart_events.all.values_mut() {
@@ -138,7 +137,7 @@ impl State {
             output.behavior_events.push(match smart_event.run {
                 Some(_) => BehaviorEvent::Finished { event, status, reason },
                 None => {
-                    let problem: Datum = Datum::Text(reason.unwrap_or_default());
+                    let problem = Datum::Text(reason.unwrap_or_default());
                     BehaviorEvent::Dropped {
                         event,
                         reason: Phrase::engine("called_off", [("problem", problem)]),
@@ -154,7 +153,7 @@ impl State {
         context: (&TreeSet, &World),
         behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Vec<ObjectId> {
-        let ((tree_set, world), memory): (_, &Memory) = (context, &self.memory);
+        let ((tree_set, world), memory) = (context, &self.memory);
         self.yielding.retain(|agent, _| {
             let agent_state = tree_set.agent_position(*agent).map(|position| self.agents[position]);
             agent_state.is_some_and(|agent_state| {
@@ -163,7 +162,7 @@ impl State {
         });
         let mut stopping: BTreeSet<ObjectId> = self.yielding.keys().copied().collect();
         for smart_event in self.smart_events.all.values_mut() {
-            let run: Option<RunId> = smart_event.run;
+            let run = smart_event.run;
             smart_event.leaving.retain(|actor| {
                 run.is_some_and(|run| {
                     memory
@@ -176,12 +175,12 @@ impl State {
                 smart_event.leaving.iter().chain(smart_event.cast.iter().filter(|_| smart_event.is_ending())),
             );
         }
-        let mut starters: Vec<ObjectId> = Vec::new();
+        let mut starters = Vec::new();
         for (number, smart_event) in &mut self.smart_events.all {
             if smart_event.phase == SmartEventPhase::Gathering
                 && smart_event.cast.iter().all(|member| !stopping.contains(member))
             {
-                let run: RunId = self.memory.open(
+                let run = self.memory.open(
                     &tree_set.programs,
                     tree_set.program_for(smart_event.lead, smart_event.tree),
                     smart_event.lead,
@@ -231,12 +230,12 @@ impl State {
             else {
                 continue;
             };
-            let has_failed: bool = self.memory.mark(run, ROOT).is(Status::Failure);
+            let has_failed = self.memory.mark(run, ROOT).is(Status::Failure);
             let slot = tree_set.programs[self.memory.run(run).program as usize].reason.filter(|_| has_failed);
             let reason = slot
                 .and_then(|slot| self.memory.get(&tree_set.programs, run, slot))
                 .filter(|reason| reason.is_true());
-            let status: EndStatus = if has_failed { EndStatus::Failure } else { EndStatus::Success };
+            let status = if has_failed { EndStatus::Failure } else { EndStatus::Success };
             smart_event.phase = SmartEventPhase::Ending {
                 outcome: status,
                 reason: reason.map(|reason| reason.as_text().to_owned()),

@@ -44,15 +44,13 @@ impl Behavior {
 
     /// Ticks every tree that is due, and ends what halted leaves had requested.
     pub fn tick_trees(&mut self, engine: &mut Engine<'_>, input: &BehaviorInput<'_>) -> BehaviorTick {
-        let mut tick: BehaviorTick =
-            BehaviorTick { requests: input.requests.to_vec(), ..BehaviorTick::default() };
+        let mut tick = BehaviorTick { requests: input.requests.to_vec(), ..BehaviorTick::default() };
         if self.is_dormant() && input.smart_events.is_empty() {
             return tick;
         }
-        let tree_set: &TreeSet = &self.tree_set;
-        let state: &mut State = Arc::make_mut(&mut self.state);
-        let mut output: Output =
-            Output { abandoned: std::mem::take(&mut state.orphans), ..Output::default() };
+        let tree_set = &self.tree_set;
+        let state = Arc::make_mut(&mut self.state);
+        let mut output = Output { abandoned: std::mem::take(&mut state.orphans), ..Output::default() };
 
         let context: (&TreeSet, &World) = (tree_set, engine.world_and_plugins().0);
         state.apply_input(context, input);
@@ -67,14 +65,14 @@ impl Behavior {
         state.poll_triggers(context, &mut output.behavior_events);
         state.apply_claims(tree_set, engine);
 
-        let halts: Vec<(RunId, Signal)> = state.stop_signals(tree_set);
+        let halts = state.stop_signals(tree_set);
         state.send_signals(tree_set, engine, &halts, (&mut output, input.trace));
         state.close_ended((tree_set, engine.world_and_plugins().0), &mut output);
-        let starters: Vec<ObjectId> =
+        let starters =
             state.start_gathered((tree_set, engine.world_and_plugins().0), &mut output.behavior_events);
         state.apply_claims(tree_set, engine);
 
-        let due: Vec<(RunId, Signal)> = state.due(engine.world_and_plugins().0.tick(), input.trace);
+        let due = state.due(engine.world_and_plugins().0.tick(), input.trace);
         state.send_signals(tree_set, engine, &due, (&mut output, input.trace));
         state.end_finished(tree_set);
         state.close_ended((tree_set, engine.world_and_plugins().0), &mut output);
@@ -105,10 +103,10 @@ impl Behavior {
         if self.is_dormant() {
             return;
         }
-        let tree_set: &TreeSet = &self.tree_set;
-        let state: &mut State = Arc::make_mut(&mut self.state);
-        let (world, events): (&World, &mut [Event]) = engine.world_and_events();
-        let outside: usize = tick.requests.len() - tick.requesting_leaves.len();
+        let tree_set = &self.tree_set;
+        let state = Arc::make_mut(&mut self.state);
+        let (world, events) = engine.world_and_events();
+        let outside = tick.requests.len() - tick.requesting_leaves.len();
         for (position, (request, result)) in tick.requests.iter().zip(results).enumerate() {
             result.iter().for_each(|relation| state.watch_request(tree_set, *relation, request));
             match (position.checked_sub(outside).map(|position| tick.requesting_leaves[position]), result) {
@@ -212,12 +210,12 @@ impl State {
     /// Whether a leaf's request may go out in this tick. While part of its tree is stopping it may not, and
     /// the leaf is reset to start again.
     fn admit_request(&mut self, leaf_request: &LeafRequest) -> bool {
-        let must_wait: bool = !leaf_request.is_cleanup
+        let must_wait = !leaf_request.is_cleanup
             && self
                 .memory
                 .with_ancestors(leaf_request.run)
                 .any(|run| self.memory.run(run).stopping_ticks > 0);
-        let is_open: bool = self.memory.run(leaf_request.run).is_open;
+        let is_open = self.memory.run(leaf_request.run).is_open;
         let mark = self.memory.mark_mut(leaf_request.run, leaf_request.node);
         if !is_open || !mark.is(Status::Running) || mark.count() != asked::WAITING {
             return false;
@@ -245,7 +243,7 @@ impl State {
         self.resolve(leaf, asked::FAILED);
         self.memory.set_reason((&tree_set.programs, world), leaf.0, &reason.to_english(Audience::Trainee));
         let run = self.memory.run(leaf.0);
-        let agent: Option<ObjectId> = request.as_ref().map(|request| request.actor).or(run.agent);
+        let agent = request.as_ref().map(|request| request.actor).or(run.agent);
         BehaviorEvent::Refused {
             source: tree_set.source(run, leaf.1),
             agent,

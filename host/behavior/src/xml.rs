@@ -34,7 +34,7 @@ pub(crate) struct Attribute {
 impl Attribute {
     /// Converts a problem's span from an offset in the value to an offset in the file.
     pub(crate) fn locate(&self, problem: Problem) -> Problem {
-        let is_exact: bool = !problem.span.is_empty() && self.span.len() == self.value.len();
+        let is_exact = !problem.span.is_empty() && self.span.len() == self.value.len();
         if is_exact { problem.shifted(self.span.start) } else { problem.at(self.span.clone()) }
     }
 }
@@ -54,15 +54,15 @@ impl Element {
 
     /// Parses a file, and returns its root element.
     pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
-        let mut reader: Reader<&[u8]> = Reader::from_str(text);
+        let mut reader = Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
-        let mut open: Vec<Self> = vec![Self::default()];
+        let mut open = vec![Self::default()];
         let mut line: usize = 1;
         let mut counted: usize = 0;
         loop {
-            let start: usize = reader.buffer_position() as usize;
-            let event: Event<'_> = reader.read_event().map_err(|error| {
-                let at: usize = reader.error_position() as usize;
+            let start = reader.buffer_position() as usize;
+            let event = reader.read_event().map_err(|error| {
+                let at = reader.error_position() as usize;
                 Problem::new(format!("this is not well-formed XML: {error}")).at(at..at + 1)
             })?;
             if let Event::Start(tag) | Event::Empty(tag) = &event {
@@ -70,12 +70,12 @@ impl Element {
                 counted = start;
                 open.push(Self::open(tag, start + 1, line)?);
             }
-            let closed: Option<Self> = match event {
+            let closed = match event {
                 Event::Empty(_) | Event::End(_) if open.len() > 1 => open.pop(),
                 Event::Eof => break,
                 _ => None,
             };
-            let depth: usize = open.len();
+            let depth = open.len();
             let Some(current) = open.last_mut() else { break };
             if depth > NESTING {
                 return Err(Problem::new(format!("elements can nest {NESTING} deep at most"))
@@ -102,10 +102,10 @@ impl Element {
     /// Reads a start tag, whose text begins at `offset` in the file.
     fn open(tag: &BytesStart<'_>, offset: usize, line: usize) -> Result<Self, Problem> {
         let span = |piece: &[u8]| {
-            let start: usize = offset + piece.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
+            let start = offset + piece.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
             start..start + piece.len()
         };
-        let mut element: Self = Self {
+        let mut element = Self {
             tag: String::from_utf8_lossy(tag.name().as_ref()).into_owned(),
             span: span(tag.name().as_ref()),
             line,
@@ -113,7 +113,7 @@ impl Element {
         };
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|error| {
-                let (at, message): (usize, &str) = match error {
+                let (at, message) = match error {
                     AttrError::Duplicated(at, _) => (at, "this attribute is given twice"),
                     AttrError::ExpectedEq(at) | AttrError::ExpectedValue(at) => {
                         (at, "expected `name=\"value\"`")
@@ -138,7 +138,7 @@ impl Element {
 /// Resolves references. An `&` that starts no reference stands for itself.
 fn unescape(raw: &str) -> String {
     let mut pieces = raw.split('&');
-    let first: String = pieces.next().unwrap_or_default().to_owned();
+    let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |text, piece| {
         let resolved = piece.split_once(';').and_then(|(name, rest)| {
             Some(quick_xml::escape::unescape(&format!("&{name};")).ok()?.into_owned() + rest)

@@ -29,6 +29,6 @@ fn lock<Inner>(mutex: &Mutex<Inner>) -> MutexGuard<'_, Inner> {
     deprecated,
     reason = "the provider that replaces it needs more than a C compiler to build on some systems"
 )]
-fn install_crypto_provider() {
-    _ = rustls::crypto::ring::default_provider().install_default();
+fn crypto_provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }

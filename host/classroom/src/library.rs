@@ -54,7 +54,7 @@ impl LibraryEntry {
     /// role that is not `taken`.
     fn role(&self, requested: Option<&str>, taken: &[String]) -> Result<String, Problem> {
         let Some(requested) = requested else {
-            let free: Option<&String> = self.roles.iter().find(|role| !taken.contains(role));
+            let free = self.roles.iter().find(|role| !taken.contains(role));
             return free
                 .cloned()
                 .ok_or_else(|| Problem::new(format!("{} has no role left to give", self.name)));
@@ -64,9 +64,9 @@ impl LibraryEntry {
                 .contains(&requested.to_lowercase())
         };
         let find = |name: &str| ContentVersion::find_player(&self.scenario, name);
-        let actor: ObjectId =
+        let actor =
             find(requested).or_else(|problem| find(self.roles.iter().find(is_meant).ok_or(problem)?))?;
-        let role: &str = self
+        let role = self
             .roles
             .iter()
             .find(|role| find(role).is_ok_and(|player| player == actor))
@@ -84,8 +84,8 @@ impl LibraryEntry {
         role: Option<&str>,
         taken: &[String],
     ) -> Result<Assignment, Problem> {
-        let scenario: String = self.name.clone();
-        let mode: String = mode.name().to_owned();
+        let scenario = self.name.clone();
+        let mode = mode.name().to_owned();
         Ok(Assignment { scenario, mode, role: self.role(role, taken)?, team: None, seed: None })
     }
 }
@@ -93,13 +93,13 @@ impl LibraryEntry {
 impl Library {
     /// Loads the scenario, and every other scenario of its pack that loads without diagnostics.
     pub(crate) fn open(loader: Loader, scenario: &Path, language: &str) -> Result<Self, Vec<Diagnostic>> {
-        let mut library: Self = Self {
+        let mut library = Self {
             language: language.to_owned(),
             entries: Vec::new(),
             loader: Mutex::new((loader, BTreeMap::new())),
         };
-        let target: Target = Target::find(scenario).map_err(|diagnostic| vec![diagnostic])?;
-        let main: Location = target.scenario()?;
+        let target = Target::find(scenario).map_err(|diagnostic| vec![diagnostic])?;
+        let main = target.scenario()?;
         library.load(&main)?;
         for file in target.neighbours().iter().filter(|file| **file != main) {
             if let Some(diagnostic) =
@@ -113,7 +113,7 @@ impl Library {
 
     fn load(&mut self, file: &Location) -> Result<usize, Vec<Diagnostic>> {
         let Loaded { scenario, diagnostics, .. } = lock(&self.loader).0.load(&Target::Scenario(file.clone()));
-        let scenario: Arc<Scenario> = scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?;
+        let scenario = scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?;
         let (name, content) = (scenario.name(), &scenario.content);
         if let Some(known) = self.entries.iter().position(|entry| entry.name == name) {
             return Ok(known);
@@ -127,7 +127,7 @@ impl Library {
         if roles.is_empty() {
             return Err(vec![Problem::new(format!("{name} has nobody for a trainee to play")).into()]);
         }
-        let localizer: Localizer =
+        let localizer =
             Options { language: Some(self.language.clone()), ..Options::default() }.localizer(&scenario)?;
         self.entries.push(LibraryEntry { name, scenario, localizer, roles });
         Ok(self.entries.len() - 1)
@@ -138,8 +138,7 @@ impl Library {
         let is_short = |entry: &&LibraryEntry| {
             entry.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
         };
-        let found: Option<&LibraryEntry> =
-            self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
+        let found = self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
         found
             .or_else(|| self.entries.iter().find(is_short))
             .ok_or_else(|| Problem::unknown("scenario", name, self.entries.iter().map(|entry| &entry.name)))
@@ -152,7 +151,7 @@ impl Library {
         name: &str,
         folder: &Path,
     ) -> Result<&LibraryEntry, Vec<Diagnostic>> {
-        let position: usize = match self.find(name) {
+        let position = match self.find(name) {
             Ok(title) => self.entries.iter().position(|entry| entry.name == title.name).unwrap_or_default(),
             Err(unknown) => {
                 let target = Target::find(&folder.join(name)).or_else(|_| Target::find(Path::new(name)));
@@ -170,11 +169,11 @@ impl Library {
         recording: &Recording,
     ) -> Result<Arc<Scenario>, ReplayError> {
         let (loader, known) = &mut *lock(&self.loader);
-        let key: (String, Files) = (content.main.clone(), content.files.clone());
+        let key = (content.main.clone(), content.files.clone());
         if let Some(scenario) = known.get(&key) {
             return Ok(scenario.clone());
         }
-        let scenario: Arc<Scenario> = recorded_scenario(content, recording, loader)?;
+        let scenario = recorded_scenario(content, recording, loader)?;
         known.insert(key, scenario.clone());
         Ok(scenario)
     }

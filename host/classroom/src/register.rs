@@ -225,7 +225,7 @@ impl Register {
             ));
         }
         let guest = || format!("guest-{}-{}", self.id.get(..8).unwrap_or_default(), self.trainees.len() + 1);
-        let id: String = id.map_or_else(guest, str::to_owned);
+        let id = id.map_or_else(guest, str::to_owned);
         if self.trainee(&id).is_ok() {
             return Err(Refusal::bad_request(format!("somebody has the id `{id}` already")));
         }

@@ -209,7 +209,7 @@ pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
 
 /// Puts an apostrophe before a cell that a spreadsheet would take for a formula.
 fn escape_formula(cell: &str) -> String {
-    let is_formula: bool = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
         || cell.starts_with(['\t', '\r', '\n']);
     format!("{}{cell}", if is_formula { "'" } else { "" })
 }
@@ -217,7 +217,7 @@ fn escape_formula(cell: &str) -> String {
 /// Writes CSV with a byte-order mark, without which Excel misreads accents. Text is always quoted, in case
 /// the reader guesses another delimiter.
 fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let start: Vec<u8> = format!("\u{feff}{headings}\r\n").into_bytes();
+    let start = format!("\u{feff}{headings}\r\n").into_bytes();
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .quote_style(csv::QuoteStyle::NonNumeric)

@@ -51,7 +51,7 @@ impl Lrs {
             _ if value.contains(':') => format!("Basic {}", STANDARD.encode(value)),
             _ => format!("Basic {value}"),
         };
-        let endpoint: &str = endpoint.trim_end_matches('/');
+        let endpoint = endpoint.trim_end_matches('/');
         Self {
             endpoint: endpoint.strip_suffix("/statements").unwrap_or(endpoint).to_owned(),
             authorization: credentials.map(str::trim).filter(|value| !value.is_empty()).map(header),
@@ -88,8 +88,8 @@ pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
     if uri.authority().is_some_and(|authority| authority.as_str().contains('@')) {
         return Err(Problem::new("an address must not have a name or password in it"));
     }
-    let host: String = uri.host().filter(|host| !host.is_empty()).ok_or_else(wrong)?.to_ascii_lowercase();
-    let port: String =
+    let host = uri.host().filter(|host| !host.is_empty()).ok_or_else(wrong)?.to_ascii_lowercase();
+    let port =
         uri.port_u16().filter(|port| *port != usual).map(|port| format!(":{port}")).unwrap_or_default();
     Ok(format!("{scheme}://{host}{port}"))
 }
@@ -97,8 +97,7 @@ pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
 /// Whether a URL's host is a loopback address.
 pub(crate) fn is_loopback(url: &str) -> bool {
     let uri: Option<ureq::http::Uri> = url.parse().ok();
-    let host: &str =
-        uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
+    let host = uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 

@@ -53,7 +53,7 @@ pub(crate) type FileStamp = Option<(u64, Option<SystemTime>)>;
 
 /// Options for a file that holds tokens or results, which only its owner may read.
 pub(crate) fn private_file_options() -> OpenOptions {
-    let mut options: OpenOptions = OpenOptions::new();
+    let mut options = OpenOptions::new();
     options.read(true).write(true).create(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -83,7 +83,7 @@ impl Store {
         for name in ["attempts", "checkpoints"] {
             fs::create_dir_all(folder.join(name)).map_err(unusable)?;
         }
-        let lock: File = private_file_options().open(folder.join("lock")).map_err(unusable)?;
+        let lock = private_file_options().open(folder.join("lock")).map_err(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 Err(Problem::new(format!("another server is using `{}`", folder.display()))
@@ -113,18 +113,18 @@ impl Store {
     }
 
     pub(crate) fn read_register(&self) -> Result<Option<Register>, Problem> {
-        let path: PathBuf = self.path(REGISTER);
+        let path = self.path(REGISTER);
         let unreadable = |cause: &dyn std::fmt::Display| {
             Problem::new(format!("cannot read `{}`: {cause}", path.display())).or_help(RESTORE_REGISTER)
         };
-        let bytes: Vec<u8> = match fs::read(&path) {
+        let bytes = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound && self.has_had_a_class() => {
                 return Err(unreadable(&"it is missing, and the folder has a class's other files"));
             }
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.map_err(|error| unreadable(&error))?,
         };
-        let text: &[u8] = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let json: serde_json::Value = serde_json::from_slice(text).map_err(|error| unreadable(&error))?;
         if json["storm_class"].as_u64().is_some_and(|format| format > FORMAT.into()) {
             return Err(unreadable(&"it is from a newer Storm").help("update Storm".to_owned()));
@@ -134,12 +134,11 @@ impl Store {
 
     /// Replaces the register atomically.
     pub(crate) fn write_register(&self, register: &Register) -> io::Result<()> {
-        let draft: PathBuf = self.path("class.json.new");
-        let written: io::Result<()> =
-            private_file_options().truncate(true).open(&draft).and_then(|mut file| {
-                file.write_all(&serde_json::to_vec_pretty(register)?)?;
-                file.sync_data()
-            });
+        let draft = self.path("class.json.new");
+        let written = private_file_options().truncate(true).open(&draft).and_then(|mut file| {
+            file.write_all(&serde_json::to_vec_pretty(register)?)?;
+            file.sync_data()
+        });
         written
             .and_then(|()| fs::rename(&draft, self.path(REGISTER)))
             .inspect_err(|_| _ = fs::remove_file(&draft))?;
@@ -152,7 +151,7 @@ impl Store {
     }
 
     pub(crate) fn open_recording(&self, attempt: &str, is_new: bool) -> io::Result<File> {
-        let file: File = private_file_options().truncate(is_new).open(self.recording_path(attempt))?;
+        let file = private_file_options().truncate(is_new).open(self.recording_path(attempt))?;
         if is_new {
             sync_folder(&self.path("attempts"));
         }

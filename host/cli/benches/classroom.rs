@@ -30,13 +30,13 @@ struct Class {
 
 impl Class {
     fn serve() -> Fallible<Self> {
-        let data: TempDir = TempDir::new()?;
-        let mut command: Command = Command::new(env!("CARGO_BIN_EXE_storm"));
+        let data = TempDir::new()?;
+        let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
         command.args(["serve", "workshop/filter", "--port", "0", "--json"]).current_dir(&data);
-        let mut server: Child = command.stdout(Stdio::piped()).spawn()?;
-        let line: String =
+        let mut server = command.stdout(Stdio::piped()).spawn()?;
+        let line =
             BufReader::new(server.stdout.as_mut().ok_or("no output")?).lines().next().ok_or("no line")??;
-        let link: String =
+        let link =
             serde_json::from_str::<Value>(&line)?["join_url"].as_str().ok_or(line)?.replacen("http", "ws", 1);
         Ok(Self { server, link, _data: data })
     }
@@ -48,11 +48,11 @@ impl Class {
         has_window: bool,
         work: impl Fn(Client) -> Fallible<Made> + Sync,
     ) -> Fallible<Vec<Made>> {
-        let joined: AtomicUsize = AtomicUsize::new(0);
+        let joined = AtomicUsize::new(0);
         let attend = || {
-            let client: Fallible<Client> = Client::join(self, has_window);
+            let client = Client::join(self, has_window);
             joined.fetch_add(1, Ordering::Relaxed);
-            let mut client: Client = client?;
+            let mut client = client?;
             while joined.load(Ordering::Relaxed) < count {
                 // The server drops whoever is silent.
                 client.socket.send(Message::Pong(Default::default()))?;
@@ -80,7 +80,7 @@ struct Client {
 
 impl Client {
     fn join(class: &Class, has_window: bool) -> Fallible<Self> {
-        let mut client: Self = Self { socket: tungstenite::connect(&class.link)?.0, bytes: 0 };
+        let mut client = Self { socket: tungstenite::connect(&class.link)?.0, bytes: 0 };
         client.send(json!({ "is": "hello", "protocol": 1, "window": has_window }))?;
         client.until(if has_window { "frame" } else { "welcome" })?;
         // Its world stands until all have joined.
@@ -95,7 +95,7 @@ impl Client {
     }
 
     fn until(&mut self, kind: &str) -> Fallible<Value> {
-        let start: String = format!("{{\"is\":\"{kind}\"");
+        let start = format!("{{\"is\":\"{kind}\"");
         loop {
             let Message::Text(text) = self.socket.read()? else { continue };
             self.bytes += text.len();
@@ -108,8 +108,8 @@ impl Client {
 
 /// Microseconds on the wall for each tick of the whole class, which races through the job.
 fn scripted(class: &Class, count: usize) -> Fallible<f64> {
-    let runs: Vec<(f64, f64)> = class.all(count, false, |mut client| {
-        let started: Instant = Instant::now();
+    let runs = class.all(count, false, |mut client| {
+        let started = Instant::now();
         for (number, text) in
             (1_u64..).zip(JOB.lines().filter(|line| !line.is_empty() && !line.starts_with('#')))
         {
@@ -117,7 +117,7 @@ fn scripted(class: &Class, count: usize) -> Fallible<f64> {
             (client.until("done")?["ok"] == true).then_some(()).ok_or(text)?;
         }
         client.send(json!({ "is": "leave" }))?;
-        let ticks: f64 = client.until("bye")?["tick"].as_f64().ok_or("no tick")?;
+        let ticks = client.until("bye")?["tick"].as_f64().ok_or("no tick")?;
         Ok((started.elapsed().as_secs_f64(), ticks))
     })?;
     Ok(runs.iter().map(|(seconds, ticks)| seconds * 1e6 / ticks).fold(0.0, f64::max))
@@ -125,10 +125,10 @@ fn scripted(class: &Class, count: usize) -> Fallible<f64> {
 
 /// The same for 30, beside one who sends without a pause and one who never reads.
 fn disturbed() -> Fallible<f64> {
-    let class: Class = Class::serve()?;
-    let is_over: AtomicBool = AtomicBool::new(false);
-    let mut deaf: Client = Client::join(&class, true)?;
-    let mut flood: Client = Client::join(&class, false)?;
+    let class = Class::serve()?;
+    let is_over = AtomicBool::new(false);
+    let mut deaf = Client::join(&class, true)?;
+    let mut flood = Client::join(&class, false)?;
     deaf.send(json!({ "is": "command", "command": { "pause": false } }))?;
     std::thread::scope(|scope| {
         let mut numbers = (1_u64..).take_while(|_| !is_over.load(Ordering::Relaxed));
@@ -137,7 +137,7 @@ fn disturbed() -> Fallible<f64> {
                 flood.send(json!({ "is": "line", "number": number, "text": "offers ana" }))
             })
         });
-        let time: Fallible<f64> = scripted(&class, 30);
+        let time = scripted(&class, 30);
         is_over.store(true, Ordering::Relaxed);
         drop(class);
         time
@@ -146,10 +146,10 @@ fn disturbed() -> Fallible<f64> {
 
 /// Each walks to and fro in a window. Gives the slowest world's share of real time, and the kilobytes a second for each.
 fn watched(count: usize) -> Fallible<(f64, f64)> {
-    let runs: Vec<(f64, f64)> = Class::serve()?.all(count, true, |mut client| {
+    let runs = Class::serve()?.all(count, true, |mut client| {
         client.send(json!({ "is": "command", "command": { "pause": false } }))?;
-        let started: Instant = Instant::now();
-let bytes: usize = client.bytes;
+        let started = Instant::now();
+let bytes = client.bytes;
         let mut walks: u64 = 0;
 let mut ticks: Vec<f64> = Vec::new();
         while started.elapsed() < WATCHED {
@@ -159,8 +159,8 @@ let mut ticks: Vec<f64> = Vec::new();
             }
             ticks.extend(client.until("frame")?["set"]["tick"].as_f64());
         }
-        let seconds: f64 = started.elapsed().as_secs_f64();
-let passed: f64 = ticks.last().ok_or("no frames")? - ticks[0];
+        let seconds = started.elapsed().as_secs_f64();
+let passed = ticks.last().ok_or("no frames")? - ticks[0];
         Ok((passed / seconds / f64::from(TICKS_PER_SECOND), (client.bytes - bytes) as f64 / seconds / 1e3))
     })?;
     Ok((
@@ -172,12 +172,11 @@ let passed: f64 = ticks.last().ok_or("no frames")? - ticks[0];
 fn main() -> Fallible<()> {
     let mut samples: [Vec<f64>; 3] = Default::default();
     for _ in 0..3 {
-        let round: [f64; 3] =
-            [scripted(&Class::serve()?, 30)?, scripted(&Class::serve()?, 300)?, disturbed()?];
+        let round = [scripted(&Class::serve()?, 30)?, scripted(&Class::serve()?, 300)?, disturbed()?];
         eprintln!("A round, in µs: {round:.0?}");
         samples.iter_mut().zip(round).for_each(|(all, own)| all.push(own));
     }
-    let [few, many, beset]: [f64; 3] = samples.map(|mut all| {
+    let [few, many, beset] = samples.map(|mut all| {
         all.sort_by(f64::total_cmp);
         all[1]
     });
@@ -190,7 +189,7 @@ fn main() -> Fallible<()> {
         beset / few
     );
     for count in [30, 100, 300] {
-        let (share, kilobytes): (f64, f64) = watched(count)?;
+        let (share, kilobytes) = watched(count)?;
         println!(
             "{count} windows: the slowest world keeps {share:.2} of real time, and each gets {kilobytes:.1} kB/s"
         );

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use measure::{Fallible, compare, heading};
 use storm_pack::{Loaded, Loader, Location, Target};
-use storm_runtime::{ContentVersion, Options, Reloader, Session};
+use storm_runtime::{Options, Reloader, Session};
 use storm_sandbox::Compiler;
 
 /// What `storm plugin new` and `build` make.
@@ -36,9 +36,9 @@ fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
             fs::copy(entry.path(), folder.path().join(inner).join(entry.file_name()))?;
         }
     }
-    let path: PathBuf = folder.path().join(component);
-    let file: Location = Location::Disk(folder.path().join("demo.toml"));
-    let built: Vec<u8> = fs::read(&path)?;
+    let path = folder.path().join(component);
+    let file = Location::Disk(folder.path().join("demo.toml"));
+    let built = fs::read(&path)?;
     let saves: Cell<u8> = Cell::default();
     // A custom section makes each one new, so that no cache has it.
     let next = || {
@@ -46,22 +46,21 @@ fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
         [&built[..], &[0, 3, 1, b'v', saves.get()]].concat()
     };
 
-    let mut loader: Loader = Loader::new(Compiler::new(Some(cache.path()))?);
+    let mut loader = Loader::new(Compiler::new(Some(cache.path()))?);
     let Loaded { scenario, sources, .. } = loader.load(&Target::Scenario(file.clone()));
-    let mut session: Session<'_> =
-        Session::start(&scenario.ok_or("it does not load")?, Options::default(), |_, _| {})
-            .map_err(|_| "it cannot start")?;
+    let mut session = Session::start(&scenario.ok_or("it does not load")?, Options::default(), |_, _| {})
+        .map_err(|_| "it cannot start")?;
     session.watch(Reloader::start(loader, file, sources, session.version(), Options::default()));
     let reload = || {
-        let earlier: Arc<ContentVersion> = session.version().clone();
-        assert!(storm_kit::replace_file(&path, &next()).is_ok());
+        let earlier = session.version().clone();
+        assert!(storm_files::write(&path, &next()).is_ok());
         while Arc::ptr_eq(&earlier, session.version()) {
             std::thread::park();
             session.take_reloads();
         }
         assert!(session.idle());
     };
-    let compiler: Compiler = Compiler::new(None)?;
+    let compiler = Compiler::new(None)?;
     compare(what, 1, reload, || assert!(compiler.load(component, &next()).is_ok()));
     Ok(())
 }

@@ -8,16 +8,15 @@ use std::sync::Arc;
 
 use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
-use storm_protocol::Frame;
-use storm_runtime::{Options, Presenter, Session};
+use storm_runtime::{Options, Session};
 use storm_sandbox::Compiler;
 use storm_viewer::{Angle, OffscreenRenderer, Quality};
 
 fn main() -> Fallible<()> {
-    let mut loader: Loader = Loader::new(Compiler::new(None)?);
+    let mut loader = Loader::new(Compiler::new(None)?);
     heading();
-    let few: Arc<Scenario> = load(&mut loader, &crowd(10))?;
-    let many: Arc<Scenario> = load(&mut loader, &crowd(1000))?;
+    let few = load(&mut loader, &crowd(10))?;
+    let many = load(&mut loader, &crowd(1000))?;
     // kiss3d cannot open a window once its last has closed, so this one stays open for both.
     let mut plain = drawing(&few, Quality::Low)?;
     compare(
@@ -31,7 +30,7 @@ fn main() -> Fallible<()> {
 }
 
 fn crowd(count: usize) -> String {
-    let side: usize = count.isqrt() + 1;
+    let side = count.isqrt() + 1;
     let figure = |number: usize| {
         format!(
             "objects.p{number} = {{ is = 'human', gesture = 'walk', at = [{}, 0, {}] }}\n",
@@ -44,12 +43,10 @@ fn crowd(count: usize) -> String {
 
 /// Each call poses the next tick, draws all of it at 1280 by 720, and reads the pixels back.
 fn drawing(scenario: &Arc<Scenario>, quality: Quality) -> Fallible<impl FnMut()> {
-    let session: Session<'_> =
-        Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
-    let presenter: &Presenter = session.version().presenter();
-    let mut frame: Frame = presenter.frame(session.world());
-    let mut photographer: OffscreenRenderer =
-        OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
+    let session = Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
+    let presenter = session.version().presenter();
+    let mut frame = presenter.frame(session.world());
+    let mut photographer = OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
     Ok(move || {
         frame.tick += 1;
         photographer.show(&frame);

@@ -35,7 +35,7 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Failure {
 /// Checks that the path is in an existing folder and is not itself a folder, so that a command fails before
 /// doing its work.
 pub(crate) fn require_output_path(path: &Path) -> Result<(), Problem> {
-    let has_folder: bool = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
+    let has_folder = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
     match (has_folder, path.is_dir()) {
         (true, false) => Ok(()),
         (false, _) => {

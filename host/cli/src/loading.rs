@@ -1,7 +1,7 @@
 //! Loads scenarios and their scripts, and gathers the diagnostics of both.
 
 use std::fs::File;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::sync::Arc;
 
 use storm_kit::{BuildError, Project};
@@ -26,7 +26,7 @@ pub(crate) enum ScriptChoice {
 }
 
 pub(crate) fn loader() -> Result<Loader, Failure> {
-    let cache: Option<PathBuf> = std::env::var_os("STORM_CACHE")
+    let cache = std::env::var_os("STORM_CACHE")
         .and_then(|folder| path::absolute(folder).ok())
         .or_else(storm_files::cache_folder);
     Compiler::new(cache.as_deref())
@@ -45,7 +45,7 @@ pub(crate) fn load(
     let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
         read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
     };
-    let file: Option<Arc<SourceFile>> = match choice {
+    let file = match choice {
         ScriptChoice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
         ScriptChoice::File(file) => keep(Sources::default().read_text(file, None)),
         ScriptChoice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
@@ -58,7 +58,7 @@ pub(crate) fn load(
         scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
     };
     let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
-    let script: Option<Script> = script
+    let script = script
         .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))
         .ok()
         .flatten();
@@ -93,7 +93,7 @@ pub(crate) struct ReloadSource {
 
 impl Playable {
     pub(crate) fn require_procedure(&self) -> Result<(), Problem> {
-        let problem: Problem = Problem::new(format!("`{}` has no procedure", self.scenario.file));
+        let problem = Problem::new(format!("`{}` has no procedure", self.scenario.file));
         self.scenario.procedure.as_ref().map(drop).ok_or_else(|| {
             problem.or_help("give it a `[procedure]`, or do the job in `storm shell` and `draft` one")
         })
@@ -115,7 +115,7 @@ impl ReloadSource {
 }
 
 pub(crate) fn load_play(play: &Play, choice: &ScriptChoice) -> Result<Playable, Failure> {
-    let options: Options = Options {
+    let options = Options {
         seed: play.seed,
         players: play.players.clone(),
         mode: play.mode.unwrap_or_default(),
@@ -142,8 +142,8 @@ pub(crate) fn load_scenario(
     choice: &ScriptChoice,
     options: Options,
 ) -> Result<Playable, Failure> {
-    let mut loader: Loader = loader()?;
-    let mut sources: Sources = Sources::default();
+    let mut loader = loader()?;
+    let mut sources = Sources::default();
     let (scenario, script) = load(&mut loader, &Target::Scenario(file.clone()), choice, &mut sources)?;
     warn_if_outdated(&sources);
     Ok(Playable { scenario, script, options, reload_source: ReloadSource { loader, file, sources } })

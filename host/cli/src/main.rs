@@ -61,8 +61,7 @@ impl From<Problem> for Failure {
 }
 
 fn main() -> ExitCode {
-    let filter: EnvFilter =
-        EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
+    let filter = EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(std::io::stderr)
@@ -70,7 +69,7 @@ fn main() -> ExitCode {
         .with_target(false);
     logs.with_ansi(std::io::stderr().is_terminal()).init();
 
-    let arguments: Arguments = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
             return fail(
@@ -81,7 +80,7 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    let output: Output = Output::new(arguments.json);
+    let output = Output::new(arguments.json);
     memory::prepare(arguments.json);
     if !matches!(arguments.command, Command::Serve(_)) {
         signals::install();
@@ -89,7 +88,7 @@ fn main() -> ExitCode {
     if let Err(problem) = limit_threads() {
         return fail(&output, &[problem.into()], 2);
     }
-    let has_passed: Result<bool, Failure> = match &arguments.command {
+    let has_passed = match &arguments.command {
         Command::Run(run) => commands::run(run, &output),
         Command::Shell(play) => commands::shell(play, &output),
         #[cfg(feature = "viewer")]

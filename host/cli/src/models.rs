@@ -21,16 +21,15 @@ pub(crate) struct OpenedModel {
 }
 
 pub(crate) fn open(path: &Path, given: &Frame) -> Result<OpenedModel, Problem> {
-    let here: Location = Location::Disk(PathBuf::new());
-    let read: LoadedModel =
-        read_model(&Location::Disk(path.to_owned()), None, &here, &mut Sources::default())?;
-    let size: f32 = read
+    let here = Location::Disk(PathBuf::new());
+    let read = read_model(&Location::Disk(path.to_owned()), None, &here, &mut Sources::default())?;
+    let size = read
         .model
         .bounds(&read.model.rest(), &read.model.order)
         .map_or(0.0, |bounds: Bounds| bounds.size().max_element());
-    let is_guessed: bool = given.unit.is_none() && size > MAX_PLAUSIBLE_METRES;
-    let unit: String = given.unit.clone().unwrap_or_else(|| if is_guessed { "mm" } else { "m" }.to_owned());
-    let frame: ModelFrame = ModelFrame {
+    let is_guessed = given.unit.is_none() && size > MAX_PLAUSIBLE_METRES;
+    let unit = given.unit.clone().unwrap_or_else(|| if is_guessed { "mm" } else { "m" }.to_owned());
+    let frame = ModelFrame {
         metres: ModelFrame::metres_in(&unit).map_err(|problem| problem.within("--unit"))?,
         is_z_up: given.up.as_ref().is_some_and(|axis| axis.eq_ignore_ascii_case("z")),
     };

@@ -4,7 +4,7 @@
 //! folder of another toolchain to use.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use storm_kit::BuildError;
@@ -20,7 +20,7 @@ fn main() -> ExitCode {
 }
 
 fn rebuild() -> Result<(), Box<dyn Error>> {
-    let repository: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let explain = |error: BuildError| format!("{error}\n{}", error.help().unwrap_or_default());
     for source in storm_kit::repository::rebuild(&repository).map_err(explain)? {
         println!("{:<14}{:>5} KiB", source.name, source.component.metadata()?.len() / 1024);

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::error::Error;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
@@ -17,7 +17,7 @@ const COMPLETIONS: [(&str, &str); 4] =
     [("bash", "storm.bash"), ("zsh", "_storm"), ("fish", "storm.fish"), ("powershell", "_storm.ps1")];
 
 fn output_of(command: &mut Command) -> Fallible<String> {
-    let output: Output =
+    let output =
         command.stderr(Stdio::inherit()).output().map_err(|error| format!("{command:?}: {error}"))?;
     output.status.success().then_some(()).ok_or_else(|| format!("{command:?} failed"))?;
     Ok(String::from_utf8(output.stdout)?)
@@ -40,7 +40,7 @@ fn notices(artifacts: &[Value], repository: &Path) -> String {
         folders.into_iter().filter(|own| !own.canonicalize().is_ok_and(|own| own.starts_with(repository)))
     {
         let is_notice = |entry: &fs::DirEntry| {
-            let name: String = entry.file_name().to_string_lossy().to_uppercase();
+            let name = entry.file_name().to_string_lossy().to_uppercase();
             ["LICEN", "COPYING", "NOTICE", "OFL", "UFL"].iter().any(|start| name.starts_with(start))
         };
         let files =
@@ -48,19 +48,19 @@ fn notices(artifacts: &[Value], repository: &Path) -> String {
         let mut own: Vec<String> =
             files.filter(is_notice).filter_map(|entry| fs::read_to_string(entry.path()).ok()).collect();
         if own.is_empty() {
-            let manifest: String = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+            let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
             own.extend(manifest.lines().find(|line| line.starts_with("license")).map(str::to_owned));
         }
-        let name: String = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         own.into_iter().for_each(|text| texts.entry(text.trim().to_owned()).or_default().push(name.clone()));
     }
     texts.iter().map(|(text, names)| format!("==== {}\n\n{text}\n\n", names.join(", "))).collect()
 }
 
 fn main() -> Fallible<()> {
-    let repository: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let flags: Vec<String> = std::env::args().skip(1).collect();
-    let mut build: Command = Command::new(env!("CARGO"));
+    let mut build = Command::new(env!("CARGO"));
     build.args([
         "build",
         "--release",
@@ -70,16 +70,16 @@ fn main() -> Fallible<()> {
         "--message-format",
         "json-render-diagnostics",
     ]);
-    let messages: String = output_of(build.args(&flags).current_dir(&repository))?;
+    let messages = output_of(build.args(&flags).current_dir(&repository))?;
     let artifacts: Vec<Value> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    let storm: &Path = Path::new(
+    let storm = Path::new(
         artifacts.iter().rev().find_map(|own| own["executable"].as_str()).ok_or("nothing was built")?,
     );
 
-    let edition: &str = if flags.iter().any(|own| own == "--no-default-features") { "-server" } else { "" };
-    let name: String = format!("storm{edition}-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
-    let scratch: tempfile::TempDir = tempfile::tempdir()?;
-    let folder: PathBuf = scratch.path().join(&name);
+    let edition = if flags.iter().any(|own| own == "--no-default-features") { "-server" } else { "" };
+    let name = format!("storm{edition}-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path().join(&name);
     fs::create_dir_all(folder.join("completions"))?;
     copy(storm, &folder.join(format!("storm{EXE_SUFFIX}")))?;
     ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"]
@@ -93,7 +93,7 @@ fn main() -> Fallible<()> {
             output_of(Command::new(storm).args(["completions", shell]))?,
         )?;
     }
-    let archive: PathBuf = storm.with_file_name(format!("{name}.tar.gz"));
+    let archive = storm.with_file_name(format!("{name}.tar.gz"));
     output_of(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&scratch))?;
     println!("{}", archive.display());
     Ok(())

@@ -1,7 +1,7 @@
 //! Builds JavaScript and Python plugins. Each component holds its interpreter, and imports no WASI.
 
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::process::Command;
 
 use storm_files::Scratch;
@@ -17,13 +17,13 @@ const COMPONENTIZE_PY: Tool =
     Tool { name: "componentize-py", remedy: "run `pip install 'componentize-py==0.25.*'`" };
 
 pub(crate) fn javascript(folder: &Path) -> Result<Vec<u8>, BuildError> {
-    let arguments: &str = "componentize sdk/component.js --cwd . --wit wit --world-name plugin \
+    let arguments = "componentize sdk/component.js --cwd . --wit wit --world-name plugin \
                            --backend qjs --backend-qjs-disable-async --backend-qjs-stub-wasi --out";
     build(&JCO, &["node_modules/.bin"], arguments, folder)
 }
 
 pub(crate) fn python(folder: &Path) -> Result<Vec<u8>, BuildError> {
-    let arguments: &str =
+    let arguments =
         "--wit-path wit --world plugin componentize --stub-wasi --python-path . sdk.storm.component --output";
     build(&COMPONENTIZE_PY, &[".venv/bin", "venv/bin"], arguments, folder)
 }
@@ -32,15 +32,15 @@ pub(crate) fn python(folder: &Path) -> Result<Vec<u8>, BuildError> {
 fn build(tool: &Tool, local_folders: &[&str], arguments: &str, folder: &Path) -> Result<Vec<u8>, BuildError> {
     let mut copies =
         local_folders.iter().filter_map(|bin| path::absolute(folder.join(bin).join(tool.name)).ok());
-    let program: PathBuf = copies.find(|copy| copy.is_file()).unwrap_or(tool.name.into());
+    let program = copies.find(|copy| copy.is_file()).unwrap_or(tool.name.into());
     let scratch = Scratch::new().map_err(|error| BuildError::Io(std::env::temp_dir(), error))?;
-    let component: PathBuf = scratch.path().join("plugin.wasm");
+    let component = scratch.path().join("plugin.wasm");
     let ran =
         tool.run(Command::new(program).args(arguments.split(' ')).arg(&component), folder, Progress::Silent);
     if let Err(BuildError::Failed { tool, folder, output }) = ran {
         // The text after "Caused by:" is the interpreter's backtrace, which would bury the error in the
         // author's code.
-        let output: String = output.split("\nCaused by:").next().unwrap_or_default().trim_end().to_owned();
+        let output = output.split("\nCaused by:").next().unwrap_or_default().trim_end().to_owned();
         return Err(BuildError::Failed { tool, folder, output });
     }
     ran.and_then(|_| fs::read(&component).map_err(|error| BuildError::Io(component, error)))

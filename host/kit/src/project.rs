@@ -43,12 +43,11 @@ impl Language {
 
 impl Project {
     pub fn at(folder: &Path) -> Result<Self, BuildError> {
-        let language: Option<Language> = [Language::Rust, Language::JavaScript, Language::Python]
+        let language = [Language::Rust, Language::JavaScript, Language::Python]
             .into_iter()
             .find(|language| folder.join(language.files().0).is_file());
-        let real: Option<PathBuf> = folder.join(".").canonicalize().ok();
-        let name: Option<OsString> =
-            folder.file_name().or(real.as_deref().and_then(Path::file_name)).map(OsString::from);
+        let real = folder.join(".").canonicalize().ok();
+        let name = folder.file_name().or(real.as_deref().and_then(Path::file_name)).map(OsString::from);
         let (language, name) = language.zip(name).ok_or_else(|| BuildError::NoProject(folder.to_owned()))?;
         Ok(Self { folder: folder.to_owned(), name, language, has_consent: false })
     }
@@ -59,26 +58,26 @@ impl Project {
     }
 
     pub fn component(&self) -> PathBuf {
-        let mut name: OsString = self.name.clone();
+        let mut name = self.name.clone();
         name.push(".wasm");
         self.folder.join(name)
     }
 
     /// Looks only at the path, so that it also works for a deleted file.
     pub fn is_source(&self, file: &Path) -> bool {
-        let (marker, extension): (&str, &str) = self.language.files();
+        let (marker, extension) = self.language.files();
         file.starts_with(&self.folder)
             && (file.ends_with(marker)
                 || file.extension().is_some_and(|actual| actual == extension || actual == "wit"))
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
-        let mut files: Vec<PathBuf> = Vec::new();
-        let mut level: Vec<PathBuf> = vec![self.folder.clone()];
+        let mut files = Vec::new();
+        let mut level = vec![self.folder.clone()];
         for _ in 0..MAX_FOLDER_DEPTH {
             let entries = std::mem::take(&mut level).into_iter().flat_map(fs::read_dir).flatten().flatten();
             for entry in entries {
-                let name: String = entry.file_name().to_string_lossy().into_owned();
+                let name = entry.file_name().to_string_lossy().into_owned();
                 if !name.starts_with('.') && !GENERATED.contains(&name.as_str()) {
                     if entry.file_type().is_ok_and(|kind| kind.is_dir()) { &mut level } else { &mut files }
                         .push(entry.path());
@@ -104,7 +103,7 @@ impl Project {
     /// build.
     pub fn outdated(listed: &[&Path]) -> Option<BuildError> {
         listed.iter().find_map(|file| {
-            let project: Self = Self::at(folder_of(file)).ok()?;
+            let project = Self::at(folder_of(file)).ok()?;
             let is_built_here = |other: &&Path| other.file_name() == project.component().file_name();
             match listed.iter().any(is_built_here) {
                 true => (is_built_here(file) && project.is_stale_by(COPYING_TIME))
@@ -134,7 +133,7 @@ impl Project {
     /// Builds the component, if the folder is trusted. A failed build leaves the component as it was.
     pub fn build(&self, progress: Progress) -> Result<PathBuf, BuildError> {
         self.require_trust()?;
-        let bytes: Vec<u8> = match self.language {
+        let bytes = match self.language {
             Language::Rust => rust::component(&self.folder, &rust::build(&self.folder, progress)?)?,
             Language::JavaScript => interpreted::javascript(&self.folder)?,
             Language::Python => interpreted::python(&self.folder)?,

@@ -26,11 +26,11 @@ pub struct Source {
 
 impl Source {
     pub fn all(repository: &Path) -> io::Result<Vec<Self>> {
-        let mut sources: Vec<Self> = Vec::new();
+        let mut sources = Vec::new();
         for (group, destination) in GROUPS {
             for folder in sorted_entries(&repository.join(group))? {
-                let name: String = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                let destination: PathBuf = if folder.join("pack.toml").is_file() {
+                let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                let destination = if folder.join("pack.toml").is_file() {
                     folder.clone()
                 } else {
                     repository.join(destination)
@@ -51,9 +51,8 @@ impl Source {
     }
 
     fn hash(&self, repository: &Path) -> io::Result<String> {
-        let mut hasher: blake3::Hasher = blake3::Hasher::new();
-        let crate_sources: [PathBuf; 3] =
-            ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
+        let mut hasher = blake3::Hasher::new();
+        let crate_sources = ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
         for path in SHARED_SOURCES
             .map(|shared| repository.join(shared))
             .iter()
@@ -67,9 +66,9 @@ impl Source {
 }
 
 pub fn rebuild(repository: &Path) -> Result<Vec<Source>, BuildError> {
-    let built: Vec<(PathBuf, PathBuf)> = rust::build(&repository.join("plugins"), Progress::Shown)?;
+    let built = rust::build(&repository.join("plugins"), Progress::Shown)?;
     let failed = |error: io::Error| BuildError::Io(repository.to_owned(), error);
-    let sources: Vec<Source> = Source::all(repository).map_err(failed)?;
+    let sources = Source::all(repository).map_err(failed)?;
     for source in &sources {
         fs::write(&source.component, rust::component(&source.folder, &built)?).map_err(failed)?;
         source.hash(repository).and_then(|hash| fs::write(source.stamp(), hash + "\n")).map_err(failed)?;

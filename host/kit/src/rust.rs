@@ -18,7 +18,7 @@ const RUSTC: Tool = Tool { name: "rustc", remedy: INSTALL };
 
 /// `STORM_WASM_TOOLCHAIN` can name the `bin` folder of a toolchain to use in place of the default.
 fn command(tool: &Tool) -> Command {
-    let mut command: Command = Command::new(tool.name);
+    let mut command = Command::new(tool.name);
     if let Some(folder) = env::var_os("STORM_WASM_TOOLCHAIN") {
         let usual: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         command.envs(env::join_paths([folder.into()].into_iter().chain(usual)).map(|path| ("PATH", path)));
@@ -27,8 +27,7 @@ fn command(tool: &Tool) -> Command {
 }
 
 fn target(folder: &Path) -> Result<&'static str, BuildError> {
-    let named: Option<PathBuf> =
-        env::var_os("STORM_WASM_TOOLCHAIN").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let named = env::var_os("STORM_WASM_TOOLCHAIN").filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(named) = named.filter(|bin| !bin.join(format!("rustc{}", env::consts::EXE_SUFFIX)).is_file())
     {
         return Err(BuildError::Missing {
@@ -36,7 +35,7 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
             remedy: "set STORM_WASM_TOOLCHAIN to a toolchain's `bin` folder, or unset it".to_owned(),
         });
     }
-    let root: String = RUSTC.run(command(&RUSTC).args(["--print", "sysroot"]), folder, Progress::Silent)?;
+    let root = RUSTC.run(command(&RUSTC).args(["--print", "sysroot"]), folder, Progress::Silent)?;
     let is_there = |target: &&str| Path::new(root.trim()).join("lib/rustlib").join(target).is_dir();
     TARGETS.into_iter().find(is_there).ok_or_else(|| BuildError::Missing {
         what: format!("Rust's `{}` target", TARGETS[0]),
@@ -47,13 +46,13 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
 /// Flags that remap source paths. Panic messages contain paths, and a shipped file must not reveal where it
 /// was built.
 fn remap_flags(folder: &Path) -> Value {
-    let home: PathBuf =
+    let home =
         env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
     let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
     let mut remapped: Vec<(PathBuf, &str)> = registries.map(|registry| (registry.path(), "crates")).collect();
     remapped.push((home, "cargo"));
     // Code that build scripts generate is in the target folder.
-    let built: PathBuf = folder.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let built = folder.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
     remapped.extend(std::path::absolute(built).map(|built| (built, "target")));
     remapped.sort();
     remapped.iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display())).collect()
@@ -61,14 +60,14 @@ fn remap_flags(folder: &Path) -> Value {
 
 /// Builds the crate or the workspace in a folder. Returns each crate's folder, with its wasm file.
 pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, PathBuf)>, BuildError> {
-    let target: &str = target(folder)?;
-    let mut cargo: Command = command(&CARGO);
+    let target = target(folder)?;
+    let mut cargo = command(&CARGO);
     cargo.args(["build", "--release", "--message-format", "json-render-diagnostics", "--target", target]);
     cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remap_flags(folder)));
     cargo.args((progress == Progress::Silent).then_some("--quiet"));
     let module = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;
-        let file: &str = message["filenames"]
+        let file = message["filenames"]
             .as_array()?
             .iter()
             .filter_map(Value::as_str)
@@ -85,7 +84,7 @@ pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, P
 pub(crate) fn component(folder: &Path, built: &[(PathBuf, PathBuf)]) -> Result<Vec<u8>, BuildError> {
     let found = built.iter().find(|(other, _)| folder.canonicalize().is_ok_and(|folder| folder == *other));
     let (_, file) = found.ok_or_else(|| BuildError::NoModule(folder.to_owned()))?;
-    let bytes: Vec<u8> = fs::read(file).map_err(|error| BuildError::Io(file.clone(), error))?;
+    let bytes = fs::read(file).map_err(|error| BuildError::Io(file.clone(), error))?;
     // The linker of `wasm32-wasip2` makes a component by itself.
     if !bytes.starts_with(b"\0asm\x01\0\0\0") {
         return Ok(bytes);

@@ -24,7 +24,7 @@ fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
         DirEntry::Dir(inner) if inner.path().ends_with("__pycache__") => Vec::new(),
         DirEntry::Dir(inner) => texts(inner, root),
         DirEntry::File(file) => {
-            let path: String = file
+            let path = file
                 .path()
                 .strip_prefix(root.path())
                 .unwrap_or(file.path())
@@ -54,22 +54,21 @@ fn standalone(manifest: &str) -> String {
 pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)> {
     let plain: String = folder_name.nfkd().filter(|next| !is_combining_mark(*next)).collect();
     let words = plain.split(|next: char| !next.is_ascii_alphanumeric() && next != '-');
-    let mut name: String =
-        words.filter(|word| !word.is_empty()).collect::<Vec<&str>>().join("_").to_lowercase();
+    let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<&str>>().join("_").to_lowercase();
     if !name.starts_with(|first: char| first.is_ascii_alphabetic())
         || RESERVED_NAMES.contains(&name.replace('-', "_").as_str())
     {
         name.insert_str(0, "plugin_");
     }
     // The Rust SDK finds the WIT two folders above itself.
-    let (template, sdk, sdk_folder): (&str, &Dir<'_>, &str) = match language {
+    let (template, sdk, sdk_folder) = match language {
         Language::Rust => ("rust", &RUST_SDK, "sdk/rust"),
         Language::JavaScript => ("js", &JAVASCRIPT_SDK, "sdk"),
         Language::Python => ("python", &PYTHON_SDK, "sdk"),
     };
-    let component: String = serde_json::Value::from(format!("{folder_name}.wasm")).to_string();
+    let component = serde_json::Value::from(format!("{folder_name}.wasm")).to_string();
     let named = |(path, text): (String, String)| {
-        let text: &str = if path == "Cargo.toml" { RUST_MANIFEST } else { &text };
+        let text = if path == "Cargo.toml" { RUST_MANIFEST } else { &text };
         let pieces = text.split("\"my_plugin.wasm\"").map(|piece| piece.replace(PLACEHOLDER, &name));
         (path, pieces.collect::<Vec<String>>().join(&component))
     };
@@ -81,8 +80,7 @@ pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)>
         (format!("{sdk_folder}/{path}"), if path.ends_with("Cargo.toml") { standalone(&text) } else { text })
     });
     let wit = texts(&WIT, &WIT).into_iter().map(|(path, text)| (format!("wit/{path}"), text));
-    let lock: Option<(String, String)> =
-        (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
+    let lock = (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
     template_files
         .map(named)
         .chain(sdk_files)

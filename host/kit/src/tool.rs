@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use crate::BuildError;
 
@@ -30,8 +30,8 @@ impl Tool {
         folder: &Path,
         progress: Progress,
     ) -> Result<String, BuildError> {
-        let errors: Stdio = if progress == Progress::Shown { Stdio::inherit() } else { Stdio::piped() };
-        let output: Output =
+        let errors = if progress == Progress::Shown { Stdio::inherit() } else { Stdio::piped() };
+        let output =
             command.current_dir(folder).stdin(Stdio::null()).stderr(errors).output().map_err(|error| {
                 match error.kind() {
                     _ if !folder.join(".").is_dir() => BuildError::Io(folder.to_owned(), error),
@@ -45,7 +45,7 @@ impl Tool {
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
-        let output: String = String::from_utf8_lossy(&output.stderr).trim().to_owned();
+        let output = String::from_utf8_lossy(&output.stderr).trim().to_owned();
         Err(BuildError::Failed { tool: self.name, folder: folder.to_owned(), output })
     }
 }
@@ -56,7 +56,7 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
 
 /// A path, quoted if necessary so that it can be typed into a shell.
 pub fn shell_word(path: &Path) -> String {
-    let text: String = path.display().to_string();
-    let is_plain: bool = text.chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
+    let text = path.display().to_string();
+    let is_plain = text.chars().all(|next| next.is_alphanumeric() || "_-./".contains(next));
     if is_plain { text } else { format!("'{}'", text.replace('\'', "'\\''")) }
 }

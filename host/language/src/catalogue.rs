@@ -25,7 +25,7 @@ pub struct Catalogue {
 
 /// Normalises a tag such as `fr`, `FR`, `pt_BR` or `fr_FR.UTF-8`.
 pub fn language_tag(text: &str) -> Result<String, Problem> {
-    let bare: &str = text.trim().split('.').next().unwrap_or_default();
+    let bare = text.trim().split('.').next().unwrap_or_default();
     let parsed: Option<LanguageIdentifier> = bare.parse().ok();
     parsed
         .filter(|tag| (2..=3).contains(&tag.language.as_str().len()) && !tag.language.is_empty())
@@ -41,7 +41,7 @@ fn require_shallow(text: &str) -> Result<(), Problem> {
     let mut start: usize = 0;
     let mut brackets: usize = 0;
     for line in text.split_inclusive('\n') {
-        let is_new: bool = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
+        let is_new = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
         if brackets > BRACKETS_AT_MOST {
             return Err(Problem::new(format!("a message can have {BRACKETS_AT_MOST} brackets at most"))
@@ -56,9 +56,9 @@ impl Catalogue {
     /// The spans of the problems count from the start of `text`.
     pub fn parse(tag: String, file: String, pack: PackId, text: &str) -> Result<Self, Vec<Problem>> {
         require_shallow(text).map_err(|problem| vec![problem])?;
-        let resource: FluentResource = FluentResource::try_new(text.to_owned()).map_err(|(_, errors)| {
+        let resource = FluentResource::try_new(text.to_owned()).map_err(|(_, errors)| {
             let problem = |error: fluent_syntax::parser::ParserError| {
-                let start: usize = text.floor_char_boundary(error.pos.start);
+                let start = text.floor_char_boundary(error.pos.start);
                 Problem::new(format!("this is not Fluent: {}", error.kind))
                     .at(start..text.ceil_char_boundary(start + 1))
             };
@@ -67,7 +67,7 @@ impl Catalogue {
         let mut seen: BTreeSet<&str> = BTreeSet::new();
         let repeated = message_ids(&resource).filter(|id| !seen.insert(id)).map(|id| {
             // The ids are slices of the resource's source, so their addresses give their offsets.
-            let start: usize = id.as_ptr().addr() - resource.source().as_ptr().addr();
+            let start = id.as_ptr().addr() - resource.source().as_ptr().addr();
             Problem::new(format!("`{id}` is given twice")).at(start..start + id.len())
         });
         let repeated: Vec<Problem> = repeated.collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use fluent_bundle::concurrent::FluentBundle;
-use fluent_bundle::{FluentArgs, FluentError, FluentResource};
+use fluent_bundle::{FluentArgs, FluentResource};
 use storm_world::catalog::PackId;
 use storm_world::{Phrase, Problem, Template};
 
@@ -46,8 +46,7 @@ static BUILT_IN_CATALOGUES: LazyLock<[Catalogue; BUILT_IN.len()]> = LazyLock::ne
 
 impl Layer {
     fn of(catalogue: Catalogue) -> Self {
-        let mut bundle: FluentBundle<Arc<FluentResource>> =
-            FluentBundle::new_concurrent(vec![catalogue.tag.parse().unwrap_or_default()]);
+        let mut bundle = FluentBundle::new_concurrent(vec![catalogue.tag.parse().unwrap_or_default()]);
         // Terminals and the viewer's font would show Unicode's isolation marks.
         bundle.set_use_isolating(false);
         // This fails only if the function's name is already taken.
@@ -61,8 +60,8 @@ impl Layer {
         let message = self.bundle.get_message(id)?;
         let pattern =
             attribute.map_or_else(|| message.value(), |name| Some(message.get_attribute(name)?.value()))?;
-        let mut errors: Vec<FluentError> = Vec::new();
-        let text: String = self.bundle.format_pattern(pattern, Some(arguments), &mut errors).into_owned();
+        let mut errors = Vec::new();
+        let text = self.bundle.format_pattern(pattern, Some(arguments), &mut errors).into_owned();
         errors.is_empty().then_some(text)
     }
 }
@@ -81,7 +80,7 @@ impl Default for Language {
 impl Language {
     /// A regional tag such as `pt-BR` also uses the catalogues of its base language.
     pub fn new(tag: &str, catalogues: &[Catalogue]) -> Result<Self, Problem> {
-        let tag: String = language_tag(tag)?;
+        let tag = language_tag(tag)?;
         let all: Vec<Catalogue> = BUILT_IN_CATALOGUES.iter().chain(catalogues).cloned().collect();
         let serves =
             |catalogue: &&Catalogue| tag == catalogue.tag || tag.starts_with(&format!("{}-", catalogue.tag));
@@ -90,8 +89,7 @@ impl Language {
             let mut known: Vec<&str> = all.iter().map(|catalogue| catalogue.tag.as_str()).collect();
             known.sort_unstable();
             known.dedup();
-            let help: String =
-                format!("there is `{}`; a pack adds one as `lang/{tag}.ftl`", known.join("`, `"));
+            let help = format!("there is `{}`; a pack adds one as `lang/{tag}.ftl`", known.join("`, `"));
             return Err(Problem::new(format!("there is no catalogue for the language `{tag}`")).help(help));
         }
         serving.sort_by_key(|catalogue| (catalogue.pack, catalogue.tag.len()));
@@ -100,7 +98,7 @@ impl Language {
             .rev()
             .map(|catalogue| (catalogue.pack, Layer::of(catalogue.clone())))
             .collect();
-        let mut language: Self = Self { tag, layers, ..Self::default() };
+        let mut language = Self { tag, layers, ..Self::default() };
         language.has_decimal_comma = language.text("decimal-mark", &[]) == ",";
         if language.has_decimal_comma {
             for (_, layer) in &mut language.layers {
@@ -137,9 +135,9 @@ impl Language {
 
     /// One of the host's own messages.
     pub fn text(&self, id: &str, given: &[(&str, &str)]) -> String {
-        let mut arguments: FluentArgs<'_> = FluentArgs::new();
+        let mut arguments = FluentArgs::new();
         given.iter().for_each(|(name, value)| arguments.set(*name, *value));
-        let translated: Option<String> = self.find(&[id.to_owned()], None, PackId::HOST, &arguments);
+        let translated = self.find(&[id.to_owned()], None, PackId::HOST, &arguments);
         translated.or_else(|| self.fallback.format(id, None, &arguments)).unwrap_or_else(|| id.to_owned())
     }
 
@@ -168,14 +166,14 @@ impl Language {
     /// If the template has no translation, returns the id to translate it under and its source text as
     /// Fluent.
     pub fn missing_message(&self, template: &Template) -> Option<(String, String)> {
-        let mut arguments: FluentArgs<'_> = FluentArgs::new();
+        let mut arguments = FluentArgs::new();
         let names = template.pattern.split('{').skip(1).filter_map(|piece| Some(piece.split_once('}')?.0));
         names.for_each(|name| arguments.set(name, "…"));
-        let ids: Vec<String> = ids::of_phrase(&template.code, &template.namespace);
-        let is_there: bool = self.find(&ids, None, template.namespace.pack, &arguments).is_some();
+        let ids = ids::of_phrase(&template.code, &template.namespace);
+        let is_there = self.find(&ids, None, template.namespace.pack, &arguments).is_some();
         // A kind's main phrase takes the kind's bare name as its id, unless another message already has that
         // id.
-        let is_plain: bool = template.namespace.kind.as_deref() == Some(&*template.code)
+        let is_plain = template.namespace.kind.as_deref() == Some(&*template.code)
             && !self.layers.iter().any(|(_, layer)| layer.bundle.has_message(&template.code));
         (!is_there).then(|| (ids[usize::from(is_plain)].clone(), as_fluent(&template.pattern)))
     }

@@ -32,12 +32,12 @@ impl Localizer {
                 true => self.text("hidden", &[]),
                 false => self.datum(&argument.datum),
             };
-        let mut arguments: FluentArgs<'_> = FluentArgs::new();
+        let mut arguments = FluentArgs::new();
         phrase
             .arguments
             .iter()
             .for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
-        let ids: Vec<String> = ids::of_phrase(&phrase.code, &phrase.namespace);
+        let ids = ids::of_phrase(&phrase.code, &phrase.namespace);
         self.language
             .find(&ids, None, phrase.namespace.pack, &arguments)
             .unwrap_or_else(|| phrase.fill_pattern(format_argument))
@@ -45,7 +45,7 @@ impl Localizer {
 
     /// Localizes a phrase, and adds a capital letter and a full stop.
     pub fn sentence(&self, phrase: &Phrase) -> String {
-        let words: String = self.localize(phrase);
+        let words = self.localize(phrase);
         capitalised(&words) + if words.ends_with(['.', '!', '?']) { "" } else { "." }
     }
 
@@ -95,7 +95,7 @@ impl Localizer {
 
     /// Translates a text value, or the name of a capacity, a field or a role.
     pub fn word(&self, word: &str) -> String {
-        let is_short: bool = word.len() < 64;
+        let is_short = word.len() < 64;
         is_short
             .then(|| self.language.translation(&format!("word-{word}")))
             .flatten()
@@ -119,7 +119,7 @@ impl Localizer {
     }
 
     pub fn has_label(&self, name: &str, label: &str) -> bool {
-        let piece: &str = label.rsplit('.').next().unwrap_or(label);
+        let piece = label.rsplit('.').next().unwrap_or(label);
         self.find_label(&[name, label, piece], None).is_some()
     }
 
@@ -134,8 +134,8 @@ impl Localizer {
         self.find_label(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {
                 Some(((owner, _), (owner_label, part))) => {
-                    let part: String = self.find_label(&[part], form).unwrap_or_else(|| part.to_owned());
-                    let owner: String = self.label_in_form(owner, owner_label, None);
+                    let part = self.find_label(&[part], form).unwrap_or_else(|| part.to_owned());
+                    let owner = self.label_in_form(owner, owner_label, None);
                     self.text("part-of", &[("owner", &owner), ("part", &part)])
                 }
                 None => label.to_owned(),

@@ -47,10 +47,10 @@ impl<'a> Source<'a> {
     }
 
     pub(crate) fn view(&self, index: Index<View>) -> Result<&[u8], ModelError> {
-        let view: &View = item(&self.root.buffer_views, index.value(), "buffer view")?;
-        let buffer: &[u8] = item(&self.buffers, view.buffer.value(), "buffer")?;
-        let start: usize = view.byte_offset.map_or(0, |offset| offset.0 as usize);
-        let name: &str = self.root.buffers[view.buffer.value()]
+        let view = item(&self.root.buffer_views, index.value(), "buffer view")?;
+        let buffer = item(&self.buffers, view.buffer.value(), "buffer")?;
+        let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
+        let name = self.root.buffers[view.buffer.value()]
             .uri
             .as_deref()
             .filter(|uri| !uri.starts_with("data:"))
@@ -63,7 +63,7 @@ impl<'a> Source<'a> {
 
     /// Counts numbers against the file's limit. Callers use it for numbers that they generate.
     pub(crate) fn charge_budget(&self, numbers: u64) -> Result<(), ModelError> {
-        let left: Option<u64> = self.numbers_left.get().checked_sub(numbers);
+        let left = self.numbers_left.get().checked_sub(numbers);
         self.numbers_left.set(left.ok_or(ModelError::TooLarge("200 million numbers"))?);
         Ok(())
     }
@@ -73,7 +73,7 @@ impl<'a> Source<'a> {
         &self,
         index: Index<Accessor>,
     ) -> Result<Vec<[f32; WIDTH]>, ModelError> {
-        let (numbers, width): (Vec<f64>, usize) = self.numbers(index)?;
+        let (numbers, width) = self.numbers(index)?;
         let item = |components: &[f64]| {
             std::array::from_fn(|position| components.get(position).map_or(1.0, |number| *number as f32))
         };
@@ -82,26 +82,24 @@ impl<'a> Source<'a> {
 
     /// All of an accessor's numbers as a flat list, and how many of them make an item.
     pub(crate) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize), ModelError> {
-        let accessor: &Accessor = item(&self.root.accessors, index.value(), "accessor")?;
-        let width: usize = valid(&accessor.type_, "accessor type")?.multiplicity();
-        let kind: ComponentType = valid(&accessor.component_type, "component type")?.0;
+        let accessor = item(&self.root.accessors, index.value(), "accessor")?;
+        let width = valid(&accessor.type_, "accessor type")?.multiplicity();
+        let kind = valid(&accessor.component_type, "component type")?.0;
         self.charge_budget(accessor.count.0.saturating_mul(width as u64))?;
-        let count: usize = accessor.count.0 as usize;
-        let mut numbers: Vec<f64> = match accessor.buffer_view {
+        let count = accessor.count.0 as usize;
+        let mut numbers = match accessor.buffer_view {
             Some(view) => {
                 self.strided(view, accessor.byte_offset.map_or(0, |offset| offset.0), kind, count, width)?
             }
             None => vec![0.0; count * width],
         };
         if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
-            let changed: usize = (changed.0 as usize).min(count);
-            let place_kind: ComponentType = valid(&indices.component_type, "component type")?.0;
-            let places: Vec<f64> =
-                self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, changed, 1)?;
-            let values: Vec<f64> =
-                self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
+            let changed = (changed.0 as usize).min(count);
+            let place_kind = valid(&indices.component_type, "component type")?.0;
+            let places = self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, changed, 1)?;
+            let values = self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
             for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
-                let target: Option<&mut [f64]> = numbers.chunks_exact_mut(width).nth(place as usize);
+                let target = numbers.chunks_exact_mut(width).nth(place as usize);
                 target
                     .ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
                     .copy_from_slice(value);
@@ -127,13 +125,13 @@ impl<'a> Source<'a> {
         count: usize,
         width: usize,
     ) -> Result<Vec<f64>, ModelError> {
-        let bytes: &[u8] = self.view(view)?.get(offset as usize..).unwrap_or_default();
-        let stride: usize = self.root.buffer_views[view.value()]
+        let bytes = self.view(view)?.get(offset as usize..).unwrap_or_default();
+        let stride = self.root.buffer_views[view.value()]
             .byte_stride
             .map_or(0, |stride| stride.0)
             .max(width * kind.size());
         let number = |position: usize| {
-            let rest: &[u8] = bytes
+            let rest = bytes
                 .get((position / width).checked_mul(stride)?..)?
                 .get(position % width * kind.size()..)?;
             Some(match kind {

@@ -1,6 +1,6 @@
 //! Reads and samples animation clips.
 use glam::Vec3;
-use gltf::json::animation::{self, Interpolation, Property, Sampler};
+use gltf::json::animation::{self, Interpolation, Property};
 
 use crate::accessor::{Source, valid};
 use crate::error::item;
@@ -45,8 +45,8 @@ impl Clip {
     /// Poses the nodes at a time. Times outside the clip give its first or last pose.
     pub(crate) fn apply(&self, seconds: f32, locals: &mut [LocalTransform]) {
         for channel in &self.channels {
-            let local: &mut LocalTransform = &mut locals[channel.node];
-            let value: Vec<f32> = channel.sample(seconds);
+            let local = &mut locals[channel.node];
+            let value = channel.sample(seconds);
             match channel.property {
                 Property::Translation => local.translation = Vec3::from_slice(&value),
                 Property::Rotation => local.rotation = unit([value[0], value[1], value[2], value[3]]),
@@ -63,18 +63,18 @@ impl Channel {
         clip: &animation::Animation,
         channel: &animation::Channel,
     ) -> Result<Self, ModelError> {
-        let sampler: &Sampler = item(&clip.samplers, channel.sampler.value(), "sampler")?;
+        let sampler = item(&clip.samplers, channel.sampler.value(), "sampler")?;
         let numbers = |accessor| {
             Ok::<Vec<f32>, ModelError>(
                 source.numbers(accessor)?.0.into_iter().map(|number| number as f32).collect(),
             )
         };
-        let times: Vec<f32> = numbers(sampler.input)?;
-        let values: Vec<f32> = numbers(sampler.output)?;
-        let property: Property = valid(&channel.target.path, "animated property")?;
-        let interpolation: Interpolation = valid(&sampler.interpolation, "interpolation")?;
-        let items: usize = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        let width: usize = match property {
+        let times = numbers(sampler.input)?;
+        let values = numbers(sampler.output)?;
+        let property = valid(&channel.target.path, "animated property")?;
+        let interpolation = valid(&sampler.interpolation, "interpolation")?;
+        let items = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let width = match property {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
             Property::MorphTargetWeights => values.len() / items.max(1),
@@ -87,23 +87,22 @@ impl Channel {
     }
 
     fn sample(&self, seconds: f32) -> Vec<f32> {
-        let after: usize = self.times.partition_point(|time| *time <= seconds);
-        let before: usize = after.saturating_sub(1);
-        let after: usize = after.min(self.times.len() - 1);
-        let span: f32 = self.times[after] - self.times[before];
-        let share: f32 =
-            if span > 0.0 { ((seconds - self.times[before]) / span).clamp(0.0, 1.0) } else { 0.0 };
+        let after = self.times.partition_point(|time| *time <= seconds);
+        let before = after.saturating_sub(1);
+        let after = after.min(self.times.len() - 1);
+        let span = self.times[after] - self.times[before];
+        let share = if span > 0.0 { ((seconds - self.times[before]) / span).clamp(0.0, 1.0) } else { 0.0 };
         let item = |position: usize| &self.values[position * self.width..][..self.width];
         let terms: Vec<(usize, f32)> = match self.interpolation {
             Interpolation::Step => vec![(before, 1.0)],
             Interpolation::Linear => {
                 let dot: f32 = item(before).iter().zip(item(after)).map(|(one, other)| one * other).sum();
-                let is_long_way: bool = self.property == Property::Rotation && dot < 0.0;
+                let is_long_way = self.property == Property::Rotation && dot < 0.0;
                 vec![(before, 1.0 - share), (after, if is_long_way { -share } else { share })]
             }
             Interpolation::CubicSpline => {
-                let eased: f32 = share * share * (3.0 - 2.0 * share);
-                let rest: f32 = 1.0 - share;
+                let eased = share * share * (3.0 - 2.0 * share);
+                let rest = 1.0 - share;
                 vec![
                     (3 * before + 1, 1.0 - eased),
                     (3 * before + 2, span * share * rest * rest),

@@ -34,7 +34,7 @@ pub fn is_model(name: &str) -> bool {
 
 /// The files that a model needs, by path from its folder.
 pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>, ModelError> {
-    let (root, _): (Root, _) = parse(bytes)?;
+    let (root, _) = parse(bytes)?;
     let buffers = root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
     let images =
         crate::material::used_images(&root).filter_map(|image| root.images.get(image)?.uri.as_deref());
@@ -42,26 +42,25 @@ pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>, ModelError> {
 }
 
 fn path(uri: &str) -> Result<String, ModelError> {
-    let path: String = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     if path.starts_with('/') || path.contains(':') { Err(ModelError::Address(path)) } else { Ok(path) }
 }
 
 pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]>, ModelError> {
     if let Some(data) = uri.strip_prefix("data:") {
-        let encoded: &str = data.split_once(',').map_or("", |(_, encoded)| encoded.trim_end_matches('='));
-        let decoded: Result<Vec<u8>, _> = STANDARD_NO_PAD.decode(encoded);
+        let encoded = data.split_once(',').map_or("", |(_, encoded)| encoded.trim_end_matches('='));
+        let decoded = STANDARD_NO_PAD.decode(encoded);
         return decoded
             .map(Cow::Owned)
             .map_err(|error| ModelError::corrupt(format!("embedded data: {error}")));
     }
-    let path: String = path(uri)?;
+    let path = path(uri)?;
     files.resources.get(&path).map(|bytes| Cow::Borrowed(bytes.as_slice())).ok_or(ModelError::Missing(path))
 }
 
 /// Returns the document, and the embedded buffer if the file is a GLB.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
-    let (text, buffer): (&[u8], Option<&[u8]>) =
-        if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let (text, buffer) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let text = storm_files::decode(text).text;
     let mut document: Value = serde_json::from_str(&text).map_err(|error| match buffer {
         Some(_) => ModelError::corrupt(error.to_string()),
@@ -114,16 +113,16 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
     if let Some(version) = word(4).filter(|version| *version != 2) {
         return Err(ModelError::Version(version.to_string()));
     }
-    let text: &[u8] = chunk(12)
+    let text = chunk(12)
         .filter(|_| word(8).is_some_and(|length| length <= bytes.len()))
         .ok_or_else(|| ModelError::corrupt("the file is cut short"))?;
     Ok((text, Some(chunk(20 + text.len()).unwrap_or_default())))
 }
 
 fn detect_other_format(bytes: &[u8]) -> Option<ModelError> {
-    let start: Cow<'_, str> = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
-    let start: &str = start.trim_start();
-    let formats: [(bool, ModelError); 8] = [
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
+    let start = start.trim_start();
+    let formats = [
         (start.is_empty(), ModelError::NotGltf("it is empty".to_owned())),
         (start.starts_with("ISO-10303"), ModelError::Cad("a STEP file")),
         (

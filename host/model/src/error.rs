@@ -32,7 +32,7 @@ impl ModelError {
     }
 
     pub fn help(&self) -> Option<String> {
-        let help: &str = match self {
+        let help = match self {
             Self::Cad(_) => {
                 "convert it: open it in FreeCAD and use File > Export > glTF, or run \
                  `mayo-conv FILE --export FILE.glb`. Both keep the assembly's tree and names"

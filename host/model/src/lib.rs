@@ -11,8 +11,6 @@ mod mesh;
 mod posing;
 mod tree;
 
-use std::sync::Arc;
-
 pub use clip::Clip;
 pub use container::{FILE_BYTES, is_model, resource_paths};
 pub use error::ModelError;
@@ -60,17 +58,17 @@ struct Skin(Vec<(usize, Mat4)>);
 
 impl Model {
     pub fn read(files: &ModelFiles) -> Result<Self, ModelError> {
-        let source: Source<'_> = Source::open(files)?;
-        let materials: Vec<Arc<Material>> = material::read_all(&source)?;
-        let (surfaces, meshes): (Vec<Surface>, Vec<Vec<usize>>) = mesh::read_all(&source, &materials)?;
-        let (nodes, order): (Vec<Node>, Vec<usize>) = tree::read_nodes(&source, &meshes)?;
-        let skins: Vec<Skin> = tree::read_skins(&source)?;
+        let source = Source::open(files)?;
+        let materials = material::read_all(&source)?;
+        let (surfaces, meshes) = mesh::read_all(&source, &materials)?;
+        let (nodes, order) = tree::read_nodes(&source, &meshes)?;
+        let skins = tree::read_skins(&source)?;
         for node in &nodes {
-            let joints: usize = node.skin.map_or(usize::MAX, |skin| skins[skin].0.len());
+            let joints = node.skin.map_or(usize::MAX, |skin| skins[skin].0.len());
             node.surfaces.iter().try_for_each(|surface| surfaces[*surface].require_joints(joints))?;
         }
-        let model: Self = Self { clips: clip::read_all(&source)?, nodes, order, surfaces, skins };
-        let bounds: Bounds = model.bounds(&model.rest(), &model.order).ok_or(ModelError::Empty)?;
+        let model = Self { clips: clip::read_all(&source)?, nodes, order, surfaces, skins };
+        let bounds = model.bounds(&model.rest(), &model.order).ok_or(ModelError::Empty)?;
         if bounds.size().is_finite() { Ok(model) } else { Err(ModelError::corrupt("its size is not finite")) }
     }
 

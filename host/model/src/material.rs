@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::{Info, MagFilter, Sampler, WrappingMode};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Root};
 use image::RgbaImage;
@@ -72,9 +72,9 @@ pub(crate) fn used_images(root: &Root) -> impl Iterator<Item = usize> {
 pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelError> {
     let mut images: BTreeMap<usize, Arc<RgbaImage>> = BTreeMap::new();
     let read = |material: &json::Material| {
-        let (color, info): ([f32; 4], Option<&Info>) = base(material);
+        let (color, info) = base(material);
         let extensions = material.extensions.as_ref();
-        let transmission: f64 = extensions
+        let transmission = extensions
             .and_then(|extensions| {
                 extensions.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64()
             })
@@ -106,13 +106,11 @@ fn texture(
     info: &Info,
     images: &mut BTreeMap<usize, Arc<RgbaImage>>,
 ) -> Result<Texture, ModelError> {
-    let texture: &json::Texture = item(&source.root.textures, info.index.value(), "texture")?;
-    let index: usize = texture.source.value();
-    let image: Arc<RgbaImage> =
-        images.get(&index).cloned().map_or_else(|| image(source, index).map(Arc::new), Ok)?;
+    let texture = item(&source.root.textures, info.index.value(), "texture")?;
+    let index = texture.source.value();
+    let image = images.get(&index).cloned().map_or_else(|| image(source, index).map(Arc::new), Ok)?;
     images.insert(index, image.clone());
-    let sampler: Option<&Sampler> =
-        texture.sampler.and_then(|sampler| source.root.samplers.get(sampler.value()));
+    let sampler = texture.sampler.and_then(|sampler| source.root.samplers.get(sampler.value()));
     let wrap = |mode: Checked<WrappingMode>| match mode {
         Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
         Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
@@ -137,22 +135,21 @@ fn texture(
 }
 
 fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
-    let entry: &json::Image = item(&source.root.images, index, "image")?;
-    let bytes: Cow<'_, [u8]> = match (&entry.uri, entry.buffer_view) {
+    let entry = item(&source.root.images, index, "image")?;
+    let bytes = match (&entry.uri, entry.buffer_view) {
         (Some(uri), _) => container::fetch(source.files, uri)?,
         (None, Some(view)) => Cow::Borrowed(source.view(view)?),
         (None, None) => Cow::default(),
     };
-    let name: Option<String> =
-        entry.uri.clone().filter(|uri| !uri.starts_with("data:")).or(entry.name.clone());
-    let image: RgbaImage = image::load_from_memory(&bytes)
+    let name = entry.uri.clone().filter(|uri| !uri.starts_with("data:")).or(entry.name.clone());
+    let image = image::load_from_memory(&bytes)
         .map_err(|error| ModelError::Image {
             name: name.unwrap_or_else(|| index.to_string()),
             cause: error.to_string(),
         })?
         .into_rgba8();
-    let width: u32 = image.width().min(IMAGE_SIDE);
-    let height: u32 = image.height().min(IMAGE_SIDE);
+    let width = image.width().min(IMAGE_SIDE);
+    let height = image.height().min(IMAGE_SIDE);
     source.charge_budget(u64::from(width * height) / 2)?;
     Ok(if image.dimensions() == (width, height) { image } else { thumbnail(&image, width, height) })
 }

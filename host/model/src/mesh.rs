@@ -32,14 +32,13 @@ pub(crate) fn read_all(
     source: &Source<'_>,
     materials: &[Arc<Material>],
 ) -> Result<(Vec<Surface>, Vec<Vec<usize>>), ModelError> {
-    let plain: Arc<Material> =
-        Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
-    let mut surfaces: Vec<Surface> = Vec::new();
+    let plain = Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
+    let mut surfaces = Vec::new();
     let mut meshes: Vec<Vec<usize>> = Vec::new();
     for mesh in &source.root.meshes {
-        let first: usize = surfaces.len();
+        let first = surfaces.len();
         for primitive in &mesh.primitives {
-            let material: &Arc<Material> =
+            let material =
                 primitive.material.map_or(Ok(&plain), |index| item(materials, index.value(), "material"))?;
             surfaces.extend(
                 Some(read(source, primitive, material.clone())?)
@@ -57,7 +56,7 @@ fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
     count: Option<usize>,
 ) -> Result<Vec<Item>, ModelError> {
     let Some(accessor) = accessor else { return Ok(Vec::new()) };
-    let items: Vec<[f32; WIDTH]> = source.items(accessor)?;
+    let items = source.items(accessor)?;
     if count.is_some_and(|count| count != items.len()) {
         return Err(ModelError::corrupt("a mesh's attributes differ in length"));
     }
@@ -66,8 +65,8 @@ fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
 
 fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> Result<Surface, ModelError> {
     let find = |semantic: Semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
-    let positions: Vec<Vec3> = column::<3, _>(source, find(Semantic::Positions), None)?;
-    let count: Option<usize> = Some(positions.len());
+    let positions = column::<3, _>(source, find(Semantic::Positions), None)?;
+    let count = Some(positions.len());
     let indices: Vec<u32> = match primitive.indices {
         Some(indices) => source.numbers(indices)?.0.into_iter().map(|index| index as u32).collect(),
         None => (0..positions.len() as u32).collect(),
@@ -75,7 +74,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
     if indices.iter().any(|index| *index as usize >= positions.len()) {
         return Err(ModelError::corrupt("a mesh uses a vertex that it does not have"));
     }
-    let mut coordinates: Vec<Vec2> = Vec::new();
+    let mut coordinates = Vec::new();
     if let Some(texture) = &material.texture {
         coordinates = column::<2, _>(source, find(Semantic::TexCoords(texture.coordinates)), count)?;
         coordinates.iter_mut().for_each(|point| *point = texture.transform.transform_point2(*point));
@@ -83,7 +82,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
     let targets = primitive.targets.iter().flatten().map(|target| {
         Ok([column::<3, _>(source, target.positions, count)?, column::<3, _>(source, target.normals, count)?])
     });
-    let mut surface: Surface = Surface {
+    let mut surface = Surface {
         normals: column::<3, _>(source, find(Semantic::Normals), count)?,
         colors: column::<4, _>(source, find(Semantic::Colors(0)), count)?,
         joints: column::<4, _>(source, find(Semantic::Joints(0)), count)?,
@@ -95,7 +94,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
         material,
     };
     let strip = || indices.array_windows::<2>().copied();
-    let lines: Vec<[u32; 2]> = match valid(&primitive.mode, "kind of primitive")? {
+    let lines = match valid(&primitive.mode, "kind of primitive")? {
         Mode::Points => indices.iter().map(|index| [*index; 2]).collect(),
         Mode::Lines => indices.as_chunks().0.to_vec(),
         Mode::LineStrip => strip().collect(),
@@ -126,16 +125,16 @@ impl Surface {
     fn thicken(&mut self, lines: &[[u32; 2]]) {
         const QUADS: [[u32; 4]; 6] =
             [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];
-        let size: f32 =
+        let size =
             Bounds::of(self.positions.iter().copied()).map_or(0.0, |bounds| bounds.size().max_element());
-        let half: f32 = STROKE * if size > 0.0 { size } else { 1.0 };
-        let mut positions: Vec<Vec3> = Vec::new();
+        let half = STROKE * if size > 0.0 { size } else { 1.0 };
+        let mut positions = Vec::new();
         let mut origins: Vec<usize> = Vec::new();
         for line in lines {
-            let [from, to]: [Vec3; 2] = line.map(|index| self.positions[index as usize]);
-            let along: Vec3 = (to - from).normalize_or(Vec3::Y);
-            let (side, up): (Vec3, Vec3) = along.any_orthonormal_pair();
-            let first: u32 = positions.len() as u32;
+            let [from, to] = line.map(|index| self.positions[index as usize]);
+            let along = (to - from).normalize_or(Vec3::Y);
+            let (side, up) = along.any_orthonormal_pair();
+            let first = positions.len() as u32;
             for (index, end) in line.iter().zip([from - along * half, to + along * half]) {
                 positions
                     .extend([side + up, side - up, -side - up, up - side].map(|corner| end + corner * half));
@@ -157,8 +156,7 @@ impl Surface {
 
     pub(crate) fn require_joints(&self, count: usize) -> Result<(), ModelError> {
         let pairs = self.joints.iter().flatten().zip(self.weights.iter().flatten());
-        let is_sound: bool =
-            pairs.into_iter().all(|(joint, weight)| *weight == 0.0 || (*joint as usize) < count);
+        let is_sound = pairs.into_iter().all(|(joint, weight)| *weight == 0.0 || (*joint as usize) < count);
         is_sound
             .then_some(())
             .ok_or_else(|| ModelError::corrupt("a mesh uses a joint that its skin does not have"))

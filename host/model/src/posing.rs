@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use crate::{LocalTransform, Model, Node, Surface};
+use crate::{LocalTransform, Model, Surface};
 
 /// A pose of every node.
 #[derive(Clone, Debug)]
@@ -70,10 +70,10 @@ impl Model {
     }
 
     fn resolve(&self, locals: Vec<LocalTransform>) -> ModelPose {
-        let mut matrices: Vec<Mat4> = vec![Mat4::IDENTITY; locals.len()];
+        let mut matrices = vec![Mat4::IDENTITY; locals.len()];
         for node in self.order.iter().copied() {
             let LocalTransform { translation, rotation, scale, .. } = locals[node];
-            let parent: Mat4 = self.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]);
+            let parent = self.nodes[node].parent.map_or(Mat4::IDENTITY, |parent| matrices[parent]);
             matrices[node] = parent * Mat4::from_scale_rotation_translation(scale, rotation, translation);
         }
         ModelPose { locals, matrices }
@@ -89,7 +89,7 @@ impl Model {
         if skin.is_none() && morphs.clone().next().is_none() {
             return None;
         }
-        let mut lists: [Vec<Vec3>; 2] = [surface.positions.clone(), surface.normals.clone()];
+        let mut lists = [surface.positions.clone(), surface.normals.clone()];
         for (target, weight) in morphs {
             for (list, moves) in lists.iter_mut().zip(target) {
                 list.iter_mut().zip(moves).for_each(|(vertex, moved)| *vertex += *moved * *weight);
@@ -99,7 +99,7 @@ impl Model {
         let joints: Vec<Mat4> = joints.map(|(joint, bind)| pose.matrices[*joint] * *bind).collect();
         let [positions, normals] = &mut lists;
         for (vertex, position) in positions.iter_mut().enumerate() {
-            let mut matrix: Mat4 = pose.matrices[node];
+            let mut matrix = pose.matrices[node];
             if let Some(total) =
                 skin.map(|_| surface.weights[vertex].iter().sum::<f32>()).filter(|total| *total > 0.0)
             {
@@ -119,9 +119,9 @@ impl Model {
 
     /// The bounds of these nodes' meshes in the model's space, or `None` if they have no mesh.
     pub fn bounds(&self, pose: &ModelPose, nodes: &[usize]) -> Option<Bounds> {
-        let mut corners: Vec<Vec3> = Vec::new();
+        let mut corners = Vec::new();
         for index in nodes.iter().copied() {
-            let node: &Node = &self.nodes[index];
+            let node = &self.nodes[index];
             for surface in node.surfaces.iter().map(|surface| &self.surfaces[*surface]) {
                 let mut add = |bounds: Option<Bounds>| {
                     corners.extend(bounds.iter().flat_map(|bounds| [bounds.low, bounds.high]))

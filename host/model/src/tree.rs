@@ -2,7 +2,6 @@
 
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
-use serde_json::Value;
 
 use crate::accessor::Source;
 use crate::error::item;
@@ -13,7 +12,7 @@ pub(crate) fn read_nodes(
     source: &Source<'_>,
     meshes: &[Vec<usize>],
 ) -> Result<(Vec<Node>, Vec<usize>), ModelError> {
-    let root: &json::Root = &source.root;
+    let root = &source.root;
     let mut nodes: Vec<Node> =
         root.nodes.iter().map(|node| read_node(source, node, meshes)).collect::<Result<_, _>>()?;
     for parent in 0..nodes.len() {
@@ -29,12 +28,12 @@ pub(crate) fn read_nodes(
         return Err(ModelError::corrupt("a node is inside itself"));
     }
     if !root.scenes.is_empty() {
-        let scene: &json::Scene = item(&root.scenes, root.scene.map_or(0, |scene| scene.value()), "scene")?;
+        let scene = item(&root.scenes, root.scene.map_or(0, |scene| scene.value()), "scene")?;
         let mut listed: Vec<usize> = scene.nodes.iter().map(Index::value).collect();
         listed.sort_unstable();
         tops.retain(|top| listed.binary_search(top).is_ok());
     }
-    let order: Vec<usize> = descend(&nodes, tops);
+    let order = descend(&nodes, tops);
     Ok((nodes, order))
 }
 
@@ -48,7 +47,7 @@ pub(crate) fn descend(nodes: &[Node], mut order: Vec<usize>) -> Vec<usize> {
 }
 
 fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> Result<Node, ModelError> {
-    let (scale, rotation, translation): (Vec3, Quat, Vec3) = match &node.matrix {
+    let (scale, rotation, translation) = match &node.matrix {
         Some(matrix) => Mat4::from_cols_array(matrix).to_scale_rotation_translation(),
         None => (
             node.scale.map_or(Vec3::ONE, Vec3::from),
@@ -56,10 +55,9 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
             node.translation.map_or(Vec3::ZERO, Vec3::from),
         ),
     };
-    let surfaces: Vec<usize> =
+    let surfaces =
         node.mesh.map(|mesh| item(meshes, mesh.value(), "mesh")).transpose()?.cloned().unwrap_or_default();
-    let weights: Option<Vec<f32>> =
-        node.weights.clone().or_else(|| source.root.meshes[node.mesh?.value()].weights.clone());
+    let weights = node.weights.clone().or_else(|| source.root.meshes[node.mesh?.value()].weights.clone());
     node.skin.map(|skin| item(&source.root.skins, skin.value(), "skin")).transpose()?;
     Ok(Node {
         name: node.name.clone().unwrap_or_default(),
@@ -82,7 +80,7 @@ pub(crate) fn unit(rotation: [f32; 4]) -> Quat {
 }
 
 fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelError> {
-    let extension: Option<&Value> =
+    let extension =
         node.extensions.as_ref().and_then(|extensions| extensions.others.get("EXT_mesh_gpu_instancing"));
     let Some(extension) = extension else { return Ok(vec![Mat4::IDENTITY]) };
     let column = |name: &str| {
@@ -103,7 +101,7 @@ fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelErro
 
 pub(crate) fn read_skins(source: &Source<'_>) -> Result<Vec<Skin>, ModelError> {
     let read = |skin: &json::Skin| {
-        let binds: Vec<[f32; 16]> =
+        let binds =
             skin.inverse_bind_matrices.map(|binds| source.items(binds)).transpose()?.unwrap_or_default();
         let joint = |(position, joint): (usize, &Index<json::Node>)| {
             item(&source.root.nodes, joint.value(), "node")?;

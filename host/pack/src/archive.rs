@@ -75,7 +75,7 @@ impl Archive {
             .files
             .iter()
             .find_map(|(path, bytes)| Some((path, bytes, self.main.strip_prefix(path)?.strip_prefix('/')?)));
-        let main: Location = match bundle {
+        let main = match bundle {
             Some((path, bytes, inner)) => Bundle::of_bytes(&at(path), bytes)?.folder().join(inner),
             None => at(&self.main),
         };

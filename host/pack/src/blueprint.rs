@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use storm_world::catalog::{Field, Kind, KindId, Name, PackId};
+use storm_world::catalog::{Field, KindId, PackId};
 use storm_world::{Archetype, Catalog, Dimension, Problem, Scalar, Value, ValueType};
 
 use crate::appearance::Appearance;
@@ -68,7 +68,7 @@ impl Blueprint {
         if let Some(item) = table.get("behavior") {
             self.default_tree = DefaultTreeSpec::apply(self.default_tree.as_deref(), item, pack, log);
         }
-        let size: Option<DVec3> = log.read(table, "size", quantity::size);
+        let size = log.read(table, "size", quantity::size);
         self.appearance.apply(table, pack, (self.archetype.size, size), log);
         if let Some(size) = size {
             Arc::make_mut(&mut self.archetype).size = size;
@@ -89,13 +89,13 @@ impl Blueprint {
             self.apply_capacity(name, item, pack, catalog, log);
         }
         for path in log.texts(table, "hidden") {
-            let hidden: Option<(KindId, usize)> = log.ok_or_record(self.find_field(&path, pack, catalog));
+            let hidden = log.ok_or_record(self.find_field(&path, pack, catalog));
             Arc::make_mut(&mut self.archetype).hidden.extend(hidden);
         }
     }
 
     fn apply_capacity(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
-        let found: Option<KindId> = log.ok_or_record(
+        let found = log.ok_or_record(
             self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)),
         );
         let Some(kind) = found else { return self.is_broken = true };
@@ -140,8 +140,8 @@ impl Blueprint {
         if self.archetype.kinds.contains(&kind) {
             return Ok(());
         }
-        let added: &Kind = catalog.kind(kind);
-        let shared: Option<(KindId, String)> = added.interfaces().find_map(|interface| {
+        let added = catalog.kind(kind);
+        let shared = added.interfaces().find_map(|interface| {
             Some((
                 self.archetype.provider(interface)?,
                 format!("give it the interface `{}`", catalog.interface(interface).name),
@@ -155,7 +155,7 @@ impl Blueprint {
         if let Some((rival, clash)) =
             shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
         {
-            let rival: &Name = &catalog.kind(rival).name;
+            let rival = &catalog.kind(rival).name;
             return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name))
                 .help(format!("take one away with `with.{rival} = false`")));
         }
@@ -165,18 +165,17 @@ impl Blueprint {
     }
 
     fn set(&mut self, kind: KindId, key: &Text, item: &Item, catalog: &Catalog) -> Result<(), Diagnostic> {
-        let fields: &[Field] = &catalog.kind(kind).fields;
-        let column: usize = Field::position(fields, &key.value)
+        let fields = &catalog.kind(kind).fields;
+        let column = Field::position(fields, &key.value)
             .map_err(|problem| key.report(problem.within(&catalog.kind(kind).name)))?;
-        let field: &Field = &fields[column];
+        let field = &fields[column];
         if field.value_type.scalar == Scalar::Object {
-            let names: &[Item] =
-                if field.value_type.is_list { item.items() } else { std::slice::from_ref(item) };
+            let names = if field.value_type.is_list { item.items() } else { std::slice::from_ref(item) };
             self.references.retain(|reference| (reference.0, reference.1) != (kind, column));
             self.references.push((kind, column, names.iter().map(Item::text).collect::<Result<_, _>>()?));
             return Ok(());
         }
-        let value: Value = quantity::value(item, &field.value_type)?;
+        let value = quantity::value(item, &field.value_type)?;
         field.validate(&value).map_err(|problem| item.origin.report(problem))?;
         self.settings.retain(|setting| (setting.0, setting.1) != (kind, column));
         self.settings.push((kind, column, value));
@@ -191,8 +190,7 @@ impl Blueprint {
     ) -> Result<(KindId, usize), Diagnostic> {
         let (capacity, field) =
             path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
-        let kind: KindId =
-            self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
+        let kind = self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
         if !self.archetype.kinds.contains(&kind) {
             return Err(path.report(Problem::new(format!("this has no `{capacity}` capacity"))));
         }
@@ -204,7 +202,7 @@ impl Blueprint {
 }
 
 fn label(item: &Item) -> Result<String, Diagnostic> {
-    let text: Text = item.text()?;
+    let text = item.text()?;
     crate::objects::require_short("label", &text).map(|()| text.value)
 }
 
@@ -213,13 +211,13 @@ pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut L
     let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
         (table.get("by"), (table.get("hinge"), table.get("slide")))
     else {
-        let help: String = "for example `{ hinge = \"y\", by = \"self.open ? 90 deg : 0\" }`".to_owned();
+        let help = "for example `{ hinge = \"y\", by = \"self.open ? 90 deg : 0\" }`".to_owned();
         log.0.push(
             table.origin.report(Problem::new("a joint needs `by`, and either `hinge` or `slide`").help(help)),
         );
         return None;
     };
-    let direction: Result<DVec3, Diagnostic> = match axis.text() {
+    let direction = match axis.text() {
         Ok(name) => named("axis", &name, &[("x", DVec3::X), ("y", DVec3::Y), ("z", DVec3::Z)]),
         Err(_) => quantity::position(axis).and_then(|along| {
             along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))

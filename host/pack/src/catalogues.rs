@@ -1,25 +1,24 @@
 //! Finds translations: a pack's in `lang/TAG.ftl`, and a scenario's own beside it as `NAME.TAG.ftl`.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use storm_language::{Catalogue, Language, Localizer, language_tag, slug};
-use storm_procedure::{Task, TextFormula};
+use storm_procedure::Task;
 use storm_world::catalog::PackId;
-use storm_world::{Catalog, ObjectId, ObjectSpec, Template};
+use storm_world::{ObjectId, ObjectSpec, Template};
 
 use crate::document::{Document, DocumentKind};
 use crate::packs::Packs;
 use crate::tree::Log;
-use crate::{Location, Origin, Scenario, SourceFile, Sources};
+use crate::{Location, Origin, Scenario, Sources};
 
 const FOLDER: &str = "lang";
 const EXTENSION: &str = "ftl";
 
 pub(crate) fn read_all(packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<Catalogue> {
-    let mut catalogues: Vec<Catalogue> = Vec::new();
+    let mut catalogues = Vec::new();
     for (pack, document) in &packs.documents {
-        let (folder, prefix): (Location, String) = match document.kind {
+        let (folder, prefix) = match document.kind {
             DocumentKind::Manifest => (document.location.folder().join(FOLDER), String::new()),
             DocumentKind::Scenario => (document.location.folder(), format!("{}.", document.location.stem())),
             DocumentKind::Library => continue,
@@ -39,8 +38,8 @@ fn read(
     sources: &mut Sources,
     log: &mut Log,
 ) -> Option<Catalogue> {
-    let text: Arc<SourceFile> = log.ok_or_record(sources.read_text(file, document.pack.as_ref()))?;
-    let tag: String = log.ok_or_record(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
+    let text = log.ok_or_record(sources.read_text(file, document.pack.as_ref()))?;
+    let tag = log.ok_or_record(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
     let report = |problem: storm_world::Problem| {
         Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
     };
@@ -52,8 +51,8 @@ fn read(
 impl Scenario {
     /// Every message template that the engine or the tutor can show for this scenario.
     fn templates(&self) -> Vec<&Template> {
-        let catalog: &Catalog = &self.content.catalog;
-        let mut words: Vec<&TextFormula> = Vec::new();
+        let catalog = &self.content.catalog;
+        let mut words = Vec::new();
         if let Some(procedure) = &self.procedure {
             for step in &procedure.steps {
                 words.extend(step.say.iter().chain(&step.hint));
@@ -75,8 +74,8 @@ impl Scenario {
 
     /// The id of each message that a language lacks, with the untranslated text.
     pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
-        let language: &Language = &localizer.language;
-        let content: _ = &self.content;
+        let language = &localizer.language;
+        let content = &self.content;
         let roles = self
             .procedure
             .iter()
@@ -100,9 +99,9 @@ impl Scenario {
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
         // People's names need no translation, and nor do letters and numbers that name parts.
         let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
-            let is_personal: bool =
+            let is_personal =
                 content.with_owners(ObjectId::authored(*position)).any(|owner| content.is_humanoid(owner));
-            let piece: &str = spec.label.rsplit('.').next().unwrap_or_default();
+            let piece = spec.label.rsplit('.').next().unwrap_or_default();
             !is_personal
                 && !spec.archetype.kinds.is_empty()
                 && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric)))
@@ -125,7 +124,7 @@ impl Scenario {
             .into_iter()
             .filter(has_words)
             .filter_map(|template| language.missing_message(template));
-        let mut seen: BTreeSet<String> = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let all = plain
             .chain(labels)
             .map(|(id, text)| (slug(&id), text))
@@ -137,7 +136,7 @@ impl Scenario {
     /// The ids that the scenario's messages are looked up by, except those with a `label-`, `verb-` or
     /// `word-` prefix.
     pub fn message_ids(&self) -> Vec<String> {
-        let catalog: &Catalog = &self.content.catalog;
+        let catalog = &self.content.catalog;
         self.templates()
             .into_iter()
             .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))

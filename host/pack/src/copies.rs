@@ -41,7 +41,7 @@ impl Copies {
             _ => Err(item.origin.report(Problem::new("an area is a width and a depth, such as `[30, 20]`"))),
         };
         let [count, given, layout, on] = ["count", "area", "layout", "on"].map(|key| table.get(key));
-        let first: &Item = count.or(given).or(layout)?;
+        let first = count.or(given).or(layout)?;
         if count.is_none() || given.is_none() || on.is_some() {
             log.0.push(first.origin.report(Problem::new(
                 "several objects need a `count` and an `area`, and stand on the ground",
@@ -73,13 +73,11 @@ impl Copies {
     }
 
     fn place_on_grid(&self, specs: &mut [ObjectSpec]) {
-        let columns: usize = ((self.count as f64 * self.area.x / self.area.y.max(1e-9)).sqrt().round()
-            as usize)
+        let columns = ((self.count as f64 * self.area.x / self.area.y.max(1e-9)).sqrt().round() as usize)
             .clamp(1, self.count);
-        let cell: DVec2 = self.area / DVec2::new(columns as f64, self.count.div_ceil(columns) as f64);
+        let cell = self.area / DVec2::new(columns as f64, self.count.div_ceil(columns) as f64);
         for (position, object) in self.objects.iter().enumerate() {
-            let offset: DVec2 = (DVec2::new((position % columns) as f64, (position / columns) as f64) + 0.5)
-                * cell
+            let offset = (DVec2::new((position % columns) as f64, (position / columns) as f64) + 0.5) * cell
                 - self.area / 2.0;
             specs[object.slot()].pose.position += DVec3::new(offset.x, 0.0, offset.y);
         }
@@ -89,9 +87,9 @@ impl Copies {
     /// earlier copies.
     fn scatter(&self, specs: &mut [ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Result<(), Diagnostic> {
         let Some(first) = self.objects.first().map(|object| &specs[object.slot()]) else { return Ok(()) };
-        let room: f64 = first.archetype.size.xz().length() + GAP;
-        let corner: DVec2 = first.pose.position.xz() - self.area / 2.0;
-        let cells: DVec2 = (self.area / room.max((self.area.element_product() / CELLS_AT_MOST).sqrt()))
+        let room = first.archetype.size.xz().length() + GAP;
+        let corner = first.pose.position.xz() - self.area / 2.0;
+        let cells = (self.area / room.max((self.area.element_product() / CELLS_AT_MOST).sqrt()))
             .floor()
             .max(DVec2::ONE);
         let centre = |(x, z): (i64, i64)| corner + (DVec2::new(x as f64, z as f64) + 0.5) * self.area / cells;
@@ -100,12 +98,12 @@ impl Copies {
             let cell = |point: DVec2| {
                 ((point - corner) / self.area.max(DVec2::splat(1e-9)) * cells).clamp(DVec2::ZERO, cells - 1.0)
             };
-            let [least, most]: [DVec2; 2] =
+            let [least, most] =
                 [-1.0, 1.0].map(|side| cell(pose.position.xz() + side * (size.length() + room) / 2.0));
             let near = (least.x as i64..=most.x as i64)
                 .flat_map(|x| (least.y as i64..=most.y as i64).map(move |z| (x, z)));
             taken.extend(near.filter(|cell| {
-                let local: DVec3 = pose
+                let local = pose
                     .inverse()
                     .then(Pose::at(DVec3::new(centre(*cell).x, pose.position.y, centre(*cell).y)))
                     .position;
@@ -113,9 +111,9 @@ impl Copies {
             }));
         }
         for object in &self.objects {
-            let spec: &mut ObjectSpec = &mut specs[object.slot()];
+            let spec = &mut specs[object.slot()];
             let draw = |attempt: u32| {
-                let bits: u64 = random_key(&[&spec.name, &attempt.to_string()]);
+                let bits = random_key(&[&spec.name, &attempt.to_string()]);
                 (
                     (((bits >> 32) % cells.x as u64) as i64, ((bits & 0xffff_ffff) % cells.y as u64) as i64),
                     bits,
@@ -127,8 +125,8 @@ impl Copies {
                         .or_help("make it larger"),
                 ));
             };
-            let position: DVec3 = DVec3::new(centre(cell).x, spec.pose.position.y, centre(cell).y);
-            let turned: Pose = Pose::turned(position, DVec3::Y * TAU * f64::from((bits >> 24) as u8) / 256.0);
+            let position = DVec3::new(centre(cell).x, spec.pose.position.y, centre(cell).y);
+            let turned = Pose::turned(position, DVec3::Y * TAU * f64::from((bits >> 24) as u8) / 256.0);
             spec.pose = if self.is_turned { Pose { position, ..spec.pose } } else { turned };
         }
         Ok(())
@@ -140,7 +138,7 @@ fn obstacles(specs: &[ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Vec<(Pose, 
     let obstacle = |(position, spec): (usize, &ObjectSpec)| {
         let owners =
             || std::iter::successors(Some(ObjectId::authored(position)), |each| specs[each.slot()].owner);
-        let stands: bool =
+        let stands =
             spec.archetype.solid || ((spec.owner.is_none() || spec.loose) && spec.archetype.size.y > 1.0);
         let pose = || owners().map(|each| specs[each.slot()].pose).reduce(|inner, outer| outer.then(inner));
         Some((

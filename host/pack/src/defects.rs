@@ -5,7 +5,7 @@ use storm_world::{Content, Defect, ImposedEffect, Problem, Scope};
 use crate::tree::{Item, Log};
 
 pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
-    let mut faults: Vec<Defect> = Vec::new();
+    let mut faults = Vec::new();
     for (name, table) in log.entries(scenario, "faults") {
         log.allow_only(table, &["label", "effects", "drawn"]);
         if table.get("effects").is_none() {

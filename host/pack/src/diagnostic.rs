@@ -46,8 +46,8 @@ impl SourceFile {
     /// Refuses what is not text, and warns if the encoding had to be guessed.
     pub fn decode(name: &str, bytes: &[u8], first_line: usize) -> Result<Arc<Self>, Diagnostic> {
         let Decoded { text, guessed, is_malformed } = storm_files::decode(bytes);
-        let file: Arc<Self> = Self::new(name, &text, first_line);
-        let invalid: Option<(usize, char)> = file
+        let file = Self::new(name, &text, first_line);
+        let invalid = file
             .text
             .char_indices()
             .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
@@ -55,8 +55,7 @@ impl SourceFile {
             guessed.into_iter().for_each(|encoding| Self::warn_of_guess(name, encoding));
             return Ok(file);
         };
-        let problem: Problem =
-            Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
+        let problem = Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
         Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
     }
 
@@ -90,7 +89,7 @@ impl Origin {
         let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else {
             return self.report(problem);
         };
-        let problem: Problem = problem.shifted(self.span.start + start);
+        let problem = problem.shifted(self.span.start + start);
         Self { file: self.file.clone(), span: problem.span.clone() }.report(problem)
     }
 }
@@ -129,22 +128,21 @@ impl Diagnostic {
 
     /// The message and the help, after the file and line. A long message is cut to fit a banner.
     pub fn headline(&self) -> String {
-        let place: Option<String> =
-            self.origin.as_ref().map(|origin| format!("{}:{}: ", origin.file.name, origin.line()));
-        let brief: String = self.brief();
+        let place = self.origin.as_ref().map(|origin| format!("{}:{}: ", origin.file.name, origin.line()));
+        let brief = self.brief();
         let lines = brief.lines().map(str::trim).filter(|line| !line.is_empty()).take(3);
         place.unwrap_or_default() + &lines.collect::<Vec<&str>>().join(" ")
     }
 
     pub fn render(&self, is_coloured: bool) -> String {
-        let mut group: Group<'_> = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
+        let mut group = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
         if let Some(origin) = &self.origin {
             // Only the first line of a long span is shown.
-            let text: &str = &origin.file.text;
-            let start: usize = text.floor_char_boundary(origin.span.start);
-            let line_start: usize = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
-            let line: &str = text[line_start..].lines().next().unwrap_or_default();
-            let marked: Range<usize> =
+            let text = &origin.file.text;
+            let start = text.floor_char_boundary(origin.span.start);
+            let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+            let line = text[line_start..].lines().next().unwrap_or_default();
+            let marked =
                 start - line_start..line.floor_char_boundary(origin.span.end.max(start) - line_start);
             let snippet = Snippet::source(line).path(origin.file.name.as_str()).line_start(origin.line());
             group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked)));

@@ -5,7 +5,7 @@ use storm_world::Problem;
 
 use crate::layout::enclosing_pack;
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
+use crate::{Location, Origin, SourceFile, Sources};
 
 const FORMAT: u64 = 1;
 
@@ -60,11 +60,11 @@ pub(crate) struct Document {
 
 /// Parses TOML, and refuses a format that this Storm does not read.
 pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
-    let root: Item = Item::parse(file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
+    let root = Item::parse(file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
     if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
         && format != FORMAT
     {
-        let problem: Problem =
+        let problem =
             Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
         log.0.push(
             item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))),
@@ -84,12 +84,11 @@ impl Document {
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Self> {
-        let file: Result<Arc<SourceFile>, Diagnostic> =
-            sources.read_text(location, pack).map_err(|diagnostic| {
-                mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at))
-            });
-        let file: Arc<SourceFile> = log.ok_or_record(file)?;
-        let root: Item = parse(&file, log)?;
+        let file = sources.read_text(location, pack).map_err(|diagnostic| {
+            mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at))
+        });
+        let file = log.ok_or_record(file)?;
+        let root = parse(&file, log)?;
         let extra_keys: &[&str] = match purpose {
             DocumentKind::Manifest => &MANIFEST_KEYS,
             DocumentKind::Library => &[],

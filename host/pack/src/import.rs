@@ -17,7 +17,7 @@ pub(crate) struct Import {
 
 /// Reads a pack's `version`. A missing minor or patch number is zero.
 pub(crate) fn version(item: &Item) -> Result<Version, Diagnostic> {
-    let text: Text = item.text()?;
+    let text = item.text()?;
     let mut spellings = ["", ".0", ".0.0"].into_iter().map(|zeros| text.value.trim().to_owned() + zeros);
     spellings.find_map(|spelling| Version::parse(&spelling).ok()).ok_or_else(|| {
         text.report(Problem::new(format!("`{}` is not a version", text.value)).or_help("write it as `1.4.0`"))
@@ -31,9 +31,8 @@ impl Import {
         }
         log.allow_only(item, &["pack", "version"]);
         let requirement = |item: &Item| {
-            let text: Text = item.text()?;
-            let problem: Problem =
-                Problem::new(format!("`{}` is not a version or a range of them", text.value));
+            let text = item.text()?;
+            let problem = Problem::new(format!("`{}` is not a version or a range of them", text.value));
             let parsed: VersionReq = text
                 .value
                 .parse()
@@ -50,7 +49,7 @@ impl Import {
 
     /// Finds the imported pack or file. Outside its own folder, a pack may name only other packs.
     pub(crate) fn find(&self, from: &Document, sources: &mut Sources) -> Result<Target, Diagnostic> {
-        let mut path: Location = from.path(&self.name);
+        let mut path = from.path(&self.name);
         if let Location::Stored(store @ Store::Bundle(bundle), file) = &from.location
             && let Some(pack) = bundle.imported(file, &self.name.value)
         {
@@ -58,7 +57,7 @@ impl Import {
         }
         sources.check_exists(&path.join(MANIFEST));
         sources.check_exists(&path);
-        let found: Option<Target> = Target::at(&path).map_err(|problem| self.name.report(problem))?;
+        let found = Target::at(&path).map_err(|problem| self.name.report(problem))?;
         if let (Some(Target::Scenario(file)), Some(pack)) = (&found, &from.pack) {
             let help = |problem: Problem| {
                 problem.help("move it into this pack, or into one that this imports".to_owned())
@@ -68,8 +67,7 @@ impl Import {
         found.or_else(|| Target::at(&sources.built_in(&self.name.value)).ok()?).ok_or_else(|| {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
             let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file());
-            let problem: Problem =
-                Problem::new(format!("there is no pack or file `{}` to import", self.name.value));
+            let problem = Problem::new(format!("there is no pack or file `{}` to import", self.name.value));
             self.name
                 .report(problem.help(storm_world::suggestion(&path.name(), known.map(|entry| entry.name()))))
         })
@@ -88,11 +86,11 @@ impl Import {
         if release.version.as_ref().is_some_and(is_met) {
             return Ok(());
         }
-        let found: String = release
+        let found = release
             .version
             .as_ref()
             .map_or("has no version".to_owned(), |version| format!("is version {version}"));
-        let problem: Problem = Problem::new(format!(
+        let problem = Problem::new(format!(
             "this needs `{}` {}, but `{}` {found}",
             release.name, text.value, self.name.value
         ));

@@ -6,7 +6,7 @@ use storm_world::Problem;
 
 use crate::document::{Document, DocumentKind};
 use crate::location::Store;
-use crate::tree::{Log, Text};
+use crate::tree::Log;
 use crate::{Bundle, Diagnostic, Location, StoryFiles};
 
 pub(crate) const MANIFEST: &str = "pack.toml";
@@ -33,9 +33,9 @@ pub struct Test {
 
 /// Each built-in scenario's name and file, and whether it is its pack's default.
 pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
-    let mut all: Vec<(String, Location, bool)> = Vec::new();
+    let mut all = Vec::new();
     for pack in Location::built_in("").entries() {
-        let default: Option<Location> = default_scenario(&pack).ok();
+        let default = default_scenario(&pack).ok();
         all.extend(
             scenarios(&pack)
                 .into_iter()
@@ -49,9 +49,9 @@ impl Target {
     /// Resolves a name from the command line. A pack or scenario on disk takes precedence over a built-in
     /// one.
     pub fn find(name: &Path) -> Result<Self, Diagnostic> {
-        let text: String = name.to_string_lossy().replace('\\', "/").trim_end_matches('/').to_owned();
-        let on_disk: Location = Location::Disk(name.to_owned());
-        let candidates: [Location; 4] = [
+        let text = name.to_string_lossy().replace('\\', "/").trim_end_matches('/').to_owned();
+        let on_disk = Location::Disk(name.to_owned());
+        let candidates = [
             on_disk.clone(),
             Location::Disk(PathBuf::from(format!("{text}.toml"))),
             Location::built_in(&text),
@@ -78,7 +78,7 @@ impl Target {
             return Err(on_disk.unreadable(&std::io::ErrorKind::NotFound.into()).into());
         }
         if !text.is_empty() && StoryFiles::find(name).is_file() {
-            let problem: Problem = Problem::new(format!("`{text}` is a story, not a scenario"));
+            let problem = Problem::new(format!("`{text}` is a story, not a scenario"));
             return Err(problem.help(format!("perform it with `storm story {text}`")).into());
         }
         let built_in =
@@ -88,17 +88,17 @@ impl Target {
         };
         let nearby =
             on_disk.folder().entries().into_iter().filter(is_runnable).map(|entry| entry.to_string());
-        let problem: Problem = Problem::unknown("scenario or pack", &text, built_in.chain(nearby));
+        let problem = Problem::unknown("scenario or pack", &text, built_in.chain(nearby));
         Err(problem.or_help("`storm list` shows the built-in scenarios").into())
     }
 
     /// Finds a scenario inside a bundle. `inner` starts from the main pack, or with a pack's name, as it does
     /// in messages.
     fn within_bundle(file: &Path, inner: &str) -> Result<Self, Diagnostic> {
-        let root: Location = Bundle::open(file)?;
+        let root = Bundle::open(file)?;
         let spellings =
             [&root, &root.folder()].map(|base| [base.join(inner), base.join(&format!("{inner}.toml"))]);
-        let found: Option<Self> = spellings.iter().flatten().find_map(|each| Self::at(each).ok()?);
+        let found = spellings.iter().flatten().find_map(|each| Self::at(each).ok()?);
         found.ok_or_else(|| {
             Problem::unknown("scenario", inner, scenarios(&root).iter().map(Location::stem))
                 .within(file.display())
@@ -141,12 +141,11 @@ impl Target {
         match self {
             Self::Pack(folder) => default_scenario(folder),
             Self::Scenario(file) if file.has_extension(SCRIPT) => {
-                let help: String =
-                    format!("a script needs its scenario: `storm run SCENARIO --script {file}`");
+                let help = format!("a script needs its scenario: `storm run SCENARIO --script {file}`");
                 Err(vec![Problem::new(format!("`{file}` is a script, not a scenario")).help(help).into()])
             }
             Self::Scenario(file) if file.has_extension("xml") => {
-                let help: String = format!(
+                let help = format!(
                     "run it by itself with `storm tree run {file}`, or list it under a scenario's `trees`"
                 );
                 Err(vec![
@@ -168,7 +167,7 @@ impl Target {
         if file.has_extension(SCRIPT) && file.sibling("toml").is_file() {
             return Some(Self::Scenario(file.sibling("toml")));
         }
-        let is_piece: bool = file.has_extension(SCRIPT)
+        let is_piece = file.has_extension(SCRIPT)
             || file.has_extension("xml")
             || file.folder().canonical().name() == TYPES;
         enclosing_pack(file).filter(|_| is_piece).map(Self::Pack)
@@ -177,15 +176,15 @@ impl Target {
     /// Every scenario with its own script, then the scripts under `tests`.
     pub fn tests(&self) -> (Vec<Test>, Vec<Diagnostic>) {
         let with_own_script = |scenario: Location| Test { scenario, script: None };
-        let folder: &Location = match self {
+        let folder = match self {
             Self::Scenario(file) => return (vec![with_own_script(file.clone())], Vec::new()),
             Self::Pack(folder) => folder,
         };
-        let all: Vec<Location> = scenarios(folder);
-        let tests: Location = folder.join(TESTS);
+        let all = scenarios(folder);
+        let tests = folder.join(TESTS);
         let mut found: Vec<Test> =
             all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
-        let mut log: Log = Log::default();
+        let mut log = Log::default();
         let for_default: Vec<Location> =
             tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
         if !all.is_empty() || !for_default.is_empty() {
@@ -204,10 +203,8 @@ impl Target {
             }
         }
         for group in tests.entries().into_iter().filter(|group| !group.files(SCRIPT).is_empty()) {
-            let beside: Option<Location> =
-                Some(tests.join(&format!("{}.toml", group.name()))).filter(Location::is_file);
-            let named: Option<&Location> =
-                beside.iter().chain(&all).find(|scenario| scenario.stem() == group.name());
+            let beside = Some(tests.join(&format!("{}.toml", group.name()))).filter(Location::is_file);
+            let named = beside.iter().chain(&all).find(|scenario| scenario.stem() == group.name());
             let unknown = || {
                 Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem))
                     .within(&group)
@@ -251,11 +248,11 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
 }
 
 fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
-    let all: Vec<Location> = scenarios(pack);
-    let manifest: Location = pack.join(MANIFEST);
-    let mut named: Option<Text> = None;
+    let all = scenarios(pack);
+    let manifest = pack.join(MANIFEST);
+    let mut named = None;
     if manifest.is_file() {
-        let mut log: Log = Log::default();
+        let mut log = Log::default();
         let Some(document) = Document::peek(&manifest, DocumentKind::Manifest, &mut log) else {
             return Err(log.0);
         };
@@ -264,8 +261,7 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let stems = || all.iter().map(Location::stem);
     match (named, all.as_slice()) {
         (Some(name), _) => {
-            let found: Option<&Location> =
-                all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
+            let found = all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
             found
                 .cloned()
                 .ok_or_else(|| vec![name.report(Problem::unknown("scenario", &name.value, stems()))])
@@ -273,8 +269,7 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
         (None, [only]) => Ok(only.clone()),
         (None, []) => Err(vec![Problem::new(format!("`{pack}` has no scenario to run")).into()]),
         (None, [first, ..]) => {
-            let help: String =
-                format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
+            let help = format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
             Err(vec![
                 Problem::new(format!("`{pack}` has several scenarios and no default")).help(help).into(),
             ])

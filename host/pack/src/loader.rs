@@ -85,7 +85,7 @@ enum Provider<'a> {
 impl Scenario {
     /// The name that the scenario would have if its pack were built in: `pack/scenario`.
     pub fn name(&self) -> String {
-        let pack: Option<Location> = crate::layout::enclosing_pack(&self.file);
+        let pack = crate::layout::enclosing_pack(&self.file);
         pack.map(|folder| format!("{}/", folder.canonical().name())).unwrap_or_default() + &self.file.stem()
     }
 
@@ -101,7 +101,7 @@ impl Scenario {
     /// Makes a diagnostic for a fact or a setting that does not hold. `what` completes "this cannot be", as
     /// in "true at the start".
     pub fn explain(&self, fact: &SetupError, what: &str) -> Diagnostic {
-        let reason: String = fact.reason.to_english(Audience::Author);
+        let reason = fact.reason.to_english(Audience::Author);
         match fact.source {
             SetupErrorSource::Fact(position) => {
                 self.fact_origins[position].report(Problem::new(format!("this cannot be {what}: {reason}")))
@@ -128,22 +128,21 @@ impl Loader {
 
     /// Loads the scenario in an archive, and reads nothing outside the archive.
     pub fn load_archive(&mut self, archive: &Arc<Archive>) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
-        let (file, built_in): (Location, Location) =
-            archive.open().map_err(|problem| vec![problem.into()])?;
-        let mut sources: Sources = Sources::default();
+        let (file, built_in) = archive.open().map_err(|problem| vec![problem.into()])?;
+        let mut sources = Sources::default();
         sources.built_in = Some(built_in);
         let Loaded { scenario, diagnostics, .. } = self.load_from(&Target::Scenario(file), sources);
         scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)
     }
 
     fn load_from(&mut self, target: &Target, sources: Sources) -> Loaded {
-        let mut log: Log = Log::default();
-        let mut packs: Packs = Packs::gather_from(target, sources, &mut log);
-        let mut sources: Sources = std::mem::take(&mut packs.sources);
-        let mut pack_log: Log = std::mem::take(&mut log);
-        let mut plugin_log: Log = Log::default();
+        let mut log = Log::default();
+        let mut packs = Packs::gather_from(target, sources, &mut log);
+        let mut sources = std::mem::take(&mut packs.sources);
+        let mut pack_log = std::mem::take(&mut log);
+        let mut plugin_log = Log::default();
         Diagnostic::sort_and_dedup(&mut pack_log.0);
-        let scenario: Option<Scenario> = (!packs.has_unreadable_file)
+        let scenario = (!packs.has_unreadable_file)
             .then(|| self.compile(&packs, &mut sources, &mut plugin_log))
             .and_then(|listed| self.assemble(&packs, target, listed, &mut sources, &mut log));
         Diagnostic::sort_and_dedup(&mut log.0);
@@ -158,9 +157,8 @@ impl Loader {
 
     /// A scenario's `title` and `about`, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
-        let mut log: Log = Log::default();
-        let document: Option<Document> =
-            Document::peek(file, crate::document::DocumentKind::Scenario, &mut log);
+        let mut log = Log::default();
+        let document = Document::peek(file, crate::document::DocumentKind::Scenario, &mut log);
         let mut text = |key: &str| {
             document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
         };
@@ -175,22 +173,22 @@ impl Loader {
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Scenario> {
-        let catalog: Catalog = self.link(packs, &listed, log)?;
-        let pack: PackId = packs.last();
+        let catalog = self.link(packs, &listed, log)?;
+        let pack = packs.last();
         let (_, document) =
             packs.documents.iter().find(|(other, _)| *other == pack).or(packs.documents.first())?;
-        let root: &Item = &document.root;
-        let mut resolver: Types<'_> = Types::gather(packs, &catalog, log);
-        let types: Vec<(Name, Arc<Blueprint>)> = resolver.resolve_all(log);
-        let mut objects: Objects = Objects::expand(root, pack, &mut resolver, log);
+        let root = &document.root;
+        let mut resolver = Types::gather(packs, &catalog, log);
+        let types = resolver.resolve_all(log);
+        let mut objects = Objects::expand(root, pack, &mut resolver, log);
         let names: Vec<Name> = types.iter().map(|(name, _)| name.clone()).collect();
-        let mut content: Content = Content::new(catalog, pack, names, std::mem::take(&mut objects.specs));
+        let mut content = Content::new(catalog, pack, names, std::mem::take(&mut objects.specs));
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
-        let scenario_facts: Vec<Text> = log.texts(root, "start");
-        let fact_origins: Vec<Origin> = objects.resolve_references(&mut content, scenario_facts, log);
+        let scenario_facts = log.texts(root, "start");
+        let fact_origins = objects.resolve_references(&mut content, scenario_facts, log);
         content.defects = crate::defects::read(root, &content, log);
-        let scenario_root: Option<&Item> = matches!(target, Target::Scenario(_)).then_some(root);
-        let tree_set: TreeSet =
+        let scenario_root = matches!(target, Target::Scenario(_)).then_some(root);
+        let tree_set =
             behavior::assemble(packs, (&content, scenario_root), &objects.blueprints, sources, log);
         Some(Scenario {
             actions: crate::story::actions(packs, &content, &tree_set, log),
@@ -222,8 +220,8 @@ impl Loader {
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<(Catalog, Vec<Name>, Vec<Arc<Plugin>>)> {
-        let listed: Vec<ListedPlugin> = self.compile(packs, sources, log);
-        let catalog: Catalog = self.link(packs, &listed, log)?;
+        let listed = self.compile(packs, sources, log);
+        let catalog = self.link(packs, &listed, log)?;
         let types: Vec<Name> =
             Types::gather(packs, &catalog, log).resolve_all(log).into_iter().map(|(name, _)| name).collect();
         Some((catalog, types, listed.into_iter().map(|listed| listed.plugin).collect()))
@@ -233,25 +231,25 @@ impl Loader {
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
         let bytes =
             file.read(FILE_BYTES as u64).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
-        let plugin: Arc<Plugin> = self.compile_one(file, &bytes)?;
+        let plugin = self.compile_one(file, &bytes)?;
         self.compiled.insert(file.clone(), plugin.clone());
         Ok(plugin)
     }
 
     /// A file is compiled again only if its bytes have changed.
     fn compile_one(&self, file: &Location, bytes: &[u8]) -> Result<Arc<Plugin>, Problem> {
-        let hash: blake3::Hash = blake3::hash(bytes);
-        let known: Option<Arc<Plugin>> = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
+        let hash = blake3::hash(bytes);
+        let known = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
         let compiled = known.map_or_else(|| self.compiler.load(&file.stem(), bytes), Ok);
         compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
     }
 
     fn compile(&mut self, packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<ListedPlugin> {
         let mut files: Vec<(PackId, Text, Location, Cow<'_, [u8]>)> = Vec::new();
-        let mut seen: BTreeSet<Location> = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
-                let file: Location = document.path(&path);
+                let file = document.path(&path);
                 let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES as u64);
                 sources
                     .plugins
@@ -264,8 +262,7 @@ impl Loader {
             }
         }
         let compile = |(pack, path, file, bytes): (PackId, Text, Location, Cow<'_, [u8]>)| {
-            let plugin: Arc<Plugin> =
-                self.compile_one(&file, &bytes).map_err(|problem| path.report(problem))?;
+            let plugin = self.compile_one(&file, &bytes).map_err(|problem| path.report(problem))?;
             Ok(ListedPlugin { pack, path, file, plugin })
         };
         let compiled: Vec<Result<ListedPlugin, Diagnostic>> = files.into_par_iter().map(compile).collect();
@@ -279,8 +276,8 @@ impl Loader {
     }
 
     fn link(&mut self, packs: &Packs, listed: &[ListedPlugin], log: &mut Log) -> Option<Catalog> {
-        let mut modules: Vec<Module> = Vec::new();
-        let mut providers: Vec<Provider<'_>> = Vec::new();
+        let mut modules = Vec::new();
+        let mut providers = Vec::new();
         for (position, ListedPlugin { pack, path, file, plugin }) in listed.iter().enumerate() {
             let (origin, description) = (file.to_string(), plugin.description.clone());
             modules.push(Module {
@@ -293,8 +290,8 @@ impl Loader {
             providers.push(Provider::Plugin(path));
         }
         for (pack, document) in &packs.documents {
-            let declared: Declared = Declared::read(document, log);
-            let origin: String = document.location.to_string();
+            let declared = Declared::read(document, log);
+            let origin = document.location.to_string();
             modules.push(Module {
                 pack: *pack,
                 plugin: None,
@@ -308,7 +305,7 @@ impl Loader {
         for warning in catalog.warnings.iter().filter(|warning| self.warned.insert(warning.message.clone())) {
             tracing::warn!("{warning}; {}", warning.help.as_deref().unwrap_or("is its pack imported?"));
         }
-        let mut is_linked: bool = true;
+        let mut is_linked = true;
         for (module, provider) in providers.iter().enumerate() {
             let mut module_errors = errors.iter().filter(|error| error.module == module).cloned();
             match provider {
@@ -317,9 +314,9 @@ impl Loader {
                 // follow from that one.
                 Provider::Plugin(path) => {
                     let Some(error) = module_errors.next() else { continue };
-                    let place: String = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
-                    let plugin: &str = &modules[module].description.name;
-                    let mut problem: Problem = error.problem;
+                    let place = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
+                    let plugin = &modules[module].description.name;
+                    let mut problem = error.problem;
                     if problem.message.contains("unknown interface") {
                         problem = problem.or_help("one plugin must define it, or its pack be imported");
                     }
@@ -336,7 +333,7 @@ impl Loader {
 
 /// Suggests a build if a missing component is named after its folder, as `storm plugin build` names it.
 fn suggest_build(file: &Location, problem: Problem) -> Problem {
-    let folder: Location = file.folder();
+    let folder = file.folder();
     match !file.is_file() && folder.on_disk().is_some() && folder.canonical().name() == file.stem() {
         true => problem.help(format!("make it with `storm plugin build {folder}`")),
         false => problem,
@@ -345,9 +342,9 @@ fn suggest_build(file: &Location, problem: Problem) -> Problem {
 
 /// The file that `script` names, or else the one beside the scenario with the same name.
 fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) -> Option<Arc<SourceFile>> {
-    let sibling: Location = document.location.sibling(SCRIPT);
-    let pack: Option<&Location> = document.pack.as_ref();
-    let script: Result<Arc<SourceFile>, Diagnostic> = match log.read(&document.root, "script", Item::text) {
+    let sibling = document.location.sibling(SCRIPT);
+    let pack = document.pack.as_ref();
+    let script = match log.read(&document.root, "script", Item::text) {
         Some(path) => sources
             .read_text(&document.path(&path), pack)
             .map_err(|diagnostic| diagnostic.or_at(&path.origin)),

@@ -61,7 +61,7 @@ impl Location {
 
     /// Either kind of slash separates folders, so that a pack works on every system.
     pub fn join(&self, relative: &str) -> Self {
-        let relative: String = relative.replace('\\', "/");
+        let relative = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.join(relative)),
             Self::Stored(store @ Store::Archive(archive), path)
@@ -73,7 +73,7 @@ impl Location {
                 Self::Stored(store.clone(), format!("..{relative}"))
             }
             Self::Stored(store, path) => {
-                let mut steps: Vec<&str> = Vec::new();
+                let mut steps = Vec::new();
                 for step in path.split('/').chain(relative.split('/')) {
                     match step {
                         "" | "." => {}
@@ -97,7 +97,7 @@ impl Location {
     }
 
     pub fn name(&self) -> String {
-        let path: &Path = match self {
+        let path = match self {
             Self::Disk(path) => path,
             Self::Stored(_, path) => Path::new(path),
         };
@@ -105,7 +105,7 @@ impl Location {
     }
 
     pub fn stem(&self) -> String {
-        let name: String = self.name();
+        let name = self.name();
         name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem).to_owned()
     }
 
@@ -120,7 +120,7 @@ impl Location {
     /// The canonical location, which is the same however the path is written. The file need not exist.
     pub(crate) fn canonical(&self) -> Self {
         let Self::Disk(path) = self else { return self.clone() };
-        let path: PathBuf = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
+        let path = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
         let resolved = path
             .ancestors()
             .find_map(|known| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
@@ -137,7 +137,7 @@ impl Location {
         if self.contains(file) {
             return Ok(());
         }
-        let how: &str = if self.path_to(file).is_some() { "is a link that leads" } else { "is" };
+        let how = if self.path_to(file).is_some() { "is a link that leads" } else { "is" };
         Err(Problem::new(format!("`{file}` {how} outside the pack `{self}`"))
             .or_help("a pack uses only its own files: copy it in"))
     }
@@ -145,7 +145,7 @@ impl Location {
     /// The relative path from this folder to a location within it, without following links.
     pub(crate) fn path_to(&self, inner: &Self) -> Option<String> {
         let plain = |path: &PathBuf| path::absolute(on_disk(path)).ok().map(|path| without_dots(&path));
-        let (folder, inner): (PathBuf, PathBuf) = match (self, inner) {
+        let (folder, inner) = match (self, inner) {
             (Self::Disk(folder), Self::Disk(inner)) => (plain(folder)?, plain(inner)?),
             (Self::Stored(one, folder), Self::Stored(other, inner)) if one == other => {
                 (folder.into(), inner.into())
@@ -185,7 +185,7 @@ impl Location {
                 entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
             }
             Self::Stored(store, path) => {
-                let prefix: String = if path.is_empty() { String::new() } else { format!("{path}/") };
+                let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
                 let inside =
                     store.files().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
                 inside.map(str::to_owned).collect()
@@ -229,8 +229,7 @@ impl Location {
         if error.kind() != io::ErrorKind::NotFound {
             return Problem::new(format!("cannot read `{self}`: {error}"));
         }
-        let help: Option<String> =
-            storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
+        let help = storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
         Problem::new(format!("there is no file `{self}`")).help(help)
     }
 }
@@ -241,7 +240,7 @@ fn on_disk(path: &Path) -> &Path {
 }
 
 pub(crate) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain: PathBuf = PathBuf::new();
+    let mut plain = PathBuf::new();
     for step in path.components() {
         if step == Component::ParentDir { _ = plain.pop() } else { plain.push(step) }
     }

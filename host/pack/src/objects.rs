@@ -32,7 +32,7 @@ pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
 }
 
 pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
-    let is_valid: bool = !name.value.trim().is_empty()
+    let is_valid = !name.value.trim().is_empty()
         && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
     if is_valid {
         require_short("name", name)
@@ -48,23 +48,23 @@ impl Objects {
     pub(crate) fn expand(scenario: &Item, pack: PackId, types: &mut Types<'_>, log: &mut Log) -> Self {
         let mut entries: Vec<&(Text, Item)> = log.entries(scenario, "objects").iter().collect();
         entries.sort_by_key(|(name, _)| &name.value);
-        let mut objects: Self = Self::default();
-        let mut groups: Vec<Copies> = Vec::new();
+        let mut objects = Self::default();
+        let mut groups = Vec::new();
         for (name, table) in &entries {
             log.ok_or_record(require_name(name));
             if require_short("name", name).is_err() {
                 continue;
             }
             if table.table().is_err() {
-                let help: String =
+                let help =
                     "write `{ is = \"TYPE\" }`; the file's own keys, such as `start`, go above every table"
                         .to_owned();
                 log.0.push(Diagnostic { help: Some(help), ..table.expected("an object") });
                 continue;
             }
-            let blueprint: Blueprint = types.object(table, pack, log);
-            let copies: Option<Copies> = Copies::read(name, table, log);
-            let count: usize = copies.as_ref().map_or(1, |copies| copies.count);
+            let blueprint = types.object(table, pack, log);
+            let copies = Copies::read(name, table, log);
+            let count = copies.as_ref().map_or(1, |copies| copies.count);
             if count.saturating_mul(1 + blueprint.part_count) > OBJECTS - objects.specs.len() {
                 log.0.push(
                     name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))),
@@ -72,7 +72,7 @@ impl Objects {
                 break;
             }
             objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
-            let blueprint: Arc<Blueprint> = Arc::new(blueprint);
+            let blueprint = Arc::new(blueprint);
             if let Some(mut copies) = copies {
                 for copy_name in (1..=count).map(|number| format!("{}_{number}", name.value)) {
                     if let Ok(position) = entries.binary_search_by_key(&&copy_name, |(name, _)| &name.value) {
@@ -86,7 +86,7 @@ impl Objects {
                 groups.push(copies);
                 continue;
             }
-            let object: ObjectId = objects.add(&name.value, &name.value, None, blueprint);
+            let object = objects.add(&name.value, &name.value, None, blueprint);
             objects.supports.extend(log.read(table, "on", Item::text).map(|support| (object, support)));
         }
         Copies::place_all(&groups, &mut objects.specs, log);
@@ -100,8 +100,8 @@ impl Objects {
         owner: Option<ObjectId>,
         blueprint: Arc<Blueprint>,
     ) -> ObjectId {
-        let position: usize = self.specs.len();
-        let label: String = blueprint.label.clone().unwrap_or_else(|| default_label.to_owned());
+        let position = self.specs.len();
+        let label = blueprint.label.clone().unwrap_or_else(|| default_label.to_owned());
         self.specs.push(ObjectSpec {
             name: name.to_owned(),
             label: label.clone(),
@@ -116,7 +116,7 @@ impl Objects {
         });
         self.blueprints.push(blueprint.clone());
         for (part, part_blueprint) in &blueprint.parts {
-            let part: ObjectId = self.add(
+            let part = self.add(
                 &format!("{name}.{part}"),
                 &format!("{label}.{part}"),
                 Some(ObjectId::authored(position)),
@@ -135,15 +135,13 @@ impl Objects {
         scenario_facts: Vec<Text>,
         log: &mut Log,
     ) -> Vec<Origin> {
-        let mut facts: Vec<(Fact, Origin)> = Vec::new();
+        let mut facts = Vec::new();
         let mut compile = |text: &Text, scope: &Scope<'_>, log: &mut Log| {
             if log.is_full() {
                 return;
             }
-            let fact: Result<Fact, Diagnostic> =
-                Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
-            let mentions_broken: bool =
-                self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
+            let fact = Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
+            let mentions_broken = self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
             facts.extend(
                 if mentions_broken { fact.ok() } else { log.ok_or_record(fact) }
                     .map(|fact| (fact, text.origin.clone())),
@@ -155,21 +153,21 @@ impl Objects {
             if log.is_full() {
                 break;
             }
-            let object: ObjectId = ObjectId::authored(position);
+            let object = ObjectId::authored(position);
             blueprint
                 .facts
                 .iter()
                 .for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
-            let joint: Option<Joint> =
+            let joint =
                 blueprint.joint.as_ref().and_then(|text| log.ok_or_record(joint(text, content, object)));
             let mut settings: Vec<(KindId, usize, Value)> = Vec::new();
             for (kind, column, names) in &blueprint.references {
-                let scope: Scope<'_> = Scope::of_object(content, object, content.pack);
+                let scope = Scope::of_object(content, object, content.pack);
                 let found = names.iter().filter_map(|name| {
                     log.ok_or_record(scope.find_object(&name.value).map_err(|problem| name.report(problem)))
                 });
                 let mut found = found.map(Value::object);
-                let is_list: bool = content.catalog.kind(*kind).fields[*column].value_type.is_list;
+                let is_list = content.catalog.kind(*kind).fields[*column].value_type.is_list;
                 settings.push((
                     *kind,
                     *column,
@@ -198,7 +196,7 @@ impl Objects {
     }
 
     fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
-        let base: ObjectId =
+        let base =
             Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
         let beneath = |above: &ObjectId| content.spec(*above)?.support_or_owner();
         if std::iter::successors(Some(base), beneath).any(|below| below == object) {
@@ -207,11 +205,11 @@ impl Objects {
         let (at, half) =
             (self.blueprints[object.slot()].at, content.objects[base.slot()].archetype.size / 2.0);
         if at.is_some_and(|at| at.x.abs() > half.x || at.z.abs() > half.z) {
-            let problem: Problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
+            let problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
             return Err(name
                 .report(problem.help("with `on`, `at` is measured from the middle of that top".to_owned())));
         }
-        let is_exact: bool = at.is_some();
+        let is_exact = at.is_some();
         content.objects[object.slot()].support = Some(Support { object: base, is_exact });
         Ok(())
     }
@@ -219,8 +217,8 @@ impl Objects {
 
 /// In a joint's expression, `self` is the part's owner.
 fn joint(text: &JointSpec, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
-    let owner: ObjectId = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
-    let amount: Result<Expression, Problem> = Expression::compile(
+    let owner = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
+    let amount = Expression::compile(
         &text.amount.value,
         &Scope::of_object(content, owner, text.pack),
         Some(&text.value_type()),

@@ -8,7 +8,7 @@ use crate::import::{self, Import};
 use crate::layout::{MANIFEST, TYPES, enclosing_pack};
 use crate::limits::{BUNDLE_BYTES, NESTING};
 use crate::sources::Release;
-use crate::tree::{Item, Log, Text};
+use crate::tree::{Item, Log};
 use crate::{Location, Origin, Sources, Target};
 
 const STANDARD: &str = "standard";
@@ -36,7 +36,7 @@ impl Packs {
 
     /// `sources` must have no files yet. It only says where the built-in packs are.
     pub(crate) fn gather_from(target: &Target, sources: Sources, log: &mut Log) -> Self {
-        let mut packs: Self = Self {
+        let mut packs = Self {
             packs: vec![Pack::host()],
             documents: Vec::new(),
             has_unreadable_file: false,
@@ -68,7 +68,7 @@ impl Packs {
         importer: Option<&Location>,
         log: &mut Log,
     ) -> Option<(PackId, Release)> {
-        let identity: Location = target.location().canonical();
+        let identity = target.location().canonical();
         if let Some((_, id, release)) = self.loaded.iter().find(|(location, ..)| *location == identity) {
             return Some((*id, release.clone()));
         }
@@ -88,18 +88,17 @@ impl Packs {
             report(Problem::new(format!("imports can nest {NESTING} deep at most")));
             return None;
         }
-        let pack: Option<Location> =
+        let pack =
             importer.filter(|_| matches!(target, Target::Scenario(_))).cloned().or_else(|| target.pack());
-        let documents: Vec<Document> = self.read(target, pack.as_ref(), mention, log);
-        let given: Option<Text> =
-            documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
-        let is_root_scenario: bool = self.import_stack.is_empty() && matches!(target, Target::Scenario(_));
-        let name: String = given.as_ref().map_or_else(
+        let documents = self.read(target, pack.as_ref(), mention, log);
+        let given = documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
+        let is_root_scenario = self.import_stack.is_empty() && matches!(target, Target::Scenario(_));
+        let name = given.as_ref().map_or_else(
             || if is_root_scenario { LOCAL.to_owned() } else { identity.stem() },
             |name| name.value.clone(),
         );
         let version = documents.first().and_then(|first| log.read(&first.root, "version", import::version));
-        let release: Release = Release { name: name.clone(), version };
+        let release = Release { name: name.clone(), version };
         if let Target::Pack(folder) = target {
             self.sources.packs.insert(folder.clone(), release.clone());
         }
@@ -110,7 +109,7 @@ impl Packs {
         if let Some((place, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
             let first = self.documents.iter().filter(|(other, _)| other == id).map(|(_, document)| document);
             if fingerprint(first) != fingerprint(documents.iter()) {
-                let problem: Problem = Problem::new(format!(
+                let problem = Problem::new(format!(
                     "`{}` and `{place}` are the same version of `{name}`, but they differ",
                     target.location()
                 ));
@@ -124,7 +123,7 @@ impl Packs {
         if let (Some((place, id, Release { version: Some(other), .. })), Some(this_version), Some(at)) =
             (rival, &release.version, mention)
         {
-            let problem: Problem = Problem::new(format!(
+            let problem = Problem::new(format!(
                 "`{}` is version {this_version} of `{name}`, and `{place}` is version {other}",
                 target.location()
             ));
@@ -136,33 +135,32 @@ impl Packs {
 
         self.import_stack.push(identity.clone());
         // A copy of the standard pack on disk stands in for the built-in one.
-        let is_standard: bool =
+        let is_standard =
             name == STANDARD && matches!(target, Target::Pack(_)) && self.import_stack.len() <= 2;
         if is_standard && self.packs.len() == 2 {
             (self.packs, self.documents, self.loaded) = (vec![Pack::host()], Vec::new(), Vec::new());
         }
-        let imports: Vec<PackId> = self.imports(target, &documents, log);
+        let imports = self.imports(target, &documents, log);
         self.import_stack.pop();
 
         if self.packs.iter().any(|pack| pack.name == name) || name.contains([':', '@']) {
             let taker = self.loaded.iter().find(|(.., other)| other.name == name);
-            let cause: String = match taker {
+            let cause = match taker {
                 Some((other, _, Release { version: Some(version), .. })) => {
                     format!("that is taken by `{other}`, version {version}")
                 }
                 Some((other, ..)) => format!("that is taken by `{other}`"),
                 None => "that is taken, or has `:` or `@` in it".to_owned(),
             };
-            let problem: Problem =
-                Problem::new(format!("`{}` cannot be named `{name}`: {cause}", target.location()));
-            let origin: Option<&Origin> = given.as_ref().map(|name| &name.origin).or(mention);
+            let problem = Problem::new(format!("`{}` cannot be named `{name}`: {cause}", target.location()));
+            let origin = given.as_ref().map(|name| &name.origin).or(mention);
             log.0.push(origin.map_or_else(
                 || problem.clone().into(),
                 |at| at.report(problem.clone().help("give it another `name`".to_owned())),
             ));
         }
         self.packs.push(Pack { name, imports });
-        let id: PackId = self.last();
+        let id = self.last();
         self.documents.extend(documents.into_iter().map(|document| (id, document)));
         self.loaded.push((identity, id, release.clone()));
         Some((id, release))
@@ -175,10 +173,10 @@ impl Packs {
         mention: Option<&Origin>,
         log: &mut Log,
     ) -> Vec<Document> {
-        let files: Vec<(Location, DocumentKind)> = match target {
+        let files = match target {
             Target::Scenario(file) => vec![(file.clone(), DocumentKind::Scenario)],
             Target::Pack(folder) => {
-                let manifest: Option<(Location, DocumentKind)> = Some(folder.join(MANIFEST))
+                let manifest = Some(folder.join(MANIFEST))
                     .filter(|file| self.sources.check_exists(file))
                     .map(|file| (file, DocumentKind::Manifest));
                 manifest
@@ -203,7 +201,7 @@ impl Packs {
     }
 
     fn imports(&mut self, target: &Target, documents: &[Document], log: &mut Log) -> Vec<PackId> {
-        let mut direct: Vec<PackId> = Vec::new();
+        let mut direct = Vec::new();
         if let (Target::Scenario(file), 1) = (target, self.import_stack.len()) {
             self.sources.check_exists(&file.folder().join(MANIFEST));
             direct.extend(
@@ -224,12 +222,11 @@ impl Packs {
     }
 
     fn import(&mut self, import: &Import, from: &Document, log: &mut Log) -> Option<PackId> {
-        let target: Target = match import.name.value.as_str() {
+        let target = match import.name.value.as_str() {
             STANDARD => Target::Pack(self.loaded.first()?.0.clone()),
             _ => log.ok_or_record(import.find(from, &mut self.sources))?,
         };
-        let (id, release): (PackId, Release) =
-            self.add(&target, Some(&import.name.origin), from.pack.as_ref(), log)?;
+        let (id, release) = self.add(&target, Some(&import.name.origin), from.pack.as_ref(), log)?;
         log.ok_or_record(import.check_version(&release, target.location().is_built_in()));
         if let (Some(pack), Target::Pack(found)) = (&from.pack, target) {
             self.sources
@@ -242,7 +239,7 @@ impl Packs {
 
 /// A hash of a pack's declarations and its plugins.
 fn fingerprint<'a>(documents: impl Iterator<Item = &'a Document>) -> blake3::Hash {
-    let mut hasher: blake3::Hasher = blake3::Hasher::new();
+    let mut hasher = blake3::Hasher::new();
     for document in documents {
         hasher.update(document.root.origin.file.text.as_bytes());
         for path in Log::default().texts(&document.root, "plugins") {

@@ -9,7 +9,7 @@ use crate::tree::{Item, Log, Text, Toml};
 
 /// A value as the text of an expression.
 pub(crate) fn expression_text(item: &Item) -> Result<Text, Diagnostic> {
-    let value: String = match &item.value {
+    let value = match &item.value {
         Toml::Flag(flag) => flag.to_string(),
         Toml::Number(number) if number.is_finite() => number.to_string(),
         Toml::Text(text) => text.clone(),
@@ -19,9 +19,8 @@ pub(crate) fn expression_text(item: &Item) -> Result<Text, Diagnostic> {
 }
 
 pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
-    let text: Text = expression_text(item)?;
-    let value: Result<(Value, ValueType), Problem> =
-        Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
+    let text = expression_text(item)?;
+    let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
     value.map(|(value, _)| value).map_err(|mut problem| {
         if matches!(item.value, Toml::Number(_)) {
             problem.help = problem
@@ -35,7 +34,7 @@ pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagn
 /// Reads a value of any type but an object, since objects can be resolved only once the scenario is complete.
 pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     if expected.is_list {
-        let each: ValueType = expected.clone().listed(false);
+        let each = expected.clone().listed(false);
         return item
             .items()
             .iter()
@@ -51,7 +50,7 @@ pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnost
             read_vector(item, metres).map(Value::vector)
         }
         Scalar::Vector => {
-            let each: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
+            let each = ValueType { scalar: Scalar::Number, ..expected.clone() };
             read_vector(item, |item| Ok(quantity(item, &each)?.as_number())).map(Value::vector)
         }
     }
@@ -71,7 +70,7 @@ pub(crate) fn read_vector(
 
 /// Reads a quantity that must lie within the world's extent. A bare number is in SI units.
 fn bounded(item: &Item, dimension: Dimension) -> Result<f64, Diagnostic> {
-    let number: f64 = match item.value {
+    let number = match item.value {
         Toml::Number(number) => number,
         _ => quantity(item, &ValueType::quantity(dimension))?.as_number(),
     };
@@ -98,7 +97,7 @@ pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
 }
 
 pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
-    let size: DVec3 = position(item)?;
+    let size = position(item)?;
     if size.min_element() >= 0.0 {
         Ok(size)
     } else {

@@ -50,7 +50,7 @@ pub(crate) struct Release {
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
-        let is_text: bool = !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"PK\x03\x04");
+        let is_text = !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"PK\x03\x04");
         Self {
             hash: blake3::hash(bytes),
             lines: is_text.then(|| bytes.iter().filter(|byte| **byte == b'\n').count()),
@@ -67,9 +67,9 @@ impl Sources {
         bytes_at_most: u64,
     ) -> Result<Cow<'static, [u8]>, Problem> {
         pack.map_or(Ok(()), |pack| pack.require_contains(file))?;
-        let bytes: std::io::Result<Cow<'static, [u8]>> = file.read(bytes_at_most);
+        let bytes = file.read(bytes_at_most);
         self.digests.insert(file.clone(), bytes.as_deref().ok().map(Digest::of));
-        let bytes: Cow<'static, [u8]> = bytes.map_err(|error| file.unreadable(&error))?;
+        let bytes = bytes.map_err(|error| file.unreadable(&error))?;
         self.disk_contents.extend(file.on_disk().map(|_| (file.clone(), Arc::from(&*bytes))));
         self.uses.extend(pack.map(|pack| (pack.clone(), file.clone())));
         Ok(bytes)
@@ -80,8 +80,7 @@ impl Sources {
         file: &Location,
         pack: Option<&Location>,
     ) -> Result<Arc<SourceFile>, Diagnostic> {
-        let mut text: Arc<SourceFile> =
-            SourceFile::decode(&file.to_string(), &self.read(file, pack, TEXT_FILE_BYTES)?, 1)?;
+        let mut text = SourceFile::decode(&file.to_string(), &self.read(file, pack, TEXT_FILE_BYTES)?, 1)?;
         if let Some(text) = Arc::get_mut(&mut text) {
             text.home = pack.map(|pack| (file.folder(), pack.clone()));
         }

@@ -80,7 +80,7 @@ impl Log {
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.ok_or_record(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
-                let help: String = storm_world::suggestion(&key.value, known)
+                let help = storm_world::suggestion(&key.value, known)
                     .unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
                 self.0.push(key.report(Problem::new(format!("unknown key `{}`", key.value)).help(help)));
             }
@@ -105,7 +105,7 @@ impl Item {
         }
         errors.sort_by_key(|error| error.span().map_or(0, |span| span.start));
         let report = |error: &toml::de::Error| {
-            let origin: Origin = Origin { file: file.clone(), span: error.span().unwrap_or(0..0) };
+            let origin = Origin { file: file.clone(), span: error.span().unwrap_or(0..0) };
             origin.report(Problem::new(error.message()).help(lookalike_help(&origin)))
         };
         let mut diagnostics: Vec<Diagnostic> = errors.iter().take(100).map(report).collect();
@@ -115,7 +115,7 @@ impl Item {
     }
 
     pub(crate) fn expected(&self, what: &str) -> Diagnostic {
-        let found: &str = match self.value {
+        let found = match self.value {
             Toml::Flag(_) => "true or false",
             Toml::Number(_) => "a number",
             Toml::Text(_) => "a text",
@@ -162,7 +162,7 @@ impl Item {
 /// Advice for a line with curly quotes or no-break spaces, which often come with text that is pasted from a
 /// document.
 fn lookalike_help(origin: &Origin) -> Option<String> {
-    let line: &str = origin.file.text.lines().nth(origin.line() - origin.file.first_line)?;
+    let line = origin.file.text.lines().nth(origin.line() - origin.file.first_line)?;
     let help = |character: char| match character {
         '\u{a0}' | '\u{202f}' => Some("this line has a no-break space: type an ordinary one"),
         '“' | '”' | '‘' | '’' => Some("this line has curly quotes: type straight ones"),
@@ -180,7 +180,7 @@ fn convert_table(table: &DeTable<'_>, file: &Arc<SourceFile>) -> Toml {
 }
 
 fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
-    let value: Toml = match spanned.get_ref() {
+    let value = match spanned.get_ref() {
         DeValue::Boolean(flag) => Toml::Flag(*flag),
         DeValue::String(text) => Toml::Text(text.to_string()),
         DeValue::Integer(integer) => Toml::Number(

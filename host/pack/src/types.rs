@@ -35,7 +35,7 @@ fn too_deep() -> Problem {
 
 impl<'a> Types<'a> {
     pub(crate) fn gather(packs: &'a Packs, catalog: &'a Catalog, log: &mut Log) -> Self {
-        let mut definitions: Vec<(Name, &Item)> = Vec::new();
+        let mut definitions = Vec::new();
         let mut seen: BTreeMap<String, &Item> = BTreeMap::new();
         'all: for (pack, document) in &packs.documents {
             for (name, table) in log.entries(&document.root, "types") {
@@ -43,10 +43,10 @@ impl<'a> Types<'a> {
                     log.0.push(name.report(Problem::new(format!("there can be {TYPES} types at most"))));
                     break 'all;
                 }
-                let qualified: Name = catalog.name(*pack, &name.value);
+                let qualified = catalog.name(*pack, &name.value);
                 match seen.get(&qualified.full) {
                     Some(first) => {
-                        let help: String = format!(
+                        let help = format!(
                             "the other is in `{}`, on line {}",
                             first.origin.file.name,
                             first.origin.line()
@@ -86,9 +86,9 @@ impl<'a> Types<'a> {
         if let Some(blueprint) = &self.resolved[position] {
             return blueprint.clone();
         }
-        let (name, table): (Name, &Item) = self.definitions[position].clone();
+        let (name, table) = self.definitions[position].clone();
         self.resolve_stack.push(position);
-        let mut blueprint: Blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
+        let mut blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
         self.resolve_stack.pop();
         blueprint.depth += 1;
         // The depth is checked separately, because the stack stays short if each type is defined after its
@@ -103,8 +103,8 @@ impl<'a> Types<'a> {
 
     fn find(&mut self, name: &Text, pack: PackId, is_parent: bool) -> Result<usize, Problem> {
         let all = || self.definitions.iter().map(|(name, _)| name).enumerate();
-        let key: (PackId, String) = (pack, name.value.clone());
-        let mut position: usize = self
+        let key = (pack, name.value.clone());
+        let mut position = self
             .found
             .get(&key)
             .map_or_else(|| self.catalog.resolve("type", pack, &name.value, all()), |known| Ok(*known))?;
@@ -124,7 +124,7 @@ impl<'a> Types<'a> {
                 .chain([&position])
                 .map(|each| self.definitions[*each].0.short.as_str())
                 .collect();
-            let what: &str = if is_parent { "inheritance cycle" } else { "cycle of parts" };
+            let what = if is_parent { "inheritance cycle" } else { "cycle of parts" };
             return Err(Problem::new(format!("{what}: {}", cycle.join(" → ")))
                 .help("a type cannot be made from itself".to_owned()));
         }
@@ -141,15 +141,14 @@ impl<'a> Types<'a> {
         log: &mut Log,
     ) -> Blueprint {
         log.allow_only(table, &[extra_keys, &COMMON_KEYS, &crate::appearance::KEYS].concat());
-        let is_type: bool = extra_keys == TYPE_KEYS;
-        let mut blueprint: Blueprint = base;
+        let is_type = extra_keys == TYPE_KEYS;
+        let mut blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
-            let parent: Option<usize> =
+            let parent =
                 log.ok_or_record(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
-            let parent: Blueprint = parent
-                .map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| {
-                    (*self.resolve(parent, log)).clone()
-                });
+            let parent = parent.map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| {
+                (*self.resolve(parent, log)).clone()
+            });
             // A part that is given another type stays where it was.
             blueprint = Blueprint {
                 at: blueprint.at,
@@ -174,7 +173,7 @@ impl<'a> Types<'a> {
     }
 
     fn part(&mut self, owner: &mut Blueprint, name: &Text, item: &Item, pack: PackId, log: &mut Log) {
-        let position: Option<usize> = owner.parts.iter().position(|(part_name, _)| *part_name == name.value);
+        let position = owner.parts.iter().position(|(part_name, _)| *part_name == name.value);
         let unknown = || {
             name.report(Problem::unknown(
                 "part",
@@ -184,7 +183,7 @@ impl<'a> Types<'a> {
         };
         // A table with no type, shape or position, and a name like an existing part's, is probably a misspelt
         // override.
-        let is_new_part: bool = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
+        let is_new_part = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
         if position.is_none()
             && !is_new_part
             && !owner.parts.is_empty()
@@ -201,9 +200,9 @@ impl<'a> Types<'a> {
         if crate::objects::require_short("name", name).is_err() {
             return;
         }
-        let base: Blueprint = position.map(|position| (*owner.parts[position].1).clone()).unwrap_or_default();
-        let before: usize = position.map_or(0, |_| 1 + base.part_count);
-        let part: Blueprint = self.derive(base, item, &PART_KEYS, pack, log);
+        let base = position.map(|position| (*owner.parts[position].1).clone()).unwrap_or_default();
+        let before = position.map_or(0, |_| 1 + base.part_count);
+        let part = self.derive(base, item, &PART_KEYS, pack, log);
         if owner.part_count + part.part_count >= PARTS {
             return log
                 .0

@@ -165,7 +165,7 @@ impl Procedure {
 
     /// The actors without duplicates, in the order of their roles.
     pub fn actors(&self) -> Vec<ObjectId> {
-        let mut actors: Vec<ObjectId> = Vec::new();
+        let mut actors = Vec::new();
         self.roles
             .iter()
             .for_each(|role| actors.extend((!actors.contains(&role.actor)).then_some(role.actor)));

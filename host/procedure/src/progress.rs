@@ -9,7 +9,7 @@ use storm_world::{
     Audience, Closure, Datum, EvalError, ObjectId, Phrase, Value, World, is_default, seconds_in,
 };
 
-use crate::{Formula, Keep, Procedure, Step, Task, TextFormula};
+use crate::{Formula, Keep, Procedure, Task, TextFormula};
 
 /// The state of a procedure. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
@@ -122,14 +122,13 @@ impl Progress {
         cache: &mut BTreeMap<usize, Option<Value>>,
     ) -> Vec<Option<Value>> {
         let value = |variable: &usize| {
-            let declared: &crate::Variable = &self.procedure.variables[*variable];
+            let declared = &self.procedure.variables[*variable];
             if declared.is_bound_late || self.values[*variable].is_some() {
                 return self.values[*variable].clone();
             }
             if !cache.contains_key(variable) {
-                let slots: Vec<Option<Value>> = self.slots_with(&declared.definition.scope, world, cache);
-                let closure: Closure<'_> =
-                    Closure { expression: &declared.definition.expression, slots: &slots };
+                let slots = self.slots_with(&declared.definition.scope, world, cache);
+                let closure = Closure { expression: &declared.definition.expression, slots: &slots };
                 cache.insert(*variable, closure.value(world, Audience::Author).ok());
             }
             cache[variable].clone()
@@ -158,7 +157,7 @@ impl Progress {
     /// Fills in a text. A value that has yet to be bound is shown as an ellipsis.
     pub fn fill(&self, text: &TextFormula, world: &World) -> Phrase {
         let slots = self.slots(&text.scope, world).into_iter().map(Option::unwrap_or_default);
-        let mut phrase: Phrase = world.fill(&text.template, slots.collect());
+        let mut phrase = world.fill(&text.template, slots.collect());
         let unknown = phrase.arguments.iter_mut().filter(|argument| argument.datum == Datum::Nothing);
         unknown.for_each(|argument| argument.datum = Datum::text('…'));
         phrase
@@ -170,7 +169,7 @@ impl Progress {
     }
 
     pub fn reads(&self, step: usize, world: &World) -> Vec<Read> {
-        let goal: Option<&Formula> = self.procedure.steps[step].goal.as_ref();
+        let goal = self.procedure.steps[step].goal.as_ref();
         goal.map(|goal| self.with_closure(goal, world, |closure| closure.reads(world))).unwrap_or_default()
     }
 
@@ -185,7 +184,7 @@ impl Progress {
     /// Whether a step may be done with this tool.
     pub fn accepts_tool(&self, step: usize, tool: ObjectId, world: &World) -> bool {
         self.procedure.steps[step].tool.as_ref().is_none_or(|test| {
-            let mut slots: Vec<Option<Value>> = self.slots(&test.scope, world);
+            let mut slots = self.slots(&test.scope, world);
             slots.push(Some(Value::object(tool)));
             Closure { expression: &test.expression, slots: &slots }.holds(world)
         })
@@ -240,14 +239,14 @@ impl Progress {
     /// The share of the required steps that are done. For a choice that is still open, the shortest branch
     /// counts.
     pub fn share_done(&self) -> f64 {
-        let (done, all): (usize, usize) = self.tally(0);
+        let (done, all) = self.tally(0);
         if self.is_finished() { 1.0 } else { done as f64 / all.max(done + 1) as f64 }
     }
 
     /// How many of the required steps within this one are done, and how many there are.
     pub fn tally(&self, position: usize) -> (usize, usize) {
-        let step: &Step = &self.procedure.steps[position];
-        let step_progress: &StepProgress = &self.steps[position];
+        let step = &self.procedure.steps[position];
+        let step_progress = &self.steps[position];
         let within = step.children.iter().filter(|child| !self.procedure.steps[**child].is_optional);
         let within = within.map(|child| self.tally(*child)).filter(|(_, all)| *all > 0);
         match step.task {

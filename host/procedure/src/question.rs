@@ -1,5 +1,5 @@
 //! The questions of `ask` steps, and how typed answers are parsed and marked.
-use storm_world::{Datum, Phrase, Scalar, Syntax, Value, ValueType, World, constant};
+use storm_world::{Datum, Phrase, Scalar, Syntax, Value, World, constant};
 
 use crate::{Formula, TextFormula};
 
@@ -16,18 +16,18 @@ pub struct Question {
 impl Question {
     /// Parses a typed answer, or says why it is not valid.
     pub fn parse_answer(&self, text: &str, world: &World) -> Result<Value, Phrase> {
-        let text: &str = text.trim();
-        let wanted: &ValueType = self.answer.expression.value_type();
+        let text = text.trim();
+        let wanted = self.answer.expression.value_type();
         if !self.choices.is_empty() {
             let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
             return found.map(|(name, _)| Value::text(name)).ok_or_else(|| {
-                let names: Datum = Datum::List(
+                let names = Datum::List(
                     self.choices.iter().map(|(name, _)| Datum::text(format!("`{name}`"))).collect(),
                 );
                 Phrase::engine("no_choice", [("answer", Datum::text(text)), ("choices", names)])
             });
         }
-        let value: Result<Value, String> = match (wanted.scalar, text.to_lowercase().as_str()) {
+        let value = match (wanted.scalar, text.to_lowercase().as_str()) {
             (Scalar::Text, _) => Ok(Value::text(text)),
             (Scalar::Flag, word @ ("yes" | "no")) => Ok(Value::Flag(word == "yes")),
             (Scalar::Flag, word) if !matches!(word, "true" | "false") => Err("answer yes or no".to_owned()),

@@ -31,7 +31,7 @@ impl Record {
 
 impl Progress {
     pub fn record(&self) -> Record {
-        let procedure: &Procedure = &self.procedure;
+        let procedure = &self.procedure;
         let steps = procedure
             .steps
             .iter()
@@ -62,21 +62,20 @@ impl Progress {
         if record.steps.is_empty() {
             return Self::start(procedure, world).0;
         }
-        let mut progress: Self = Self::blank(procedure.clone());
+        let mut progress = Self::blank(procedure.clone());
         let saved_progress = |step: &crate::Step| record.steps.get(&step.id).cloned().unwrap_or_default();
         progress.steps = Arc::new(procedure.steps.iter().map(saved_progress).collect());
         progress.breaches =
             Arc::new(procedure.rules.iter().map(|rule| record.breaches.contains(&rule.id)).collect());
         progress.failure = record.failure.clone();
         for (position, variable) in procedure.variables.iter().enumerate() {
-            let value: Option<Value> =
-                record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
+            let value = record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
             // A variable that reads no field is a setting, so it is evaluated again to follow an edit.
-            let is_setting: bool = !variable.is_bound_late
+            let is_setting = !variable.is_bound_late
                 && progress
                     .with_closure(&variable.definition, world, |closure| closure.reads(world).is_empty());
             let fresh = || progress.value(&variable.definition, world, storm_world::Audience::Author).ok();
-            let value: Option<Value> = value.and_then(|saved| if is_setting { fresh() } else { Some(saved) });
+            let value = value.and_then(|saved| if is_setting { fresh() } else { Some(saved) });
             Arc::make_mut(&mut progress.values)[position] =
                 value.filter(|value| variable.definition.expression.value_type().admits(value));
         }

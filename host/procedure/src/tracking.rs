@@ -6,7 +6,7 @@ use std::sync::Arc;
 use storm_world::{Audience, CompletedRequest, Datum, ObjectId, Phrase, Value, World};
 
 use crate::progress::{Failure, time};
-use crate::{Formula, Procedure, Progress, Severity, Step, StepProgress, StepState, Task};
+use crate::{Formula, Procedure, Progress, Severity, StepProgress, StepState, Task};
 
 /// Something that happened to the procedure in a tick. The number is a step's position or, for a breach, a
 /// rule's.
@@ -37,8 +37,8 @@ struct Tracker<'a> {
 impl Progress {
     /// Starts a procedure, and returns the milestones of reaching its first steps.
     pub fn start(procedure: Arc<Procedure>, world: &World) -> (Self, Vec<Milestone>) {
-        let mut progress: Self = Self::blank(procedure);
-        let milestones: Vec<Milestone> = progress.observe(world, &[], &[]);
+        let mut progress = Self::blank(procedure);
+        let milestones = progress.observe(world, &[], &[]);
         (progress, milestones)
     }
 
@@ -60,8 +60,8 @@ impl Progress {
         requests: &[&CompletedRequest],
         answers: &[(ObjectId, String)],
     ) -> Vec<Milestone> {
-        let procedure: Arc<Procedure> = self.procedure.clone();
-        let mut tracker: Tracker<'_> = Tracker {
+        let procedure = self.procedure.clone();
+        let mut tracker = Tracker {
             progress: self,
             procedure: &procedure,
             world,
@@ -104,7 +104,7 @@ impl Tracker<'_> {
     fn watch_rules(&mut self) {
         for (position, rule) in self.procedure.rules.iter().enumerate() {
             let value = || self.progress.value(&rule.condition, self.world, Audience::Author);
-            let is_broken: bool = self.state(rule.during) == StepState::Open
+            let is_broken = self.state(rule.during) == StepState::Open
                 && value().is_ok_and(|value| value.is_true() != rule.is_safe_when);
             if is_broken == self.progress.breaches[position] {
                 continue;
@@ -120,7 +120,7 @@ impl Tracker<'_> {
     fn watch_kept_goals(&mut self) {
         for (position, step) in self.procedure.steps.iter().enumerate() {
             let Some(goal) = &step.goal else { continue };
-            let is_undone: bool = self.progress.is_kept(position) && !self.progress.holds(goal, self.world);
+            let is_undone = self.progress.is_kept(position) && !self.progress.holds(goal, self.world);
             if is_undone != self.progress.steps[position].is_undone {
                 self.edit(position).is_undone = is_undone;
                 self.milestones.push(if is_undone {
@@ -134,8 +134,8 @@ impl Tracker<'_> {
 
     fn watch_time(&mut self) {
         for (position, step) in self.procedure.steps.iter().enumerate() {
-            let step_progress: &StepProgress = &self.progress.steps[position];
-            let is_running: bool = step_progress.stage == StepState::Open && !step_progress.is_late;
+            let step_progress = &self.progress.steps[position];
+            let is_running = step_progress.stage == StepState::Open && !step_progress.is_late;
             let Some(limit) =
                 step.time_limit.filter(|limit| is_running && self.world.tick() > step_progress.since + limit)
             else {
@@ -197,7 +197,7 @@ impl Tracker<'_> {
             return self.edit(position).is_answered = true;
         }
         self.edit(position).count += 1;
-        let reason: Phrase = Phrase::engine("wrong_answer", [("answer", Datum::text(text))]);
+        let reason = Phrase::engine("wrong_answer", [("answer", Datum::text(text))]);
         self.milestones.push(Milestone::WrongAnswer(position, actor, reason));
         if question.tries.is_some_and(|tries| self.progress.steps[position].count >= tries) {
             self.fail(Failure::Tries);
@@ -206,14 +206,14 @@ impl Tracker<'_> {
 
     fn assign(&mut self, variables: &[usize]) {
         for variable in variables {
-            let definition: &Formula = &self.procedure.variables[*variable].definition;
-            let value: Option<Value> = self.progress.value(definition, self.world, Audience::Author).ok();
+            let definition = &self.procedure.variables[*variable].definition;
+            let value = self.progress.value(definition, self.world, Audience::Author).ok();
             Arc::make_mut(&mut self.progress.values)[*variable] = value;
         }
     }
 
     fn open(&mut self, position: usize) {
-        let step: &Step = &self.procedure.steps[position];
+        let step = &self.procedure.steps[position];
         if self.state(position) != StepState::Waiting {
             return;
         }
@@ -245,11 +245,11 @@ impl Tracker<'_> {
 
     /// Advances an open step, and marks it as done if it is complete.
     fn advance(&mut self, position: usize) {
-        let step: &Step = &self.procedure.steps[position];
+        let step = &self.procedure.steps[position];
         if self.state(position) != StepState::Open {
             return;
         }
-        let is_done: bool = match &step.task {
+        let is_done = match &step.task {
             Task::Sequence => step.children.iter().all(|child| self.try_pass(*child)),
             Task::AnyOrder => step.children.iter().filter(|child| !self.try_pass(**child)).count() == 0,
             Task::OneOf => self.choose(&step.children),
@@ -268,7 +268,7 @@ impl Tracker<'_> {
 
     /// Advances a choice. The first branch to be begun is taken, and the others are skipped.
     fn choose(&mut self, branches: &[usize]) -> bool {
-        let taken: Option<usize> = branches.iter().copied().find(|branch| {
+        let taken = branches.iter().copied().find(|branch| {
             self.try_pass(*branch);
             self.progress.has_begun(*branch) || self.state(*branch) == StepState::Done
         });
@@ -278,7 +278,7 @@ impl Tracker<'_> {
     }
 
     fn repeat(&mut self, body: usize, until: &Formula) -> bool {
-        let is_new: bool = self.state(body) == StepState::Waiting;
+        let is_new = self.state(body) == StepState::Waiting;
         if (is_new || !self.progress.has_begun(body)) && self.progress.holds(until, self.world) {
             self.skip(body);
             return true;
@@ -297,12 +297,12 @@ impl Tracker<'_> {
     /// Whether a step's goal has held for long enough. A value that only passes through the range on its way
     /// to another does not count.
     fn is_reached(&mut self, position: usize) -> bool {
-        let step: &Step = &self.procedure.steps[position];
+        let step = &self.procedure.steps[position];
         let holds = |world: &World| step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, world));
-        let is_met: bool = holds(self.world)
+        let is_met = holds(self.world)
             && self.driven.get_or_init(|| self.world.with_driven_targets()).iter().all(holds);
-        let earlier: Option<u64> = self.progress.steps[position].holds_since;
-        let since: Option<u64> = earlier.or(Some(self.world.tick())).filter(|_| is_met);
+        let earlier = self.progress.steps[position].holds_since;
+        let since = earlier.or(Some(self.world.tick())).filter(|_| is_met);
         if since != earlier && step.hold > 0 {
             self.edit(position).holds_since = since;
         }
@@ -311,17 +311,16 @@ impl Tracker<'_> {
 
     /// Skips the optional steps that come before `done` in a sequence and have not been begun.
     fn skip_earlier_optional(&mut self, done: usize) {
-        let procedure: &Procedure = self.procedure;
-        let tick: u64 = self.world.tick();
+        let procedure = self.procedure;
+        let tick = self.world.tick();
         if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
             return;
         }
         for optional in
             (0..done).filter(|step| procedure.steps[*step].is_optional && procedure.steps[*step].end <= done)
         {
-            let shared: Option<usize> =
-                procedure.with_ancestors(optional).find(|group| procedure.steps[*group].end > done);
-            let is_earlier: bool =
+            let shared = procedure.with_ancestors(optional).find(|group| procedure.steps[*group].end > done);
+            let is_earlier =
                 shared.is_some_and(|group| matches!(procedure.steps[group].task, Task::Sequence));
             if is_earlier && self.state(optional) == StepState::Open && !self.progress.has_begun(optional) {
                 self.skip(optional);

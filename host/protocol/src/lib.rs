@@ -30,6 +30,6 @@ pub const TICKS_PER_SECOND: u32 = 30;
 
 /// Formats a tick count as minutes, seconds and tenths.
 pub fn clock(tick: u64) -> String {
-    let tenths: u64 = tick / u64::from(TICKS_PER_SECOND / 10);
+    let tenths = tick / u64::from(TICKS_PER_SECOND / 10);
     format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
 }

@@ -146,7 +146,7 @@ pub struct ModelUse {
 impl Piece {
     /// The transform from the piece's space to its thing's space, for the body's current dials.
     pub fn transform(&self, body: &Body) -> Affine3A {
-        let moved: Affine3A = self.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
+        let moved = self.joint.map_or(Affine3A::IDENTITY, |joint| match joint.pivot {
             Some(pivot) => {
                 Affine3A::from_translation(pivot)
                     * Affine3A::from_axis_angle(joint.axis, body.dial(joint.amount))
@@ -154,7 +154,7 @@ impl Piece {
             }
             None => Affine3A::from_translation(joint.axis * body.dial(joint.amount)),
         });
-        let scale: Vec3 =
+        let scale =
             self.scale.map_or(Vec3::ONE, |dials| Vec3::from(dials.map(|dial| body.dial(dial).max(1e-4))));
         Affine3A::from_scale(self.stretch) * moved * self.pose.matrix() * Affine3A::from_scale(scale)
     }

@@ -21,7 +21,7 @@ impl Pose {
     }
 
     pub fn inverse(self) -> Self {
-        let rotation: Quat = self.rotation.conjugate();
+        let rotation = self.rotation.conjugate();
         Self { position: rotation * -self.position, rotation }
     }
 

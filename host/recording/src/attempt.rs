@@ -108,7 +108,7 @@ impl Attempt {
     }
 
     pub fn of(entries: &[Entry]) -> Self {
-        let mut attempt: Self = Self::default();
+        let mut attempt = Self::default();
         entries.iter().for_each(|entry| attempt.add(entry));
         attempt
     }
@@ -290,7 +290,7 @@ impl Attempt {
             }
             _ => {}
         }
-        let follows: bool = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
+        let follows = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
             && self.consequences_until.is_none_or(|last| recorded.tick <= last)

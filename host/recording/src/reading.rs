@@ -153,7 +153,7 @@ impl Recording {
     }
 
     pub fn file(&self, hash: &str) -> Result<Vec<u8>, ReadError> {
-        let packed: Option<Vec<u8>> = self.files.get(hash).and_then(|data| STANDARD.decode(data).ok());
+        let packed = self.files.get(hash).and_then(|data| STANDARD.decode(data).ok());
         let bytes = packed.and_then(|deflated| {
             miniz_oxide::inflate::decompress_to_vec_with_limit(&deflated, FILE_BYTES_AT_MOST).ok()
         });

@@ -40,13 +40,13 @@ pub fn now() -> Timestamp {
 /// A UUID that no other recording has.
 pub fn fresh_id() -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
-    let salt: u64 = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
+    let salt = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0);
     crate::xapi::id_from(&format!("{} {salt} {}", now(), COUNT.fetch_add(1, Ordering::Relaxed)))
 }
 
 impl Writer {
     pub fn start(file: File, header: &Header) -> Self {
-        let mut pending: Vec<u8> = serde_json::to_vec(header).unwrap_or_default();
+        let mut pending = serde_json::to_vec(header).unwrap_or_default();
         pending.push(b'\n');
         Self { file, started: header.started, pending, length: 0, files: BTreeSet::new(), error: None }
     }
@@ -83,11 +83,10 @@ impl Writer {
 
     /// Embeds a file and returns its hash. Identical files are stored once.
     pub fn add_file(&mut self, bytes: &[u8]) -> String {
-        let hash: String = blake3::hash(bytes).to_hex().to_string();
+        let hash = blake3::hash(bytes).to_hex().to_string();
         if self.files.insert(hash.clone()) {
-            let known: Option<Arc<str>> =
-                COMPRESSED.lock().ok().and_then(|packed| packed.get(&hash).cloned());
-            let data: Arc<str> = known
+            let known = COMPRESSED.lock().ok().and_then(|packed| packed.get(&hash).cloned());
+            let data = known
                 .unwrap_or_else(|| STANDARD.encode(miniz_oxide::deflate::compress_to_vec(bytes, 3)).into());
             if let Ok(mut packed) = COMPRESSED.lock()
                 && packed.values().chain([&data]).map(|compressed| compressed.len()).sum::<usize>()
@@ -118,8 +117,7 @@ impl Writer {
     pub fn sync(&mut self) {
         self.flush();
         // A pipe or the like cannot be synced, which is not a failure.
-        let failure: Option<io::Error> =
-            self.file.sync_data().err().filter(|error| error.kind() != io::ErrorKind::InvalidInput);
+        let failure = self.file.sync_data().err().filter(|error| error.kind() != io::ErrorKind::InvalidInput);
         self.error = self.error.take().or(failure);
     }
 

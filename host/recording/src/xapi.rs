@@ -58,7 +58,7 @@ struct Draft {
 
 /// A UUID that is always the same for the same text.
 pub fn id_from(text: &str) -> String {
-    let bytes: [u8; 16] = *blake3::hash(text.as_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 16]);
+    let bytes = *blake3::hash(text.as_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 16]);
     uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
 }
 

@@ -1,7 +1,5 @@
 //! Edits a scenario's file for the viewer, and leaves the rest of it as it was written.
 
-use std::path::Path;
-
 use glam::DVec3;
 use storm_pack::Location;
 use storm_pack::limits::TEXT_FILE_BYTES;
@@ -33,7 +31,7 @@ impl TomlFile {
     }
 
     pub(crate) fn bytes(&self) -> Vec<u8> {
-        let text: String = self.document.to_string().replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
+        let text = self.document.to_string().replace('\n', if self.has_crlf { "\r\n" } else { "\n" });
         [&self.byte_order_mark, text.as_bytes()].concat()
     }
 }
@@ -45,10 +43,10 @@ pub(crate) struct Editor(Vec<(Vec<u8>, Vec<u8>)>);
 impl Editor {
     /// Applies an edit to the file, and returns a description of what was done.
     pub(crate) fn apply(&mut self, edit: &Edit, file: &Location, world: &World) -> Result<String, String> {
-        let path: &Path = file.on_disk().ok_or(
+        let path = file.on_disk().ok_or(
             "this scenario is built in or bundled, so it cannot be edited: start your own with `storm new`",
         )?;
-        let before: Vec<u8> = std::fs::read(path).map_err(|error| file.unreadable(&error).message)?;
+        let before = std::fs::read(path).map_err(|error| file.unreadable(&error).message)?;
         let write = |bytes: &[u8]| storm_files::write(path, bytes).map_err(|error| error.to_string());
         if let Edit::Undo = edit {
             let (earlier, _) = self
@@ -58,10 +56,9 @@ impl Editor {
                 .ok_or("there is no edit to undo, or the file has been changed since")?;
             return write(&earlier).map(|()| format!("took back the last edit of {file}"));
         }
-        let mut toml: TomlFile = TomlFile::read(file)?;
-        let objects: &mut Item = toml.document.entry("objects").or_insert(Item::Table(Table::new()));
-        let done: String =
-            change(edit, objects.as_table_like_mut().ok_or("`objects` is not a table")?, world)?;
+        let mut toml = TomlFile::read(file)?;
+        let objects = toml.document.entry("objects").or_insert(Item::Table(Table::new()));
+        let done = change(edit, objects.as_table_like_mut().ok_or("`objects` is not a table")?, world)?;
         write(&toml.bytes())?;
         self.0.push((before, toml.bytes()));
         Ok(format!("{done} in {file}"))
@@ -71,35 +68,35 @@ impl Editor {
 fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<String, String> {
     let spec = |thing: &ThingId| world.content().objects.get(thing.index()).ok_or("that is no longer there");
     let whole = |thing: &ThingId| {
-        let object: Option<ObjectId> = world.content().with_owners(ObjectId::authored(thing.index())).last();
+        let object = world.content().with_owners(ObjectId::authored(thing.index())).last();
         object.and_then(|object| world.content().spec(object)).ok_or("that is no longer there")
     };
     Ok(match edit {
         Edit::Add(kind, spot) => {
-            let plain: &str = kind.rsplit(':').next().unwrap_or(kind);
+            let plain = kind.rsplit(':').next().unwrap_or(kind);
             let mut names =
                 (1..).map(|count| if count == 1 { plain.to_owned() } else { format!("{plain}_{count}") });
-            let name: String = names
+            let name = names
                 .find(|candidate| {
                     !objects.contains_key(candidate) && world.content().find(candidate).is_none()
                 })
                 .unwrap_or_default();
-            let mut table: InlineTable = InlineTable::from_iter([("is", kind)]);
+            let mut table = InlineTable::from_iter([("is", kind)]);
             place(&mut table, spot, None, world)?;
             table.fmt();
             objects.insert(&name, Item::Value(table.into()));
             format!("added {name}")
         }
         Edit::Move(thing, spot) => {
-            let object: &ObjectSpec = whole(thing)?;
+            let object = whole(thing)?;
             place(entry(objects, object)?, spot, Some(object), world)?;
             format!("moved {}", object.name)
         }
         Edit::Turn(thing, degrees) => {
-            let object: &ObjectSpec = whole(thing)?;
+            let object = whole(thing)?;
             let table: &mut dyn TableLike = entry(objects, object)?;
             let number = |item: &Item| item.as_float().or(item.as_integer().map(|whole| whole as f64));
-            let earlier: f64 = table
+            let earlier = table
                 .get("turn")
                 .map_or(Some(0.0), number)
                 .ok_or("its `turn` is more than one number, so edit that in the file")?;
@@ -107,9 +104,8 @@ fn change(edit: &Edit, objects: &mut dyn TableLike, world: &World) -> Result<Str
             format!("turned {}", object.name)
         }
         Edit::Set(name, text) => {
-            let (object, (kind, field)): (&ObjectSpec, (&Kind, &Field)) =
-                (spec(&name.thing)?, field_of(name, world)?);
-            let value: Value = field_value(field, text.trim(), world)?;
+            let (object, (kind, field)) = (spec(&name.thing)?, field_of(name, world)?);
+            let value = field_value(field, text.trim(), world)?;
             let parts = object.name.split('.').skip(1).flat_map(|part| ["parts", part]);
             let mut table: &mut dyn TableLike = entry(objects, whole(&name.thing)?)?;
             for key in parts.chain(["with", &kind.name.short]) {
@@ -140,7 +136,7 @@ fn entry<'a>(objects: &'a mut dyn TableLike, spec: &ObjectSpec) -> Result<&'a mu
 /// The table under `key`. If it is missing, it is created and written with dotted keys.
 fn subtable<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike, String> {
     if !table.get(key).is_some_and(Item::is_table_like) {
-        let mut inner: InlineTable = InlineTable::new();
+        let mut inner = InlineTable::new();
         inner.set_dotted(true);
         trim_trailing_space(table);
         table.insert(key, Item::Value(inner.into()));
@@ -177,7 +173,7 @@ fn set(table: &mut dyn TableLike, key: &str, mut value: Value) {
 }
 
 fn rounded(number: f64) -> Value {
-    let number: f64 = (number * 100.0).round() / 100.0 + 0.0;
+    let number = (number * 100.0).round() / 100.0 + 0.0;
     if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
 }
 
@@ -187,7 +183,7 @@ fn place(
     moved: Option<&ObjectSpec>,
     world: &World,
 ) -> Result<(), String> {
-    let mut at: DVec3 = Some(spot.position.as_dvec3().with_y(0.0))
+    let mut at = Some(spot.position.as_dvec3().with_y(0.0))
         .filter(|position| position.is_finite())
         .ok_or("that is no place")?;
     match spot
@@ -201,7 +197,7 @@ fn place(
             if beneath.any(|below| moved.is_some_and(|object| object.name == below.name)) {
                 return Err("a thing cannot be put on itself".to_owned());
             }
-            let half: DVec3 = (base.archetype.size / 2.0 - 0.01).max(DVec3::ZERO);
+            let half = (base.archetype.size / 2.0 - 0.01).max(DVec3::ZERO);
             at = pose.inverse().then(Pose::at(at)).position.clamp(-half, half).with_y(0.0);
             set(table, "on", base.name.as_str().into());
         }
@@ -217,7 +213,7 @@ fn field_of<'a>(name: &FieldName, world: &'a World) -> Result<(&'a Kind, &'a Fie
         .objects
         .get(name.thing.index())
         .and_then(|spec| spec.archetype.kinds.get(name.section));
-    let kind: &Kind = world.catalog().kind(*kind.ok_or("that is no longer there")?);
+    let kind = world.catalog().kind(*kind.ok_or("that is no longer there")?);
     Ok((kind, &kind.fields[Field::position(&kind.fields, &name.field).map_err(|problem| problem.message)?]))
 }
 
@@ -229,9 +225,8 @@ fn field_value(field: &Field, text: &str, world: &World) -> Result<Value, String
         return Err(format!("`{}` is {kind}, so edit it in the file", field.name));
     }
     let bare: Option<f64> = text.parse().ok();
-    let with_unit: String =
-        if bare.is_some() { format!("{text} {}", kind.unit.symbol()) } else { text.to_owned() };
-    let value: storm_world::Value = match kind.scalar {
+    let with_unit = if bare.is_some() { format!("{text} {}", kind.unit.symbol()) } else { text.to_owned() };
+    let value = match kind.scalar {
         Scalar::Text => storm_world::Value::text(text),
         Scalar::Object => storm_world::Value::object(
             storm_world::Scope::of_scenario(world.content()).find_object(text).map_err(explain)?,

@@ -38,10 +38,10 @@ impl ContentVersion {
         let find = |name: &String| {
             Self::find_player(scenario, name).map_err(|problem| vec![problem.within("--as").into()])
         };
-        let players: Vec<ObjectId> = options.players.iter().map(find).collect::<Result<_, _>>()?;
-        let seed: u64 = options.seed.unwrap_or(scenario.seed);
-        let audit: Option<Audit> = options.audit.clone();
-        let initial: InitialState =
+        let players = options.players.iter().map(find).collect::<Result<_, _>>()?;
+        let seed = options.seed.unwrap_or(scenario.seed);
+        let audit = options.audit.clone();
+        let initial =
             InitialState::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut())
                 .map_err(|facts| {
                     let mut diagnostics: Vec<_> =
@@ -49,7 +49,7 @@ impl ContentVersion {
                     Diagnostic::sort_and_dedup(&mut diagnostics);
                     diagnostics
                 })?;
-        let first: SimState =
+        let first =
             SimState::initial(initial.world.clone(), scenario.tree_set.clone(), scenario.procedure.clone());
         Ok(Arc::new(Self {
             scenario: scenario.clone(),

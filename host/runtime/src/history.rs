@@ -83,8 +83,8 @@ impl History {
     /// Like `transcript`, but writes a line that waits for its request where no other input comes before the
     /// request ends. `ends` maps the tick of each request to the tick in which it was completed.
     pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
-        let mut script: Vec<String> = Vec::new();
-        let mut reached: u64 = self.origin;
+        let mut script = Vec::new();
+        let mut reached = self.origin;
         let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
         if self
             .checkpoints
@@ -98,9 +98,9 @@ impl History {
         }
         for (tick, line) in &self.lines {
             script.extend(wait(tick.saturating_sub(reached + 1)));
-            let done: Option<u64> =
+            let done =
                 ends.get(tick).copied().filter(|done| self.next_input(*tick).is_none_or(|next| next > *done));
-            let whole: Option<&str> = line
+            let whole = line
                 .trim_start_matches("try ")
                 .strip_prefix("begin ")
                 .filter(|request| done.is_some() && !request.contains(" & "));
@@ -126,7 +126,7 @@ impl History {
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {
-        let later: usize = self.checkpoints.partition_point(|checkpoint| checkpoint.state.tick() <= tick);
+        let later = self.checkpoints.partition_point(|checkpoint| checkpoint.state.tick() <= tick);
         &self.checkpoints[later.saturating_sub(1)]
     }
 
@@ -145,7 +145,7 @@ impl History {
         if !input.is_empty() {
             self.inputs.insert(state.tick(), input.clone());
         }
-        let last: &Checkpoint = self.checkpoint(state.tick());
+        let last = self.checkpoint(state.tick());
         if state.tick() >= last.state.tick() + self.interval {
             self.checkpoints.push(Checkpoint {
                 state: state.clone(),
@@ -178,7 +178,7 @@ impl History {
     /// Reconstructs the simulation at a tick, or at the earliest tick that is still known.
     pub(crate) fn simulation_at(&self, tick: u64) -> Simulation {
         let Checkpoint { state, version, .. } = self.checkpoint(tick);
-        let mut simulation: Simulation = version.simulate(state.clone());
+        let mut simulation = version.simulate(state.clone());
         while simulation.world().tick() < tick {
             self.replay(&mut simulation, Trace::None);
         }
@@ -187,7 +187,7 @@ impl History {
 
     /// Advances a simulation of the past by one recorded tick.
     pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
-        let tick: u64 = past.world().tick() + 1;
+        let tick = past.world().tick() + 1;
         match self.checkpoint(tick) {
             Checkpoint { state, version, is_fresh_start: true } if state.tick() == tick => {
                 *past = version.simulate(state.clone());
@@ -198,7 +198,7 @@ impl History {
     }
 
     pub(crate) fn forget_after(&mut self, tick: u64) {
-        let tick: u64 = tick.max(self.first_tick());
+        let tick = tick.max(self.first_tick());
         self.checkpoints.retain(|checkpoint| checkpoint.state.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
         self.lines.split_off(&(tick + 1));

@@ -16,7 +16,7 @@ pub fn merged(mut base: Value, more: Value) -> Value {
 }
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    let origin: Option<&Origin> = diagnostic.origin.as_ref();
+    let origin = diagnostic.origin.as_ref();
     let (file, line) = (origin.map(|origin| &origin.file.name), origin.map(Origin::line));
     // The suggestion is in the message too, since that is all that some readers show.
     json!({ "message": diagnostic.brief(), "file": file, "line": line, "help": diagnostic.help })
@@ -24,11 +24,11 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
 
 pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
     let phrase_json = |phrase: &Phrase, key: &str| {
-        let words: String = localizer.localize(phrase);
-        let values: Map<String, Value> = values(phrase, localizer);
+        let words = localizer.localize(phrase);
+        let values = values(phrase, localizer);
         json!({ "code": *phrase.code, key: words, "values": values })
     };
-    let (event, details): (&str, Value) = match report {
+    let (event, details) = match report {
         Report::Recorded(recorded) => return recorded.json.clone(),
         Report::Lesson(lesson_event) => lesson_event.json(localizer),
         Report::Heading(text) => ("heading", json!({ "text": text })),
@@ -36,7 +36,7 @@ pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
             ("began", merged(phrase_json(description, "text"), json!({ "requested": is_requested })))
         }
         Report::Ended { description, is_requested, failure } => {
-            let failure: Option<Value> = failure.as_ref().map(|failure| phrase_json(failure, "reason"));
+            let failure = failure.as_ref().map(|failure| phrase_json(failure, "reason"));
             (
                 "ended",
                 merged(
@@ -54,7 +54,7 @@ pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
             ("dropped", merged(smart_event(event, localizer), phrase_json(reason, "reason")))
         }
         Report::LeafFailed { source, actor, request, reason, .. } => {
-            let details: Value = json!({ "actor": actor, "request": request, "expected": true });
+            let details = json!({ "actor": actor, "request": request, "expected": true });
             ("refused", merged(merged(phrase_json(reason, "reason"), details), node(source)))
         }
         Report::Trouble { source, agent, problem } => {
@@ -86,7 +86,7 @@ pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
             ),
         ),
         Report::Done { line, text, outcome } => {
-            let outcome: Value = match outcome {
+            let outcome = match outcome {
                 Err(message) => json!({ "message": message }),
                 Ok(Answer::Nothing | Answer::Confirmed) => Value::Null,
                 Ok(Answer::Remark(message)) => json!({ "message": message }),
@@ -102,7 +102,7 @@ pub fn event(tick: u64, report: &Report, localizer: &Localizer) -> Value {
                     json!({ "result": offers.iter().map(line).collect::<Vec<String>>() })
                 }
                 Ok(Answer::Why { reason, .. }) => {
-                    let details: Value =
+                    let details =
                         reason.as_ref().map(|reason| phrase_json(reason, "reason")).unwrap_or_default();
                     json!({ "result": merged(json!({ "possible": reason.is_none() }), details) })
                 }
@@ -124,10 +124,10 @@ fn step(step: &StepTitle) -> Value {
 }
 
 pub fn ending(StoryEnding { performed, failure, failed_step }: &StoryEnding) -> Value {
-    let failure: Option<Value> = failure
+    let failure = failure
         .as_ref()
         .map(|failure| json!({ "message": failure.message, "condition": failure.condition, "cause": failure.cause }));
-    let step: Option<Value> = failed_step.as_ref().map(
+    let step = failed_step.as_ref().map(
         |title| json!({ "failed_step": title.number, "label": title.label, "file": title.file, "line": title.line }),
     );
     merged(merged(json!({ "steps": performed }), step.unwrap_or_default()), failure.unwrap_or_default())

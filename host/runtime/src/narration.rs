@@ -20,10 +20,10 @@ pub fn wrap(
     separator: &str,
     indent: usize,
 ) -> String {
-    let mut text: String = lead.to_owned();
-    let mut column: usize = lead.chars().count();
+    let mut text = lead.to_owned();
+    let mut column = lead.chars().count();
     for (position, item) in items.into_iter().enumerate() {
-        let (item, length): (&str, usize) = (item.as_ref(), item.as_ref().chars().count());
+        let (item, length) = (item.as_ref(), item.as_ref().chars().count());
         if position > 0 && column + separator.len() + length > WIDTH {
             text += &format!("{}\n{:indent$}", separator.trim_end(), "");
             column = indent;
@@ -52,7 +52,7 @@ impl Report {
 pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)> {
     let words = |phrase: &Phrase| localizer.localize(phrase);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
-        let text: String =
+        let text =
             localizer.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
         format!("{text} [{}]", reason.code)
     };
@@ -60,8 +60,8 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         true => String::new(),
         false => format!(": {}", localizer.datum(&Datum::List(event.cast.clone()))),
     };
-    let mut details: Vec<String> = Vec::new();
-    let text: String = match report {
+    let mut details = Vec::new();
+    let text = match report {
         Report::Recorded(recorded) => return recorded.line.clone(),
         Report::Lesson(lesson_event) => return lesson_event.line(localizer),
         Report::Heading(text) => text.clone(),
@@ -87,7 +87,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
             failure.plugin, failure.kind, failure.object, failure.cause
         ),
         Report::Reloaded { files, notes, .. } => {
-            let left_out: usize = notes.len().saturating_sub(NOTES_SHOWN);
+            let left_out = notes.len().saturating_sub(NOTES_SHOWN);
             details.extend(
                 notes
                     .iter()
@@ -107,7 +107,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         Report::Refused { actor, request, reason, .. } => cannot(actor, request, reason),
         Report::Started(event) => format!("{} starts{}", event.tree, cast(event)),
         Report::Finished { event, outcome, reason } => {
-            let how: &str = match outcome {
+            let how = match outcome {
                 EndStatus::Success => "ends",
                 EndStatus::Failure => "fails",
                 EndStatus::Preempted => "is preempted",
@@ -126,7 +126,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         Report::LeafFailed { source: NodeSource { tree, node, .. }, actor, request, reason, .. }
             if request == node =>
         {
-            let whose: String = actor.as_ref().map(|actor| format!(" for {actor}")).unwrap_or_default();
+            let whose = actor.as_ref().map(|actor| format!(" for {actor}")).unwrap_or_default();
             format!("  {node} fails{whose}, in {tree}: {} [{}]", words(reason), reason.code)
         }
         Report::LeafFailed { source, actor, request, reason, .. } => {
@@ -135,7 +135,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         Report::StepStarted { step, caption, .. } => format!("{:>2}. {caption}", step.number),
         Report::StepFinished(_) | Report::StoryEnded(_) => return None,
         Report::Trouble { source: NodeSource { node, file, line, .. }, agent, problem } => {
-            let whose: String = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
+            let whose = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
             format!("TROUBLE in {node}{whose}, at {file}:{line}: {problem}")
         }
         Report::Done { line, text, outcome } => match outcome {
@@ -169,13 +169,12 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
             }
             Ok(Answer::Sheet(sheet)) => {
                 details = sheet_lines(sheet, localizer);
-                let kind: String =
-                    sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+                let kind = sheet.type_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
                 format!("{}{kind}, at {}", sheet.label, localizer.datum(&sheet.position))
             }
         },
     };
-    let tone: Tone = match report {
+    let tone = match report {
         Report::Heading(_) => Tone::Heading,
         Report::Began { .. }
         | Report::Started(_)
@@ -215,13 +214,13 @@ fn offer_lines(offers: &[(String, Vec<String>)]) -> Vec<String> {
 
 /// A node that is not running is shown without its descendants.
 fn tree_lines(view: &TreeView) -> Vec<String> {
-    let note: String = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
-    let mut lines: Vec<String> =
+    let note = view.note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+    let mut lines =
         vec![format!("{} {}{note}", if view.is_event { "the event" } else { "its own tree" }, view.tree)];
     for row in Row::fold_inactive(view.rows.clone()) {
-        let title: &str = row.name.as_ref().unwrap_or(&row.tag);
-        let indent: usize = 2 * row.depth;
-        let status: &str = if row.status == Status::Idle { "" } else { row.status.name() };
+        let title = row.name.as_ref().unwrap_or(&row.tag);
+        let indent = 2 * row.depth;
+        let status = if row.status == Status::Idle { "" } else { row.status.name() };
         lines.push(format!("  {status:<9}{:indent$}{title} {}", "", row.ports).trim_end().to_owned());
     }
     let entries = view.entries.iter().map(|(name, value)| format!("{name} = {value}"));
@@ -230,7 +229,7 @@ fn tree_lines(view: &TreeView) -> Vec<String> {
 }
 
 fn sheet_lines(sheet: &Sheet, localizer: &Localizer) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
+    let mut lines = Vec::new();
     let mut row = |name: &str, items: Vec<String>, separator: &str| {
         lines.extend((!items.is_empty()).then(|| wrap(&format!("{name:<10} "), items, separator, 11)));
     };

@@ -1,6 +1,6 @@
 //! Makes a script line's requests, and waits for their results.
 
-use storm_sim::{Input, Tick};
+use storm_sim::Input;
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
 
 use crate::party::Waiting;
@@ -22,7 +22,7 @@ pub(crate) fn format_request(request: &Request, world: &World) -> (String, Strin
 
 impl Session<'_> {
     fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
-        let mut settings: Vec<Setting> = Vec::new();
+        let mut settings = Vec::new();
         for (name, expression) in &request_line.settings {
             settings.push(Setting {
                 name: name.clone(),
@@ -39,15 +39,15 @@ impl Session<'_> {
     }
 
     fn format_with_parameters(&self, request: &Request, request_line: &RequestLine) -> String {
-        let (actor, rest): (String, String) = format_request(request, self.world());
+        let (actor, rest) = format_request(request, self.world());
         let settings = request_line.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
         format!("{actor} {rest}{}", settings.collect::<String>())
     }
 
     pub(crate) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
-        let request: Request = self.request(request_line)?;
+        let request = self.request(request_line)?;
         let reason = self.refusal(&request);
-        let (actor, request): (String, String) = format_request(&request, self.world());
+        let (actor, request) = format_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }
 
@@ -59,12 +59,12 @@ impl Session<'_> {
         let request = |request_line: &RequestLine| {
             self.require_commandable(request_line.actor).and_then(|_| self.request(request_line))
         };
-        let requests: Vec<(Request, &RequestLine)> = request_lines
+        let requests = request_lines
             .iter()
             .map(|request_line| Ok((request(request_line)?, request_line)))
             .collect::<Result<_, String>>()?;
         let Expectation::Refuse(code) = expectation else {
-            let is_refused: bool = !self.perform(requests, expectation)?.is_empty();
+            let is_refused = !self.perform(requests, expectation)?.is_empty();
             return if is_refused && !matches!(expectation, Expectation::Try | Expectation::TryBegin) {
                 Err("this was refused".to_owned().into())
             } else {
@@ -73,18 +73,17 @@ impl Session<'_> {
         };
         // A refusal may come only at the end of a walk, so the request is run. If it is not refused, the run
         // is rewound.
-        let start: u64 = self.world().tick();
+        let start = self.world().tick();
         self.withheld = Some(Vec::new());
-        let reasons: Result<Vec<Phrase>, Halt> =
-            if self.shared.as_ref().is_some_and(|shared| shared.is_shared) {
-                // A shared session cannot be rewound, so only an immediate refusal counts.
-                Ok(requests
-                    .iter()
-                    .filter_map(|(request, _)| self.refuse_outright(request, expectation))
-                    .collect())
-            } else {
-                self.perform(requests, expectation)
-            };
+        let reasons = if self.shared.as_ref().is_some_and(|shared| shared.is_shared) {
+            // A shared session cannot be rewound, so only an immediate refusal counts.
+            Ok(requests
+                .iter()
+                .filter_map(|(request, _)| self.refuse_outright(request, expectation))
+                .collect())
+        } else {
+            self.perform(requests, expectation)
+        };
         self.pending_mistakes.clear();
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
             self.withheld = None;
@@ -93,7 +92,7 @@ impl Session<'_> {
             return Err("this was not refused".to_owned().into());
         }
         self.release_withheld();
-        let reasons: Vec<Phrase> = reasons?;
+        let reasons = reasons?;
         match code {
             Some(code) if !reasons.iter().any(|reason| *reason.code == **code) => {
                 Err(format!("this was refused because `{}`, not `{code}`", reasons[0].code).into())
@@ -108,14 +107,14 @@ impl Session<'_> {
         request_lines: &[RequestLine],
         expectation: &Expectation,
     ) -> Result<(), Halt> {
-        let world: &World = self.world();
+        let world = self.world();
         let is_awaited = |request_line: &&RequestLine| {
             let mut results = self.results.iter();
             results.any(|(actor, verb, tick)| {
                 *actor == world.name(request_line.actor) && *verb == request_line.verb && *tick > world.tick()
             })
         };
-        let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
+        let mut awaited = Vec::new();
         for request_line in request_lines.iter().filter(is_awaited) {
             let relation = world
                 .active_requests(request_line.actor)
@@ -126,7 +125,7 @@ impl Session<'_> {
                 self.request(request_line)?,
             ));
         }
-        let is_refused: bool = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
+        let is_refused = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
         if is_refused && *expectation == Expectation::Plain {
             Err("this was refused".to_owned().into())
         } else {
@@ -135,8 +134,8 @@ impl Session<'_> {
     }
 
     fn report_refusal(&mut self, request: &Request, reason: Phrase, expectation: &Expectation) -> Phrase {
-        let (actor, request): (String, String) = format_request(request, self.world());
-        let is_expected: bool =
+        let (actor, request) = format_request(request, self.world());
+        let is_expected =
             matches!(expectation, Expectation::Refuse(_) | Expectation::Try | Expectation::TryBegin);
         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
         reason
@@ -152,7 +151,7 @@ impl Session<'_> {
         mut requests: Vec<(Request, &RequestLine)>,
         expectation: &Expectation,
     ) -> Result<Vec<Phrase>, Halt> {
-        let mut reasons: Vec<Phrase> = Vec::new();
+        let mut reasons = Vec::new();
         // An immediate refusal takes no tick, so a refused request leaves the world unchanged.
         self.pending_mistakes.clear();
         requests.retain(|(request, _)| {
@@ -165,16 +164,16 @@ impl Session<'_> {
             .iter()
             .map(|(request, request_line)| self.format_with_parameters(request, request_line))
             .collect();
-        let input: Input = Input {
+        let input = Input {
             requests: requests.into_iter().map(|(request, _)| request).collect(),
             ..Input::default()
         };
-        let tick: Tick = self.tick(&input, &[])?;
-        let has_trouble: bool = tick.request_results.iter().any(Result::is_err)
+        let tick = self.tick(&input, &[])?;
+        let has_trouble = tick.request_results.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
-        let keyword: &str = if has_trouble { "try begin" } else { "begin" };
+        let keyword = if has_trouble { "try begin" } else { "begin" };
         self.history.record_line(self.world().tick(), format!("{keyword} {}", formatted.join(" & ")));
-        let mut awaited: Vec<(ObjectId, Request)> = Vec::new();
+        let mut awaited = Vec::new();
         for (request, admission) in input.requests.into_iter().zip(tick.request_results) {
             match admission {
                 Ok(relation) => awaited.push((relation, request)),
@@ -192,7 +191,7 @@ impl Session<'_> {
         mut events: Vec<Event>,
         expectation: &Expectation,
     ) -> Result<Vec<Phrase>, Halt> {
-        let mut reasons: Vec<Phrase> = Vec::new();
+        let mut reasons = Vec::new();
         self.results.clear();
         for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
             for event in events {
@@ -202,7 +201,7 @@ impl Session<'_> {
                 let Some(position) = awaited.iter().position(|(candidate, _)| *candidate == relation) else {
                     continue;
                 };
-                let (_, request): (ObjectId, Request) = awaited.remove(position);
+                let (_, request) = awaited.remove(position);
                 self.results.push((
                     self.world().name(request.actor),
                     request.verb.clone(),

@@ -1,7 +1,6 @@
 //! The script lines `story` and `make`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use storm_behavior::SmartEventRequest;
 use storm_pack::{BoundStory, Diagnostic, Origin};
@@ -46,7 +45,7 @@ impl StoryLog {
     pub(crate) fn scenes_between(&self, content: &Content, first: u64, last: u64) -> Vec<StoryScene> {
         let find = |name: &String| content.find(name).map(|object| ThingId(object.slot() as u32));
         let showing = |scene: &Scene| {
-            let until: u64 = scene.until.filter(|until| {
+            let until = scene.until.filter(|until| {
                 first < until + StoryScene::LINGER && scene.from <= last + StoryScene::LEAD
             })?;
             Some(StoryScene {
@@ -92,7 +91,7 @@ fn format_start_line(request: &SmartEventRequest, version: &ContentVersion, worl
         Some(object) => format!(" {name}=`{}`", world.name(object)),
         None => format!(" {name}={}", quote(value.as_text())),
     };
-    let tree: &str = &version.scenario.tree_set.trees[request.tree].name.full;
+    let tree = &version.scenario.tree_set.trees[request.tree].name.full;
     let arguments: String = request.arguments.iter().map(argument).collect();
     format!("try begin start {}{arguments} priority={}", script_name(tree), request.priority.unwrap_or(0))
 }
@@ -103,7 +102,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn impose_effect(&mut self, effect: &ImposedEffect) -> Result<(), Halt> {
-        let tick: Tick = self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?;
+        let tick = self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?;
         let refusal = tick.effect_results.into_iter().find_map(Result::err);
         refusal.map_or(Ok(()), |reason| {
             Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
@@ -111,30 +110,29 @@ impl Session<'_> {
     }
 
     fn tick_with_direction(&mut self, direction: Option<StoryCommand>) -> Result<Tick, Halt> {
-        let line: Option<String> = direction.as_ref().map(|direction| match direction {
+        let line = direction.as_ref().map(|direction| match direction {
             StoryCommand::Start(request) => format_start_line(request, self.version(), self.world()),
             StoryCommand::Make(effect) => format!("make {}", effect.text()),
         });
-        let tick: Tick = self.tick(&StoryCommand::input(direction), &[])?;
+        let tick = self.tick(&StoryCommand::input(direction), &[])?;
         line.into_iter().for_each(|line| self.history.record_line(self.world().tick(), line));
         Ok(tick)
     }
 
     /// With `is_resumed`, a reload has interrupted the story, and it continues from where it was.
     pub(crate) fn perform_story(&mut self, bound: &BoundStory, is_resumed: bool) -> Result<(), Halt> {
-        let version: Arc<ContentVersion> = self.version().clone();
-        let story: Story = bound.bind(&version.scenario).map_err(|diagnostics| {
+        let version = self.version().clone();
+        let story = bound.bind(&version.scenario).map_err(|diagnostics| {
             diagnostics.iter().map(Diagnostic::headline).collect::<Vec<String>>().join("\n")
         })?;
-        let progress: Option<Progress> =
-            self.history.story_log.progress.values().next_back().filter(|_| is_resumed).cloned();
-        let mut manager: Manager<'_> = Manager::new(&story, version.scenario.story_context(), progress);
+        let progress = self.history.story_log.progress.values().next_back().filter(|_| is_resumed).cloned();
+        let mut manager = Manager::new(&story, version.scenario.story_context(), progress);
         self.story_events = Some(BTreeSet::new());
-        let ending: Result<StoryEnding, Halt> = self.run_story(&mut manager, &story, bound);
+        let ending = self.run_story(&mut manager, &story, bound);
         self.story_events = None;
-        let ending: StoryEnding = ending?;
+        let ending = ending?;
         self.report(Report::StoryEnded(ending.clone()));
-        let place: String =
+        let place =
             ending.failed_step.map(|step| format!("{}:{}: ", step.file, step.line)).unwrap_or_default();
         ending.failure.map_or(Ok(()), |failure| Err((place + &failure.message).into()))
     }
@@ -163,14 +161,14 @@ impl Session<'_> {
                     .for_each(|step| self.history.story_log.end(step.number, self.simulation.world().tick()));
                 return Ok(StoryEnding { performed, failure, failed_step });
             }
-            let direction: Option<StoryCommand> = manager.next_command(&self.simulation);
-            let tick: Tick = self.tick_with_direction(direction)?;
+            let direction = manager.next_command(&self.simulation);
+            let tick = self.tick_with_direction(direction)?;
             manager.observe(self.world(), &tick);
-            let now: u64 = self.world().tick();
+            let now = self.world().tick();
             for event in manager.take_events() {
-                let report: Report = match event {
+                let report = match event {
                     StoryEvent::Started(step, caption) => {
-                        let step: &Step = &story.steps[step];
+                        let step = &story.steps[step];
                         self.history.story_log.begin(step, caption.clone(), self.simulation.world());
                         Report::StepStarted {
                             step: title_of(step),
@@ -179,8 +177,8 @@ impl Session<'_> {
                         }
                     }
                     StoryEvent::Improvised(step, reason) => {
-                        let number: usize = story.steps[step].number();
-                        let label: &str = story.steps[step].label();
+                        let number = story.steps[step].number();
+                        let label = story.steps[step].label();
                         tracing::warn!("step {number}, {label}, is not shown in full: {reason}");
                         continue;
                     }
@@ -191,7 +189,7 @@ impl Session<'_> {
                 };
                 self.report(report);
             }
-            let kept: &mut BTreeMap<u64, Progress> = &mut self.history.story_log.progress;
+            let kept = &mut self.history.story_log.progress;
             if kept.values().next_back().is_none_or(|last| !last.is_at_same_point(manager.progress())) {
                 kept.insert(now, manager.progress().clone());
             }

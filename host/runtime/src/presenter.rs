@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use storm_language::Localizer;
-use storm_pack::{Blueprint, Cues, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
+use storm_pack::{Blueprint, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
 use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
@@ -29,8 +29,8 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
 
 impl Presenter {
     pub(crate) fn new(version: &ContentVersion, players: &[ObjectId], localizer: Localizer) -> Self {
-        let scenario: &Arc<Scenario> = &version.scenario;
-        let world: &World = &version.initial.world;
+        let scenario = &version.scenario;
+        let world = &version.initial.world;
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
         stage.title = version.title(&localizer);
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
@@ -70,7 +70,7 @@ impl Presenter {
     pub fn frame(&self, world: &World) -> Frame {
         let all = (0..self.stage.things.len()).map(ObjectId::authored);
         let mut bodies: Vec<Option<Body>> = all.map(|object| self.body(world, object)).collect();
-        let mut performances: Vec<CurrentGesture> = Vec::new();
+        let mut performances = Vec::new();
         for object in world.objects() {
             let gestures: &[Gesture] =
                 self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
@@ -86,7 +86,7 @@ impl Presenter {
     }
 
     fn body(&self, world: &World, object: ObjectId) -> Option<Body> {
-        let carrier: Option<ObjectId> = world.with_carriers(object).nth(1);
+        let carrier = world.with_carriers(object).nth(1);
         // A look is what anyone in the scene could see, so it may follow a hidden field.
         let dial = |dial: &Option<Expression>| match dial
             .as_ref()
@@ -96,8 +96,8 @@ impl Presenter {
             Some(other) => f32::from(other.is_true()),
             None => 0.0,
         };
-        let cues: Option<&Cues> = self.scenario.appearances.cues(object);
-        let undertaking: Option<ObjectId> = world.active_requests(object).pop();
+        let cues = self.scenario.appearances.cues(object);
+        let undertaking = world.active_requests(object).pop();
         Some(Body {
             pose: to_viewer_pose(world.pose(object)?),
             carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
@@ -113,21 +113,21 @@ impl Presenter {
     }
 
     fn act(&self, world: &World, performance: CurrentGesture) -> ShownGesture {
-        let hands: &[(ThingId, _)] = &self.stage.things[performance.performer.slot()].hands;
+        let hands = &self.stage.things[performance.performer.slot()].hands;
         let is_hand = |object: &ObjectId| hands.iter().any(|(hand, _)| hand.index() == object.slot());
         let grasp = |means: &ObjectId| {
-            let hand: ObjectId = world.with_carriers(*means).find(is_hand)?;
+            let hand = world.with_carriers(*means).find(is_hand)?;
             Some((hand, world.with_carriers(*means).take_while(|each| *each != hand).last()))
         };
         let (hand, tool): (Option<ObjectId>, Option<Option<ObjectId>>) =
             performance.instruments.iter().find_map(grasp).unzip();
-        let placement: Option<Placement> = match performance.name.as_str() {
+        let placement = match performance.name.as_str() {
             "put" => Some(Placement::Top),
             "insert" => Some(Placement::Socket),
             _ => None,
         };
         let landing = || -> Option<Pose> {
-            let target: ObjectId = performance.target?;
+            let target = performance.target?;
             Some(to_viewer_pose(world.pose(target)?.then(world.placed(tool??, target, placement?))))
         };
         let id = |object: Option<ObjectId>| thing_id(world, object?);

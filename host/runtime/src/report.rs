@@ -133,7 +133,7 @@ impl Report {
             }
             BehaviorEvent::Dropped { event, reason } => Self::Dropped { event, reason, is_quiet },
             BehaviorEvent::Refused { source, agent, request, reason } => {
-                let request: String =
+                let request =
                     request.map_or_else(|| source.node.clone(), |request| format_request(&request, world).1);
                 Self::LeafFailed { source, actor: name(agent), request, reason, is_quiet }
             }

@@ -3,12 +3,11 @@
 use std::error::Error;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use storm_files::decode;
 use storm_pack::Location;
-use storm_sim::{SaveError, Simulation};
-use storm_training::Ledger;
+use storm_sim::SaveError;
 
 use crate::history::History;
 use crate::{Answer, Session};
@@ -17,7 +16,7 @@ const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
 
 /// Refuses to overwrite a file that is not a save, and replaces a save only once the new save is complete.
 fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
-    let path: PathBuf = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let mut start: Vec<u8> = Vec::new();
     if path.is_file() {
         File::open(&path)?.take(64).read_to_end(&mut start)?;
@@ -47,7 +46,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn load(&mut self, file: &Location) -> Result<Answer, String> {
-        let bytes: Vec<u8> = match self.kept_saves.get(file) {
+        let bytes = match self.kept_saves.get(file) {
             Some(kept) => kept.clone(),
             None => {
                 file.read(SAVE_BYTES_AT_MOST).map_err(|error| file.unreadable(&error).message)?.into_owned()
@@ -61,8 +60,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let (loaded, ledger): (Simulation, Option<Ledger>) =
-            self.simulation.load_with(decode(bytes).text.as_bytes())?;
+        let (loaded, ledger) = self.simulation.load_with(decode(bytes).text.as_bytes())?;
         (self.history, self.simulation) = (History::starting_at(loaded.state(), self.version()), loaded);
         (self.history.ledger, self.is_reload_rejected) = (ledger.unwrap_or_default(), false);
         self.forget_plans();

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use storm_behavior::{BehaviorEvent, Trace, Visit};
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
-use storm_procedure::{Milestone, Progress};
+use storm_procedure::Progress;
 use storm_sim::{Input, SimState, Simulation, Tick};
 use storm_training::{Mistake, Plan, Visibility};
 use storm_world::{Audience, Event, ObjectId, World};
@@ -98,7 +98,7 @@ impl<'a> Session<'a> {
         file: Option<File>,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let mut session: Self = Self::new(version, options, listener);
+        let mut session = Self::new(version, options, listener);
         file.map_or(Ok(()), |file| session.start_recording(file)).map_err(|problem| vec![problem.into()])?;
         session.report_start();
         Ok(session)
@@ -106,10 +106,10 @@ impl<'a> Session<'a> {
 
     /// Reports the initial events and the first open steps.
     pub(crate) fn report_start(&mut self) {
-        let version: Arc<ContentVersion> = self.version().clone();
+        let version = self.version().clone();
         self.report_world_events(&version.initial.events, &[]);
         if let Some(procedure) = version.scenario.procedure.clone() {
-            let (progress, milestones): (Progress, Vec<Milestone>) = Progress::start(procedure, self.world());
+            let (progress, milestones) = Progress::start(procedure, self.world());
             self.report_milestones(&milestones, &progress);
         }
         self.flush_recording();
@@ -190,8 +190,8 @@ impl<'a> Session<'a> {
 
     /// The world at each of the last `ticks` ticks, up to the present.
     pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
-        let present: u64 = self.world().tick();
-        let mut past: Simulation = self.history.simulation_at(present.saturating_sub(ticks));
+        let present = self.world().tick();
+        let mut past = self.history.simulation_at(present.saturating_sub(ticks));
         std::iter::successors(Some(past.world().clone()), move |earlier| {
             (earlier.tick() < present).then(|| {
                 self.history.replay(&mut past, Trace::None);
@@ -220,12 +220,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn execute(&mut self, line: &Line) -> ScriptResult {
-        let result: Result<Answer, Halt> = self.perform_line(line);
+        let result = self.perform_line(line);
         self.finish_line(line, result)
     }
 
     pub(crate) fn finish_line(&mut self, line: &Line, result: Result<Answer, Halt>) -> ScriptResult {
-        let (outcome, script_result): (Result<Answer, String>, ScriptResult) = match result {
+        let (outcome, script_result) = match result {
             Ok(_) if matches!(line.statement, Statement::Heading(_)) => return ScriptResult::Passed,
             Ok(answer) => (Ok(answer), ScriptResult::Passed),
             Err(Halt::Failed(message)) => (Err(message), ScriptResult::Failed),
@@ -256,10 +256,10 @@ impl<'a> Session<'a> {
 
     /// Like `idle`, for a session that watches no files. Returns the tree nodes that the tick visited.
     pub(crate) fn idle_traced(&mut self, trace: Trace) -> Vec<Visit> {
-        let version: Arc<ContentVersion> = self.version().clone();
+        let version = self.version().clone();
         self.reload_latest();
         // In other content, the agent may have another id.
-        let trace: Trace = if Arc::ptr_eq(&version, self.version()) { trace } else { Trace::None };
+        let trace = if Arc::ptr_eq(&version, self.version()) { trace } else { Trace::None };
         self.traced_tick(&Input::default(), &[], trace).map(|tick| tick.visits).unwrap_or_default()
     }
 
@@ -279,12 +279,12 @@ impl<'a> Session<'a> {
         if line.advances_run() {
             self.reload_latest();
         }
-        let reread: Option<Statement> = line.reparse(&self.version().scenario)?;
+        let reread = line.reparse(&self.version().scenario)?;
         self.execute_statement(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
     }
 
     pub(crate) fn report(&mut self, report: Report) {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         match &mut self.withheld {
             Some(withheld) => withheld.push((tick, report)),
             None => self.publish(tick, report),
@@ -329,15 +329,14 @@ impl<'a> Session<'a> {
         if self.last_tick != self.world().tick() {
             self.forget_plans();
         }
-        let from_teammate: Option<(Input, String)> =
-            input.is_empty().then(|| self.teammate_input()).flatten();
-        let input: &Input = from_teammate.as_ref().map_or(input, |(teammate_input, _)| teammate_input);
+        let from_teammate = input.is_empty().then(|| self.teammate_input()).flatten();
+        let input = from_teammate.as_ref().map_or(input, |(teammate_input, _)| teammate_input);
         #[expect(
             clippy::disallowed_methods,
             reason = "the time is only reported, and never reaches the simulation"
         )]
-        let started: Option<Instant> = self.options.measures_ticks.then(Instant::now);
-        let mut tick: Tick = self.simulation.traced_tick(input, trace);
+        let started = self.options.measures_ticks.then(Instant::now);
+        let mut tick = self.simulation.traced_tick(input, trace);
         self.history.record(input, self.simulation.state());
         self.tick_times.extend(started.map(|started| started.elapsed()));
         (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
@@ -370,7 +369,7 @@ impl<'a> Session<'a> {
     }
 
     fn report_behavior_events<'h>(&mut self, behavior_events: impl Iterator<Item = &'h BehaviorEvent>) {
-        let is_quiet: bool = self.simulation.state().behavior.tree_set().is_quiet;
+        let is_quiet = self.simulation.state().behavior.tree_set().is_quiet;
         for behavior_event in behavior_events {
             if let (BehaviorEvent::Started(event) | BehaviorEvent::Finished { event, .. }, Some(story_events)) =
                 (behavior_event, &self.story_events)

@@ -1,8 +1,6 @@
 //! The details of an object, as `show` prints them.
 
-use glam::DVec3;
-use storm_world::catalog::Kind;
-use storm_world::{Audience, Datum, Dimension, ObjectId, ObjectSpec, Phrase, Unit, Value, World};
+use storm_world::{Audience, Datum, Dimension, ObjectId, Phrase, Unit, Value, World};
 
 use crate::ContentVersion;
 
@@ -35,12 +33,12 @@ impl Sheet {
         world: &World,
         audience: Audience,
     ) -> Option<Self> {
-        let spec: &ObjectSpec = world.content().spec(object).filter(|_| world.exists(object))?;
+        let spec = world.content().spec(object).filter(|_| world.exists(object))?;
         let short_name = |part: ObjectId| {
             world.content().spec(part).map(|spec| spec.short_name().to_owned()).unwrap_or_default()
         };
         let section = |id: &_| {
-            let kind: &Kind = world.catalog().kind(*id);
+            let kind = world.catalog().kind(*id);
             let shown = kind.fields.iter().enumerate().filter(|(column, field)| {
                 kind.is_public(*column)
                     && !field.detail
@@ -58,7 +56,7 @@ impl Sheet {
                 fields: fields.collect(),
             }
         };
-        let resources: Vec<ObjectId> = world.resources(object);
+        let resources = world.resources(object);
         let resource = |part: &ObjectId| {
             (
                 short_name(*part),
@@ -72,7 +70,7 @@ impl Sheet {
         relations.dedup();
         // A suspended relation freezes its members' fields, so it is listed too.
         let stalled = |relation: &ObjectId| {
-            let is_suspended: bool =
+            let is_suspended =
                 *relation != object && world.is_suspended(*relation, world.roles(*relation)?.0);
             is_suspended.then(|| Section {
                 capacity: world.name(*relation),
@@ -80,7 +78,7 @@ impl Sheet {
                 fields: Vec::new(),
             })
         };
-        let position: DVec3 = world.pose(object)?.position;
+        let position = world.pose(object)?.position;
         Some(Self {
             name: spec.name.clone(),
             label: spec.label.clone(),

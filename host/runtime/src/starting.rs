@@ -1,6 +1,6 @@
 //! The script lines that start a smart event, or set an agent's blackboard entries.
 
-use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest, TreeSet};
+use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
 use storm_sim::{Input, Tick};
 use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
 
@@ -30,8 +30,7 @@ impl Session<'_> {
             },
             &[],
         )?;
-        let line: String =
-            format!("set {}{}", script_name(&self.world().name(agent)), format_settings(entries));
+        let line = format!("set {}{}", script_name(&self.world().name(agent)), format_settings(entries));
         self.history.record_line(self.world().tick(), line);
         Ok(())
     }
@@ -46,10 +45,10 @@ impl Session<'_> {
         if self.audience() == Audience::Trainee {
             return Err("an event commands others, so a trainee cannot start one".to_owned().into());
         }
-        let result: Result<(), (Option<Phrase>, String)> = match is_resumed {
+        let result = match is_resumed {
             true => self.await_event(Vec::new())?,
             false => {
-                let tick: Tick = self.request_smart_event(start)?;
+                let tick = self.request_smart_event(start)?;
                 match (tick.smart_event_results.into_iter().next(), expectation) {
                     (Some(Err(reason)), _) => Err((Some(reason), "this was dropped".to_owned())),
                     (_, Expectation::Begin | Expectation::TryBegin) => Ok(()),
@@ -70,16 +69,15 @@ impl Session<'_> {
     }
 
     fn request_smart_event(&mut self, start: &StartLine) -> Result<Tick, Halt> {
-        let request: SmartEventRequest = SmartEventRequest {
+        let request = SmartEventRequest {
             tree: start.tree,
             priority: start.priority,
             arguments: self.evaluate_settings(&start.arguments)?,
         };
-        let tick: Tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
-        let tree_set: &TreeSet = self.simulation.state().behavior.tree_set();
-        let priority: String =
-            start.priority.map(|priority| format!(" priority={priority}")).unwrap_or_default();
-        let line: String = format!(
+        let tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
+        let tree_set = self.simulation.state().behavior.tree_set();
+        let priority = start.priority.map(|priority| format!(" priority={priority}")).unwrap_or_default();
+        let line = format!(
             "try begin start {}{}{priority}",
             script_name(&tree_set.trees[start.tree].name.short),
             format_settings(&start.arguments)

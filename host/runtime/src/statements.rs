@@ -5,8 +5,7 @@ use storm_procedure::Charge;
 use storm_sim::Input;
 use storm_training::Mode;
 use storm_world::{
-    Audience, Closure, Datum, Defect, Expression, ImposedEffect, ObjectId, Offer, Phrase, Problem, Value,
-    format_number, seconds_in,
+    Audience, Closure, Datum, Expression, ObjectId, Problem, Value, format_number, seconds_in,
 };
 
 use crate::party::Waiting;
@@ -17,7 +16,7 @@ use crate::{Answer, Report, Session, Sheet, script_name};
 impl Session<'_> {
     /// Executes a statement. `elapsed` is how many of its ticks had passed before a reload interrupted it.
     pub(crate) fn execute_statement(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
-        let is_for_authors: bool = matches!(statement, Statement::Save(_) | Statement::Load(_));
+        let is_for_authors = matches!(statement, Statement::Save(_) | Statement::Load(_));
         if is_for_authors && self.audience() == Audience::Trainee {
             return Err("a save holds hidden fields, so a trainee cannot make or load one".to_owned().into());
         }
@@ -32,7 +31,7 @@ impl Session<'_> {
                     actors.iter().map(|actor| self.require_commandable(*actor)).collect::<Result<_, _>>()?;
                 let stop_line =
                     |actor: &ObjectId| format!("{} stop", script_name(&self.world().name(*actor)));
-                let line: String = stops.iter().map(stop_line).collect::<Vec<String>>().join(" & ");
+                let line = stops.iter().map(stop_line).collect::<Vec<String>>().join(" & ");
                 self.tick(&Input { stops, ..Input::default() }, &[])?;
                 self.history.record_line(self.world().tick(), line);
             }
@@ -70,7 +69,7 @@ impl Session<'_> {
                 ));
             }
             Statement::ShowObject(object) => {
-                let sheet: Option<Sheet> = Sheet::of(*object, self.version(), self.world(), self.audience());
+                let sheet = Sheet::of(*object, self.version(), self.world(), self.audience());
                 return Ok(Answer::Sheet(Box::new(
                     sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?,
                 )));
@@ -81,7 +80,7 @@ impl Session<'_> {
             Statement::Load(path) => return Ok(self.load(path)?),
             Statement::Rewind(ticks) => {
                 self.require_help_allowed()?;
-                let present: u64 = self.world().tick();
+                let present = self.world().tick();
                 let step = || {
                     self.require_procedure()
                         .map(|_| self.start_of_step(self.state(), self.allowed_actors().first().copied()))
@@ -104,14 +103,13 @@ impl Session<'_> {
 
     /// Injects one of the scenario's faults, which takes a tick.
     pub(crate) fn inject(&mut self, name: &str) -> Result<(), Halt> {
-        let defects: &[Defect] = &self.world().content().defects;
+        let defects = &self.world().content().defects;
         let unknown = || {
             Diagnostic::from(Problem::unknown("fault", name, defects.iter().map(|defect| &defect.name)))
                 .brief()
         };
-        let effects: Vec<ImposedEffect> =
-            defects.iter().find(|defect| defect.name == name).ok_or_else(unknown)?.effects.clone();
-        let refusal: Option<Phrase> = self
+        let effects = defects.iter().find(|defect| defect.name == name).ok_or_else(unknown)?.effects.clone();
+        let refusal = self
             .tick(&Input { imposed_effects: effects, ..Input::default() }, &[])?
             .effect_results
             .into_iter()
@@ -130,9 +128,9 @@ impl Session<'_> {
     }
 
     pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
-        let present: u64 = self.world().tick();
+        let present = self.world().tick();
         self.rewind_uncharged(wanted);
-        let reached: u64 = self.world().tick();
+        let reached = self.world().tick();
         if reached < present && self.state().progress.is_some() {
             self.charge(reached, Charge::Rewind, None, self.allowed_actors().first().copied(), Vec::new());
         }
@@ -141,7 +139,7 @@ impl Session<'_> {
             self.reload_latest();
         }
         let localizer = self.localizer();
-        let time: String = format!(
+        let time = format!(
             "{} s",
             localizer.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
         );
@@ -156,8 +154,7 @@ impl Session<'_> {
         if players.is_empty() || players.contains(&actor) {
             return Ok(());
         }
-        let allowed: Datum =
-            Datum::List(players.iter().map(|player| self.world().mention(*player)).collect());
+        let allowed = Datum::List(players.iter().map(|player| self.world().mention(*player)).collect());
         Err(localizer.text("not-your-actor", &[("actor", &localizer.datum(&allowed))]))
     }
 
@@ -196,7 +193,7 @@ impl Session<'_> {
     /// Formats the values inside a condition, to explain why it is false.
     fn evidence(&self, condition: &Expression) -> String {
         let witness = |witness: &Expression| {
-            let datum: Datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
+            let datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
             Some(format!("{} is {}", witness.text(), datum.to_english(self.audience())))
         };
         let values: Vec<String> = condition.witnesses().iter().filter_map(witness).collect();
@@ -204,7 +201,7 @@ impl Session<'_> {
     }
 
     fn wait_until(&mut self, condition: &Expression, timeout: u64) -> Result<(), Halt> {
-        let deadline: u64 = self.world().tick() + timeout;
+        let deadline = self.world().tick() + timeout;
         while !self.check_condition(condition, timeout, deadline)? {
             self.defer(|| Waiting::Condition { deadline })?;
             self.tick(&Input::default(), &[])?;
@@ -219,16 +216,16 @@ impl Session<'_> {
         timeout: u64,
         deadline: u64,
     ) -> Result<bool, String> {
-        let is_true: bool = self.evaluate(condition)?.is_true();
+        let is_true = self.evaluate(condition)?.is_true();
         if is_true || self.world().tick() < deadline {
             return Ok(is_true);
         }
-        let time: String = format_number(seconds_in(timeout));
+        let time = format_number(seconds_in(timeout));
         Err(format!("this is still false after {time} s{}", self.evidence(condition)))
     }
 
     fn offers(&mut self, actor: ObjectId) -> Answer {
-        let offers: Vec<Offer> = self.simulation.offers(actor);
+        let offers = self.simulation.offers(actor);
         let name = |object: &ObjectId| script_name(&self.world().name(*object));
         Answer::Offers {
             actor: name(&actor),

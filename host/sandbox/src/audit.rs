@@ -121,15 +121,15 @@ impl Audit {
     /// Measures a kind's cost. Returns `None` if the kind has never stepped.
     #[expect(clippy::disallowed_methods, reason = "the time is only reported")]
     pub fn cost(&self, entry: u32) -> Option<Result<Cost, Trap>> {
-        let (_, call): (u64, Call) = self.findings(entry).costliest?;
-        let original_rows: usize = call.batch.objects.len();
-        let rows: usize =
+        let (_, call) = self.findings(entry).costliest?;
+        let original_rows = call.batch.objects.len();
+        let rows =
             (CELLS_AT_MOST * original_rows / call.batch.cell_count().max(1)).clamp(original_rows, BATCH_ROWS);
-        let full: Call = of_rows(&call, &(0..original_rows).cycle().take(rows).collect::<Vec<usize>>())?;
-        let mut guest: Guest = Guest::new(self.plugin.clone());
+        let full = of_rows(&call, &(0..original_rows).cycle().take(rows).collect::<Vec<usize>>())?;
+        let mut guest = Guest::new(self.plugin.clone());
         let time = |_| {
-            let call: Call = full.clone();
-            let started: Instant = Instant::now();
+            let call = full.clone();
+            let started = Instant::now();
             guest.step(call).map(|_| started.elapsed())
         };
         let times: Result<Vec<Duration>, Trap> =
@@ -148,20 +148,20 @@ impl Audit {
     /// A call that traps is not examined, since the run reports that itself.
     fn examine<Row: AuditedRow>(&self, call: &Call, used: Answer<Row>) {
         let mut all = self.lock();
-        let findings: &mut Findings = all.entry(call.entry).or_default();
+        let findings = all.entry(call.entry).or_default();
         findings.calls += 1;
         let (Ok(used), true) = (used, findings.calls <= FIRST_CALLS || findings.calls.is_multiple_of(STRIDE))
         else {
             return;
         };
         findings.examined += 1;
-        let kind: &Kind = &self.plugin.description.kinds[call.entry as usize];
+        let kind = &self.plugin.description.kinds[call.entry as usize];
         // Logging is off, since the original call has already been logged.
         let ask = |call: Call| {
             with_default(NoSubscriber::new(), || Row::compute(&mut Guest::new(self.plugin.clone()), call))
         };
         let compare = |expected: &[Row], rows: &[usize], answer: &Answer<Row>| {
-            let how: String = match answer {
+            let how = match answer {
                 Err(trap) => trap.to_string(),
                 Ok(answer) => rows
                     .iter()
@@ -172,7 +172,7 @@ impl Audit {
             Some(format!("at tick {}, {how}", call.batch.tick))
         };
         let rows: Vec<usize> = (0..call.batch.objects.len()).collect();
-        let fresh: Answer<Row> = ask(call.clone());
+        let fresh = ask(call.clone());
         findings.hidden_state = findings.hidden_state.take().or_else(|| compare(&used, &rows, &fresh));
         let Ok(fresh) = fresh else { return };
         let mirrored: Vec<usize> = rows.iter().rev().chain(&rows).copied().take(BATCH_ROWS).collect();
@@ -195,13 +195,12 @@ impl AuditedSandbox {
 
 impl Plugins for AuditedSandbox {
     fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
-        let output: Result<StepOutput, Trap> = self.sandbox.step(call.clone());
+        let output = self.sandbox.step(call.clone());
         if self.is_audited(&call) {
             self.audit.examine(&call, by_row(output.clone(), &call));
-            let fuel: u64 =
-                self.sandbox.stepping[call.plugin].usage.fuel / call.batch.objects.len().max(1) as u64;
+            let fuel = self.sandbox.stepping[call.plugin].usage.fuel / call.batch.objects.len().max(1) as u64;
             let mut all = self.audit.lock();
-            let costliest: &mut Option<(u64, Call)> = &mut all.entry(call.entry).or_default().costliest;
+            let costliest = &mut all.entry(call.entry).or_default().costliest;
             if output.is_ok() && costliest.as_ref().is_none_or(|(most, _)| fuel > *most) {
                 *costliest = Some((fuel, call));
             }
@@ -210,7 +209,7 @@ impl Plugins for AuditedSandbox {
     }
 
     fn check(&mut self, call: Call) -> Result<Vec<u32>, Trap> {
-        let answers: Result<Vec<u32>, Trap> = self.sandbox.check(call.clone());
+        let answers = self.sandbox.check(call.clone());
         if self.is_audited(&call) {
             self.audit.examine(&call, answers.clone());
         }

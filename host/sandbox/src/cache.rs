@@ -32,7 +32,7 @@ impl Cache {
             FolderError::Io(_) => tracing::debug!("compiled code is not being cached: {error}"),
         };
         let folder = private_folder(folder).inspect_err(explain).ok()?;
-        let mut hasher: DefaultHasher = DefaultHasher::new();
+        let mut hasher = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut hasher);
         Some(Self { folder, engine: hasher.finish() })
     }
@@ -42,7 +42,7 @@ impl Cache {
     }
 
     pub(crate) fn get(&self, engine: &Engine, source: &blake3::Hash) -> Option<Component> {
-        let path: PathBuf = self.path(source);
+        let path = self.path(source);
         let mut file = File::open(&path).ok()?;
         // Another user may have put the file there before the folder was made private.
         if !file.metadata().is_ok_and(|metadata| is_private(&metadata)) {
@@ -61,7 +61,7 @@ impl Cache {
             clippy::disallowed_methods,
             reason = "the time only decides which entries are dropped first"
         )]
-        let _: io::Result<()> =
+        let _ =
             File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         // SAFETY: the checksum shows that this is what `put` wrote, in a file that only this user can write.
         #[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
@@ -70,7 +70,7 @@ impl Cache {
 
     pub(crate) fn put(&self, source: &blake3::Hash, component: &Component) {
         let store = || -> wasmtime::Result<()> {
-            let code: Vec<u8> = component.serialize()?;
+            let code = component.serialize()?;
             let entry = [checksum(source, &code).as_bytes(), code.as_slice()].concat();
             storm_files::write_private(&self.path(source), &entry)?;
             Ok(self.trim()?)
@@ -81,7 +81,7 @@ impl Cache {
     /// Removes the least recently used entries, until the cache is within its limit.
     fn trim(&self) -> io::Result<()> {
         let describe = |entry: fs::DirEntry| {
-            let about: fs::Metadata =
+            let about =
                 entry.metadata().ok().filter(|_| entry.path().extension() == Some(EXTENSION.as_ref()))?;
             Some((about.modified().ok()?, about.len(), entry.path()))
         };

@@ -50,7 +50,7 @@ fn lower_all(columns: Vec<Column>) -> Vec<wit::Column> {
 }
 
 fn lift_column(column: wit::Column) -> Column {
-    let cells: Cells = match column.cells {
+    let cells = match column.cells {
         wit::Cells::Flags(flags) => Cells::Flags(flags),
         wit::Cells::Numbers(numbers) => Cells::Numbers(numbers),
         wit::Cells::Objects(objects) => Cells::Objects(objects),

@@ -58,14 +58,14 @@ pub struct Plugin {
 impl Compiler {
     /// Compiled code is kept in `cache`, if there is one.
     pub fn new(cache: Option<&Path>) -> Result<Self, LoadError> {
-        let mut config: Config = Config::new();
+        let mut config = Config::new();
         config.consume_fuel(true).max_wasm_stack(STACK_BYTES);
         // These two are the only ways in which wasm's results can differ between machines.
         config.cranelift_nan_canonicalization(true).wasm_relaxed_simd(false);
         address_space::configure(&mut config);
         let unsupported = |error: wasmtime::Error| LoadError::Unsupported(format!("{error:#}"));
-        let engine: Engine = Engine::new(&config).map_err(unsupported)?;
-        let mut linker: Linker<HostState> = Linker::new(&engine);
+        let engine = Engine::new(&config).map_err(unsupported)?;
+        let mut linker = Linker::new(&engine);
         bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state).map_err(unsupported)?;
         Ok(Self { cache: cache.and_then(|folder| Cache::open(folder, &engine)), engine, linker })
     }
@@ -78,16 +78,16 @@ impl Compiler {
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(LoadError::NotWasm),
         }
-        let hash: blake3::Hash = blake3::hash(bytes);
-        let component: Component = self.compile(bytes, &hash)?;
-        let shape: types::Component = component.component_type();
-        let imports: Vec<String> = self.check_names(&shape)?;
-        let mut linker: Linker<HostState> = self.linker.clone();
-        let template: PluginPre<HostState> = wasi::link(&mut linker, &shape, &self.engine)
+        let hash = blake3::hash(bytes);
+        let component = self.compile(bytes, &hash)?;
+        let shape = component.component_type();
+        let imports = self.check_names(&shape)?;
+        let mut linker = self.linker.clone();
+        let template = wasi::link(&mut linker, &shape, &self.engine)
             .and_then(|()| linker.instantiate_pre(&component))
             .and_then(PluginPre::new)
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
-        let description: Description =
+        let description =
             guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
         Ok(Arc::new(Plugin { template, description, hash, size: bytes.len(), imports }))
     }
@@ -96,7 +96,7 @@ impl Compiler {
         if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, hash)) {
             return Ok(cached);
         }
-        let component: Component = Component::from_binary(&self.engine, bytes)
+        let component = Component::from_binary(&self.engine, bytes)
             .inspect_err(address_space::exit_if_exhausted)
             .map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
         self.cache.iter().for_each(|cache| cache.put(hash, &component));

@@ -134,7 +134,7 @@ fn verb(given: wit::Verb) -> Verb {
 }
 
 fn attachment(given: wit::Attachment) -> Attachment {
-    let placement: Placement = match given.placement {
+    let placement = match given.placement {
         wit::Placement::Keep => Placement::Keep,
         wit::Placement::Socket => Placement::Socket,
         wit::Placement::Top => Placement::Top,

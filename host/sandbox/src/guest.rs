@@ -54,22 +54,20 @@ impl Guest {
         call: Call,
         entry_point: impl FnOnce(&mut Instance, u32, &Batch) -> wasmtime::Result<Output>,
     ) -> Result<Output, Trap> {
-        let mut instance: Instance = match self.instance.take() {
+        let mut instance = match self.instance.take() {
             Some(instance) => instance,
             None => Instance::new(&self.plugin.template, &self.plugin.description.name)?,
         };
-        let fuel_allowed: u64 =
-            refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;
+        let fuel_allowed = refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;
         instance.store.data_mut().begin_call(
             call.surroundings,
             call.batch.tick,
             QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len(),
         );
-        let output: wasmtime::Result<Output> =
-            entry_point(&mut instance, call.entry, &columns::lower(call.batch));
-        let last_error: Option<String> = instance.store.data_mut().end_call(output.is_err());
-        let output: Output = output.map_err(|error| explain(&error, last_error))?;
-        let fuel: u64 = fuel_allowed - instance.store.get_fuel().unwrap_or(0);
+        let output = entry_point(&mut instance, call.entry, &columns::lower(call.batch));
+        let last_error = instance.store.data_mut().end_call(output.is_err());
+        let output = output.map_err(|error| explain(&error, last_error))?;
+        let fuel = fuel_allowed - instance.store.get_fuel().unwrap_or(0);
         self.usage = Usage { fuel, fuel_allowed, memory_bytes: instance.store.data().memory_bytes };
         self.instance = Some(instance);
         Ok(output)
@@ -78,11 +76,10 @@ impl Guest {
 
 impl Instance {
     fn new(template: &PluginPre<HostState>, name: &str) -> Result<Self, Trap> {
-        let mut store: Store<HostState> = Store::new(template.engine(), HostState::new(name));
+        let mut store = Store::new(template.engine(), HostState::new(name));
         store.limiter(|state| state);
         refill(&mut store, 0, 0)?;
-        let exports: bindings::Plugin =
-            template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
+        let exports = template.instantiate(&mut store).map_err(|error| explain(&error, None))?;
         Ok(Self { store, exports })
     }
 }
@@ -90,21 +87,21 @@ impl Instance {
 pub(crate) fn describe(template: &PluginPre<HostState>, name: &str) -> Result<Description, Trap> {
     let Instance { mut store, exports } = Instance::new(template, name)?;
     refill(&mut store, 0, 0)?;
-    let described: wasmtime::Result<_> = exports.storm_plugin_behavior().call_describe(&mut store);
-    let last_error: Option<String> = store.data_mut().end_call(described.is_err());
+    let described = exports.storm_plugin_behavior().call_describe(&mut store);
+    let last_error = store.data_mut().end_call(described.is_err());
     described.map(description::lift).map_err(|error| explain(&error, last_error))
 }
 
 /// Sets the fuel and output limits for a call, and returns the fuel allowed.
 fn refill(store: &mut Store<HostState>, rows: usize, cells: usize) -> Result<u64, Trap> {
-    let fuel: u64 = FUEL_PER_CALL + FUEL_PER_ROW * rows as u64 + FUEL_PER_CELL * cells as u64;
+    let fuel = FUEL_PER_CALL + FUEL_PER_ROW * rows as u64 + FUEL_PER_CELL * cells as u64;
     store.set_hostcall_fuel(OUTPUT_BYTES_PER_CALL + OUTPUT_BYTES_PER_CELL * cells);
     store.set_fuel(fuel).map(|()| fuel).map_err(|error| explain(&error, None))
 }
 
 fn explain(error: &wasmtime::Error, last_error: Option<String>) -> Trap {
     address_space::exit_if_exhausted(error);
-    let cause: String = error.root_cause().to_string();
+    let cause = error.root_cause().to_string();
     Trap(match error.downcast_ref::<wasmtime::Trap>() {
         Some(wasmtime::Trap::OutOfFuel) => "it ran out of fuel, as an endless loop does".to_owned(),
         Some(wasmtime::Trap::StackOverflow) => {

@@ -52,8 +52,8 @@ impl HostState {
     pub(crate) fn end_call(&mut self, has_trapped: bool) -> Option<String> {
         self.surroundings = None;
         [false, true].into_iter().for_each(|is_error| _ = self.end_line(is_error));
-        let plugin: &str = &self.plugin;
-        let text: String = self.last_error.take()?;
+        let plugin = &self.plugin;
+        let text = self.last_error.take()?;
         // The engine retries a failed batch in halves, and itself reports each plugin failure once.
         if has_trapped {
             tracing::debug!(plugin, "{text}")
@@ -85,7 +85,7 @@ impl HostState {
     /// Takes bytes for standard output or standard error, which are logged a line at a time.
     pub(crate) fn print(&mut self, is_error: bool, bytes: impl Iterator<Item = u8>) -> Result<()> {
         for byte in bytes {
-            let line: &mut Vec<u8> = &mut self.printed[usize::from(is_error)];
+            let line = &mut self.printed[usize::from(is_error)];
             line.push(byte);
             if byte == b'\n' || line.len() >= LOG_LINE_CHARACTERS {
                 self.end_line(is_error)?;
@@ -95,8 +95,8 @@ impl HostState {
     }
 
     fn end_line(&mut self, is_error: bool) -> Result<()> {
-        let line: Vec<u8> = std::mem::take(&mut self.printed[usize::from(is_error)]);
-        let level: Level = if is_error { Level::Warning } else { Level::Info };
+        let line = std::mem::take(&mut self.printed[usize::from(is_error)]);
+        let level = if is_error { Level::Warning } else { Level::Info };
         if line.is_empty() {
             Ok(())
         } else {
@@ -123,7 +123,7 @@ impl Host for HostState {
         // Control characters could redraw the user's terminal.
         let printable = |character: char| if character.is_control() { ' ' } else { character };
         let text: String = text.chars().take(LOG_LINE_CHARACTERS).map(printable).collect();
-        let plugin: &str = &self.plugin;
+        let plugin = &self.plugin;
         self.lines_logged += 1;
         match level {
             _ if self.lines_logged > LOG_LINES_PER_CALL * 1000 => bail!("it flooded the log"),
@@ -156,7 +156,7 @@ impl Host for HostState {
     }
 
     fn below(&mut self, object: u64, interface: String) -> Result<Hit> {
-        let (object, distance): (u64, f64) = self.query()?.below(object, &interface)?;
+        let (object, distance) = self.query()?.below(object, &interface)?;
         Ok(Hit { object, distance })
     }
 

@@ -5,7 +5,7 @@
 
 use storm_world::TICKS_PER_SECOND;
 use wasmtime::component::types::{Component, ComponentItem};
-use wasmtime::component::{Linker, LinkerInstance, Resource, ResourceType, Val};
+use wasmtime::component::{Linker, Resource, ResourceType, Val};
 use wasmtime::{Engine, Result, StoreContextMut, bail};
 
 use crate::imports::HostState;
@@ -21,20 +21,20 @@ struct Inert;
 pub(crate) fn link(linker: &mut Linker<HostState>, shape: &Component, engine: &Engine) -> Result<()> {
     for (name, import) in shape.imports(engine).filter(|(name, _)| name.starts_with(PACKAGE)) {
         let ComponentItem::ComponentInstance(items) = import.ty else { continue };
-        let mut instance: LinkerInstance<'_, HostState> = linker.instance(name)?;
-        let interface: &str = name[PACKAGE.len()..].split('@').next().unwrap_or_default();
+        let mut instance = linker.instance(name)?;
+        let interface = name[PACKAGE.len()..].split('@').next().unwrap_or_default();
         for (function, item) in items.exports(engine) {
             match item.ty {
                 ComponentItem::Resource(_) => {
                     instance.resource(function, ResourceType::host::<Inert>(), |_, _| Ok(()))?
                 }
                 ComponentItem::ComponentFunc(_) => {
-                    let interface: String = interface.to_owned();
-                    let called: String = function.to_owned();
+                    let interface = interface.to_owned();
+                    let called = function.to_owned();
                     instance.func_new(function, move |mut store, _, arguments, results| {
                         store.data_mut().count_system_call()?;
-                        let numbers: Vec<u32> = release_resources(&mut store, arguments)?;
-                        let answer: Option<Val> = answer(store, &interface, &called, arguments, &numbers)?;
+                        let numbers = release_resources(&mut store, arguments)?;
+                        let answer = answer(store, &interface, &called, arguments, &numbers)?;
                         results.iter_mut().zip(answer).for_each(|(result, answer)| *result = answer);
                         Ok(())
                     })?;

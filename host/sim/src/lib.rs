@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 pub use moment::SimState;
 pub use save::{SAVE_FORMAT, SaveError, is_save};
-use storm_behavior::{
-    Behavior, BehaviorEvent, BehaviorInput, BehaviorTick, SmartEventRequest, Trace, TreeSet, Visit,
-};
+use storm_behavior::{BehaviorEvent, BehaviorInput, SmartEventRequest, Trace, TreeSet, Visit};
 use storm_procedure::{Milestone, Procedure, Progress};
 use storm_world::{
     Choice, CompletedRequest, Content, Engine, Event, ImposedEffect, InitialState, ObjectId, Offer, Phrase,
@@ -103,10 +101,10 @@ impl Simulation {
         if let Some(progress) = self.state.progress.as_mut().filter(|_| !input.imposed_effects.is_empty()) {
             progress.outdate_readings(&self.state.world);
         }
-        let behavior: &mut Behavior = &mut self.state.behavior;
+        let behavior = &mut self.state.behavior;
         let ((mut results, behavior_tick, effect_results), events) =
             Engine::tick(&mut self.state.world, self.plugins.as_mut(), |engine| {
-                let behavior_input: BehaviorInput<'_> = BehaviorInput {
+                let behavior_input = BehaviorInput {
                     stops: &input.stops,
                     requests: &input.requests,
                     smart_events: &input.smart_events,
@@ -114,9 +112,9 @@ impl Simulation {
                 };
                 let effect_results: Vec<Result<(), Phrase>> =
                     input.imposed_effects.iter().map(|effect| engine.impose(effect)).collect();
-                let mut behavior_tick: BehaviorTick = behavior.tick_trees(engine, &behavior_input);
+                let mut behavior_tick = behavior.tick_trees(engine, &behavior_input);
                 input.stops.iter().for_each(|actor| engine.stop(*actor));
-                let results: Vec<Result<ObjectId, Refusal>> = engine.arbitrate(&behavior_tick.requests);
+                let results = engine.arbitrate(&behavior_tick.requests);
                 engine.step_relations();
                 engine.step_activities();
                 engine.step_space();
@@ -179,11 +177,11 @@ impl Simulation {
 
     /// A digest of the whole state. It does not depend on how the files were written or ordered.
     pub fn hash(&self) -> String {
-        let mut hasher: blake3::Hasher = blake3::Hasher::new();
+        let mut hasher = blake3::Hasher::new();
         hasher.update(&serde_json::to_vec(&self.world().snapshot()).unwrap_or_default());
         let trees = Some(self.state.behavior.record().for_hashing()).filter(|record| !record.is_empty());
         trees.iter().for_each(|record| _ = hasher.update(&serde_json::to_vec(record).unwrap_or_default()));
-        let progress: Option<storm_procedure::Record> = self.state.progress.as_ref().map(Progress::record);
+        let progress = self.state.progress.as_ref().map(Progress::record);
         progress.iter().for_each(|record| _ = hasher.update(&serde_json::to_vec(record).unwrap_or_default()));
         hasher.finalize().to_hex()[..32].to_owned()
     }

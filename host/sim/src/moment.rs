@@ -16,7 +16,7 @@ pub struct SimState {
 
 impl SimState {
     pub fn initial(world: World, tree_set: Arc<TreeSet>, procedure: Option<Arc<Procedure>>) -> Self {
-        let progress: Option<Progress> = procedure.map(|procedure| Progress::start(procedure, &world).0);
+        let progress = procedure.map(|procedure| Progress::start(procedure, &world).0);
         Self { behavior: Behavior::start(tree_set, &world), progress, world }
     }
 
@@ -34,8 +34,7 @@ impl SimState {
     ) -> Self {
         let edited = world.content().clone();
         let successor = |object: ObjectId| self.world.content().successor(&edited, object);
-        let record: storm_procedure::Record =
-            self.progress.as_ref().map(Progress::record).unwrap_or_default();
+        let record = self.progress.as_ref().map(Progress::record).unwrap_or_default();
         Self {
             progress: procedure.map(|procedure| Progress::restore(procedure, &record, &world, &successor)),
             behavior: Behavior::restore(tree_set, &mut world, (&self.behavior.record(), &successor), true),

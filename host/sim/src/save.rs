@@ -78,21 +78,20 @@ impl Simulation {
             _ => return Err(SaveError::Foreign),
         }
         let save: Save<Charges> = serde_json::from_slice(bytes)?;
-        let content: _ = self.world().content();
-        let tree_set: _ = self.state.behavior.tree_set();
-        let mut world: World = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
+        let content = self.world().content();
+        let tree_set = self.state.behavior.tree_set();
+        let mut world = World::restore(content, &save.state, self.plugins.fresh().as_mut())?;
         if let Some(tree) = save.behavior.missing_tree(tree_set) {
             return Err(RestoreError::Unknown(format!("the tree `{tree}`")).into());
         }
         let successor = |saved: ObjectId| save.state.successor(content, saved);
-        let behavior: Behavior =
-            Behavior::restore(tree_set.clone(), &mut world, (&save.behavior, &successor), false);
+        let behavior = Behavior::restore(tree_set.clone(), &mut world, (&save.behavior, &successor), false);
         let (procedure, record) =
             (self.state.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
         if let Some(step) = record.missing_step(procedure.map(AsRef::as_ref)) {
             return Err(RestoreError::Unknown(format!("the step `{step}`")).into());
         }
-        let progress: Option<Progress> =
+        let progress =
             procedure.map(|procedure| Progress::restore(procedure.clone(), &record, &world, &successor));
         Ok((self.fork_at(SimState { world, behavior, progress }), save.charges))
     }

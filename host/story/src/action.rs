@@ -77,7 +77,7 @@ pub(crate) fn holds(world: &World, condition: &Expression, arguments: &[Value]) 
 
 impl Action {
     pub(crate) fn format_caption(&self, world: &World, arguments: &[Value]) -> String {
-        let caption: String = world.fill(&self.caption, arguments.to_vec()).to_english(Audience::Trainee);
+        let caption = world.fill(&self.caption, arguments.to_vec()).to_english(Audience::Trainee);
         // Labels such as "the sheriff" are written for the middle of a sentence.
         caption.chars().take(1).flat_map(char::to_uppercase).chain(caption.chars().skip(1)).collect()
     }
@@ -90,13 +90,12 @@ impl Action {
         arguments: &[Value],
     ) -> String {
         let is_part = |next: char| next.is_alphanumeric() || next == '_';
-        let mut text: String = String::new();
-        let mut rest: &str = condition.text();
+        let mut text = String::new();
+        let mut rest = condition.text();
         while let Some(first) = rest.chars().next() {
-            let length: usize =
-                rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());
+            let length = rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());
             let given = self.parameters.iter().zip(arguments).find(|((name, _), _)| *name == rest[..length]);
-            let is_member: bool = text.ends_with('.');
+            let is_member = text.ends_with('.');
             text += &given
                 .filter(|_| !is_member)
                 .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.format_value(value));
@@ -108,7 +107,7 @@ impl Action {
 
 impl Mark {
     pub(crate) fn candidates(&self, world: &World, arguments: &[Value]) -> Vec<ObjectId> {
-        let among: Option<Value> = world.evaluate_with(&self.among, arguments.iter().cloned().map(Some)).ok();
+        let among = world.evaluate_with(&self.among, arguments.iter().cloned().map(Some)).ok();
         let suits = |candidate: &ObjectId| {
             self.only
                 .as_ref()

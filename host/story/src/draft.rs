@@ -108,11 +108,11 @@ pub(crate) fn quote(name: &str) -> String {
 impl Draft {
     /// Drafts a plan that has no PDDL. `notes` either has an item for each step or is empty.
     pub fn of_plan(plan: &Plan, notes: &[Notes], mapping: &Mapping) -> Result<Self, Vec<Problem>> {
-        let sequence: Vec<usize> = plan.sequence().map_err(|cycle| vec![cycle])?;
-        let mut draft: Self = Self { is_sequence: plan.orderings.is_none(), ..Self::default() };
-        let mut errors: Vec<Problem> = Vec::new();
+        let sequence = plan.sequence().map_err(|cycle| vec![cycle])?;
+        let mut draft = Self { is_sequence: plan.orderings.is_none(), ..Self::default() };
+        let mut errors = Vec::new();
         for position in &sequence {
-            let mut step: DraftStep =
+            let mut step =
                 translate(plan, *position, mapping).map_err(|error| errors.push(error)).unwrap_or_default();
             let Notes { id, caption } = notes.get(*position).cloned().unwrap_or_default();
             step.heading.label =
@@ -137,26 +137,26 @@ impl Draft {
                 .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
             let names: Vec<Option<String>> =
                 atom[1..].iter().map(|name| find_object(mapping.objects.get(name).unwrap_or(name))).collect();
-            let filled: String = substitute(&meaning.text, &meaning.variables, |at| {
+            let filled = substitute(&meaning.text, &meaning.variables, |at| {
                 names[at].as_deref().map_or("?".to_owned(), quote)
             });
             (filled.matches('?').count() == meaning.text.matches("? ").count()).then_some(filled)
         };
-        let mut steps: Vec<DraftStep> = Vec::new();
-        let mut errors: Vec<Problem> = Vec::new();
+        let mut steps = Vec::new();
+        let mut errors = Vec::new();
         for checked_step in &checked.steps {
-            let step: DraftStep = translate(plan, checked_step.position, mapping)
+            let step = translate(plan, checked_step.position, mapping)
                 .map_err(|error| errors.push(error))
                 .unwrap_or_default();
             let check = |(atom, is_true): (&Atom, &bool)| {
                 // In PDDL an object that is picked up leaves its place, but in the world it is still in the
                 // room.
-                let text: String = fact(atom).filter(|fact| *is_true || !fact.starts_with("inside("))?;
+                let text = fact(atom).filter(|fact| *is_true || !fact.starts_with("inside("))?;
                 Some(if *is_true { text } else { negated(&text) })
             };
             steps.push(DraftStep { checks: checked_step.changed.iter().filter_map(check).collect(), ..step });
         }
-        let draft: Self = Self {
+        let draft = Self {
             optional_opening: checked.start.iter().filter_map(fact).collect(),
             ..Self::checked((task, plan, checked), steps, |_| Vec::new())
         };
@@ -178,14 +178,14 @@ impl Draft {
                 reason: reason.clone(),
             }
         };
-        let mut draft: Self = Self {
+        let mut draft = Self {
             title: task.name.clone(),
             steps,
             plan_error: checked.error.as_ref().map(draft_error),
             is_checked: true,
             ..Self::default()
         };
-        let mut deriver: OrderDeriver<Resource> = OrderDeriver::new();
+        let mut deriver = OrderDeriver::new();
         for (position, CheckedStep { schema, arguments, read, changed, .. }) in
             checked.steps.iter().enumerate()
         {
@@ -208,7 +208,7 @@ impl Draft {
 
     /// `sequence` has each step's position in the plan.
     fn add_orderings(&mut self, plan: &Plan, sequence: &[usize]) {
-        let mut draft_positions: Vec<Option<usize>> = vec![None; plan.steps.len()];
+        let mut draft_positions = vec![None; plan.steps.len()];
         sequence.iter().enumerate().for_each(|(step, position)| draft_positions[*position] = Some(step));
         for ordering in plan.orderings.iter().flatten() {
             if let Some((before, after)) =
@@ -222,9 +222,9 @@ impl Draft {
 
 /// Applies the mapping to one step. A name that the mapping lacks is kept, and must exist in the world.
 pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<DraftStep, Problem> {
-    let call: &Call = &plan.steps[position];
-    let plain: ActionMapping = ActionMapping::default();
-    let recipe: &ActionMapping = mapping.actions.get(&call.action.key()).unwrap_or(&plain);
+    let call = &plan.steps[position];
+    let plain = ActionMapping::default();
+    let recipe = mapping.actions.get(&call.action.key()).unwrap_or(&plain);
     if let Some(variables) = &recipe.variables {
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
     }
@@ -232,7 +232,7 @@ pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Resu
         text: mapping.objects.get(&word.key()).unwrap_or(&word.text).clone(),
         span: word.span.clone(),
     };
-    let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
+    let variables = recipe.variables.as_deref().unwrap_or_default();
     let argument = |word: &Word| match variables.iter().position(|variable| *variable == word.key()) {
         Some(position) => rename(&call.arguments[position]),
         None => Word { text: word.text.clone(), span: call.span.clone() },
@@ -243,8 +243,7 @@ pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Resu
                 quote(&rename(&call.arguments[position]).text)
             })));
         }
-        let mapped: Call =
-            Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
+        let mapped = Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
         let arguments: Vec<Word> = match recipe.variables {
             None if mapped.arguments.is_empty() => call.arguments.iter().map(rename).collect(),
             _ => mapped.arguments.iter().map(argument).collect(),

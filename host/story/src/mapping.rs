@@ -38,8 +38,7 @@ fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let starts = text.match_indices('?').map(|(start, _)| start);
     starts.filter_map(|start| {
         let is_end = |next: char| !next.is_alphanumeric() && !matches!(next, '_' | '-');
-        let name: &str =
-            &text[start..text[start + 1..].find(is_end).map_or(text.len(), |end| start + 1 + end)];
+        let name = &text[start..text[start + 1..].find(is_end).map_or(text.len(), |end| start + 1 + end)];
         (name.len() > 1).then_some((start, name))
     })
 }
@@ -53,7 +52,7 @@ impl Mapping {
 
 /// Replaces each variable in a text with the value for its position in `variables`.
 pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
-    let mut filled: String = String::new();
+    let mut filled = String::new();
     let mut done: usize = 0;
     for (start, name) in variables_in(text) {
         if let Some(position) = variables.iter().position(|variable| *variable == name.to_lowercase()) {
@@ -68,7 +67,7 @@ pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize)
 impl ActionMapping {
     /// Replaces the variables in a text with the step's arguments, as they were typed.
     pub(crate) fn fill(&self, text: &str, call: &Call) -> String {
-        let variables: &[String] = self.variables.as_deref().unwrap_or_default();
+        let variables = self.variables.as_deref().unwrap_or_default();
         substitute(text, variables, |position| call.arguments[position].text.clone())
     }
 }
@@ -85,7 +84,7 @@ impl PredicateMapping {
 
 /// The negation of a fact.
 pub(crate) fn negated(fact: &str) -> String {
-    let is_simple: bool = !fact.contains(['&', '|', '=', '<', '>']);
+    let is_simple = !fact.contains(['&', '|', '=', '<', '>']);
     match fact.trim().strip_prefix('!') {
         Some(plain) if is_simple => plain.to_owned(),
         _ if is_simple => format!("!{fact}"),

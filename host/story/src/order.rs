@@ -14,7 +14,7 @@ pub(crate) fn sort(
     name: impl Fn(usize) -> String,
 ) -> Result<Vec<usize>, Problem> {
     let mut waits: Vec<usize> = vec![0; count];
-    let mut later: Vec<Vec<usize>> = vec![Vec::new(); count];
+    let mut later = vec![Vec::new(); count];
     for ordering in orderings {
         waits[ordering.after] += 1;
         later[ordering.before].push(ordering.after);
@@ -40,7 +40,7 @@ pub(crate) fn sort(
     let cycle: Vec<&Ordering> = [first].into_iter().chain(rest).collect();
     let names: Vec<String> =
         cycle.iter().rev().map(|ordering| name(ordering.before)).chain([name(first.after)]).collect();
-    let blamed: &Ordering = cycle.iter().find(|ordering| ordering.before >= ordering.after).unwrap_or(&first);
+    let blamed = cycle.iter().find(|ordering| ordering.before >= ordering.after).unwrap_or(&first);
     Err(Problem::new(format!("the order has a cycle: {}", names.join(" before "))).at(blamed.span.clone()))
 }
 

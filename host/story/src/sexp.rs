@@ -23,11 +23,11 @@ impl Sexp {
     /// The spans count from the start of `text`, of which only `within` is read.
     pub(crate) fn parse(text: &str, within: Range<usize>) -> Result<Vec<Self>, Problem> {
         let mut open: Vec<(usize, Vec<Self>)> = Vec::new();
-        let mut items: Vec<Self> = Vec::new();
-        let mut at: usize = within.start;
+        let mut items = Vec::new();
+        let mut at = within.start;
         while let Some(next) = text[at..within.end].chars().next() {
-            let start: usize = at;
-            let rest: &str = &text[at + next.len_utf8()..within.end];
+            let start = at;
+            let rest = &text[at + next.len_utf8()..within.end];
             at += next.len_utf8();
             match next {
                 ';' => at += rest.find('\n').unwrap_or(rest.len()),
@@ -40,7 +40,7 @@ impl Sexp {
                 ')' => {
                     let (from, outer) =
                         open.pop().ok_or_else(|| Problem::new("this `)` closes nothing").at(start..at))?;
-                    let inner: Vec<Self> = std::mem::replace(&mut items, outer);
+                    let inner = std::mem::replace(&mut items, outer);
                     items.push(Self { form: Form::List(inner), span: from..at });
                 }
                 _ if next.is_whitespace() => {}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use storm_behavior::TreeSet;
 use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem, Scope, Value, ValueType};
 
-use crate::action::{Action, Actions, ParameterKind};
+use crate::action::{Actions, ParameterKind};
 use crate::draft::{Draft, DraftError, DraftPart, DraftStep, Heading};
 use crate::order::OrderDeriver;
 use crate::plan::{Call, Word};
@@ -110,26 +110,22 @@ impl StoryContext<'_> {
 
     fn bind_call(self, call: &Call) -> Result<ActionCall, Problem> {
         let unmapped = |word: &Word, what: &str, problem: Problem| {
-            let message: String =
-                format!("`{}` is not mapped, and the world has no {what} of that name", word.text);
+            let message = format!("`{}` is not mapped, and the world has no {what} of that name", word.text);
             Problem { message, ..problem }
                 .or_help("give the world's name for it in a file for `--map`")
                 .at(word.span.clone())
         };
-        let found: Result<usize, Problem> =
-            self.actions.find(self.content, self.content.pack, &call.action.text);
-        let position: usize = found.map_err(|problem| unmapped(&call.action, "action", problem))?;
-        let action: &Action = &self.actions.0[position];
-        let renamed: Call =
-            Call { action: Word { text: action.name.short.clone(), span: 0..0 }, ..call.clone() };
+        let found = self.actions.find(self.content, self.content.pack, &call.action.text);
+        let position = found.map_err(|problem| unmapped(&call.action, "action", problem))?;
+        let action = &self.actions.0[position];
+        let renamed = Call { action: Word { text: action.name.short.clone(), span: 0..0 }, ..call.clone() };
         renamed
             .require_count(&action.parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>())?;
         let argument = |(word, (name, kind)): (&Word, &(String, ParameterKind))| {
             if matches!(kind, ParameterKind::Text) {
                 return Ok(Value::text(&word.text));
             }
-            let object: ObjectId =
-                self.find_object(&word.text).map_err(|problem| unmapped(word, "object", problem))?;
+            let object = self.find_object(&word.text).map_err(|problem| unmapped(word, "object", problem))?;
             let misfit = || {
                 format!(
                     "`{}` is no {}, which `{}` needs as its `{name}`",
@@ -155,7 +151,7 @@ impl StoryContext<'_> {
 
     /// The arguments of a call that the action's tree claims as its cast.
     fn cast(self, action_call: &ActionCall) -> impl Iterator<Item = ObjectId> {
-        let action: &Action = &self.actions.0[action_call.action];
+        let action = &self.actions.0[action_call.action];
         let is_cast = move |name: &str| {
             self.tree_set.trees[action.tree]
                 .parameters
@@ -171,7 +167,7 @@ impl StoryContext<'_> {
     }
 
     fn step(self, draft: &DraftStep) -> Result<Step, Problem> {
-        let scope: Scope<'_> = Scope::of_scenario(self.content);
+        let scope = Scope::of_scenario(self.content);
         let here = |text: &str, problem: Problem| {
             problem.within(format_args!("in `{}`", text.replace('`', ""))).at(draft.heading.span.clone())
         };
@@ -191,7 +187,7 @@ impl StoryContext<'_> {
         };
         let find =
             |name: &String| self.find_object(name).map_err(|problem| problem.at(draft.heading.span.clone()));
-        let mut step: Step = Step {
+        let mut step = Step {
             heading: draft.heading.clone(),
             caption: draft.caption.clone(),
             after: draft.after.clone(),
@@ -204,12 +200,11 @@ impl StoryContext<'_> {
             named: draft.named.iter().map(find).collect::<Result<_, _>>()?,
             claims: BTreeSet::new(),
         };
-        let last: Option<[Option<ObjectId>; 2]> =
-            step.action_calls().last().filter(|_| step.agent.is_none()).map(|action_call| {
-                let action: &Action = &self.actions.0[action_call.action];
-                [Some(action.agent), action.target]
-                    .map(|position| action_call.arguments.get(position?)?.as_object())
-            });
+        let last = step.action_calls().last().filter(|_| step.agent.is_none()).map(|action_call| {
+            let action = &self.actions.0[action_call.action];
+            [Some(action.agent), action.target]
+                .map(|position| action_call.arguments.get(position?)?.as_object())
+        });
         if let Some([agent, target]) = last {
             (step.agent, step.target) = (agent, step.target.or(target));
         }
@@ -222,8 +217,8 @@ impl StoryContext<'_> {
 impl Story {
     /// Spans are those of the plan.
     pub fn bind(draft: &Draft, context: StoryContext<'_>) -> Result<Self, Vec<Problem>> {
-        let mut steps: Vec<Step> = Vec::new();
-        let mut errors: Vec<Problem> = Vec::new();
+        let mut steps = Vec::new();
+        let mut errors = Vec::new();
         draft.steps.iter().for_each(|step| {
             context.step(step).map_or_else(|error| errors.push(error), |step| steps.push(step))
         });
@@ -245,9 +240,9 @@ impl Story {
         }
         // A step may change whatever it casts, and so also the whole object that each of those is a part of.
         let whole = |object: ObjectId| context.whole(object);
-        let mut deriver: OrderDeriver<ObjectId> = OrderDeriver::new();
+        let mut deriver = OrderDeriver::new();
         for position in 0..steps.len() {
-            let step: &mut Step = &mut steps[position];
+            let step = &mut steps[position];
             if draft.is_sequence || draft.is_checked {
                 let read: Vec<ObjectId> = step.objects().map(whole).filter(|_| draft.is_sequence).collect();
                 step.after.extend(deriver.add(position, read, step.claims.iter().copied().map(whole)));

@@ -41,9 +41,9 @@ impl Planner {
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> Option<PlanResult> {
-        let mut steps: Vec<usize> = steps.to_vec();
+        let mut steps = steps.to_vec();
         steps.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
-        let mut failure: Option<PlanResult> = None;
+        let mut failure = None;
         for step in steps {
             match self.plan(state, step, leads, earlier) {
                 found @ PlanResult::Found(_) => return Some(found),
@@ -58,7 +58,7 @@ impl Planner {
 
     /// Advises from the state that the planner was created with.
     pub fn advise(&mut self, actor: ObjectId, earlier: Option<&Plan>) -> Advice {
-        let now: SimState = self.state().clone();
+        let now = self.state().clone();
         let Some(procedure) =
             now.progress.as_ref().filter(|progress| !progress.is_finished()).map(Progress::procedure)
         else {
@@ -67,13 +67,13 @@ impl Planner {
         if now.world.is_at_work(actor) {
             return Advice::Busy;
         }
-        let state: SimState = self.settle(&now, &procedure.actors()).state;
+        let state = self.settle(&now, &procedure.actors()).state;
         let Some(progress) = &state.progress else { return Advice::Finished };
-        let mut due: Vec<usize> = required_steps(progress);
+        let mut due = required_steps(progress);
         due.sort_by_key(|step| !procedure.is_for(*step, actor));
         match self.plan_any(&state, &due, &[actor], earlier) {
             Some(PlanResult::Found(plan)) => {
-                let action: Action = self.first_action(&plan, &now, &state.world);
+                let action = self.first_action(&plan, &now, &state.world);
                 Advice::Next(Next { step: progress.undone().next().unwrap_or(plan.step), action, plan })
             }
             Some(PlanResult::Stuck(impasse)) => Advice::Stuck(impasse),

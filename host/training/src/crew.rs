@@ -5,7 +5,6 @@ use storm_sim::SimState;
 use storm_world::{CompletedRequest, ObjectId};
 
 use crate::advice::required_steps;
-use crate::planner::Rehearsal;
 use crate::trial::affects;
 use crate::tutor::open_steps;
 use crate::{Action, Plan, PlanResult, Planner};
@@ -23,23 +22,22 @@ impl Planner {
     /// steps of their own roles, and help with the others. They do a step with no role only if no person is
     /// playing.
     pub fn decide(&mut self, teammates: &[ObjectId], earlier: Option<&Plan>) -> Decision {
-        let now: SimState = self.state().clone();
+        let now = self.state().clone();
         let Some(procedure) = now.progress.as_ref().map(Progress::procedure) else {
             return Decision::default();
         };
-        let actors: Vec<ObjectId> = procedure.actors();
-        let mut people: Vec<ObjectId> = procedure.actors();
+        let actors = procedure.actors();
+        let mut people = procedure.actors();
         people.retain(|actor| !teammates.contains(actor));
-        let state: SimState = self.settle(&now, &actors).state;
-        let mut due: Vec<usize> = state.progress.as_ref().map(required_steps).unwrap_or_default();
+        let state = self.settle(&now, &actors).state;
+        let mut due = state.progress.as_ref().map(required_steps).unwrap_or_default();
         let is_theirs =
             |step: &usize| procedure.actor_of(*step).is_some_and(|actor| teammates.contains(&actor));
         if !people.is_empty() && due.iter().any(is_theirs) {
             due.retain(is_theirs);
         }
-        let outcome: Option<PlanResult> =
-            self.plan_any(&state, &due, if people.is_empty() { &actors } else { &people }, earlier);
-        let action: Option<Action> = match &outcome {
+        let outcome = self.plan_any(&state, &due, if people.is_empty() { &actors } else { &people }, earlier);
+        let action = match &outcome {
             Some(PlanResult::Found(plan)) => {
                 self.teammate_action(plan, teammates, &now, state.tick() == now.tick())
             }
@@ -73,7 +71,7 @@ impl Planner {
         if now.world.is_at_work(request.actor) || !(is_next || is_preparation) {
             return None;
         }
-        let rehearsal: Rehearsal = self.rehearse(now, action, Some(plan.step));
+        let rehearsal = self.rehearse(now, action, Some(plan.step));
         rehearsal.objection().is_none().then(|| action.clone())
     }
 }

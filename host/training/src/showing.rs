@@ -1,6 +1,6 @@
 //! Drafts a procedure's steps from one run of the job. Each step's goal is what one interaction made true.
 
-use storm_world::catalog::{Field, InterfaceId, KindId, Verb};
+use storm_world::catalog::{InterfaceId, KindId, Verb};
 use storm_world::means::Aspect;
 use storm_world::{CompletedRequest, ObjectId, Value, World, format_number};
 
@@ -25,7 +25,7 @@ pub struct DraftedStep {
 /// Writes an object's name for use in an expression, with backquotes where they are needed.
 pub fn quote_path(name: &str) -> String {
     let piece = |piece: &str| {
-        let is_plain: bool = piece.starts_with(char::is_alphabetic)
+        let is_plain = piece.starts_with(char::is_alphabetic)
             && piece.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if is_plain && !["true", "false", "none", "in"].contains(&piece) {
             piece.to_owned()
@@ -41,16 +41,16 @@ pub fn draft(shown: &[ObservedRequest]) -> Vec<DraftedStep> {
     let mut steps: Vec<DraftedStep> = Vec::new();
     for observed in shown {
         let Some(verb) = observed.verb() else { continue };
-        let first: &World = &shown[0].before;
-        let last: &World = &shown[shown.len() - 1].after;
-        let mut facts: Vec<String> = observed.relations(verb, first, last);
+        let first = &shown[0].before;
+        let last = &shown[shown.len() - 1].after;
+        let mut facts = observed.relations(verb, first, last);
         facts.extend(observed.fields(verb, facts.is_empty()));
-        let step: DraftedStep = DraftedStep {
+        let step = DraftedStep {
             request: observed.request.clone(),
             goal: (!facts.is_empty()).then(|| facts.join(" && ")),
             times: 1,
         };
-        let is_lasting: bool = observed
+        let is_lasting = observed
             .after
             .active_requests(observed.request.actor)
             .into_iter()
@@ -110,8 +110,8 @@ impl ObservedRequest {
     /// Conditions on the fields that changed. A number that no parameter drives is used only with `is_all`,
     /// and only if no other field changed.
     fn fields(&self, verb: &Verb, is_all: bool) -> Vec<String> {
-        let mut chief: Vec<String> = Vec::new();
-        let mut others: Vec<String> = Vec::new();
+        let mut chief = Vec::new();
+        let mut others = Vec::new();
         for (target, aspect) in self
             .request
             .targets
@@ -125,9 +125,8 @@ impl ObservedRequest {
                 continue;
             };
             let definition = self.after.catalog().interface(interface);
-            let field: &Field = &definition.fields[position];
-            let path: String =
-                format!("{}.{}.{}", quote_path(&self.after.name(target)), definition.name, field.name);
+            let field = &definition.fields[position];
+            let path = format!("{}.{}.{}", quote_path(&self.after.name(target)), definition.name, field.name);
             let unit = &field.value_type.unit;
             match after {
                 _ if field.hidden || interface == InterfaceId::OBJECT => {}
@@ -136,7 +135,7 @@ impl ObservedRequest {
                 Value::Number(si)
                     if verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect)) =>
                 {
-                    let margin: String = format!(
+                    let margin = format!(
                         "{} {}",
                         format_number(unit.value_in_unit(si).abs() * TOLERANCE),
                         unit.symbol()
@@ -144,7 +143,7 @@ impl ObservedRequest {
                     chief.push(format!("abs({path} - {}) <= {}", unit.display(si), margin.trim_end()));
                 }
                 Value::Number(si) => {
-                    let bound: f64 = si + TOLERANCE / 5.0 * (before.as_number() - si);
+                    let bound = si + TOLERANCE / 5.0 * (before.as_number() - si);
                     others.push(format!(
                         "{path} {} {}",
                         if si > bound { ">=" } else { "<=" },
@@ -163,6 +162,6 @@ fn predicate(world: &World, kind: KindId, roles: &[Value]) -> String {
     let names = roles.iter().map(|role| {
         role.as_object().filter(is_named).map_or("_".to_owned(), |object| quote_path(&world.name(object)))
     });
-    let listed: String = names.collect::<Vec<String>>().join(", ");
+    let listed = names.collect::<Vec<String>>().join(", ");
     format!("{}({})", world.catalog().kind(kind).name, listed.trim_end_matches(", _"))
 }

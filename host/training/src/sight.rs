@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use storm_procedure::{Formula, Procedure, Progress, Task};
-use storm_world::catalog::{Field, InterfaceId};
+use storm_world::catalog::InterfaceId;
 use storm_world::means::{Aspect, Read};
 use storm_world::{Closure, Datum, Dimension, Expression, ObjectId, Phrase, Request, Scalar, World};
 
@@ -73,7 +73,7 @@ impl Visibility {
     }
 
     pub fn shows(&self, read: &Read, world: &World) -> bool {
-        let field: &Field = match read.aspect {
+        let field = match read.aspect {
             Aspect::Field(InterfaceId::OBJECT, _) | Aspect::Relation(_) | Aspect::Time => return true,
             Aspect::Field(interface, position) => &world.catalog().interface(interface).fields[position],
             Aspect::Private(_) => return self.listed.contains(read),

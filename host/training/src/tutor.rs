@@ -39,16 +39,14 @@ impl Mode {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let name: String = name.trim().to_lowercase().replace("practice", "practise");
+        let name = name.trim().to_lowercase().replace("practice", "practise");
         Self::ALL.into_iter().find(|mode| mode.name() == name)
     }
 }
 
 impl Mistake {
     pub fn of_milestone(milestone: &Milestone, progress: &Progress, world: &World) -> Option<Self> {
-        let (charge, reason, step, actor): (Charge, Phrase, Option<usize>, Option<ObjectId>) = match milestone
-            .clone()
-        {
+        let (charge, reason, step, actor) = match milestone.clone() {
             Milestone::Late(step, reason) => (Charge::Time, reason, Some(step), None),
             Milestone::WrongAnswer(step, actor, reason) => (Charge::Value, reason, Some(step), Some(actor)),
             Milestone::Breach(rule) => {
@@ -62,7 +60,7 @@ impl Mistake {
 
     /// A refusal is a mistake only if it is for the choice of tool.
     pub fn of_refusal(request: &Request, reason: &Phrase, state: &SimState) -> Option<Self> {
-        let progress: &Progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
+        let progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
         let step = progress.current(Some(request.actor));
         state.world.is_wrong_tool(request).then(|| Self {
             charge: Charge::Tool,

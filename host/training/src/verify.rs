@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use storm_procedure::{Milestone, Procedure, Progress, StepState, Task};
 use storm_sim::SimState;
-use storm_world::{ObjectId, Phrase};
+use storm_world::Phrase;
 
 use crate::advice::required_steps;
 use crate::planner::{Rehearsal, WAIT_INTERVAL};
@@ -66,9 +66,9 @@ impl Planner {
     /// Verifies from the state that the planner was created with. With `tries_branches`, it also tries every
     /// other branch and optional step.
     pub fn verify(&mut self, tries_branches: bool) -> Proof {
-        let first: SimState = self.state().clone();
-        let mut coverage: Coverage = Coverage::default();
-        let mut doubts: Vec<Doubt> = Vec::new();
+        let first = self.state().clone();
+        let mut coverage = Coverage::default();
+        let mut doubts = Vec::new();
         if let Some(progress) = &first.progress {
             let is_done = |step: &usize| progress.step_progress(*step).stage == StepState::Done;
             coverage.done.extend((0..progress.procedure().steps.len()).filter(is_done));
@@ -78,18 +78,18 @@ impl Planner {
                 broken.map(|rule| Doubt::UnsafeAtStart(rule.during, progress.fill(&rule.say, &first.world))),
             );
         }
-        let (verdict, plans, end): Run = self.finish(first, None, &mut coverage);
+        let (verdict, plans, end) = self.finish(first, None, &mut coverage);
         doubts.extend(
             std::mem::take(&mut coverage.late).into_iter().map(|(step, reason)| Doubt::Late(step, reason)),
         );
         let mut tried: BTreeSet<usize> = BTreeSet::new();
-        let goes_on: bool = tries_branches && matches!(verdict, Verdict::Finishable);
+        let goes_on = tries_branches && matches!(verdict, Verdict::Finishable);
         while let Some((&branch, state)) = coverage
             .offered
             .iter()
             .find(|(step, _)| goes_on && !coverage.done.contains(step) && tried.insert(**step))
         {
-            let state: SimState = state.clone();
+            let state = state.clone();
             doubts.extend(match self.finish(state, Some(branch), &mut coverage).0 {
                 Verdict::Finishable => (!coverage.done.contains(&branch)).then_some(Doubt::Overtaken(branch)),
                 Verdict::Stuck(impasse) => Some(Doubt::Blocked(branch, impasse, true)),
@@ -102,11 +102,11 @@ impl Planner {
     /// Plays the procedure to its end, taking `branch` first if it is given. If a choice leads nowhere, the
     /// other branches are tried.
     fn finish(&mut self, mut state: SimState, mut branch: Option<usize>, coverage: &mut Coverage) -> Run {
-        let mut plans: Vec<(Plan, SimState)> = Vec::new();
+        let mut plans = Vec::new();
         while let Some(progress) =
             state.progress.clone().filter(|progress| !progress.is_finished() || branch.is_some())
         {
-            let procedure: &Procedure = progress.procedure();
+            let procedure = progress.procedure();
             branch.take_if(|step| progress.step_progress(*step).stage != StepState::Open);
             let is_offered = |step: &usize| {
                 (procedure.steps[*step].is_optional || is_branch(procedure, *step))
@@ -117,14 +117,14 @@ impl Planner {
             offered
                 .iter()
                 .for_each(|step| _ = coverage.offered.entry(*step).or_insert_with(|| state.clone()));
-            let due: Vec<usize> = match branch {
+            let due = match branch {
                 Some(branch) => {
                     progress.due().into_iter().filter(|step| procedure.span(branch).contains(step)).collect()
                 }
                 None if progress.is_finished() => break,
                 None => required_steps(&progress),
             };
-            let choice: Option<usize> = due.first().filter(|_| branch.is_none()).and_then(|first| {
+            let choice = due.first().filter(|_| branch.is_none()).and_then(|first| {
                 procedure
                     .with_ancestors(*first)
                     .filter(|group| is_branch(procedure, *group) && offered.contains(group))
@@ -134,14 +134,14 @@ impl Planner {
                 let others = offered
                     .into_iter()
                     .filter(|step| procedure.steps[*step].parent == procedure.steps[first].parent);
-                let (verdict, rest, end): Run = self.choose(&state, others.collect(), coverage);
+                let (verdict, rest, end) = self.choose(&state, others.collect(), coverage);
                 return (verdict, plans.into_iter().chain(rest).collect(), end);
             }
-            let plan: Plan = match self.next_plan(&state, &progress, &due, plans.len()) {
+            let plan = match self.next_plan(&state, &progress, &due, plans.len()) {
                 Ok(plan) => plan,
                 Err(verdict) => return (verdict, plans, state),
             };
-            let next: SimState = self.carry_out(&state, &plan, coverage);
+            let next = self.carry_out(&state, &plan, coverage);
             plans.push((plan, std::mem::replace(&mut state, next)));
         }
         (Verdict::Finishable, plans, state)
@@ -165,7 +165,7 @@ impl Planner {
         if made >= PLANS_AT_MOST {
             return Err(Verdict::Undecided(impasse(Phrase::engine("endless", []))));
         }
-        let actors: Vec<ObjectId> = progress.procedure().actors();
+        let actors = progress.procedure().actors();
         match self.plan_any(state, due, &actors, None) {
             Some(PlanResult::Found(plan)) => Ok(plan),
             Some(PlanResult::Stuck(impasse)) => Err(Verdict::Stuck(impasse)),
@@ -177,11 +177,11 @@ impl Planner {
 
     /// The first branch that leads to the end, or else the run that got furthest.
     fn choose(&mut self, state: &SimState, branches: Vec<usize>, coverage: &mut Coverage) -> Run {
-        let mut best: Option<Run> = None;
+        let mut best = None;
         let rank = |run: &Run| (matches!(run.0, Verdict::Undecided(_)), run.1.len());
         for branch in branches {
-            let done: BTreeSet<usize> = coverage.done.clone();
-            let run: Run = self.finish(state.clone(), Some(branch), coverage);
+            let done = coverage.done.clone();
+            let run = self.finish(state.clone(), Some(branch), coverage);
             if matches!(run.0, Verdict::Finishable) {
                 return run;
             }

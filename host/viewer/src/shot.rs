@@ -11,7 +11,7 @@ use storm_protocol::{Frame, Stage, StoryScene, ThingId};
 
 use crate::camera::Lens;
 use crate::gpu::{Coloring, Renderer, catch_panic, thing_in};
-use crate::scene::{Drawing, Scene, View};
+use crate::scene::{Scene, View};
 use crate::{Angle, FilmFrame, GraphicsError, Quality};
 
 pub type Picture = RgbImage;
@@ -43,9 +43,9 @@ impl OffscreenRenderer {
         [width, height]: [u32; 2],
         quality: Option<Quality>,
     ) -> Result<Self, GraphicsError> {
-        let quality: Quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
-        let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
-        let mut window: Window =
+        let quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
+        let setup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
+        let mut window =
             catch_panic(|| pollster::block_on(Window::new_headless_with_setup(width, height, setup)))
                 .map_err(|_| GraphicsError::Adapter)?;
         Ok(Self {
@@ -76,18 +76,18 @@ impl OffscreenRenderer {
         angle: Option<Angle>,
         titles: Option<(Option<&StoryScene>, Option<&str>)>,
     ) -> Result<Picture, GraphicsError> {
-        let angle: Angle = angle
+        let angle = angle
             .filter(|angle| matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_)))
             .unwrap_or(Angle::Fixed(film_frame.view));
         // egui draws no text in its first frame, so the first picture with titles is rendered twice.
         if titles.is_some() && !std::mem::replace(&mut self.has_drawn_titles, true) {
             self.film(film_frame, None, titles)?;
         }
-        let lens: Lens = self.lens(angle);
-        let scene: &Scene = &self.scene;
+        let lens = self.lens(angle);
+        let scene = &self.scene;
         if let Some((showing, notice)) = titles {
             self.window.draw_ui(|context| {
-                let painter: egui::Painter = context.layer_painter(egui::LayerId::background());
+                let painter = context.layer_painter(egui::LayerId::background());
                 crate::film::paint_titles(
                     &painter,
                     (scene, &lens),
@@ -101,7 +101,7 @@ impl OffscreenRenderer {
     }
 
     fn lens(&self, angle: Angle) -> Lens {
-        let screen: Vec2 = self.window.size().as_vec2();
+        let screen = self.window.size().as_vec2();
         Lens {
             view: angle.viewpoint(&self.scene, screen.x / screen.y),
             screen,
@@ -112,8 +112,8 @@ impl OffscreenRenderer {
 
     /// What is drawn at the pixel where a point falls.
     pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, GraphicsError> {
-        let ids: Picture = self.ids(angle)?;
-        let pixel: Option<Vec2> = self.lens(angle).pixel_of(point);
+        let ids = self.ids(angle)?;
+        let pixel = self.lens(angle).pixel_of(point);
         Ok(pixel
             .filter(|at| at.min_element() >= 0.0)
             .and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))
@@ -121,7 +121,7 @@ impl OffscreenRenderer {
 
     fn ids(&mut self, angle: Angle) -> Result<Picture, GraphicsError> {
         self.window.set_samples(NumSamples::One);
-        let ids: Result<Picture, GraphicsError> = self.render(angle, Coloring::Ids);
+        let ids = self.render(angle, Coloring::Ids);
         self.window.set_samples(self.quality.samples());
         ids
     }
@@ -132,8 +132,8 @@ impl OffscreenRenderer {
 
     /// Where each thing shows, found by drawing each in a color that encodes its id.
     pub fn coverage(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, ScreenCoverage>, GraphicsError> {
-        let ids: Picture = self.ids(angle)?;
-        let mut sightings: BTreeMap<ThingId, ScreenCoverage> = BTreeMap::new();
+        let ids = self.ids(angle)?;
+        let mut sightings = BTreeMap::new();
         for (x, y, pixel) in ids.enumerate_pixels() {
             let Some(thing) = thing_in(pixel.0).filter(|thing| thing.index() < self.scene.stage.things.len())
             else {
@@ -157,9 +157,9 @@ impl OffscreenRenderer {
     }
 
     fn render(&mut self, angle: Angle, marks: Coloring<'_>) -> Result<Picture, GraphicsError> {
-        let lens: Lens = self.lens(angle);
-        let subject: Option<ThingId> = angle.subject();
-        let drawing: Drawing = self.scene.draw(&View {
+        let lens = self.lens(angle);
+        let subject = angle.subject();
+        let drawing = self.scene.draw(&View {
             lens: &lens,
             first_person_actor: angle.first_person_actor(),
             subject,

@@ -106,7 +106,7 @@ impl Content {
             .enumerate()
             .map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
         let archetype = |(kind, _)| {
-            let mut archetype: Archetype = Archetype::default();
+            let mut archetype = Archetype::default();
             archetype.set_kinds(&catalog, vec![kind]);
             Arc::new(archetype)
         };
@@ -144,7 +144,7 @@ impl Content {
     /// order.
     pub fn drawn_defect(&self, seed: u64) -> Option<&Defect> {
         let mut drawn: Vec<&Defect> = self.defects.iter().filter(|defect| defect.is_drawn).collect();
-        let round: u64 = seed.checked_div(drawn.len() as u64)?;
+        let round = seed.checked_div(drawn.len() as u64)?;
         drawn.sort_by_cached_key(|defect| {
             *blake3::hash(format!("{round} {}", defect.name).as_bytes()).as_bytes()
         });
@@ -213,7 +213,7 @@ impl Content {
     /// free ones.
     pub(crate) fn placing_order(&self, spec: &ObjectSpec) -> (usize, bool) {
         let beneath = |spec: &&ObjectSpec| self.spec(spec.support_or_owner()?);
-        let depth: usize = std::iter::successors(Some(spec), beneath).take(self.objects.len()).count();
+        let depth = std::iter::successors(Some(spec), beneath).take(self.objects.len()).count();
         (depth, !spec.support.is_some_and(|support| support.is_exact))
     }
 

@@ -1,6 +1,6 @@
 //! The gestures that the viewer animates. They have no effect on the simulation.
 
-use crate::catalog::{KindId, Relation, Source};
+use crate::catalog::{KindId, Source};
 use crate::expr::Evaluator;
 use crate::state::{RelationPhase, RelationState};
 use crate::{Dimension, Expression, ObjectId, Problem, Scope, Value, ValueType, World, declarations};
@@ -84,12 +84,12 @@ impl World {
             since: 0,
             beat: None,
         };
-        let mut found: Vec<CurrentGesture> = Vec::new();
+        let mut found = Vec::new();
         for kind in self.state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds) {
-            let relation_state: Option<&RelationState> =
+            let relation_state =
                 self.state.relation_state(object).filter(|relation_state| relation_state.kind == *kind);
             if relation_state.is_none_or(|relation_state| relation_state.phase == RelationPhase::Running) {
-                let defaults: CurrentGesture = relation_state
+                let defaults = relation_state
                     .map_or_else(plain, |relation_state| self.gesture_defaults(relation_state, plain()));
                 found.extend(self.declared_gestures(object, *kind, defaults));
             }
@@ -119,16 +119,15 @@ impl World {
             }
             [] => Vec::new(),
             gestures => {
-                let mut evaluator: Evaluator<'_> = self.evaluator(object, kind);
+                let mut evaluator = self.evaluator(object, kind);
                 gestures.iter().filter_map(|gesture| gesture.evaluate(&defaults, &mut evaluator)).collect()
             }
         }
     }
 
     fn gesture_defaults(&self, relation_state: &RelationState, plain: CurrentGesture) -> CurrentGesture {
-        let relation: &Relation = self.catalog().relation(relation_state.kind);
-        let reached: Option<usize> =
-            relation_state.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
+        let relation = self.catalog().relation(relation_state.kind);
+        let reached = relation_state.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
         let instruments =
             relation.roles.iter().zip(&relation_state.roles).filter_map(|(role, value): (_, &Value)| {
                 matches!(role.source, Source::Held(_) | Source::Resource(_)).then(|| value.as_object())?

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::catalog::{KindId, PackId};
-use crate::expr::Evaluator;
+use crate::catalog::PackId;
 use crate::state::RelationPhase;
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 
@@ -117,7 +116,7 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
 
 impl Phrase {
     pub fn engine<const COUNT: usize>(code: &str, arguments: [(&str, Datum); COUNT]) -> Self {
-        let pattern: Option<&str> = ENGINE_WORDINGS.iter().find(|entry| entry.0 == code).map(|entry| entry.1);
+        let pattern = ENGINE_WORDINGS.iter().find(|entry| entry.0 == code).map(|entry| entry.1);
         debug_assert!(pattern.is_some(), "`{code}` has no wording");
         let argument =
             |(name, datum): (&str, Datum)| Argument { name: Arc::from(name), datum, hidden: false };
@@ -143,11 +142,11 @@ impl Phrase {
 
     /// Fills in the English pattern, with `format_argument` giving the text of each argument.
     pub fn fill_pattern(&self, format_argument: impl Fn(&Argument) -> String) -> String {
-        let mut text: String = String::new();
+        let mut text = String::new();
         let mut rest: &str = &self.pattern;
         while let Some((before, after)) = rest.split_once('{') {
             let (name, after) = after.split_once('}').unwrap_or((after, ""));
-            let argument: Option<&Argument> = self.arguments.iter().find(|argument| *argument.name == *name);
+            let argument = self.arguments.iter().find(|argument| *argument.name == *name);
             text += before;
             text += &argument.map_or_else(|| name.to_owned(), &format_argument);
             rest = after;
@@ -168,7 +167,7 @@ impl Datum {
             Self::Quantity(si, unit) => unit.display(*si),
             Self::Vector(vector, unit) => {
                 // Below a thousandth, a position shows only rounding noise.
-                let numbers: [String; 3] =
+                let numbers =
                     vector.to_array().map(|si| format_number((unit.value_in_unit(si) * 1e3).round() / 1e3));
                 format!("[{}] {}", numbers.join(", "), unit.symbol()).trim_end().to_owned()
             }
@@ -214,13 +213,13 @@ impl World {
                 match (self.content.spec(*object), self.state.relation_state(*object)) {
                     (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
                     (None, Some(relation_state)) if depth < NESTED_RELATIONS_AT_MOST => {
-                        let mut evaluator: Evaluator<'_> = self.evaluator(*object, relation_state.kind);
-                        let phrase: Phrase = self
+                        let mut evaluator = self.evaluator(*object, relation_state.kind);
+                        let phrase = self
                             .catalog()
                             .relation(relation_state.kind)
                             .phrase
                             .fill(&mut evaluator, depth + 1);
-                        let relation: Datum = Datum::Relation(Box::new(phrase));
+                        let relation = Datum::Relation(Box::new(phrase));
                         match relation_state.phase {
                             RelationPhase::Approaching => Datum::Relation(Box::new(Phrase::engine(
                                 "on_the_way",
@@ -237,7 +236,7 @@ impl World {
 
     /// What a relation is doing, or what is true while it lasts.
     pub fn describe(&self, relation: ObjectId) -> Option<Phrase> {
-        let kind: KindId = self.state.relation_state(relation)?.kind;
+        let kind = self.state.relation_state(relation)?.kind;
         Some(self.catalog().relation(kind).phrase.fill(&mut self.evaluator(relation, kind), 1))
     }
 }

@@ -40,7 +40,7 @@ impl Problem {
 
     /// Moves the span, for a problem found in a piece that starts `offset` bytes into a longer text.
     pub fn shifted(self, offset: usize) -> Self {
-        let span: Range<usize> = self.span.start + offset..self.span.end + offset;
+        let span = self.span.start + offset..self.span.end + offset;
         self.at(span)
     }
 
@@ -51,6 +51,6 @@ impl Problem {
 
 /// Looks up a name in a fixed list. The error suggests a known name.
 pub fn find_named<Item: Copy>(what: &str, name: &str, items: &[(&str, Item)]) -> Result<Item, Problem> {
-    let found: Option<Item> = items.iter().find(|item| item.0 == name).map(|item| item.1);
+    let found = items.iter().find(|item| item.0 == name).map(|item| item.1);
     found.ok_or_else(|| Problem::unknown(what, name, items.iter().map(|item| item.0)))
 }

@@ -43,20 +43,19 @@ fn pick<Cell: Copy>(cells: &[Cell], width: usize, items: &[usize]) -> Option<Vec
 impl Column {
     /// Selects `rows` from a column that has `count` rows. `None` if the column is malformed.
     pub(crate) fn select(&self, count: usize, rows: &[usize]) -> Option<Self> {
-        let total: usize =
-            self.ends.as_ref().map_or(count, |ends| ends.last().map_or(0, |end| *end as usize));
-        let (items, ends): (Vec<usize>, Option<Vec<u32>>) = match &self.ends {
+        let total = self.ends.as_ref().map_or(count, |ends| ends.last().map_or(0, |end| *end as usize));
+        let (items, ends) = match &self.ends {
             Some(ends) => {
                 gather(ends, total.min(self.cells.len()), rows).map(|(items, ends)| (items, Some(ends)))?
             }
             None => (rows.to_vec(), None),
         };
-        let cells: Cells = match &self.cells {
+        let cells = match &self.cells {
             Cells::Flags(flags) => Cells::Flags(pick(flags, 1, &items)?),
             Cells::Numbers(numbers) => Cells::Numbers(pick(numbers, numbers.len() / total.max(1), &items)?),
             Cells::Objects(objects) => Cells::Objects(pick(objects, 1, &items)?),
             Cells::Texts { bytes, ends } => {
-                let (positions, ends): (Vec<usize>, Vec<u32>) = gather(ends, bytes.len(), &items)?;
+                let (positions, ends) = gather(ends, bytes.len(), &items)?;
                 Cells::Texts { bytes: pick(bytes, 1, &positions)?, ends }
             }
         };
@@ -89,15 +88,15 @@ impl Batch {
     /// A batch of these rows, in this order. A row may be repeated.
     pub fn select(&self, rows: &[usize]) -> Option<Self> {
         let reading = |reading: &Reading| {
-            let (items, ends): (Vec<usize>, Vec<u32>) = gather(&reading.ends, reading.objects.len(), rows)?;
-            let fields: Vec<Column> = select_all(&reading.fields, reading.objects.len(), &items)?;
+            let (items, ends) = gather(&reading.ends, reading.objects.len(), rows)?;
+            let fields = select_all(&reading.fields, reading.objects.len(), &items)?;
             Some(Reading { ends, objects: pick(&reading.objects, 1, &items)?, fields })
         };
         let messages = |all: &Messages| {
             let placed =
                 (0..).zip(rows).flat_map(|(place, row)| all.of_row(*row).map(move |item| (place, item)));
             let (rows, items): (Vec<u32>, Vec<usize>) = placed.unzip();
-            let arguments: Vec<Column> = select_all(&all.arguments, all.rows.len(), &items)?;
+            let arguments = select_all(&all.arguments, all.rows.len(), &items)?;
             Some(Messages {
                 signature: all.signature,
                 rows,
@@ -122,7 +121,7 @@ impl Batch {
 impl StepOutput {
     /// Splits the output by instance. `None` if it is malformed.
     pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutput>> {
-        let count: usize = batch.objects.len();
+        let count = batch.objects.len();
         let row = |row: usize| {
             let columns = self
                 .fields
@@ -132,7 +131,7 @@ impl StepOutput {
             let mut messages: Vec<(u32, Message)> = Vec::new();
             for (all, item) in self.outbox.iter().flat_map(|all| all.of_row(row).map(move |item| (all, item)))
             {
-                let arguments: Vec<Column> = select_all(&all.arguments, all.rows.len(), &[item])?;
+                let arguments = select_all(&all.arguments, all.rows.len(), &[item])?;
                 messages.push((*all.order.get(item)?, (all.signature, *all.peers.get(item)?, arguments)));
             }
             messages.sort_by_key(|(order, _)| *order);

@@ -12,8 +12,8 @@ pub fn suggestion<Name: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item =
     known.sort();
     known.dedup();
     let lower: String = wrong.to_lowercase().chars().take(LONGEST_COMPARED).collect();
-    let tolerance: usize = (lower.chars().count() + 1) / 3;
-    let nearest: Option<(usize, &String)> = known
+    let tolerance = (lower.chars().count() + 1) / 3;
+    let nearest = known
         .iter()
         .filter(|name| *name != wrong)
         .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))

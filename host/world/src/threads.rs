@@ -11,7 +11,7 @@ pub(crate) fn parallel_map<Item: Send, Buffer: Default, Made: Send>(
     work: impl Fn(&mut Buffer, Item) -> Made + Sync + Send,
 ) -> Vec<Made> {
     if items.len() < 2 * min_per_thread || rayon::current_num_threads() == 1 {
-        let mut buffer: Buffer = Buffer::default();
+        let mut buffer = Buffer::default();
         return items.into_iter().map(|item| work(&mut buffer, item)).collect();
     }
     items.into_par_iter().with_min_len(min_per_thread).map_init(Buffer::default, work).collect()

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relation};
+use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId};
 use crate::expr::Evaluator;
-use crate::space::Body;
-use crate::state::{Dependency, Instance, RelationPhase, RelationState, State};
+use crate::state::{Dependency, Instance, RelationPhase, State};
 use crate::{Audience, Content, ObjectId, PluginFailure, Pose, Value};
 
 /// A scenario's content and its current state. Cloning is cheap, and gives an independent world.
@@ -97,7 +96,7 @@ impl World {
         interface: InterfaceId,
         field: usize,
     ) -> Option<(KindId, usize)> {
-        let kind: KindId = self.provider(object, interface)?.kind;
+        let kind = self.provider(object, interface)?.kind;
         Some((kind, self.catalog().kind(kind).columns_of(interface)?[field]))
     }
 
@@ -105,7 +104,7 @@ impl World {
         if interface == InterfaceId::OBJECT {
             return self.state.entity(object).map(|_| self.intrinsic(object, Intrinsic::ALL[field]));
         }
-        let (kind, column): (KindId, usize) = self.locate(object, interface, field)?;
+        let (kind, column) = self.locate(object, interface, field)?;
         self.field(object, kind, column)
     }
 
@@ -144,7 +143,7 @@ impl World {
     }
 
     fn intrinsic(&self, object: ObjectId, field: Intrinsic) -> Value {
-        let body: Option<Body> = self.state.space.body(object);
+        let body = self.state.space.body(object);
         match field {
             Intrinsic::Name => Value::text(self.name(object)),
             // To the nanometre, so that a thing on the ground is at zero and not at rounding noise.
@@ -179,8 +178,8 @@ impl World {
         if let Some(part) = self.content.parts(object).iter().find(is_named) {
             return Some(Value::object(*part));
         }
-        let relation_state: &RelationState = self.state.relation_state(object)?;
-        let role: usize =
+        let relation_state = self.state.relation_state(object)?;
+        let role =
             self.catalog().relation(relation_state.kind).roles.iter().position(|role| role.name == name)?;
         Some(relation_state.roles[role].clone())
     }
@@ -226,7 +225,7 @@ impl World {
 
     /// The running relations of a kind whose first roles match a pattern, in which `None` matches anything.
     pub(crate) fn matching_relations(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
-        let relation: &Relation = self.catalog().relation(kind);
+        let relation = self.catalog().relation(kind);
         let implementers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
             given.as_ref().map(|given| {
                 given.objects().flat_map(|object| self.implementers(object, role.needs)).collect()
@@ -272,9 +271,9 @@ impl World {
             .flat_map(|relation_state| &relation_state.roles);
         let slots = std::iter::once(Value::object(object))
             .chain(roles.chain(self.state.fields(object, kind)).cloned());
-        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
+        let mut evaluator = Evaluator::new(Some(self), slots.collect());
         let hidden = self.state.entity(object).into_iter().flat_map(|entity| &entity.archetype.hidden);
-        let first_field: usize = 1 + self.catalog().relation(kind).roles.len();
+        let first_field = 1 + self.catalog().relation(kind).roles.len();
         evaluator
             .hidden_slots
             .extend(hidden.filter(|column| column.0 == kind).map(|column| first_field + column.1));

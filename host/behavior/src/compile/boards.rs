@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use storm_world::{Value, ValueType};
 
 use super::{Compiler, Site};
-use crate::program::{Entry, Index, Program, ProgramId, Slot};
+use crate::program::{Entry, Index, ProgramId, Slot};
 
 const REASON: &str = "_reason";
 
@@ -28,7 +28,7 @@ impl Compiler<'_> {
         let (mut board, name): (usize, &str) =
             name.strip_prefix('@').map_or((site.board, name), |name| (0, name));
         loop {
-            let current: &Blackboard = &self.boards[board];
+            let current = &self.boards[board];
             let existing = || {
                 site.enclosing_programs
                     .iter()
@@ -52,8 +52,8 @@ impl Compiler<'_> {
 
     /// Finds or adds an entry. If only the child of a `ForEach` mentions it, each participant gets a copy.
     pub(super) fn slot(&mut self, site: &Site, key: &str) -> Slot {
-        let (board, name, found): (usize, &str, Option<Slot>) = self.search(site, key);
-        let programs: &[ProgramId] =
+        let (board, name, found) = self.search(site, key);
+        let programs =
             if key.starts_with('@') { &site.enclosing_programs[..1] } else { &site.enclosing_programs };
         found.unwrap_or_else(|| {
             self.add_entry(&Site { enclosing_programs: programs.to_vec(), board, ..site.clone() }, name)
@@ -62,14 +62,14 @@ impl Compiler<'_> {
 
     /// Adds an entry to the site's own blackboard and program, even if an outer one has the same name.
     pub(super) fn add_entry(&mut self, site: &Site, name: &str) -> Slot {
-        let (holder, name_there): (Option<Index>, String) = match self.boards[site.board].holder {
+        let (holder, name_there) = match self.boards[site.board].holder {
             Some((program, node)) if program == site.program() => (Some(node), name.to_owned()),
             Some((program, node)) => {
                 (None, format!("{}.{name}", self.programs[program as usize].labels[node as usize].title()))
             }
             None => (None, name.to_owned()),
         };
-        let slot: Slot = self.push_entry(site, Entry { name: name_there, holder, ..Entry::default() });
+        let slot = self.push_entry(site, Entry { name: name_there, holder, ..Entry::default() });
         self.entries.insert((site.board, name.to_owned(), site.program()), slot);
         if name == REASON && (site.board, slot.depth) == (0, 0) {
             self.entry(site, slot).initial = Some(Value::text(""));
@@ -100,7 +100,7 @@ impl Compiler<'_> {
     }
 
     fn push_entry(&mut self, site: &Site, entry: Entry) -> Slot {
-        let program: &mut Program = self.program(site);
+        let program = self.program(site);
         program.entries.push(entry);
         Slot { depth: program.depth, index: program.entries.len() as u32 - 1 }
     }
@@ -112,8 +112,7 @@ impl Compiler<'_> {
 
     /// Makes the run count the writes to an entry.
     pub(super) fn count_writes(&mut self, site: &Site, slot: Slot) {
-        let program: &mut Program =
-            &mut self.programs[site.enclosing_programs[usize::from(slot.depth)] as usize];
+        let program = &mut self.programs[site.enclosing_programs[usize::from(slot.depth)] as usize];
         if program.entries[slot.index as usize].write_counter.is_none() {
             program.entries[slot.index as usize].write_counter = Some(program.registers.len() as u32);
             program.registers.push(0.0);

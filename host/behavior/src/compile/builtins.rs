@@ -7,7 +7,7 @@ use storm_world::{Problem, Scalar, ValueType};
 use super::{Compiler, Site, ports_of};
 use crate::builtin::{Builtin, modern_port};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
-use crate::program::{Index, Input, Op, SeriesKind, Slot};
+use crate::program::{Index, Input, Op, SeriesKind};
 use crate::xml::{Attribute, Element};
 
 const INTEGER: ValueType = ValueType::plain(Scalar::Integer);
@@ -18,20 +18,19 @@ type Ports = BTreeMap<&'static str, Attribute>;
 impl<'a> Compiler<'a> {
     /// Collects a node's ports. An empty one takes its default, since editors write out even unfilled ports.
     fn ports(&mut self, builtin: &Builtin, element: &Element, site: &Site) -> Option<Ports> {
-        let errors_before: usize = self.compile_report.errors.len();
+        let errors_before = self.compile_report.errors.len();
         let names = || builtin.ports.iter().map(|port| port.0);
         for unknown in ports_of(element).filter(|port| {
             !builtin.has_extra_ports() && names().all(|name| name != modern_port(builtin, &port.name))
         }) {
-            let problem: Problem =
+            let problem =
                 Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", builtin.name));
             self.report(site, problem.at(unknown.name_span.clone()));
         }
-        let has_unknown: bool = self.compile_report.errors.len() > errors_before;
-        let mut ports: Ports = Ports::new();
+        let has_unknown = self.compile_report.errors.len() > errors_before;
+        let mut ports = Ports::new();
         for (name, _, default) in builtin.ports {
-            let given: Option<&Attribute> =
-                ports_of(element).find(|port| modern_port(builtin, &port.name) == *name);
+            let given = ports_of(element).find(|port| modern_port(builtin, &port.name) == *name);
             let span = || element.span.clone();
             match (given.filter(|port| default.is_none() || !port.value.is_empty()), default) {
                 (Some(port), _) => _ = ports.insert(name, port.clone()),
@@ -67,17 +66,16 @@ impl<'a> Compiler<'a> {
             self.ports(builtin, element, site),
             self.check_child_count(element, site, builtin.child_counts()),
         );
-        let ports: Ports = is_valid.and(ports)?;
-        let name: &str = builtin.name;
-        let ends_on: Status = if name.contains("Fallback") { Success } else { Failure };
-        let op: Op = match name {
+        let ports = is_valid.and(ports)?;
+        let name = builtin.name;
+        let ends_on = if name.contains("Fallback") { Success } else { Failure };
+        let op = match name {
             "Sequence" | "Fallback" => Op::Series { ends_on, kind: SeriesKind::Plain },
             "AsyncSequence" | "AsyncFallback" => Op::Series { ends_on, kind: SeriesKind::Async },
             "SequenceWithMemory" => Op::Series { ends_on, kind: SeriesKind::WithMemory },
             "ReactiveSequence" | "ReactiveFallback" => Op::Reactive { ends_on },
             "SequenceShuffle" | "FallbackShuffle" => {
-                let weights: Option<Input> =
-                    ports.get("weights").and_then(|port| self.weights(port, element, site));
+                let weights = ports.get("weights").and_then(|port| self.weights(port, element, site));
                 Op::Shuffle { ends_on, weights, order: self.add_private(site, node, "order", None) }
             }
             "Parallel" => {
@@ -141,18 +139,17 @@ impl<'a> Compiler<'a> {
             "Script" => Op::Script(self.script(site, &ports["code"])?),
             "ScriptCondition" => Op::Test(self.condition(site, &ports["code"])?),
             "SetBlackboard" => {
-                let slot: Slot = self.output(site, &ports["output_key"], None)?;
-                let wanted: Option<ValueType> = self.entry(site, slot).value_type.clone();
+                let slot = self.output(site, &ports["output_key"], None)?;
+                let wanted = self.entry(site, slot).value_type.clone();
                 Op::Set(slot, self.input(site, &ports["value"], wanted.as_ref())?)
             }
             "UnsetBlackboard" => Op::Unset(self.output(site, &ports["key"], None)?),
             "ForEach" => {
-                let is_race: Input = self.input(site, &ports["race"], Some(&ValueType::FLAG))?;
+                let is_race = self.input(site, &ports["race"], Some(&ValueType::FLAG))?;
                 self.for_each(element, site, node, is_race)?
             }
             "StartEvent" => {
-                let priority: Option<Input> =
-                    ports.get("priority").and_then(|port| self.input(site, port, Some(&INTEGER)));
+                let priority = ports.get("priority").and_then(|port| self.input(site, port, Some(&INTEGER)));
                 self.start_event(&ports["tree"], priority, element, site)?
             }
             "Do" => self.verb(ports["verb"].value.trim(), element, site)?,
@@ -168,7 +165,7 @@ impl<'a> Compiler<'a> {
                 Op::Switch { variable: inputs.remove(0), cases: inputs }
             }
         };
-        let register: Option<&str> = match op {
+        let register = match op {
             Op::Timeout(_) | Op::Delay(_) | Op::Sleep(_) | Op::WaitUntil(..) => Some("due"),
             Op::Repeat { .. } | Op::Loop { .. } | Op::Mock(_) => Some("count"),
             Op::RunOnce { .. } | Op::Updated { .. } => Some("seen"),
@@ -182,7 +179,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn threshold(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
-        let children: usize = element.children.len();
+        let children = element.children.len();
         match self.input(site, port, Some(&INTEGER))? {
             Input::Constant(count) if count.as_number() > children as f64 => self.ok_or_report(
                 site,
@@ -193,7 +190,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn weights(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
-        let children: usize = element.children.len();
+        let children = element.children.len();
         match self.input(site, port, Some(&ValueType::NUMBER.listed(true)))? {
             Input::Constant(all)
                 if all.items().len() != children
@@ -221,7 +218,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn updated(&mut self, ports: &Ports, site: &Site, otherwise: Status) -> Option<Op> {
-        let entry: Slot = self.output(site, &ports["entry"], None)?;
+        let entry = self.output(site, &ports["entry"], None)?;
         self.count_writes(site, entry);
         Some(Op::Updated { entry, otherwise })
     }

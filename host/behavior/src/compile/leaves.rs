@@ -1,29 +1,28 @@
 //! Compiles the nodes that reach outside the tree: plugins' nodes, verbs, and `StartEvent`.
 
-use storm_world::catalog::{Field, NodeId, NodeKind, VerbForm};
+use storm_world::catalog::{Field, NodeId};
 use storm_world::declarations::{Flow, Shape};
 use storm_world::{Problem, Scalar, Value, ValueType};
 
 use super::{CompileMode, Compiler, Site, identify, placeholder, ports_of};
 use crate::builtin::child_counts;
-use crate::library::Definition;
 use crate::program::{FieldSource, Index, Input, Op};
 use crate::xml::{Attribute, Element};
 
 impl Compiler<'_> {
     pub(super) fn plugin(&mut self, id: NodeId, element: &Element, site: &Site, node: Index) -> Option<Op> {
-        let kind: &NodeKind = self.catalog().node(id);
-        let is_valid: Option<()> = self.check_child_count(element, site, child_counts(kind.shape));
+        let kind = self.catalog().node(id);
+        let is_valid = self.check_child_count(element, site, child_counts(kind.shape));
         let all = || kind.fields.iter().zip(&kind.flows);
         let names = || all().filter(|(_, flow)| flow.is_port()).map(|(field, _)| &field.name);
         if let Some(unknown) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
-            let problem: Problem =
+            let problem =
                 Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", kind.name));
             return self.ok_or_report(site, Err(problem.at(unknown.name_span.clone())));
         }
         let fields: Vec<Option<FieldSource>> =
             all().map(|(field, flow)| self.field_source((field, *flow), element, site, node)).collect();
-        let fields: Box<[FieldSource]> = is_valid.and(fields.into_iter().collect())?;
+        let fields = is_valid.and(fields.into_iter().collect())?;
         if self.mode != CompileMode::Scenario && !kind.is_abstract() {
             return Some(placeholder(element));
         }
@@ -54,15 +53,14 @@ impl Compiler<'_> {
                 FieldSource::Register(self.add_register(site, node, &field.name, field.default.as_number()))
             }
             (Flow::Memory, _) => {
-                let typed: (ValueType, Value) = (field.value_type.clone(), field.default.clone());
+                let typed = (field.value_type.clone(), field.default.clone());
                 FieldSource::Entry {
                     slot: self.add_private(site, node, &field.name, Some(typed)),
                     is_read: true,
                 }
             }
             (Flow::Required, None) => {
-                let problem: Problem =
-                    Problem::new(format!("`{}` needs `{}`", identify(element).0, field.name));
+                let problem = Problem::new(format!("`{}` needs `{}`", identify(element).0, field.name));
                 return self.ok_or_report(site, Err(problem.at(element.span.clone())));
             }
             (_, None) => constant(field.default.clone()),
@@ -92,19 +90,16 @@ impl Compiler<'_> {
         let ports: Vec<&Attribute> =
             ports_of(element).filter(is_argument).filter(|port| !port.value.is_empty()).collect();
         let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
-        let form: Result<VerbForm, Problem> = self.catalog().verb_form(verb, &names);
-        let form: VerbForm =
-            self.ok_or_report(site, form.map_err(|problem| problem.at(element.span.clone())))?;
-        let actor: Option<&Attribute> = element.attribute("actor").filter(|port| !port.value.is_empty());
-        let actor: Option<Input> =
-            actor.map_or(Some(Input::Agent), |port| self.input(site, port, Some(&ValueType::OBJECT)));
+        let form = self.catalog().verb_form(verb, &names);
+        let form = self.ok_or_report(site, form.map_err(|problem| problem.at(element.span.clone())))?;
+        let actor = element.attribute("actor").filter(|port| !port.value.is_empty());
+        let actor = actor.map_or(Some(Input::Agent), |port| self.input(site, port, Some(&ValueType::OBJECT)));
         let arguments: Vec<Option<Input>> = ports
             .iter()
             .zip(&form.arguments)
             .map(|(port, field)| self.input(site, port, Some(&field.value_type)))
             .collect();
-        let op: Op =
-            Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
+        let op = Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
         self.add_reason_entry(site);
         Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
     }
@@ -116,14 +111,14 @@ impl Compiler<'_> {
         element: &Element,
         site: &Site,
     ) -> Option<Op> {
-        let tree: usize = self.ok_or_report(
+        let tree = self.ok_or_report(
             site,
             self.library.find(self.pack(site), named.value.trim()).map_err(|problem| named.locate(problem)),
         )?;
-        let definition: &Definition<'_> = &self.library.definitions[tree];
+        let definition = &self.library.definitions[tree];
         let ports: Vec<&Attribute> =
             ports_of(element).filter(|port| port.name != "tree" && port.name != "priority").collect();
-        let mut arguments: Vec<Option<(String, Input)>> = Vec::new();
+        let mut arguments = Vec::new();
         for port in &ports {
             let known = definition.parameters.iter().map(|parameter| &parameter.name);
             let unknown = || Problem::unknown("port", &port.name, known).at(port.name_span.clone());
@@ -143,11 +138,10 @@ impl Compiler<'_> {
             .iter()
             .find(|parameter| parameter.is_required() && ports.iter().all(|port| port.name != parameter.name))
         {
-            let problem: Problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
+            let problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
             return self.ok_or_report(site, Err(problem.at(element.span.clone())));
         }
-        let op: Op =
-            Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
+        let op = Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
         self.add_reason_entry(site);
         Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
     }

@@ -15,7 +15,7 @@ use storm_world::{Catalog, Problem};
 
 use crate::builtin::{self, ADDED, Builtin, STANDARD};
 use crate::limits::{CHILDREN, NESTING, NODES, NODES_PER_TREE};
-use crate::palette::{self, Port};
+use crate::palette::{self};
 use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, SeriesKind, Slot, Status};
 use crate::xml::{Attribute, Element};
 use crate::{Library, TreeDiagnostic};
@@ -95,10 +95,10 @@ impl<'a> Compiler<'a> {
         mode: CompileMode,
         (programs, report): (&'a mut Vec<Program>, &'a mut CompileReport),
     ) -> (ProgramId, Option<TreeDiagnostic>) {
-        let program: ProgramId = programs.len() as ProgramId;
+        let program = programs.len() as ProgramId;
         programs.push(Program { tree, ..Program::default() });
         let (boards, entries, bodies) = Default::default();
-        let mut compiler: Self = Self {
+        let mut compiler = Self {
             library,
             mode,
             overrides,
@@ -154,8 +154,8 @@ impl<'a> Compiler<'a> {
         (parent, position): (Index, usize),
         path: String,
     ) -> Index {
-        let (tag, is_subtree): (&str, bool) = identify(element);
-        let label: Label = Label {
+        let (tag, is_subtree) = identify(element);
+        let label = Label {
             tag: tag.to_owned(),
             name: element.value("name").filter(|name| !name.is_empty()).map(str::to_owned),
             path,
@@ -169,9 +169,9 @@ impl<'a> Compiler<'a> {
             register_names: Vec::new(),
         };
         let hooks = self.hooks(element, site);
-        let program: &mut Program = self.program(site);
-        let index: Index = program.nodes.len() as Index;
-        let op: Op = Op::Constant(Status::Failure);
+        let program = self.program(site);
+        let index = program.nodes.len() as Index;
+        let op = Op::Constant(Status::Failure);
         program.nodes.push(Node {
             op,
             parent,
@@ -184,14 +184,14 @@ impl<'a> Compiler<'a> {
         if !self.check_limits(element, site) {
             return index;
         }
-        let site: Site = Site { nesting: site.nesting + 1, ..site.clone() };
-        let op: Option<Op> = match self.provider(tag, is_subtree, element, &site) {
+        let site = Site { nesting: site.nesting + 1, ..site.clone() };
+        let op = match self.provider(tag, is_subtree, element, &site) {
             Ok(Provider::Builtin(builtin)) => self.builtin(builtin, element, &site, index),
             Ok(Provider::Tree(tree)) => self.subtree(tree, element, &site, index),
             Ok(Provider::Plugin(kind)) => self.plugin(kind, element, &site, index),
             Ok(Provider::Verb) => self.verb(tag, element, &site),
             Err(problem) => {
-                let diagnostic: TreeDiagnostic =
+                let diagnostic =
                     TreeDiagnostic { file: site.file, problem: problem.at(element.span.clone()) };
                 self.compile_report.unknown.entry(tag.to_owned()).or_insert(diagnostic);
                 Some(placeholder(element))
@@ -207,7 +207,7 @@ impl<'a> Compiler<'a> {
     /// Counts one more node, and returns whether the limits on size and nesting still hold.
     fn check_limits(&mut self, element: &Element, site: &Site) -> bool {
         (self.nodes, self.compile_report.nodes) = (self.nodes + 1, self.compile_report.nodes + 1);
-        let message: String = match (self.nodes, self.compile_report.nodes) {
+        let message = match (self.nodes, self.compile_report.nodes) {
             _ if site.nesting >= NESTING => {
                 format!("nodes can nest {NESTING} deep at most, through all subtrees")
             }
@@ -227,13 +227,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn children(&mut self, elements: &'a [Element], site: &Site, parent: Index) {
-        let mut children: Vec<Index> = Vec::new();
+        let mut children = Vec::new();
         let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
         for (position, element) in elements.iter().enumerate() {
-            let title: &str = element.value("name").unwrap_or(identify(element).0);
-            let ordinal: usize = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
-            let parent_path: &str = &self.program(site).labels[parent as usize].path;
-            let path: String = format!(
+            let title = element.value("name").unwrap_or(identify(element).0);
+            let ordinal = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
+            let parent_path = &self.program(site).labels[parent as usize].path;
+            let path = format!(
                 "{parent_path}/{title}{}",
                 if ordinal > 1 { format!("#{ordinal}") } else { String::new() }
             );
@@ -251,33 +251,31 @@ impl<'a> Compiler<'a> {
         element: &Element,
         site: &Site,
     ) -> Result<Provider, Problem> {
-        let catalog: &Catalog = self.catalog();
-        let pack: PackId = self.pack(site);
+        let catalog = self.catalog();
+        let pack = self.pack(site);
         if let Some(builtin) = builtin::standard(tag).filter(|_| !is_subtree) {
             return Ok(Provider::Builtin(builtin));
         }
-        let tree: Result<usize, Problem> = self.library.find(pack, tag);
-        let is_in_pack: bool =
-            tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
-        let tree: Result<Provider, Problem> = tree.map(Provider::Tree);
+        let tree = self.library.find(pack, tag);
+        let is_in_pack = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
+        let tree = tree.map(Provider::Tree);
         if is_subtree && (is_in_pack || tree.is_err()) {
             return tree;
         }
-        let plugin: Result<NodeId, Problem> = catalog.find_node(pack, tag);
+        let plugin = catalog.find_node(pack, tag);
         // `<Action ID="X">` inside the tree X means a node of that name.
         if is_in_pack && element.tag == tag {
             return tree;
         }
-        let added: Option<Provider> = ADDED.iter().find(|builtin| builtin.name == tag).map(Provider::Builtin);
-        let verb: Option<Provider> = catalog.verbs().any(|verb| verb.name == tag).then_some(Provider::Verb);
-        let node: Option<Provider> = plugin.as_ref().ok().copied().map(Provider::Plugin).or(added).or(verb);
-        let found: Option<Provider> =
-            node.filter(|_| !is_subtree).or(tree.ok().filter(|_| is_subtree || element.tag == tag));
+        let added = ADDED.iter().find(|builtin| builtin.name == tag).map(Provider::Builtin);
+        let verb = catalog.verbs().any(|verb| verb.name == tag).then_some(Provider::Verb);
+        let node = plugin.as_ref().ok().copied().map(Provider::Plugin).or(added).or(verb);
+        let found = node.filter(|_| !is_subtree).or(tree.ok().filter(|_| is_subtree || element.tag == tag));
         match found {
             Some(found)
                 if self.mode == CompileMode::ForeignFile && self.is_other_node(&found, tag, element) =>
             {
-                let problem: Problem = Problem::new(format!(
+                let problem = Problem::new(format!(
                     "`{tag}` does not fit Storm's node of that name, so it is taken for another program's"
                 ));
                 self.compile_report.warnings.push(TreeDiagnostic {
@@ -305,20 +303,19 @@ impl<'a> Compiler<'a> {
 
     /// Whether the element's ports differ from the provider's by more than a typo would explain.
     fn is_other_node(&self, provider: &Provider, tag: &str, element: &Element) -> bool {
-        let ports: Vec<Port> = match provider {
+        let ports = match provider {
             Provider::Tree(tree) => {
                 self.library.definitions[*tree].parameters.iter().map(palette::of_parameter).collect()
             }
             _ => palette::entry(self.catalog(), tag).map(|listing| listing.ports).unwrap_or_default(),
         };
         let names = || ports.iter().map(|port| port.name.as_str());
-        let has_extra_ports: bool =
-            matches!(provider, Provider::Builtin(builtin) if builtin.has_extra_ports());
+        let has_extra_ports = matches!(provider, Provider::Builtin(builtin) if builtin.has_extra_ports());
         let is_close = |port: &Attribute| {
             names().any(|name| name == port.name)
                 || storm_world::suggestion(&port.name, names()).is_some_and(|help| help.starts_with("did"))
         };
-        let lacks_all: bool = ports.iter().any(|port| port.is_required) && !ports_of(element).any(is_close);
+        let lacks_all = ports.iter().any(|port| port.is_required) && !ports_of(element).any(is_close);
         lacks_all || (!has_extra_ports && !ports_of(element).all(is_close))
     }
 
@@ -328,25 +325,24 @@ impl<'a> Compiler<'a> {
         site: &Site,
         counts: RangeInclusive<usize>,
     ) -> Option<()> {
-        let tag: &str = identify(element).0;
-        let found: usize = element.children.len();
-        let wanted: String = match (*counts.start(), *counts.end()) {
+        let tag = identify(element).0;
+        let found = element.children.len();
+        let wanted = match (*counts.start(), *counts.end()) {
             _ if counts.contains(&found) => return Some(()),
             (0, 0) => "no children".to_owned(),
             (1, 1) => "one child".to_owned(),
             (least, most) if least == most => format!("{least} children"),
             (least, most) => format!("{least} to {most} children"),
         };
-        let help: Option<String> =
-            (counts == (1..=1) && found > 1).then(|| "put them in a `<Sequence>`".to_owned());
-        let problem: Problem = Problem::new(format!("`{tag}` takes {wanted}, and has {found}")).help(help);
+        let help = (counts == (1..=1) && found > 1).then(|| "put them in a `<Sequence>`".to_owned());
+        let problem = Problem::new(format!("`{tag}` takes {wanted}, and has {found}")).help(help);
         self.ok_or_report(site, Err(problem.at(element.span.clone())))
     }
 
     /// Gives a node one more register. A node's registers must be added consecutively.
     fn add_register(&mut self, site: &Site, node: Index, name: &str, initial: f64) -> u32 {
-        let program: &mut Program = self.program(site);
-        let register: u32 = program.registers.len() as u32;
+        let program = self.program(site);
+        let register = program.registers.len() as u32;
         program.registers.push(initial);
         program.nodes[node as usize].first_register =
             register - program.labels[node as usize].register_names.len() as u32;
@@ -393,7 +389,7 @@ fn fingerprint(element: &Element) -> u64 {
         }
         element.children.iter().for_each(|child| feed(child, hasher));
     }
-    let mut hasher: blake3::Hasher = blake3::Hasher::new();
+    let mut hasher = blake3::Hasher::new();
     feed(element, &mut hasher);
     crate::chance::first_bits(&hasher)
 }

@@ -1,6 +1,5 @@
 //! Compiles the value of an attribute: a constant, an entry or an expression.
 
-use storm_world::catalog::PackId;
 use storm_world::{
     Content, Dimension, Expression, Problem, Scalar, Scope, Syntax, Value, ValueType, constant, flag_in,
     list_items, suggestion,
@@ -8,7 +7,7 @@ use storm_world::{
 
 use super::{CompileMode, Compiler, Site};
 use crate::TreeDiagnostic;
-use crate::program::{Condition, Formula, Hooks, Input, Script, Slot, Status, Time};
+use crate::program::{Condition, Formula, Hooks, Input, Slot, Status, Time};
 use crate::xml::{Attribute, Element};
 
 pub(super) const AGENT: &str = "self";
@@ -17,8 +16,8 @@ const HOOKS: [&str; 8] =
 
 /// The text between the braces of `{…}`. `{=}` stands for the port's name.
 pub(super) fn braced(port: &Attribute) -> Option<&str> {
-    let text: &str = port.value.trim();
-    let inner: &str = text.strip_prefix('$').unwrap_or(text).strip_prefix('{')?.strip_suffix('}')?.trim();
+    let text = port.value.trim();
+    let inner = text.strip_prefix('$').unwrap_or(text).strip_prefix('{')?.strip_suffix('}')?.trim();
     Some(if inner == "=" { &port.name } else { inner }).filter(|inner| !inner.is_empty())
 }
 
@@ -31,8 +30,8 @@ pub(super) fn is_key(text: &str) -> bool {
 
 /// Parses a constant in a port, a default or an argument.
 fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
-    let item_type: ValueType = wanted.clone().listed(false);
-    let value: Value = match wanted.scalar {
+    let item_type = wanted.clone().listed(false);
+    let value = match wanted.scalar {
         _ if wanted.is_list => {
             let item = |item: &str| literal(content, item, &item_type).map_err(|problem| problem.at(0..0));
             Value::list(list_items(text).map(item).collect::<Result<Vec<Value>, _>>()?)
@@ -47,7 +46,7 @@ fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, P
             return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
         }
         Scalar::Vector => {
-            let source: String = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
+            let source = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
             Syntax::parse(&source)
                 .and_then(|syntax| constant(&syntax, Some(wanted)))
                 .map_err(|problem| problem.at(0..0))?
@@ -82,7 +81,7 @@ impl Compiler<'_> {
         port: &Attribute,
         wanted: Option<&ValueType>,
     ) -> Option<Input> {
-        let input: Result<Input, Problem> = match braced(port) {
+        let input = match braced(port) {
             Some(inner) => {
                 self.reference(site, inner, wanted).map_err(|problem| match port.value.find(inner) {
                     Some(start) if !problem.span.is_empty() => problem.shifted(start),
@@ -103,11 +102,11 @@ impl Compiler<'_> {
         port: &Attribute,
         wanted: Option<&ValueType>,
     ) -> Result<Input, Problem> {
-        let text: &str = &port.value;
-        let wanted: ValueType = wanted.cloned().unwrap_or(ValueType::TEXT);
-        let is_place: bool =
+        let text = &port.value;
+        let wanted = wanted.cloned().unwrap_or(ValueType::TEXT);
+        let is_place =
             wanted.agrees_with(&ValueType::POSITION) && text.trim().starts_with(char::is_alphabetic);
-        let wanted: &ValueType = &if is_place { ValueType::OBJECT } else { wanted };
+        let wanted = &if is_place { ValueType::OBJECT } else { wanted };
         match literal(self.library.content, text, wanted) {
             Err(_) if wanted.is(Scalar::Object) && text.trim() == AGENT => Ok(Input::Agent),
             Err(problem) if self.has_entry(site, text.trim()) => {
@@ -139,16 +138,16 @@ impl Compiler<'_> {
     }
 
     fn reference(&mut self, site: &Site, inner: &str, wanted: Option<&ValueType>) -> Result<Input, Problem> {
-        let (input, found): (Input, Option<ValueType>) = match inner {
+        let (input, found) = match inner {
             AGENT => (Input::Agent, Some(ValueType::OBJECT)),
             _ if self.names_entry(site, inner) => {
-                let slot: Slot = self.slot(site, inner);
+                let slot = self.slot(site, inner);
                 (Input::Entry(slot), self.entry(site, slot).value_type.clone())
             }
             _ => {
                 let formula =
                     |this: &mut Self, wanted| this.formula(site, &Syntax::parse(inner)?, inner, wanted);
-                let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
+                let is_place = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
                 match formula(self, wanted) {
                     Ok(formula) => return Ok(Input::Formula(Box::new(formula))),
                     Err(problem) if is_place => (
@@ -177,9 +176,9 @@ impl Compiler<'_> {
         port: &Attribute,
         written: Option<&ValueType>,
     ) -> Option<Slot> {
-        let key: &str = braced(port).unwrap_or(port.value.trim());
-        let slot: Slot = self.slot(site, key);
-        let fit: Result<(), Problem> = match (self.entry(site, slot).value_type.clone(), written) {
+        let key = braced(port).unwrap_or(port.value.trim());
+        let slot = self.slot(site, key);
+        let fit = match (self.entry(site, slot).value_type.clone(), written) {
             _ if key == AGENT => Err(Problem::new("`self` cannot be set")),
             (Some(declared), Some(written)) => require_compatible(&declared, written, key)
                 .and(require_compatible(written, &declared, &port.name)),
@@ -193,8 +192,8 @@ impl Compiler<'_> {
 
     /// Compiles a duration, which is in milliseconds unless it has a unit.
     pub(super) fn time(&mut self, site: &Site, port: &Attribute) -> Option<Time> {
-        let time: ValueType = ValueType::quantity(Dimension::TIME);
-        let given_type: Option<ValueType> = match braced(port) {
+        let time = ValueType::quantity(Dimension::TIME);
+        let given_type = match braced(port) {
             None => Syntax::parse(&port.value)
                 .and_then(|syntax| constant(&syntax, None))
                 .ok()
@@ -222,7 +221,7 @@ impl Compiler<'_> {
     pub(super) fn status(&mut self, site: &Site, port: &Attribute) -> Option<Input> {
         match self.input(site, port, None)? {
             Input::Constant(name) if Status::from_name(name.as_text()).is_none() => {
-                let problem: Problem =
+                let problem =
                     Problem::unknown("status", name.as_text(), ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"]);
                 self.ok_or_report(site, Err(port.locate(problem)))
             }
@@ -239,22 +238,22 @@ impl Compiler<'_> {
         source: &str,
         wanted: Option<&ValueType>,
     ) -> Result<Formula, Problem> {
-        let content: &Content = self.library.content;
-        let pack: PackId = self.pack(site);
+        let content = self.library.content;
+        let pack = self.pack(site);
         let is_class = |name: &str| {
             !self.has_entry(site, name)
                 && (content.types.iter().any(|type_name| type_name.short == name || type_name.full == name)
                     || content.catalog.find_interface(pack, name).is_ok())
         };
-        let mut names: Vec<&str> = Vec::new();
+        let mut names = Vec::new();
         syntax.gather_names(&is_class, &mut names);
-        let mut scope: Scope<'_> = Scope::of_pack_in(content, pack);
-        let mut slots: Vec<Option<Slot>> = Vec::new();
+        let mut scope = Scope::of_pack_in(content, pack);
+        let mut slots = Vec::new();
         for name in names {
             if name == AGENT {
                 (scope, _) = (scope.with(name, ValueType::OBJECT), slots.push(None));
             } else if self.has_entry(site, name) || content.find(name).is_none() {
-                let slot: Slot = self.slot(site, name);
+                let slot = self.slot(site, name);
                 slots.push(Some(slot));
                 scope = match self.entry(site, slot).value_type.clone() {
                     Some(value_type) => scope.with(name, value_type),
@@ -281,14 +280,13 @@ impl Compiler<'_> {
                 );
             }
         }
-        let given: [Option<&Attribute>; 8] =
-            HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));
+        let given = HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));
         given.iter().flatten().next()?;
         let results = given.into_iter().zip([Status::Failure, Status::Success, Status::Skipped]);
         let shortcuts: Vec<(Condition, Status)> =
             results.filter_map(|(hook, result)| Some((self.condition(site, hook?)?, result))).collect();
-        let lasts_while: Option<Condition> = given[3].and_then(|hook| self.condition(site, hook));
-        let [on_success, on_failure, on_halted, post]: [Script; 4] = [4, 5, 6, 7]
+        let lasts_while = given[3].and_then(|hook| self.condition(site, hook));
+        let [on_success, on_failure, on_halted, post] = [4, 5, 6, 7]
             .map(|position| given[position].and_then(|hook| self.script(site, hook)).unwrap_or_default());
         Some(Box::new(Hooks { shortcuts, lasts_while, on_success, on_failure, on_halted, post }))
     }

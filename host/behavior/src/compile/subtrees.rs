@@ -25,15 +25,14 @@ impl<'a> Compiler<'a> {
     /// Applies the overrides to a tree. Inside its replacement a tree is not replaced again, so that the
     /// replacement can use the original.
     fn definition(&self, tree: usize, within: &[usize]) -> (usize, &'a Definition<'a>) {
-        let tree: usize =
-            self.overrides.get(&tree).copied().filter(|other| !within.contains(other)).unwrap_or(tree);
+        let tree = self.overrides.get(&tree).copied().filter(|other| !within.contains(other)).unwrap_or(tree);
         (tree, &self.library.definitions[tree])
     }
 
     pub(super) fn root(&mut self, tree: usize, program: ProgramId) {
-        let (resolved, definition): (usize, &Definition<'_>) = self.definition(tree, &[]);
+        let (resolved, definition) = self.definition(tree, &[]);
         self.boards.push(Blackboard::default());
-        let site: Site = Site {
+        let site = Site {
             enclosing_programs: vec![program],
             board: 0,
             trees: vec![resolved],
@@ -42,9 +41,9 @@ impl<'a> Compiler<'a> {
         };
         for declaring in [&self.library.definitions[tree], definition] {
             for parameter in &declaring.parameters {
-                let slot: Slot = self.slot(&site, &parameter.name);
+                let slot = self.slot(&site, &parameter.name);
                 let default = parameter.default.as_ref().filter(|default| braced(default).is_none());
-                let model: Site = Site { file: declaring.model_file, ..site.clone() };
+                let model = Site { file: declaring.model_file, ..site.clone() };
                 self.entry(&site, slot).value_type = parameter.value_type.clone();
                 if let Some(Input::Constant(value)) =
                     default.and_then(|default| self.argument(&model, default, Some(parameter)))
@@ -56,7 +55,7 @@ impl<'a> Compiler<'a> {
         if self.check_child_count(definition.element, &site, 1..=1).is_none() {
             self.nodes = NODES_PER_TREE + 1;
         }
-        let first: &Element = definition.element.children.first().unwrap_or(&EMPTY_ROOT);
+        let first = definition.element.children.first().unwrap_or(&EMPTY_ROOT);
         self.node(first, &site, (ROOT, 0), self.library.definitions[tree].name.short.clone());
     }
 
@@ -67,19 +66,19 @@ impl<'a> Compiler<'a> {
         port: &Attribute,
         parameter: Option<&Parameter>,
     ) -> Option<Input> {
-        let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
+        let wanted = parameter.and_then(|parameter| parameter.value_type.as_ref());
         if let Some(wanted) = wanted.filter(|wanted| port.value.is_empty() && wanted.scalar != Scalar::Text) {
             return Some(Input::Constant(wanted.zero()));
         }
         if let Some(number) = plain_number(&port.value).filter(|_| wanted.is_none()) {
             return Some(Input::Constant(Value::Number(number)));
         }
-        let input: Input = self.input(site, port, wanted)?;
+        let input = self.input(site, port, wanted)?;
         if let (Input::Constant(value), Some(CastRole::Actor)) =
             (&input, parameter.and_then(|parameter| parameter.cast_role))
             && let Some(thing) = value.objects().find(|object| !self.library.content.is_humanoid(*object))
         {
-            let name: &str = &self.library.content.objects[thing.slot()].name;
+            let name = &self.library.content.objects[thing.slot()].name;
             return self.ok_or_report(
                 site,
                 Err(port
@@ -96,13 +95,13 @@ impl<'a> Compiler<'a> {
         site: &Site,
         node: Index,
     ) -> Option<Op> {
-        let (tree, definition): (usize, &Definition<'_>) = self.definition(named, &site.trees);
+        let (tree, definition) = self.definition(named, &site.trees);
         if let Some(start) = site.trees.iter().position(|other| *other == tree) {
             let names = site.trees[start..]
                 .iter()
                 .chain([&tree])
                 .map(|member| self.library.definitions[*member].name.short.as_str());
-            let problem: Problem = Problem::new(format!(
+            let problem = Problem::new(format!(
                 "a tree cannot contain itself: {}",
                 names.collect::<Vec<&str>>().join(" → ")
             ));
@@ -115,9 +114,9 @@ impl<'a> Compiler<'a> {
             self.check_child_count(element, site, 0..=0)?;
         }
         let is_set = |name: &str| element.value(name).and_then(flag_in).unwrap_or(false);
-        let is_remapped: bool = is_set("_autoremap") || is_set("__autoremap");
-        let is_shared: bool = is_set("__shared_blackboard");
-        let holder: Option<(ProgramId, Index)> = Some((site.program(), node));
+        let is_remapped = is_set("_autoremap") || is_set("__autoremap");
+        let is_shared = is_set("__shared_blackboard");
+        let holder = Some((site.program(), node));
         self.boards.push(Blackboard {
             parent: Some(site.board),
             holder,
@@ -126,18 +125,17 @@ impl<'a> Compiler<'a> {
             ..Blackboard::default()
         });
         let trees: Vec<usize> = site.trees.iter().copied().chain([tree]).collect();
-        let inner: Site = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
+        let inner = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
         // In format 3, a name without braces is an entry too.
-        let is_version_3: bool = self.library.files[site.file].1.is_version_3 && element.tag != "SubTreePlus";
+        let is_version_3 = self.library.files[site.file].1.is_version_3 && element.tag != "SubTreePlus";
 
-        let mut computed: Vec<(Slot, Input)> = Vec::new();
+        let mut computed = Vec::new();
         for port in ports_of(element) {
-            let parameter: Option<&Parameter> =
-                definition.parameters.iter().find(|parameter| parameter.name == port.name);
+            let parameter = definition.parameters.iter().find(|parameter| parameter.name == port.name);
             if parameter.is_none() && tree == named {
                 self.ok_or_report(site, require_port(definition, port));
             }
-            let is_unfilled: bool =
+            let is_unfilled =
                 port.value.is_empty() && parameter.is_some_and(|parameter| parameter.default.is_some());
             if !is_unfilled {
                 computed.extend(self.bind_argument(site, &inner, (port, parameter), is_version_3));
@@ -145,11 +143,10 @@ impl<'a> Compiler<'a> {
         }
         for parameter in &definition.parameters {
             if !self.boards[inner.board].bound.contains_key(&parameter.name) {
-                let model: Site = Site { file: definition.model_file, ..site.clone() };
-                let is_missing: bool = parameter.is_required() && !(is_version_3 || is_remapped || is_shared);
+                let model = Site { file: definition.model_file, ..site.clone() };
+                let is_missing = parameter.is_required() && !(is_version_3 || is_remapped || is_shared);
                 if is_missing {
-                    let problem: Problem =
-                        Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
+                    let problem = Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
                     self.report(site, problem.at(element.span.clone()));
                 }
                 computed.extend(self.bind_default(&model, &inner, parameter, is_remapped || is_shared));
@@ -170,11 +167,11 @@ impl<'a> Compiler<'a> {
         (port, parameter): (&Attribute, Option<&Parameter>),
         is_version_3: bool,
     ) -> Option<(Slot, Input)> {
-        let wanted: Option<&ValueType> = parameter.and_then(|parameter| parameter.value_type.as_ref());
+        let wanted = parameter.and_then(|parameter| parameter.value_type.as_ref());
         let bare = Some(port.value.trim()).filter(|key| is_version_3 && is_key(key));
         if let Some(key) = braced(port).filter(|key| self.names_entry(outer, key)).or(bare) {
-            let slot: Slot = self.slot(outer, key);
-            let entry_type: Option<ValueType> = self.entry(outer, slot).value_type.clone();
+            let slot = self.slot(outer, key);
+            let entry_type = self.entry(outer, slot).value_type.clone();
             // An object passed as a position must be converted, so its entry cannot be shared.
             if entry_type
                 .as_ref()
@@ -186,7 +183,7 @@ impl<'a> Compiler<'a> {
                 return None;
             }
         }
-        let slot: Slot = self.add_entry(inner, &port.name);
+        let slot = self.add_entry(inner, &port.name);
         self.boards[inner.board].bound.insert(port.name.clone(), slot);
         self.entry(inner, slot).value_type = wanted.cloned();
         match self.argument(outer, port, parameter)? {
@@ -205,13 +202,13 @@ impl<'a> Compiler<'a> {
         parameter: &Parameter,
         is_remapped: bool,
     ) -> Option<(Slot, Input)> {
-        let default: Option<Attribute> =
+        let default =
             parameter.default.clone().map(|default| Attribute { name: parameter.name.clone(), ..default });
         if let Some(default) = default.as_ref().filter(|default| !is_remapped || braced(default).is_some()) {
             return self.bind_argument(model, inner, (default, Some(parameter)), false);
         }
-        let slot: Slot = self.slot(inner, &parameter.name);
-        let entry_type: Option<ValueType> = self.entry(inner, slot).value_type.clone();
+        let slot = self.slot(inner, &parameter.name);
+        let entry_type = self.entry(inner, slot).value_type.clone();
         if let (Some(entry_type), Some(wanted), Some(default)) =
             (&entry_type, &parameter.value_type, &default)
         {
@@ -238,16 +235,14 @@ impl<'a> Compiler<'a> {
         is_race: Input,
     ) -> Option<Op> {
         if self.program(site).depth == FOR_EACH_NESTING {
-            let problem: Problem =
-                Problem::new(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most"));
+            let problem = Problem::new(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most"));
             return self.ok_or_report(site, Err(problem.at(element.span.clone())));
         }
-        let port: &Attribute = element.attribute("items")?;
-        let names_objects: bool = braced(port).is_none()
+        let port = element.attribute("items")?;
+        let names_objects = braced(port).is_none()
             && storm_world::list_items(&port.value).all(|name| self.library.content.find(name).is_some());
-        let items: Input =
-            self.input(site, port, names_objects.then_some(&ValueType::OBJECT.listed(true)))?;
-        let list: Option<ValueType> = match &items {
+        let items = self.input(site, port, names_objects.then_some(&ValueType::OBJECT.listed(true)))?;
+        let list = match &items {
             Input::Entry(slot) => self.entry(site, *slot).value_type.clone(),
             Input::Formula(formula) if !formula.expression.is_dynamic() => {
                 Some(formula.expression.value_type().clone())
@@ -261,19 +256,18 @@ impl<'a> Compiler<'a> {
                 port.locate(Problem::new(format!("`items` takes a list, and this is {found}"))),
             );
         }
-        let body: ProgramId = self.programs.len() as ProgramId;
-        let outer: &Program = self.program(site);
-        let path: String =
-            format!("{}/{}", outer.labels[node as usize].path, identify(&element.children[0]).0);
-        let program: Program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };
+        let body = self.programs.len() as ProgramId;
+        let outer = self.program(site);
+        let path = format!("{}/{}", outer.labels[node as usize].path, identify(&element.children[0]).0);
+        let program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };
         self.programs.push(program);
-        let inner: Site = Site {
+        let inner = Site {
             enclosing_programs: site.enclosing_programs.iter().copied().chain([body]).collect(),
             ..site.clone()
         };
         let mut add_port_entry = |name: &str, value_type: Option<ValueType>| {
-            let port: &Attribute = element.attribute(name).filter(|port| !port.value.is_empty())?;
-            let slot: Slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
+            let port = element.attribute(name).filter(|port| !port.value.is_empty())?;
+            let slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
             self.entry(&inner, slot).value_type = value_type;
             Some(slot)
         };

@@ -8,8 +8,7 @@ use storm_world::{Datum, ObjectId, Phrase, Value, World};
 
 use crate::limits::WAITING_EVENTS;
 use crate::memory::RunId;
-use crate::program::Program;
-use crate::{BehaviorEvent, CastRole, EndStatus, SmartEventInfo, Tree, TreeSet};
+use crate::{BehaviorEvent, CastRole, EndStatus, SmartEventInfo, TreeSet};
 
 /// A request to start a smart event.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,9 +76,9 @@ impl SmartEvent {
 
     /// Checks the arguments, and collects the cast from them in the order of the tree's parameters.
     fn collect_cast(&mut self, (tree_set, world): (&TreeSet, &World)) -> Result<(), Phrase> {
-        let tree: &Tree = &tree_set.trees[self.tree];
-        let program: &Program = &tree_set.programs[tree.program as usize];
-        let mut seen: BTreeSet<ObjectId> = BTreeSet::new();
+        let tree = &tree_set.trees[self.tree];
+        let program = &tree_set.programs[tree.program as usize];
+        let mut seen = BTreeSet::new();
         for (name, value) in &mut self.arguments {
             if let Ok(Some(wanted)) = tree_set.argument_type(self.tree, name) {
                 let problem = || Datum::Text(format!("`{name}` must be {wanted}"));
@@ -89,7 +88,7 @@ impl SmartEvent {
             }
         }
         for parameter in tree.parameters.iter().filter(|parameter| parameter.cast_role.is_some()) {
-            let given: Option<&Value> =
+            let given =
                 self.arguments.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
             let default =
                 || program.entries[program.find_entry(&parameter.name)?.index as usize].initial.as_ref();
@@ -128,9 +127,9 @@ impl SmartEvents {
         event_request: &SmartEventRequest,
         behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<u64, Phrase> {
-        let (tree_set, world): (&TreeSet, &World) = context;
+        let (tree_set, world) = context;
         let settings = tree_set.trees[event_request.tree].settings;
-        let mut smart_event: SmartEvent = SmartEvent {
+        let mut smart_event = SmartEvent {
             tree: event_request.tree,
             priority: event_request.priority.unwrap_or(settings.priority),
             arguments: event_request.arguments.clone(),
@@ -141,7 +140,7 @@ impl SmartEvents {
             leaving: Vec::new(),
         };
         self.count += 1;
-        let number: u64 = self.count;
+        let number = self.count;
         if let Err(reason) = smart_event.collect_cast(context) {
             behavior_events.push(BehaviorEvent::Dropped {
                 event: smart_event.info(number, context),
@@ -179,14 +178,14 @@ impl SmartEvents {
         context: (&TreeSet, &World),
         behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<(), Phrase> {
-        let (tree_set, world): (&TreeSet, &World) = context;
+        let (tree_set, world) = context;
         let Some(mut smart_event) = self.all.remove(&number) else { return Ok(()) };
-        let can_wait: bool =
+        let can_wait =
             matches!(smart_event.phase, SmartEventPhase::Waiting { until } if until > world.tick());
         let rival = |member: &ObjectId| {
             Some((*member, self.holding(*member).filter(|other| other.priority >= smart_event.priority)?))
         };
-        let reason: Phrase = match (
+        let reason = match (
             smart_event.cast.iter().find(|member| !world.exists(**member)),
             smart_event.cast.iter().find_map(rival),
         ) {
@@ -242,7 +241,7 @@ impl SmartEvents {
     }
 
     pub(crate) fn remove(&mut self, number: u64) -> Option<SmartEvent> {
-        let smart_event: SmartEvent = self.all.remove(&number)?;
+        let smart_event = self.all.remove(&number)?;
         for member in &smart_event.cast {
             if self.claims.get(member) == Some(&number) {
                 self.claims.remove(member);

@@ -107,10 +107,10 @@ impl State {
         context: (&TreeSet, &World),
         behavior_events: &mut Vec<BehaviorEvent>,
     ) {
-        let (tree_set, world): (&TreeSet, &World) = context;
+        let (tree_set, world) = context;
         for (position, trigger) in tree_set.triggers.iter().enumerate() {
             for anchor in &trigger.anchors {
-                let is_due: bool = match trigger.cause {
+                let is_due = match trigger.cause {
                     Cause::Verb(..) => false,
                     Cause::Change => true,
                     Cause::Every(ticks) => ((Random::from_seed(world.seed(), anchor.1).next_u64() >> 8)
@@ -155,12 +155,12 @@ impl State {
         (anchor, key): (Option<ObjectId>, u64),
         mut slots: Vec<Value>,
     ) -> Result<Option<SmartEventRequest>, String> {
-        let trigger: &Trigger = &tree_set.triggers[position];
-        let holds: bool = trigger
+        let trigger = &tree_set.triggers[position];
+        let holds = trigger
             .when
             .as_ref()
             .map_or(Ok(true), |when| evaluate(world, when, &slots).map(|value| value.is_true()))?;
-        let is_due: bool = match trigger.cause {
+        let is_due = match trigger.cause {
             Cause::Change if holds => self.triggers.raised.insert((position, anchor)),
             Cause::Change => self.triggers.raised.remove(&(position, anchor)),
             _ => true,
@@ -168,24 +168,24 @@ impl State {
         if !(holds && is_due) {
             return Ok(None);
         }
-        let priority: i64 = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].settings.priority);
-        let mut random: Random = Random::for_tick(world, key);
-        let mut taken: BTreeSet<ObjectId> = BTreeSet::new();
-        let mut arguments: Vec<(String, Value)> = Vec::new();
+        let priority = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].settings.priority);
+        let mut random = Random::for_tick(world, key);
+        let mut taken = BTreeSet::new();
+        let mut arguments = Vec::new();
         for Casting { name, among, only, count, is_list } in &trigger.castings {
-            let wanted: usize = count
+            let wanted = count
                 .start()
                 .saturating_add((random.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
-            let mut chosen: Vec<Value> = Vec::new();
+            let mut chosen = Vec::new();
             for candidate in evaluate(world, among, &slots)?.objects() {
-                let is_free: bool = self
+                let is_free = self
                     .smart_events
                     .holding(candidate)
                     .is_none_or(|smart_event| trigger.preempts && smart_event.priority < priority)
                     && !self.commanded.contains_key(&candidate);
                 if chosen.len() < wanted && is_free && !taken.contains(&candidate) {
                     slots.push(Value::object(candidate));
-                    let fits: bool = only.as_ref().map_or(Ok(true), |only| {
+                    let fits = only.as_ref().map_or(Ok(true), |only| {
                         evaluate(world, only, &slots).map(|value| value.is_true())
                     })?;
                     chosen.extend(slots.pop().filter(|_| fits && taken.insert(candidate)));
@@ -194,12 +194,12 @@ impl State {
             if chosen.len() < *count.start() {
                 return Ok(None);
             }
-            let value: Value = if *is_list { Value::list(chosen) } else { chosen.pop().unwrap_or_default() };
+            let value = if *is_list { Value::list(chosen) } else { chosen.pop().unwrap_or_default() };
             slots.push(value.clone());
             arguments.push((name.clone(), value));
         }
         for (name, expression) in &trigger.arguments {
-            let value: Value = evaluate(world, expression, &slots)?;
+            let value = evaluate(world, expression, &slots)?;
             slots.push(value.clone());
             arguments.push((name.clone(), value));
         }

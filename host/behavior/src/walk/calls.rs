@@ -1,16 +1,16 @@
 //! Calls a plugin's node: builds the row that it is sent, and acts on its answer.
 
-use storm_world::catalog::{Field, NodeKind};
+use storm_world::catalog::Field;
 use storm_world::declarations::Shape;
 use storm_world::plugin::Trap;
-use storm_world::{Audience, Cue, NodeColumn, NodeRows, Phrase, PluginFailure, Reply, Request, Value};
+use storm_world::{Audience, Cue, NodeColumn, Phrase, PluginFailure, Reply, Request, Value};
 
 use super::{NodeError, Step, Walk};
+use crate::BehaviorEvent;
 use crate::limits::{CALLS_PER_NODE, CALLS_PER_TICK};
 use crate::memory::{Mark, asked};
 use crate::program::Status::{Failure, Running, Skipped, Stopping, Success};
-use crate::program::{FieldSource, Index, Input, Node, Op};
-use crate::{BehaviorEvent, NodeSource};
+use crate::program::{FieldSource, Index, Input, Op};
 
 /// A plugin's answer for one row.
 pub(super) struct Answer<'a> {
@@ -22,7 +22,7 @@ pub(super) struct Answer<'a> {
 impl Walk<'_, '_> {
     #[inline]
     pub(super) fn enter_plugin(&mut self, index: Index, mark: Mark) -> Result<Step, NodeError> {
-        let cue: Cue = match mark.count() {
+        let cue = match mark.count() {
             _ if !mark.is(Running) => Cue::Start,
             0 => Cue::Tick,
             _ if !self.node(index).children.is_empty() => Cue::Tick,
@@ -46,11 +46,11 @@ impl Walk<'_, '_> {
         {
             return Err("its plugin has failed here before".to_owned());
         }
-        let position: usize = kind.index();
-        let definition: &NodeKind = self.scheduler.world.catalog().node(*kind);
+        let position = kind.index();
+        let definition = self.scheduler.world.catalog().node(*kind);
         self.scheduler.open_batch(position, definition);
         for (column, (source, field)) in fields.iter().zip(&definition.fields).enumerate() {
-            let number: f64 = match source {
+            let number = match source {
                 FieldSource::Number(number) => *number,
                 FieldSource::Register(register) => {
                     self.scheduler.memory.registers[self.registers + *register as usize]
@@ -81,7 +81,7 @@ impl Walk<'_, '_> {
         source: &FieldSource,
         field: &Field,
     ) -> Result<(), NodeError> {
-        let value: Result<Value, NodeError> = match source {
+        let value = match source {
             FieldSource::Input(input) => self.read(input, &field.value_type),
             FieldSource::Entry { slot, is_read: true } if self.entry(*slot).is_some() => {
                 self.read(&Input::Entry(*slot), &field.value_type)
@@ -91,7 +91,7 @@ impl Walk<'_, '_> {
         };
         let value =
             value.and_then(|value| field.validate(&value).map(|()| value).map_err(|problem| problem.message));
-        let rows: &mut NodeRows = &mut self.scheduler.batches[batch].rows;
+        let rows = &mut self.scheduler.batches[batch].rows;
         value.map(|value| rows.push(column, &value)).map_err(|error| {
             rows.abandon_row(column);
             format!("`{}`: {error}", field.name)
@@ -100,7 +100,7 @@ impl Walk<'_, '_> {
 
     #[inline]
     pub(super) fn take_answer(&mut self, index: Index, answer: Answer<'_>) -> Step {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         let Op::Plugin { fields, is_action, kind } = &node.op else { return Step::Done };
         for (source, column) in fields.iter().zip(answer.columns) {
             match (source, column) {
@@ -154,8 +154,8 @@ impl Walk<'_, '_> {
                 &Trap("only an action makes requests, and not once it is halted".to_owned()),
             );
         }
-        let wake: u64 = self.task().wake;
-        let step: Step = self.take_answer(index, answer);
+        let wake = self.task().wake;
+        let step = self.take_answer(index, answer);
         if let (Step::Leave(_, Running), Some(request)) = (step, request) {
             self.task().wake = wake;
             self.queue_request(index, request);
@@ -173,7 +173,7 @@ impl Walk<'_, '_> {
         row: usize,
         reply: Reply,
     ) -> Result<(), NodeError> {
-        let value: Value = match column {
+        let value = match column {
             NodeColumn::Numbers(numbers) => Value::Number(numbers[row] + 0.0),
             NodeColumn::Values(values) => values[row].clone(),
             NodeColumn::Unchanged => return Ok(()),
@@ -194,7 +194,7 @@ impl Walk<'_, '_> {
     }
 
     fn tick_or_halt_child(&mut self, index: Index, position: usize, reply: Reply) -> Step {
-        let children: &[Index] = &self.node(index).children;
+        let children = &self.node(index).children;
         let Some(child) = children.get(position).copied() else {
             return self.plugin_failed(
                 index,
@@ -210,7 +210,7 @@ impl Walk<'_, '_> {
 
     fn report_refusal(&mut self, node: Index, reason: Phrase) {
         self.scheduler.set_reason(self.run, &reason.to_english(Audience::Trainee));
-        let source: NodeSource = self.scheduler.source(self.run, node);
+        let source = self.scheduler.source(self.run, node);
         self.scheduler.output.behavior_events.push(BehaviorEvent::Refused {
             source,
             agent: self.agent,
@@ -223,7 +223,7 @@ impl Walk<'_, '_> {
     #[cold]
     pub(super) fn plugin_failed(&mut self, node: Index, Trap(cause): &Trap) -> Step {
         if let Op::Plugin { kind, .. } = &self.node(node).op {
-            let kind: &NodeKind = self.scheduler.world.catalog().node(*kind);
+            let kind = self.scheduler.world.catalog().node(*kind);
             self.scheduler.output.behavior_events.push(BehaviorEvent::PluginFailure(PluginFailure {
                 plugin: kind.provider.clone(),
                 kind: kind.name.short.clone(),

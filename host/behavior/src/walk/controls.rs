@@ -5,11 +5,11 @@ use storm_world::{Cue, Value, ValueType};
 use super::{NodeError, Step, Walk};
 use crate::chance::{Random, random_key};
 use crate::program::Status::{self, Failure, Running, Skipped, Stopping, Success};
-use crate::program::{Index, Input, Node, Op, SeriesKind, Slot};
+use crate::program::{Index, Input, Op, SeriesKind, Slot};
 
 impl Walk<'_, '_> {
     pub(super) fn enter_control(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         Ok(match &node.op {
             Op::Shuffle { weights, order, .. } => {
                 if is_start {
@@ -28,7 +28,7 @@ impl Walk<'_, '_> {
             Op::IfThenElse | Op::TryCatch { .. } => Step::Enter(node.children[self.mark(index).count()]),
             Op::WhileDoElse => Step::Enter(index + 1),
             Op::Switch { variable, cases } => {
-                let chosen: usize = match self.read_if_set(variable)? {
+                let chosen = match self.read_if_set(variable)? {
                     Some(value) => self.first_equal(&value, cases)?,
                     None => cases.len(),
                 };
@@ -48,8 +48,8 @@ impl Walk<'_, '_> {
         status: Status,
         is_immediate: bool,
     ) -> Result<Step, NodeError> {
-        let node: &Node = self.node(index);
-        let next: Option<Index> = node.children.get(position + 1).copied();
+        let node = self.node(index);
+        let next = node.children.get(position + 1).copied();
         Ok(match node.op {
             Op::Reactive { .. } if status == Running => {
                 // The earlier children must be tested again in the next tick.
@@ -87,8 +87,8 @@ impl Walk<'_, '_> {
         status: Status,
         is_immediate: bool,
     ) -> Result<Step, NodeError> {
-        let node: &Node = self.node(index);
-        let last: usize = node.children.len() - 1;
+        let node = self.node(index);
+        let last = node.children.len() - 1;
         Ok(match node.op {
             Op::Shuffle { ends_on, .. } if status == Running || status == ends_on => {
                 Step::Leave(index, status)
@@ -123,7 +123,7 @@ impl Walk<'_, '_> {
                     self.exhausted(index, &node.children[..last], Failure)
                 }
                 _ => {
-                    let next: usize = if status == Failure { last } else { position + 1 };
+                    let next = if status == Failure { last } else { position + 1 };
                     self.mark(index).set_count(next);
                     Step::Enter(node.children[next])
                 }
@@ -144,13 +144,13 @@ impl Walk<'_, '_> {
     /// The result of a node that has run all its children without ending early.
     #[inline]
     fn exhausted(&mut self, index: Index, children: &[Index], ends_on: Status) -> Step {
-        let are_skipped: bool = children.iter().all(|child| self.mark(*child).is(Skipped));
+        let are_skipped = children.iter().all(|child| self.mark(*child).is(Skipped));
         Step::Leave(index, if are_skipped { Skipped } else { ends_on.opposite() })
     }
 
     /// Ticks one child, after halting the others from `first` on.
     fn branch(&mut self, index: Index, chosen: usize, first: usize) -> Step {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         if !matches!(node.op, Op::IfThenElse) {
             self.task().wake = 0;
         }
@@ -182,8 +182,8 @@ impl Walk<'_, '_> {
 
     /// A number of children, and whether it was negative, and so counted back from all of them.
     fn threshold(&self, index: Index, input: &Input) -> Result<(usize, bool), NodeError> {
-        let given: f64 = self.number(input)?;
-        let children: usize = self.node(index).children.len();
+        let given = self.number(input)?;
+        let children = self.node(index).children.len();
         Ok((if given < 0.0 { children as f64 + given + 1.0 } else { given } as usize, given < 0.0))
     }
 
@@ -191,9 +191,9 @@ impl Walk<'_, '_> {
         let Op::Parallel { successes, failures } = &self.node(index).op else { return Ok(None) };
         let ((needed, counts_skipped), (fatal, _)) =
             (self.threshold(index, successes)?, self.threshold(index, failures)?);
-        let [succeeded, failed, skipped]: [usize; 3] =
+        let [succeeded, failed, skipped] =
             [Success, Failure, Skipped].map(|status| self.count_children(index, status));
-        let children: usize = self.node(index).children.len();
+        let children = self.node(index).children.len();
         Ok(match succeeded + if counts_skipped { skipped } else { 0 } {
             enough if enough >= needed => Some(Success),
             _ if failed >= fatal || children - failed < needed => Some(Failure),
@@ -204,12 +204,12 @@ impl Walk<'_, '_> {
     /// Enters the next unfinished child of a parallel node. If none is left in this tick, returns the node's
     /// status.
     fn next_parallel(&mut self, index: Index, from: usize) -> Result<Step, NodeError> {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         if let Some(next) = node.children[from..].iter().find(|child| !self.mark(**child).status().is_done())
         {
             return Ok(Step::Enter(*next));
         }
-        let status: Status = match &node.op {
+        let status = match &node.op {
             _ if node.children.iter().any(|child| !self.mark(*child).status().is_done()) => Running,
             _ if self.count_children(index, Skipped) == node.children.len() => Skipped,
             Op::ParallelAll { failures } => {
@@ -224,8 +224,8 @@ impl Walk<'_, '_> {
     }
 
     fn shuffle(&mut self, index: Index, weights: Option<&Input>, order: Slot) -> Result<(), NodeError> {
-        let children: usize = self.node(index).children.len();
-        let weights: Vec<f64> = match weights {
+        let children = self.node(index).children.len();
+        let weights = match weights {
             Some(weights) => self
                 .read(weights, &ValueType::NUMBER.listed(true))?
                 .items()
@@ -237,8 +237,8 @@ impl Walk<'_, '_> {
         if weights.len() != children {
             return Err(format!("it has {} weights for {children} children", weights.len()));
         }
-        let agent: String = self.agent.map(|agent| self.scheduler.world.name(agent)).unwrap_or_default();
-        let mut random: Random =
+        let agent = self.agent.map(|agent| self.scheduler.world.name(agent)).unwrap_or_default();
+        let mut random =
             Random::for_tick(self.scheduler.world, random_key(&[&agent, &self.label(index).path]));
         self.reset_children(index);
         self.write(
@@ -249,9 +249,8 @@ impl Walk<'_, '_> {
 
     /// Drops `passed` children from the front of the remaining order, and ticks the next child.
     fn next_shuffled(&mut self, index: Index, order: Slot, passed: usize) -> Step {
-        let node: &Node = self.node(index);
-        let stored: &mut Option<Value> =
-            &mut self.scheduler.memory.values[self.values + order.index as usize];
+        let node = self.node(index);
+        let stored = &mut self.scheduler.memory.values[self.values + order.index as usize];
         if passed > 0 {
             *stored = stored.take().map(|all| Value::list(all.items().iter().skip(passed).cloned()));
         }

@@ -13,12 +13,12 @@ const FOR_EVER: f64 = -1.0;
 
 impl Walk<'_, '_> {
     pub(super) fn enter_decorator(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
-        let has_passed: bool = self.mark(index).count() == PASSED;
-        let early_exit: Option<Step> = match &self.node(index).op {
+        let has_passed = self.mark(index).count() == PASSED;
+        let early_exit = match &self.node(index).op {
             Op::Timeout(time) => self.time_out(index, time, is_start)?,
             Op::Equal { values: [one, other], otherwise } => {
                 self.task().wake = 0;
-                let value: Option<Value> = self.read_if_set(one)?;
+                let value = self.read_if_set(one)?;
                 match value.map(|value| self.first_equal(&value, std::slice::from_ref(other))) {
                     Some(Ok(0)) => None,
                     _ => Some(self.finish(index, self.status(otherwise)?)),
@@ -134,11 +134,11 @@ impl Walk<'_, '_> {
         time: &Time,
         is_start: bool,
     ) -> Result<bool, NodeError> {
-        let now: u64 = self.scheduler.world.tick();
+        let now = self.scheduler.world.tick();
         if is_start {
             *self.register(index) = (now + self.ticks(time)?) as f64;
         }
-        let due: u64 = *self.register(index) as u64;
+        let due = *self.register(index) as u64;
         if due > now {
             self.wake_at(due);
         } else {
@@ -148,8 +148,8 @@ impl Walk<'_, '_> {
     }
 
     fn time_out(&mut self, index: Index, time: &Time, is_start: bool) -> Result<Option<Step>, NodeError> {
-        let is_set: bool = is_start || *self.register(index) != 0.0;
-        let is_over: bool = is_set && self.has_waited(index, time, is_start)? && !is_start;
+        let is_set = is_start || *self.register(index) != 0.0;
+        let is_over = is_set && self.has_waited(index, time, is_start)? && !is_start;
         if is_over {
             self.scheduler
                 .set_reason(self.run, &format!("{} ran out of time", self.label(index + 1).title()));
@@ -159,11 +159,11 @@ impl Walk<'_, '_> {
 
     pub(super) fn is_updated(&mut self, index: Index, slot: Slot) -> bool {
         let (holder, entry) = self.scheduler.memory.locate(self.scheduler.programs, self.run, slot);
-        let writes: f64 = entry
+        let writes = entry
             .write_counter
             .map_or(0.0, |stamp| self.scheduler.memory.registers[(holder.registers + stamp) as usize]);
         // A starting value counts as a write.
-        let version: Option<f64> =
+        let version =
             self.scheduler.memory.get(self.scheduler.programs, self.run, slot).map(|_| writes + 1.0);
         version.is_some_and(|version| std::mem::replace(self.register(index), version) != version)
     }
@@ -185,13 +185,13 @@ impl Walk<'_, '_> {
         let copied = Input::Entry(copy);
         let queue = if self.entry(copy).is_some() { &copied } else { queue };
         let Some(stored) = self.read_if_set(queue)? else { return Ok(None) };
-        let all: Value = self.read(queue, &item.clone().listed(true))?;
+        let all = self.read(queue, &item.clone().listed(true))?;
         if let (Input::Entry(slot), Some((first, rest))) = (queue, all.items().split_first()) {
             let slot = if matches!(stored, Value::List(_)) { *slot } else { copy };
             return self.write(slot, Value::list(rest.iter().cloned())).map(|()| Some(first.clone()));
         }
-        let taken: f64 = if is_start { 0.0 } else { *self.register(index) };
-        let next: Option<Value> = all.items().get(taken as usize).cloned();
+        let taken = if is_start { 0.0 } else { *self.register(index) };
+        let next = all.items().get(taken as usize).cloned();
         *self.register(index) = taken + f64::from(u8::from(next.is_some()));
         Ok(next)
     }

@@ -39,10 +39,10 @@ fn flow(node: &Node) -> (Flow, Status) {
 
 pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
     let link = |(index, node): (usize, &Node)| {
-        let parent: &Node = &nodes[node.parent as usize];
-        let is_bare: bool = node.hooks.is_none();
-        let (parent_flow, ends_on): (Flow, Status) = flow(parent);
-        let is_plain: bool = is_bare && index != ROOT as usize && !super::keeps_position(&node.op, Failure);
+        let parent = &nodes[node.parent as usize];
+        let is_bare = node.hooks.is_none();
+        let (parent_flow, ends_on) = flow(parent);
+        let is_plain = is_bare && index != ROOT as usize && !super::keeps_position(&node.op, Failure);
         Link {
             parent: node.parent,
             next: parent.children.get(usize::from(node.position) + 1).copied().unwrap_or(ROOT),
@@ -58,17 +58,17 @@ pub(crate) fn links(nodes: &[Node]) -> Vec<Link> {
 /// Takes as many steps as the fast path can, and returns the first that it cannot.
 #[inline(always)]
 pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: Step) -> Step {
-    let (mut index, status): (Index, Status) = match step {
+    let (mut index, status) = match step {
         Step::Enter(index) => return descend(links, marks, index),
         Step::Leave(index, status @ (Running | Success | Failure)) => (index, status),
         _ => return step,
     };
     loop {
-        let link: Link = links[index as usize];
-        let mark: Mark = marks[index as usize];
-        let is_last: bool = status == Running || status == link.ends_on;
+        let link = links[index as usize];
+        let mark = marks[index as usize];
+        let is_last = status == Running || status == link.ends_on;
         // While one child of a reactive node runs, no other does.
-        let may_halt: bool = link.parent_flow == Flow::Reactive && is_last && !mark.is(Running);
+        let may_halt = link.parent_flow == Flow::Reactive && is_last && !mark.is(Running);
         if link.parent_flow == Flow::Other
             || mark.is(Stopping)
             || (may_halt && is_running(links, marks, link.next))
@@ -94,8 +94,8 @@ pub(super) fn glide(links: &[Link], marks: &mut [Mark], wake: &mut u64, step: St
 #[inline(always)]
 fn descend(links: &[Link], marks: &[Mark], mut index: Index) -> Step {
     loop {
-        let link: Link = links[index as usize];
-        let mark: Mark = marks[index as usize];
+        let link = links[index as usize];
+        let mark = marks[index as usize];
         if link.flow == Flow::Other || mark.is(Stopping) {
             return Step::Enter(index);
         }

@@ -8,7 +8,7 @@ use crate::VisitKind;
 use crate::limits::STOPPING_TICKS;
 use crate::memory::asked;
 use crate::program::Status::{Halted, Running, Stopping};
-use crate::program::{Index, Node, Op, ROOT};
+use crate::program::{Index, Op, ROOT};
 
 /// The mark's count in a plugin's node that has been sent its halt.
 const HALT_SENT: usize = 1;
@@ -46,7 +46,7 @@ impl Walk<'_, '_> {
 
     #[inline(never)]
     fn halt_all(&mut self, nodes: impl Iterator<Item = Index>, next: Step) -> Step {
-        let mut stops: Vec<Index> = Vec::new();
+        let mut stops = Vec::new();
         nodes.for_each(|node| self.halt(node, &mut stops));
         if stops.is_empty() { next } else { self.after_stops(stops, next) }
     }
@@ -62,11 +62,11 @@ impl Walk<'_, '_> {
 
     /// Halts a node and its descendants. Adds those that need cleanup to `stops`, the deepest first.
     fn halt(&mut self, index: Index, stops: &mut Vec<Index>) {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         if !self.mark(index).is(Running) {
             return;
         }
-        let catches: bool = self.cleans_up(&node.op);
+        let catches = self.cleans_up(&node.op);
         // A catch that is already running is left to finish.
         node.children[..node.children.len() - usize::from(catches)]
             .iter()
@@ -77,7 +77,7 @@ impl Walk<'_, '_> {
         {
             self.withdraw_request(index);
         }
-        let has_work: bool = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
+        let has_work = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
         stops.extend(has_work.then_some(index));
         self.mark(index).set_status(if has_work { Stopping } else { Halted });
         if !keeps_position(&node.op, Halted) {
@@ -102,9 +102,8 @@ impl Walk<'_, '_> {
 
     /// Halts the running leaves but not their ancestors, so that the tree can resume from the same position.
     fn pause(&mut self, index: Index, stops: &mut Vec<Index>) {
-        let node: &Node = self.node(index);
-        let has_result: bool =
-            matches!(node.op, Op::Verb { .. }) && self.mark(index).count() != asked::WAITING;
+        let node = self.node(index);
+        let has_result = matches!(node.op, Op::Verb { .. }) && self.mark(index).count() != asked::WAITING;
         if self.cleans_up(&node.op) || (node.children.is_empty() && !has_result) {
             self.halt(index, stops);
         } else if self.mark(index).is(Running) {
@@ -113,11 +112,11 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn stop(&mut self, index: Index) -> Step {
-        let node: &Node = self.node(index);
+        let node = self.node(index);
         match (&node.op, node.children.last()) {
             _ if !self.mark(index).is(Stopping) => Step::Next,
             (Op::Plugin { .. }, _) => {
-                let is_halt_sent: bool = self.mark(index).count() == HALT_SENT;
+                let is_halt_sent = self.mark(index).count() == HALT_SENT;
                 self.mark(index).set_count(HALT_SENT);
                 Step::Call(index, if is_halt_sent { Cue::Stopping } else { Cue::Halt })
             }

@@ -1,6 +1,6 @@
 //! Runs the leaves that the host implements.
 
-use storm_world::{Audience, ObjectId, Request, Value, ValueType};
+use storm_world::{Audience, Request, Value, ValueType};
 
 use super::{LeafRequest, NodeError, Step, Walk};
 use crate::SmartEventRequest;
@@ -10,7 +10,7 @@ use crate::program::{Index, Input, Op};
 
 impl Walk<'_, '_> {
     pub(super) fn enter_leaf(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {
-        let status: Status = match &self.node(index).op {
+        let status = match &self.node(index).op {
             Op::Constant(status) => *status,
             Op::Script(script) => self.run_script(script).map(|()| Success)?,
             Op::Test(test) => Status::from_success(self.holds(test)?),
@@ -33,7 +33,7 @@ impl Walk<'_, '_> {
                 }
             }
             Op::Mock(statuses) => {
-                let turn: usize = *self.register(index) as usize % statuses.len();
+                let turn = *self.register(index) as usize % statuses.len();
                 *self.register(index) = ((turn + 1) % statuses.len()) as f64;
                 return Ok(self.return_status(index, statuses[turn]));
             }
@@ -46,7 +46,7 @@ impl Walk<'_, '_> {
                     .zip(&form.arguments)
                     .map(|(input, field)| self.read(input, &field.value_type));
                 let values: Vec<Value> = values.collect::<Result<_, _>>()?;
-                let actor: Option<ObjectId> = self.read(actor, &ValueType::OBJECT)?.as_object();
+                let actor = self.read(actor, &ValueType::OBJECT)?.as_object();
                 self.queue_request(index, form.request(actor, &values)?);
                 Running
             }
@@ -62,7 +62,7 @@ impl Walk<'_, '_> {
 
     pub(super) fn queue_request(&mut self, node: Index, request: Request) {
         self.mark(node).set_count(asked::WAITING);
-        let is_cleanup: bool = !self.task().deferred.is_empty() || self.scheduler.is_cleaning_up(self.task);
+        let is_cleanup = !self.task().deferred.is_empty() || self.scheduler.is_cleaning_up(self.task);
         self.scheduler.output.requests.push(LeafRequest { run: self.run, node, request, is_cleanup });
     }
 
@@ -73,7 +73,7 @@ impl Walk<'_, '_> {
         arguments: &[(String, Input)],
     ) -> Result<Status, NodeError> {
         let arguments = arguments.iter().map(|(name, input)| Ok((name.clone(), self.read_any(input)?)));
-        let event_request: SmartEventRequest = SmartEventRequest {
+        let event_request = SmartEventRequest {
             tree,
             priority: priority
                 .map(|priority| self.number(priority))

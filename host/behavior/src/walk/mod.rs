@@ -18,7 +18,7 @@ use storm_world::{Cue, ObjectId};
 
 use crate::memory::{Mark, RunId};
 use crate::program::{Hooks, Index, Label, Node, Op, Program, ROOT, Status};
-use crate::{BehaviorEvent, NodeSource, Visit, VisitKind};
+use crate::{BehaviorEvent, Visit, VisitKind};
 pub(crate) use glide::{Link, links};
 pub(crate) use relay::{Relay, relays};
 pub(crate) use rounds::{LeafRequest, Output, Scheduler, Signal};
@@ -92,7 +92,7 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn register(&mut self, node: Index) -> &mut f64 {
-        let register: usize = self.node(node).first_register as usize;
+        let register = self.node(node).first_register as usize;
         &mut self.scheduler.memory.registers[self.registers + register]
     }
 
@@ -117,8 +117,8 @@ impl<'a> Walk<'a, '_> {
     fn advance(&mut self, mut step: Step) {
         loop {
             if !self.is_traced {
-                let marks: &mut [Mark] = &mut self.scheduler.memory.marks[self.marks..];
-                let wake: &mut u64 = &mut self.scheduler.tasks[self.task].wake;
+                let marks = &mut self.scheduler.memory.marks[self.marks..];
+                let wake = &mut self.scheduler.tasks[self.task].wake;
                 step = glide::glide(&self.program.links, marks, wake, step);
             }
             step = match step {
@@ -144,9 +144,9 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn enter(&mut self, index: Index) -> Result<Step, NodeError> {
-        let node: &Node = self.node(index);
-        let mark: Mark = *self.mark(index);
-        let is_start: bool = !mark.is(Status::Running);
+        let node = self.node(index);
+        let mark = *self.mark(index);
+        let is_start = !mark.is(Status::Running);
         if mark.is(Status::Stopping) || (is_start && self.must_hold(&node.op)) {
             return Ok(Step::Hold(index));
         }
@@ -194,8 +194,8 @@ impl<'a> Walk<'a, '_> {
 
     #[inline]
     fn leave(&mut self, index: Index, mut status: Status) -> Step {
-        let node: &Node = self.node(index);
-        let before: Mark = *self.mark(index);
+        let node = self.node(index);
+        let before = *self.mark(index);
         if let Some(hooks) =
             node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
         {
@@ -248,7 +248,7 @@ impl<'a> Walk<'a, '_> {
         self.scheduler.set_reason(self.run, &problem);
         if !self.mark(node).has_error() {
             self.mark(node).set_error();
-            let source: NodeSource = self.scheduler.source(self.run, node);
+            let source = self.scheduler.source(self.run, node);
             self.scheduler.output.behavior_events.push(BehaviorEvent::NodeError {
                 source,
                 agent: self.agent,
@@ -266,8 +266,8 @@ impl<'a> Walk<'a, '_> {
 
     #[cold]
     fn record(&mut self, node: Index, kind: VisitKind) {
-        let visited: &Node = self.node(node);
-        let label: &Label = self.label(node);
+        let visited = self.node(node);
+        let label = self.label(node);
         self.scheduler.output.visits.push(Visit {
             agent: self.agent,
             name: label.title().to_owned(),

@@ -23,13 +23,13 @@ impl Walk<'_, '_> {
         if is_start {
             self.open_participants(index)?;
         }
-        let dispatch: Dispatch = if self.mark(index).count() == 0 { Dispatch::Tick } else { Dispatch::Halt };
+        let dispatch = if self.mark(index).count() == 0 { Dispatch::Tick } else { Dispatch::Halt };
         Ok(self.dispatch(index, dispatch))
     }
 
     fn open_participants(&mut self, node: Index) -> Result<(), NodeError> {
         let Op::ForEach { items, body, item, index, .. } = &self.node(node).op else { return Ok(()) };
-        let items: Value = match self.read_any(items)? {
+        let items = match self.read_any(items)? {
             Value::Text(text) => Value::list(list_items(&text).map(Value::text)),
             other => other,
         };
@@ -46,7 +46,7 @@ impl Walk<'_, '_> {
         for (position, value) in items.items().iter().enumerate() {
             // A prop cannot act, so its participant keeps the `self` of the enclosing run.
             let agent = value.as_object().filter(|object| world.is_humanoid(*object)).or(self.agent);
-            let participant: RunId = self.scheduler.memory.open(programs, *body, agent, Some(self.run));
+            let participant = self.scheduler.memory.open(programs, *body, agent, Some(self.run));
             self.scheduler.memory.participants.entry((self.run, node)).or_default().push(participant);
             for (slot, value) in [(item, value.clone()), (index, Value::Number(position as f64))] {
                 slot.map_or(Ok(()), |slot| {
@@ -64,8 +64,8 @@ impl Walk<'_, '_> {
     pub(super) fn dispatch(&mut self, node: Index, dispatch: Dispatch) -> Step {
         for participant in self.participants(node).to_vec() {
             let Run { wake, stopping_ticks, is_dropped, .. } = *self.scheduler.memory.run(participant);
-            let status: Status = self.scheduler.memory.mark(participant, ROOT).status();
-            let signal: Signal = match dispatch {
+            let status = self.scheduler.memory.mark(participant, ROOT).status();
+            let signal = match dispatch {
                 Dispatch::Halt if status == Running => Signal::Halt,
                 Dispatch::Tick if !status.is_done() && !is_dropped => Signal::Tick,
                 _ if stopping_ticks > 0 => Signal::WindDown,
@@ -82,10 +82,10 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn join(&mut self, node: Index) -> Result<Step, NodeError> {
-        let is_halted: bool = self.mark(node).is(Stopping);
-        let count: usize = self.mark(node).count();
+        let is_halted = self.mark(node).is(Stopping);
+        let count = self.mark(node).count();
         if !is_halted && count == 0 {
-            let result: Status = self.for_each_result(node)?;
+            let result = self.for_each_result(node)?;
             self.mark(node).set_count(RESULTS.iter().position(|status| *status == result).unwrap_or(0));
             return Ok(if result == Running {
                 Step::Leave(node, Running)
@@ -93,7 +93,7 @@ impl Walk<'_, '_> {
                 self.dispatch(node, Dispatch::Halt)
             });
         }
-        let is_stopping: bool = self
+        let is_stopping = self
             .participants(node)
             .iter()
             .any(|participant| self.scheduler.memory.run(*participant).stopping_ticks > 0);
@@ -111,7 +111,7 @@ impl Walk<'_, '_> {
     fn for_each_result(&self, node: Index) -> Result<Status, NodeError> {
         let Op::ForEach { is_race, .. } = &self.node(node).op else { return Ok(Failure) };
         let memory: &Memory = self.scheduler.memory;
-        let is_race: bool = self.read(is_race, &ValueType::FLAG)?.is_true();
+        let is_race = self.read(is_race, &ValueType::FLAG)?.is_true();
         let present =
             self.participants(node).iter().filter(|participant| !memory.run(**participant).is_dropped);
         let mut all = present.map(|participant| memory.mark(*participant, ROOT).status());

@@ -51,7 +51,7 @@ pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>>
     };
     let relay = |node: &Node| {
         let Op::Plugin { kind, fields, .. } = &node.op else { return None };
-        let is_plain: bool = node.children.is_empty() && node.hooks.is_none() && fields.len() <= MAX_FIELDS;
+        let is_plain = node.children.is_empty() && node.hooks.is_none() && fields.len() <= MAX_FIELDS;
         let sources = fields
             .iter()
             .zip(&catalog.node(*kind).fields)
@@ -82,8 +82,8 @@ impl Scheduler<'_> {
     fn slices(&mut self, task: usize) -> (RunSlices<'_>, &mut [Batch]) {
         let (Memory { runs, marks, registers, values, .. }, task) =
             (&mut *self.memory, &mut self.tasks[task]);
-        let run: &Run = &runs[task.run as usize];
-        let slices: RunSlices<'_> = RunSlices {
+        let run = &runs[task.run as usize];
+        let slices = RunSlices {
             program: &self.programs[run.program as usize],
             marks: &mut marks[run.marks as usize..],
             registers: &mut registers[run.registers as usize..],
@@ -112,7 +112,7 @@ impl Scheduler<'_> {
         row: usize,
     ) -> Option<Step> {
         let (mut slices, batches) = self.slices(task);
-        let relay: &Relay = slices.program.relays[node as usize].as_ref()?;
+        let relay = slices.program.relays[node as usize].as_ref()?;
         let status = match reply {
             _ if slices.marks[node as usize].is(Stopping) => return None,
             Reply::Success => Success,
@@ -148,10 +148,10 @@ impl RunSlices<'_> {
 
     #[inline(always)]
     fn call(&mut self, task: usize, node: Index, batches: &mut [Batch]) -> Option<Step> {
-        let relay: &Relay = self.program.relays[node as usize].as_ref()?;
-        let mark: Mark = self.marks[node as usize];
-        let batch: &mut Batch = &mut batches[relay.kind];
-        let is_usual: bool =
+        let relay = self.program.relays[node as usize].as_ref()?;
+        let mark = self.marks[node as usize];
+        let batch = &mut batches[relay.kind];
+        let is_usual =
             mark.count() == 0 && !mark.has_error() && !mark.is(Stopping) && self.task.stopping_nodes == 0;
         if !is_usual || !batch.is_open || self.task.calls >= CALLS_PER_TICK {
             return None;

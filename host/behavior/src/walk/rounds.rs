@@ -11,7 +11,7 @@ use super::calls::Answer;
 use super::{Step, Task, Walk};
 use crate::events::SmartEvents;
 use crate::memory::{Memory, Run, RunId};
-use crate::program::{Index, Label, Program};
+use crate::program::{Index, Program};
 use crate::{BehaviorEvent, NodeSource, Trace, TreeSet, Visit};
 
 /// How many runs are ticked together. It is small enough that their state stays in the processor's cache.
@@ -109,10 +109,9 @@ impl<'a> Scheduler<'a> {
             cohort.iter().for_each(|(run, signal)| self.add(*run, *signal, None));
             for round in 1.. {
                 while let Some((task, resume_point)) = self.ready.pop_front() {
-                    let is_plain: bool =
+                    let is_plain =
                         matches!(resume_point, ResumePoint::Begin(Signal::Tick)) && self.trace == Trace::None;
-                    let step: Step = match (is_plain.then(|| self.relay_first(task)).flatten(), resume_point)
-                    {
+                    let step = match (is_plain.then(|| self.relay_first(task)).flatten(), resume_point) {
                         (Some(step), _) => step,
                         (None, ResumePoint::Begin(signal)) => self.walk(task).begin(signal),
                         (None, ResumePoint::Join(node)) => Step::Join(node),
@@ -148,14 +147,14 @@ impl<'a> Scheduler<'a> {
 
     #[inline]
     fn walk(&mut self, task: usize) -> Walk<'a, '_> {
-        let run: RunId = self.tasks[task].run;
+        let run = self.tasks[task].run;
         let Run { agent, program, marks, registers, values, .. } = *self.memory.run(run);
-        let is_traced: bool = match self.trace {
+        let is_traced = match self.trace {
             Trace::None => false,
             Trace::All => true,
             Trace::Of(traced) => self.involves(run, traced),
         };
-        let [marks, registers, values]: [usize; 3] = [marks, registers, values].map(|start| start as usize);
+        let [marks, registers, values] = [marks, registers, values].map(|start| start as usize);
         Walk {
             program: &self.programs[program as usize],
             scheduler: self,
@@ -178,7 +177,7 @@ impl<'a> Scheduler<'a> {
     #[inline]
     pub(super) fn open_batch(&mut self, position: usize, kind: &NodeKind) {
         if !self.batches[position].is_open {
-            let room: usize = self.tasks.len();
+            let room = self.tasks.len();
             self.batches[position] =
                 Batch { rows: NodeRows::new(kind, room), callers: Vec::with_capacity(room), is_open: true };
             self.opened.push(position);
@@ -192,20 +191,19 @@ impl<'a> Scheduler<'a> {
                 Ok(answers) => answers,
                 Err(trap) => {
                     for (task, node) in callers {
-                        let mut walk: Walk<'a, '_> = self.walk(task);
-                        let step: Step = walk.plugin_failed(node, &trap);
+                        let mut walk = self.walk(task);
+                        let step = walk.plugin_failed(node, &trap);
                         walk.advance(step);
                     }
                     continue;
                 }
             };
-            let changed: Option<Vec<(usize, &[f64])>> =
-                numbers_in(&columns).filter(|_| self.trace == Trace::None);
+            let changed = numbers_in(&columns).filter(|_| self.trace == Trace::None);
             let (mut reasons, mut requests) =
                 (reasons.into_iter().peekable(), requests.into_iter().peekable());
             for (row, ((task, node), reply)) in callers.zip(replies).enumerate() {
                 let answer = || Answer { reply, columns: &columns, row };
-                let step: Step = match (is_next(&mut reasons, row), is_next(&mut requests, row)) {
+                let step = match (is_next(&mut reasons, row), is_next(&mut requests, row)) {
                     (false, false) => match changed
                         .as_ref()
                         .and_then(|changed| self.relay((task, node), reply, changed, row))
@@ -240,11 +238,11 @@ impl<'a> Scheduler<'a> {
     #[inline]
     pub(super) fn finish(&mut self, task: usize) {
         let Task { run, wake, stopping_nodes, parent, .. } = self.tasks[task];
-        let finished: &mut Run = &mut self.memory.runs[run as usize];
+        let finished = &mut self.memory.runs[run as usize];
         (finished.wake, finished.stopping_ticks) =
             if stopping_nodes > 0 { (0, finished.stopping_ticks.saturating_add(1)) } else { (wake, 0) };
         if let Some((waiting, node)) = parent {
-            let parent_task: &mut Task = &mut self.tasks[waiting as usize];
+            let parent_task = &mut self.tasks[waiting as usize];
             (parent_task.wake, parent_task.pending) =
                 (parent_task.wake.min(finished.wake), parent_task.pending - 1);
             if parent_task.pending == 0 {
@@ -288,7 +286,7 @@ fn is_next<Item>(items: &mut Peekable<IntoIter<(usize, Item)>>, row: usize) -> b
 
 impl Memory {
     pub(crate) fn set_reason(&mut self, (programs, world): (&[Program], &World), run: RunId, reason: &str) {
-        let root: RunId = self.with_ancestors(run).last().unwrap_or(run);
+        let root = self.with_ancestors(run).last().unwrap_or(run);
         if let Some(slot) = programs[self.run(root).program as usize].reason {
             _ = self.set((programs, world), root, slot, Some(Value::text(reason)));
         }
@@ -297,8 +295,8 @@ impl Memory {
 
 impl TreeSet {
     pub(crate) fn source(&self, run: &Run, node: Index) -> NodeSource {
-        let program: &Program = &self.programs[run.program as usize];
-        let label: &Label = &program.labels[node as usize];
+        let program = &self.programs[run.program as usize];
+        let label = &program.labels[node as usize];
         NodeSource {
             tree: self.trees[program.tree].name.short.clone(),
             node: label.title().to_owned(),

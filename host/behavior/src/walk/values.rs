@@ -1,6 +1,6 @@
 //! Reads ports and entries, and runs scripts.
 
-use storm_world::{EvalError, Value, ValueType, World, ticks_in};
+use storm_world::{EvalError, Value, ValueType, ticks_in};
 
 use super::{NodeError, Walk};
 use crate::program::{Condition, Formula, Input, Script, Slot, Statement, Status, Time};
@@ -18,8 +18,8 @@ impl Walk<'_, '_> {
     }
 
     fn unset_error(&self, slot: Slot) -> NodeError {
-        let name: &str = &self.scheduler.memory.locate(self.scheduler.programs, self.run, slot).1.name;
-        let is_object: bool = self.scheduler.world.content().find(name).is_some();
+        let name = &self.scheduler.memory.locate(self.scheduler.programs, self.run, slot).1.name;
+        let is_object = self.scheduler.world.content().find(name).is_some();
         let help = match name.contains(['-', '/']) && !name.starts_with('/') {
             _ if is_object => "; to name the object, leave out the braces",
             true => "; if it is arithmetic, put spaces around the sign",
@@ -45,8 +45,8 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, NodeError> {
-        let world: &World = self.scheduler.world;
-        let value: Value = self.read_any(input)?;
+        let world = self.scheduler.world;
+        let value = self.read_any(input)?;
         world
             .convert(&value, wanted)
             .ok_or_else(|| format!("expected {wanted}, found `{}`", world.format_value(&value)))
@@ -58,12 +58,12 @@ impl Walk<'_, '_> {
 
     pub(super) fn ticks(&self, Time(input, unit): &Time) -> Result<u64, NodeError> {
         // A text that has its own unit has already been converted to seconds.
-        let has_unit: bool = self.read_any(input)?.as_text().trim_end().ends_with(char::is_alphabetic);
+        let has_unit = self.read_any(input)?.as_text().trim_end().ends_with(char::is_alphabetic);
         Ok(ticks_in((self.number(input)? * if has_unit { 1.0 } else { *unit }).min(LONGEST_SECONDS)))
     }
 
     pub(super) fn status(&self, input: &Input) -> Result<Status, NodeError> {
-        let name: Value = self.read(input, &ValueType::TEXT)?;
+        let name = self.read(input, &ValueType::TEXT)?;
         Status::from_name(name.as_text()).ok_or_else(|| format!("`{}` is not a status", name.as_text()))
     }
 
@@ -92,9 +92,9 @@ impl Walk<'_, '_> {
         };
         self.scheduler.world.evaluate_with(&formula.expression, formula.slots.iter().map(value)).map_err(
             |error| {
-                let unset: Option<Slot> =
+                let unset =
                     if let EvalError::Unset(position) = error { formula.slots[position] } else { None };
-                let cause: String = unset.map_or_else(|| error.to_string(), |slot| self.unset_error(slot));
+                let cause = unset.map_or_else(|| error.to_string(), |slot| self.unset_error(slot));
                 format!("`{}` cannot be worked out: {cause}", formula.expression.text())
             },
         )

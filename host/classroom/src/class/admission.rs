@@ -7,7 +7,6 @@ use storm_training::Mode;
 
 use super::Class;
 use super::seeds::next_seed;
-use crate::library::LibraryEntry;
 use crate::register::{Assignment, AttemptRecord, Place, Register, Trainee, is_same_name};
 use crate::room::Room;
 use crate::store::Checkpoint;
@@ -17,7 +16,7 @@ const ATTEMPTS_EACH_AT_MOST: usize = 200;
 
 impl Class {
     pub(crate) fn admits(&self, token: &str) -> bool {
-        let register: Arc<Register> = self.register();
+        let register = self.register();
         register.join_token.is(token) || register.holder_of(token).is_some()
     }
 
@@ -45,23 +44,23 @@ impl Class {
         address: &str,
     ) -> Result<(Arc<Room>, usize, String), Refusal> {
         if hello.protocol != PROTOCOL {
-            let older: &str = if hello.protocol > PROTOCOL { "server" } else { "client" };
-            let message: String = format!(
+            let older = if hello.protocol > PROTOCOL { "server" } else { "client" };
+            let message = format!(
                 "the client speaks protocol {} and the server {PROTOCOL}: update the {older}'s Storm",
                 hello.protocol
             );
             return Err(Refusal::new("protocol", message));
         }
-        let register: Arc<Register> = self.register();
+        let register = self.register();
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();
-        let known: Option<&Trainee> = self.recognise(&register, token, hello, &machine)?;
+        let known = self.recognise(&register, token, hello, &machine)?;
         let is_settled = |trainee: &&Trainee| {
             trainee.attempt.is_some()
                 && !hello.again
                 && (hello.language.is_none() || hello.language == trainee.language)
         };
-        let id: String = match known.filter(is_settled) {
+        let id = match known.filter(is_settled) {
             Some(trainee) => trainee.id.clone(),
             None => {
                 let ids: Vec<String> = known.iter().map(|trainee| trainee.id.clone()).collect();
@@ -70,7 +69,7 @@ impl Class {
                 })?
             }
         };
-        let register: Arc<Register> = self.register();
+        let register = self.register();
         let (room, seat) = self.room_of(&register, &id).ok_or_else(Refusal::reassigned)?;
         Ok((room, seat, register.trainee(&id)?.token.as_str().to_owned()))
     }
@@ -115,7 +114,7 @@ impl Class {
         {
             return Err(Refusal::localizable("request", "refused-role", &[("role", role)]));
         }
-        let is_under_way: bool =
+        let is_under_way =
             self.room_of(register, &trainee.id).is_some_and(|(room, _)| !room.summary().is_finished());
         if hello.again && is_under_way && (team.is_some() || mode == Mode::Assess.name()) {
             return Err(Refusal::localizable("request", "refused-again", &[]));
@@ -132,11 +131,11 @@ impl Class {
         hello: &Hello,
         machine: &str,
     ) -> Result<String, Refusal> {
-        let id: String = match self.recognise(register, token, hello, machine)? {
+        let id = match self.recognise(register, token, hello, machine)? {
             Some(trainee) => trainee.id.clone(),
             None => {
-                let number: String = (register.trainees.len() + 1).to_string();
-                let name: String = hello.name.as_deref().map_or_else(
+                let number = (register.trainees.len() + 1).to_string();
+                let name = hello.name.as_deref().map_or_else(
                     || self.localizer().text("guest", &[("number", &number)]),
                     |name| name.trim().to_owned(),
                 );
@@ -150,7 +149,7 @@ impl Class {
             // A team that has finished starts again together.
             register.with_partners(&id)?.iter().try_for_each(|member| register.end_attempt_of(member))?;
         }
-        let trainee: &mut Trainee = register.trainee_mut(&id)?;
+        let trainee = register.trainee_mut(&id)?;
         if let Some(tag) = &hello.language {
             self.library
                 .find(&trainee.assignment.scenario)
@@ -167,7 +166,7 @@ impl Class {
     /// Begins one attempt for the trainee and the rest of their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
-        let title: &LibraryEntry = self.library.find(&scenario).map_err(|_| {
+        let title = self.library.find(&scenario).map_err(|_| {
             Refusal::localizable("unavailable", "refused-scenario-gone", &[("scenario", &scenario)])
         })?;
         let has_place = |record: &&AttemptRecord| record.places.iter().any(|place| place.trainee == id);
@@ -186,8 +185,8 @@ impl Class {
             .filter(|other| other.id != id && is_mate(other))
             .map(|other| other.id.clone())
             .collect();
-        let seed: Option<u64> = seed.or_else(|| next_seed(register, title));
-        let mut record: AttemptRecord = AttemptRecord {
+        let seed = seed.or_else(|| next_seed(register, title));
+        let mut record = AttemptRecord {
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),
             mode,
@@ -195,8 +194,8 @@ impl Class {
             places: Vec::new(),
         };
         for member in std::iter::once(id).chain(mates.iter().map(String::as_str)) {
-            let trainee: &mut Trainee = register.trainee_mut(member)?;
-            let role: String = trainee.assignment.role.clone();
+            let trainee = register.trainee_mut(member)?;
+            let role = trainee.assignment.role.clone();
             if trainee.attempt.is_none() && record.places.iter().all(|place| place.role != role) {
                 trainee.attempt = Some(record.id.clone());
                 record.places.push(Place {

@@ -57,13 +57,13 @@ impl From<Refusal> for StartError {
 
 impl PreparedClass {
     pub(crate) fn read(settings: Settings, loader: Loader) -> Result<Self, StartError> {
-        let mut library: Library = Library::open(loader, &settings.scenario, &settings.language)?;
+        let mut library = Library::open(loader, &settings.scenario, &settings.language)?;
         let served = library.entries[0]
             .assignment(settings.mode, settings.role.as_deref(), &[])
             .map_err(|problem| problem.within("--as"))?;
         let served = Assignment { seed: settings.seed, ..served };
-        let store: Store = Store::open(&settings.data)?;
-        let mut register: Register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
+        let store = Store::open(&settings.data)?;
+        let mut register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
         register.home_page = settings.home_page.clone().or(register.home_page.take());
         register.assigned_to_all.take_if(|all| {
             all.in_place_of != served || library.find_or_load(&all.assignment.scenario, ".".as_ref()).is_err()
@@ -86,11 +86,11 @@ impl PreparedClass {
             tracing::warn!("class.json does not list {stray_recordings} of the recordings in `attempts`");
         }
         store.write_register(&register).map_err(Refusal::storage)?;
-        let outbox: Arc<Outbox> =
+        let outbox =
             Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
         let (register, write_lock, rooms) =
             (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
-        let class: Arc<Class> = Arc::new(Class {
+        let class = Arc::new(Class {
             settings,
             url,
             store,
@@ -120,8 +120,8 @@ impl Class {
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
         let _writing = lock(&self.write_lock);
-        let mut register: Register = Register::clone(&self.register());
-        let value: Made = change(&mut register)?;
+        let mut register = Register::clone(&self.register());
+        let value = change(&mut register)?;
         self.store
             .write_register(&register)
             .map_err(Refusal::storage)
@@ -136,9 +136,9 @@ impl Class {
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let before: Arc<Register> = self.register();
-        let value: Made = self.change(change)?;
-        let after: Arc<Register> = self.register();
+        let before = self.register();
+        let value = self.change(change)?;
+        let after = self.register();
         let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
         let teams: Vec<&String> = teams.collect();
         let is_touched = |trainee: &&crate::register::Trainee| {
@@ -149,7 +149,7 @@ impl Class {
             let Some(record) = trainee.attempt.as_ref().and_then(|id| before.attempt_record(id)) else {
                 continue;
             };
-            let room: Arc<Room> = self.room(record);
+            let room = self.room(record);
             room.notify_register_changed();
             if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
                 self.report_from_disk(record);
@@ -167,8 +167,7 @@ impl Class {
 
     /// The room of the trainee's current attempt, and their seat in it.
     pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
-        let record: &AttemptRecord =
-            register.attempt_record(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
+        let record = register.attempt_record(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
         Some((self.room(record), record.places.iter().position(|place| place.trainee == trainee)?))
     }
 

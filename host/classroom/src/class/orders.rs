@@ -193,8 +193,8 @@ impl Class {
     }
 
     fn intervene(self: &Arc<Self>, trainee: &str, intervention: Intervention) -> Result<(), Refusal> {
-        let register: Arc<Register> = self.register();
-        let name: &str = &register.trainee(trainee)?.name;
+        let register = self.register();
+        let name = &register.trainee(trainee)?.name;
         let (room, seat) = self
             .room_of(&register, trainee)
             .ok_or_else(|| Refusal::localizable("request", "refused-not-started", &[("name", name)]))?;

@@ -67,10 +67,10 @@ fn unreachable(cause: impl ToString) -> JoinError {
 impl Socket {
     fn dial(link: &str) -> Result<Self, JoinError> {
         let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
-        let port: u16 = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
-        crate::install_crypto_provider();
+        let port = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
+        _ = crate::crypto_provider().install_default();
         let (stream, route) = route::open(link, uri.host().unwrap_or_default(), port).map_err(unreachable)?;
-        let config: WebSocketConfig = WebSocketConfig::default()
+        let config = WebSocketConfig::default()
             .max_message_size(Some(STAGE_BYTES_AT_MOST))
             .max_frame_size(Some(STAGE_BYTES_AT_MOST));
         match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
@@ -97,7 +97,7 @@ impl Socket {
 
     fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
         self.stream.set_read_timeout(Some(timeout)).map_err(unreachable)?;
-        let message: Message = match self.frames.read() {
+        let message = match self.frames.read() {
             Err(Error::Io(error))
                 if matches!(
                     error.kind(),
@@ -126,7 +126,7 @@ impl Socket {
     }
 
     fn handshake(link: &str, hello: &Hello) -> Result<(Self, Welcome), JoinError> {
-        let mut socket: Self = Self::dial(link)?;
+        let mut socket = Self::dial(link)?;
         socket.send(&encode(&ToServer::Hello(hello.clone())));
         loop {
             if let Some(ToClient::Welcome(welcome)) = socket.receive(SILENCE_TIMEOUT)? {
@@ -138,14 +138,14 @@ impl Socket {
 
 impl Connection {
     pub fn open(link: &str, hello: Hello, has_window: bool) -> Result<Self, JoinError> {
-        let link: &str = link.trim().trim_end_matches('/');
+        let link = link.trim().trim_end_matches('/');
         let is_link = |(base, _): &(&str, &str)| {
             base.ends_with("/join") && ["http://", "https://"].iter().any(|scheme| base.starts_with(scheme))
         };
         let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
-        let hello: Hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
-        let (socket, welcome): (Socket, Welcome) = Socket::handshake(link, &hello)?;
-        let hello: Hello = Hello { again: false, role: None, language: None, ..hello };
+        let hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
+        let (socket, welcome) = Socket::handshake(link, &hello)?;
+        let hello = Hello { again: false, role: None, language: None, ..hello };
         Ok(Self {
             base: base.to_owned(),
             hello,
@@ -163,8 +163,8 @@ impl Connection {
 
     /// Tries once to reconnect. Returns whether the attempt is still the same.
     pub(super) fn reconnect(&mut self) -> Result<bool, JoinError> {
-        let (socket, welcome): (Socket, Welcome) = Socket::handshake(&self.link(), &self.hello)?;
-        let is_same: bool = welcome.attempt == self.welcome.attempt;
+        let (socket, welcome) = Socket::handshake(&self.link(), &self.hello)?;
+        let is_same = welcome.attempt == self.welcome.attempt;
         self.unacknowledged.retain(|(number, _)| is_same && *number > welcome.acknowledged);
         self.last_number = self.unacknowledged.back().map_or(welcome.acknowledged, |(number, _)| *number);
         (self.socket, self.welcome) = (socket, welcome);
@@ -179,7 +179,7 @@ impl Connection {
 
     /// Sends a numbered command, and keeps it for resending until it is acknowledged. Returns its number.
     pub(super) fn send_command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
-        let text: String = encode(&message(self.last_number + 1));
+        let text = encode(&message(self.last_number + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
             return Err(Refusal::new(
                 "too_large",
@@ -193,7 +193,7 @@ impl Connection {
     }
 
     pub(super) fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
-        let message: Option<ToClient> = self.socket.receive(timeout)?;
+        let message = self.socket.receive(timeout)?;
         if let Some(ToClient::Ack { number }) = message {
             self.unacknowledged.retain(|(pending, _)| *pending > number);
         }

@@ -25,7 +25,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
     /// `line` is its number in the script.
     pub fn run_line(&mut self, line: usize, text: &str) -> Result<bool, JoinError> {
         let message = |number: u64| ToServer::Line { number, line: Some(line), text: text.to_owned() };
-        let sent: u64 = self.connection.send_command(message).map_err(JoinError::Refused)?;
+        let sent = self.connection.send_command(message).map_err(JoinError::Refused)?;
         loop {
             match self.next(Duration::from_secs(1))? {
                 Some(ToClient::Done { number, ok }) if number == sent => return Ok(ok),
@@ -77,7 +77,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
 
     /// Receives the next message, reconnecting if necessary. A welcome means that it has reconnected.
     fn next(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
-        let cause: String = match self.connection.receive(timeout) {
+        let cause = match self.connection.receive(timeout) {
             Err(JoinError::Unreachable(cause)) => cause,
             other => {
                 if let Ok(Some(ToClient::Event { json, text })) = &other {

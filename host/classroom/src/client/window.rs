@@ -36,7 +36,7 @@ pub fn relay(
     mut listener: impl FnMut(Event<'_>),
 ) -> Result<Option<Goodbye>, JoinError> {
     let (stage, picture, frame) = (Arc::default(), FrameBaseline::blank(0), Frame::default());
-    let mut relay: Relay<'_> = Relay {
+    let mut relay = Relay {
         connection,
         commands,
         updates,
@@ -47,7 +47,7 @@ pub fn relay(
         subscriptions: Vec::new(),
     };
     loop {
-        let mut error: JoinError = match relay.forward(&mut listener) {
+        let mut error = match relay.forward(&mut listener) {
             Ok(()) => return Ok(relay.leave()),
             Err(error) => error,
         };
@@ -55,7 +55,7 @@ pub fn relay(
             listener(Event::Lost(cause));
         }
         loop {
-            let notice: String = match error {
+            let notice = match error {
                 JoinError::Unreachable(_) => relay.stage.text("reconnecting").to_owned(),
                 JoinError::Refused(refusal)
                     if ["reassigned", "storage", "unavailable"].contains(&refusal.code.as_str()) =>
@@ -100,7 +100,7 @@ impl Relay<'_> {
                 }
                 Err(TryRecvError::Disconnected) => return Ok(()),
                 Err(TryRecvError::Empty) => {
-                    let update: Option<Update> = self
+                    let update = self
                         .connection
                         .receive(POLL)?
                         .map(|message| self.apply_message(message))
@@ -130,7 +130,7 @@ impl Relay<'_> {
             ToClient::Stage { stage } => {
                 self.picture = FrameBaseline::blank(stage.things.len());
                 // An unchanged stage is not passed on, so that the viewer keeps its meshes and its camera.
-                let is_same: bool = crate::wire::encode(&stage) == crate::wire::encode(&self.stage);
+                let is_same = crate::wire::encode(&stage) == crate::wire::encode(&self.stage);
                 (!is_same).then(|| {
                     self.stage = stage.clone();
                     Update::Stage(stage)

@@ -93,7 +93,7 @@ impl Batch {
         match reply.status {
             _ if self.is_receipt(&reply, &self.statements) => Answer::Stored,
             200..300 if self.look_up() == Some(true) => Answer::Stored,
-            ..400 | 404 | 405 => failed(DeliveryError::NotAStore),
+            ..=399 | 404 | 405 => failed(DeliveryError::NotAStore),
             401 => failed(DeliveryError::Denied),
             407 | 408 | 429 | 501.. => failed(DeliveryError::Unavailable),
             _ if reply.retry_after.is_some() => failed(DeliveryError::Unavailable),

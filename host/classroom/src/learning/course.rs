@@ -29,17 +29,17 @@ fn about(title: &LibraryEntry) -> String {
 
 /// Builds the package as a ZIP file. With `only`, it has that scenario alone.
 pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
-    let only: Option<&LibraryEntry> = only.map(|name| class.library.find(name)).transpose()?;
+    let only = only.map(|name| class.library.find(name)).transpose()?;
     let titles = class.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
     let units: Vec<(&LibraryEntry, f64)> =
         titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
     let (first, _) =
         units.first().ok_or_else(|| Refusal::localizable("request", "course-no-procedure", &[]))?;
     let (register, language) = (class.register(), &class.settings.language);
-    let launch: String = class.link("launch", &register.course_token);
-    let is_graded: bool = counts_for_credit(mode.name(), &class.settings.credit);
-    let pack: &str = first.name.split('/').next().unwrap_or_default();
-    let xml: Markup = html! {
+    let launch = class.link("launch", &register.course_token);
+    let is_graded = counts_for_credit(mode.name(), &class.settings.credit);
+    let pack = first.name.split('/').next().unwrap_or_default();
+    let xml = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
         courseStructure xmlns="https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd" {
             course id=(format!("{HOME}/course/{}", register.id)) {
@@ -55,7 +55,7 @@ pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Ve
             }
         }
     };
-    let options: SimpleFileOptions = SimpleFileOptions::default()
+    let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)
         .last_modified_time(DateTime::DEFAULT);
     let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());

@@ -48,12 +48,12 @@ impl From<Error> for Failure {
 fn agent() -> &'static Agent {
     static AGENT: OnceLock<Agent> = OnceLock::new();
     AGENT.get_or_init(|| {
-        crate::install_crypto_provider();
+        _ = crate::crypto_provider().install_default();
         // An organisation's servers are often signed by its own authority, which only the system knows.
         let native = rustls_native_certs::load_native_certs().certs;
         let certificates: Vec<Certificate<'static>> =
             native.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        let roots: RootCerts = if certificates.is_empty() {
+        let roots = if certificates.is_empty() {
             RootCerts::WebPki
         } else {
             RootCerts::new_with_certs(&certificates)

@@ -15,7 +15,7 @@ use super::session::trainee_id;
 use crate::Lrs;
 use crate::class::Class;
 use crate::library::{LibraryEntry, mode_named};
-use crate::register::{Assignment, LmsSession, Register, Token, Trainee, check_name};
+use crate::register::{Assignment, LmsSession, Register, Token, check_name};
 use crate::settings::{is_loopback, origin_of};
 use crate::wire::Refusal;
 
@@ -43,10 +43,9 @@ fn from_lms(message: &str, cause: String) -> Refusal {
 impl LaunchQuery {
     /// Fetches the session's token. The LMS gives it only once.
     fn fetch_authorization(&self) -> Result<String, Refusal> {
-        let reply: Reply = request(&self.fetch, None, Some(String::new()))
+        let reply = request(&self.fetch, None, Some(String::new()))
             .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
-        let token: Option<String> =
-            reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
+        let token = reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
         token.ok_or_else(|| from_lms("launch-no-token", reply.summary()))
     }
 
@@ -80,15 +79,15 @@ impl LaunchQuery {
             ("activityId", &self.activity_id),
             ("registration", &self.registration),
         ];
-        let reply: Reply = self
+        let reply = self
             .read("activities/state", &keys, authorization)
             .map_err(|cause| from_lms("launch-no-data", cause))?;
-        let data: Value = reply
+        let data = reply
             .json()
             .filter(Value::is_object)
             .ok_or_else(|| from_lms("launch-no-data", reply.summary()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
-        let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
+        let profile = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
         Ok((data, languages.map(|tag| tag.trim().to_owned()).collect()))
     }
@@ -97,9 +96,9 @@ impl LaunchQuery {
 impl Class {
     /// The server sends requests to the URLs in a launch, so only configured origins are allowed.
     fn require_lms(&self, url: &str) -> Result<(), Refusal> {
-        let origin: String = origin_of(url)?;
-        let is_a_trial: bool = self.settings.url.is_none() && is_loopback(&self.url) && is_loopback(&origin);
-        let lrs: Option<String> = self.settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
+        let origin = origin_of(url)?;
+        let is_a_trial = self.settings.url.is_none() && is_loopback(&self.url) && is_loopback(&origin);
+        let lrs = self.settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
         if is_a_trial || self.settings.lms.iter().chain(&lrs).any(|allowed| *allowed == origin) {
             return Ok(());
         }
@@ -115,7 +114,7 @@ impl Class {
             .ok_or_else(|| Refusal::localizable("request", "launch-actor", &[]))?;
         let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
         let fetched = id_from(&query.fetch);
-        let register: Arc<Register> = self.register();
+        let register = self.register();
         // The same fetch URL means that the browser has reloaded the page.
         if let Some(trainee) = register
             .trainee(&id)
@@ -124,21 +123,20 @@ impl Class {
         {
             return Ok(trainee.token.clone());
         }
-        let authorization: String = query.fetch_authorization()?;
-        let (data, languages): (Value, Vec<String>) = query.launch_data(&authorization)?;
-        let (title, mode): (&LibraryEntry, Mode) = self.unit(query, &data)?;
-        let launch: Launch = Launch {
+        let authorization = query.fetch_authorization()?;
+        let (data, languages) = query.launch_data(&authorization)?;
+        let (title, mode) = self.unit(query, &data)?;
+        let launch = Launch {
             context_template: data["contextTemplate"].clone(),
             mastery_score: data["masteryScore"].as_f64(),
             is_for_credit: data["launchMode"].as_str().is_none_or(|launch_mode| launch_mode == "Normal"),
             move_on: data["moveOn"].as_str().map(str::to_owned),
         };
         let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
-        let name: String =
-            names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
-        let activity: String = query.activity_id.clone();
-        let registration: String = query.registration.clone();
-        let session: LmsSession = LmsSession {
+        let name = names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
+        let activity = query.activity_id.clone();
+        let registration = query.registration.clone();
+        let session = LmsSession {
             id: storm_recording::fresh_id(),
             fetched,
             learner: Learner { actor, activity, registration, role: None, launch: Some(launch) },
@@ -149,18 +147,18 @@ impl Class {
             is_over: false,
             concluded: None,
         };
-        let lrs: Lrs = Lrs { endpoint: query.endpoint.clone(), authorization: Some(authorization) };
+        let lrs = Lrs { endpoint: query.endpoint.clone(), authorization: Some(authorization) };
         self.outbox.add_address(&session.id, lrs).map_err(Refusal::storage)?;
-        let language: Option<String> = languages.into_iter().find(|tag| title.check_language(tag).is_ok());
-        let seed: Option<u64> = self.settings.seed;
-        let assignment: Assignment = Assignment { seed, ..title.assignment(mode, None, &[])? };
+        let language = languages.into_iter().find(|tag| title.check_language(tag).is_ok());
+        let seed = self.settings.seed;
+        let assignment = Assignment { seed, ..title.assignment(mode, None, &[])? };
         if let Ok(trainee) = self.register().trainee(&id)
             && let Some(earlier) = &trainee.launch
         {
             // The LMS has abandoned that session, so it is not terminated.
             self.conclude(trainee, earlier, false)?;
         }
-        let token: Token = self.change_and_notify(std::slice::from_ref(&id), |register| {
+        let token = self.change_and_notify(std::slice::from_ref(&id), |register| {
             register_launch(register, &id, &name, language, assignment, &session)
         })?;
         self.outbox.queue_for_lms(&id, &session, DueStatements::default(), false, &self.settings.language);
@@ -174,9 +172,8 @@ impl Class {
             .as_str()
             .and_then(|text| serde_json::from_str(text).ok())
             .unwrap_or_default();
-        let scenario: Option<&str> = unit["scenario"].as_str().or(query.scenario.as_deref());
-        let title: &LibraryEntry =
-            scenario.map_or(Ok(&self.library.entries[0]), |name| self.library.find(name))?;
+        let scenario = unit["scenario"].as_str().or(query.scenario.as_deref());
+        let title = scenario.map_or(Ok(&self.library.entries[0]), |name| self.library.find(name))?;
         Ok((title, unit["mode"].as_str().map_or(Ok(self.settings.course_mode), mode_named)?))
     }
 }
@@ -194,15 +191,15 @@ fn register_launch(
     if register.trainee(id).is_err() {
         register.enrol(Some(id), name, assignment.clone())?;
     }
-    let trainee: &mut Trainee = register.trainee_mut(id)?;
-    let earlier: Option<LmsSession> = trainee.launch.replace(session.clone());
-    let goes_on: bool = earlier.is_some_and(|previous| {
+    let trainee = register.trainee_mut(id)?;
+    let earlier = trainee.launch.replace(session.clone());
+    let goes_on = earlier.is_some_and(|previous| {
         previous.is_for_credit() == session.is_for_credit()
             && (previous.concluded.is_none() || previous.concluded != trainee.attempt)
     }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
         == (&assignment.scenario, &assignment.mode);
     trainee.language = language.or(trainee.language.take());
-    let token: Token = trainee.token.clone();
+    let token = trainee.token.clone();
     if !goes_on {
         trainee.assignment = assignment;
         register.end_attempt_of(id)?;

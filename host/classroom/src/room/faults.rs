@@ -1,7 +1,6 @@
 //! The hidden faults of an attempt, for the trainer.
 
 use serde::Serialize;
-use storm_language::Localizer;
 use storm_recording::{Entry, Recording};
 use storm_world::{Content, Defect};
 
@@ -31,7 +30,7 @@ impl Room {
         seed: u64,
         injections: &[Vec<String>],
     ) {
-        let localizer: &Localizer =
+        let localizer =
             class.library.find(&self.record.scenario).map_or(class.localizer(), |title| &title.localizer);
         let describe = |defect: &Defect, injected: bool| HiddenFault {
             name: defect.name.clone(),

@@ -92,7 +92,7 @@ impl Room {
     }
 
     fn publish_error(&self, class: &Class, refusal: &Refusal) {
-        let earlier: Arc<Summary> = self.summary();
+        let earlier = self.summary();
         let message = refusal.in_language(&class.localizer().language).message;
         if earlier.trouble.as_ref() != Some(&message) {
             tracing::error!("attempt {}: {}", self.record.id, refusal.message);
@@ -104,7 +104,7 @@ impl Room {
     /// Sends the room a message, and wakes the room if it sleeps.
     pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, message: RoomMessage) {
         let mut mailbox = lock(&self.mailbox);
-        let sent: Result<(), SendError<RoomMessage>> = match &*mailbox {
+        let sent = match &*mailbox {
             Some(sender) => sender.send(message),
             None => Err(SendError(message)),
         };
@@ -150,7 +150,7 @@ impl Room {
 
     /// The world from above, as SVG.
     pub(crate) fn plan(self: &Arc<Self>, class: &Arc<Class>) -> Option<Arc<str>> {
-        let summary: Arc<Summary> = self.summary();
+        let summary = self.summary();
         if summary.trouble.is_none()
             && lock(&self.plan).as_ref().is_none_or(|(revision, _)| *revision != summary.revision)
         {

@@ -54,15 +54,15 @@ impl Pacer {
         if tick_rate == TickRate::Unlimited && self.tick_rate == tick_rate {
             return true;
         }
-        let now: Instant = now();
-        let rate: f64 = self.rate();
+        let now = now();
+        let rate = self.rate();
         self.ticks_owed =
             (self.ticks_owed + (now - self.counted).as_secs_f64() * rate).min(1.0 + CATCH_UP_SECONDS * rate);
         self.counted = now;
         if std::mem::replace(&mut self.tick_rate, tick_rate) != tick_rate {
             (self.since, self.ticks_owed) = (now, 0.0);
         }
-        let is_due: bool = self.ticks_owed >= 1.0;
+        let is_due = self.ticks_owed >= 1.0;
         self.ticks_owed -= f64::from(u8::from(is_due));
         is_due || tick_rate == TickRate::Unlimited
     }

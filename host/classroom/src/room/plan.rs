@@ -47,13 +47,13 @@ fn hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
 fn shape(frame: Affine3A, size: Vec3, is_round: bool, color: Color) -> Option<Shape> {
     let (sides, reach, first): (usize, f32, Vec2) =
         if is_round { (12, 0.5, Vec2::X) } else { (4, 0.5, Vec2::ONE) };
-    let turn: Vec2 = Vec2::from_angle(std::f32::consts::TAU / sides as f32);
+    let turn = Vec2::from_angle(std::f32::consts::TAU / sides as f32);
     let ring = std::iter::successors(Some(first * reach), |point| Some(turn.rotate(*point))).take(sides);
     let corners: Vec<Vec3> = ring
         .flat_map(|point| [-0.5, 0.5].map(|y| frame.transform_point3(Vec3::new(point.x, y, point.y) * size)))
         .collect();
     let heights = || corners.iter().map(|corner| corner.y);
-    let outline: Vec<Vec2> = hull(corners.iter().map(|corner| corner.xz()).collect());
+    let outline = hull(corners.iter().map(|corner| corner.xz()).collect());
     (outline.len() > 2 && heights().any(|y| y < CEILING)).then(|| Shape {
         outline,
         top: heights().fold(f32::MIN, f32::max),
@@ -70,15 +70,15 @@ fn pieces<'a>(stage: &'a Stage, id: ThingId, body: &'a Body) -> impl Iterator<It
 }
 
 fn shapes(stage: &Stage, frame: &Frame) -> Vec<Shape> {
-    let mut all: Vec<Shape> = Vec::new();
+    let mut all = Vec::new();
     for (id, thing) in
         stage.all().filter(|(id, _)| stage.with_owners(*id).all(|owner| stage.thing(owner).hands.is_empty()))
     {
         let Some(body) = frame.body(id) else { continue };
-        let middle: Affine3A = body.pose.matrix() * Affine3A::from_translation(Vec3::Y * thing.size.y / 2.0);
+        let middle = body.pose.matrix() * Affine3A::from_translation(Vec3::Y * thing.size.y / 2.0);
         all.extend(pieces(stage, id, body).filter_map(|piece| match piece.form {
             Form::Shape { primitive, size, .. } => {
-                let is_round: bool = !matches!(primitive, Primitive::Box | Primitive::Wedge);
+                let is_round = !matches!(primitive, Primitive::Box | Primitive::Wedge);
                 shape(body.pose.matrix() * piece.transform(body), size, is_round, piece.color)
             }
             Form::Model(_) | Form::Placeholder => shape(middle, thing.size, false, GREY),
@@ -86,7 +86,7 @@ fn shapes(stage: &Stage, frame: &Frame) -> Vec<Shape> {
         }));
     }
     let area = |shape: &Shape| {
-        let (least, most): (Vec2, Vec2) = bounds(shape.outline.iter().copied());
+        let (least, most) = bounds(shape.outline.iter().copied());
         (most - least).element_product()
     };
     all.sort_by(|one, other| area(other).total_cmp(&area(one)));
@@ -114,14 +114,14 @@ pub(super) fn draw(stage: &Stage, frame: &Frame, players: &[ThingId]) -> String 
     let present = || stage.all().filter_map(|(id, thing)| Some((id, thing, frame.body(id)?)));
     // Floors and walls extend beyond the area of interest, so they do not set the bounds.
     let of_interest = present().filter(|(_, thing, _)| !thing.is_inert && thing.size != Vec3::ZERO);
-    let (least, most): (Vec2, Vec2) = bounds(of_interest.map(|(.., body)| body.pose.position.xz()));
-    let (corner, size): (Vec2, Vec2) = if least.x <= most.x {
+    let (least, most) = bounds(of_interest.map(|(.., body)| body.pose.position.xz()));
+    let (corner, size) = if least.x <= most.x {
         (least - MARGIN, most - least + 2.0 * MARGIN)
     } else {
         (Vec2::NEG_ONE, Vec2::splat(2.0))
     };
-    let unit: f32 = size.max_element().max(size.y * 1.6) / 100.0;
-    let radius: f32 = (3.0 * unit).clamp(0.2, 0.6);
+    let unit = size.max_element().max(size.y * 1.6) / 100.0;
+    let radius = (3.0 * unit).clamp(0.2, 0.6);
     let mut actors: Vec<_> = present().filter(|(_, thing, _)| !thing.hands.is_empty()).collect();
     actors.sort_by_key(|(id, ..)| !players.contains(id));
     let points = |shape: &Shape| {
@@ -132,7 +132,7 @@ pub(super) fn draw(stage: &Stage, frame: &Frame, players: &[ThingId]) -> String 
             .collect::<Vec<String>>()
             .join(" ")
     };
-    let svg: Markup = html! {
+    let svg = html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox=(format!("{:.2} {:.2} {:.2} {:.2}", corner.x, corner.y, size.x, size.y)) {
             g stroke="#0004" stroke-width=(0.15 * unit) stroke-linejoin="round" {
                 @for shape in shapes(stage, frame) { polygon points=(points(&shape)) fill=(hex(shape.color)) {} }

@@ -142,7 +142,7 @@ impl Summary {
             ("struggling", incidents >= STUCK_AFTER_INCIDENTS),
             ("idle", self.tick.saturating_sub(since) >= STUCK_AFTER_TICKS),
         ];
-        let is_under_way: bool = self.has_procedure && figures.outcome == Outcome::Incomplete;
+        let is_under_way = self.has_procedure && figures.outcome == Outcome::Incomplete;
         causes.into_iter().find(|(_, holds)| *holds && is_under_way).map(|(cause, _)| cause)
     }
 }

@@ -3,15 +3,13 @@
 mod table;
 
 use std::path::Path;
-use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Location, Origin, SourceFile};
-use storm_training::Mode;
 use storm_world::Problem;
 use table::{Row, Table};
 
 use crate::Settings;
-use crate::library::{Library, LibraryEntry, mode_named};
+use crate::library::{Library, mode_named};
 use crate::register::{Assignment, Register, check_name};
 use crate::wire::Refusal;
 
@@ -31,7 +29,7 @@ pub(crate) fn merge(
     library: &mut Library,
     register: &mut Register,
 ) -> Result<(), Vec<Diagnostic>> {
-    let file: Location = Location::Disk(path.to_owned());
+    let file = Location::Disk(path.to_owned());
     let bytes = file.read(BYTES_AT_MOST).map_err(|error| vec![file.unreadable(&error).into()])?;
     let Table { text, guessed, mut rows, ignored, mut errors } = Table::read(&bytes)
         .map_err(|cause| vec![Problem::new(format!("`{file}` is not a roster: {cause}")).into()])?;
@@ -53,10 +51,10 @@ pub(crate) fn merge(
         all.into_iter().filter_map(|(line, listed)| Some((line, enter(listed, register).err()?.message))),
     );
     errors.sort();
-    let source: Arc<SourceFile> = SourceFile::new(&file.to_string(), &text, 1);
+    let source = SourceFile::new(&file.to_string(), &text, 1);
     let report = |(line, message): (usize, String)| {
         let start: usize = source.text.split_inclusive('\n').take(line - 1).map(str::len).sum();
-        let length: usize = source.text[start..].lines().next().map_or(0, str::len);
+        let length = source.text[start..].lines().next().map_or(0, str::len);
         Diagnostic::from(Problem::new(message))
             .or_at(&Origin { file: source.clone(), span: start..start + length })
     };
@@ -78,32 +76,32 @@ fn read_entry(
     settings: &Settings,
     library: &mut Library,
 ) -> Result<RosterEntry, Refusal> {
-    let id: &str = row
+    let id = row
         .cell("id")
         .or(row.cell("name"))
         .ok_or_else(|| Refusal::bad_request("this row has neither an id nor a name"))?;
-    let name: &str = row.cell("name").unwrap_or(id);
+    let name = row.cell("name").unwrap_or(id);
     [id, name].into_iter().try_for_each(check_name)?;
     if let Some((line, _)) = earlier.iter().find(|(_, entry)| entry.id == id) {
         return Err(Refusal::bad_request(format!("line {line} has the id `{id}` too")));
     }
-    let team: Option<String> = row.cell("team").map(str::to_owned);
+    let team = row.cell("team").map(str::to_owned);
     let mates: Vec<&Assignment> = earlier
         .iter()
         .map(|(_, entry)| &entry.assignment)
         .filter(|assignment| team.is_some() && assignment.team == team)
         .collect();
-    let usual: String = mates.first().map_or(&library.entries[0].name, |mate| &mate.scenario).clone();
-    let uses_default_role: bool = row.cell("scenario").is_none() && team.is_none();
-    let title: &LibraryEntry =
+    let usual = mates.first().map_or(&library.entries[0].name, |mate| &mate.scenario).clone();
+    let uses_default_role = row.cell("scenario").is_none() && team.is_none();
+    let title =
         library.find_or_load(row.cell("scenario").unwrap_or(&usual), folder).map_err(|diagnostics| {
             Refusal::bad_request(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
         })?;
-    let mode: Mode = match row.cell("mode") {
+    let mode = match row.cell("mode") {
         Some(name) => mode_named(name)?,
         None => mates.first().and_then(|mate| mode_named(&mate.mode).ok()).unwrap_or(settings.mode),
     };
-    let seed: Option<u64> = match row.cell("seed") {
+    let seed = match row.cell("seed") {
         Some(text) => Some(
             text.split_once('.')
                 .filter(|(_, rest)| ["0", "00"].contains(rest))
@@ -119,10 +117,10 @@ fn read_entry(
         return Err(Refusal::bad_request("a team has one scenario, one mode and one seed"));
     }
     let taken: Vec<String> = mates.iter().map(|mate| mate.role.clone()).collect();
-    let role: Option<&str> = row.cell("role").or(settings.role.as_deref().filter(|_| uses_default_role));
-    let language: Option<String> = row.cell("language").map(language_tag).transpose()?;
+    let role = row.cell("role").or(settings.role.as_deref().filter(|_| uses_default_role));
+    let language = row.cell("language").map(language_tag).transpose()?;
     language.iter().try_for_each(|tag| title.check_language(tag))?;
-    let assignment: Assignment = Assignment { team, seed, ..title.assignment(mode, role, &taken)? };
+    let assignment = Assignment { team, seed, ..title.assignment(mode, role, &taken)? };
     Ok(RosterEntry { id: id.to_owned(), name: name.to_owned(), language, assignment })
 }
 

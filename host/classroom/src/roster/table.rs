@@ -43,7 +43,7 @@ fn tidy(cell: &str) -> &str {
 }
 
 fn column(heading: &str) -> Option<usize> {
-    let heading: String = tidy(heading).trim_matches('"').to_lowercase();
+    let heading = tidy(heading).trim_matches('"').to_lowercase();
     COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
 }
 
@@ -64,8 +64,8 @@ fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
 
 /// Removes spaces between a delimiter and an opening quote, so that `a, "b, c"` is read as two cells.
 fn trim_before_quotes(text: &str, delimiter: u8) -> String {
-    let mut closed: String = String::new();
-    let mut is_quoted: bool = false;
+    let mut closed = String::new();
+    let mut is_quoted = false;
     for next in text.chars() {
         if next == '"' && !is_quoted && closed.trim_end_matches(' ').ends_with([char::from(delimiter), '\n'])
         {
@@ -80,7 +80,7 @@ fn trim_before_quotes(text: &str, delimiter: u8) -> String {
 /// Whether a row is a total, or the fence around a table that was pasted from Markdown.
 fn is_footer(record: &StringRecord) -> bool {
     let mut cells = record.iter().map(tidy).filter(|cell| !cell.is_empty());
-    let first: String = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
+    let first = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
     ["total", "totals", "grand total", "total général", "```"].contains(&first.as_str())
         && cells.all(|cell| !cell.contains(char::is_alphabetic))
 }
@@ -97,10 +97,9 @@ impl Table {
                 "it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8".to_owned()
             );
         }
-        let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let reading = |delimiter: u8| {
-            let mut all: Vec<(usize, StringRecord)> =
-                records(&trim_before_quotes(&text, delimiter), delimiter);
+            let mut all = records(&trim_before_quotes(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
             let names_people =
                 |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
@@ -116,8 +115,7 @@ impl Table {
             .filter_map(reading)
             .max_by_key(|(count, all)| (*count, all[0].1.len()));
         let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
-        let mut table: Self =
-            Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
+        let mut table = Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
         let (first, headings) = &all[0];
         let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
         for (position, heading) in headings.iter().map(tidy).enumerate() {
@@ -144,7 +142,7 @@ impl Table {
                 continue;
             }
             let cell = |wanted: usize| {
-                let cell: &str = tidy(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
+                let cell = tidy(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
                 (!cell.is_empty()).then(|| cell.to_owned())
             };
             table.rows.push(Row { line: *line, cells: std::array::from_fn(cell) });

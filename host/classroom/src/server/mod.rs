@@ -8,7 +8,7 @@ mod trainee;
 mod trainer;
 
 use std::io::ErrorKind;
-use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
 
 use axum::Router;
@@ -26,7 +26,7 @@ use storm_world::Problem;
 use tokio::runtime::Runtime;
 
 use crate::class::{Class, PreparedClass};
-use crate::register::{Register, Trainee};
+use crate::register::Trainee;
 use crate::settings::{is_loopback, origin_of};
 use crate::wire::Refusal;
 use crate::{Settings, StartError};
@@ -53,13 +53,13 @@ pub struct Invitation {
 
 /// Prefers the port that the class had before, so that links that were given out keep working.
 fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
-    let host: &str = host.trim_matches(['[', ']']);
-    let port: u16 = requested.or(earlier).unwrap_or(DEFAULT_PORT);
-    let again: Option<TcpListener> =
+    let host = host.trim_matches(['[', ']']);
+    let port = requested.or(earlier).unwrap_or(DEFAULT_PORT);
+    let again =
         earlier.filter(|_| port == 0).and_then(|earlier_port| TcpListener::bind((host, earlier_port)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
-        let problem: Problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
-        let is_taken: bool = error.kind() == ErrorKind::AddrInUse;
+        let problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
+        let is_taken = error.kind() == ErrorKind::AddrInUse;
         StartError::Machine(problem.or_help(if is_taken {
             "choose another with --port"
         } else {
@@ -69,7 +69,7 @@ fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<Tc
 }
 
 fn url_of(address: SocketAddr) -> String {
-    let ip: IpAddr = address.ip();
+    let ip = address.ip();
     if ip.is_unspecified() {
         format!("http://{}:{}", gethostname::gethostname().to_string_lossy(), address.port())
     } else {
@@ -91,15 +91,14 @@ impl Server {
             .map(|url| origin_of(url))
             .collect::<Result<_, _>>()
             .map_err(|problem| problem.within("--lms"))?;
-        let mut class: PreparedClass = PreparedClass::read(settings, loader)?;
-        let listener: TcpListener = listen(&class.settings.host, class.settings.port, class.register.port)?;
+        let mut class = PreparedClass::read(settings, loader)?;
+        let listener = listen(&class.settings.host, class.settings.port, class.register.port)?;
         let unable = |error: std::io::Error| {
             StartError::Machine(Problem::new(format!("cannot start the server: {error}")))
         };
-        let address: SocketAddr =
-            listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(unable)?;
+        let address = listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(unable)?;
         class.register.port = Some(address.port());
-        let url: String = class
+        let url = class
             .settings
             .url
             .as_ref()
@@ -109,10 +108,9 @@ impl Server {
                 "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
             );
         }
-        let class: Arc<Class> = class.open(url)?;
-        let runtime: Runtime =
-            tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(unable)?;
-        let listener: tokio::net::TcpListener =
+        let class = class.open(url)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(unable)?;
+        let listener =
             runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(unable)?;
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let service = router(class.clone()).into_make_service_with_connect_info::<SocketAddr>();
@@ -133,7 +131,7 @@ impl Server {
     }
 
     pub fn invitations(&self) -> Vec<Invitation> {
-        let register: Arc<Register> = self.class.register();
+        let register = self.class.register();
         let invite = |trainee: &Trainee| Invitation {
             id: trainee.id.clone(),
             name: trainee.name.clone(),
@@ -183,7 +181,7 @@ fn router(class: Arc<Class>) -> Router {
 /// allowed.
 fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
-    let host: &str = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let host = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let own_urls = [class.url.clone(), format!("http://{host}"), format!("https://{host}")];
     if own_urls.iter().filter_map(|url| origin_of(url).ok()).any(|allowed| origin == allowed.as_str()) {
         return Ok(());

@@ -1,7 +1,5 @@
 //! What the trainer's page shows, as JSON.
 
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 use storm_runtime::json::merged;
 use storm_training::Mode;
@@ -9,7 +7,6 @@ use storm_training::Mode;
 use crate::class::Class;
 use crate::library::LibraryEntry;
 use crate::register::{AttemptRecord, Register, Trainee};
-use crate::room::Summary;
 use crate::wire::Refusal;
 
 /// The data that does not change while the server runs.
@@ -63,7 +60,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
     let assignment = &trainee.assignment;
     let partners = register.partners_of(trainee);
     let paused_by = paused_by(register, trainee, &partners);
-    let basics: Value = json!({
+    let basics = json!({
         "id": trainee.id,
         "name": trainee.name,
         "language": trainee.language.as_ref().unwrap_or(&class.settings.language),
@@ -78,11 +75,11 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "attempt": null,
     });
     let Some((room, seat)) = class.room_of(register, &trainee.id) else { return basics };
-    let summary: Arc<Summary> = room.summary();
-    let places: _ = &room.record.places;
+    let summary = room.summary();
+    let places = &room.record.places;
     let paused_partners = partners.iter().filter(|partner| partner.is_paused);
-    let is_present: bool = summary.present.get(seat) == Some(&true);
-    let more: Value = json!({
+    let is_present = summary.present.get(seat) == Some(&true);
+    let more = json!({
         "present": is_present,
         "attempt": room.record.id,
         "revision": summary.revision,
@@ -141,7 +138,7 @@ fn record_errors(class: &Class, register: &Register) -> Vec<Value> {
 
 /// The current state of the class. If a trainee is `chosen`, it also has their steps, mistakes and attempts.
 pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
-    let register: Arc<Register> = class.register();
+    let register = class.register();
     chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
     let troubles = record_errors(class, &register);
     let usual = class.default_assignment(&register, None)?;

@@ -10,8 +10,6 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 
 use crate::class::Class;
-use crate::library::LibraryEntry;
-use crate::register::{Register, Trainee};
 use crate::wire::Refusal;
 
 macro_rules! assets {
@@ -35,7 +33,7 @@ const ASSETS: &[(&str, &str)] = assets![
 ];
 
 pub(super) async fn asset(Path(name): Path<String>) -> Response {
-    let media_type: &str = match name.rsplit('.').next() {
+    let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
@@ -53,7 +51,7 @@ pub(super) async fn not_found(State(class): State<Arc<Class>>) -> Response {
 
 /// Wraps a body in a page. URLs are relative, so that a proxy may put the class under any path.
 pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body: Markup) -> Html<String> {
-    let page: Markup = html! {
+    let page = html! {
         (DOCTYPE)
         html lang=(language.tag) {
             head {
@@ -71,7 +69,7 @@ pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body:
 }
 
 pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
-    let language: &Language = &class.localizer().language;
+    let language = &class.localizer().language;
     page(
         language,
         &language.text("class-title", &[]),
@@ -84,9 +82,9 @@ pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
 }
 
 pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
-    let language: &Language = &class.localizer().language;
-    let title: String = language.text("join-refused", &[]);
-    let body: Markup = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
+    let language = &class.localizer().language;
+    let title = language.text("join-refused", &[]);
+    let body = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
     (refusal.status(), page(language, &title, None, body)).into_response()
 }
 
@@ -96,23 +94,23 @@ pub(super) fn invitation(class: &Class, token: &str) -> Response {
     if !class.admits(token) {
         return refusal(class, &Refusal::localizable("token", "refused-removed", &[]));
     }
-    let register: Arc<Register> = class.register();
-    let trainee: Option<&Trainee> = register.holder_of(token);
+    let register = class.register();
+    let trainee = register.holder_of(token);
     let usual = register.assigned_to_all.as_ref().map(|all| &all.assignment);
-    let title: &LibraryEntry = trainee
+    let title = trainee
         .map(|trainee| &trainee.assignment)
         .or(usual)
         .and_then(|assignment| class.library.find(&assignment.scenario).ok())
         .unwrap_or(&class.library.entries[0]);
-    let preferred: Option<Language> = trainee
+    let preferred = trainee
         .and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
-    let language: &Language = preferred.as_ref().unwrap_or(&title.localizer.language);
+    let language = preferred.as_ref().unwrap_or(&title.localizer.language);
     let localize = |id: &str| language.text(id, &[]);
-    let heading: String = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
-    let link: String = class.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));
-    let name: String =
+    let heading = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
+    let link = class.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));
+    let name =
         if trainee.is_some() { String::new() } else { format!(" --name \"{}\"", localize("join-your-name")) };
-    let body: Markup = html! {
+    let body = html! {
         main.sheet {
             p.kicker { "Storm" @if let Some(trainee) = trainee { " · " bdi { (trainee.name) } } }
             h1 { (heading) }

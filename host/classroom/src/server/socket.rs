@@ -8,12 +8,12 @@ use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use tokio::sync::{Semaphore, mpsc, oneshot};
-use tokio::time::{Instant, Interval, interval, sleep_until, timeout};
+use tokio::time::{Instant, interval, sleep_until, timeout};
 
 use super::run_blocking;
 use crate::class::Class;
 use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
-use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
+use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
@@ -67,12 +67,12 @@ async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> O
 }
 
 async fn close_with(mut sink: Sink, last: ToClient) {
-    let code: u16 = match &last {
+    let code = match &last {
         ToClient::Refused(refusal) if refusal.code == "too_large" => close_code::SIZE,
         ToClient::Refused(_) => close_code::POLICY,
         _ => close_code::NORMAL,
     };
-    let close: Message = Message::Close(Some(CloseFrame { code, reason: Default::default() }));
+    let close = Message::Close(Some(CloseFrame { code, reason: Default::default() }));
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
         // Closing a socket with unread bytes may discard what was just sent, and a slow client may still
         // answer a ping.
@@ -94,8 +94,8 @@ async fn handshake(
     let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
         return Err(Refusal::new("malformed", "the first message must be `hello`"));
     };
-    let class: Arc<Class> = class.clone();
-    let hello: Hello = hello;
+    let class = class.clone();
+    let hello = hello;
     run_blocking(move || match class.admit(&token, &hello, &address) {
         Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
         Err(refusal) => Err(class.localize_refusal(&token, hello.language.as_deref(), &refusal)),
@@ -105,15 +105,15 @@ async fn handshake(
 
 pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
-    let (mut sink, mut stream): (Sink, Stream) = socket.split();
+    let (mut sink, mut stream) = socket.split();
     let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
         Err(refusal) => return close_with(sink, ToClient::Refused(refusal)).await,
     };
-    let connection: u64 = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
+    let connection = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
     let ((outbox, mut batches), (final_sender, final_message)) =
         (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
-    let notices: mpsc::WeakSender<Vec<String>> = outbox.downgrade();
+    let notices = outbox.downgrade();
     room.post(
         &class,
         RoomMessage::Connected(
@@ -121,7 +121,7 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
             Box::new(Guest::new(connection, token, has_window, outbox, final_sender)),
         ),
     );
-    let last: Option<ToClient> = tokio::select! {
+    let last = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
         has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
     };
@@ -139,9 +139,9 @@ async fn read(
     connection: u64,
     notices: mpsc::WeakSender<Vec<String>>,
 ) -> Option<Refusal> {
-    let permits: Arc<Semaphore> = Arc::new(Semaphore::new(IN_FLIGHT));
-    let mut due: Instant = Instant::now();
-    let mut notices: Option<_> = Some(notices);
+    let permits = Arc::new(Semaphore::new(IN_FLIGHT));
+    let mut due = Instant::now();
+    let mut notices = Some(notices);
     loop {
         due = due.max(Instant::now()) + INTERVAL;
         if due > Instant::now() + INTERVAL * BURST {
@@ -169,7 +169,7 @@ async fn read(
 /// Sends the room's messages and pings. Returns `Some` if the room dropped the client, and `None` if the
 /// client has gone.
 async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
-    let mut pings: Interval = interval(PING_INTERVAL);
+    let mut pings = interval(PING_INTERVAL);
     pings.reset();
     loop {
         tokio::select! {

@@ -14,7 +14,6 @@ use axum::routing::get;
 use super::{pages, require_origin, run_blocking, socket, wrong_token};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
-use crate::register::Token;
 use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal};
 
 pub(super) fn routes() -> Router<Arc<Class>> {
@@ -31,7 +30,7 @@ async fn join(
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Refusal> {
-    let is_known: bool = class.admits(&token);
+    let is_known = class.admits(&token);
     let Ok(upgrade) = upgrade else {
         return Ok(if is_known {
             pages::invitation(&class, &token)
@@ -56,8 +55,8 @@ async fn launch(
     Path(token): Path<String>,
     query: Result<Query<LaunchQuery>, QueryRejection>,
 ) -> Response {
-    let shared: Arc<Class> = class.clone();
-    let launched: Result<Token, Refusal> = run_blocking(move || {
+    let shared = class.clone();
+    let launched = run_blocking(move || {
         shared.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
         shared.launch(
             &query

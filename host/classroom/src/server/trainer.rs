@@ -12,7 +12,6 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use storm_recording::{Entry, Recording};
-use storm_training::Mode;
 
 use super::{overview, pages, require_origin, run_blocking, wrong_token};
 use crate::class::{Class, Order};
@@ -42,7 +41,7 @@ pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
 
 async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) -> Response {
     let mut segments = request.uri().path().split('/').skip(2);
-    let is_trainer: bool = segments.next().is_some_and(|token| class.register().trainer_token.is(token));
+    let is_trainer = segments.next().is_some_and(|token| class.register().trainer_token.is(token));
     match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
         Ok(()) => next.run(request).await,
         Err(refusal) if segments.next().is_none() => pages::refusal(&class, &refusal),
@@ -96,8 +95,8 @@ async fn of_class(
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
             "links.csv" => download(&name, CSV, results::links_csv(&class)),
             "course.zip" => {
-                let mode: Mode = query.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
-                let only: Option<&str> = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
+                let mode = query.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
+                let only = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
                 download(&name, "application/zip", crate::learning::course(&class, only, mode)?)
             }
             _ => return Err(missing()),
@@ -133,7 +132,7 @@ async fn of_attempt(
 ) -> Result<Response, Refusal> {
     let is_page = name == "debrief";
     let answered = answer(&class, move |class| {
-        let record: AttemptRecord = class.register().attempt_record(&id).ok_or_else(missing)?.clone();
+        let record = class.register().attempt_record(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => (
                 [(CONTENT_TYPE, "image/svg+xml")],
@@ -142,7 +141,7 @@ async fn of_attempt(
                 .into_response(),
             "debrief" => {
                 let recording = recording_to_debrief(&class, &record)?;
-                let policy: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+                let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],
                     Html(storm_recording::debrief(&recording, class.localizer())),
@@ -150,7 +149,7 @@ async fn of_attempt(
                     .into_response()
             }
             "recording" => {
-                let bytes: Vec<u8> = std::fs::read(class.store.recording_path(&id)).map_err(|_| missing())?;
+                let bytes = std::fs::read(class.store.recording_path(&id)).map_err(|_| missing())?;
                 download(&format!("{id}.rec"), "application/octet-stream", bytes)
             }
             _ => return Err(missing()),

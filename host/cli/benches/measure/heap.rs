@@ -44,7 +44,7 @@ unsafe impl GlobalAlloc for Counting {
 pub(crate) fn weigh<Made>(make: impl FnOnce() -> Made) -> (Made, f64) {
     BYTES.store(0, Relaxed);
     IS_COUNTING.store(true, Relaxed);
-    let made: Made = make();
+    let made = make();
     IS_COUNTING.store(false, Relaxed);
     (made, BYTES.load(Relaxed) as f64)
 }

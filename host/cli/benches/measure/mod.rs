@@ -13,7 +13,7 @@ pub(crate) type Fallible<Item> = Result<Item, Box<dyn Error>>;
 const SAMPLES: usize = 15;
 
 pub(crate) fn load(loader: &mut Loader, text: &str) -> Fallible<Arc<Scenario>> {
-    let file: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
+    let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, text)?;
     let Loaded { scenario, diagnostics, .. } =
         loader.load(&Target::Scenario(Location::Disk(file.path().to_owned())));
@@ -44,7 +44,7 @@ pub(crate) fn print_row(what: &str, first: f64, second: f64) {
 
 #[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
 pub(crate) fn microseconds(work: impl FnOnce()) -> f64 {
-    let started: Instant = Instant::now();
+    let started = Instant::now();
     work();
     started.elapsed().as_secs_f64() * 1e6
 }

@@ -10,13 +10,13 @@ use crate::measure::{Fallible, compare};
 use crate::{built_in, perform, start};
 
 fn storm(arguments: &[&str], cache: &Path) {
-    let mut command: Command = Command::new(env!("CARGO_BIN_EXE_storm"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
     command.args(arguments).env("STORM_CACHE", cache).env("STORM_THREADS", "1").stdout(Stdio::null());
     assert!(command.status().is_ok_and(|status| status.success()));
 }
 
 pub(crate) fn starting(_: &mut Loader) -> Fallible<()> {
-    let caches: TempDir = TempDir::new()?;
+    let caches = TempDir::new()?;
     let mut count: u32 = 0;
     let cold = || {
         count += 1;
@@ -35,7 +35,7 @@ pub(crate) fn starting(_: &mut Loader) -> Fallible<()> {
 pub(crate) fn stories(loader: &mut Loader) -> Fallible<()> {
     let (town, folder) = (built_in(loader, "western")?, TempDir::new()?);
     let step = |number: usize| {
-        let (one, other): (&str, &str) = [("jesse", "kid"), ("sheriff", "rose")][number % 2];
+        let (one, other) = [("jesse", "kid"), ("sheriff", "rose")][number % 2];
         match number / 2 % 5 {
             4 => format!("(talk {one} {other})\n"),
             turn => format!("(walk {} {})\n", [one, other][turn % 2], ["street", "saloon"][turn / 2]),

@@ -26,7 +26,7 @@ fn play(session: &mut Session<'_>, seconds: u32) {
 fn warmed(loader: &mut Loader, name: &str, seconds: u32) -> Fallible<(Session<'static>, f64)> {
     built_in(loader, "market")?;
     let (session, bytes) = heap::weigh(|| {
-        let mut session: Session<'static> = start(&built_in(loader, name)?)?;
+        let mut session = start(&built_in(loader, name)?)?;
         play(&mut session, seconds);
         Fallible::Ok(session)
     });
@@ -35,7 +35,7 @@ fn warmed(loader: &mut Loader, name: &str, seconds: u32) -> Fallible<(Session<'s
 
 /// Microseconds for one agent's tick. Writing the senses is not timed.
 fn bonsai() -> f64 {
-    let mut crowd: Bonsai = Bonsai::new();
+    let mut crowd = Bonsai::new();
     let timed = |tick: usize| {
         (0..AGENTS).for_each(|agent| crowd.sense(agent, senses(agent, tick)));
         microseconds(|| crowd.tick())
@@ -62,7 +62,7 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
     let people: Vec<ObjectId> =
         simulation.world().objects().filter(|own| content.is_humanoid(*own)).collect();
     let mut counts: [usize; 4] = [0; 4];
-    let ticks: u32 = SECONDS * TICKS_PER_SECOND;
+    let ticks = SECONDS * TICKS_PER_SECOND;
     for _ in 0..ticks {
         let Tick { events, behavior_events: happenings, .. } = simulation.tick(&Input::default());
         let is_arrival = |event: &&Event| matches!(event, Event::Ended { description, failure: None, .. } if ["walking", "approaching", "going"].contains(&&*description.code));
@@ -71,26 +71,26 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
         counts[2] += happenings.iter().filter(|own| matches!(own, BehaviorEvent::Started(_))).count();
         counts[3] += overlapping(simulation.world(), &people);
     }
-    let percent: f64 = f64::from(ticks) / 100.0;
-    let minutes: f64 = f64::from(SECONDS) / 60.0;
+    let percent = f64::from(ticks) / 100.0;
+    let minutes = f64::from(SECONDS) / 60.0;
     std::array::from_fn(|place| {
         counts[place] as f64 / people.len() as f64 / [percent, minutes, minutes, percent][place]
     })
 }
 
 pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
-    let (mut small, small_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_1k", WARMING_SECONDS)?;
-    let (mut large, large_bytes): (Session<'_>, f64) = warmed(loader, "market/crowd_10k", WARMING_SECONDS)?;
-    let lives: [[f64; 4]; 2] = [&large, &small].map(|own| life(resume(own)));
-    let mut alone: Simulation = resume(&large);
-    let mut shared: Simulation = resume(&large);
+    let (mut small, small_bytes) = warmed(loader, "market/crowd_1k", WARMING_SECONDS)?;
+    let (mut large, large_bytes) = warmed(loader, "market/crowd_10k", WARMING_SECONDS)?;
+    let lives = [&large, &small].map(|own| life(resume(own)));
+    let mut alone = resume(&large);
+    let mut shared = resume(&large);
     let mut totals: [f64; 3] = [0.0; 3];
     let rounds: u32 = 5;
     for _ in 0..rounds {
         let [large, small] = [&mut large, &mut small].map(|own| microseconds(|| play(own, SECONDS / rounds)));
         totals.iter_mut().zip([large, small, bonsai()]).for_each(|(total, own)| *total += own);
     }
-    let [large_tick, small_tick]: [f64; 2] =
+    let [large_tick, small_tick] =
         [totals[0], totals[1]].map(|own| own / f64::from(SECONDS * TICKS_PER_SECOND));
     print_row(
         "A tick of crowd_10k for each villager, over bonsai-bt's",
@@ -105,14 +105,14 @@ pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
         print_row(&format!("  for each head: {what}"), lives[0][place], lives[1][place]);
     }
 
-    let cores: usize = std::thread::available_parallelism()?.get();
-    let pool: rayon::ThreadPool = rayon::ThreadPoolBuilder::new().num_threads(cores).build()?;
+    let cores = std::thread::available_parallelism()?.get();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build()?;
     let step = |own: &mut Simulation| (0..5).for_each(|_| drop(own.tick(&Input::default())));
     let times: (Vec<f64>, Vec<f64>) = (0..20)
         .map(|_| (microseconds(|| pool.install(|| step(&mut shared))), microseconds(|| step(&mut alone))))
         .unzip();
     assert_eq!(shared.hash(), alone.hash());
-    let [many, one]: [f64; 2] = <[Vec<f64>; 2]>::from(times).map(|own| own.iter().sum::<f64>() / 100.0);
+    let [many, one] = <[Vec<f64>; 2]>::from(times).map(|own| own.iter().sum::<f64>() / 100.0);
     print_row(&format!("A tick of crowd_10k on {cores} threads, over on one"), many, one);
     Ok(())
 }
@@ -120,7 +120,7 @@ pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
 pub(crate) fn hour(loader: &mut Loader) -> Fallible<()> {
     let [hour, minutes] =
         [3600, 300].map(|seconds| warmed(loader, "market", seconds).map(|(_, bytes)| bytes / 1e6));
-    let hour: f64 = hour?;
+    let hour = hour?;
     print_row("The market's memory after an hour, over five minutes (MB)", hour, minutes?);
     Ok((hour <= BUDGET_MEGABYTES).then_some(()).ok_or("the market is over its memory budget")?)
 }

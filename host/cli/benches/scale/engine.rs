@@ -2,14 +2,12 @@
 
 use std::fmt::Write;
 use std::hint::black_box;
-use std::sync::Arc;
 
-use storm_pack::{Loader, Scenario};
-use storm_runtime::Session;
+use storm_pack::Loader;
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::plugin::{Batch, Call, Cells, Column, StepOutput, Trap};
-use storm_world::{ObjectId, Plugins, TICKS_PER_SECOND};
+use storm_world::{Plugins, TICKS_PER_SECOND};
 
 use crate::measure::{Fallible, compare, load};
 use crate::{built_in, perform, resume, start, tick};
@@ -19,12 +17,12 @@ const DRIFT: &str =
 
 /// A session cannot be given other plugins, so both sides keep their history by hand: a copy for each second.
 pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
-    let scenario: Arc<Scenario> = load(loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
-    let mut batched: Simulation = resume(&start(&scenario)?);
-    let mut single: Simulation =
+    let scenario = load(loader, &format!("{DRIFT}[objects]\n{}", drifters(10_000)))?;
+    let mut batched = resume(&start(&scenario)?);
+    let mut single =
         Simulation::resume(batched.state().clone(), Box::new(OneAtATime(Sandbox::new(&scenario.plugins))));
-    let mut one: Vec<SimState> = Vec::new();
-    let mut other: Vec<SimState> = Vec::new();
+    let mut one = Vec::new();
+    let mut other = Vec::new();
     let tick = |simulation: &mut Simulation, history: &mut Vec<SimState>| {
         assert_eq!(simulation.tick(&Input::default()).events, []);
         history.extend(
@@ -35,7 +33,7 @@ pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
                 .then(|| simulation.state().clone()),
         );
     };
-    let what: &str = "A tick of 10,000 light capacities, over one call each";
+    let what = "A tick of 10,000 light capacities, over one call each";
     compare(what, TICKS_PER_SECOND, || tick(&mut batched, &mut one), || tick(&mut single, &mut other));
     assert_eq!(batched.hash(), single.hash());
     Ok(())
@@ -43,8 +41,8 @@ pub(crate) fn batches(loader: &mut Loader) -> Fallible<()> {
 
 pub(crate) fn idle(loader: &mut Loader) -> Fallible<()> {
     let busy = |idle: usize| format!("{DRIFT}[objects]\n{}{}", drifters(100), scattered(idle));
-    let mut crowded: Session<'_> = start(&load(loader, &busy(100_000))?)?;
-    let mut bare: Session<'_> = start(&load(loader, &busy(0))?)?;
+    let mut crowded = start(&load(loader, &busy(100_000))?)?;
+    let mut bare = start(&load(loader, &busy(0))?)?;
     compare(
         "A tick of 100 with 100,000 idle objects, over without",
         600,
@@ -56,9 +54,9 @@ pub(crate) fn idle(loader: &mut Loader) -> Fallible<()> {
 
 pub(crate) fn offers(loader: &mut Loader) -> Fallible<()> {
     let [large, small] = [100_000, 1_000].map(|count| {
-        let simulation: Simulation =
+        let simulation =
             resume(&start(&load(loader, &format!("[objects]\nana.is = 'human'\n{}", scattered(count)))?)?);
-        let ana: ObjectId = simulation.world().content().find("ana").ok_or("no actor")?;
+        let ana = simulation.world().content().find("ana").ok_or("no actor")?;
         Fallible::Ok((simulation, ana))
     });
     let ((mut large, in_large), (mut small, in_small)) = (large?, small?);
@@ -74,18 +72,18 @@ pub(crate) fn offers(loader: &mut Loader) -> Fallible<()> {
 
 /// Both sides make the same tick again and again. The fork is also dropped.
 pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
-    let scenario: Arc<Scenario> = built_in(loader, "workshop")?;
-    let script: &str = scenario
+    let scenario = built_in(loader, "workshop")?;
+    let script = scenario
         .script
         .as_ref()
         .and_then(|own| own.text.split_once("wait 4 s"))
         .ok_or("no pump is started")?
         .0;
     for (state, wait) in [("raising the pressure", "0.5 s"), ("holding it", "60 s")] {
-        let mut session: Session<'_> = start(&scenario)?;
+        let mut session = start(&scenario)?;
         perform(&mut session, &format!("{script}wait {wait}\nexpect pump.on"))?;
-        let parent: Simulation = resume(&session);
-        let mut ordinary: Simulation = resume(&session);
+        let parent = resume(&session);
+        let mut ordinary = resume(&session);
         let again = || {
             ordinary.set_state(parent.state().clone());
             black_box(ordinary.tick(&Input::default()));
@@ -101,8 +99,8 @@ pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
 }
 
 pub(crate) fn networks(loader: &mut Loader) -> Fallible<()> {
-    let mut large: Session<'_> = start(&load(loader, &grid(23))?)?;
-    let mut small: Session<'_> = start(&load(loader, &grid(8))?)?;
+    let mut large = start(&load(loader, &grid(23))?)?;
+    let mut small = start(&load(loader, &grid(8))?)?;
     compare(
         "A tick of a looped grid of 1,012 hoses, over one of 112",
         4,
@@ -118,7 +116,7 @@ fn drifters(count: usize) -> String {
 
 /// Things on the ground, two metres apart, in a square about the origin.
 fn scattered(count: usize) -> String {
-    let side: usize = count.isqrt() + 1;
+    let side = count.isqrt() + 1;
     let metres = |step: usize| 2 * step as i64 - 2 * (side / 2) as i64 + 1;
     let thing = |number: usize| {
         format!(
@@ -132,10 +130,10 @@ fn scattered(count: usize) -> String {
 
 /// Junctions joined to their neighbours, with a source filling a vessel so large that it never settles.
 fn grid(side: usize) -> String {
-    let mut facts: String = String::new();
-    let mut objects: String = String::new();
+    let mut facts = String::new();
+    let mut objects = String::new();
     for (x, z) in (0..side * side).map(|node| (node % side, node / side)) {
-        let kind: &str = match (x, z) {
+        let kind = match (x, z) {
             (0, 0) => "'pressure_source', with.source.pressure = '200 bar'",
             _ if x + z == 2 * side - 2 => "'junction', with.vessel.volume = '1000 m3'",
             _ => "'junction'",
@@ -144,7 +142,7 @@ fn grid(side: usize) -> String {
         for (port, next_x, next_z) in
             [(1, x + 1, z), (3, x, z + 1)].into_iter().filter(|next| next.1.max(next.2) < side)
         {
-            let hose: String = format!("h{x}_{z}_{port}");
+            let hose = format!("h{x}_{z}_{port}");
             _ = writeln!(objects, "{hose} = {{ is = 'hose', at = [{x}, 0, {z}] }}");
             _ = write!(
                 facts,
@@ -166,10 +164,10 @@ fn numbers(column: &Column) -> &[f64] {
 impl Plugins for OneAtATime {
     fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
         let column = |numbers: Vec<f64>| Column { cells: Cells::Numbers(numbers), ends: None };
-        let mut written: Vec<Vec<f64>> = vec![Vec::new(); call.batch.fields.len()];
+        let mut written = vec![Vec::new(); call.batch.fields.len()];
         let mut timers: Vec<u32> = Vec::new();
         for (row, object) in call.batch.objects.iter().enumerate() {
-            let batch: Batch = Batch {
+            let batch = Batch {
                 tick: call.batch.tick,
                 objects: vec![*object],
                 reasons: vec![call.batch.reasons[row]],
@@ -177,8 +175,7 @@ impl Plugins for OneAtATime {
                 views: Vec::new(),
                 inbox: Vec::new(),
             };
-            let outcome: StepOutput =
-                self.0.step(Call { batch, surroundings: call.surroundings.clone(), ..call })?;
+            let outcome = self.0.step(Call { batch, surroundings: call.surroundings.clone(), ..call })?;
             written
                 .iter_mut()
                 .zip(outcome.fields.iter().flatten())

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use measure::Fallible;
 use storm_pack::{Loader, Scenario, SourceFile, Target};
-use storm_runtime::{Options, Script, ScriptResult, Session};
+use storm_runtime::{Options, ScriptResult, Session};
 use storm_sandbox::{Compiler, Sandbox};
 use storm_sim::Simulation;
 
@@ -37,7 +37,7 @@ fn main() -> Fallible<()> {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|own| !own.starts_with('-')).collect();
     let mut parts =
         PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name));
-    let mut loader: Loader = Loader::new(Compiler::new(None)?);
+    let mut loader = Loader::new(Compiler::new(None)?);
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     measure::heading();
     parts.try_for_each(|(_, part)| part(&mut loader))
@@ -62,7 +62,7 @@ fn tick(session: &mut Session<'_>) {
 }
 
 fn perform(session: &mut Session<'_>, script: &str) -> Fallible<()> {
-    let script: Script =
+    let script =
         session.compile(&SourceFile::new("script", script, 1)).map_err(|faults| faults[0].render(false))?;
     Ok(script
         .lines

@@ -38,7 +38,7 @@ impl Bonsai {
                 .map(|(step, ticks)| Behavior::Action(Leaf::Act { branch, step, ticks: *ticks }));
             Behavior::Sequence(guards.chain([Behavior::Sequence(acts.collect())]).collect()).memory(false)
         });
-        let tree: Behavior<Leaf> = Behavior::Select(branches.collect()).memory(false);
+        let tree = Behavior::Select(branches.collect()).memory(false);
         Self {
             agents: (0..AGENTS).map(|_| BT::new(tree.clone(), Villager::default())).collect(),
             counts: Counts::default(),
@@ -47,7 +47,7 @@ impl Bonsai {
 }
 
 fn perform(leaf: &Leaf, own: &mut Villager, counts: &mut Counts) -> Status {
-    let (branch, step, ticks): (usize, usize, u32) = match *leaf {
+    let (branch, step, ticks) = match *leaf {
         Leaf::Above(sense, limit) => {
             counts.tests += 1;
             return if own.senses[sense] > limit { Status::Success } else { Status::Failure };

@@ -30,10 +30,10 @@ pub(crate) struct Floor {
 
 impl Floor {
     pub(crate) fn new() -> Self {
-        let mut nodes: Vec<Node> = Vec::new();
+        let mut nodes = Vec::new();
         let mut branches: Vec<usize> = Vec::new();
         for branch in &BRANCHES {
-            let acts: Range<usize> = nodes.len()..nodes.len() + branch.acts.len();
+            let acts = nodes.len()..nodes.len() + branch.acts.len();
             nodes.extend(branch.acts.iter().map(|ticks| Node::Act(*ticks)));
             nodes.extend(branch.guards.iter().map(|(sense, limit)| Node::Above(*sense, *limit)));
             nodes.push(Node::Sequence(acts.clone()));
@@ -57,7 +57,7 @@ fn halt(nodes: &[Node], node: usize, own: &mut Villager, counts: &mut Counts) {
 /// None is running.
 fn tick(nodes: &[Node], node: usize, own: &mut Villager, counts: &mut Counts) -> Option<bool> {
     let before: usize = own.progress[node].into();
-    let (progress, result): (usize, Option<bool>) = match &nodes[node] {
+    let (progress, result) = match &nodes[node] {
         Node::Above(sense, limit) => {
             counts.tests += 1;
             (0, Some(own.senses[*sense] > *limit))

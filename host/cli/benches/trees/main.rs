@@ -20,10 +20,10 @@ const RUNS: usize = 3;
 /// Gives the nanoseconds for one agent in one tick. Writing the senses is not timed.
 #[expect(clippy::disallowed_methods, reason = "this is a benchmark")]
 fn play(name: &str, crowd: &mut dyn Crowd) -> f64 {
-    let mut time: Duration = Duration::ZERO;
+    let mut time = Duration::ZERO;
     for tick in 0..TICKS {
         (0..AGENTS).for_each(|agent| crowd.sense(agent, senses(agent, tick)));
-        let started: Instant = Instant::now();
+        let started = Instant::now();
         crowd.tick();
         time += started.elapsed();
     }
@@ -43,14 +43,14 @@ fn main() -> Fallible<()> {
     let runs: [[f64; 3]; RUNS] =
         std::array::from_fn(|_| engines.map(|(name, make)| play(name, make().as_mut())));
     let medians: [f64; 3] = std::array::from_fn(|engine| {
-        let mut times: [f64; RUNS] = runs.map(|run| run[engine]);
+        let mut times = runs.map(|run| run[engine]);
         times.sort_by(f64::total_cmp);
         times[RUNS / 2]
     });
     println!("{AGENTS} agents for {TICKS} ticks. Each engine gave {EXPECTED:?}.");
     println!("{:<32}{:>20}{:>18}", "", "ns per agent-tick", "bytes per agent");
     for ((name, make), time) in engines.into_iter().zip(medians) {
-        let (_, bytes): (_, f64) = heap::weigh(|| {
+        let (_, bytes) = heap::weigh(|| {
             let mut crowd: Box<dyn Crowd> = make();
             play(name, crowd.as_mut());
             crowd

@@ -45,12 +45,12 @@ fn xml() -> String {
 
 /// With its world at the start.
 pub(crate) fn scenario(loader: &mut Loader) -> Fallible<(Arc<Scenario>, World)> {
-    let trees: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
+    let trees = tempfile::NamedTempFile::new()?;
     std::fs::write(&trees, xml())?;
-    let crowd: String = format!("{{ behavior = 'Villager', count = {AGENTS}, area = [500, 500] }}");
-    let text: String =
+    let crowd = format!("{{ behavior = 'Villager', count = {AGENTS}, area = [500, 500] }}");
+    let text =
         format!("plugins = ['{PLUGIN}']\ntrees = ['{}']\nobjects.villager = {crowd}", trees.path().display());
-    let scenario: Arc<Scenario> = load(loader, &text)?;
+    let scenario = load(loader, &text)?;
     let outset = InitialState::new(scenario.content.clone(), 0, &mut Sandbox::new(&scenario.plugins));
     Ok((scenario, outset.map_err(|_| "a starting fact is false")?.world))
 }
@@ -62,7 +62,7 @@ impl Storm {
             .iter()
             .find_map(|plugin| plugin.description.kinds.iter().position(|kind| kind.name == "Above"));
         let counts: Arc<Mutex<Counts>> = Arc::default();
-        let counter: Counter = Counter {
+        let counter = Counter {
             sandbox: Box::new(Sandbox::new(&scenario.plugins)),
             above: above.unwrap_or(0) as u32,
             counts: counts.clone(),

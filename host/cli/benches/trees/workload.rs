@@ -35,6 +35,6 @@ pub(crate) trait Crowd {
 }
 
 pub(crate) fn senses(agent: usize, tick: usize) -> [f64; 5] {
-    let phase: usize = (tick + 7 * agent) % 100;
+    let phase = (tick + 7 * agent) % 100;
     [f64::from(u8::from(phase < 10)), 1.0, f64::from(u8::from((40..70).contains(&phase))), 1.0, 1.5]
 }

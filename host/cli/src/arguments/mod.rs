@@ -521,7 +521,7 @@ pub(crate) fn mode(text: &str) -> Result<Mode, String> {
 fn size(text: &str) -> Result<[u32; 2], String> {
     const SIDES: std::ops::RangeInclusive<u32> = 16..=8192;
     let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let sides: Option<[u32; 2]> =
+    let sides =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| {
         format!("write it as `1280x720`, with each side from {} to {}", SIDES.start(), SIDES.end())
@@ -530,8 +530,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 fn duration(text: &str) -> Result<u64, String> {
     // Timelines print times as `MINUTES:SECONDS`, so that form is accepted too.
-    let expanded: Option<String> =
-        text.split_once(':').map(|(minutes, seconds)| format!("{minutes} min + {seconds} s"));
+    let expanded = text.split_once(':').map(|(minutes, seconds)| format!("{minutes} min + {seconds} s"));
     storm_runtime::duration(expanded.as_deref().unwrap_or(text)).map_err(|problem| {
         problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message))
     })

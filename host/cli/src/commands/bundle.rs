@@ -4,7 +4,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 use storm_files::Scratch;
 use storm_pack::limits::BUNDLE_BYTES;
-use storm_pack::{Diagnostic, EncodedBundle, Loader, Location, Sources, Target, encode_bundle};
+use storm_pack::{Diagnostic, EncodedBundle, Location, Sources, Target, encode_bundle};
 use storm_world::Problem;
 
 use super::check::{Suite, load_suite};
@@ -15,13 +15,13 @@ use crate::output::Output;
 
 pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, Failure> {
     OutputKind::Bundle.check(file)?;
-    let target: Target = Target::find(path)?;
-    let root: Location = target.pack().filter(|_| matches!(target, Target::Pack(_))).ok_or_else(|| {
+    let target = Target::find(path)?;
+    let root = target.pack().filter(|_| matches!(target, Target::Pack(_))).ok_or_else(|| {
         Problem::new(format!("`{}` is not a pack", path.display()))
             .or_help("give a folder that has a `pack.toml`; `storm new` makes one")
     })?;
-    let mut loader: Loader = loader()?;
-    let suite: Suite = load_suite(&target, &mut loader)?;
+    let mut loader = loader()?;
+    let suite = load_suite(&target, &mut loader)?;
     require_current_plugins(&suite.sources)?;
     let EncodedBundle { bytes, hash, packs, files } = encode_bundle(&root, complete_sources(suite, &root)?)?;
 
@@ -46,7 +46,7 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
         .collect();
     let versions: Map<String, Value> =
         packs.into_iter().map(|(name, version)| (name, json!(version))).collect();
-    let text: String = format!(
+    let text = format!(
         "Wrote {}: {}, in {} files and {} KiB.\nIts BLAKE3 hash is {hash}.\nNext: `storm test {}`.",
         file.display(),
         listed.join(", "),

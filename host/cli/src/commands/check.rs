@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use storm_language::Localizer;
-use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Sources, Target, Test};
+use storm_pack::{Diagnostic, Loader, Scenario, Sources, Target, Test};
 use storm_runtime::{Options, Report, Script, ScriptResult, Session};
 use storm_world::{Audience, PluginFailure, Problem};
 
@@ -34,36 +34,36 @@ pub(super) struct Suite {
 }
 
 fn suite_at(path: &Path) -> Result<(Suite, Target), Failure> {
-    let found: Target = Target::find(path)?;
-    let target: Target = found.owner().unwrap_or(found);
+    let found = Target::find(path)?;
+    let target = found.owner().unwrap_or(found);
     if target.location().has_extension("xml") {
-        let help: String = format!("check it by itself with `storm tree check {}`", path.display());
+        let help = format!("check it by itself with `storm tree check {}`", path.display());
         return Err(Problem::new("these trees are not in a pack").help(help).into());
     }
     if target.location().has_extension("script") {
-        let help: String = format!(
+        let help = format!(
             "a script is checked against its scenario: `storm run SCENARIO --script {}`",
             path.display()
         );
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
-    let suite: Suite = load_suite(&target, &mut loader()?)?;
+    let suite = load_suite(&target, &mut loader()?)?;
     warn_if_outdated(&suite.sources);
     Ok((suite, target))
 }
 
 pub(super) fn load_suite(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Diagnostic>> {
-    let (tests, mut diagnostics): (Vec<Test>, Vec<Diagnostic>) = target.tests();
-    let mut library: Option<Arc<Scenario>> = None;
-    let mut sources: Sources = Sources::default();
+    let (tests, mut diagnostics) = target.tests();
+    let mut library = None;
+    let mut sources = Sources::default();
     if matches!(target, Target::Pack(_)) {
-        let loaded: Loaded = loader.load(target);
+        let loaded = loader.load(target);
         diagnostics.extend(loaded.diagnostics);
         (library, sources) = (loaded.scenario, loaded.sources);
     }
-    let mut cases: Vec<Case> = Vec::new();
+    let mut cases = Vec::new();
     for Test { scenario, script } in tests {
-        let name: String = script.as_ref().unwrap_or(&scenario).to_string();
+        let name = script.as_ref().unwrap_or(&scenario).to_string();
         let loaded = load(
             loader,
             &Target::Scenario(scenario),
@@ -99,8 +99,8 @@ fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
 /// Starts the scenario and reads its models. Only a start shows whether the starting facts can hold, and
 /// whether the plugins accept their settings.
 fn check_start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
-    let mut diagnostics: Vec<Diagnostic> = Vec::new();
-    let session: Session<'_> = Session::start(scenario, Options::default(), |_, report| {
+    let mut diagnostics = Vec::new();
+    let session = Session::start(scenario, Options::default(), |_, report| {
         if let Report::PluginFailure(PluginFailure { plugin, kind, object, cause }) = report {
             diagnostics.push(
                 Problem::new(format!(
@@ -110,25 +110,25 @@ fn check_start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnosti
             );
         }
     })?;
-    let model_errors: Vec<Diagnostic> = scenario.stage(session.world()).diagnostics;
+    let model_errors = scenario.stage(session.world()).diagnostics;
     drop(session);
     diagnostics.extend(model_errors);
     if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics) }
 }
 
 pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Result<bool, Failure> {
-    let (Suite { library, cases, .. }, target): (Suite, Target) = suite_at(path)?;
+    let (Suite { library, cases, .. }, target) = suite_at(path)?;
     let mut scenarios: Vec<Arc<Scenario>> = cases.iter().map(|case| case.scenario.clone()).collect();
     scenarios.dedup_by(|one, other| one.file == other.file);
     scenarios.extend(library.filter(|_| scenarios.is_empty()));
-    let untranslated: usize = super::translations::report(&scenarios, target.location(), language, output)?;
-    let missing: String = if untranslated > 0 {
+    let untranslated = super::translations::report(&scenarios, target.location(), language, output)?;
+    let missing = if untranslated > 0 {
         format!(" Translations are missing for {untranslated} messages.")
     } else {
         String::new()
     };
-    let scripts: usize = cases.iter().filter(|case| case.script.is_some()).count();
-    let plural: &str = if scripts == 1 { "" } else { "s" };
+    let scripts = cases.iter().filter(|case| case.script.is_some()).count();
+    let plural = if scripts == 1 { "" } else { "s" };
     output.end(
         true,
         json!({ "errors": 0, "scripts": scripts, "untranslated": untranslated }),
@@ -142,11 +142,9 @@ type CaseResult = (bool, String, Vec<(u64, Report)>);
 
 pub(super) fn run_case(case: &Case, options: Options) -> Result<CaseResult, Failure> {
     let mut reports: Vec<(u64, Report)> = Vec::new();
-    let mut session: Session<'_> =
-        Session::start(&case.scenario, options, |tick, report| reports.push((tick, report)))?;
-    let has_passed: bool =
-        case.script.iter().all(|script| play(&mut session, script) == ScriptResult::Passed);
-    let hash: String = session.hash();
+    let mut session = Session::start(&case.scenario, options, |tick, report| reports.push((tick, report)))?;
+    let has_passed = case.script.iter().all(|script| play(&mut session, script) == ScriptResult::Passed);
+    let hash = session.hash();
     drop(session);
     // A run survives a plugin failure or an error in a tree node, but a test must fail on either.
     Ok((has_passed && !reports.iter().any(|(_, report)| report.is_runtime_failure()), hash, reports))
@@ -156,8 +154,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let mut passed: usize = 0;
     let mut failed: usize = 0;
     for case in suite_at(path)?.0.cases.iter().filter(|case| case.script.is_some()) {
-        let (name, (ok, hash, reports)): (&str, CaseResult) =
-            (&case.name, run_case(case, Options::default())?);
+        let (name, (ok, hash, reports)) = (&case.name, run_case(case, Options::default())?);
         output.print(
             &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
@@ -170,7 +167,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
         *if ok { &mut passed } else { &mut failed } += 1;
     }
     if passed + failed == 0 {
-        let help: String = "put a `.script` file beside a scenario, or under `tests`".to_owned();
+        let help = "put a `.script` file beside a scenario, or under `tests`".to_owned();
         return Err(Problem::new(format!("`{}` has no scripts to run", path.display())).help(help).into());
     }
     output.end(

@@ -6,7 +6,6 @@ use rustyline::completion::{Completer, Pair};
 use storm_pack::Scenario;
 use storm_runtime::{KEYWORDS, script_name};
 use storm_world::catalog::{InterfaceId, Verb};
-use storm_world::{Catalog, Content, ObjectSpec};
 
 /// Completes keywords, verbs, trees, objects, parts, fields and parameters, according to the word's position
 /// in the line.
@@ -18,16 +17,15 @@ impl ShellCompleter {
         if let Some(names) = tree_names(&scenario, before) {
             return names;
         }
-        let content: &Content = &scenario.content;
-        let catalog: &Catalog = &scenario.content.catalog;
+        let content = &scenario.content;
+        let catalog = &scenario.content.catalog;
         let mut earlier: Vec<&str> =
             before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
-        let is_first: bool = before.trim().is_empty();
-        let is_expression: bool = is_expression(before);
+        let is_first = before.trim().is_empty();
+        let is_expression = is_expression(before);
         earlier.retain(|word| !KEYWORDS.contains(word));
-        let owner: Option<&ObjectSpec> =
-            word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
-        let mut names: Vec<String> = Vec::new();
+        let owner = word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
+        let mut names = Vec::new();
         if earlier.len() == 1 && !is_expression {
             return catalog
                 .verbs()
@@ -96,7 +94,7 @@ fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
             .map(|spec| script_name(&spec.name))
             .collect(),
         ["start", tree, ..] => {
-            let tree: usize = tree_set.find(content, content.pack, tree).ok()?;
+            let tree = tree_set.find(content, content.pack, tree).ok()?;
             let parameters = tree_set.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
             parameters.chain(["priority"]).map(setting).collect()
         }
@@ -118,10 +116,10 @@ impl Completer for ShellCompleter {
         position: usize,
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let before: &str = line[..position]
+        let before = line[..position]
             .trim_end_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.'));
-        let word: &str = &line[before.len()..position];
-        let mut names: Vec<String> = self.candidates(before, word);
+        let word = &line[before.len()..position];
+        let mut names = self.candidates(before, word);
         names.retain(|name| name.trim_start_matches('`').starts_with(word));
         names.sort();
         names.dedup();

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use storm_behavior::palette::{self, Listing, Port};
 use storm_pack::{Blueprint, Scenario, Sources, Target};
-use storm_world::catalog::{Condition, Field, Interface, Kind, KindId, Relation, Verb};
+use storm_world::catalog::{Condition, Field, Interface, KindId, Relation, Verb};
 use storm_world::declarations::Access;
 use storm_world::{Catalog, Expression, Problem, ValueType, format_number};
 
@@ -29,7 +29,7 @@ type Section = (&'static str, Vec<(String, String)>);
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
     let (scenario, _) =
         load(&mut loader()?, &Target::find(pack)?, &ScriptChoice::None, &mut Sources::default())?;
-    let pages: Vec<Page> = pages(&scenario);
+    let pages = pages(&scenario);
     match name {
         None => pages
             .chunk_by(|one, other| one.category == other.category)
@@ -38,7 +38,7 @@ pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bo
             let found: Vec<&Page> =
                 pages.iter().filter(|page| page.name == name || page.heading == name).collect();
             if found.is_empty() {
-                let problem: Problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
+                let problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
                 return Err(problem.or_help("`storm doc` lists them, and `--pack` adds a pack's own").into());
             }
             found.into_iter().for_each(|page| print(page, output));
@@ -58,22 +58,21 @@ fn print_index(group: &[Page], output: &Output) {
         }
     ));
     for page in group {
-        let summary: &str = page.doc.split_inclusive(". ").next().unwrap_or_default().trim();
-        let event: Value =
-            json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
+        let summary = page.doc.split_inclusive(". ").next().unwrap_or_default().trim();
+        let event = json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
         output.print(&event, format!("  {:<16} {summary}", page.name).trim_end());
     }
     output.text(" ");
 }
 
 fn print(page: &Page, output: &Output) {
-    let mut text: String =
+    let mut text =
         format!("{} {}\n{}\n", page.category, page.heading, wrap("  ", page.doc.split_whitespace(), " ", 2));
-    let mut event: Value = json!({
+    let mut event = json!({
         "event": "doc", "category": page.category, "name": page.name, "heading": page.heading, "doc": page.doc,
     });
     for (title, rows) in page.sections.iter().filter(|(_, rows)| !rows.is_empty()) {
-        let width: usize = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
+        let width = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
         for (term, description) in rows {
             text += wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6)
@@ -87,7 +86,7 @@ fn print(page: &Page, output: &Output) {
 }
 
 fn pages(scenario: &Scenario) -> Vec<Page> {
-    let catalog: &Catalog = &scenario.content.catalog;
+    let catalog = &scenario.content.catalog;
     let types =
         scenario.types.iter().map(|(name, blueprint)| type_page(&name.short, &name.full, blueprint, catalog));
     // An interface that shares its name with a kind is described on that kind's page.
@@ -137,12 +136,12 @@ fn literal(value: &storm_world::Value, value_type: &ValueType) -> String {
 }
 
 fn field_row(field: &Field) -> (String, String) {
-    let choices: String = if field.choices.is_empty() {
+    let choices = if field.choices.is_empty() {
         String::new()
     } else {
         format!(" One of {}.", field.choices.join(", "))
     };
-    let hidden: &str = if field.hidden { " Hidden from trainees." } else { "" };
+    let hidden = if field.hidden { " Hidden from trainees." } else { "" };
     (
         format!("{} = {}", field.name, literal(&field.default, &field.value_type)),
         format!("{}{choices}{hidden}", field.doc),
@@ -163,7 +162,7 @@ fn command_rows(interface: &Interface) -> Vec<(String, String)> {
 
 fn role_rows(relation: &Relation, catalog: &Catalog) -> Vec<(String, String)> {
     let row = |role: &storm_world::catalog::Role| {
-        let access: &str = match role.access {
+        let access = match role.access {
             Access::Shared => "",
             Access::Exclusive => ", exclusive",
             Access::Takeover => ", taken over",
@@ -189,7 +188,7 @@ fn condition_rows<'a>(conditions: impl IntoIterator<Item = &'a Condition>) -> Ve
 
 fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -> Page {
     let capacity = |id: &_| {
-        let kind: &Kind = catalog.kind(*id);
+        let kind = catalog.kind(*id);
         let settings = blueprint.settings.iter().filter(|setting| setting.0 == *id);
         let settings = settings.map(|(_, column, value)| {
             format!("{} = {}", kind.fields[*column].name, literal(value, &kind.fields[*column].value_type))
@@ -207,12 +206,12 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
         .take(1)
         .map(|parent| ("is".to_owned(), parent.short.clone()))
         .collect();
-    let size: String = blueprint.archetype.size.to_array().map(format_number).join(" × ");
+    let size = blueprint.archetype.size.to_array().map(format_number).join(" × ");
     shape.push((
         "size".to_owned(),
         format!("{size} m{}", if blueprint.archetype.solid { ", solid" } else { "" }),
     ));
-    let sections: Vec<Section> = vec![
+    let sections = vec![
         ("body", shape),
         ("with", blueprint.archetype.kinds.iter().map(capacity).collect()),
         ("parts", blueprint.parts.iter().map(part).collect()),
@@ -227,8 +226,8 @@ fn type_page(name: &str, full: &str, blueprint: &Blueprint, catalog: &Catalog) -
 }
 
 fn kind_page(id: KindId, catalog: &Catalog) -> Page {
-    let kind: &Kind = catalog.kind(id);
-    let relation: &Relation = catalog.relation(id);
+    let kind = catalog.kind(id);
+    let relation = catalog.relation(id);
     let interfaces = || kind.interfaces().map(|id| catalog.interface(id));
     let fields = kind
         .fields
@@ -242,7 +241,7 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
             .iter()
             .any(|role| kind.interfaces().any(|interface| interface == role.needs))
     };
-    let sections: Vec<Section> = vec![
+    let sections = vec![
         ("roles", role_rows(relation, catalog)),
         ("fields", fields.map(|(_, field)| field_row(field)).collect()),
         ("commands", interfaces().flat_map(command_rows).collect()),
@@ -259,7 +258,7 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
             catalog.verbs().filter(needs_kind).map(|verb| (catalog.usage(verb), String::new())).collect(),
         ),
     ];
-    let doc: String = format!("{} (From {}.)", kind.doc, kind.provider);
+    let doc = format!("{} (From {}.)", kind.doc, kind.provider);
     Page {
         category: if kind.is_given_by_content() { "capacity" } else { "relation" },
         name: kind.name.short.clone(),
@@ -270,11 +269,11 @@ fn kind_page(id: KindId, catalog: &Catalog) -> Page {
 }
 
 fn interface_page(interface: &Interface) -> Page {
-    let sections: Vec<Section> = vec![
+    let sections = vec![
         ("fields", interface.fields.iter().map(field_row).collect()),
         ("commands", command_rows(interface)),
     ];
-    let heading: String = format!("{}@{}", interface.name.full, interface.major);
+    let heading = format!("{}@{}", interface.name.full, interface.major);
     Page {
         category: "interface",
         name: interface.name.short.clone(),
@@ -285,18 +284,17 @@ fn interface_page(interface: &Interface) -> Page {
 }
 
 fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
-    let kind: &Kind = catalog.kind(verb.kind);
-    let relation: &Relation = catalog.relation(verb.kind);
+    let kind = catalog.kind(verb.kind);
+    let relation = catalog.relation(verb.kind);
     let parameter = |parameter: &storm_world::catalog::Parameter| {
-        let field: &Field = &kind.fields[parameter.column];
+        let field = &kind.fields[parameter.column];
         let clause = |label: &str, expression: &Option<Expression>| {
             expression.as_ref().map(|given| format!(", {label} {}", given.text())).unwrap_or_default()
         };
-        let range: String = clause("by default", &parameter.default)
+        let range = clause("by default", &parameter.default)
             + &clause("from", &parameter.minimum)
             + &clause("up to", &parameter.maximum);
-        let drives: String =
-            parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
+        let drives = parameter.drives.as_ref().map(|driven| format!(" Drives {driven}.")).unwrap_or_default();
         (field.name.clone(), format!("{} It is {}{range}.{drives}", field.doc, field.value_type))
     };
     let wordings = relation
@@ -304,7 +302,7 @@ fn verb_page(verb: &Verb, catalog: &Catalog) -> Page {
         .iter()
         .flat_map(|role| role.lacking.iter().chain(&role.occupied))
         .chain(&kind.wordings);
-    let sections: Vec<Section> = vec![
+    let sections = vec![
         ("roles", role_rows(relation, catalog)),
         ("parameters", verb.parameters.iter().map(parameter).collect()),
         ("conditions", condition_rows(relation.requires.iter().chain(&verb.conditions))),
@@ -356,13 +354,13 @@ fn action_page(action: &storm_story::Action, scenario: &Scenario) -> Page {
 
 fn node_page(category: &'static str, listing: Listing) -> Page {
     let row = |Port { name, direction, type_name, default, is_required, doc }: Port| {
-        let term: String = default.map_or(name.clone(), |default| format!("{name} = {default}"));
+        let term = default.map_or(name.clone(), |default| format!("{name} = {default}"));
         let kind = [
             if is_required { "required" } else { "" },
             if direction == "input" { "" } else { direction },
             &type_name,
         ];
-        let kind: String = kind.into_iter().filter(|word| !word.is_empty()).collect::<Vec<&str>>().join(", ");
+        let kind = kind.into_iter().filter(|word| !word.is_empty()).collect::<Vec<&str>>().join(", ");
         (term, if kind.is_empty() { doc } else { format!("({kind}) {doc}") })
     };
     Page {

@@ -64,10 +64,10 @@ fn triple(vector: Vec3) -> String {
 
 /// Makes a unique name that needs no quoting in TOML, scripts or expressions.
 fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
-    let lower: String = name.to_lowercase();
+    let lower = name.to_lowercase();
     let words: Vec<&str> =
         lower.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
+    let stem = if words.first().is_some_and(|word| word.starts_with(char::is_alphabetic)) {
         words.join("_")
     } else {
         [&["part"], words.as_slice()].concat().join("_")
@@ -78,7 +78,7 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
             && !taken.contains(name)
             && !name.ends_with("_seat")
     };
-    let name: String = [stem.clone()]
+    let name = [stem.clone()]
         .into_iter()
         .chain((2..).map(|number| format!("{stem}_{number}")))
         .find(is_free)
@@ -93,15 +93,15 @@ pub(super) fn files(
     file_name: &str,
     stem: &str,
 ) -> Result<Vec<(String, Vec<u8>)>, Problem> {
-    let model: &Model = &opened.read.model;
-    let name: String = identifier(stem, &mut BTreeSet::new());
-    let mut drafter: Drafter<'_> =
+    let model = &opened.read.model;
+    let name = identifier(stem, &mut BTreeSet::new());
+    let mut drafter =
         Drafter { opened, rest: model.rest(), text: String::new(), shapes: BTreeMap::new(), example: None };
-    let bounds: Bounds = drafter.bounds(&model.order);
-    let is_small: bool = bounds.size().max_element() <= BENCH_SIZED;
-    let frame: String =
+    let bounds = drafter.bounds(&model.order);
+    let is_small = bounds.size().max_element() <= BENCH_SIZED;
+    let frame =
         format!("unit = {}{}", quoted(&opened.unit), if opened.frame.is_z_up { ", up = \"z\"" } else { "" });
-    let type_key: String = key(&name);
+    let type_key = key(&name);
     drafter.text = format!(
         "# A draft from the model's node tree. The largest part at each level is fixed, and the others come off.\n\
          # Give them their masses (with.weight.mass), and say what holds or hides them (with.seat.bolts, with.covered.by).\n\
@@ -113,26 +113,26 @@ pub(super) fn files(
     // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
     let tops =
         model.order.iter().copied().filter(|node| model.nodes[*node].parent.is_none() && !model.is_skinned());
-    let (children, has_mesh): (Vec<usize>, bool) = drafter.skip_wrappers(tops.collect(), false);
+    let (children, has_mesh) = drafter.skip_wrappers(tops.collect(), false);
     drafter.write_parts(&[name.as_str()], &children, has_mesh, bounds.base_centre());
 
-    let place: String = if is_small {
+    let place = if is_small {
         "on = \"bench\"".to_owned()
     } else {
         format!("at = [{:.1}, 0, 0]", -1.6 - bounds.size().x / 2.0)
     };
     // The actor must be able to reach the middle of the model from outside it.
-    let needed: f32 = 0.5 + bounds.size().x.min(bounds.size().z) / 2.0 + (bounds.size().y - 1.75).max(0.0);
-    let reach: String = if is_small || needed < 0.9 {
+    let needed = 0.5 + bounds.size().x.min(bounds.size().z) / 2.0 + (bounds.size().y - 1.75).max(0.0);
+    let reach = if is_small || needed < 0.9 {
         String::new()
     } else {
         format!(", with.humanoid.reach = \"{:.1} m\"", needed.min(100.0))
     };
-    let scenario: String = format!(
+    let scenario = format!(
         "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70{reach} }}\nbench = {{ is = \"bench\" }}\n{type_key} = {{ is = \"{name}\", {place} }}\n",
         quoted(&format!("Take apart {stem}"))
     );
-    let script: String = drafter.example.map_or_else(
+    let script = drafter.example.map_or_else(
         || format!("show {name}\n"),
         |part| format!("ana remove {part}\nana put {part} bench\nana grasp {part}\nana fit {part} {part}_seat\nexpect seated({part}, {part}_seat)\n"),
     );
@@ -145,8 +145,7 @@ pub(super) fn files(
     files.push((format!("models/{file_name}"), opened.read.files.bytes.clone()));
     for (path, bytes) in &opened.read.files.resources {
         if Path::new(path).components().any(|step| step == Component::ParentDir) {
-            let problem: Problem =
-                Problem::new(format!("the model names `{path}`, which is outside its own folder"));
+            let problem = Problem::new(format!("the model names `{path}`, which is outside its own folder"));
             return Err(problem.or_help("export it as one GLB"));
         }
         files.push((format!("models/{path}"), bytes.clone()));
@@ -169,12 +168,12 @@ impl Drafter<'_> {
     /// The name of a part's shape. Parts with the same meshes in the same orientation share it, and so fit
     /// one another's seats.
     fn shape(&mut self, node: usize, name: String) -> String {
-        let model: &Model = &self.opened.read.model;
-        let origin: glam::Vec4 = self.rest.matrices[node].w_axis.with_w(0.0);
+        let model = &self.opened.read.model;
+        let origin = self.rest.matrices[node].w_axis.with_w(0.0);
         let mesh = |node: usize| {
-            let matrix: glam::Mat4 =
+            let matrix =
                 glam::Mat4 { w_axis: self.rest.matrices[node].w_axis - origin, ..self.rest.matrices[node] };
-            let numbers: [f32; 12] = glam::Affine3A::from_mat4(matrix).to_cols_array();
+            let numbers = glam::Affine3A::from_mat4(matrix).to_cols_array();
             (model.nodes[node].surfaces.clone(), numbers.map(|number| (number * 1e5).round() as i64))
         };
         quoted(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
@@ -183,7 +182,7 @@ impl Drafter<'_> {
     /// Skips the single-child groups that exporters wrap around a body. Returns the children with meshes
     /// below those groups, and whether a skipped node had a mesh.
     fn skip_wrappers(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
-        let model: &Model = self.model();
+        let model = self.model();
         loop {
             children.retain(|child| {
                 model.subtree(*child).iter().any(|node| !model.nodes[*node].surfaces.is_empty())
@@ -197,8 +196,8 @@ impl Drafter<'_> {
     /// Appends the parts of an owner, whose table must be the last in the text. `path` names the owner from
     /// the type down, and `origin` is the owner's position.
     fn write_parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
-        let model: &Model = &self.opened.read.model;
-        let mut taken: BTreeSet<String> = BTreeSet::new();
+        let model = &self.opened.read.model;
+        let mut taken = BTreeSet::new();
         let part = |node: &usize| {
             (*node, identifier(&model.nodes[*node].name, &mut taken), self.bounds(&model.subtree(*node)))
         };
@@ -208,7 +207,7 @@ impl Drafter<'_> {
             .iter()
             .rev()
             .max_by(|one, other| one.2.size().element_product().total_cmp(&other.2.size().element_product()));
-        let fixed: Option<usize> = largest.filter(|_| !owner_has_mesh).map(|part| part.0);
+        let fixed = largest.filter(|_| !owner_has_mesh).map(|part| part.0);
         let facts: String = parts
             .iter()
             .filter(|part| Some(part.0) != fixed)
@@ -218,19 +217,19 @@ impl Drafter<'_> {
             self.text += &format!("start = [\n{facts}]\n");
         }
         for (node, name, bounds) in &parts {
-            let node_name: &str = &model.nodes[*node].name;
-            let inner: Vec<&str> = [path, &[name]].concat();
-            let table: String = inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts.");
-            let at: String = triple(bounds.base_centre() - origin);
-            let shape: String = self.shape(*node, inner[1..].join(" "));
-            let is_unique: bool = node_name.is_ascii()
+            let node_name = &model.nodes[*node].name;
+            let inner = [path, &[name]].concat();
+            let table = inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts.");
+            let at = triple(bounds.base_centre() - origin);
+            let shape = self.shape(*node, inner[1..].join(" "));
+            let is_unique = node_name.is_ascii()
                 && !node_name.is_empty()
                 && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count()
                     == 1;
-            let label: &str = if node_name.trim().is_empty() { name } else { node_name };
-            let size: String = triple(bounds.size());
+            let label = if node_name.trim().is_empty() { name } else { node_name };
+            let size = triple(bounds.size());
             if Some(*node) != fixed {
-                let seat: String = format!(
+                let seat = format!(
                     "{}.parts.{}",
                     path.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
                     key(&format!("{name}_seat"))
@@ -241,7 +240,7 @@ impl Drafter<'_> {
                 );
                 self.example.get_or_insert_with(|| inner.join("."));
             }
-            let reference: String = if is_unique { quoted(node_name) } else { node.to_string() };
+            let reference = if is_unique { quoted(node_name) } else { node.to_string() };
             self.text += &format!(
                 "\n[types.{table}]\nlabel = {}\nat = {at}\nsize = {size}\nlook.node = {reference}\n",
                 quoted(label)
@@ -249,7 +248,7 @@ impl Drafter<'_> {
             if Some(*node) != fixed {
                 self.text += &format!("is = \"thing\"\nloose = true\nwith.component.shape = {shape}\n");
             }
-            let (children, has_mesh): (Vec<usize>, bool) = self
+            let (children, has_mesh) = self
                 .skip_wrappers(model.nodes[*node].children.clone(), !model.nodes[*node].surfaces.is_empty());
             self.write_parts(&inner, &children, has_mesh, bounds.base_centre());
         }

@@ -24,7 +24,7 @@ const SCHEMAS: &[(&str, &str)] =
 pub(crate) fn completions(shell: Shell, output: &Output) -> bool {
     let mut bytes: Vec<u8> = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "storm", &mut bytes);
-    let script: String = String::from_utf8_lossy(&bytes).replace('\t', "    ");
+    let script = String::from_utf8_lossy(&bytes).replace('\t', "    ");
     output.end(true, json!({ "script": script }), &script);
     true
 }
@@ -43,7 +43,7 @@ pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
     }
     batch.commit()?;
     let names: Vec<&str> = SCHEMAS.iter().map(|(name, _)| *name).collect();
-    let text: String = format!(
+    let text = format!(
         "Wrote the schemas. Start a scenario with the line `#:schema {}`.",
         folder.join("scenario.json").display()
     );

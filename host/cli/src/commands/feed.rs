@@ -18,7 +18,7 @@ pub(super) struct Feeder<Item> {
 impl<Item: Send + 'static> Feed<Item> {
     pub(super) fn from(produce: impl FnOnce(&Feeder<Item>) + Send + 'static) -> Self {
         let (sender, receiver) = mpsc::sync_channel(64);
-        let feeder: Feeder<Item> = Feeder { sender: Some(sender), reader: thread::current() };
+        let feeder = Feeder { sender: Some(sender), reader: thread::current() };
         thread::spawn(move || produce(&feeder));
         Self(receiver)
     }
@@ -45,7 +45,7 @@ impl<Item: Send + 'static> Feed<Item> {
 impl<Item> Feeder<Item> {
     /// Returns whether the receiver still exists.
     pub(super) fn send(&self, item: Item) -> bool {
-        let is_read: bool = self.sender.as_ref().is_some_and(|sender| sender.send(item).is_ok());
+        let is_read = self.sender.as_ref().is_some_and(|sender| sender.send(item).is_ok());
         self.reader.unpark();
         is_read
     }

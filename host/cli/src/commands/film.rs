@@ -1,7 +1,6 @@
 //! `storm film`: runs a scenario and then films the run.
 use std::cell::RefCell;
 
-use serde_json::Value;
 use storm_pack::Location;
 use storm_runtime::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
@@ -14,8 +13,8 @@ use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, json};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
-    let job: FilmJob<'_> = FilmJob::new(Some(&arguments.output), &arguments.filming)?;
-    let choice: ScriptChoice =
+    let job = FilmJob::new(Some(&arguments.output), &arguments.filming)?;
+    let choice =
         arguments.script.clone().map_or(ScriptChoice::Own, |file| ScriptChoice::File(Location::Disk(file)));
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     if script.is_none() && options.mode != storm_training::Mode::Demonstrate && arguments.duration.is_none() {
@@ -23,10 +22,10 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
-    let localizer: _ = options.localizer(&scenario)?;
-    let failure: RefCell<Option<String>> = RefCell::default();
-    let is_demo: bool = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
-    let mut session: Session<'_> =
+    let localizer = options.localizer(&scenario)?;
+    let failure = RefCell::default();
+    let is_demo = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
+    let mut session =
         Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
             if let Report::Done { text, outcome: Err(message), .. } = &report {
                 failure.replace(Some(format!("{text}: {message}")));
@@ -41,16 +40,16 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
             }
         })?;
     job.check_camera(session.version())?;
-    let has_passed: bool = match is_demo {
+    let has_passed = match is_demo {
         true => session.run_demonstration().is_ok(),
         false => script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed),
     };
     if has_passed {
         session.run_remaining_duration();
     }
-    let state: Value = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
-    let notice: Option<String> = failure.take();
-    let written: Value = job.write_outputs(
+    let state = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
+    let notice = failure.take();
+    let written = job.write_outputs(
         &mut session,
         storm_files::Batch::default(),
         FilmAnnotations { title: &scenario.title, notice: notice.as_deref(), graph: None },

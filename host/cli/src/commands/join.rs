@@ -47,7 +47,7 @@ impl From<JoinError> for Failure {
 }
 
 pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
-    let (has_passed, goodbye): (bool, Option<Goodbye>) = match arguments.script.as_deref() {
+    let (has_passed, goodbye) = match arguments.script.as_deref() {
         Some(path) => follow_script(path, arguments, output)?,
         None => (true, in_window(arguments, output)?),
     };
@@ -55,9 +55,9 @@ pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
         output.end(has_passed, Value::Null, "Closed. Your own link leads back to this attempt.");
         return Ok(has_passed);
     };
-    let details: Value =
+    let details =
         merged(json!({ "tick": tick, "time": seconds_in(tick), "hash": hash }), standing.unwrap_or_default());
-    let last: String = format!(
+    let last = format!(
         "\n{} at {} (tick {tick}, state {hash})",
         if has_passed { "Done" } else { "Failed" },
         clock(tick)
@@ -67,10 +67,10 @@ pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
 }
 
 fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
-    let mut hello: Hello = Hello::of_this_machine();
+    let mut hello = Hello::of_this_machine();
     (hello.name, hello.role, hello.language, hello.again) =
         (arguments.name.clone(), arguments.role.clone(), arguments.language.tag.clone(), arguments.again);
-    let connection: Connection = Connection::open(&arguments.url, hello, arguments.script.is_none())?;
+    let connection = Connection::open(&arguments.url, hello, arguments.script.is_none())?;
     announce(&connection, output);
     Ok(connection)
 }
@@ -80,11 +80,11 @@ fn announce(connection: &Connection, output: &Output) {
         Welcome { trainee, name, attempt, scenario, title, mode, role, language, tick, acknowledged, .. },
         link,
     ) = (&connection.welcome, connection.link());
-    let event: Value = json!({
+    let event = json!({
         "event": "joined", "join_url": link, "id": trainee, "name": name, "attempt": attempt, "scenario": scenario,
         "mode": mode, "role": role, "language": language, "tick": tick, "acknowledged": acknowledged,
     });
-    let since: String = if *tick == 0 { String::new() } else { format!(", from {}", clock(*tick)) };
+    let since = if *tick == 0 { String::new() } else { format!(", from {}", clock(*tick)) };
     output.print(
         &event,
         &format!("{title}\n{name} as {role} ({mode}{since})\nTo come back: storm join {link}"),
@@ -98,7 +98,7 @@ fn print_event(event: Event<'_>, output: &Output) {
         Event::Lost(cause) => output
             .print(&json!({ "event": "disconnected", "message": cause }), &format!("Disconnected: {cause}.")),
         Event::Resumed(welcome) => {
-            let event: Value = json!({ "event": "reconnected", "attempt": welcome.attempt, "tick": welcome.tick, "acknowledged": welcome.acknowledged });
+            let event = json!({ "event": "reconnected", "attempt": welcome.attempt, "tick": welcome.tick, "acknowledged": welcome.acknowledged });
             output.print(&event, &format!("Connected again, at {}.", clock(welcome.tick)));
         }
     }
@@ -107,7 +107,7 @@ fn print_event(event: Event<'_>, output: &Output) {
 /// Sends a script's lines. A file stops at its first line that fails. Standard input continues, as it does
 /// for `run`.
 fn follow_script(path: &Path, arguments: &Join, output: &Output) -> Result<(bool, Option<Goodbye>), Failure> {
-    let file: Option<Arc<SourceFile>> = (path != Path::new("-"))
+    let file = (path != Path::new("-"))
         .then(|| Sources::default().read_text(&Location::Disk(path.to_owned()), None))
         .transpose()?;
     let mut trainee = ScriptClient {
@@ -117,7 +117,7 @@ fn follow_script(path: &Path, arguments: &Join, output: &Output) -> Result<(bool
     let Some(file) = file else {
         return Prompt { trainee, output, reassigned: None }.follow(&standard_input());
     };
-    let mut has_passed: bool = true;
+    let mut has_passed = true;
     for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_blank_or_comment(text)) {
         has_passed = has_passed && trainee.run_line(number, text)?;
     }
@@ -221,7 +221,7 @@ fn in_window(arguments: &Join, output: &Output) -> Result<Option<Goodbye>, Failu
 
     // Joining enrols the trainee, so check for a display first.
     storm_viewer::require_display()?;
-    let mut connection: Connection = connect(arguments, output)?;
+    let mut connection = connect(arguments, output)?;
     let ((commands, command_receiver), (update_sender, updates)) =
         (mpsc::channel(), mpsc::sync_channel(super::view::UPDATES_AT_MOST));
     let (stage_sender, stages) = mpsc::channel::<Arc<Stage>>();
@@ -234,10 +234,10 @@ fn in_window(arguments: &Join, output: &Output) -> Result<Option<Goodbye>, Failu
                 }
             })
         });
-        let link: Link = Link { commands, updates };
-        let shown: Result<(), Failure> =
+        let link = Link { commands, updates };
+        let shown =
             stages.recv().map_or(Ok(()), |stage| super::view::open_window(link, &stage, &arguments.picture));
-        let goodbye: Option<Goodbye> = relay.join().unwrap_or(Ok(None))?;
+        let goodbye = relay.join().unwrap_or(Ok(None))?;
         shown.map(|()| goodbye)
     })
 }

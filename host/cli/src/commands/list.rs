@@ -6,10 +6,10 @@ use crate::output::Output;
 
 pub(crate) fn list(output: &Output) -> bool {
     for (name, file, is_default) in built_in_scenarios() {
-        let (title, about): (String, String) = Loader::summary(&file);
-        let pack: &str = name.split('/').next().unwrap_or_default();
-        let note: String = if is_default { format!(" (or just `{pack}`)") } else { String::new() };
-        let event: Value = json!({
+        let (title, about) = Loader::summary(&file);
+        let pack = name.split('/').next().unwrap_or_default();
+        let note = if is_default { format!(" (or just `{pack}`)") } else { String::new() };
+        let event = json!({
             "event": "scenario", "name": name, "title": title, "about": about.trim(), "default": is_default,
         });
         output.print(&event, &format!("{name:<22}{title}{note}"));

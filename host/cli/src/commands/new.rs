@@ -1,5 +1,4 @@
 //! `storm new`: starts a pack from the template, or from a model.
-use std::path::PathBuf;
 
 use serde_json::json;
 use storm_pack::Location;
@@ -9,7 +8,7 @@ use super::draft;
 use crate::Failure;
 use crate::arguments::New;
 use crate::files::{populate, shell_word};
-use crate::models::{self, OpenedModel};
+use crate::models::{self};
 use crate::output::Output;
 
 const MANIFEST: &str = include_str!("../../template/pack.toml");
@@ -21,11 +20,11 @@ const EXAMPLE: [(&str, &str); 4] = [
 ];
 
 pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
-    let model: Location = Location::Disk(arguments.from.clone().unwrap_or_default());
-    let mut remark: &str = "";
-    let files: Vec<(String, Vec<u8>)> = match &arguments.from {
+    let model = Location::Disk(arguments.from.clone().unwrap_or_default());
+    let mut remark = "";
+    let files = match &arguments.from {
         Some(path) => {
-            let opened: OpenedModel = models::open(path, &arguments.frame)?;
+            let opened = models::open(path, &arguments.frame)?;
             if opened.is_guessed {
                 remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
             }
@@ -36,12 +35,12 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
         }
         None => EXAMPLE.map(|(path, text)| (path.to_owned(), text.into())).into(),
     };
-    let folder: PathBuf = arguments.folder.clone().unwrap_or_else(|| model.stem().into());
-    let files: Vec<String> = populate(&folder, |name| {
+    let folder = arguments.folder.clone().unwrap_or_else(|| model.stem().into());
+    let files = populate(&folder, |name| {
         [("pack.toml".to_owned(), manifest(name).into_bytes())].into_iter().chain(files).collect()
     })?;
-    let word: String = shell_word(&folder);
-    let next: String = format!("Next: `storm view {word}`, `storm run {word}` or `storm test {word}`.");
+    let word = shell_word(&folder);
+    let next = format!("Next: `storm view {word}`, `storm run {word}` or `storm test {word}`.");
     output.end(
         true,
         json!({ "files": files }),
@@ -51,7 +50,7 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
 }
 
 fn manifest(folder_name: &str) -> String {
-    let mut name: String = folder_name.replace(|next: char| !next.is_alphanumeric(), "_");
+    let mut name = folder_name.replace(|next: char| !next.is_alphanumeric(), "_");
     if ["", "storm", "standard", "local"].contains(&name.as_str()) {
         name += "_pack";
     }

@@ -24,10 +24,10 @@ impl Picture {
         let Some(text) = &self.camera else { return Ok(Angle::Opening) };
         Angle::parse(text, stage).map_err(|error| {
             if text.contains(',') {
-                let help: &str = "give the eye and then a target somewhere else, such as `2,1.5,3:0,1,0`";
+                let help = "give the eye and then a target somewhere else, such as `2,1.5,3:0,1,0`";
                 return Problem::new(format!("--camera: `{text}` is not two points")).or_help(help);
             }
-            let problem: Problem = Problem::unknown(error.what, &error.name, &error.known);
+            let problem = Problem::unknown(error.what, &error.name, &error.known);
             problem.or_help("`--help` lists the cameras").within("--camera")
         })
     }

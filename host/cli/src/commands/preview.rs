@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use serde_json::{Value, json};
-use storm_model::{Bounds, Model};
+use serde_json::json;
+use storm_model::Bounds;
 use storm_pack::Location;
 use storm_protocol::{Body, Dial, Form, Frame, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing};
 use storm_world::{Problem, format_number, seconds_in};
@@ -24,23 +24,22 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
     if arguments.script.is_some() {
         return Err(Problem::new("--script is for a scenario, and this is a model").into());
     }
-    let opened: OpenedModel = models::open(&arguments.play.scenario, &arguments.frame)?;
-    let model: &Model = &opened.read.model;
+    let opened = models::open(&arguments.play.scenario, &arguments.frame)?;
+    let model = &opened.read.model;
     let names = || model.clips.iter().map(|clip| clip.name.as_str());
     let named = |name: &String| {
-        let clip: Option<usize> =
+        let clip =
             names().position(|clip_name| clip_name == name || clip_name.ends_with(&format!("|{name}")));
         clip.ok_or_else(|| {
             Problem::unknown("clip", name, names()).or_help("`storm shot MODEL` lists a model's clips")
         })
     };
     let first: Option<usize> = arguments.at.and(model.clips.first()).map(|_| 0);
-    let clip: Option<usize> = arguments.clip.as_ref().map(named).transpose()?.or(first);
-    let tick: u64 = arguments.at.unwrap_or(0);
-    let stage: Arc<Stage> =
-        Arc::new(stage(&opened, Location::Disk(arguments.play.scenario.clone()).stem(), clip, tick));
-    let frame: Frame = Frame { tick, bodies: vec![Some(Body::default())], ..Frame::default() };
-    let details: Value =
+    let clip = arguments.clip.as_ref().map(named).transpose()?.or(first);
+    let tick = arguments.at.unwrap_or(0);
+    let stage = Arc::new(stage(&opened, Location::Disk(arguments.play.scenario.clone()).stem(), clip, tick));
+    let frame = Frame { tick, bodies: vec![Some(Body::default())], ..Frame::default() };
+    let details =
         write_picture(arguments, &stage, [frame].into_iter(), arguments.picture.angle(&stage)?, output)?;
     describe(&opened, output);
     output.end(true, details, &format!("Wrote {}.", arguments.output.display()));
@@ -53,15 +52,15 @@ fn stage(
     clip: Option<usize>,
     tick: u64,
 ) -> Stage {
-    let model: &Model = &read.model;
-    let seconds: f32 = clip.map_or(0.0, |clip| seconds_in(tick) as f32 % model.clips[clip].seconds.max(1e-3));
+    let model = &read.model;
+    let seconds = clip.map_or(0.0, |clip| seconds_in(tick) as f32 % model.clips[clip].seconds.max(1e-3));
     let both =
         [model.rest(), model.pose_at(clip, seconds)].map(|stance| frame.bounds(model, &stance, &model.order));
-    let bounds: Bounds = Bounds::of(both.into_iter().flatten().flat_map(Bounds::corners))
+    let bounds = Bounds::of(both.into_iter().flatten().flat_map(Bounds::corners))
         .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ONE });
-    let scale: f32 = SHOWN_METRES / bounds.size().max_element().max(1e-9);
-    let size: Vec3 = bounds.size() * scale;
-    let used: ModelUse = ModelUse {
+    let scale = SHOWN_METRES / bounds.size().max_element().max(1e-9);
+    let size = bounds.size() * scale;
+    let used = ModelUse {
         model: 0,
         nodes: model.order.iter().map(|node| *node as u32).collect(),
         placement: Affine3A::from_scale(Vec3::splat(scale))
@@ -71,7 +70,7 @@ fn stage(
         bones: Vec::new(),
     };
     // This box is never drawn. It makes the camera leave room for wherever the clip has moved the model.
-    let room: Piece = Piece {
+    let room = Piece {
         pose: Pose::at(Vec3::Y * size.y / 2.0),
         when: Some(Dial(0)),
         ..Piece::plain(Form::Shape { primitive: Primitive::Box, size, glows: false })
@@ -85,8 +84,8 @@ fn stage(
 }
 
 fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output: &Output) {
-    let model: &Model = &read.model;
-    let size: Vec3 = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
+    let model = &read.model;
+    let size = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     model.nodes.iter().for_each(|node| *counts.entry(&node.name).or_default() += 1);
     let names = |has_mesh: bool| {
@@ -104,17 +103,16 @@ fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output:
         nodes.map(shown).collect::<Vec<String>>()
     };
     let clips: Vec<String> = model.clips.iter().map(|clip| clip.name.clone()).collect();
-    let meshes: Vec<String> = names(true);
-    let others: Vec<String> = names(false);
-    let event: Value = json!({ "event": "model", "size": size.to_array(), "unit": unit, "meshes": meshes, "other_nodes": others, "clips": clips });
-    let sides: [String; 3] = size.to_array().map(|side| format_number(side.into()));
-    let guess: &str = if *is_guessed { ", if it is in millimetres (--unit says otherwise)" } else { "" };
+    let meshes = names(true);
+    let others = names(false);
+    let event = json!({ "event": "model", "size": size.to_array(), "unit": unit, "meshes": meshes, "other_nodes": others, "clips": clips });
+    let sides = size.to_array().map(|side| format_number(side.into()));
+    let guess = if *is_guessed { ", if it is in millimetres (--unit says otherwise)" } else { "" };
     output.print(&event, &format!("size     {} m{guess}", sides.join(" x ")));
     for (title, names) in
         [("meshes", meshes), (if model.is_skinned() { "bones" } else { "groups" }, others), ("clips", clips)]
     {
-        let more: Option<String> =
-            (names.len() > NAMES_AT_MOST).then(|| "and more, which --json lists".to_owned());
+        let more = (names.len() > NAMES_AT_MOST).then(|| "and more, which --json lists".to_owned());
         if !names.is_empty() {
             output.text(&wrap(
                 &format!("{title:<9}"),

@@ -20,7 +20,7 @@ use crate::output::{Output, clock};
 const RECORDING_BYTES_AT_MOST: u64 = 8 << 30;
 
 fn read(path: &Path, reader: fn(&[u8]) -> Result<Recording, ReadError>) -> Result<Recording, Problem> {
-    let file: Location = Location::Disk(path.to_owned());
+    let file = Location::Disk(path.to_owned());
     let bytes = file.read(RECORDING_BYTES_AT_MOST).map_err(|error| file.unreadable(&error))?;
     let recording = reader(&bytes).map_err(|error| {
         let problem = Problem::new(format!("cannot use `{file}`: {error}"));
@@ -44,9 +44,9 @@ fn read(path: &Path, reader: fn(&[u8]) -> Result<Recording, ReadError>) -> Resul
 }
 
 fn divergence_problem(Divergence { tick, agreed }: &Divergence, header: &Header) -> Problem {
-    let earlier: String =
+    let earlier =
         agreed.map(|agreed_tick| format!(", and was the same at tick {agreed_tick}")).unwrap_or_default();
-    let help: String = match header.storm == env!("CARGO_PKG_VERSION") {
+    let help = match header.storm == env!("CARGO_PKG_VERSION") {
         true => "the file has been changed since it was recorded".to_owned(),
         false => format!(
             "it was recorded by Storm {}, whose results may differ; `storm report` needs no replay",
@@ -58,15 +58,15 @@ fn divergence_problem(Divergence { tick, agreed }: &Divergence, header: &Header)
 }
 
 pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failure> {
-    let recording: Recording = read(&arguments.file, Recording::read)?;
-    let mut options: Options = Options::of_recording(&recording);
+    let recording = read(&arguments.file, Recording::read)?;
+    let mut options = Options::of_recording(&recording);
     options.language = arguments.language.tag.clone().or(options.language);
     if arguments.view {
         return watch(&recording, options, arguments, output);
     }
-    let localizer: Localizer = Localizer::english(options.audience());
+    let localizer = Localizer::english(options.audience());
     output.text(&recording.header.title);
-    let session: Session<'_> = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
+    let session = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
         output.report(tick, &report, &localizer)
     }) {
         Ok(session) => session,
@@ -77,12 +77,11 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
             return Ok(false);
         }
     };
-    let tick: u64 = session.world().tick();
-    let hash: String = session.hash();
-    let is_whole: bool = recording.has_ended();
-    let mut details: Value =
-        json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
-    let mut text: String = format!(
+    let tick = session.world().tick();
+    let hash = session.hash();
+    let is_whole = recording.has_ended();
+    let mut details = json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
+    let mut text = format!(
         "\n{} {} (tick {tick}, state {hash})",
         if is_whole { "Replayed to" } else { "Recovered up to" },
         clock(tick)
@@ -165,16 +164,16 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
     let is_page = |path: &PathBuf| {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html") || extension == "htm")
     };
-    let (page, statements_file): (Option<PathBuf>, Option<PathBuf>) = match arguments.output.clone() {
+    let (page, statements_file) = match arguments.output.clone() {
         Some(path) if arguments.xapi && !is_page(&path) => (None, Some(path)),
         None if !arguments.xapi => (Some(file.with_extension("html")), None),
         given => (given, None),
     };
     if let Some(path) = &page {
         let recorded_language = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
-        let language: Language =
+        let language =
             arguments.language.tag.as_ref().map_or_else(recorded_language, |tag| Language::new(tag, &[]))?;
-        let localizer: Localizer = Localizer { audience: Audience::Author, language: Arc::new(language) };
+        let localizer = Localizer { audience: Audience::Author, language: Arc::new(language) };
         OutputKind::Debrief.write(path, storm_recording::debrief(&recording, &localizer).as_bytes())?;
     }
     let attempt = recording.attempt();
@@ -190,7 +189,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         "members": members(&attempt),
         "damaged": recording.damaged,
     });
-    let mut text: String = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
+    let mut text = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
         let Reporting { credit, home_page } = &arguments.reporting;
         details["statements"] = xapi::of_recording(&recording, credit, home_page.as_deref()).into();

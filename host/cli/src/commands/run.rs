@@ -3,7 +3,7 @@ use std::fs::File;
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -20,29 +20,27 @@ use crate::loading::{Playable, ReloadSource, ScriptChoice, draws_faults, load_pl
 use crate::output::{Output, clock, json, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
-    let is_piped: bool = arguments.script.as_deref() == Some(Path::new("-"));
-    let is_demo: bool = arguments.demo || arguments.play.mode == Some(Mode::Demonstrate);
-    let choice: ScriptChoice = match &arguments.script {
+    let is_piped = arguments.script.as_deref() == Some(Path::new("-"));
+    let is_demo = arguments.demo || arguments.play.mode == Some(Mode::Demonstrate);
+    let choice = match &arguments.script {
         None if !is_demo => ScriptChoice::Own,
         Some(file) if !is_piped => ScriptChoice::File(Location::Disk(file.clone())),
         _ => ScriptChoice::None,
     };
-    let mut playable: Playable = load_play(&arguments.play, &choice)?;
+    let mut playable = load_play(&arguments.play, &choice)?;
     if is_demo {
         playable.require_procedure()?;
     } else if playable.script.is_none() && !is_piped && arguments.duration.is_none() && !arguments.watch {
-        let other: &str = if playable.scenario.procedure.is_some() { "--demo" } else { "--for" };
+        let other = if playable.scenario.procedure.is_some() { "--demo" } else { "--for" };
         tracing::info!(
             "this scenario has no script, so nothing happens: try --script, {other} or `storm shell`"
         );
     }
-    let file: Option<File> = playable.create_recording(&arguments.record)?;
+    let file = playable.create_recording(&arguments.record)?;
     let Playable { scenario, script, options, reload_source: origin } = playable;
-    let options: Options =
-        Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
-    let mut session: Session<'_> =
-        open_session(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
-    let mut has_passed: bool = match script {
+    let options = Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
+    let mut session = open_session(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
+    let mut has_passed = match script {
         Some(script) => play(&mut session, &script) != ScriptResult::Failed,
         None => !is_piped || execute_standard_input(&mut session, output)?,
     };
@@ -64,7 +62,7 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
 fn run_in_real_time(session: &mut Session<'_>, options: &Options) {
     catch_interruptions(options);
     tracing::info!("watching for saved files, until Ctrl-C");
-    let mut due: Instant = Instant::now();
+    let mut due = Instant::now();
     while session.idle() {
         due = Instant::now().max(due + Duration::from_secs_f64(seconds_in(1)));
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -73,7 +71,7 @@ fn run_in_real_time(session: &mut Session<'_>, options: &Options) {
 
 /// Makes Ctrl-C interrupt the running line instead of ending the program.
 pub(super) fn catch_interruptions(options: &Options) {
-    let interruption: Arc<AtomicBool> = options.interruption.clone();
+    let interruption = options.interruption.clone();
     crate::signals::on_interrupt(move || interruption.store(true, Ordering::Relaxed));
 }
 
@@ -86,12 +84,12 @@ pub(super) fn open_session<'a>(
     file: Option<File>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
-    let version: Arc<ContentVersion> = ContentVersion::new(scenario, options)?;
-    let mut localizer: Localizer = version.localizer.clone();
+    let version = ContentVersion::new(scenario, options)?;
+    let mut localizer = version.localizer.clone();
     output.text(&version.title(&localizer));
-    let about: String = localizer.language.translation("about").unwrap_or_else(|| scenario.about.clone());
+    let about = localizer.language.translation("about").unwrap_or_else(|| scenario.about.clone());
     output.text(&wrap("", about.split_whitespace(), " ", 0));
-    let mut session: Session<'a> = Session::recorded(version, options.clone(), file, move |tick, report| {
+    let mut session = Session::recorded(version, options.clone(), file, move |tick, report| {
         report.update_localizer(&mut localizer);
         output.report(tick, &report, &localizer)
     })?;
@@ -118,7 +116,7 @@ pub(super) fn execute_line(
     line: Result<Arc<SourceFile>, Diagnostic>,
     output: &Output,
 ) -> ScriptResult {
-    let diagnostics: Vec<Diagnostic> =
+    let diagnostics =
         match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| session.compile(&file)) {
             Ok(script) => return play(session, &script),
             Err(diagnostics) => diagnostics,
@@ -127,7 +125,7 @@ pub(super) fn execute_line(
     if let Some(Diagnostic { message, origin: Some(origin), .. }) =
         diagnostics.into_iter().next().filter(|_| output.is_json())
     {
-        let done: Report = Report::Done {
+        let done = Report::Done {
             line: origin.line(),
             text: origin.file.text.trim().to_owned(),
             outcome: Err(message),
@@ -138,13 +136,11 @@ pub(super) fn execute_line(
 }
 
 pub(super) fn execute_standard_input(session: &mut Session<'_>, output: &Output) -> Result<bool, Failure> {
-    let mut has_passed: bool = true;
-    let lines: Feed<io::Result<Vec<u8>>> =
-        Feed::from(|feeder| _ = io::stdin().lock().split(b'\n').all(|line| feeder.send(line)));
+    let mut has_passed = true;
+    let lines = Feed::from(|feeder| _ = io::stdin().lock().split(b'\n').all(|line| feeder.send(line)));
     for number in 1.. {
         let Some(bytes) = lines.next(session, |_| {}) else { break };
-        let bytes: Vec<u8> =
-            bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
+        let bytes = bytes.map_err(|error| Problem::new(format!("cannot read standard input: {error}")))?;
         match execute_line(session, SourceFile::decode("<stdin>", &bytes, number), output) {
             ScriptResult::Passed => {}
             ScriptResult::Failed => has_passed = false,
@@ -188,13 +184,13 @@ pub(super) fn close_session(
     output: &Output,
 ) -> Result<bool, Failure> {
     session.end_recording(has_passed).map_or(Ok(()), |error| Err(truncated_recording(error)))?;
-    let tick: u64 = session.world().tick();
-    let hash: String = session.hash();
+    let tick = session.world().tick();
+    let hash = session.hash();
     let seed = session.world().seed();
-    let mut details: Value =
+    let mut details =
         serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash, "seed": seed });
     let remark = seed_remark(&session.version().scenario, seed);
-    let mut text: String = format!(
+    let mut text = format!(
         "\n{} at {} (tick {tick}, state {hash}{remark})",
         if has_passed { "Done" } else { "Failed" },
         clock(tick)
@@ -204,8 +200,8 @@ pub(super) fn close_session(
         let mut times: Vec<f64> =
             session.tick_times().iter().map(Duration::as_secs_f64).map(|seconds| seconds * 1e3).collect();
         times.sort_by(f64::total_cmp);
-        let mean: f64 = times.iter().sum::<f64>() / times.len().max(1) as f64 + 0.0;
-        let p99: f64 = times.get((times.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0);
+        let mean = times.iter().sum::<f64>() / times.len().max(1) as f64 + 0.0;
+        let p99 = times.get((times.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0);
         details["tick_ms"] = serde_json::json!({ "mean": mean, "p99": p99 });
         text += &format!("\nA tick took {mean:.3} ms on average, and {p99:.3} ms at the 99th percentile");
     }

@@ -2,7 +2,7 @@
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
-use storm_classroom::{Invitation, Lrs, Server, Settings, StartError};
+use storm_classroom::{Lrs, Server, Settings, StartError};
 use storm_training::Mode;
 
 use crate::Failure;
@@ -13,11 +13,11 @@ use crate::output::Output;
 
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
     arguments.course.iter().try_for_each(|path| OutputKind::Course.check(path))?;
-    let mode: Mode = arguments.mode.unwrap_or_default();
+    let mode = arguments.mode.unwrap_or_default();
     // A course defaults to assessment, because that is the mode in which an attempt can pass.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
-    let credentials: Option<String> = std::env::var("STORM_LRS_AUTH").ok();
-    let settings: Settings = Settings {
+    let credentials = std::env::var("STORM_LRS_AUTH").ok();
+    let settings = Settings {
         scenario: arguments.scenario.clone(),
         mode,
         course_mode,
@@ -35,7 +35,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         home_page: arguments.reporting.home_page.clone(),
     };
     let (stop, stopped) = mpsc::channel::<()>();
-    let server: Server = Server::start(settings, loader()?).map_err(|error| match error {
+    let server = Server::start(settings, loader()?).map_err(|error| match error {
         StartError::Input(diagnostics) => Failure::Input(diagnostics),
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
@@ -43,7 +43,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         OutputKind::Course.write(path, &server.course(course_mode)?)?;
     }
     // If the handler cannot be set, Ctrl-C still ends the program, and no data is lost.
-    let handler: mpsc::Sender<()> = stop.clone();
+    let handler = stop.clone();
     _ = ctrlc::set_handler(move || _ = handler.send(()));
     announce(&server, arguments, output);
     _ = stopped.recv();
@@ -52,10 +52,10 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
 }
 
 fn announce(server: &Server, arguments: &Serve, output: &Output) {
-    let trainer: String = server.trainer_url();
-    let join: String = server.join_url();
-    let trainees: Vec<Invitation> = server.invitations();
-    let mut text: String = format!(
+    let trainer = server.trainer_url();
+    let join = server.join_url();
+    let trainees = server.invitations();
+    let mut text = format!(
         "{}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n",
         server.title()
     );

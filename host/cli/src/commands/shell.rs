@@ -1,14 +1,12 @@
 //! `storm shell`: runs script lines from a prompt.
 use std::io::IsTerminal;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 
 use rustyline::error::ReadlineError;
-use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
-use storm_pack::{Scenario, SourceFile};
+use storm_pack::SourceFile;
 use storm_runtime::{Session, script_name};
-use storm_world::{Problem, World};
+use storm_world::Problem;
 
 use super::completion::ShellCompleter;
 use super::feed::Feed;
@@ -32,14 +30,14 @@ const HELP: &str = "\
   ACTOR stop, rewind 5 s, save FILE, load FILE, expect EXPRESSION, quit";
 
 pub(crate) fn shell(arguments: &Shell, output: &Output) -> Result<bool, Failure> {
-    let mut playable: Playable = load_play(&arguments.play, &ScriptChoice::None)?;
-    let file: Option<std::fs::File> = playable.create_recording(&arguments.record)?;
+    let mut playable = load_play(&arguments.play, &ScriptChoice::None)?;
+    let file = playable.create_recording(&arguments.record)?;
     let Playable { scenario, options, reload_source: origin, .. } = playable;
     if std::io::stdin().is_terminal() {
         catch_interruptions(&options);
     }
-    let mut session: Session<'_> = open_session(&scenario, &options, Some(origin), file, output)?;
-    let has_passed: bool = match std::io::stdin().is_terminal() {
+    let mut session = open_session(&scenario, &options, Some(origin), file, output)?;
+    let has_passed = match std::io::stdin().is_terminal() {
         true => prompt_loop(&mut session, output)
             .map(|()| true)
             .map_err(|error| Failure::Machine(Problem::new(format!("the terminal failed: {error}"))))?,
@@ -49,28 +47,28 @@ pub(crate) fn shell(arguments: &Shell, output: &Output) -> Result<bool, Failure>
 }
 
 fn prompt_loop(session: &mut Session<'_>, output: &Output) -> rustyline::Result<()> {
-    let config: Config = Config::builder()
+    let config = Config::builder()
         .completion_type(CompletionType::List)
         .auto_add_history(true)
         .max_history_size(1000)?
         .build();
-    let mut editor: Editor<ShellCompleter, FileHistory> = Editor::with_config(config)?;
-    let scenario: Arc<Mutex<Arc<Scenario>>> = Arc::new(Mutex::new(session.version().scenario.clone()));
+    let mut editor = Editor::with_config(config)?;
+    let scenario = Arc::new(Mutex::new(session.version().scenario.clone()));
     editor.set_helper(Some(ShellCompleter(scenario.clone())));
     let mut printer = editor.create_external_printer().ok();
     // History is a convenience, so a home folder that cannot be used is no error.
-    let history: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".storm_history"));
+    let history = std::env::home_dir().map(|home| home.join(".storm_history"));
     history.iter().for_each(|file| _ = editor.load_history(file));
-    let world: &World = session.world();
-    let actor: String = world
+    let world = session.world();
+    let actor = world
         .objects()
         .find(|object| world.is_humanoid(*object))
         .map_or("ACTOR".to_owned(), |actor| script_name(&world.name(actor)));
     output.text(&format!("\nTry `offers {actor}`. Tab completes, `help` lists the rest, and `quit` leaves."));
     let (prompts, prompt_receiver) = mpsc::channel::<String>();
-    let lines: Feed<rustyline::Result<String>> = Feed::from(move |feeder| {
+    let lines = Feed::from(move |feeder| {
         for prompt in prompt_receiver {
-            let line: rustyline::Result<String> = editor.readline(&prompt);
+            let line = editor.readline(&prompt);
             history.iter().for_each(|file| _ = editor.append_history(file));
             feeder.send(line);
         }
@@ -79,12 +77,12 @@ fn prompt_loop(session: &mut Session<'_>, output: &Output) -> rustyline::Result<
         _ = prompts.send(format!("{}> ", clock(session.world().tick())));
         // A reload's messages are buffered, and printed above the line that is being typed.
         output.set_buffering(printer.is_some());
-        let line: Option<rustyline::Result<String>> = lines.next(session, |session| {
+        let line = lines.next(session, |session| {
             scenario.lock().into_iter().for_each(|mut known| *known = session.version().scenario.clone());
             printer.iter_mut().zip(output.take_buffer()).for_each(|(printer, text)| _ = printer.print(text));
         });
         output.set_buffering(false);
-        let line: String = match line {
+        let line = match line {
             Some(Ok(line)) => line,
             Some(Err(ReadlineError::Interrupted)) => continue,
             None | Some(Err(ReadlineError::Eof)) => break,

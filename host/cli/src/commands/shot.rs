@@ -1,12 +1,11 @@
 //! `storm shot`: draws one picture of a scenario.
 use std::cell::RefCell;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
-use storm_runtime::{ContentVersion, Options, Presenter, Report, ScriptResult, Session};
+use storm_runtime::{Options, Report, ScriptResult, Session};
 use storm_viewer::{Angle, OffscreenRenderer};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
@@ -24,7 +23,7 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const LEAD_IN_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
 
 pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
-    let path: &Path = &arguments.output;
+    let path = &arguments.output;
     if !Location::Disk(path.to_owned()).has_extension("png") {
         return Err(Problem::new(format!(
             "the picture is a PNG, so `{}` must end in `.png`",
@@ -39,7 +38,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     if arguments.clip.is_some() || arguments.frame.unit.is_some() || arguments.frame.up.is_some() {
         return Err(Problem::new("--clip, --unit and --up are for a model, and this is a scenario").into());
     }
-    let choice: ScriptChoice = match (&arguments.script, arguments.at) {
+    let choice = match (&arguments.script, arguments.at) {
         (Some(file), _) => ScriptChoice::File(Location::Disk(file.clone())),
         (None, Some(_)) if arguments.play.mode != Some(storm_training::Mode::Demonstrate) => {
             ScriptChoice::Own
@@ -47,9 +46,9 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         (None, _) => ScriptChoice::None,
     };
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
-    let options: Options = Options { duration: arguments.at, ..options };
+    let options = Options { duration: arguments.at, ..options };
     let troubles: RefCell<Vec<(u64, Report)>> = RefCell::default();
-    let mut session: Session<'_> = Session::start(&scenario, options.clone(), |tick, report| {
+    let mut session = Session::start(&scenario, options.clone(), |tick, report| {
         if matches!(
             report,
             Report::PluginFailure(_)
@@ -59,27 +58,26 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
             troubles.borrow_mut().push((tick, report));
         }
     })?;
-    let version: Arc<ContentVersion> = session.version().clone();
-    let presenter: &Presenter = version.presenter();
-    let angle: Angle = arguments.picture.angle(&presenter.stage)?;
-    let has_passed: bool = script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed);
+    let version = session.version().clone();
+    let presenter = version.presenter();
+    let angle = arguments.picture.angle(&presenter.stage)?;
+    let has_passed = script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed);
     if has_passed {
         session.run_remaining_duration();
     }
     troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &version.localizer));
     let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
-    let taken: Result<Value, Failure> = write_picture(arguments, &presenter.stage, frames, angle, output);
+    let taken = write_picture(arguments, &presenter.stage, frames, angle, output);
     if !presenter.model_errors.is_empty() {
-        let written: Option<String> =
-            taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));
+        let written = taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));
         let explained = |diagnostic: &Diagnostic| Diagnostic {
             help: diagnostic.help.clone().or(written.clone()),
             ..diagnostic.clone()
         };
         return Err(presenter.model_errors.iter().map(explained).collect::<Vec<Diagnostic>>().into());
     }
-    let mut details: Value = taken?;
-    let tick: u64 = session.world().tick();
+    let mut details = taken?;
+    let tick = session.world().tick();
     (details["tick"], details["time"], details["hash"]) =
         (tick.into(), session.world().seconds().into(), session.hash().into());
     output.end(has_passed, details, &format!("Wrote {}, at {}.", path.display(), clock(tick)));
@@ -94,15 +92,14 @@ pub(super) fn write_picture(
     angle: Angle,
     output: &Output,
 ) -> Result<Value, Failure> {
-    let size: [u32; 2] = arguments.picture.size.unwrap_or(DEFAULT_SIZE);
-    let path: &Path = &arguments.output;
-    let mut renderer: OffscreenRenderer =
-        OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
+    let size = arguments.picture.size.unwrap_or(DEFAULT_SIZE);
+    let path = &arguments.output;
+    let mut renderer = OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| renderer.show(&frame));
     OutputKind::Picture.write(path, &encode_png(&renderer.picture(angle)?)?)?;
     if output.is_json() {
         for (thing, seen) in renderer.coverage(angle)? {
-            let name: &str = &stage.thing(thing).name;
+            let name = &stage.thing(thing).name;
             output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
         }
     }

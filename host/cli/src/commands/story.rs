@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::Value;
 use storm_files::Batch;
 use storm_pack::{BoundStory, Diagnostic, Location, StoryFiles, StorySource, Target};
-use storm_runtime::{ContentVersion, Options, Report, Script, Session, StoryEnding};
+use storm_runtime::{ContentVersion, Options, Report, Script, Session};
 use storm_story::Draft;
 use storm_world::Problem;
 
@@ -19,7 +18,7 @@ use crate::output::{Output, clock, graph, json};
 use crate::{Failure, arguments};
 
 pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
-    let story_files: StoryFiles = find_story_files(arguments)?;
+    let story_files = find_story_files(arguments)?;
     arguments.graph.iter().try_for_each(|path| OutputKind::Graph.check(path))?;
     #[cfg(feature = "viewer")]
     let job = crate::film::FilmJob::new(arguments.film.as_deref(), &arguments.filming)?;
@@ -31,8 +30,8 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     {
         return Err(Failure::no_viewer());
     }
-    let (mut playable, bound_story): (Playable, Arc<BoundStory>) = prepare(arguments, &story_files, output)?;
-    let script: Script = Script::of_story(story_files, bound_story.clone(), &playable.scenario);
+    let (mut playable, bound_story) = prepare(arguments, &story_files, output)?;
+    let script = Script::of_story(story_files, bound_story.clone(), &playable.scenario);
     #[cfg(feature = "viewer")]
     if arguments.view {
         if arguments.record.file.is_some() {
@@ -42,34 +41,33 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         playable.script = Some(script);
         return super::view::show(playable, file, &arguments.filming.picture, None, output);
     }
-    let story: storm_story::Story = bound_story.bind(&playable.scenario)?;
-    let localizer: storm_language::Localizer = playable.options.localizer(&playable.scenario)?;
-    let ending: RefCell<Option<StoryEnding>> = RefCell::default();
+    let story = bound_story.bind(&playable.scenario)?;
+    let localizer = playable.options.localizer(&playable.scenario)?;
+    let ending = RefCell::default();
     let captions: RefCell<BTreeMap<usize, String>> = RefCell::default();
     let version = ContentVersion::new(&playable.scenario, &playable.options)?;
     #[cfg(feature = "viewer")]
     job.check_camera(&version)?;
     let file = playable.create_recording(&arguments.record)?;
-    let mut session: Session<'_> =
-        Session::recorded(version, playable.options.clone(), file, |tick, report| {
-            match &report {
-                Report::StoryEnded(ended) => return drop(ending.replace(Some(ended.clone()))),
-                Report::Done { .. } => return,
-                Report::StepStarted { step, caption, .. } => {
-                    drop(captions.borrow_mut().insert(step.number, caption.clone()))
-                }
-                _ => {}
+    let mut session = Session::recorded(version, playable.options.clone(), file, |tick, report| {
+        match &report {
+            Report::StoryEnded(ended) => return drop(ending.replace(Some(ended.clone()))),
+            Report::Done { .. } => return,
+            Report::StepStarted { step, caption, .. } => {
+                drop(captions.borrow_mut().insert(step.number, caption.clone()))
             }
-            output.report(tick, &report, &localizer);
-        })?;
+            _ => {}
+        }
+        output.report(tick, &report, &localizer);
+    })?;
     output.text(&story.title);
     play(&mut session, &script);
-    let ending: StoryEnding = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
+    let ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
     session
         .end_recording(ending.failure.is_none())
         .map_or(Ok(()), |error| Err(super::run::truncated_recording(error)))?;
-    let tick: u64 = session.world().tick();
-    let hash: String = session.hash();
+    let tick = session.world().tick();
+    let hash = session.hash();
     if let Some(failure) = &ending.failure {
         let origin = failure.step.as_ref().map(|(.., span)| bound_story.origin(span.clone()));
         output.errors(&[Diagnostic { message: failure.message.clone(), help: None, origin }]);
@@ -83,13 +81,13 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         .try_for_each(|path| OutputKind::Graph.add(&mut batch, path, drawing().as_bytes()))?;
     #[cfg(not(feature = "viewer"))]
     batch.commit()?;
-    let details: Value = json::merged(
+    let details = json::merged(
         json::ending(&ending),
         serde_json::json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
     );
     #[cfg(feature = "viewer")]
-    let details: Value = {
-        let notice: Option<&str> = ending.failure.as_ref().map(|failure| failure.message.as_str());
+    let details = {
+        let notice = ending.failure.as_ref().map(|failure| failure.message.as_str());
         json::merged(
             details,
             job.write_outputs(
@@ -100,9 +98,9 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             )?,
         )
     };
-    let status: &str = if ending.failure.is_some() { "Failed" } else { "Done" };
-    let plural: &str = if ending.performed == 1 { "" } else { "s" };
-    let text: String = format!(
+    let status = if ending.failure.is_some() { "Failed" } else { "Done" };
+    let plural = if ending.performed == 1 { "" } else { "s" };
+    let text = format!(
         "\n{status} at {}, after {} step{plural} (tick {tick}, state {hash})",
         clock(tick),
         ending.performed
@@ -114,7 +112,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
 /// Finds the story's files, and checks that no output would overwrite one of them.
 fn find_story_files(arguments: &Story) -> Result<StoryFiles, Problem> {
     let find = |path: &Option<PathBuf>| path.as_deref().map(StoryFiles::find);
-    let story_files: StoryFiles = StoryFiles {
+    let story_files = StoryFiles {
         script: StoryFiles::find_story(&arguments.script)?,
         map: find(&arguments.map),
         state: find(&arguments.state),
@@ -139,26 +137,26 @@ fn prepare(
     story_files: &StoryFiles,
     output: &Output,
 ) -> Result<(Playable, Arc<BoundStory>), Failure> {
-    let source: StorySource = StorySource::read(story_files)?;
-    let (world, guessed): (Location, Option<(String, Draft)>) = match (&arguments.world, &story_files.pddl) {
+    let source = StorySource::read(story_files)?;
+    let (world, guessed) = match (&arguments.world, &story_files.pddl) {
         (Some(world), _) => (Target::find(world)?.scenario()?, None),
         (None, None) => (Target::Pack(story_files.default_world()).scenario()?, None),
         (None, Some(_)) => source.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?,
     };
-    let playable: Playable = load_scenario(
+    let playable = load_scenario(
         world,
         &ScriptChoice::None,
         Options { seed: arguments.seed, language: arguments.language.tag.clone(), ..Options::default() },
     )?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
-    let bound_story: BoundStory = source.bind_to(&playable.scenario, staged)?;
+    let bound_story = source.bind_to(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {
         (Some(mapping), Some(path))
             if path.is_file()
                 && !std::fs::read(path)
                     .is_ok_and(|earlier| earlier.is_empty() || earlier == mapping.as_bytes()) =>
         {
-            let help: &str = "it may have your edits: give it to `--map`, or choose another name";
+            let help = "it may have your edits: give it to `--map`, or choose another name";
             return Err(Problem::new(format!("`{}` is there already", path.display())).or_help(help).into());
         }
         (Some(mapping), Some(path)) => {

@@ -21,7 +21,7 @@ pub(super) fn report(
     asked: Option<&str>,
     output: &Output,
 ) -> Result<usize, Problem> {
-    let folder: String = if home.is_file() { home.folder() } else { home.clone() }.join("").to_string();
+    let folder = if home.is_file() { home.folder() } else { home.clone() }.join("").to_string();
     let is_local = |catalogue: &&Catalogue| match folder.trim_end_matches('/') {
         "." => !catalogue.file.starts_with("..") && Location::Disk(catalogue.file.as_str().into()).is_file(),
         folder => catalogue.file.starts_with(folder),
@@ -36,11 +36,10 @@ pub(super) fn report(
     tags.extend(asked.map(language_tag).transpose()?);
     let mut missing: usize = 0;
     for tag in tags.iter().filter(|tag| *tag != "en") {
-        let mut reported: BTreeSet<(String, String)> = BTreeSet::new();
+        let mut reported = BTreeSet::new();
         for scenario in scenarios {
-            let language: Language =
-                Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-            let mut untranslated: Vec<(String, String)> = scenario
+            let language = Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
+            let mut untranslated = scenario
                 .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
             untranslated.retain(|message| reported.insert(message.clone()));
             if !untranslated.is_empty() {
@@ -54,7 +53,7 @@ pub(super) fn report(
         missing += reported.len();
     }
     let known: BTreeSet<String> = scenarios.iter().flat_map(|scenario| scenario.message_ids()).collect();
-    let host: Language = Language::default();
+    let host = Language::default();
     let is_used = |id: &str| {
         known.contains(id) || host.is_host_id(id) || OPEN_PREFIXES.iter().any(|prefix| id.starts_with(prefix))
     };
@@ -65,7 +64,7 @@ pub(super) fn report(
         .filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
     {
         for id in catalogue.ids().filter(|id| !is_used(id)) {
-            let help: String = suggestion(id, &known)
+            let help = suggestion(id, &known)
                 .filter(|advice| advice.starts_with("did"))
                 .map(|advice| format!("; {advice}"))
                 .unwrap_or_default();

@@ -7,7 +7,7 @@ use serde_json::json;
 use storm_behavior::palette::{self, Listing};
 use storm_behavior::{BehaviorEvent, Status, Trace, Visit, VisitKind};
 use storm_language::Localizer;
-use storm_pack::{Loader, Location, Sources, StandaloneTrees, Target};
+use storm_pack::{Location, Sources, StandaloneTrees, Target};
 use storm_runtime::Report;
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation, Tick};
@@ -28,18 +28,18 @@ pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failu
 }
 
 fn read(TreeFile { file, pack }: &TreeFile) -> Result<StandaloneTrees, Failure> {
-    let mut loader: Loader = loader()?;
-    let pack: Option<Target> = pack.as_deref().map(Target::find).transpose()?;
-    let trees: StandaloneTrees = loader.standalone_trees(&Location::Disk(file.clone()), pack)?;
+    let mut loader = loader()?;
+    let pack = pack.as_deref().map(Target::find).transpose()?;
+    let trees = loader.standalone_trees(&Location::Disk(file.clone()), pack)?;
     trees.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
     Ok(trees)
 }
 
 fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
-    let trees: StandaloneTrees = read(file)?;
+    let trees = read(file)?;
     let names: Vec<&str> =
         trees.defined.iter().map(|tree| trees.tree_set.trees[*tree].name.short.as_str()).collect();
-    let mut text: String = match names.as_slice() {
+    let mut text = match names.as_slice() {
         [] => format!("No faults in {}, which defines no tree.", file.file.display()),
         _ => wrap(&format!("No faults in {}: ", file.file.display()), &names, ", ", 2) + ".",
     };
@@ -57,7 +57,7 @@ fn run(
     name: Option<&str>,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let mut trees: StandaloneTrees = read(file)?;
+    let mut trees = read(file)?;
     let no_main_tree = || {
         Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
     };
@@ -77,7 +77,7 @@ fn run(
         Box::new(Sandbox::new(&trees.plugins)),
     );
     let (mut simulation, _) = started.map_err(|_| Problem::new("the pack cannot start"))?;
-    let mut status: Status = Status::Idle;
+    let mut status = Status::Idle;
     for number in 1..=ticks {
         let Tick { visits, behavior_events: events, .. } =
             simulation.traced_tick(&Input::default(), Trace::All);
@@ -116,7 +116,7 @@ fn run(
             }
         };
         status = visits.iter().rev().find_map(result).unwrap_or(Status::Running);
-        let halts: String =
+        let halts =
             if halted.is_empty() { String::new() } else { format!("  (halted: {})", halted.join(", ")) };
         output.print(
             &json!({ "event": "tick", "status": status.name(), "ticked": ticked, "halted": halted }),
@@ -133,13 +133,13 @@ fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Fai
     let trees = scenario.tree_set.trees.iter().map(palette::of_tree);
     let listings: Vec<Listing> =
         palette::additions(&scenario.content.catalog).into_iter().chain(trees).collect();
-    let xml: String = palette::groot(&listings);
+    let xml = palette::groot(&listings);
     let Some(file) = file else {
         output.end(true, json!({ "nodes": listings.len(), "xml": xml }), xml.trim_end());
         return Ok(true);
     };
     OutputKind::Palette.write(file, xml.as_bytes())?;
-    let text: String =
+    let text =
         format!("Wrote {} nodes to {}. In Groot2, import it as models.", listings.len(), file.display());
     output.end(true, json!({ "nodes": listings.len(), "file": file.display().to_string() }), &text);
     Ok(true)

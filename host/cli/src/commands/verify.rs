@@ -1,20 +1,18 @@
 //! `storm verify`: has the planner find a way through the procedure, or the step at which it gets stuck.
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use storm_language::Localizer;
 use storm_pack::{Scenario, Target};
-use storm_procedure::{Procedure, Progress};
-use storm_runtime::{ActionDescription, Blockage, Options, Session, StepDescription};
+use storm_runtime::{ActionDescription, Blockage, Options, Session};
 use storm_sim::SimState;
-use storm_training::{Doubt, Impasse, Planner, Proof, Verdict};
+use storm_training::{Doubt, Impasse, Proof, Verdict};
 use storm_world::{Defect, seconds_in};
 
 use crate::Failure;
 use crate::arguments::Verify;
 use crate::files::{OutputKind, PROOF_PREAMBLE};
-use crate::loading::{Playable, ScriptChoice, load_scenario};
+use crate::loading::{ScriptChoice, load_scenario};
 use crate::output::{Output, clock, json::merged};
 
 /// The proof for one seed, and the equipment fault that the seed draws.
@@ -28,53 +26,53 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     if let Some(path) = &arguments.output {
         OutputKind::Proof.check(path)?;
     }
-    let options: Options = Options { language: arguments.language.tag.clone(), ..Options::default() };
-    let playable: Playable =
+    let options = Options { language: arguments.language.tag.clone(), ..Options::default() };
+    let playable =
         load_scenario(Target::find(&arguments.scenario)?.scenario()?, &ScriptChoice::None, options)?;
     playable.require_procedure()?;
-    let scenario: &Arc<Scenario> = &playable.scenario;
-    let localizer: Localizer = playable.options.localizer(&playable.scenario)?;
-    let mut cases: Vec<Case<'_>> = Vec::new();
+    let scenario = &playable.scenario;
+    let localizer = playable.options.localizer(&playable.scenario)?;
+    let mut cases = Vec::new();
     let mut expansions: usize = 0;
     for seed in seeds(scenario, arguments.seed) {
-        let session: Session<'_> =
+        let session =
             Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
-        let mut planner: Planner = session.planner(arguments.budget);
+        let mut planner = session.planner(arguments.budget);
         cases.push(Case { seed, fault: scenario.content.drawn_defect(seed), proof: planner.verify(true) });
         expansions += planner.expansions;
     }
     // Show the script for the first seed, unless some seed cannot be finished.
-    let shown: &Case<'_> =
+    let shown =
         cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
-    let lines: Vec<(Option<String>, Vec<String>)> = script(&shown.proof, &localizer);
+    let lines = script(&shown.proof, &localizer);
     let commented = lines
         .iter()
         .flat_map(|(step, step_lines)| step.iter().map(|step| format!("# {step}")).chain(step_lines.clone()));
     let listing: String = commented.map(|line| line + "\n").collect();
     output.text(&listing);
-    let warnings: usize = warn(&cases, arguments.seed.is_none(), &localizer, output);
+    let warnings = warn(&cases, arguments.seed.is_none(), &localizer, output);
     let lines: Vec<String> = lines.into_iter().flat_map(|(_, step_lines)| step_lines).collect();
-    let details: Value = json!({ "seed": shown.seed, "fault": shown.fault.map(|fault| &fault.name), "expansions": expansions, "warnings": warnings });
-    let (impasse, is_certain): (&Impasse, bool) = match &shown.proof.verdict {
+    let details = json!({ "seed": shown.seed, "fault": shown.fault.map(|fault| &fault.name), "expansions": expansions, "warnings": warnings });
+    let (impasse, is_certain) = match &shown.proof.verdict {
         Verdict::Stuck(impasse) => (impasse, true),
         Verdict::Undecided(impasse) => (impasse, false),
         Verdict::Finishable => {
-            let seed: String = if shown.seed == scenario.seed {
+            let seed = if shown.seed == scenario.seed {
                 String::new()
             } else {
                 format!(" Run it with --seed {}.", shown.seed)
             };
-            let text: String = format!("{PROOF_PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
+            let text = format!("{PROOF_PREAMBLE}{seed}\n{listing}expect procedure == \"complete\"\n");
             arguments.output.iter().try_for_each(|path| OutputKind::Proof.write(path, text.as_bytes()))?;
-            let tick: u64 = shown.proof.end.tick();
-            let faults: String = if cases.len() > 1 {
+            let tick = shown.proof.end.tick();
+            let faults = if cases.len() > 1 {
                 format!(", and with each of its {} faults", cases.len())
             } else {
                 String::new()
             };
             let written: String =
                 arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())).collect();
-            let text: String = format!(
+            let text = format!(
                 "# Finishable in {} and {} lines{faults}. {expansions} interactions were tried.{written}",
                 clock(tick),
                 lines.len()
@@ -91,19 +89,19 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         }
     };
     let Some(blockage) = blockage(impasse, is_certain, &shown.proof.end) else { return Ok(false) };
-    let context: String = shown
+    let context = shown
         .fault
         .map(|fault| format!(" With the fault `{}`, which --seed {} draws.", fault.name, shown.seed))
         .unwrap_or_default();
-    let (verdict, advice): (&str, String) = match is_certain {
+    let (verdict, advice) = match is_certain {
         true => ("Stuck", String::new()),
         false => (
             "Undecided",
             format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget),
         ),
     };
-    let step: &StepDescription = &blockage.step;
-    let text: String = format!(
+    let step = &blockage.step;
+    let text = format!(
         "{verdict} at the step `{}` ({}:{}): {}{context}{}{advice}",
         step.id,
         step.file,
@@ -119,9 +117,9 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
 /// be drawn.
 fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
     let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|fault| &fault.name);
-    let count: u64 =
+    let count =
         scenario.content.defects.iter().filter(|fault| fault.is_drawn && given.is_none()).count() as u64;
-    let first: u64 = given.unwrap_or(scenario.seed);
+    let first = given.unwrap_or(scenario.seed);
     [first].into_iter().chain((0..count).filter(|seed| drawn(*seed) != drawn(first))).collect()
 }
 
@@ -143,7 +141,7 @@ fn blockage(impasse: &Impasse, is_certain: bool, state: &SimState) -> Option<Blo
 
 fn refusals(blockage: &Blockage, localizer: &Localizer) -> String {
     let line = |(action, reason): &(Option<ActionDescription>, storm_world::Phrase)| {
-        let request: String = action.as_ref().map(|action| format!("{}: ", action.line)).unwrap_or_default();
+        let request = action.as_ref().map(|action| format!("{}: ", action.line)).unwrap_or_default();
         format!("\n  {request}{} [{}]", localizer.localize(reason), reason.code)
     };
     blockage.obstacles.iter().map(line).collect()
@@ -152,9 +150,9 @@ fn refusals(blockage: &Blockage, localizer: &Localizer) -> String {
 /// Prints warnings about the procedure, and returns their number. `is_every_fault` means that the cases cover
 /// every fault that the scenario can start with.
 fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Localizer, output: &Output) -> usize {
-    let end: &SimState = &cases[0].proof.end;
-    let Some(progress): Option<&Progress> = end.progress.as_ref() else { return 0 };
-    let procedure: &Procedure = progress.procedure();
+    let end = &cases[0].proof.end;
+    let Some(progress) = end.progress.as_ref() else { return 0 };
+    let procedure = progress.procedure();
     let is_ever_done = |step: usize| cases.iter().any(|case| case.proof.done.contains(&step));
     let mut warnings: Vec<(usize, &str, String)> = Vec::new();
     for doubt in cases.iter().flat_map(|case| &case.proof.doubts) {
@@ -163,7 +161,7 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Localizer, output:
                 None
             }
             Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|blocked| {
-                let summary: &str = if *is_certain {
+                let summary = if *is_certain {
                     "can never be taken to the end"
                 } else {
                     "may lead nowhere: the budget ran out"
@@ -194,7 +192,7 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Localizer, output:
             )),
         });
     }
-    let is_complete: bool = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));
+    let is_complete = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));
     let is_skipped = |step: &usize| {
         procedure.steps[*step].when.is_some()
             && !is_ever_done(*step)
@@ -208,13 +206,13 @@ fn warn(cases: &[Case<'_>], is_every_fault: bool, localizer: &Localizer, output:
     );
     let mut reported: BTreeSet<(&str, usize)> = BTreeSet::new();
     for (step, code, message) in warnings {
-        let step: &storm_procedure::Step = &procedure.steps[step];
+        let step = &procedure.steps[step];
         if reported.insert((&step.file, step.line)) {
-            let message: String = match step.parent {
+            let message = match step.parent {
                 Some(_) => format!("the step `{}` {message}", step.id),
                 None => format!("the procedure {message}"),
             };
-            let event: Value = json!({ "event": "warning", "code": code, "step": step.id, "message": message, "file": step.file, "line": step.line });
+            let event = json!({ "event": "warning", "code": code, "step": step.id, "message": message, "file": step.file, "line": step.line });
             output.print(
                 &event,
                 &format!("# Warning, {}:{}: {}", step.file, step.line, message.replace('\n', "\n#")),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use storm_files::Batch;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location};
@@ -40,9 +40,9 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
         }
         Batch::default().create(path)?;
     }
-    let choice: ScriptChoice =
+    let choice =
         arguments.script.clone().map_or(ScriptChoice::Own, |file| ScriptChoice::File(Location::Disk(file)));
-    let mut playable: Playable = load_play(&arguments.play, &choice)?;
+    let mut playable = load_play(&arguments.play, &choice)?;
     playable.script.take_if(|_| arguments.script.is_none());
     if arguments.demo {
         playable.require_procedure()?;
@@ -61,7 +61,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
     if arguments.record.file.is_some() {
         storm_viewer::require_display()?;
     }
-    let file: Option<File> = playable.create_recording(&arguments.record)?;
+    let file = playable.create_recording(&arguments.record)?;
     show(playable, file, &arguments.picture, arguments.write_script.as_deref(), output)
 }
 
@@ -74,13 +74,13 @@ pub(super) fn show(
     output: &Output,
 ) -> Result<bool, Failure> {
     let Playable { scenario, script, options, reload_source: origin } = playable;
-    let seed: Option<u64> = options.seed;
-    let interruption: Arc<AtomicBool> = options.interruption.clone();
+    let seed = options.seed;
+    let interruption = options.interruption.clone();
     let used_seed = seed.unwrap_or(scenario.seed);
     let remark = seed_remark(&scenario, used_seed);
     let start = move || {
-        let live: LiveSession = LiveSession::recorded(&scenario, options.clone(), script, file)?;
-        let reloader: Reloader = origin.watch(live.version(), &options);
+        let live = LiveSession::recorded(&scenario, options.clone(), script, file)?;
+        let reloader = origin.watch(live.version(), &options);
         Ok((live, Some(reloader)))
     };
     let (RunSummary { tick, hash, script, standing }, localizer, recording_error) =
@@ -91,8 +91,8 @@ pub(super) fn show(
     }
     written?;
     recording_error.map_or(Ok(()), |error| Err(truncated_recording(error)))?;
-    let mut details: Value = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
-    let mut text: String = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
+    let mut details = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
+    let mut text = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(standing.as_ref(), &localizer, &mut details, &mut text);
     output.end(true, details, &text);
     Ok(true)
@@ -109,23 +109,21 @@ pub(super) fn run_with_window(
     let ((commands, command_receiver), (update_sender, updates), (start_sender, start_receiver)) =
         (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
     let summary = std::thread::scope(|scope| -> Result<_, Failure> {
-        let link: Link = Link { commands, updates };
+        let link = Link { commands, updates };
         let run = scope.spawn(move || {
-            let (mut live, reloader): (LiveSession, Option<Reloader>) =
-                start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
+            let (mut live, reloader) = start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
             start_sender
                 .send(Ok((live.presenter().stage.clone(), live.presenter().model_errors.clone())))
                 .ok()?;
-            let localizer: Localizer = live.version().localizer.clone();
+            let localizer = live.version().localizer.clone();
             live.serve(&command_receiver, &update_sender, reloader.as_ref(), |tick, report| {
                 output.report(tick, report, &localizer)
             });
             Some((live.summary(), localizer, live.end_recording()))
         });
-        let (stage, diagnostics): (Arc<Stage>, Vec<Diagnostic>) =
-            start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;
+        let (stage, diagnostics) = start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;
         output.errors(&diagnostics);
-        let shown: Result<(), Failure> = open_window(link, &stage, picture);
+        let shown = open_window(link, &stage, picture);
         interruption.store(true, Ordering::Relaxed);
         shown.map(|()| run.join().ok().flatten())
     })?;
@@ -134,7 +132,7 @@ pub(super) fn run_with_window(
 
 pub(super) fn open_window(link: Link, stage: &Stage, picture: &Picture) -> Result<(), Failure> {
     let closing: Arc<AtomicBool> = Arc::default();
-    let settings: Settings = Settings {
+    let settings = Settings {
         size: picture.size,
         angle: picture.angle(stage)?,
         quality: picture.quality(),
@@ -146,7 +144,7 @@ pub(super) fn open_window(link: Link, stage: &Stage, picture: &Picture) -> Resul
 }
 
 fn write_script(path: &Path, lines: &[String], seed: Option<u64>) -> Result<(), Failure> {
-    let note: Option<String> = seed.map(|seed| format!("# Run this with --seed {seed}."));
+    let note = seed.map(|seed| format!("# Run this with --seed {seed}."));
     let text: String = note.iter().chain(lines).map(|line| format!("{line}\n")).collect();
     let mut batch = Batch::default();
     batch.write_new(path, text.as_bytes())?;

@@ -12,7 +12,7 @@ const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
 pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
     let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
-    let mut ended: Vec<StoryScene> = Vec::new();
+    let mut ended = Vec::new();
     for frame in frames {
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
             ended.extend(
@@ -29,7 +29,7 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<St
                 from: frame.tick,
                 until: frame.tick,
             };
-            let showing: &mut StoryScene = open.entry(agent).or_insert_with(fresh);
+            let showing = open.entry(agent).or_insert_with(fresh);
             (showing.until, showing.target) =
                 (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(showing.target));
         }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use glam::Vec3;
-use serde_json::{Value, json};
+use serde_json::json;
 use storm_protocol::{TICKS_PER_SECOND, ThingId};
 use storm_viewer::{FilmEditor, FilmFrame};
 
@@ -18,7 +18,7 @@ pub(super) fn shots(reel: &FilmEditor<'_>, exposures: &[FilmFrame]) -> String {
     let (name, point) =
         (|thing: ThingId| &reel.stage.thing(thing).name, |at: Vec3| at.as_dvec3().to_array().map(rounded));
     let line = |exposure: &FilmFrame| {
-        let line: Value = json!({
+        let line = json!({
             "time": rounded(exposure.tick / f64::from(TICKS_PER_SECOND)),
             "shot": exposure.shot,
             "eye": point(exposure.view.eye),
@@ -54,7 +54,7 @@ pub(super) fn subtitles(
         })
         .collect();
     let stamp = |picture: usize| {
-        let millis: usize = picture * 1000 / reel.rate as usize;
+        let millis = picture * 1000 / reel.rate as usize;
         format!(
             "{:02}:{:02}:{:02},{:03}",
             millis / 3_600_000,
@@ -63,11 +63,11 @@ pub(super) fn subtitles(
             millis % 1000
         )
     };
-    let mut file: String = String::new();
+    let mut file = String::new();
     let mut start: usize = 0;
     let mut count: usize = 0;
     for run in texts.chunk_by(|one, other| one == other) {
-        let from: usize = start;
+        let from = start;
         start += run.len();
         // Video players read angle brackets and braces as markup, and an arrow or an empty line as the next
         // subtitle.

@@ -16,7 +16,7 @@ pub(crate) use sink::encode_png;
 use storm_files::Batch;
 use storm_protocol::{Frame, StoryScene};
 use storm_runtime::{ContentVersion, Presenter, Session};
-use storm_viewer::{Angle, FilmEditor, FilmFrame, OffscreenRenderer, Picture};
+use storm_viewer::{Angle, FilmEditor, FilmFrame, OffscreenRenderer};
 use storm_world::{Problem, TICKS_PER_SECOND};
 use storyboard::Storyboard;
 
@@ -63,15 +63,14 @@ fn progress_bar(work: &str, length: u64) -> ProgressBar {
 impl<'a> FilmJob<'a> {
     /// Checks the output paths and the encoder, so that a command fails before the run starts.
     pub(crate) fn new(film: Option<&'a Path>, filming: &'a Filming) -> Result<Self, Failure> {
-        let film: Option<(&Path, sink::Format)> =
-            film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
+        let film = film.map(|path| sink::Format::of(path).map(|format| (path, format))).transpose()?;
         filming.shots.iter().try_for_each(|path| OutputKind::ShotLog.check(path))?;
         if let Some(folder) = &filming.stills {
             OutputKind::Storyboard.require_replaceable(&folder.join(storyboard::PAGE))?;
             folder::STILLS.check(folder)?;
         }
-        let is_gif: bool = matches!(film, Some((_, sink::Format::Gif)));
-        let size: [u32; 2] = filming.picture.size.unwrap_or(if is_gif { [640, 360] } else { [1280, 720] });
+        let is_gif = matches!(film, Some((_, sink::Format::Gif)));
+        let size = filming.picture.size.unwrap_or(if is_gif { [640, 360] } else { [1280, 720] });
         Ok(Self { film, filming, size, rate: filming.rate.unwrap_or(if is_gif { 10 } else { 24 }) })
     }
 
@@ -85,7 +84,7 @@ impl<'a> FilmJob<'a> {
 
     pub(crate) fn check_camera(&self, version: &ContentVersion) -> Result<(), Failure> {
         if self.draws() || self.filming.shots.is_some() {
-            let presenter: &Presenter = version.presenter();
+            let presenter = version.presenter();
             self.angle(presenter)?;
             presenter.model_errors.is_empty().then_some(()).ok_or_else(|| presenter.model_errors.clone())?;
         }
@@ -105,30 +104,30 @@ impl<'a> FilmJob<'a> {
             batch.commit()?;
             return Ok(Value::Null);
         }
-        let ended: u64 = session.world().tick();
+        let ended = session.world().tick();
         (0..NOTICE_TICKS).filter(|_| annotations.notice.is_some()).for_each(|_| _ = session.idle());
         let (session, version): (&Session<'_>, Arc<ContentVersion>) = (session, session.version().clone());
-        let presenter: &Presenter = version.presenter();
-        let last: u64 = session.world().tick();
-        let story_steps: Vec<StoryScene> = session.story_scenes();
+        let presenter = version.presenter();
+        let last = session.world().tick();
+        let story_steps = session.story_scenes();
         // A story's starting facts are applied one by one, so its film skips to a second before the first
         // step.
-        let opening: u64 = story_steps
+        let opening = story_steps
             .first()
             .filter(|_| annotations.graph.is_some())
             .map_or(0, |first| first.from.saturating_sub(TICKS_PER_SECOND.into()));
-        let first: u64 = self.filming.from.unwrap_or(opening);
+        let first = self.filming.from.unwrap_or(opening);
         if first > last {
             return Err(Problem::new(format!("--from is past the end of the run, at {}", clock(last))).into());
         }
         // Editing goes through the run twice.
-        let editing: ProgressBar = progress_bar("editing", 2 * (last - first));
+        let editing = progress_bar("editing", 2 * (last - first));
         let frames = || -> Box<dyn Iterator<Item = Frame>> {
             Box::new(
                 session.recent(last - first).inspect(|_| editing.inc(1)).map(|world| presenter.frame(&world)),
             )
         };
-        let reel: FilmEditor<'_> = FilmEditor {
+        let reel = FilmEditor {
             stage: presenter.stage.clone(),
             showings: if story_steps.is_empty() {
                 doings::find(&presenter.stage, frames())
@@ -142,14 +141,14 @@ impl<'a> FilmJob<'a> {
             angle: self.angle(presenter)?,
         };
         if reel.pictures() > PICTURES_AT_MOST {
-            let problem: Problem = Problem::new(format!(
+            let problem = Problem::new(format!(
                 "a film can have {PICTURES_AT_MOST} frames at most, and this has {}",
                 reel.pictures()
             ));
             return Err(problem.or_help("lower `--rate`, or film a part with `--from` or `--for`").into());
         }
         editing.reset();
-        let exposures: Vec<FilmFrame> = reel.edit();
+        let exposures = reel.edit();
         editing.finish_and_clear();
         if let Some(path) = &self.filming.shots {
             OutputKind::ShotLog.add(&mut batch, path, logs::shots(&reel, &exposures).as_bytes())?;
@@ -168,8 +167,8 @@ impl<'a> FilmJob<'a> {
             self.render_frames(&reel, &exposures, (&annotations, ended), &mut batch)?;
         }
         batch.commit()?;
-        let shots: usize = exposures.last().map_or(0, |last| last.shot);
-        let mut details: Value = json!({ "frames": exposures.len(), "shots": shots, "rate": self.rate });
+        let shots = exposures.last().map_or(0, |last| last.shot);
+        let mut details = json!({ "frames": exposures.len(), "shots": shots, "rate": self.rate });
         if let Some((path, format)) = &self.film {
             let subtitles = format.subtitles(path);
             (details["film"], details["subtitles"]) =
@@ -195,23 +194,22 @@ impl<'a> FilmJob<'a> {
         (annotations, ended): (&FilmAnnotations<'_>, u64),
         batch: &mut Batch,
     ) -> Result<(), Failure> {
-        let mut renderer: OffscreenRenderer =
+        let mut renderer =
             OffscreenRenderer::new(reel.stage.clone(), self.size, self.filming.picture.quality())?;
-        let mut sink: Option<Sink> = self
+        let mut sink = self
             .film
             .as_ref()
             .map(|(path, format)| Sink::open(path, format, self.size, self.rate, batch))
             .transpose()?;
-        let board: Option<Storyboard<'_>> =
-            self.filming.stills.as_deref().map(|folder| Storyboard::new(folder, reel, exposures));
-        let bar: ProgressBar = progress_bar("filming", exposures.len() as u64);
+        let board = self.filming.stills.as_deref().map(|folder| Storyboard::new(folder, reel, exposures));
+        let bar = progress_bar("filming", exposures.len() as u64);
         reel.play(|number, frames, tick| -> Result<(), Failure> {
             renderer.show_between(frames, tick);
-            let exposure: &FilmFrame = &exposures[number];
+            let exposure = &exposures[number];
             if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
-                let notice: Option<&str> = annotations.notice.filter(|_| tick >= ended as f64);
+                let notice = annotations.notice.filter(|_| tick >= ended as f64);
                 let titles = (!self.filming.no_captions).then_some((captioned_step(exposure), notice));
-                let picture: Picture = renderer.film(exposure, reel.angle, titles)?;
+                let picture = renderer.film(exposure, reel.angle, titles)?;
                 board.iter().try_for_each(|board| board.add_still(number, &picture, batch))?;
                 sink.iter_mut().try_for_each(|sink| sink.add(picture.clone(), batch))?;
             }

@@ -77,7 +77,7 @@ fn gif_failure(path: &Path, error: gif::EncodingError) -> Failure {
 
 impl Format {
     pub(super) fn of(path: &Path) -> Result<Self, Failure> {
-        let extension: Option<String> = path
+        let extension = path
             .extension()
             .filter(|_| !path.is_dir())
             .map(|extension| extension.to_string_lossy().to_lowercase());
@@ -87,7 +87,7 @@ impl Format {
             return Ok(Self::Gif);
         }
         let Some((_, container, encoders)) = CONTAINERS.iter().find(|(known, ..)| *known == extension) else {
-            let help: &str =
+            let help =
                 "end the name in `.mp4`, `.mkv`, `.mov`, `.webm` or `.gif`; for PNG frames, name a folder";
             return Err(Problem::new(format!("Storm cannot make a film as `.{extension}`"))
                 .or_help(help)
@@ -133,7 +133,7 @@ impl Sink {
         batch: &mut Batch,
     ) -> Result<Self, Failure> {
         OutputKind::Film.require_replaceable(path)?;
-        let outlet: Destination = match format {
+        let outlet = match format {
             Format::Frames => {
                 FRAMES.remove_earlier(path, batch);
                 Destination::Frames
@@ -151,7 +151,7 @@ impl Sink {
             }
             Format::Video(container, encoder) => {
                 let (_, temporary_path) = batch.create(path)?;
-                let mut ffmpeg: Command = Command::new("ffmpeg");
+                let mut ffmpeg = Command::new("ffmpeg");
                 ffmpeg.args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
                 ffmpeg.args(["-s", &format!("{width}x{height}"), "-r", &rate.to_string(), "-i", "-"]);
                 // Video players need even dimensions and this pixel format.
@@ -231,11 +231,10 @@ fn wait_for_ffmpeg(
 /// the GIF small and free of flicker.
 fn delta_frame(picture: &Picture, shown: &mut Option<Picture>) -> gif::Frame<'static> {
     const TOLERANCE: u8 = 3;
-    let is_first: bool = shown.is_none();
+    let is_first = shown.is_none();
     let mut pixels: Vec<u8> = Vec::with_capacity(picture.len() / 3 * 4);
     for (new, old) in picture.pixels().zip(shown.get_or_insert_with(|| picture.clone()).pixels_mut()) {
-        let is_same: bool =
-            !is_first && new.0.iter().zip(old.0).all(|(new, old)| new.abs_diff(old) <= TOLERANCE);
+        let is_same = !is_first && new.0.iter().zip(old.0).all(|(new, old)| new.abs_diff(old) <= TOLERANCE);
         *old = if is_same { *old } else { *new };
         pixels.extend(if is_same { [0; 4] } else { [new[0], new[1], new[2], 255] });
     }

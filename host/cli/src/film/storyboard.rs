@@ -68,14 +68,14 @@ impl<'a> Storyboard<'a> {
     }
 
     pub(super) fn finish(self, annotations: &FilmAnnotations<'_>, batch: &mut Batch) -> Result<(), Failure> {
-        let title: String = escaped(annotations.title);
-        let mut page: String = format!(
+        let title = escaped(annotations.title);
+        let mut page = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{STORYBOARD_SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
         );
         for (showing, exposure) in self.stills.values() {
-            let file: String = file_name(showing);
-            let caption: String = escaped(&showing.caption);
+            let file = file_name(showing);
+            let caption = escaped(&showing.caption);
             _ = writeln!(
                 page,
                 r#"<figure><a href="{file}"><img src="{file}" alt="{caption}"></a><figcaption><b>{}.</b> {caption}<small>{} to {}, {} shot</small></figcaption></figure>"#,

@@ -14,14 +14,14 @@ const TINTS: [&str; 8] =
 
 /// Escapes text for HTML or XML.
 pub(crate) fn escaped(text: &str) -> String {
-    let plain: String = text.replace(char::is_control, " ");
+    let plain = text.replace(char::is_control, " ");
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// Each step's predecessors, without those that another predecessor implies.
 fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
     let direct = |step: &storm_story::Step| {
-        let earliest: usize = step.after.first().copied().unwrap_or(0);
+        let earliest = step.after.first().copied().unwrap_or(0);
         let mut open: Vec<usize> = step.after.iter().copied().collect();
         let mut implied: BTreeSet<usize> = BTreeSet::new();
         while let Some(next) = open.pop() {
@@ -37,28 +37,27 @@ fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
 /// Time runs downwards, and each agent has a tint. `captions` are keyed by step number; a step with no
 /// caption was not performed.
 pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<usize>) -> String {
-    let before: Vec<Vec<usize>> = direct_predecessors(story);
+    let before = direct_predecessors(story);
     let mut taken: BTreeSet<[usize; 2]> = BTreeSet::new();
     let mut cells: Vec<[usize; 2]> = Vec::new();
-    let mut agents: Vec<_> = Vec::new();
-    let mut arrows: String = String::new();
-    let mut boxes: String = String::new();
+    let mut agents = Vec::new();
+    let mut arrows = String::new();
+    let mut boxes = String::new();
     for (step, before) in story.steps.iter().zip(&before) {
-        let row: usize = before.iter().map(|earlier| cells[*earlier][1] + 1).max().unwrap_or(0);
+        let row = before.iter().map(|earlier| cells[*earlier][1] + 1).max().unwrap_or(0);
         let parent_step = before
             .iter()
             .max_by_key(|earlier| (story.steps[**earlier].agent == step.agent, cells[**earlier][1]));
-        let wanted: usize = parent_step.map_or(0, |earlier| cells[*earlier][0]);
-        let column: usize = (wanted..).find(|column| !taken.contains(&[*column, row])).unwrap_or(wanted);
+        let wanted = parent_step.map_or(0, |earlier| cells[*earlier][0]);
+        let column = (wanted..).find(|column| !taken.contains(&[*column, row])).unwrap_or(wanted);
         let corner = |[column, row]: [usize; 2]| [12 + column * CELL[0], 12 + row * CELL[1]];
-        let [x, y]: [usize; 2] = corner([column, row]);
+        let [x, y] = corner([column, row]);
         for [from_x, from_y] in before.iter().map(|earlier| corner(cells[*earlier])) {
             // An arrow that skips rows runs beside the boxes, and not through them.
-            let side: usize = from_x + BOX[0] + 10;
-            let start: [usize; 2] = [from_x + BOX[0] / 2, from_y + BOX[1]];
-            let end: [usize; 2] = [x + BOX[0] / 2, y - 1];
-            let detour: String =
-                if y > from_y + CELL[1] { format!("H{side} V{} ", y - 16) } else { String::new() };
+            let side = from_x + BOX[0] + 10;
+            let start = [from_x + BOX[0] / 2, from_y + BOX[1]];
+            let end = [x + BOX[0] / 2, y - 1];
+            let detour = if y > from_y + CELL[1] { format!("H{side} V{} ", y - 16) } else { String::new() };
             _ = writeln!(
                 arrows,
                 r#"<path d="M{} {} v12 {detour}H{} V{}"/>"#,
@@ -68,26 +67,24 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         cells.push([column, row]);
         taken.insert([column, row]);
         agents.extend((!agents.contains(&step.agent)).then_some(step.agent));
-        let tint: &str =
-            TINTS[agents.iter().position(|agent| *agent == step.agent).unwrap_or(0) % TINTS.len()];
-        let caption: Option<&String> = captions.get(&step.number());
-        let (fill, stroke): (&str, &str) = match (failed == Some(step.number()), caption) {
+        let tint = TINTS[agents.iter().position(|agent| *agent == step.agent).unwrap_or(0) % TINTS.len()];
+        let caption = captions.get(&step.number());
+        let (fill, stroke) = match (failed == Some(step.number()), caption) {
             (true, _) => ("#ffd9d4", "#c0392b"),
             (_, Some(_)) => (tint, "#7b8794"),
             (_, None) => ("#ffffff", "#c5ccd3"),
         };
-        let text: String = format!("{}. {}", step.number(), caption.map_or(step.label(), String::as_str));
-        let wrapped: Vec<String> =
-            text.split_whitespace().fold(Vec::new(), |mut lines: Vec<String>, word| {
-                match lines
-                    .last_mut()
-                    .filter(|line| line.chars().count() + word.chars().count() < LINE_CHARACTERS)
-                {
-                    Some(line) => *line += &format!(" {word}"),
-                    None => lines.push(word.chars().take(LINE_CHARACTERS).collect()),
-                }
-                lines
-            });
+        let text = format!("{}. {}", step.number(), caption.map_or(step.label(), String::as_str));
+        let wrapped = text.split_whitespace().fold(Vec::new(), |mut lines: Vec<String>, word| {
+            match lines
+                .last_mut()
+                .filter(|line| line.chars().count() + word.chars().count() < LINE_CHARACTERS)
+            {
+                Some(line) => *line += &format!(" {word}"),
+                None => lines.push(word.chars().take(LINE_CHARACTERS).collect()),
+            }
+            lines
+        });
         _ = write!(
             boxes,
             r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{}" height="{}" rx="6" fill="{fill}" stroke="{stroke}"/>"#,
@@ -97,7 +94,7 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         );
         for (line, words) in wrapped.iter().take(2).enumerate() {
             let top: usize = if wrapped.len() == 1 { 29 } else { 20 };
-            let more: &str = if line == 1 && wrapped.len() > 2 { "…" } else { "" };
+            let more = if line == 1 && wrapped.len() > 2 { "…" } else { "" };
             _ = write!(
                 boxes,
                 r#"<text x="{}" y="{}">{}{more}</text>"#,
@@ -108,7 +105,7 @@ pub(crate) fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Op
         }
         boxes += "</g>\n";
     }
-    let [width, height]: [usize; 2] =
+    let [width, height] =
         [0, 1].map(|axis| 8 + (cells.iter().map(|cell| cell[axis]).max().unwrap_or(0) + 1) * CELL[axis]);
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12.5">

@@ -48,7 +48,7 @@ impl Output {
 
     /// Prints the event under `--json`, and otherwise the text. Empty text and null print nothing.
     pub(crate) fn print(&self, event: &Value, text: &str) {
-        let line: String = match self.is_json {
+        let line = match self.is_json {
             true if !event.is_null() => event.to_string(),
             false if !text.is_empty() => printable(text),
             _ => return,
@@ -76,8 +76,8 @@ impl Output {
     }
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
-        let is_coloured: bool = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let more: Option<Diagnostic> = (diagnostics.len() >= Diagnostic::LIMIT).then(|| Diagnostic {
+        let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| Diagnostic {
             message: format!("only the first {} errors are shown", Diagnostic::LIMIT),
             help: None,
             origin: None,

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
-use storm_model::Model;
 use storm_protocol::{ModelUse, Pose, Thing, ThingId};
 use storm_world::{ObjectId, Problem};
 
 use super::model::{ModelSpec, find_node};
 use super::piece::PendingForm;
 use super::staging::StageBuilder;
-use super::{LoadedModel, Staged, read_model, rigging};
+use super::{LoadedModel, read_model, rigging};
+use crate::Diagnostic;
 use crate::tree::{Log, Text};
-use crate::{Diagnostic, Location};
 
 /// A model that one object shares with its parts.
 #[derive(Clone)]
@@ -26,14 +25,14 @@ pub(super) struct Assembly {
 
 impl StageBuilder<'_> {
     fn read(&mut self, path: &Text) -> Result<(u32, Rc<LoadedModel>), Diagnostic> {
-        let (folder, pack): (&Location, Option<&Location>) = self
+        let (folder, pack) = self
             .appearances
             .path_context(path)
             .ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
-        let file: Location = folder.join(&path.value);
-        let staged: &mut Staged = &mut self.staged;
+        let file = folder.join(&path.value);
+        let staged = &mut self.staged;
         let read = self.models.entry(file.canonical()).or_insert_with(|| {
-            let read: LoadedModel = read_model(&file, pack, folder, &mut staged.sources)?;
+            let read = read_model(&file, pack, folder, &mut staged.sources)?;
             staged.stage.models.push(read.files.clone());
             Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
         });
@@ -46,7 +45,7 @@ impl StageBuilder<'_> {
         for part in self.content().all_parts(object) {
             for (_, pending) in self.appearance(part).look.iter().flat_map(|plan| &plan.pieces) {
                 let Some(PendingForm::Model(plan)) = pending else { continue };
-                let is_same: bool = plan
+                let is_same = plan
                     .file
                     .as_ref()
                     .is_none_or(|file| self.read(file).is_ok_and(|read| read.0 == assembly.model));
@@ -69,10 +68,10 @@ impl StageBuilder<'_> {
         pose: Pose,
         log: &mut Log,
     ) -> Option<ModelUse> {
-        let inherited: Option<Option<Assembly>> =
+        let inherited =
             self.content().with_owners(object).skip(1).find_map(|owner| self.assemblies.get(&owner)).cloned();
         self.assemblies.entry(object).or_default();
-        let (index, read): (u32, Rc<LoadedModel>) = match (&plan.file, &inherited) {
+        let (index, read) = match (&plan.file, &inherited) {
             (Some(file), _) => log.ok_or_record(self.read(file))?,
             // If the owner's model is broken, that error has already been reported.
             (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
@@ -82,8 +81,8 @@ impl StageBuilder<'_> {
                     .report(Problem::new("a `node` needs a `model`, here or in an owner's look"))));
             }
         };
-        let model: &Model = &read.model;
-        let mut nodes: Vec<usize> = match &plan.node {
+        let model = &read.model;
+        let mut nodes = match &plan.node {
             Some(node) => model.subtree(log.ok_or_record(find_node(model, node, true))?),
             None => model.order.clone(),
         };
@@ -94,13 +93,12 @@ impl StageBuilder<'_> {
                 .origin
                 .report(Problem::new("this node has no mesh in it or below it"))));
         }
-        let object_matrix: Affine3A = self.pose_in_root(object).matrix();
-        let room: Vec3 = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
-        let mut assembly: Assembly =
-            Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
-        let claimed: BTreeSet<usize> = self.nodes_of_parts(object, &assembly);
+        let object_matrix = self.pose_in_root(object).matrix();
+        let room = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
+        let mut assembly = Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY };
+        let claimed = self.nodes_of_parts(object, &assembly);
         // A part's node keeps its position in the assembly, wherever the part's origin is.
-        let placement: Affine3A =
+        let placement =
             match inherited.flatten().filter(|owners| owners.model == index && plan.node.is_some()) {
                 Some(owners) => object_matrix.inverse() * owners.placement,
                 None if plan.node.is_some() && thing.owner.is_some() => {

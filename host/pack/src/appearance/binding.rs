@@ -45,19 +45,18 @@ impl Appearances {
         packs: &Packs,
         log: &mut Log,
     ) -> Self {
-        let mut cues: BTreeMap<ObjectId, Cues> = BTreeMap::new();
+        let mut cues = BTreeMap::new();
         for (position, blueprint) in
             blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
         {
-            let object_cues: Cues =
-                Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
+            let object_cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
             if !object_cues.dials.is_empty() || !object_cues.gestures.is_empty() {
                 cues.insert(ObjectId::authored(position), object_cues);
             }
         }
         check_gesture_names(packs, &content.catalog, log);
-        let mut folders: Vec<_> = Vec::new();
-        let mut paths: Vec<Text> = Vec::new();
+        let mut folders = Vec::new();
+        let mut paths = Vec::new();
         for (_, document) in &packs.documents {
             folders.push((
                 document.root.origin.file.clone(),
@@ -65,7 +64,7 @@ impl Appearances {
                 document.pack.clone(),
             ));
             for path in model_paths(&document.root) {
-                let escape: Option<Problem> = document
+                let escape = document
                     .pack
                     .as_ref()
                     .and_then(|pack| pack.require_contains(&document.path(&path)).err());
@@ -74,10 +73,10 @@ impl Appearances {
             }
         }
         let actor = |item: &Item| {
-            let name: Text = item.text()?;
+            let name = item.text()?;
             Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))
         };
-        let first_actor: Option<ObjectId> = log.read(scenario, "play_as", actor);
+        let first_actor = log.read(scenario, "play_as", actor);
         Self { blueprints, first_actor, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
     }
 
@@ -95,14 +94,13 @@ impl Appearances {
 
 impl Cues {
     fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
-        let mut cues: Self = Self::default();
+        let mut cues = Self::default();
         if let Some(LookSpec { pack, pieces, dials }) = appearance.look.as_deref() {
-            let scope: Scope<'_> = Scope::of_object(content, object, *pack);
-            let mut ignored: Log = Log::default();
+            let scope = Scope::of_object(content, object, *pack);
+            let mut ignored = Log::default();
             let log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
             for (text, expected) in dials {
-                let dial: Result<Expression, Problem> =
-                    Expression::compile(&text.value, &scope, Some(expected));
+                let dial = Expression::compile(&text.value, &scope, Some(expected));
                 cues.dials.push(log.ok_or_record(dial.map_err(|problem| text.report(problem))));
             }
             for (_, pending) in pieces {
@@ -142,8 +140,8 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
             _ => {}
         }
     }
-    let mut clips: Vec<&Item> = Vec::new();
-    let mut lists: Vec<&Item> = Vec::new();
+    let mut clips = Vec::new();
+    let mut lists = Vec::new();
     for (_, document) in &packs.documents {
         collect_values(&document.root, "clips", &mut clips);
         collect_values(&document.root, "gesture", &mut lists);
@@ -155,12 +153,12 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     let items = lists.iter().flat_map(|list| list.items());
     let used: Vec<Text> = items.filter_map(|item| item.get("name").unwrap_or(item).text().ok()).collect();
     for name in used.iter().filter(|name| !known.contains(name.value.as_str())) {
-        let problem: Problem = Problem::unknown("gesture", &name.value, &known);
+        let problem = Problem::unknown("gesture", &name.value, &known);
         log.0.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
     }
     // A clip for an unused gesture is harmless, unless its name looks like a misspelt built-in gesture.
     for name in mapped.into_iter().filter(|name| !GESTURES.contains(&name.value.as_str())) {
-        let is_typo: bool = GESTURES
+        let is_typo = GESTURES
             .iter()
             .any(|built_in| strsim::damerau_levenshtein(built_in, &name.value.to_lowercase()) <= 1);
         let of_plugins = catalog.kinds().flat_map(|(_, kind)| &kind.gestures).map(|gesture| &gesture.name);

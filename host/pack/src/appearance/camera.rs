@@ -1,5 +1,4 @@
 //! The table `cameras`.
-use glam::Vec3;
 use storm_protocol::Viewpoint;
 use storm_world::Problem;
 
@@ -23,19 +22,17 @@ pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint,
 fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
     log.allow_only(table, &["at", "target", "fov", "weight"]);
     let fov = |item: &Item| {
-        let radians: f32 = quantity::turn(item)?.y as f32;
-        let is_valid: bool = (1.0..=150.0).contains(&radians.to_degrees().round());
+        let radians = quantity::turn(item)?.y as f32;
+        let is_valid = (1.0..=150.0).contains(&radians.to_degrees().round());
         is_valid
             .then_some(radians)
             .ok_or_else(|| item.origin.report(Problem::new("expected 1 to 150 degrees")))
     };
-    let fov: f32 = log.read(table, "fov", fov).unwrap_or(Viewpoint::DEFAULT_FOV);
-    let incomplete: Problem = Problem::new("a camera needs an `at`, and a `target` somewhere else");
-    let points: Option<(&Item, &Item)> = table.get("at").zip(table.get("target"));
-    let (at, target): (&Item, &Item) =
-        log.ok_or_record(points.ok_or_else(|| table.origin.report(incomplete.clone())))?;
-    let [eye, target]: [Option<Vec3>; 2] =
-        [at, target].map(|item| Some(log.ok_or_record(quantity::position(item))?.as_vec3()));
-    let viewpoint: Viewpoint = Viewpoint { eye: eye?, target: target?, fov };
+    let fov = log.read(table, "fov", fov).unwrap_or(Viewpoint::DEFAULT_FOV);
+    let incomplete = Problem::new("a camera needs an `at`, and a `target` somewhere else");
+    let points = table.get("at").zip(table.get("target"));
+    let (at, target) = log.ok_or_record(points.ok_or_else(|| table.origin.report(incomplete.clone())))?;
+    let [eye, target] = [at, target].map(|item| Some(log.ok_or_record(quantity::position(item))?.as_vec3()));
+    let viewpoint = Viewpoint { eye: eye?, target: target?, fov };
     log.ok_or_record((eye != target).then_some(viewpoint).ok_or_else(|| table.origin.report(incomplete)))
 }

@@ -3,13 +3,13 @@ use storm_protocol::{Color, PALETTE};
 use storm_world::Problem;
 
 use crate::Diagnostic;
-use crate::tree::{Item, Text, named};
+use crate::tree::{Item, named};
 
 pub(super) fn color(item: &Item) -> Result<Color, Diagnostic> {
-    let text: Text = item.text()?;
+    let text = item.text()?;
     let Some(digits) = text.value.strip_prefix('#') else { return named("color", &text, &PALETTE) };
-    let is_valid: bool = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let bits: Option<u32> = u32::from_str_radix(digits, 16).ok().filter(|_| is_valid);
+    let is_valid = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let bits = u32::from_str_radix(digits, 16).ok().filter(|_| is_valid);
     let [_, red, green, blue] =
         bits.ok_or_else(|| text.report(Problem::new("expected a color like `#3b6ca8`")))?.to_be_bytes();
     Ok([red, green, blue])

@@ -45,7 +45,7 @@ impl OutfitSpec {
         Self { style: Style::Robot, colors: [None; 5], has_long_hair: None, hat: None };
 
     pub(super) fn read(table: &Item, log: &mut Log) -> Option<Self> {
-        let style: Option<Style> = log.read(table, "figure", |item| named("figure", &item.text()?, &STYLES));
+        let style = log.read(table, "figure", |item| named("figure", &item.text()?, &STYLES));
         Some(Self {
             colors: ["skin", "hair", "shirt", "trousers", "hat_color"].map(|key| log.read(table, key, color)),
             has_long_hair: log.read(table, "long_hair", Item::flag),
@@ -57,9 +57,9 @@ impl OutfitSpec {
     pub(super) fn outfit(&self, name: &str) -> Outfit {
         let digest: [u8; 32] = blake3::hash(name.as_bytes()).into();
         let pick = |byte: usize, count: usize| usize::from(digest[byte]) % count;
-        let is_robot: bool = self.style == Style::Robot;
-        let hats: [Hat; 6] = [Hat::None, Hat::None, Hat::None, Hat::Cap, Hat::Brimmed, Hat::Beanie];
-        let hat: Hat = self.hat.unwrap_or(if is_robot { Hat::None } else { hats[pick(0, hats.len())] });
+        let is_robot = self.style == Style::Robot;
+        let hats = [Hat::None, Hat::None, Hat::None, Hat::Cap, Hat::Brimmed, Hat::Beanie];
+        let hat = self.hat.unwrap_or(if is_robot { Hat::None } else { hats[pick(0, hats.len())] });
         let [skin, hair, shirt, trousers, hat_color] = self.colors;
         Outfit {
             style: self.style,

@@ -52,8 +52,8 @@ pub(crate) struct Appearance {
 impl Appearance {
     /// `sizes` are the inherited size, and the size that the table sets, if any.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, sizes: (DVec3, Option<DVec3>), log: &mut Log) {
-        let growth: Vec3 = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
-        let inherited: Option<Pose> = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
+        let growth = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
+        let inherited = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
         self.grip = table.get("grip").map_or(inherited, |grip| {
             log.allow_only(grip, &["at", "turn"]);
             Some(pose(grip, log))
@@ -64,7 +64,7 @@ impl Appearance {
         self.is_worn = log.read(table, "worn", Item::flag).unwrap_or(self.is_worn);
         self.is_place = log.read(table, "place", Item::flag).unwrap_or(self.is_place);
         let entries = ["with", "parts"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
-        let takes_away: bool = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
+        let takes_away = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
         self.has_removals = (self.has_removals || takes_away) && table.get("look").is_none();
         if let Some(list) = table.get("look") {
             (self.look, self.drawn_size) = (Some(Arc::new(LookSpec::read(list, pack, log))), sizes.1);
@@ -87,13 +87,13 @@ pub(crate) fn gestures(table: &Item, log: &mut Log) -> Vec<declarations::Gesture
 }
 
 fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> {
-    let name: Option<&Item> = if item.table().is_ok() {
+    let name = if item.table().is_ok() {
         log.allow_only(item, &["name", "by", "at", "using", "when", "beat"]);
         item.get("name")
     } else {
         Some(item)
     };
-    let name: Text = log.ok_or_record(
+    let name = log.ok_or_record(
         name.map_or_else(|| Err(item.origin.report(Problem::new("a gesture needs a `name`"))), Item::text),
     )?;
     let [by, at, using, when, beat] = ["by", "at", "using", "when", "beat"]

@@ -40,16 +40,15 @@ pub struct Frame {
 
 impl Frame {
     pub fn metres_in(unit: &str) -> Result<f32, Problem> {
-        let unit: Unit =
-            Unit::parse(unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
-        let is_length: bool = unit.dimension == Dimension::LENGTH;
+        let unit = Unit::parse(unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
+        let is_length = unit.dimension == Dimension::LENGTH;
         is_length
             .then(|| unit.to_si(1.0) as f32)
             .ok_or_else(|| Problem::new("expected a unit of length, such as `mm`"))
     }
 
     pub fn matrix(self) -> Affine3A {
-        let rotation: Quat = Quat::from_rotation_x(if self.is_z_up { -FRAC_PI_2 } else { 0.0 });
+        let rotation = Quat::from_rotation_x(if self.is_z_up { -FRAC_PI_2 } else { 0.0 });
         Affine3A::from_scale_rotation_translation(Vec3::splat(self.metres), rotation, Vec3::ZERO)
     }
 
@@ -66,10 +65,10 @@ impl ModelSpec {
         let unit = |item: &Item| {
             Frame::metres_in(&item.text()?.value).map_err(|problem| item.origin.report(problem))
         };
-        let metres: Option<f32> = log.read(table, "unit", unit);
-        let is_z_up: Option<bool> = log.read(table, "up", |item| named("up axis", &item.text()?, &UP_AXES));
-        let size: Option<Vec3> = log.read(table, "size", quantity::size).map(|size| size.as_vec3());
-        let is_true_size: bool = size.is_none() && (metres.is_some() || table.get("node").is_some());
+        let metres = log.read(table, "unit", unit);
+        let is_z_up = log.read(table, "up", |item| named("up axis", &item.text()?, &UP_AXES));
+        let size = log.read(table, "size", quantity::size).map(|size| size.as_vec3());
+        let is_true_size = size.is_none() && (metres.is_some() || table.get("node").is_some());
         Self {
             origin: table.get("model").unwrap_or(table).origin.clone(),
             file: log.read(table, "model", Item::text),
@@ -88,9 +87,8 @@ impl ModelSpec {
     pub(super) fn placement(&self, model: &Model, nodes: &[usize], room: Vec3) -> Affine3A {
         let Some(bounds) = self.frame.bounds(model, &model.rest(), nodes) else { return self.frame.matrix() };
         let ratios = (self.size.unwrap_or(room) / bounds.size()).to_array().into_iter();
-        let fit: Option<f32> =
-            ratios.filter(|ratio| self.fits && ratio.is_finite() && *ratio > 0.0).reduce(f32::min);
-        let foot: Vec3 = if self.is_centred { bounds.base_centre() } else { Vec3::ZERO };
+        let fit = ratios.filter(|ratio| self.fits && ratio.is_finite() && *ratio > 0.0).reduce(f32::min);
+        let foot = if self.is_centred { bounds.base_centre() } else { Vec3::ZERO };
         Affine3A::from_scale(Vec3::splat(fit.unwrap_or(1.0)))
             * Affine3A::from_translation(-foot)
             * self.frame.matrix()
@@ -99,11 +97,11 @@ impl ModelSpec {
 
 /// Finds one of a model's nodes or clips, by its name or its number. `all` has the numbers and names.
 pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usize, Diagnostic> {
-    let is_number: bool = matches!(item.value, Toml::Number(_));
-    let wanted: String = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
+    let is_number = matches!(item.value, Toml::Number(_));
+    let wanted = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
     let is_meant = |(number, name): &&(usize, &str)| {
         // Exporters put the armature's name and a bar before a clip's.
-        let is_named: bool =
+        let is_named =
             *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
         if is_number { number.to_string() == wanted } else { is_named }
     };
@@ -111,11 +109,11 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
         [(only, _)] => Ok(*only),
         [] => {
             let names = all.iter().map(|(_, name)| *name).filter(|name| !name.is_empty());
-            let longer: Option<String> = names
+            let longer = names
                 .clone()
                 .find(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
                 .map(|name| format!("did you mean `{name}`?"));
-            let problem: Problem = Problem::unknown(what, &wanted, names);
+            let problem = Problem::unknown(what, &wanted, names);
             Err(item.origin.report(
                 problem
                     .clone()
@@ -125,7 +123,7 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
         }
         several => {
             let numbers: Vec<String> = several.iter().map(|(number, _)| number.to_string()).collect();
-            let problem: Problem = Problem::new(format!("more than one {what} is named `{wanted}`"));
+            let problem = Problem::new(format!("more than one {what} is named `{wanted}`"));
             Err(item.origin.report(problem.help(format!("give its number instead: {}", numbers.join(", ")))))
         }
     }

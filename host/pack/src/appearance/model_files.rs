@@ -27,15 +27,15 @@ pub fn read_model(
     let unusable = |problem: Problem| problem.within(format_args!("cannot use the model `{file}`"));
     let invalid = |error: ModelError| unusable(Problem::new(error.to_string()).help(error.help()));
     let mut read = |file: &Location| sources.read(file, pack, FILE_BYTES).map(Cow::into_owned);
-    let mut files: ModelFiles = ModelFiles { bytes: read(file)?, ..ModelFiles::default() };
-    let bounds: Location = pack
+    let mut files = ModelFiles { bytes: read(file)?, ..ModelFiles::default() };
+    let bounds = pack
         .or(Some(near))
         .filter(|wider| wider.contains(&file.folder()))
         .map_or(file.folder(), Clone::clone);
     for path in storm_model::resource_paths(&files.bytes).map_err(invalid)? {
-        let resource: Location = file.folder().join(&path);
+        let resource = file.folder().join(&path);
         if resource.is_file() && !bounds.contains(&resource) {
-            let problem: Problem = Problem::new(format!("it names `{path}`, which is outside `{bounds}`"));
+            let problem = Problem::new(format!("it names `{path}`, which is outside `{bounds}`"));
             return Err(unusable(
                 problem.help("move that file beside the model, or export one GLB".to_owned()),
             ));
@@ -52,7 +52,7 @@ pub(super) fn model_paths(item: &Item) -> Vec<Text> {
         Toml::Table(entries) => {
             let searched =
                 entries.iter().filter(|(name, _)| !super::NAMED_BY_AUTHORS.contains(&name.value.as_str()));
-            let model_path: Option<Text> = item.get("model").and_then(|path| path.text().ok());
+            let model_path = item.get("model").and_then(|path| path.text().ok());
             searched.flat_map(|(_, item)| model_paths(item)).chain(model_path).collect()
         }
         _ => Vec::new(),
@@ -64,7 +64,7 @@ impl Scenario {
     /// may use them.
     pub fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
         let read = |path: &Text| {
-            let (folder, pack): (&Location, Option<&Location>) = self.appearances.path_context(path)?;
+            let (folder, pack) = self.appearances.path_context(path)?;
             Some(path.report(read_model(&folder.join(&path.value), pack, folder, sources).err()?))
         };
         self.appearances.model_paths.iter().filter_map(read).collect()

@@ -9,7 +9,7 @@ use super::color::color;
 use super::figure::{self, OutfitSpec};
 use super::model::{self, ModelSpec};
 use super::pose;
-use crate::blueprint::{JointSpec, joint};
+use crate::blueprint::joint;
 use crate::limits::PIECES;
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml, named};
@@ -42,7 +42,7 @@ pub(super) enum PendingForm {
 
 impl LookSpec {
     pub(super) fn read(list: &Item, pack: PackId, log: &mut Log) -> Self {
-        let mut plan: Self = Self { pack, pieces: Vec::new(), dials: Vec::new() };
+        let mut plan = Self { pack, pieces: Vec::new(), dials: Vec::new() };
         for table in list.items() {
             plan.add(table, log);
         }
@@ -51,22 +51,22 @@ impl LookSpec {
 
     fn add(&mut self, table: &Item, log: &mut Log) {
         let Some((kind, keys)) = KINDS.into_iter().find(|(key, _)| table.get(key).is_some()) else {
-            let before: usize = log.0.len();
+            let before = log.0.len();
             log.allow_only(table, &[KINDS.map(|kind| kind.1).concat(), vec!["when"]].concat());
-            let problem: Problem = Problem::new(
+            let problem = Problem::new(
                 "each piece of a look needs a `shape`, `figure`, `model`, `node`, `cord` or `spray`",
             );
             return log.0.extend((log.0.len() == before).then(|| table.origin.report(problem)));
         };
         log.allow_only(table, &[keys, &["when"]].concat());
-        let mut piece: Piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
+        let mut piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
         piece.color = log.read(table, "color", color).unwrap_or(piece.color);
         piece.when = self.dial(table.get("when"), ValueType::FLAG, log);
         piece.joint = table.get("joint").and_then(|table| self.joint(table, piece.pose.position, log));
         piece.scale = table.get("scale").and_then(|scale| self.scale(scale, log));
         let Some((form, pending)) = self.form(kind, table, log) else { return };
         piece.form = form;
-        let (count, step): (u64, Pose) =
+        let (count, step) =
             table.get("repeat").map_or((1, Pose::default()), |repeat| repetition(repeat, log));
         if self.pieces.len() as u64 + count > PIECES {
             return log
@@ -84,31 +84,29 @@ impl LookSpec {
             let missing = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
             log.ok_or_record(table.get(key).ok_or_else(missing))
         };
-        let pending: PendingForm = match kind {
+        let pending = match kind {
             "shape" => {
-                let size: Option<Vec3> = require("size")
+                let size = require("size")
                     .and_then(|size| log.ok_or_record(quantity::size(size)))
                     .map(|size| size.as_vec3());
-                let primitive: Option<Primitive> =
-                    log.read(table, kind, |item| named(kind, &item.text()?, &Primitive::NAMES));
-                let glows: bool = log.read(table, "glow", Item::flag).unwrap_or(false);
+                let primitive = log.read(table, kind, |item| named(kind, &item.text()?, &Primitive::NAMES));
+                let glows = log.read(table, "glow", Item::flag).unwrap_or(false);
                 return Some((Form::Shape { primitive: primitive?, size: size?, glows }, None));
             }
             "spray" => {
-                let volume: Dimension = Unit::parse("L").ok()?.dimension;
-                let pool: Option<Dial> = self.dial(table.get("pool"), ValueType::quantity(volume), log);
+                let volume = Unit::parse("L").ok()?.dimension;
+                let pool = self.dial(table.get("pool"), ValueType::quantity(volume), log);
                 return Some((
                     Form::Spray { strength: self.dial(table.get(kind), ValueType::NUMBER, log)?, pool },
                     None,
                 ));
             }
             "cord" => {
-                let length: Option<Dial> =
-                    self.dial(require("length"), ValueType::quantity(Dimension::LENGTH), log);
+                let length = self.dial(require("length"), ValueType::quantity(Dimension::LENGTH), log);
                 let ends = <[Text; 2]>::try_from(log.texts(table, kind)).map_err(|_| {
                     table.origin.report(Problem::new("a `cord` names the two things that it hangs between"))
                 });
-                let width: f32 = log.read(table, "width", quantity::metres).unwrap_or(0.02).abs() as f32;
+                let width = log.read(table, "width", quantity::metres).unwrap_or(0.02).abs() as f32;
                 PendingForm::Cord { ends: Box::new(log.ok_or_record(ends)?), length: length?, width }
             }
             "figure" => PendingForm::Figure(OutfitSpec::read(table, log)?),
@@ -118,7 +116,7 @@ impl LookSpec {
     }
 
     fn dial(&mut self, item: Option<&Item>, expected: ValueType, log: &mut Log) -> Option<Dial> {
-        let mut text: Text = log.ok_or_record(quantity::expression_text(item?))?;
+        let mut text = log.ok_or_record(quantity::expression_text(item?))?;
         if matches!(item?.value, Toml::Number(_)) && expected.unit.dimension == Dimension::LENGTH {
             text.value += " m";
         }
@@ -131,10 +129,9 @@ impl LookSpec {
     }
 
     fn joint(&mut self, table: &Item, centre: Vec3, log: &mut Log) -> Option<Joint> {
-        let text: JointSpec = joint(table, self.pack, &["about"], log)?;
-        let about: Vec3 =
-            log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
-        let expected: ValueType = text.value_type();
+        let text = joint(table, self.pack, &["about"], log)?;
+        let about = log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
+        let expected = text.value_type();
         Some(Joint {
             axis: text.axis.as_vec3(),
             pivot: text.is_hinge.then_some(about),
@@ -161,8 +158,8 @@ fn repetition(table: &Item, log: &mut Log) -> (u64, Pose) {
     if table.table().is_ok() && table.get("count").is_none() {
         log.0.push(table.origin.report(Problem::new("a `repeat` needs a `count`")));
     }
-    let [step, about]: [Vec3; 2] =
+    let [step, about] =
         ["step", "about"].map(|key| log.read(table, key, quantity::position).unwrap_or_default().as_vec3());
-    let turn: Pose = Pose::new(about + step, pose(table, log).rotation);
+    let turn = Pose::new(about + step, pose(table, log).rotation);
     (log.read(table, "count", Item::whole_number).unwrap_or(1), turn * Pose::at(-about))
 }

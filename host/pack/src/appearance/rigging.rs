@@ -2,7 +2,7 @@
 //! names.
 
 use glam::{Affine3A, Vec3};
-use storm_model::{Model, ModelPose};
+use storm_model::Model;
 use storm_protocol::ThingId;
 use storm_world::Problem;
 
@@ -32,7 +32,7 @@ pub(super) fn clips(plan: &ModelSpec, model: &Model, log: &mut Log) -> Vec<(Stri
         CLIP_WORDS.iter().filter(|(gesture, _)| !plan.clips.iter().any(|(name, _)| name.value == *gesture));
     let guessed = unassigned.filter_map(|(gesture, starts)| {
         let has = |name: &str, starts: &[&str]| {
-            let name: String = name.to_lowercase();
+            let name = name.to_lowercase();
             name.split(|next: char| !next.is_alphabetic())
                 .any(|word| starts.iter().any(|start| word.starts_with(start)))
         };
@@ -65,16 +65,16 @@ pub(super) fn bones(
     for (hand, _, place) in
         hands.iter().filter(|hand| !plan.hands.iter().any(|(name, _)| name.value == hand.1))
     {
-        let rest: ModelPose = model.rest();
+        let rest = model.rest();
         let fits = |node: &&usize| {
-            let name: String = model.nodes[**node].name.to_lowercase();
-            let side: f32 = placement.transform_point3(rest.matrices[**node].w_axis.truncate()).x;
+            let name = model.nodes[**node].name.to_lowercase();
+            let side = placement.transform_point3(rest.matrices[**node].w_axis.truncate()).x;
             ["hand", "palm", "wrist"].iter().any(|word| name.contains(word))
                 && !name.contains("ik")
                 && model.nodes[**node].surfaces.is_empty()
                 && side * place.x > 0.0
         };
-        let bone: Option<u32> = model.order.iter().find(fits).map(|bone| *bone as u32);
+        let bone = model.order.iter().find(fits).map(|bone| *bone as u32);
         bones
             .extend(bone.filter(|bone| bones.iter().all(|taken| taken.1 != *bone)).map(|bone| (*hand, bone)));
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
-use storm_protocol::{Form, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing, ThingId};
+use glam::Vec3;
+use storm_protocol::{Form, Look, Piece, Pose, Primitive, Stage, Thing, ThingId};
 use storm_world::{Content, ObjectId, ObjectSpec, Problem, Scope, World};
 
 use super::assembly::Assembly;
@@ -39,7 +39,7 @@ pub(super) struct StageBuilder<'a> {
 impl Scenario {
     /// `world` may come from any tick of a run of this scenario.
     pub fn stage(&self, world: &World) -> Staged {
-        let stage: Stage = Stage {
+        let stage = Stage {
             title: self.title.clone(),
             about: self.about.split_whitespace().collect::<Vec<&str>>().join(" "),
             cameras: self.appearances.cameras.iter().map(|(name, view, _)| (name.clone(), *view)).collect(),
@@ -47,7 +47,7 @@ impl Scenario {
             has_script: self.script.is_some(),
             ..Stage::default()
         };
-        let mut builder: StageBuilder<'_> = StageBuilder {
+        let mut builder = StageBuilder {
             world,
             appearances: &self.appearances,
             staged: Staged { stage, diagnostics: Vec::new(), sources: Sources::default() },
@@ -60,7 +60,7 @@ impl Scenario {
             .iter()
             .enumerate()
             .for_each(|(position, spec)| builder.add(ObjectId::authored(position), spec));
-        let mut staged: Staged = builder.staged;
+        let mut staged = builder.staged;
         staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.appearances.first_actor.map(id));
         staged.stage.problems = staged.diagnostics.iter().map(Diagnostic::brief).collect();
         staged
@@ -89,11 +89,11 @@ impl<'a> StageBuilder<'a> {
     }
 
     fn add(&mut self, object: ObjectId, spec: &ObjectSpec) {
-        let appearance: &Appearance = self.appearance(object);
+        let appearance = self.appearance(object);
         let hands = self.world.resources(object).into_iter().filter(|part| self.appearance(*part).has_arm);
         let place = |hand: ObjectId| (self.pose_in_root(object).inverse() * self.pose_in_root(hand)).position;
         let is_plain = |part: &ObjectId| self.content().objects[part.slot()].archetype.kinds.is_empty();
-        let mut thing: Thing = Thing {
+        let mut thing = Thing {
             name: spec.name.clone(),
             label: spec.label.clone(),
             owner: spec.owner.map(id),
@@ -124,9 +124,9 @@ impl<'a> StageBuilder<'a> {
             return Some(Piece::plain(Form::Figure(OutfitSpec::ROBOT.outfit(&spec.name))));
         }
         let has_look = |other: ObjectId| self.appearance(other).look.is_some();
-        let is_shown: bool =
+        let is_shown =
             self.content().with_owners(object).chain(self.content().all_parts(object)).any(has_look);
-        let size: Vec3 = spec.archetype.size.as_vec3();
+        let size = spec.archetype.size.as_vec3();
         (!is_shown && !self.world.is_resource(object) && size.min_element() > 0.0).then(|| Piece {
             pose: Pose::at(Vec3::Y * size.y / 2.0),
             ..Piece::plain(Form::Shape { primitive: Primitive::Box, size, glows: false })
@@ -139,16 +139,16 @@ impl<'a> StageBuilder<'a> {
     }
 
     fn look(&mut self, object: ObjectId, thing: &Thing, plan: &Arc<LookSpec>) -> u32 {
-        let size: DVec3 = self.content().objects[object.slot()].archetype.size;
-        let drawn: Option<DVec3> = self.appearance(object).drawn_size;
-        let stretch: Vec3 = drawn.map_or(Vec3::ONE, |drawn| ratio(size, drawn));
+        let size = self.content().objects[object.slot()].archetype.size;
+        let drawn = self.appearance(object).drawn_size;
+        let stretch = drawn.map_or(Vec3::ONE, |drawn| ratio(size, drawn));
         let key: (*const LookSpec, [u32; 3]) = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits));
         if let Some(look) = self.shared.get(&key) {
             return *look;
         }
-        let scope: Scope<'_> = Scope::of_object(self.content(), object, plan.pack);
+        let scope = Scope::of_object(self.content(), object, plan.pack);
         let mut piece = |(piece, pending): &(Piece, Option<PendingForm>)| {
-            let form: Form = match pending {
+            let form = match pending {
                 None => return Some(Piece { stretch, ..piece.clone() }),
                 Some(PendingForm::Figure(wardrobe)) => Form::Figure(wardrobe.outfit(&thing.name)),
                 Some(PendingForm::Cord { ends, length, width }) => {
@@ -156,8 +156,8 @@ impl<'a> StageBuilder<'a> {
                     Form::Cord { ends: [one?, other?], length: *length, width: *width }
                 }
                 Some(PendingForm::Model(model)) => {
-                    let mut log: Log = Log::default();
-                    let used: Option<ModelUse> = self.model_use(object, thing, model, piece.pose, &mut log);
+                    let mut log = Log::default();
+                    let used = self.model_use(object, thing, model, piece.pose, &mut log);
                     let named = |diagnostic: Diagnostic| Diagnostic {
                         message: format!("{}: {}", thing.name, diagnostic.message),
                         ..diagnostic
@@ -169,7 +169,7 @@ impl<'a> StageBuilder<'a> {
             Some(Piece { form, ..piece.clone() })
         };
         let pieces: Vec<Piece> = plan.pieces.iter().filter_map(&mut piece).collect();
-        let look: u32 = self.push(pieces);
+        let look = self.push(pieces);
         if plan.pieces.iter().all(|(_, pending)| pending.is_none()) {
             self.shared.insert(key, look);
         }

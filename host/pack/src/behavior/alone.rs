@@ -6,10 +6,8 @@ use storm_behavior::{
     CompileMode, CompileReport, DefaultTree, Library, SpannedText, TreeDiagnostic, TreeSet,
 };
 use storm_sandbox::Plugin;
-use storm_world::catalog::PackId;
 use storm_world::{Archetype, Content, ObjectId, ObjectSpec, Pose, Problem};
 
-use super::files::TreeFiles;
 use crate::layout::enclosing_pack;
 use crate::packs::Packs;
 use crate::tree::Log;
@@ -32,8 +30,7 @@ pub struct StandaloneTrees {
 impl StandaloneTrees {
     /// Makes this tree the agent's default tree.
     pub fn assign_to_agent(&mut self, tree: usize) {
-        let default_tree: DefaultTree =
-            DefaultTree { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
+        let default_tree = DefaultTree { tree, arguments: Vec::new(), pause: 0, variants: Arc::default() };
         self.tree_set.agents = vec![(ObjectId::authored(0), Arc::new(default_tree))];
     }
 }
@@ -46,31 +43,28 @@ impl Loader {
         file: &Location,
         pack: Option<Target>,
     ) -> Result<StandaloneTrees, Vec<Diagnostic>> {
-        let pack: Option<Target> = pack.or_else(|| enclosing_pack(file).map(Target::Pack));
-        let setting: CompileMode =
-            if pack.is_some() { CompileMode::DryRun } else { CompileMode::ForeignFile };
-        let target: Target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
-        let mut log: Log = Log::default();
-        let mut sources: Sources = Sources::default();
-        let mut packs: Packs = Packs::gather(&target, &mut log);
-        let file_pack: PackId =
-            if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };
-        let mut files: TreeFiles = super::gather(&packs, &mut sources, &mut log);
+        let pack = pack.or_else(|| enclosing_pack(file).map(Target::Pack));
+        let setting = if pack.is_some() { CompileMode::DryRun } else { CompileMode::ForeignFile };
+        let target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
+        let mut log = Log::default();
+        let mut sources = Sources::default();
+        let mut packs = Packs::gather(&target, &mut log);
+        let file_pack = if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };
+        let mut files = super::gather(&packs, &mut sources, &mut log);
         files.add((file.clone(), None), (file_pack, None), &mut sources, &mut log);
         let bare = self.load_declarations(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
         let (Some((catalog, types, plugins)), Some(position)) = (bare, files.position(file)) else {
             return Err(log.0);
         };
-        let content: Arc<Content> = Arc::new(Content::new(catalog, file_pack, types, vec![agent()]));
+        let content = Arc::new(Content::new(catalog, file_pack, types, vec![agent()]));
 
-        let mut findings: CompileReport = CompileReport::default();
-        let library: Library<'_> = Library::new(&content, &files.parsed, &mut findings.errors);
-        let tree_set: TreeSet = TreeSet::compile(&library, setting, &mut findings);
+        let mut findings = CompileReport::default();
+        let library = Library::new(&content, &files.parsed, &mut findings.errors);
+        let tree_set = TreeSet::compile(&library, setting, &mut findings);
         let mut unknown: Vec<String> = findings.unknown.into_keys().collect();
-        let main: Option<usize> = match files.parsed[position].1.main_tree() {
+        let main = match files.parsed[position].1.main_tree() {
             Some(SpannedText { text, span }) => library.find(file_pack, text).ok().or_else(|| {
-                let problem: Problem =
-                    Problem::new(format!("the main tree `{text}` is not defined")).at(span);
+                let problem = Problem::new(format!("the main tree `{text}` is not defined")).at(span);
                 findings.warnings.push(TreeDiagnostic { file: position, problem });
                 unknown.extend((!unknown.iter().any(|name| name == text)).then(|| text.to_owned()));
                 None

@@ -30,13 +30,13 @@ impl TreeFiles {
         sources: &mut Sources,
         log: &mut Log,
     ) {
-        let mut waiting: VecDeque<(Location, Option<Origin>)> = VecDeque::from([(file, mention)]);
+        let mut waiting = VecDeque::from([(file, mention)]);
         while let Some((file, mention)) = waiting.pop_front() {
             if self.position(&file).is_some() {
                 continue;
             }
             self.seen.insert(file.canonical(), self.parsed.len());
-            let text: Result<Arc<SourceFile>, Diagnostic> = match self.seen.len() > TREE_FILES {
+            let text = match self.seen.len() > TREE_FILES {
                 true => Err(storm_world::Problem::new(format!(
                     "there can be {TREE_FILES} files of trees at most"
                 ))
@@ -58,7 +58,7 @@ impl TreeFiles {
                 continue;
             };
             for (path, package) in parsed.includes() {
-                let origin: Origin = Origin { file: text.clone(), span: path.span };
+                let origin = Origin { file: text.clone(), span: path.span };
                 match package {
                     Some(package) => tracing::warn!(
                         "{}:{}: `{}` is in the ROS package `{package}`, so it is not read",

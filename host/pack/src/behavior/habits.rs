@@ -28,8 +28,8 @@ impl DefaultTreeSpec {
         pack: PackId,
         log: &mut Log,
     ) -> Option<Arc<Self>> {
-        let mut spec: Self = inherited.cloned().unwrap_or_default();
-        let tree: Option<Text> = match item.value {
+        let mut spec = inherited.cloned().unwrap_or_default();
+        let tree = match item.value {
             Toml::Flag(false) => return None,
             Toml::Table(_) => {
                 log.allow_only(item, &["tree", "with", "override", "pause"]);
@@ -82,10 +82,8 @@ impl DefaultTreeBinder<'_> {
                     default_tree.arguments.iter().all(|(_, value)| value.objects().next().is_none())
                 })
             };
-            let known: Option<Option<Arc<DefaultTree>>> =
-                shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
-            let default_tree: Option<Arc<DefaultTree>> =
-                known.unwrap_or_else(|| self.resolve(text, object, log).map(Arc::new));
+            let known = shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
+            let default_tree = known.unwrap_or_else(|| self.resolve(text, object, log).map(Arc::new));
             self.tree_set.agents.extend(default_tree.clone().map(|default_tree| (object, default_tree)));
             shared.insert(Arc::as_ptr(text), default_tree);
         }
@@ -95,8 +93,8 @@ impl DefaultTreeBinder<'_> {
         let find = |pack: &PackId, name: &Text| {
             self.library.find(*pack, &name.value).map_err(|problem| name.report(problem))
         };
-        let (pack, name): &(PackId, Text) = text.tree.as_ref()?;
-        let tree: usize = log.ok_or_record(find(pack, name))?;
+        let (pack, name) = text.tree.as_ref()?;
+        let tree = log.ok_or_record(find(pack, name))?;
         let overrides = text.overrides.iter().filter_map(|(pack, original, replacement)| {
             log.ok_or_record(find(pack, original)).zip(log.ok_or_record(find(pack, replacement)))
         });
@@ -106,7 +104,7 @@ impl DefaultTreeBinder<'_> {
                 find(pack, other).ok().and_then(|other| self.tree_set.trees[other].missing_object.clone());
             self.findings.errors.extend(absence);
         }
-        let variants: Arc<Variants> = match overrides.is_empty() {
+        let variants = match overrides.is_empty() {
             true => Arc::default(),
             false => self
                 .variants
@@ -119,7 +117,7 @@ impl DefaultTreeBinder<'_> {
         let given: Vec<&str> = text.arguments.iter().map(|(name, _)| name.value.as_str()).collect();
         super::require_usable(self.tree_set, (tree, name), &given, self.findings, log);
         let argument = |(name, item): &(Text, Item)| {
-            let wanted: Option<&ValueType> =
+            let wanted =
                 self.tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem))?;
             Ok((name.value.clone(), value(item, wanted, &Scope::of_object(self.content, object, *pack))?))
         };
@@ -141,7 +139,7 @@ fn value(item: &Item, wanted: Option<&ValueType>, scope: &Scope<'_>) -> Result<V
     match (wanted, &item.value) {
         (Some(wanted), _) if wanted.is_list => each(Some(&wanted.clone().listed(false))).map(Value::list),
         (Some(wanted), _) if wanted.scalar == Scalar::Object => {
-            let name: Text = item.text()?;
+            let name = item.text()?;
             scope.find_object(&name.value).map(Value::object).map_err(|problem| name.report(problem))
         }
         (Some(wanted), _) => quantity::value(item, wanted).and_then(|value| match wanted.admits(&value) {

@@ -20,16 +20,16 @@ use crate::document::DocumentKind;
 use crate::layout::TREES;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Blueprint, Location, Sources};
+use crate::{Blueprint, Sources};
 
 /// Reads the files in each pack's `trees` folder, and the files that its TOML lists.
 fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
-    let mut files: TreeFiles = TreeFiles::default();
+    let mut files = TreeFiles::default();
     for (pack, document) in &packs.documents {
-        let folder: Option<Location> =
+        let folder =
             (document.kind == DocumentKind::Manifest).then(|| document.location.folder().join(TREES));
-        let in_folder: Vec<Location> = folder.map(|folder| sources.list(&folder, "xml")).unwrap_or_default();
-        let listed: Vec<Text> = log.texts(&document.root, "trees");
+        let in_folder = folder.map(|folder| sources.list(&folder, "xml")).unwrap_or_default();
+        let listed = log.texts(&document.root, "trees");
         let listed = listed.iter().map(|path| (document.path(path), Some(path.origin.clone())));
         for file in in_folder.into_iter().map(|file| (file, None)).chain(listed) {
             files.add(file, (*pack, document.pack.as_ref()), sources, log);
@@ -47,13 +47,13 @@ pub(crate) fn assemble(
     sources: &mut Sources,
     log: &mut Log,
 ) -> TreeSet {
-    let files: TreeFiles = gather(packs, sources, log);
-    let mut findings: CompileReport = CompileReport::default();
+    let files = gather(packs, sources, log);
+    let mut findings = CompileReport::default();
     if files.has_unreadable_file {
         return TreeSet::default();
     }
-    let library: Library<'_> = Library::new(content, &files.parsed, &mut findings.errors);
-    let mut tree_set: TreeSet = TreeSet::compile(&library, CompileMode::Scenario, &mut findings);
+    let library = Library::new(content, &files.parsed, &mut findings.errors);
+    let mut tree_set = TreeSet::compile(&library, CompileMode::Scenario, &mut findings);
     DefaultTreeBinder {
         library: &library,
         content,

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use storm_behavior::{
     Casting, Cause, CompileReport, NodeSource, SmartEventSettings, TreeSet, Trigger, random_key,
 };
-use storm_world::catalog::{Name, PackId, Verb};
+use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, Expression, ObjectId, Problem, Scope, TICKS_PER_SECOND, ValueType};
 
 use crate::tree::{Item, Log, Text, Toml, named};
@@ -27,9 +27,9 @@ pub(super) fn terms(earlier: SmartEventSettings, table: &Item, log: &mut Log) ->
     let mut choice = |key: &str, options: [&str; 2]| {
         log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
     };
-    let waits: Option<bool> = choice("blocked", ["drop", "wait"]);
-    let resumes: Option<bool> = choice("afterwards", ["restart", "resume"]);
-    let patience: Option<u64> = log.read(table, "patience", quantity::ticks);
+    let waits = choice("blocked", ["drop", "wait"]);
+    let resumes = choice("afterwards", ["restart", "resume"]);
+    let patience = log.read(table, "patience", quantity::ticks);
     SmartEventSettings {
         priority: log.read(table, "priority", priority).unwrap_or(earlier.priority),
         is_crowd: log.read(table, "crowd", Item::flag).unwrap_or(earlier.is_crowd),
@@ -65,37 +65,34 @@ impl Rule<'_> {
             table,
             &[&COMMON_KEYS[..], &[if self.is_director { "every" } else { "after" }]].concat(),
         );
-        let started: Text =
+        let started =
             log.ok_or_record(self.require("start", "the tree of its event").and_then(Item::text))?;
-        let tree: usize = log.ok_or_record(
+        let tree = log.ok_or_record(
             tree_set.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
         )?;
-        let anchors: Vec<Option<ObjectId>> = match table.get("around") {
+        let anchors = match table.get("around") {
             Some(item) => log.ok_or_record(self.anchors(item, content))?.into_iter().map(Some).collect(),
             None => vec![None],
         };
-        let (cause, mut scope): (Cause, Scope<'_>) =
-            log.ok_or_record(self.cause(content, *anchors.first()?))?;
-        let when: Option<Expression> =
-            log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
+        let (cause, mut scope) = log.ok_or_record(self.cause(content, *anchors.first()?))?;
+        let when = log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
         let wanted =
             |name: &Text| tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem));
 
-        let mut castings: Vec<Casting> = Vec::new();
+        let mut castings = Vec::new();
         for (name, item) in log.entries(table, "cast") {
-            let is_list: bool = log.ok_or_record(wanted(name))?.is_none_or(|wanted| wanted.is_list);
+            let is_list = log.ok_or_record(wanted(name))?.is_none_or(|wanted| wanted.is_list);
             castings.push(casting(name, item, is_list, &scope, log)?);
             scope = scope.with(&name.value, ValueType::OBJECT.listed(is_list));
         }
-        let mut arguments: Vec<(String, Expression)> = Vec::new();
+        let mut arguments = Vec::new();
         for (name, item) in log.entries(table, "with") {
-            let wanted: Option<&ValueType> = log.ok_or_record(wanted(name))?;
-            let is_place: bool = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
+            let wanted = log.ok_or_record(wanted(name))?;
+            let is_place = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
             let as_object = |error: Diagnostic| {
                 expression(item, &scope, Some(&ValueType::OBJECT)).ok().filter(|_| is_place).ok_or(error)
             };
-            let argument: Expression =
-                log.ok_or_record(expression(item, &scope, wanted).or_else(as_object))?;
+            let argument = log.ok_or_record(expression(item, &scope, wanted).or_else(as_object))?;
             scope = scope.with(&name.value, argument.value_type().clone());
             arguments.push((name.value.clone(), argument));
         }
@@ -137,9 +134,9 @@ impl Rule<'_> {
 
     /// The objects that `around` names, either directly or by their type.
     fn anchors(&self, item: &Item, content: &Content) -> Result<Vec<ObjectId>, Diagnostic> {
-        let mut anchors: Vec<ObjectId> = Vec::new();
+        let mut anchors = Vec::new();
         for name in item.items().iter().map(Item::text) {
-            let name: Text = name?;
+            let name = name?;
             let types = content.types.iter().map(|type_name| (type_name, type_name));
             match (
                 content.catalog.resolve::<&Name>("type or object", self.pack, &name.value, types),
@@ -165,9 +162,9 @@ impl Rule<'_> {
         content: &'c Content,
         anchor: Option<ObjectId>,
     ) -> Result<(Cause, Scope<'c>), Diagnostic> {
-        let scope: Scope<'_> = Scope::of_pack_in(content, self.pack);
+        let scope = Scope::of_pack_in(content, self.pack);
         let Some(after) = self.table.get("after") else {
-            let cause: Cause = match self.is_director {
+            let cause = match self.is_director {
                 true => Cause::Every(quantity::ticks(self.require("every", "how often it tries")?)?.max(1)),
                 false => self
                     .require("when", "a condition, unless it comes `after` a verb")
@@ -180,11 +177,11 @@ impl Rule<'_> {
                 }),
             ));
         };
-        let name: Text = after.text()?;
+        let name = after.text()?;
         let unknown = || {
             name.report(Problem::unknown("verb", &name.value, content.catalog.verbs().map(|verb| &verb.name)))
         };
-        let verb: &Verb = content.catalog.verbs().find(|verb| verb.name == name.value).ok_or_else(unknown)?;
+        let verb = content.catalog.verbs().find(|verb| verb.name == name.value).ok_or_else(unknown)?;
         if let Some(around) = self.table.get("around") {
             return Err(around.origin.report(Problem::new(
                 "a trigger that comes `after` a verb sees its `actor` and targets, and has no `around`",
@@ -192,7 +189,7 @@ impl Rule<'_> {
         }
         let targets =
             verb.targets.iter().map(|role| content.catalog.relation(verb.kind).roles[*role].name.as_str());
-        let scope: Scope<'_> = ["actor"]
+        let scope = ["actor"]
             .into_iter()
             .chain(targets)
             .fold(scope, |scope, name| scope.with(name, ValueType::OBJECT));
@@ -203,22 +200,22 @@ impl Rule<'_> {
 /// A TOML list stands for a list of expressions.
 fn expression(item: &Item, scope: &Scope<'_>, wanted: Option<&ValueType>) -> Result<Expression, Diagnostic> {
     let pieces: Vec<Text> = item.items().iter().map(quantity::expression_text).collect::<Result<_, _>>()?;
-    let joined: String = pieces.iter().map(|piece| piece.value.as_str()).collect::<Vec<&str>>().join(", ");
-    let value: String = if matches!(item.value, Toml::List(_)) { format!("[{joined}]") } else { joined };
+    let joined = pieces.iter().map(|piece| piece.value.as_str()).collect::<Vec<&str>>().join(", ");
+    let value = if matches!(item.value, Toml::List(_)) { format!("[{joined}]") } else { joined };
     Expression::compile(&value, scope, wanted).map_err(|problem| item.origin.report_in(&value, problem))
 }
 
 fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut Log) -> Option<Casting> {
-    let among: Option<&Item> = if item.table().is_ok() {
+    let among = if item.table().is_ok() {
         log.allow_only(item, &["among", "only", "count"]);
         item.get("among")
     } else {
         Some(item)
     };
-    let among: &Item = log.ok_or_record(among.ok_or_else(|| {
+    let among = log.ok_or_record(among.ok_or_else(|| {
         name.report(Problem::new("this needs `among`, such as `nearby(human, self, 10 m)`"))
     }))?;
-    let among: Result<Expression, Diagnostic> = expression(among, scope, Some(&ValueType::OBJECT))
+    let among = expression(among, scope, Some(&ValueType::OBJECT))
         .or_else(|_| expression(among, scope, Some(&ValueType::OBJECT.listed(true))));
     let count = |item: &Item| -> Result<RangeInclusive<usize>, Diagnostic> {
         match item.items().iter().map(Item::whole_number).collect::<Result<Vec<u64>, _>>()?.as_slice() {

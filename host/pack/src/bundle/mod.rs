@@ -62,33 +62,32 @@ impl Bundle {
 
     /// Reads a bundle, and returns the folder of its main pack.
     pub(crate) fn open(path: &Path) -> Result<Location, Problem> {
-        let file: Location = Location::Disk(path.to_owned());
+        let file = Location::Disk(path.to_owned());
         let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
         Self::of_bytes(&file, &bytes)
     }
 
     pub(crate) fn of_bytes(file: &Location, bytes: &[u8]) -> Result<Location, Problem> {
-        let path: PathBuf = file.on_disk().map_or_else(|| file.to_string().into(), Path::to_owned);
-        let mut bundle: Self = Self::read(&path, bytes)
+        let path = file.on_disk().map_or_else(|| file.to_string().into(), Path::to_owned);
+        let mut bundle = Self::read(&path, bytes)
             .map_err(|problem| problem.within(format_args!("cannot use the bundle `{file}`")))?;
         if let Location::Stored(Store::Archive(_), archived_at) = file {
             bundle.archived_at = Some(archived_at.clone());
         }
-        let root: String = bundle.manifest.pack.clone();
+        let root = bundle.manifest.pack.clone();
         Ok(Location::Stored(Store::Bundle(Arc::new(bundle)), root))
     }
 
     fn read(path: &Path, bytes: &[u8]) -> Result<Self, Problem> {
         let damaged =
             |cause: &dyn std::fmt::Display| Problem::new(format!("it is damaged or cut short: {cause}"));
-        let mut archive: ZipArchive<Cursor<&[u8]>> =
-            ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
+        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
         if archive.index_for_name(MANIFEST).is_none() {
             return Err(Problem::new(format!("it is a zip file with no `{MANIFEST}`"))
                 .or_help("make bundles with `storm bundle`"));
         }
         let mut files: BTreeMap<String, Vec<u8>> = BTreeMap::new();
-        let mut room: u64 = bytes.len() as u64;
+        let mut room = bytes.len() as u64;
         for position in 0..archive.len() {
             let entry = archive.by_index(position).map_err(|error| match error {
                 ZipError::CompressionMethodNotSupported(_) => {
@@ -96,7 +95,7 @@ impl Bundle {
                 }
                 _ => damaged(&error),
             })?;
-            let name: String = String::from_utf8_lossy(entry.name_raw()).into_owned();
+            let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
             if entry.is_symlink() || !is_safe_path(name.strip_suffix('/').unwrap_or(&name)) {
                 return Err(Problem::new(format!("its entry `{name}` could lead outside it")));
             }

@@ -11,7 +11,6 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::{FORMAT, MANIFEST, Manifest, is_safe_path};
 use crate::limits::BUNDLE_BYTES;
-use crate::sources::Release;
 use crate::{Digest, Location, Sources};
 
 /// Files whose names start with one of these are bundled, although nothing loads them.
@@ -38,7 +37,7 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
         }
     }
     let release = |pack: &Location| {
-        let found: Option<&Release> = sources
+        let found = sources
             .packs
             .iter()
             .find(|(other, _)| other.canonical() == pack.canonical())
@@ -54,18 +53,18 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
     };
     let is_bundled = |pack: &Location| !pack.is_built_in() || pack == root;
     let bundled_path = |pack: &Location, file: &Location| -> Result<String, Problem> {
-        let inner: Option<String> = pack.path_to(file).filter(|inner| is_safe_path(inner));
-        let inner: String = inner
+        let inner = pack.path_to(file).filter(|inner| is_safe_path(inner));
+        let inner = inner
             .ok_or_else(|| Problem::new(format!("the path of `{file}` would not work on every system")))?;
         Ok(format!("{}/{inner}", release(pack)?.name))
     };
-    let mut manifest: Manifest =
+    let mut manifest =
         Manifest { storm_bundle: FORMAT, pack: release(root)?.name.clone(), ..Manifest::default() };
     let mut files: BTreeMap<String, Cow<'_, [u8]>> = BTreeMap::new();
     for (pack, file) in sources.uses.iter().filter(|(pack, _)| is_bundled(pack)) {
-        let bytes: Cow<'_, [u8]> = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
-        let name: String = bundled_path(pack, file)?;
-        let digest: Digest = Digest::of(&bytes);
+        let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
+        let name = bundled_path(pack, file)?;
+        let digest = Digest::of(&bytes);
         if sources.digest(file) != Some(digest) {
             return Err(Problem::new(format!("`{file}` changed while it was being bundled")));
         }
@@ -90,7 +89,7 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
             .or_default()
             .insert(import.clone(), release(found)?.name.clone());
     }
-    let bytes: Vec<u8> = archive(&manifest, &files).map_err(|error| Problem::new(error.to_string()))?;
+    let bytes = archive(&manifest, &files).map_err(|error| Problem::new(error.to_string()))?;
     if bytes.len() as u64 > BUNDLE_BYTES {
         return Err(Problem::new(format!("a bundle can have {} MiB at most", BUNDLE_BYTES >> 20)));
     }
@@ -108,7 +107,7 @@ pub(super) fn archive(
     manifest: &Manifest,
     files: &BTreeMap<String, Cow<'_, [u8]>>,
 ) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let options: SimpleFileOptions = SimpleFileOptions::default()
+    let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)
         .last_modified_time(DateTime::default())
         .system(System::Unix)

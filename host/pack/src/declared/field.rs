@@ -20,23 +20,21 @@ const SCALARS: [(&str, Scalar); 6] = [
 
 /// A field is written as its default value, or as a table with more keys.
 pub(super) fn field(name: &Text, item: &Item, keys: &[&str], log: &mut Log) -> Option<Field> {
-    let is_table: bool = item.table().is_ok();
+    let is_table = item.table().is_ok();
     if is_table {
         log.allow_only(item, keys);
     }
-    let default: Option<&Item> = if is_table { item.get("default") } else { Some(item) };
-    let stated: Option<Scalar> =
-        log.read(item, "type", |item| named("type of field", &item.text()?, &SCALARS));
-    let sample: Option<&Item> =
+    let default = if is_table { item.get("default") } else { Some(item) };
+    let stated = log.read(item, "type", |item| named("type of field", &item.text()?, &SCALARS));
+    let sample =
         default.or(item.get("min")).or(item.get("choices")).and_then(|sample| sample.items().first());
-    let (scalar, unit): (Scalar, String) =
-        match sample.filter(|_| !matches!(stated, Some(Scalar::Text | Scalar::Object))) {
-            Some(sample) => log.ok_or_record(infer(sample))?,
-            None => (Scalar::Number, String::new()),
-        };
-    let mut field: Field =
+    let (scalar, unit) = match sample.filter(|_| !matches!(stated, Some(Scalar::Text | Scalar::Object))) {
+        Some(sample) => log.ok_or_record(infer(sample))?,
+        None => (Scalar::Number, String::new()),
+    };
+    let mut field =
         Field::new(&name.value, stated.unwrap_or(scalar), &log.string(item, "unit").unwrap_or(unit));
-    let has_items: bool = default.is_some_and(|default| matches!(default.value, Toml::List(_)));
+    let has_items = default.is_some_and(|default| matches!(default.value, Toml::List(_)));
     field.is_list = log.read(item, "list", Item::flag).unwrap_or(has_items && field.scalar != Scalar::Vector);
     field.default =
         default.and_then(|default| log.ok_or_record(literal(default, field.scalar))).unwrap_or_default();
@@ -61,11 +59,11 @@ fn infer(sample: &Item) -> Result<(Scalar, String), Diagnostic> {
             Ok((Scalar::Text, String::new()))
         }
         _ => {
-            let text: Text = quantity::expression_text(sample)?;
+            let text = quantity::expression_text(sample)?;
             let (_, value_type) =
                 Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, None)).map_err(|problem| {
-                    let as_text: &str = "if it is a text, write `{ type = \"text\", default = … }`";
-                    let help: String = problem
+                    let as_text = "if it is a text, write `{ type = \"text\", default = … }`";
+                    let help = problem
                         .help
                         .as_ref()
                         .map_or(as_text.to_owned(), |help| format!("{help} Or, {as_text}"));

@@ -26,9 +26,8 @@ pub(crate) struct Declared {
 
 impl Declared {
     pub(crate) fn read(document: &Document, log: &mut Log) -> Self {
-        let description: Description =
-            Description { name: document.location.to_string(), ..Description::default() };
-        let mut declared: Self = Self { description, tables: Vec::new() };
+        let description = Description { name: document.location.to_string(), ..Description::default() };
+        let mut declared = Self { description, tables: Vec::new() };
         for (name, table) in log.entries(&document.root, "capacities") {
             log.allow_only(table, &["doc", "fields", "guards", "gesture"]);
             declared.capacity(name, table, gestures(table, log), log);
@@ -65,8 +64,8 @@ impl Declared {
             .flat_map(Item::items)
             .filter_map(|item| guard(name, item, log))
             .collect();
-        let capacity_name: String = name.value.clone();
-        let doc: String = log.string(table, "doc").unwrap_or_default();
+        let capacity_name = name.value.clone();
+        let doc = log.string(table, "doc").unwrap_or_default();
         self.description.interfaces.push(Interface {
             name: capacity_name.clone(),
             major: 1,
@@ -93,7 +92,7 @@ impl Declared {
         let Some((_, name, table)) = self.tables.iter().find(|(item, ..)| *item == error.item) else {
             return error.problem.into();
         };
-        let found: Option<Text> = error.text.and_then(|text| find_text(table, &text));
+        let found = error.text.and_then(|text| find_text(table, &text));
         found.map_or_else(|| name.report(error.problem.clone()), |text| text.report(error.problem.clone()))
     }
 }
@@ -119,12 +118,12 @@ fn expression(table: &Item, key: &str, log: &mut Log) -> Option<String> {
 
 /// A condition is an expression, or a table that also gives its code and message.
 fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition> {
-    let when: Option<&Item> = if item.table().is_ok() { item.get("when") } else { Some(item) };
-    let when: &Item = log.ok_or_record(when.ok_or_else(|| {
+    let when = if item.table().is_ok() { item.get("when") } else { Some(item) };
+    let when = log.ok_or_record(when.ok_or_else(|| {
         item.origin.report(Problem::new("this needs a `when`: the expression that must hold"))
     }))?;
-    let expression: String = log.ok_or_record(expression_text(when))?.value;
-    let text: String = log
+    let expression = log.ok_or_record(expression_text(when))?.value;
+    let text = log
         .string(item, "message")
         .unwrap_or_else(|| format!("it needs {}", expression.replace(['{', '}'], "")));
     Some(Condition {
@@ -138,7 +137,7 @@ fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition
 
 fn guard(capacity: &Text, table: &Item, log: &mut Log) -> Option<Guard> {
     log.allow_only(table, &["verb", "role", "when", "code", "message"]);
-    let condition: Condition = condition(table, &capacity.value, log)?;
+    let condition = condition(table, &capacity.value, log)?;
     Some(Guard {
         verb: log.string(table, "verb").unwrap_or_else(|| "*".to_owned()),
         role: log.string(table, "role"),

@@ -1,7 +1,6 @@
 //! The tables `relations` and `verbs`.
 use storm_world::declarations::{
-    Access, Attachment, Condition, Field, Kind, Parameter, Placement, Recipe, Relation, Role, Source, Verb,
-    Wording,
+    Access, Attachment, Field, Kind, Parameter, Placement, Recipe, Relation, Role, Source, Verb, Wording,
 };
 
 use super::{condition, expression, field};
@@ -15,7 +14,7 @@ type MakeSource = fn(String) -> Source;
 
 /// A role is written as the name of an interface, or as a table with more keys.
 fn role(name: &Text, item: &Item, default_access: Access, log: &mut Log) -> Role {
-    let mut role: Role = Role {
+    let mut role = Role {
         name: name.value.clone(),
         needs: "storm:object".to_owned(),
         access: default_access,
@@ -34,8 +33,7 @@ fn role(name: &Text, item: &Item, default_access: Access, log: &mut Log) -> Role
     for (key, source) in sources {
         role.source = log.string(item, key).map_or(role.source, source);
     }
-    let usual: Access =
-        if matches!(role.source, Source::Expression(_)) { Access::Shared } else { default_access };
+    let usual = if matches!(role.source, Source::Expression(_)) { Access::Shared } else { default_access };
     role.access = log.read(item, "access", |item| named("access", &item.text()?, &ACCESSES)).unwrap_or(usual);
     role.needs = log.string(item, "needs").unwrap_or(role.needs);
     role.optional = log.read(item, "optional", Item::flag).unwrap_or(false);
@@ -66,10 +64,9 @@ fn attachment(table: &Item, log: &mut Log) -> Attachment {
 
 pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
     log.allow_only(table, &["doc", "roles", "phrase", "symmetric", "carries", "gesture"]);
-    let roles: Vec<Role> = roles(table, Access::Shared, log);
-    let plain: String =
-        format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
-    let relation: Relation = Relation {
+    let roles = roles(table, Access::Shared, log);
+    let plain = format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
+    let relation = Relation {
         roles,
         phrase: log.string(table, "phrase").unwrap_or(plain),
         symmetric: log.read(table, "symmetric", Item::flag).unwrap_or(false),
@@ -104,7 +101,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
             "changes",
         ],
     );
-    let actor: Role = Role {
+    let actor = Role {
         name: "actor".to_owned(),
         needs: "storm:object".to_owned(),
         source: Source::Actor,
@@ -116,7 +113,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         .filter(|role| matches!(role.source, Source::Named))
         .map(|role| role.name.clone())
         .collect();
-    let reached: Option<String> = match table.get("reach").map(|reach| &reach.value) {
+    let reached = match table.get("reach").map(|reach| &reach.value) {
         Some(Toml::Flag(false)) => None,
         Some(Toml::Flag(true)) | None => named.last().cloned(),
         Some(_) => log.string(table, "reach"),
@@ -132,18 +129,17 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         .chain(placeholders(targets.iter()))
         .chain(settings)
         .collect();
-    let plain: String = plain.join(" ");
-    let mut conditions: Vec<Condition> = Vec::new();
+    let plain = plain.join(" ");
+    let mut conditions = Vec::new();
     for item in table.get("conditions").into_iter().flat_map(Item::items) {
         if item.table().is_ok() {
             log.allow_only(item, &["when", "code", "message"]);
         }
         conditions.extend(condition(item, "condition", log));
     }
-    let doc: String = log.string(table, "doc").unwrap_or_default();
-    let within: String =
-        expression(table, "within", log).unwrap_or_else(|| "actor.humanoid.reach".to_owned());
-    let verb: Verb = Verb {
+    let doc = log.string(table, "doc").unwrap_or_default();
+    let within = expression(table, "within", log).unwrap_or_else(|| "actor.humanoid.reach".to_owned());
+    let verb = Verb {
         name: name.value.clone(),
         doc: doc.clone(),
         targets,
@@ -153,11 +149,11 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
         changes: log.texts(table, "changes").into_iter().map(|text| text.value).collect(),
         ..Verb::default()
     };
-    let recipe: Recipe = Recipe {
+    let recipe = Recipe {
         duration: expression(table, "duration", log).unwrap_or_else(|| "0".to_owned()),
         effects: log.texts(table, "effects").into_iter().map(|text| text.value).collect(),
     };
-    let relation: Relation = Relation {
+    let relation = Relation {
         roles,
         phrase: log.string(table, "phrase").unwrap_or(plain),
         verbs: vec![verb],
@@ -180,7 +176,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
 }
 
 fn parameter(name: &Text, item: &Item, log: &mut Log) -> Option<(Field, Parameter)> {
-    let mut field: Field =
+    let mut field =
         field(name, item, &["default", "type", "unit", "doc", "min", "max", "choices", "drives"], log)?;
     let take = |text: &mut String| Some(std::mem::take(text)).filter(|text| !text.is_empty());
     let (default, minimum, maximum) =

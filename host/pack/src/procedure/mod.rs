@@ -54,12 +54,12 @@ pub(crate) fn read(
     sources: &mut Sources,
     log: &mut Log,
 ) -> Option<Arc<Procedure>> {
-    let library: Vec<Outline<'_>> = Outline::library(packs, content, log);
+    let library = Outline::library(packs, content, log);
     let document =
         packs.documents.iter().find(|(pack, _)| *pack == content.pack).map(|(_, document)| document)?;
-    let table: &Item = scenario?.get("procedure")?;
-    let outline: Outline<'_> = Outline::main(table, document, log)?;
-    let procedure: Procedure = Procedure {
+    let table = scenario?.get("procedure")?;
+    let outline = Outline::main(table, document, log)?;
+    let procedure = Procedure {
         steps: Vec::new(),
         roles: Vec::new(),
         rules: Vec::new(),
@@ -70,8 +70,8 @@ pub(crate) fn read(
         pictures: Vec::new(),
         units: Vec::new(),
     };
-    let errors_before: usize = log.0.len();
-    let mut builder: Builder<'_> = Builder {
+    let errors_before = log.0.len();
+    let mut builder = Builder {
         content,
         library: &library,
         sources,
@@ -83,7 +83,7 @@ pub(crate) fn read(
         is_keep_settled: BTreeSet::new(),
         is_full: false,
     };
-    let mut names: Names<'_> = builder.roles(table)?;
+    let mut names = builder.roles(table)?;
     builder.plots(table, &names);
     builder.procedure.visible = builder.formulas_at(table, "visible", &names, None);
     builder.expand_main(&outline, &mut names);
@@ -112,19 +112,19 @@ impl<'a> Builder<'a> {
 
     /// Reads `roles`. If there are none, each person in the scenario gets a role of the same name.
     fn roles(&mut self, table: &Item) -> Option<Names<'a>> {
-        let content: &Content = self.content;
-        let mut names: Names<'a> = self.names(self.content.pack);
+        let content = self.content;
+        let mut names = self.names(self.content.pack);
         let everyone =
             (0..content.objects.len()).map(ObjectId::authored).filter(|object| content.is_humanoid(*object));
-        let entries: &[(Text, Item)] = self.log.entries(table, "roles");
+        let entries = self.log.entries(table, "roles");
         if entries.is_empty() {
             let role = |actor: ObjectId| Role { name: content.objects[actor.slot()].name.clone(), actor };
             self.procedure.roles = everyone.map(role).collect();
             names.roles = self.procedure.roles.iter().map(|role| role.name.clone()).zip(0..).collect();
         }
         for (name, item) in entries {
-            let text: Text = self.log.ok_or_record(item.text())?;
-            let actor: ObjectId = self
+            let text = self.log.ok_or_record(item.text())?;
+            let actor = self
                 .log
                 .ok_or_record(names.scope.find_object(&text.value).map_err(|problem| text.report(problem)))?;
             if !content.is_humanoid(actor) {
@@ -132,8 +132,8 @@ impl<'a> Builder<'a> {
                     text.report(Problem::new(format!("{} cannot act, so cannot have a role", text.value))),
                 );
             }
-            let quoted: Text = Text { value: format!("`{}`", text.value), ..text };
-            let definition: Formula = self.formula(&quoted, &self.names(content.pack), None)?;
+            let quoted = Text { value: format!("`{}`", text.value), ..text };
+            let definition = self.formula(&quoted, &self.names(content.pack), None)?;
             names.roles.push((name.value.clone(), self.procedure.roles.len()));
             self.procedure.roles.push(Role { name: name.value.clone(), actor });
             self.declare(&name.value, "", definition, false, &mut names);
@@ -150,13 +150,13 @@ impl<'a> Builder<'a> {
 
     /// Reads `plots`: a list of expressions, or a table of expressions by title.
     fn plots(&mut self, table: &Item, names: &Names<'_>) {
-        let listed: Vec<(Text, Text)> = self.keyed_texts(table, "plots");
+        let listed = self.keyed_texts(table, "plots");
         for (number, (title, text)) in (1..).zip(listed) {
-            let plot: Option<Formula> = self.formula(&text, names, None);
+            let plot = self.formula(&text, names, None);
             if plot.as_ref().is_some_and(|formula| !formula.expression.value_type().is_numeric()) {
                 self.log.0.push(text.report(Problem::new("only a number can be plotted")));
             }
-            let title: Option<TextFormula> = self.words(&title, format!("plot-{number}"), names);
+            let title = self.words(&title, format!("plot-{number}"), names);
             self.procedure.plots.extend(title.zip(plot));
         }
     }
@@ -174,7 +174,7 @@ impl<'a> Builder<'a> {
 
     /// Returns `id`, or `id#2` and so on if `id` is taken.
     fn unique_id(&mut self, id: String) -> String {
-        let count: &mut usize = self.ids.entry(id.clone()).or_default();
+        let count = self.ids.entry(id.clone()).or_default();
         *count += 1;
         if *count == 1 { id } else { format!("{id}#{count}") }
     }
@@ -187,8 +187,8 @@ impl<'a> Builder<'a> {
         is_bound_late: bool,
         names: &mut Names<'a>,
     ) -> usize {
-        let position: usize = self.procedure.variables.len();
-        let id: String = self.unique_id(format!("{step}/{name}"));
+        let position = self.procedure.variables.len();
+        let id = self.unique_id(format!("{step}/{name}"));
         names.scope = names.scope.clone().with_result(name, &definition.expression);
         names.variables.push(position);
         self.procedure.variables.push(Variable { id, definition, is_bound_late });
@@ -214,7 +214,7 @@ impl<'a> Builder<'a> {
         names: &Names<'_>,
         wanted: Option<&ValueType>,
     ) -> Option<Formula> {
-        let text: Text = self.log.read(table, key, expression_text)?;
+        let text = self.log.read(table, key, expression_text)?;
         self.formula(&text, names, wanted)
     }
 
@@ -231,7 +231,7 @@ impl<'a> Builder<'a> {
 
     /// Compiles a message. `id` is the key of its translation in a catalogue.
     fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<TextFormula> {
-        let wording: Wording = Wording { code: id, text: text.value.trim().to_owned() };
+        let wording = Wording { code: id, text: text.value.trim().to_owned() };
         let template = Template::compile(&wording, &names.scope)
             .map_err(|problem| text.origin.report_in(&wording.text, problem));
         Some(TextFormula {
@@ -252,13 +252,13 @@ impl<'a> Builder<'a> {
         const SEVERITIES: [(&str, Severity); 3] =
             [("minor", Severity::Minor), ("serious", Severity::Serious), ("critical", Severity::Critical)];
         for (name, table) in self.log.entries(outline.table, "rules") {
-            let key: &str = if table.get("never").is_some() { "never" } else { "always" };
-            let condition: Option<Formula> = self.formula_at(table, key, names, Some(&ValueType::FLAG));
-            let say: Text = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
-            let say: Option<TextFormula> = self.words(&say, outline.message_id("rule", &name.value), names);
+            let key = if table.get("never").is_some() { "never" } else { "always" };
+            let condition = self.formula_at(table, key, names, Some(&ValueType::FLAG));
+            let say = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
+            let say = self.words(&say, outline.message_id("rule", &name.value), names);
             let severity =
                 self.log.read(table, "severity", |item| named("severity", &item.text()?, &SEVERITIES));
-            let steps: Vec<usize> = match table.get("during") {
+            let steps = match table.get("during") {
                 Some(_) => {
                     self.log.texts(table, "during").iter().flat_map(|step| find(&step.value)).collect()
                 }
@@ -267,9 +267,8 @@ impl<'a> Builder<'a> {
             for (during, (condition, say)) in
                 steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|pair| pair))
             {
-                let id: String =
-                    self.unique_id(format!("{}!{}", self.procedure.steps[during].id, name.value));
-                let severity: Severity = severity.unwrap_or(Severity::Serious);
+                let id = self.unique_id(format!("{}!{}", self.procedure.steps[during].id, name.value));
+                let severity = severity.unwrap_or(Severity::Serious);
                 self.procedure.rules.push(Rule {
                     id,
                     condition,

@@ -98,12 +98,11 @@ impl<'a> Outline<'a> {
         extra_keys: &[&str],
         log: &mut Log,
     ) -> Self {
-        let errors_before: usize = log.0.len();
+        let errors_before = log.0.len();
         log.allow_only(table, &[extra_keys, &COMMON_KEYS].concat());
-        let outline: Self =
-            Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
+        let outline = Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
         if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
-            let problem: Problem =
+            let problem =
                 Problem::new("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`");
             log.0.push(table.origin.report(problem));
         }
@@ -115,7 +114,7 @@ impl<'a> Outline<'a> {
             }
             log.texts(rule, "during").iter().for_each(|step| _ = outline.require(step, log));
         }
-        let mut reached: Vec<String> = Vec::new();
+        let mut reached = Vec::new();
         outline.visit_group(table, &mut Vec::new(), &mut reached, log);
         // Skipped after an earlier error, because a misspelt name also leaves its step out of every list.
         for (name, _) in outline
@@ -124,7 +123,7 @@ impl<'a> Outline<'a> {
             .filter(|(name, _)| log.0.len() == errors_before && !reached.contains(&name.value))
             .collect::<Vec<_>>()
         {
-            let problem: Problem =
+            let problem =
                 Problem::new(format!("the step `{}` is in no list, so it would never come", name.value));
             log.0.push(name.report(problem.or_help("add it to a `sequence`, an `any_order` or a `one_of`")));
         }
@@ -140,17 +139,17 @@ impl<'a> Outline<'a> {
                 .chain(&STEP_KEYS)
                 .copied()
                 .collect();
-            let errors_before: usize = log.0.len();
+            let errors_before = log.0.len();
             log.allow_only(step, &all);
-            let problem: Problem =
+            let problem =
                 Problem::new("a step needs a `goal`, a `do`, an `ask`, a `run`, or a list of other steps");
             return log.0.extend((log.0.len() == errors_before).then(|| name.report(problem)));
         };
-        let (kind, extra): (&str, &[&str]) = *kind_entry;
+        let (kind, extra) = *kind_entry;
         let rivals: Vec<&str> =
             KINDS.iter().map(|entry| entry.0).filter(|key| *key != kind && !extra.contains(key)).collect();
         if let Some((rival, item)) = rivals.iter().find_map(|key| Some((key, step.get(key)?))) {
-            let problem: Problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
+            let problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
             return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
         }
         log.allow_only(step, &[&[kind], extra, &STEP_KEYS].concat());
@@ -177,7 +176,7 @@ impl<'a> Outline<'a> {
             }
             for name in log.texts(group, key) {
                 if trail.contains(&name.value) {
-                    let cycle: String = [trail.join(" → "), name.value.clone()].join(" → ");
+                    let cycle = [trail.join(" → "), name.value.clone()].join(" → ");
                     log.0.push(name.report(Problem::new(format!("a step cannot be within itself: {cycle}"))));
                 } else if trail.len() >= crate::limits::NESTING {
                     log.0.push(name.report(Problem::new(format!(

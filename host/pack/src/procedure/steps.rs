@@ -1,7 +1,7 @@
 //! Expands groups, repeats and sub-procedures into steps.
 
 use storm_procedure::{Formula, Keep, Step, Task};
-use storm_world::{Problem, Syntax, Value, ValueType, constant};
+use storm_world::{Problem, Syntax, ValueType, constant};
 
 use super::outline::{GROUPS, Outline, kind_of};
 use super::{Builder, Names, positive};
@@ -29,7 +29,7 @@ struct Inherited {
 
 impl<'a> Builder<'a> {
     pub(super) fn expand_main(&mut self, outline: &'a Outline<'a>, names: &mut Names<'a>) {
-        let root_step: usize = self.add(String::new(), outline.table, &Inherited::default());
+        let root_step = self.add(String::new(), outline.table, &Inherited::default());
         self.procedure.steps[root_step].time_limit = self.log.read(outline.table, "time_limit", ticks);
         self.procedure.steps[root_step].binds_on_open = names.variables.clone();
         self.procedure.steps[root_step].allows =
@@ -38,8 +38,8 @@ impl<'a> Builder<'a> {
     }
 
     fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
-        let position: usize = self.procedure.steps.len();
-        let id: String = self.unique_id(id);
+        let position = self.procedure.steps.len();
+        let id = self.unique_id(id);
         inherited.parent.into_iter().for_each(|parent| self.procedure.steps[parent].children.push(position));
         self.procedure.steps.push(Step {
             id,
@@ -62,13 +62,13 @@ impl<'a> Builder<'a> {
         inherited: &Inherited,
         names: &mut Names<'a>,
     ) {
-        let mut expansion: Expansion<'a> = Expansion { outline, made: Vec::new(), kept: Vec::new() };
+        let mut expansion = Expansion { outline, made: Vec::new(), kept: Vec::new() };
         self.group(outline.table, root_step, inherited, names, &mut expansion);
         let find = |name: &str| {
             expansion.made.iter().filter(|entry| entry.0 == name).map(|entry| entry.1).collect::<Vec<usize>>()
         };
         for (step, kept) in &expansion.kept {
-            let until: &Text = match kept {
+            let until = match kept {
                 KeepSpec::Until(until) => until,
                 KeepSpec::Flag(flag) => {
                     self.keep(*step, if *flag { Keep::ToTheEnd } else { Keep::No });
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
             .filter(|inner| self.is_keep_settled.insert(*inner))
             .collect::<Vec<usize>>()
         {
-            let is_state: bool = matches!(self.procedure.steps[inner].task, Task::Reach);
+            let is_state = matches!(self.procedure.steps[inner].task, Task::Reach);
             self.procedure.steps[inner].keep = if is_state { keep } else { Keep::No };
         }
     }
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
         names: &mut Names<'a>,
         expansion: &mut Expansion<'a>,
     ) {
-        let tasks: [Task; 3] = [Task::Sequence, Task::AnyOrder, Task::OneOf];
+        let tasks = [Task::Sequence, Task::AnyOrder, Task::OneOf];
         let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.get(key).is_some())
         else {
             return;
@@ -129,7 +129,7 @@ impl<'a> Builder<'a> {
     }
 
     fn has_room(&mut self, at: &Text) -> bool {
-        let is_full: bool = self.procedure.steps.len() >= STEPS;
+        let is_full = self.procedure.steps.len() >= STEPS;
         if is_full && !std::mem::replace(&mut self.is_full, true) {
             self.log.0.push(at.report(Problem::new(format!(
                 "with its repeats spelled out, a procedure can have {STEPS} steps at most"
@@ -146,9 +146,9 @@ impl<'a> Builder<'a> {
         names: &mut Names<'a>,
         expansion: &mut Expansion<'a>,
     ) {
-        let mut inherited: Inherited = inherited.clone();
+        let mut inherited = inherited.clone();
         let role = |item: &Item| {
-            let role_name: Text = item.text()?;
+            let role_name = item.text()?;
             let found = names.roles.iter().find(|(role, _)| *role == role_name.value).map(|(_, role)| *role);
             found.ok_or_else(|| {
                 role_name.report(Problem::unknown(
@@ -160,11 +160,11 @@ impl<'a> Builder<'a> {
         };
         inherited.role = self.log.read(table, "role", role).or(inherited.role);
         inherited.tool = self.tool(table, names).or(inherited.tool);
-        let position: usize = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
+        let position = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
         expansion.made.push((name.value.clone(), position));
-        let when: Option<Formula> = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
+        let when = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
         let allows = self.formulas_at(table, "allows", names, Some(&ValueType::OBJECT));
-        let step: &mut Step = &mut self.procedure.steps[position];
+        let step = &mut self.procedure.steps[position];
         (step.when, step.allows, step.line) = (when, allows, name.origin.line());
         step.is_optional = self.log.read(table, "optional", Item::flag).unwrap_or(false);
         step.time_limit = self.log.read(table, "time_limit", ticks);
@@ -197,11 +197,11 @@ impl<'a> Builder<'a> {
             Some("goal" | "do" | "ask") => self.task(name, table, position, names, expansion.outline),
             _ => self.group(table, position, inherited, names, expansion),
         }
-        let id: String = self.procedure.steps[position].id.clone();
+        let id = self.procedure.steps[position].id.clone();
         for (variable, item) in self.log.entries(table, "bind") {
-            let text: Option<Text> = self.log.ok_or_record(expression_text(item));
+            let text = self.log.ok_or_record(expression_text(item));
             if let Some(definition) = text.and_then(|text| self.formula(&text, names, None)) {
-                let variable: usize = self.declare(&variable.value, &id, definition, true, names);
+                let variable = self.declare(&variable.value, &id, definition, true, names);
                 self.procedure.steps[position].binds.push(variable);
             }
         }
@@ -215,32 +215,32 @@ impl<'a> Builder<'a> {
         names: &mut Names<'a>,
         expansion: &mut Expansion<'a>,
     ) {
-        let id: String = self.procedure.steps[position].id.clone();
+        let id = self.procedure.steps[position].id.clone();
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
         if repeat.get("until").is_some() {
             self.log.allow_only(repeat, &["until"]);
-            let pass: usize = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
+            let pass = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
             self.body(name, table, pass, inherited, names, expansion);
-            let until: Option<Formula> = self.formula_at(repeat, "until", names, Some(&ValueType::FLAG));
+            let until = self.formula_at(repeat, "until", names, Some(&ValueType::FLAG));
             return self.procedure.steps[position].task = until.map(Task::Repeat).unwrap_or_default();
         }
         for (number, value) in (1..).zip(self.passes(repeat)) {
             if !self.has_room(name) {
                 return;
             }
-            let inherited: Inherited = within(format!("{id}.{number}."));
-            let outer: Names<'a> = names.clone();
-            let pass: usize = self.add(format!("{id}.{number}"), table, &inherited);
+            let inherited = within(format!("{id}.{number}."));
+            let outer = names.clone();
+            let pass = self.add(format!("{id}.{number}"), table, &inherited);
             if let Some((variable, definition)) =
                 value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
             {
-                let variable: usize = self.declare(&variable, &inherited.prefix, definition, false, names);
+                let variable = self.declare(&variable, &inherited.prefix, definition, false, names);
                 self.procedure.steps[pass].binds_on_open.push(variable);
             }
             self.body(name, table, pass, &inherited, names, expansion);
             // A variable that a pass binds stays in scope for later steps. If the pass binds none, its loop
             // variable ends with it.
-            let declared: &[usize] = &names.variables[outer.variables.len()..];
+            let declared = &names.variables[outer.variables.len()..];
             if declared.iter().all(|variable| !self.procedure.variables[*variable].is_bound_late) {
                 *names = outer;
             }
@@ -252,10 +252,10 @@ impl<'a> Builder<'a> {
         if repeat.table().is_err() {
             return vec![None; self.log.ok_or_record(positive(repeat)).unwrap_or(0) as usize];
         }
-        let is_list: bool = repeat.get("in").is_some();
+        let is_list = repeat.get("in").is_some();
         self.log.allow_only(repeat, if is_list { &["for", "in"] } else { &["for", "from", "to", "by"] });
         let range = ["from", "to", "by"].map(|key| self.log.read(repeat, key, expression_text));
-        let values: Option<Vec<Text>> = match (repeat.get("in"), range) {
+        let values = match (repeat.get("in"), range) {
             (Some(list), _) => {
                 list.items().iter().map(|item| self.log.ok_or_record(expression_text(item))).collect()
             }
@@ -263,7 +263,7 @@ impl<'a> Builder<'a> {
             _ => None,
         };
         let Some((variable, values)) = self.log.string(repeat, "for").zip(values) else {
-            let help: &str = "write a number, `{ until = … }`, `{ for = \"x\", in = […] }` or `{ for = \"x\", from = …, to = …, by = … }`";
+            let help = "write a number, `{ until = … }`, `{ for = \"x\", in = […] }` or `{ for = \"x\", from = …, to = …, by = … }`";
             self.log
                 .0
                 .push(repeat.origin.report(Problem::new("this does not say how to repeat").or_help(help)));
@@ -276,8 +276,7 @@ impl<'a> Builder<'a> {
         let Some(name) = self.log.read(table, "run", Item::text) else { return };
         let all = self.library.iter().filter_map(|outline| Some((outline, outline.name.as_ref()?)));
         let found = self.content.catalog.resolve("procedure", names.pack, &name.value, all);
-        let found: Option<&Outline<'_>> =
-            self.log.ok_or_record(found.map_err(|problem| name.report(problem)));
+        let found = self.log.ok_or_record(found.map_err(|problem| name.report(problem)));
         let Some((outline, procedure_name)) = found
             .filter(|outline| outline.is_valid())
             .and_then(|outline| Some((outline, outline.name.as_ref()?)))
@@ -289,8 +288,8 @@ impl<'a> Builder<'a> {
                 "the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep"
             ))));
         }
-        let parameters: Vec<Text> = self.log.texts(outline.table, "parameters");
-        let given: &[(Text, Item)] = self.log.entries(table, "with");
+        let parameters = self.log.texts(outline.table, "parameters");
+        let given = self.log.entries(table, "with");
         for (stray, _) in
             given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
         {
@@ -300,14 +299,13 @@ impl<'a> Builder<'a> {
                 parameters.iter().map(|parameter| &parameter.value),
             )));
         }
-        let mut inner: Names<'a> = self.names(procedure_name.pack);
-        let id: String = self.procedure.steps[position].id.clone();
+        let mut inner = self.names(procedure_name.pack);
+        let id = self.procedure.steps[position].id.clone();
         for parameter in &parameters {
             let missing = || {
                 Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))))
             };
-            let item: Option<&Item> =
-                given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
+            let item = given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
             let Some(text) = self.log.ok_or_record(item.map_or_else(missing, expression_text)) else {
                 return;
             };
@@ -319,7 +317,7 @@ impl<'a> Builder<'a> {
                     .find(|role| role.0 == text.value)
                     .map(|role| (parameter.value.clone(), role.1)),
             );
-            let variable: usize = self.declare(&parameter.value, &id, definition, false, &mut inner);
+            let variable = self.declare(&parameter.value, &id, definition, false, &mut inner);
             self.procedure.steps[position].binds_on_open.push(variable);
         }
         if let Some(say) =
@@ -328,7 +326,7 @@ impl<'a> Builder<'a> {
             self.procedure.steps[position].say =
                 self.words(&say, format!("procedure-{procedure_name}"), &inner);
         }
-        let errors_before: usize = self.log.0.len();
+        let errors_before = self.log.0.len();
         self.call_stack.push(procedure_name.full.clone());
         self.expand(
             outline,
@@ -337,7 +335,7 @@ impl<'a> Builder<'a> {
             &mut inner,
         );
         self.call_stack.pop();
-        let place: String = format!("{}:{}", name.origin.file.name, name.origin.line());
+        let place = format!("{}:{}", name.origin.file.name, name.origin.line());
         self.log.0[errors_before..]
             .iter_mut()
             .for_each(|diagnostic| diagnostic.message += &format!(" (as it is run at {place})"));
@@ -356,10 +354,10 @@ fn range_values(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::D
             .and_then(|syntax| constant(&syntax, wanted))
             .map_err(|problem| text.report(problem))
     };
-    let (first, kind): (Value, ValueType) = read(from, None)?;
-    let [first, last, step]: [f64; 3] =
+    let (first, kind) = read(from, None)?;
+    let [first, last, step] =
         [first, read(to, Some(&kind))?.0, read(by, Some(&kind))?.0].map(|value| value.as_number());
-    let count: f64 = (last - first) / step;
+    let count = (last - first) / step;
     if !(0.0..STEPS as f64).contains(&count) || (count - count.round()).abs() > 1e-6 {
         return Err(by.report(Problem::new(format!(
             "steps of this size do not lead from {} to {}",

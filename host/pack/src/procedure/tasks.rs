@@ -1,6 +1,6 @@
 //! Reads one step's task, and its instruction, hint and picture.
 
-use storm_procedure::{Formula, Picture, Question, Task, TextFormula};
+use storm_procedure::{Formula, Picture, Question, Task};
 use storm_world::catalog::Verb;
 use storm_world::{Expression, Problem, Scalar, Syntax, ValueType};
 
@@ -9,7 +9,6 @@ use super::{Builder, Names, positive};
 use crate::limits::PICTURE_BYTES;
 use crate::quantity::{expression_text, quantity, ticks};
 use crate::tree::{Item, Text};
-use crate::{Diagnostic, Location};
 
 impl Builder<'_> {
     pub(super) fn describe(
@@ -20,32 +19,30 @@ impl Builder<'_> {
         names: &Names<'_>,
         outline: &Outline<'_>,
     ) {
-        let is_leaf: bool = table.get("goal").or(table.get("do")).is_some();
-        let plain: Option<Text> =
-            is_leaf.then(|| Text { value: name.value.replace(['_', '{', '}'], " "), ..name.clone() });
-        let say: Option<Text> = self
+        let is_leaf = table.get("goal").or(table.get("do")).is_some();
+        let plain = is_leaf.then(|| Text { value: name.value.replace(['_', '{', '}'], " "), ..name.clone() });
+        let say = self
             .log
             .read(table, "ask", Item::text)
             .or_else(|| self.log.read(table, "say", Item::text))
             .or(plain);
         self.procedure.steps[position].say =
             say.and_then(|text| self.words(&text, outline.message_id("step", &name.value), names));
-        let hint: Option<Text> = self.log.read(table, "hint", Item::text);
+        let hint = self.log.read(table, "hint", Item::text);
         self.procedure.steps[position].hint =
             hint.and_then(|text| self.words(&text, outline.message_id("hint", &name.value), names));
-        let picture: Option<Text> = self.log.read(table, "picture", Item::text);
+        let picture = self.log.read(table, "picture", Item::text);
         self.procedure.steps[position].picture = picture.and_then(|path| self.picture(&path, outline));
     }
 
     fn picture(&mut self, path: &Text, outline: &Outline<'_>) -> Option<usize> {
-        let file: Location = outline.document.path(path);
+        let file = outline.document.path(path);
         if let Some(known) = self.pictures.iter().position(|other| *other == file) {
             return Some(known);
         }
         let bytes = self.sources.read(&file, outline.document.pack.as_ref(), PICTURE_BYTES);
-        let bytes: Vec<u8> =
-            self.log.ok_or_record(bytes.map_err(|problem| path.report(problem)))?.into_owned();
-        let media_type: Result<&str, Diagnostic> = match bytes.as_slice() {
+        let bytes = self.log.ok_or_record(bytes.map_err(|problem| path.report(problem)))?.into_owned();
+        let media_type = match bytes.as_slice() {
             [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
             [0xff, 0xd8, 0xff, ..] => Ok("image/jpeg"),
             _ => Err(path.report(Problem::new(format!("`{file}` is neither a PNG nor a JPEG picture")))),
@@ -57,12 +54,11 @@ impl Builder<'_> {
 
     /// Reads `tool` as one condition. It lists objects or types, any of which is accepted.
     pub(super) fn tool(&mut self, table: &Item, names: &Names<'_>) -> Option<Formula> {
-        let tools: Vec<Text> = self.log.texts(table, "tool");
-        let names: Names<'_> =
-            Names { scope: names.scope.clone().with("the tool", ValueType::OBJECT), ..names.clone() };
+        let tools = self.log.texts(table, "tool");
+        let names = Names { scope: names.scope.clone().with("the tool", ValueType::OBJECT), ..names.clone() };
         let test = |tool: &Text| {
-            let by_name: String = format!("`the tool` == {}", tool.value);
-            let by_type: String = format!("is(`the tool`, {})", tool.value);
+            let by_name = format!("`the tool` == {}", tool.value);
+            let by_type = format!("is(`the tool`, {})", tool.value);
             let compile = |text: &str| Expression::compile(text, &names.scope, Some(&ValueType::FLAG));
             match (compile(&by_name), compile(&by_type)) {
                 (Ok(_), _) => Ok(by_name),
@@ -83,12 +79,12 @@ impl Builder<'_> {
         names: &Names<'_>,
         outline: &Outline<'_>,
     ) {
-        let task: Option<Task> = match (table.get("do"), table.get("ask")) {
+        let task = match (table.get("do"), table.get("ask")) {
             (Some(_), _) => self.verb_task(table, names),
             (_, Some(_)) => self.question(name, table, names, outline).map(Task::Ask),
             _ => Some(Task::Reach),
         };
-        let goal: Option<Formula> = self.formula_at(table, "goal", names, Some(&ValueType::FLAG));
+        let goal = self.formula_at(table, "goal", names, Some(&ValueType::FLAG));
         let step = &mut self.procedure.steps[position];
         (step.task, step.goal) = (task.unwrap_or(Task::Reach), goal);
         step.hold = self.log.read(table, "hold", ticks).unwrap_or(0);
@@ -96,36 +92,36 @@ impl Builder<'_> {
 
     /// Reads `do`: a verb and its targets, written as in a script.
     fn verb_task(&mut self, table: &Item, names: &Names<'_>) -> Option<Task> {
-        let text: Text = self.log.read(table, "do", Item::text)?;
-        let (verb, mut rest): (&str, &str) =
+        let text = self.log.read(table, "do", Item::text)?;
+        let (verb, mut rest) =
             text.value.trim().split_once(char::is_whitespace).unwrap_or((text.value.trim(), ""));
         let catalog = &self.content.catalog;
         let overloads: Vec<&Verb> = catalog.verbs().filter(|candidate| candidate.name == verb).collect();
         if overloads.is_empty() {
-            let problem: Problem = Problem::unknown("verb", verb, catalog.verbs().map(|known| &known.name));
+            let problem = Problem::unknown("verb", verb, catalog.verbs().map(|known| &known.name));
             self.log.0.push(text.report(problem.or_help("write the verb and its targets, with no actor")));
             return None;
         }
-        let mut targets: Vec<Formula> = Vec::new();
+        let mut targets = Vec::new();
         while !rest.trim().is_empty() {
             let length = Syntax::parse_start(rest)
                 .map(|(_, length)| length)
                 .map_err(|problem| text.origin.report(problem));
-            let (target, later): (&str, &str) = rest.split_at(self.log.ok_or_record(length)?);
+            let (target, later) = rest.split_at(self.log.ok_or_record(length)?);
             if target.contains('=') {
                 self.log.0.push(text.report(
                     Problem::new("a step's `do` takes no values").or_help("state the result as its `goal`"),
                 ));
                 return None;
             }
-            let target: Text = Text { value: target.trim().to_owned(), origin: text.origin.clone() };
+            let target = Text { value: target.trim().to_owned(), origin: text.origin.clone() };
             targets.push(self.formula(&target, names, Some(&ValueType::OBJECT))?);
             rest = later;
         }
         if overloads.iter().all(|overload| overload.targets.len() != targets.len()) {
             let usages: Vec<String> =
                 overloads.iter().map(|overload| format!("`{}`", catalog.usage(overload))).collect();
-            let problem: Problem = Problem::new(format!("`{verb}` does not take these targets"));
+            let problem = Problem::new(format!("`{verb}` does not take these targets"));
             self.log.0.push(text.report(problem.help(format!("write {}", usages.join(" or ")))));
         }
         Some(Task::Do {
@@ -142,23 +138,22 @@ impl Builder<'_> {
         names: &Names<'_>,
         outline: &Outline<'_>,
     ) -> Option<Question> {
-        let listed: Vec<(Text, Text)> = self.keyed_texts(table, "choices");
-        let mut choices: Vec<(String, TextFormula)> = Vec::new();
+        let listed = self.keyed_texts(table, "choices");
+        let mut choices = Vec::new();
         for (key, text) in &listed {
-            let id: String = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
+            let id = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
             choices.push((key.value.clone(), self.words(text, id, names)?));
         }
         let missing = || Err(name.report(Problem::new("a question needs an `answer`")));
-        let mut text: Text =
-            self.log.ok_or_record(table.get("answer").map_or_else(missing, expression_text))?;
+        let mut text = self.log.ok_or_record(table.get("answer").map_or_else(missing, expression_text))?;
         let is_choice = |answer: &str| listed.iter().any(|(key, _)| key.value == answer);
         if is_choice(&text.value) {
             text.value = format!("'{}'", text.value.replace('\'', "\\'"));
         } else if !listed.is_empty() {
             let quoted = text.value.split(['\'', '"']).skip(1).step_by(2);
-            let is_word: bool = text.value.chars().all(|next| next.is_alphanumeric() || next == '_');
+            let is_word = text.value.chars().all(|next| next.is_alphanumeric() || next == '_');
             let results = quoted.filter(|_| !text.value.contains("=="));
-            let stray: Option<&str> =
+            let stray =
                 results.chain(is_word.then_some(text.value.as_str())).find(|result| !is_choice(result));
             if let Some(stray) =
                 stray.filter(|_| !is_word || Expression::compile(&text.value, &names.scope, None).is_err())
@@ -173,16 +168,15 @@ impl Builder<'_> {
         }
         let Some(answer) = self.formula(&text, names, (!listed.is_empty()).then_some(&ValueType::TEXT))
         else {
-            let help: &str =
-                "an answer is a choice's name, or an expression such as `true`, `5 mm` or `'SAE 30'`";
+            let help = "an answer is a choice's name, or an expression such as `true`, `5 mm` or `'SAE 30'`";
             self.log.0.last_mut().into_iter().for_each(|diagnostic| diagnostic.help = Some(help.to_owned()));
             return None;
         };
-        let kind: &ValueType = answer.expression.value_type();
+        let kind = answer.expression.value_type();
         if kind.is_list || kind.scalar == Scalar::Vector {
             self.log.0.push(text.report(Problem::new(format!("an answer cannot be {kind}"))));
         }
-        let within: Option<f64> =
+        let within =
             self.log.read(table, "within", |item| quantity(item, kind)).map(|value| value.as_number().abs());
         Some(Question {
             choices,

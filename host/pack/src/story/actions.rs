@@ -46,7 +46,7 @@ fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Ma
     if item.table().is_ok() {
         log.allow_only(item, &["among", "only"]);
     }
-    let among: Text = log.ok_or_record(item.get("among").unwrap_or(item).text())?;
+    let among = log.ok_or_record(item.get("among").unwrap_or(item).text())?;
     let among = expression(&among, scope, &ValueType::OBJECT)
         .or_else(|_| expression(&among, scope, &ValueType::OBJECT.listed(true)));
     let only = |item: &Item| {
@@ -61,8 +61,8 @@ fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Ma
 
 impl Reader<'_> {
     fn kind(&self, item: &Item) -> Result<ParameterKind, Diagnostic> {
-        let name: Text = item.text()?;
-        let catalog: _ = &self.content.catalog;
+        let name = item.text()?;
+        let catalog = &self.content.catalog;
         let typed = catalog.resolve::<&Name>(
             "type or interface",
             self.pack,
@@ -80,10 +80,10 @@ impl Reader<'_> {
 
     fn action(&self, name: &Text, table: &Item, log: &mut Log) -> Option<Action> {
         log.allow_only(table, &KEYS);
-        let mut parameters: Vec<(String, ParameterKind)> = Vec::new();
-        let mut scope: Scope<'_> = Scope::of_pack_in(self.content, self.pack);
+        let mut parameters = Vec::new();
+        let mut scope = Scope::of_pack_in(self.content, self.pack);
         for (parameter, item) in log.entries(table, "parameters") {
-            let kind: ParameterKind = log.ok_or_record(self.kind(item))?;
+            let kind = log.ok_or_record(self.kind(item))?;
             scope = scope.with(
                 &parameter.value,
                 if matches!(kind, ParameterKind::Text) { ValueType::TEXT } else { ValueType::OBJECT },
@@ -91,8 +91,8 @@ impl Reader<'_> {
             parameters.push((parameter.value.clone(), kind));
         }
         let position = |item: &Item| {
-            let parameter: Text = item.text()?;
-            let found: Option<usize> = parameters
+            let parameter = item.text()?;
+            let found = parameters
                 .iter()
                 .position(|(name, kind)| *name == parameter.value && !matches!(kind, ParameterKind::Text));
             found.ok_or_else(|| {
@@ -115,8 +115,8 @@ impl Reader<'_> {
             .filter_map(|(name, item)| mark(name, item, &scope, log))
             .collect();
         let missing = || name.report(Problem::new("an action needs a `tree`, which performs it"));
-        let named: Text = log.ok_or_record(table.get("tree").ok_or_else(missing).and_then(Item::text))?;
-        let tree: usize = log.ok_or_record(
+        let named = log.ok_or_record(table.get("tree").ok_or_else(missing).and_then(Item::text))?;
+        let tree = log.ok_or_record(
             self.tree_set
                 .find(self.content, self.pack, &named.value)
                 .map_err(|problem| named.report(problem)),
@@ -126,8 +126,8 @@ impl Reader<'_> {
             .map(|(name, _)| name.as_str())
             .chain(marks.iter().map(|mark| mark.name.as_str()))
             .collect();
-        let passing: &str = "an action passes its parameters and marks to its tree by name";
-        let is_absent: bool = self.tree_set.trees[tree].missing_object.is_some();
+        let passing = "an action passes its parameters and marks to its tree by name";
+        let is_absent = self.tree_set.trees[tree].missing_object.is_some();
         log.0.extend(
             self.tree_set
                 .require_arguments(tree, &given)
@@ -137,10 +137,10 @@ impl Reader<'_> {
         );
 
         let listed: Vec<String> = parameters.iter().map(|(name, _)| format!("{{{name}}}")).collect();
-        let plain: Text = Text { value: format!("{} {}", name.value, listed.join(" ")), ..name.clone() };
-        let caption: Text = log.read(table, "caption", Item::text).unwrap_or(plain);
-        let wording: Wording = Wording { code: name.value.clone(), text: caption.value.clone() };
-        let agent: usize = log.read(table, "agent", position).unwrap_or(0);
+        let plain = Text { value: format!("{} {}", name.value, listed.join(" ")), ..name.clone() };
+        let caption = log.read(table, "caption", Item::text).unwrap_or(plain);
+        let wording = Wording { code: name.value.clone(), text: caption.value.clone() };
+        let agent = log.read(table, "agent", position).unwrap_or(0);
         Some(Action {
             name: self.content.catalog.name(self.pack, &name.value),
             doc: log.string(table, "doc").unwrap_or_default(),

@@ -22,7 +22,7 @@ pub(super) struct MapFile {
 
 /// Reads a key such as `travel ?who ?from ?to` as its name and its variables.
 fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
-    let call: Call = Call::read(&key.value, 0..key.value.len()).map_err(|problem| key.report(problem))?;
+    let call = Call::read(&key.value, 0..key.value.len()).map_err(|problem| key.report(problem))?;
     match call.arguments.iter().find(|word| !word.text.starts_with('?')) {
         Some(word) => Err(key.report(
             Problem::new(format!("a variable starts with `?`, and `{}` does not", word.text))
@@ -34,10 +34,10 @@ fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
 
 /// Reads a text, and checks that it uses no other variables than these.
 fn text_with_variables(item: &Item, variables: &[String]) -> Result<Text, Diagnostic> {
-    let text: Text = item.text()?;
+    let text = item.text()?;
     match Mapping::unknown_variable(&text.value, variables) {
         Some((start, name)) => {
-            let problem: Problem = Problem::unknown("variable", name, variables)
+            let problem = Problem::unknown("variable", name, variables)
                 .or_help("the key lists them: `\"travel ?who ?to\" = …`");
             Err(text.report(problem.at(start..start + name.len())))
         }
@@ -48,7 +48,7 @@ fn text_with_variables(item: &Item, variables: &[String]) -> Result<Text, Diagno
 impl MapFile {
     pub(super) fn read(root: &Item, log: &mut Log) -> Self {
         log.allow_only(root, &["format", "objects", "actions", "predicates"]);
-        let mut file: Self = Self::default();
+        let mut file = Self::default();
         for (key, item) in log.entries(root, "objects") {
             let Some(value) = log.ok_or_record(item.text()) else { continue };
             if file.mapping.objects.insert(key.value.to_lowercase(), value.value.clone()).is_some() {
@@ -60,7 +60,7 @@ impl MapFile {
         }
         for (key, item) in log.entries(root, "predicates") {
             let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
-            let meaning: Option<PredicateMapping> = log
+            let meaning = log
                 .ok_or_record(text_with_variables(item, &variables))
                 .map(|text| PredicateMapping { variables, text: text.value });
             file.mapping.predicates.extend(meaning.map(|meaning| (name, meaning)));
@@ -68,7 +68,7 @@ impl MapFile {
         }
         for (key, item) in log.entries(root, "actions") {
             let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
-            let recipe: ActionMapping = file.recipe(item, variables, log);
+            let recipe = file.recipe(item, variables, log);
             if file.mapping.actions.insert(name.clone(), recipe).is_some() {
                 log.0.push(key.report(Problem::new(format!("`{name}` is mapped twice"))));
             }
@@ -78,7 +78,7 @@ impl MapFile {
     }
 
     fn recipe(&mut self, item: &Item, variables: Vec<String>, log: &mut Log) -> ActionMapping {
-        let lines: Option<&Item> = if let Toml::Table(_) = item.value {
+        let lines = if let Toml::Table(_) = item.value {
             log.allow_only(item, &["do", "agent", "target", "gesture", "caption"]);
             item.get("do")
         } else {
@@ -118,7 +118,7 @@ impl MapFile {
         }
         for (line, is_bare) in self.lines.iter().filter(|(line, _)| !line.value.starts_with("make ")) {
             let check = || {
-                let call: Call = Call::read(&line.value, 0..line.value.len())?;
+                let call = Call::read(&line.value, 0..line.value.len())?;
                 let action = context.actions.find(context.content, context.content.pack, &call.action.text);
                 let parameters = &context.actions.0
                     [action.map_err(|problem| problem.at(call.action.span.clone()))?]
@@ -150,7 +150,7 @@ impl MapFile {
             if !cast.contains(&key.value.to_lowercase()) {
                 log.0.push(key.report(Problem::unknown("object", &key.value, cast)));
             } else if lexicon.type_names().all(|type_name| type_name != value.value) {
-                let problem: Problem = Problem::unknown("type", &value.value, lexicon.type_names());
+                let problem = Problem::unknown("type", &value.value, lexicon.type_names());
                 log.0.push(
                     value.report(problem.or_help("with no `--world`, each object is mapped to a type")),
                 );

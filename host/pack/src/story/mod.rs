@@ -95,20 +95,20 @@ fn lexicon(log: &mut Log) -> Option<Lexicon> {
 impl StoryFiles {
     /// Finds a file by its path, or among a pack's `stories` by a name such as `western/holdup`.
     pub fn find(name: &Path) -> Location {
-        let text: String = name.to_string_lossy().replace('\\', "/");
-        let inner: String = text.replacen('/', &format!("/{STORIES}/"), 1);
+        let text = name.to_string_lossy().replace('\\', "/");
+        let inner = text.replacen('/', &format!("/{STORIES}/"), 1);
         let built_in = [&text, &inner]
             .into_iter()
             .flat_map(|path| [path.clone(), format!("{path}.toml")])
             .map(|path| Location::built_in(&path));
-        let on_disk: Location = Location::Disk(name.to_owned());
-        let in_pack: Location = on_disk.folder().join(STORIES).join(&format!("{}.toml", on_disk.name()));
+        let on_disk = Location::Disk(name.to_owned());
+        let in_pack = on_disk.folder().join(STORIES).join(&format!("{}.toml", on_disk.name()));
         [on_disk.clone(), in_pack].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
     }
 
     /// Like `find`, but if the name is a pack, returns an error that lists the pack's stories.
     pub fn find_story(name: &Path) -> Result<Location, Problem> {
-        let file: Location = Self::find(name);
+        let file = Self::find(name);
         let Some(Ok(Target::Pack(pack))) = (!file.is_file()).then(|| Target::find(name)) else {
             return Ok(file);
         };
@@ -136,10 +136,10 @@ impl StoryFiles {
 impl StorySource {
     pub fn read(files: &StoryFiles) -> Result<Self, Vec<Diagnostic>> {
         let text = |file: &Location| Sources::default().read_text(file, None).map_err(|error| vec![error]);
-        let file: Arc<SourceFile> = text(&files.script)?;
-        let mut log: Log = Log::default();
-        let root: Option<Item> = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
-        let (plan, notes): (Plan, Vec<Notes>) = match &root {
+        let file = text(&files.script)?;
+        let mut log = Log::default();
+        let root = is_toml(&file).then(|| document::parse(&file, &mut log)).flatten();
+        let (plan, notes) = match &root {
             Some(root) => script::read(root, &mut log),
             None if is_toml(&file) => Default::default(),
             None => (Plan::read(&file.text).map_err(|problem| locate(&file, vec![problem]))?, Vec::new()),
@@ -147,26 +147,24 @@ impl StorySource {
         let table = |file: &Option<Location>, log: &mut Log| -> Result<Option<Item>, Vec<Diagnostic>> {
             Ok(file.as_ref().map(text).transpose()?.and_then(|source| document::parse(&source, log)))
         };
-        let map: MapFile =
-            table(&files.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
-        let state: Option<Item> = table(&files.state, &mut log)?;
+        let map = table(&files.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
+        let state = table(&files.state, &mut log)?;
         state.iter().for_each(|root| log.allow_only(root, &["format", "facts"]));
-        let state: Vec<Text> = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
-        let title: Option<String> = root.and_then(|root| log.string(&root, "title"));
+        let state = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
+        let title = root.and_then(|root| log.string(&root, "title"));
         if plan.steps.is_empty() && files.pddl.is_none() && log.0.is_empty() {
             log.0.push(Problem::new(format!("`{}` has no steps", file.name)).into());
         }
         if !log.0.is_empty() {
             return Err(log.0);
         }
-        let mut pddl: Option<(Task, CheckedPlan)> = None;
+        let mut pddl = None;
         if let Some([domain, problem]) = &files.pddl {
-            let domain: Arc<SourceFile> = text(domain)?;
-            let problem: Arc<SourceFile> = text(problem)?;
-            let task: Task = Task::read_domain(&domain.text).map_err(|error| locate(&domain, vec![error]))?;
-            let task: Task =
-                task.read_problem(&problem.text).map_err(|error| locate(&problem, vec![error]))?;
-            let checked: CheckedPlan = task.check(&plan).map_err(|errors| locate(&file, errors))?;
+            let domain = text(domain)?;
+            let problem = text(problem)?;
+            let task = Task::read_domain(&domain.text).map_err(|error| locate(&domain, vec![error]))?;
+            let task = task.read_problem(&problem.text).map_err(|error| locate(&problem, vec![error]))?;
+            let checked = task.check(&plan).map_err(|errors| locate(&file, errors))?;
             pddl = Some((task, checked));
         }
         Ok(Self { file, title, plan, notes, map, state, pddl })
@@ -175,23 +173,22 @@ impl StorySource {
     /// Builds a scenario for a story with PDDL. Returns the scenario, the guessed mapping as TOML, and the
     /// draft.
     pub fn stage(&self) -> Result<(Location, String, Draft), Vec<Diagnostic>> {
-        let mut log: Log = Log::default();
+        let mut log = Log::default();
         let (Some((task, checked)), Some(lexicon)) = (&self.pddl, lexicon(&mut log)) else {
             return Err(log.0);
         };
-        let staging: Staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
+        let staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
             .map_err(|errors| locate(&self.file, errors))?;
         self.map.check_staged(task, &staging.cast, &lexicon, &mut log);
-        let name: String = "staged.toml".to_owned();
-        let world: Location =
-            Location::Stored(Store::Generated(Arc::new((name.clone(), staging.world))), name);
+        let name = "staged.toml".to_owned();
+        let world = Location::Stored(Store::Generated(Arc::new((name.clone(), staging.world))), name);
         if log.0.is_empty() { Ok((world, staging.mapping, staging.draft)) } else { Err(log.0) }
     }
 
     /// Checks the story against a scenario. `staged` is the draft from `stage`, if that built the scenario.
     pub fn bind_to(&self, scenario: &Scenario, staged: Option<Draft>) -> Result<BoundStory, Vec<Diagnostic>> {
-        let mut log: Log = Log::default();
-        let is_staged: bool = staged.is_some();
+        let mut log = Log::default();
+        let is_staged = staged.is_some();
         self.map.check_world(scenario.story_context(), !is_staged, &mut log);
         let facts: Vec<String> = self
             .state
@@ -204,34 +201,33 @@ impl StorySource {
         let known = |name: &str| {
             Some(scenario.content.spec(scenario.story_context().find_object(name).ok()?)?.name.clone())
         };
-        let draft: Result<Draft, Vec<Problem>> = match (staged, &self.pddl) {
+        let draft = match (staged, &self.pddl) {
             (Some(draft), _) => Ok(draft),
             (None, Some((task, checked))) => {
                 Draft::of_task((task, &self.plan, checked), &self.map.mapping, known)
             }
             (None, None) => Draft::of_plan(&self.plan, &self.notes, &self.map.mapping),
         };
-        let mut draft: Draft = draft.map_err(|errors| locate(&self.file, errors))?;
+        let mut draft = draft.map_err(|errors| locate(&self.file, errors))?;
         draft.opening.extend(facts);
         let stem = || Location::Disk(self.file.name.clone().into()).stem();
         draft.title =
             self.title.clone().or(Some(draft.title).filter(|title| !title.is_empty())).unwrap_or_else(stem);
-        let story: BoundStory = BoundStory { file: self.file.clone(), draft };
+        let story = BoundStory { file: self.file.clone(), draft };
         story.bind(scenario).map(|_| story)
     }
 
     /// Rewrites a fact of the starting state with the world's names, and checks that it compiles.
     fn fact(&self, fact: &Text, scenario: &Scenario, is_staged: bool) -> Result<String, Diagnostic> {
         let is_part = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
-        let mut renamed: String = String::new();
+        let mut renamed = String::new();
         let mut rest: &str = &fact.value;
         while let Some(first) = rest.chars().next() {
             let (word, later) =
                 rest.split_at(rest.find(|next| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8()));
-            let is_object: bool =
+            let is_object =
                 !is_staged && !renamed.ends_with(['.', '`', '\'', '"']) && !later.starts_with('(');
-            let mapped: Option<&String> =
-                self.map.mapping.objects.get(&word.to_lowercase()).filter(|_| is_object);
+            let mapped = self.map.mapping.objects.get(&word.to_lowercase()).filter(|_| is_object);
             renamed += &mapped.map_or(word.to_owned(), |object| format!("`{object}`"));
             rest = later;
         }

@@ -8,11 +8,9 @@ use crate::tree::{Item, Log, Text, Toml};
 
 /// Reads one step's call, with spans that count from the start of the file.
 fn call(item: &Item) -> Result<Call, Diagnostic> {
-    let text: Text = item.text()?;
-    let mut call: Call =
-        Call::read(&text.value, 0..text.value.len()).map_err(|problem| text.report(problem))?;
-    let start: Option<usize> =
-        text.origin.text().find(&text.value).map(|start| text.origin.span.start + start);
+    let text = item.text()?;
+    let mut call = Call::read(&text.value, 0..text.value.len()).map_err(|problem| text.report(problem))?;
+    let start = text.origin.text().find(&text.value).map(|start| text.origin.span.start + start);
     for span in
         call.arguments.iter_mut().chain([&mut call.action]).map(|word| &mut word.span).chain([&mut call.span])
     {
@@ -32,11 +30,11 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
         Toml::Table(entries) => entries.iter().map(|(id, item)| (Some(id), item)).collect(),
         _ => steps.items().iter().map(|item| (None, item)).collect(),
     };
-    let is_ordered: bool = steps.table().is_ok();
+    let is_ordered = steps.table().is_ok();
     let ids = || entries.iter().filter_map(|(id, _)| Some(id.as_ref()?.value.as_str()));
     let positions: std::collections::BTreeMap<&str, usize> = ids().zip(0..).collect();
-    let mut plan: Plan = Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() };
-    let mut notes: Vec<Notes> = Vec::new();
+    let mut plan = Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() };
+    let mut notes = Vec::new();
     for (after, (id, item)) in entries.iter().enumerate() {
         if item.table().is_ok() {
             log.allow_only(item, &["do", "caption", "after"][..2 + usize::from(is_ordered)]);

@@ -15,7 +15,7 @@ const MARGINS: [f64; 4] = [48.0, 16.0, 8.0, 22.0];
 fn axis_values(least: f64, most: f64) -> Vec<f64> {
     let sizes = (-12..15)
         .flat_map(|power: i32| [1, 2, 5].map(|digit| format!("{digit}e{power}").parse().unwrap_or(1.0)));
-    let step: f64 = sizes.into_iter().find(|size: &f64| (most - least) / size <= 5.0).unwrap_or(most - least);
+    let step = sizes.into_iter().find(|size: &f64| (most - least) / size <= 5.0).unwrap_or(most - least);
     ((least / step).floor() as i64..=(most / step).ceil() as i64).map(|count| count as f64 * step).collect()
 }
 
@@ -23,7 +23,7 @@ fn time_labels(last: u64) -> impl Iterator<Item = (f64, String)> {
     let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]
         .into_iter()
         .map(|seconds| seconds * u64::from(TICKS_PER_SECOND));
-    let step: u64 = seconds.into_iter().find(|step| last / step < 5).unwrap_or(last / 4);
+    let step = seconds.into_iter().find(|step| last / step < 5).unwrap_or(last / 4);
     let label = |tick: u64| clock(tick).split('.').next().unwrap_or_default().to_owned();
     (0..=last / step).map(move |count| ((count * step) as f64 / last.max(1) as f64, label(count * step)))
 }
@@ -39,9 +39,9 @@ pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Localizer) ->
     points.extend(points.last().map(|(_, value)| (attempt.tick, *value)));
     let (least, most): (f64, f64) =
         points.iter().fold((0.0, 0.0), |range, point| (point.1.min(range.0), point.1.max(range.1)));
-    let levels: Vec<f64> = axis_values(least, if most - least < 1e-9 { least + 1.0 } else { most });
-    let low: f64 = levels.first().copied().unwrap_or(0.0);
-    let high: f64 = levels.last().copied().unwrap_or(1.0);
+    let levels = axis_values(least, if most - least < 1e-9 { least + 1.0 } else { most });
+    let low = levels.first().copied().unwrap_or(0.0);
+    let high = levels.last().copied().unwrap_or(1.0);
     let [left, right, top, bottom] = MARGINS;
     let across = |share: f64| format!("{:.1}", left + share * (WIDTH - left - right));
     let x = |tick: u64| across(tick.min(attempt.tick) as f64 / attempt.tick.max(1) as f64);

@@ -12,7 +12,7 @@ use serde_json::Value;
 use storm_language::Localizer;
 use storm_protocol::clock;
 
-use crate::{Attempt, Figures, Header, Incident, OutlineStep, Recording, StepRun, StepState};
+use crate::{Attempt, Figures, Incident, OutlineStep, Recording, StepRun, StepState};
 
 const STYLE: &str = include_str!("debrief.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -38,7 +38,7 @@ impl Page<'_> {
     }
 
     fn percent(&self, share: f64) -> String {
-        let number: String = self.localizer.number(((share * 1e3).round() / 10.0).to_string());
+        let number = self.localizer.number(((share * 1e3).round() / 10.0).to_string());
         self.localizer.text("percent", &[("number", &number)])
     }
 
@@ -75,8 +75,8 @@ impl Page<'_> {
     }
 
     fn document(&self) -> Markup {
-        let header: &Header = &self.recording.header;
-        let attempt: &Attempt = &self.attempt;
+        let header = &self.recording.header;
+        let attempt = &self.attempt;
         html! {
             (DOCTYPE)
             html lang=(self.localizer.language.tag) {
@@ -105,12 +105,12 @@ impl Page<'_> {
     }
 
     fn heading(&self) -> Markup {
-        let header: &Header = &self.recording.header;
+        let header = &self.recording.header;
         let names: Vec<_> = self.attempt.members.iter().map(|member| member.name.as_str()).collect();
         let played = &self.attempt.outline.played;
         let roles = if played.is_empty() { &header.players } else { played };
         let has_header = self.recording.has_header();
-        let facts: [(&str, Option<String>); 5] = [
+        let facts = [
             (
                 "report-trainee",
                 if names.is_empty() { header.trainee.clone() } else { Some(names.join(", ")) },
@@ -167,7 +167,7 @@ impl Page<'_> {
         let state = state.name();
         let picture = step.picture.and_then(|index| self.attempt.outline.pictures.get(index));
         let picture = picture.filter(|(kind, _)| ["image/png", "image/jpeg"].contains(&kind.as_str()));
-        let is_first: bool =
+        let is_first =
             self.attempt.outline.steps[..position].iter().all(|other| other.picture != step.picture);
         let marks = [("mistake", &self.attempt.mistakes), ("hint", &self.attempt.hints)];
         html! {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use storm_language::Localizer;
-use storm_procedure::{Procedure, Progress, StepState, Task};
+use storm_procedure::{Procedure, StepState, Task};
 use storm_protocol::{ChecklistItem, Mark};
 use storm_recording::Outcome;
 use storm_sim::SimState;
@@ -81,14 +81,14 @@ impl Standing {
     pub fn scoring_rule(&self, localizer: &Localizer, counts: bool) -> Vec<String> {
         let charges =
             self.score.charges.iter().filter(|(.., cost)| *cost > 0.0).map(|(charge, count, cost)| {
-                let times: String = if counts && *count > 0 { format!(" × {count}") } else { String::new() };
+                let times = if counts && *count > 0 { format!(" × {count}") } else { String::new() };
                 format!(
                     "−{} {}{times}",
                     percent(*cost, localizer),
                     localizer.text(&format!("charge-{}", charge.name()), &[])
                 )
             });
-        let pass: String = localizer.text("score-pass", &[("share", &percent(self.score.pass, localizer))]);
+        let pass = localizer.text("score-pass", &[("share", &percent(self.score.pass, localizer))]);
         [localizer.text("score-rule", &[])].into_iter().chain(charges).chain([pass]).collect()
     }
 
@@ -119,8 +119,8 @@ pub(crate) fn depth(procedure: &Procedure, step: usize) -> usize {
 impl Checklist {
     /// A group shows its steps only while it is open.
     pub(crate) fn of(state: &SimState, ledger: &Ledger) -> Option<Self> {
-        let progress: &Progress = state.progress.as_ref()?;
-        let procedure: &Procedure = progress.procedure();
+        let progress = state.progress.as_ref()?;
+        let procedure = progress.procedure();
         let is_live = |step: usize| {
             progress.step_progress(step).stage == StepState::Open || progress.step_progress(step).is_undone
         };
@@ -152,7 +152,7 @@ impl Checklist {
 
     pub(crate) fn localized_items(&self, localizer: &Localizer) -> Vec<ChecklistItem> {
         let mut roles = self.items.iter().filter_map(|item| item.step.role.as_ref());
-        let is_team: bool = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
+        let is_team = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
         let check = |item: &Item| {
             let role = item.step.role.iter().filter(|_| is_team).map(|role| localizer.word(role));
             let notes = role.chain(item.note.map(|id| localizer.text(id, &[])));
@@ -183,8 +183,8 @@ impl Checklist {
 
     pub(crate) fn json(&self, localizer: &Localizer) -> Value {
         let item = |item: &Item| {
-            let step: &StepDescription = &item.step;
-            let text: String = item.step.localize(localizer);
+            let step = &item.step;
+            let text = item.step.localize(localizer);
             json!({ "step": step.id, "text": text, "state": item.mark.name(), "depth": item.depth, "role": step.role, "group": step.is_group })
         };
         let steps: Value = self.items.iter().map(item).collect();

@@ -34,7 +34,7 @@ impl Session<'_> {
         let (Some(progress), people) = (&self.state().progress, &self.version().players) else {
             return Vec::new();
         };
-        let mut actors: Vec<ObjectId> = progress.procedure().actors();
+        let mut actors = progress.procedure().actors();
         if !self.teammates.has_all_roles && self.options.mode != Mode::Demonstrate {
             actors
                 .retain(|actor| !people.is_empty() && (!people.contains(actor) || self.has_vacated(*actor)));
@@ -52,13 +52,13 @@ impl Session<'_> {
     /// A teammate's input for the next tick, with its script line. It is used only in a tick with no input
     /// from a person.
     pub(crate) fn teammate_input(&mut self) -> Option<(Input, String)> {
-        let next: u64 = self.world().tick() + 1;
+        let next = self.world().tick() + 1;
         let (_, thread, is_stale) = self.teammates.pending_decision.take_if(|(due, ..)| next >= *due)?;
         if is_stale {
             return None;
         }
         let Decision { action, outcome } = thread.join().ok()?;
-        let was_stuck: bool = std::mem::replace(
+        let was_stuck = std::mem::replace(
             &mut self.teammates.is_stuck,
             matches!(outcome, Some(PlanResult::Stuck(_) | PlanResult::Undecided(_))),
         );
@@ -68,7 +68,7 @@ impl Session<'_> {
                 Some(ref outcome @ (PlanResult::Stuck(ref impasse) | PlanResult::Undecided(ref impasse))),
                 Some(progress),
             ) if !was_stuck => {
-                let blockage: Blockage =
+                let blockage =
                     Blockage::of(impasse, matches!(outcome, PlanResult::Stuck(_)), progress, self.world());
                 self.report(Report::Lesson(LessonEvent::Stuck(blockage)));
             }
@@ -79,8 +79,8 @@ impl Session<'_> {
             Some(_) => 0,
             None => u64::MAX,
         };
-        let action: Action = action.filter(|action| action.actor().is_some())?;
-        let is_request: bool = matches!(action, Action::Request(_));
+        let action = action.filter(|action| action.actor().is_some())?;
+        let is_request = matches!(action, Action::Request(_));
         Some((
             action.input(),
             format!(
@@ -93,24 +93,24 @@ impl Session<'_> {
 
     /// Updates the teammates after a tick, and starts a new decision if it is due.
     pub(crate) fn update_teammates(&mut self, input: &Input, tick: &Tick) {
-        let teammates: Vec<ObjectId> = self.teammate_actors();
+        let teammates = self.teammate_actors();
         if teammates.is_empty() || self.state().progress.as_ref().is_none_or(Progress::is_finished) {
             return;
         }
         let has_ended =
             |event: &Event| matches!(event, Event::Performed(_) | Event::Ended { is_requested: true, .. });
-        let has_changed: bool = !input.is_empty() || !tick.milestones.is_empty();
+        let has_changed = !input.is_empty() || !tick.milestones.is_empty();
         if has_changed || tick.events.iter().any(has_ended) {
             self.teammates.idle_until = 0;
             self.teammates.pending_decision.iter_mut().for_each(|(.., is_stale)| *is_stale = true);
         }
-        let now: u64 = self.world().tick();
+        let now = self.world().tick();
         if self.teammates.pending_decision.is_none()
             && now >= self.teammates.idle_until
             && !teammates.iter().any(|teammate| self.world().is_at_work(*teammate))
         {
-            let mut planner: Planner = Planner::new(&self.simulation, DEFAULT_BUDGET);
-            let plan: Option<Plan> = self.teammates.plan.clone();
+            let mut planner = Planner::new(&self.simulation, DEFAULT_BUDGET);
+            let plan = self.teammates.plan.clone();
             self.teammates.pending_decision = Some((
                 now + REACTION_TICKS,
                 thread::spawn(move || planner.decide(&teammates, plan.as_ref())),
@@ -127,11 +127,11 @@ impl Session<'_> {
 
     /// The teammates take every role, until the procedure is finished or they are stuck.
     pub(crate) fn demonstrate(&mut self) -> Result<(), Halt> {
-        let progress: &Progress = self.require_procedure()?;
-        let is_open: bool = !progress.is_finished();
+        let progress = self.require_procedure()?;
+        let is_open = !progress.is_finished();
         self.teammates = Teammates { has_all_roles: true, ..Teammates::default() };
         self.announce_open_steps();
-        let mut result: Result<(), Halt> = Ok(());
+        let mut result = Ok(());
         let mut idle: u64 = 0;
         while is_open
             && result.is_ok()
@@ -145,7 +145,7 @@ impl Session<'_> {
                 result = Err("the demonstration has done no step for two hours".to_owned().into());
             }
         }
-        let is_stuck: bool = std::mem::take(&mut self.teammates).is_stuck;
+        let is_stuck = std::mem::take(&mut self.teammates).is_stuck;
         if is_stuck { Err("the demonstration has found no way on".to_owned().into()) } else { result }
     }
 

@@ -2,11 +2,11 @@
 //! tests it.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use storm_files::Batch;
-use storm_pack::{Location, Scenario, Target};
-use storm_sim::{Input, Simulation, Tick};
+use storm_pack::{Scenario, Target};
+use storm_sim::{Input, Tick};
 use storm_training::showing::{DraftedStep, ObservedRequest, draft, quote_path};
 use storm_world::{Event, ObjectId, World};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
@@ -19,8 +19,8 @@ const NOTE: &str =
 
 impl Session<'_> {
     pub(crate) fn draft(&mut self, name: &str) -> Result<Answer, String> {
-        let scenario: &Scenario = &self.version().scenario;
-        let stem: &str = name.strip_suffix(".toml").unwrap_or(name);
+        let scenario = &self.version().scenario;
+        let stem = name.strip_suffix(".toml").unwrap_or(name);
         if stem.is_empty() || stem.contains(['/', '\\']) {
             return Err(
                 "give a name alone: the draft goes beside its scenario, whose paths it keeps".to_owned()
@@ -29,12 +29,12 @@ impl Session<'_> {
         if self.history.version_start(self.world().tick()) > 0 {
             return Err("the run has been loaded or edited on the way: rewind to the start, and do the job from there".to_owned());
         }
-        let (observed, ends): (Vec<ObservedRequest>, BTreeMap<u64, u64>) = self.observed_requests();
-        let steps: Vec<DraftedStep> = draft(&observed);
+        let (observed, ends) = self.observed_requests();
+        let steps = draft(&observed);
         if steps.is_empty() {
             return Err("nothing has been done yet that could be a step".to_owned());
         }
-        let mut toml: TomlFile = TomlFile::read(&scenario.file)?;
+        let mut toml = TomlFile::read(&scenario.file)?;
         prepare_copy(&mut toml.document, scenario)?;
         toml.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
         let lines = self.history.readable_transcript(self.world().tick(), &ends).into_iter();
@@ -43,9 +43,8 @@ impl Session<'_> {
         if self.world().seed() != scenario.seed {
             toml.document.insert("seed", value(self.world().seed() as i64));
         }
-        let folder: PathBuf =
-            scenario.file.on_disk().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
-        let files: [(PathBuf, Vec<u8>); 2] = [
+        let folder = scenario.file.on_disk().and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
+        let files = [
             (folder.join(format!("{stem}.toml")), toml.bytes()),
             (folder.join(format!("{stem}.script")), script.into_bytes()),
         ];
@@ -62,13 +61,13 @@ impl Session<'_> {
     /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
     /// was completed.
     fn observed_requests(&self) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
-        let mut past: Simulation = self.history.simulation_at(0);
-        let idle: Input = Input::default();
-        let mut observed: Vec<ObservedRequest> = Vec::new();
+        let mut past = self.history.simulation_at(0);
+        let idle = Input::default();
+        let mut observed = Vec::new();
         let mut ends: BTreeMap<u64, u64> = BTreeMap::new();
-        let mut asked: BTreeMap<(ObjectId, String), World> = BTreeMap::new();
+        let mut asked = BTreeMap::new();
         for number in 1..=self.world().tick() {
-            let input: &Input = self.history.input_at(number).unwrap_or(&idle);
+            let input = self.history.input_at(number).unwrap_or(&idle);
             asked.extend(
                 input
                     .requests
@@ -97,11 +96,10 @@ impl Session<'_> {
 /// in.
 fn prepare_copy(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), String> {
     ["procedure", "script"].into_iter().for_each(|key| drop(document.remove(key)));
-    let pack: Option<Location> = Target::Scenario(scenario.file.clone()).pack();
+    let pack = Target::Scenario(scenario.file.clone()).pack();
     match pack.filter(|_| scenario.file.on_disk().is_none()) {
         Some(pack) if pack.is_built_in() => {
-            let mut imports: Array =
-                document.get("imports").and_then(Item::as_array).cloned().unwrap_or_default();
+            let mut imports = document.get("imports").and_then(Item::as_array).cloned().unwrap_or_default();
             imports.push(pack.name());
             document.insert("imports", value(imports));
         }
@@ -118,23 +116,21 @@ fn prepare_copy(document: &mut DocumentMut, scenario: &Scenario) -> Result<(), S
 fn procedure(steps: &[DraftedStep], world: &World) -> Table {
     let label =
         |object: &ObjectId| world.content().spec(*object).map(|spec| spec.label.clone()).unwrap_or_default();
-    let is_team: bool = steps.iter().any(|step| step.request.actor != steps[0].request.actor);
-    let mut all: Table = Table::default();
-    let mut order: Array = Array::default();
+    let is_team = steps.iter().any(|step| step.request.actor != steps[0].request.actor);
+    let mut all = Table::default();
+    let mut order = Array::default();
     for DraftedStep { request: completed, goal, times } in steps {
-        let target: String =
+        let target =
             completed.targets.first().map(|target| format!("_{}", world.name(*target))).unwrap_or_default();
-        let plain: String =
-            (completed.verb.clone() + &target).replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let id: String = (1..)
+        let plain = (completed.verb.clone() + &target).replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let id = (1..)
             .map(|count| if count == 1 { plain.clone() } else { format!("{plain}_{count}") })
             .find(|id| !all.contains_key(id))
             .unwrap_or_default();
-        let verb: String =
-            storm_language::Localizer::english(storm_world::Audience::Author).verb(&completed.verb);
-        let say: String =
+        let verb = storm_language::Localizer::english(storm_world::Audience::Author).verb(&completed.verb);
+        let say =
             format!("{verb} {}", completed.targets.iter().map(label).collect::<Vec<String>>().join(", "));
-        let mut step: Table = Table::new();
+        let mut step = Table::new();
         step.insert("say", value(format!("{}.", say.trim().replace(['{', '}'], ""))));
         match goal {
             Some(goal) => drop(step.insert("goal", value(goal))),
@@ -152,7 +148,7 @@ fn procedure(steps: &[DraftedStep], world: &World) -> Table {
     order.set_trailing("\n");
     order.set_trailing_comma(true);
     all.set_implicit(true);
-    let mut table: Table = Table::from_iter([("sequence", value(order)), ("steps", Item::Table(all))]);
+    let mut table = Table::from_iter([("sequence", value(order)), ("steps", Item::Table(all))]);
     table.decor_mut().set_prefix(NOTE);
     table
 }

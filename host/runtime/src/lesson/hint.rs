@@ -57,7 +57,7 @@ impl Blockage {
     }
 
     pub fn localize(&self, localizer: &Localizer) -> String {
-        let lead: String = localizer.text(
+        let lead = localizer.text(
             if self.is_certain { "stuck" } else { "undecided" },
             &[("step", &self.step.localize(localizer))],
         );
@@ -96,7 +96,7 @@ impl Hint {
         teammates: &[ObjectId],
         state: &SimState,
     ) -> Self {
-        let (world, Some(progress)): (&World, _) = (&state.world, &state.progress) else {
+        let (world, Some(progress)) = (&state.world, &state.progress) else {
             return Self::Finished;
         };
         let next @ Next { step, action, .. } = match advice {
@@ -108,10 +108,9 @@ impl Hint {
             }
             Advice::Next(next) => next,
         };
-        let other: Option<ObjectId> = action.actor().filter(|performer| *performer != actor);
-        let pause: Action = Action::Wait(TICKS_PER_SECOND.into());
-        let action: &Action =
-            if other.is_some_and(|other| teammates.contains(&other)) { &pause } else { action };
+        let other = action.actor().filter(|performer| *performer != actor);
+        let pause = Action::Wait(TICKS_PER_SECOND.into());
+        let action = if other.is_some_and(|other| teammates.contains(&other)) { &pause } else { action };
         Self::Next {
             level,
             step: StepDescription::of(*step, progress, world),
@@ -128,7 +127,7 @@ impl Hint {
 
     /// The name of the object that the hint points to, or of a damaged object.
     pub(crate) fn object(&self) -> Option<&str> {
-        let object: Option<&Datum> = match self {
+        let object = match self {
             Self::Next { object, .. } => object.as_ref(),
             Self::Blocked(blockage) => blockage.damaged.first(),
             Self::Finished | Self::Busy => None,
@@ -171,12 +170,12 @@ impl Hint {
     }
 
     pub(crate) fn json(&self, localizer: &Localizer) -> Value {
-        let details: Value = match self {
+        let details = match self {
             Self::Finished => json!({ "verdict": "finished" }),
             Self::Busy => json!({ "verdict": "busy" }),
             Self::Blocked(blockage) => blockage.json(localizer),
             Self::Next { level, step, object, .. } => {
-                let object: Option<Value> = object.as_ref().map(|object| datum(object, localizer));
+                let object = object.as_ref().map(|object| datum(object, localizer));
                 json!({ "verdict": "next", "level": level, "step": step.id, "object": object, "do": self.line() })
             }
         };

@@ -1,7 +1,6 @@
 //! Blocks a trainee's mistakes or lets them happen, and charges each mistake once.
 
 use storm_procedure::{Charge, Milestone, Progress};
-use storm_sim::Input;
 use storm_training::{
     Action, DEFAULT_BUDGET, Judgement, Mistake, Mode, Planner, judged_parameters, with_allowed_tool,
 };
@@ -171,7 +170,7 @@ impl Session<'_> {
 
     /// The latest action that anybody has asked for.
     fn latest_action(&self) -> Option<Action> {
-        let input: &Input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
+        let input = self.history.input_at(self.history.last_input(self.world().tick())?)?;
         let answer = || input.answers.first().map(|(actor, text)| Action::Answer(*actor, text.clone()));
         let stop = || input.stops.first().copied().map(Action::Stop);
         input.requests.first().cloned().map(Action::Request).or_else(answer).or_else(stop)

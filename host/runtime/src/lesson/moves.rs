@@ -63,8 +63,8 @@ impl ActionDescription {
             }
             Action::Stop(actor) => plain(format!("{} stop", name(actor)), "stop", Vec::new()),
             Action::Answer(actor, text) => {
-                let is_plain: bool = !text.contains(['#', '"', '\'', '`', '&']);
-                let quoted: String = if is_plain { text.clone() } else { quote(text) };
+                let is_plain = !text.contains(['#', '"', '\'', '`', '&']);
+                let quoted = if is_plain { text.clone() } else { quote(text) };
                 plain(
                     format!("{} answer {quoted}", name(actor)),
                     "answer",
@@ -72,10 +72,9 @@ impl ActionDescription {
                 )
             }
             Action::Wait(ticks) => {
-                let seconds: String = format!("{} s", format_number(seconds_in(*ticks)));
-                let is_exact: bool = (2 * ticks).is_multiple_of(u64::from(TICKS_PER_SECOND));
-                let line: String =
-                    if is_exact { format!("wait {seconds}") } else { format!("wait {ticks} tick") };
+                let seconds = format!("{} s", format_number(seconds_in(*ticks)));
+                let is_exact = (2 * ticks).is_multiple_of(u64::from(TICKS_PER_SECOND));
+                let line = if is_exact { format!("wait {seconds}") } else { format!("wait {ticks} tick") };
                 plain(
                     line,
                     "wait",
@@ -96,7 +95,7 @@ impl ActionDescription {
         });
         let targets: Vec<String> = self.targets.iter().map(label).collect();
         let values: Vec<String> = values.collect();
-        let objects: String = match (targets.join(" → "), values.join(", ")) {
+        let objects = match (targets.join(" → "), values.join(", ")) {
             (targets, values) if targets.is_empty() || values.is_empty() => targets + &values,
             (targets, values) => format!("{targets} ({values})"),
         };

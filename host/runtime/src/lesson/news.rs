@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use storm_language::Localizer;
-use storm_procedure::{Charge, Progress, Step, Task};
+use storm_procedure::{Charge, Progress, Task};
 use storm_protocol::Tone;
 use storm_world::{Datum, Phrase, World};
 
@@ -44,7 +44,7 @@ pub struct StepDescription {
 
 impl StepDescription {
     pub fn of(position: usize, progress: &Progress, world: &World) -> Self {
-        let step: &Step = &progress.procedure().steps[position];
+        let step = &progress.procedure().steps[position];
         Self {
             id: step.id.clone(),
             say: progress.say(position, world),
@@ -60,7 +60,7 @@ impl StepDescription {
     }
 
     pub fn localize(&self, localizer: &Localizer) -> String {
-        let text: String = self.say.as_ref().map_or_else(|| self.id.clone(), |say| localizer.localize(say));
+        let text = self.say.as_ref().map_or_else(|| self.id.clone(), |say| localizer.localize(say));
         self.strokes.iter().fold(text, |text, (count, times)| format!("{text} ({count}/{times})"))
     }
 }
@@ -87,7 +87,7 @@ impl LessonEvent {
             // The request's refusal already gives the reason.
             Self::Mistake { is_blocked: true, .. } => return None,
             Self::Mistake { charge, reason, .. } => {
-                let kind: String = localizer.text(&format!("charge-{}", charge.name()), &[]);
+                let kind = localizer.text(&format!("charge-{}", charge.name()), &[]);
                 (
                     Tone::Trouble,
                     localizer.text("mistake", &[("kind", &kind), ("reason", &localizer.localize(reason))]),
@@ -110,15 +110,15 @@ impl LessonEvent {
         let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": localizer.localize(reason), "values": values(reason, localizer) });
         match self {
             Self::Step { state, step, .. } => {
-                let text: Option<String> = step.say.as_ref().map(|say| localizer.localize(say));
-                let count: Option<u32> = step.strokes.map(|(count, _)| count);
+                let text = step.say.as_ref().map(|say| localizer.localize(say));
+                let count = step.strokes.map(|(count, _)| count);
                 (
                     "step",
                     json!({ "state": state, "step": step.id, "text": text, "group": step.is_group, "role": step.role, "count": count }),
                 )
             }
             Self::Mistake { charge, reason, step, actor, doing, is_blocked } => {
-                let details: Value = json!({
+                let details = json!({
                     "kind": charge.kind(),
                     "charge": charge.name(),
                     "step": step,

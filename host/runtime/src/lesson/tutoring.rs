@@ -1,6 +1,5 @@
 //! Follows a trainee through the steps, and gives hints.
 
-use storm_language::Localizer;
 use storm_procedure::{Charge, Milestone, Progress, Question, StepState};
 use storm_sim::{Input, SimState, Tick};
 use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
@@ -39,7 +38,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn require_help_allowed(&self) -> Result<(), String> {
-        let is_barred: bool = self.options.mode == Mode::Assess && self.state().progress.is_some();
+        let is_barred = self.options.mode == Mode::Assess && self.state().progress.is_some();
         if is_barred { Err(self.localizer().text("no-help", &[])) } else { Ok(()) }
     }
 
@@ -48,7 +47,7 @@ impl Session<'_> {
         let Some((progress, standing)) = self.state().progress.as_ref().zip(self.standing()) else {
             return Vec::new();
         };
-        let step: &str = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
+        let step = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
         let is_shown = !self.is_withholding();
         let private = [
             Value::Number(standing.score.value),
@@ -86,7 +85,7 @@ impl Session<'_> {
 
     pub(crate) fn report_milestones(&mut self, milestones: &[Milestone], progress: &Progress) {
         for milestone in milestones {
-            let (state, step): (&str, usize) = match *milestone {
+            let (state, step) = match *milestone {
                 Milestone::Opened(step) => ("open", step),
                 Milestone::Counted(step) => ("counted", step),
                 Milestone::Done(step) => ("done", step),
@@ -99,7 +98,7 @@ impl Session<'_> {
                 }
             };
             // A step that is done as soon as it opens is not announced.
-            let is_announced: bool =
+            let is_announced =
                 self.announces_steps() && progress.step_progress(step).stage == StepState::Open;
             if step > 0 {
                 self.report(Report::Lesson(LessonEvent::Step {
@@ -151,13 +150,12 @@ impl Session<'_> {
     pub(crate) fn hint(&mut self, actor: Option<ObjectId>, is_exact: bool) -> Result<Answer, String> {
         self.require_procedure().and_then(|_| self.require_help_allowed())?;
         let first = || self.version().scenario.procedure.as_ref()?.roles.first().map(|role| role.actor);
-        let actor: ObjectId = actor
+        let actor = actor
             .or(self.allowed_actors().first().copied())
             .or_else(first)
             .ok_or("say whom the hint is for")?;
         self.require_allowed_actor(actor)?;
-        let advice: Advice =
-            Planner::new(&self.simulation, DEFAULT_BUDGET).advise(actor, self.advised.get(&actor));
+        let advice = Planner::new(&self.simulation, DEFAULT_BUDGET).advise(actor, self.advised.get(&actor));
         Ok(Answer::Hint(Box::new(self.give_hint(actor, &advice, is_exact, &self.state().clone()))))
     }
 
@@ -179,11 +177,11 @@ impl Session<'_> {
         is_exact: bool,
         state: &SimState,
     ) -> Hint {
-        let mut level: usize = Hint::EXACT;
+        let mut level = Hint::EXACT;
         self.remember_plan(actor, advice);
         if let (Advice::Next(next), Some(progress)) = (advice, &state.progress) {
-            let step: &str = &progress.procedure().steps[next.step].id;
-            let given: usize = self.history.ledger.hints_for(step);
+            let step = &progress.procedure().steps[next.step].id;
+            let given = self.history.ledger.hints_for(step);
             if !is_exact && self.options.mode != Mode::Guide {
                 level = level.min(given + 1);
             }
@@ -199,15 +197,14 @@ impl Session<'_> {
             .require_procedure()?
             .question(self.require_commandable(actor)?)
             .ok_or_else(|| Phrase::engine("no_question", []));
-        let localizer: &Localizer = self.localizer();
+        let localizer = self.localizer();
         let understood = |(_, question): (usize, &Question)| {
             let mut spellings = [text.to_owned(), localizer.delocalize(text)].into_iter();
-            let found: Option<String> =
-                spellings.find(|spelling| question.parse_answer(spelling, self.world()).is_ok());
+            let found = spellings.find(|spelling| question.parse_answer(spelling, self.world()).is_ok());
             found.map_or_else(|| question.parse_answer(text, self.world()).map(|_| text.to_owned()), Ok)
         };
-        let text: String = question.and_then(understood).map_err(|reason| localizer.localize(&reason))?;
-        let action: Action = Action::Answer(actor, text);
+        let text = question.and_then(understood).map_err(|reason| localizer.localize(&reason))?;
+        let action = Action::Answer(actor, text);
         self.tick(&action.input(), &[])?;
         self.history.record_line(self.world().tick(), ActionDescription::of(&action, self.world()).line);
         Ok(())
@@ -223,7 +220,7 @@ impl Session<'_> {
                 .into_iter()
                 .find(|step| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor)))
         };
-        let since: u64 = opened(progress)
+        let since = opened(progress)
             .or(progress.current(None))
             .map_or(state.tick(), |step| progress.step_progress(step).since);
         // A fault that the trainer has injected does not count as an action of the trainee.

@@ -3,13 +3,12 @@
 use std::thread::{self, JoinHandle};
 
 use storm_language::Localizer;
-use storm_procedure::{Procedure, Progress};
 use storm_protocol::{Lesson, LessonResult, ThingId};
 use storm_sim::{SimState, Simulation};
-use storm_training::{Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
-use storm_world::{ObjectId, World};
+use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
+use storm_world::ObjectId;
 
-use crate::{Answer, Checklist, Hint, Report, Session, Standing, StepDescription, script_name};
+use crate::{Answer, Hint, Report, Session, StepDescription, script_name};
 
 /// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
 /// work, and the step.
@@ -25,9 +24,8 @@ pub(crate) struct Coach {
 }
 
 fn situation(session: &Session<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
-    let progress: &Progress = state.progress.as_ref()?;
-    let is_busy: bool =
-        progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
+    let progress = state.progress.as_ref()?;
+    let is_busy = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
     Some((actor, session.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
 }
 
@@ -40,17 +38,17 @@ impl Coach {
         past: Option<&Simulation>,
         actor: ObjectId,
     ) -> bool {
-        let state: SimState = past.unwrap_or(&session.simulation).state().clone();
+        let state = past.unwrap_or(&session.simulation).state().clone();
         let Some(now) = situation(session, &state, actor).filter(|_| session.require_help_allowed().is_ok())
         else {
             return std::mem::take(&mut self.is_hint_requested);
         };
-        let mut has_changed: bool = self.advice.take_if(|(then, ..)| *then != now).is_some();
+        let mut has_changed = self.advice.take_if(|(then, ..)| *then != now).is_some();
         if let Some((then, thread)) = self.pending_advice.take_if(|(_, thread)| thread.is_finished())
             && let (true, Ok(advice)) = (then == now, thread.join())
         {
             session.remember_plan(actor, &advice);
-            let pointer: Option<Hint> = (session.options.mode == Mode::Guide)
+            let pointer = (session.options.mode == Mode::Guide)
                 .then(|| Hint::of(&advice, 2, actor, &session.teammate_actors(), &state));
             (self.advice, has_changed) = (
                 Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
@@ -59,8 +57,8 @@ impl Coach {
         }
         match &mut self.advice {
             Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
-                let hint: &Hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
-                let text: String = format!("hint {}", script_name(&state.world.name(actor)));
+                let hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
+                let text = format!("hint {}", script_name(&state.world.name(actor)));
                 session.report(Report::Done {
                     line: 1,
                     text,
@@ -72,8 +70,8 @@ impl Coach {
                 && (self.is_hint_requested
                     || (session.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
-                let mut planner: Planner = Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET);
-                let plan: Option<Plan> = session.plan_for(actor);
+                let mut planner = Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET);
+                let plan = session.plan_for(actor);
                 self.pending_advice =
                     Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
             }
@@ -89,22 +87,22 @@ impl Coach {
         actor: Option<ObjectId>,
         localizer: &Localizer,
     ) -> Option<Lesson> {
-        let progress: &Progress = state.progress.as_ref()?;
-        let world: &World = &state.world;
-        let mode: Mode = session.options.mode;
-        let procedure: &Procedure = progress.procedure();
-        let list: Checklist = session.checklist_of(state, actor)?;
-        let standing: &Standing = &list.standing;
-        let is_over: bool = standing.status != "incomplete";
-        let is_silent: bool = mode == Mode::Assess && !is_over;
+        let progress = state.progress.as_ref()?;
+        let world = &state.world;
+        let mode = session.options.mode;
+        let procedure = progress.procedure();
+        let list = session.checklist_of(state, actor)?;
+        let standing = &list.standing;
+        let is_over = standing.status != "incomplete";
+        let is_silent = mode == Mode::Assess && !is_over;
         let question =
             actor.and_then(|actor| progress.question(actor)).filter(|_| progress.undone().next().is_none());
-        let step: Option<usize> = question
+        let step = question
             .map(|(step, _)| step)
             .or(progress.current(actor).filter(|_| !is_silent))
             .filter(|_| !is_over);
         let instruction = |step: usize| {
-            let words: String = StepDescription::of(step, progress, world).localize(localizer);
+            let words = StepDescription::of(step, progress, world).localize(localizer);
             match procedure
                 .actor_of(step)
                 .filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate)
@@ -117,7 +115,7 @@ impl Coach {
                 _ => words,
             }
         };
-        let hint: Option<&Hint> = self.advice.as_ref().and_then(|(.., shown_hint)| shown_hint.as_ref());
+        let hint = self.advice.as_ref().and_then(|(.., shown_hint)| shown_hint.as_ref());
         let choices = |question: &storm_procedure::Question| {
             question
                 .choices

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use storm_behavior::{Row, Status, Trace, TreeView, Visit, VisitKind};
 use storm_protocol::{Breakpoint, ThingId, Tone, Tree, TreeNode, Trees, When};
-use storm_sim::{SimState, Simulation};
+use storm_sim::SimState;
 use storm_world::{TICKS_PER_SECOND, format_number, seconds_in};
 
 use super::{LiveSession, object};
@@ -51,13 +51,13 @@ impl Debugger {
 
     /// The last hit after `from`, and no later than `to`.
     fn last_hit(&self, history: &History, from: u64, to: u64) -> Option<(u64, Visit)> {
-        let mut past: Simulation = history.simulation_at(from);
+        let mut past = history.simulation_at(from);
         let hit = |tick: u64| Some((tick, self.first_hit(history.replay(&mut past, self.trace()))?));
         (from + 1..=to).filter_map(hit).last()
     }
 
     pub(super) fn describe(&self, state: &SimState, take: u32) -> Option<Trees> {
-        let agent: ThingId = self.agent?;
+        let agent = self.agent?;
         let breakpoint = |(place, when): (&String, &When)| Breakpoint { place: place.clone(), when: *when };
         Some(Trees {
             agent,
@@ -80,12 +80,12 @@ impl LiveSession {
     }
 
     pub(super) fn back_to_breakpoint(&mut self) {
-        let present: u64 = self.playhead.world().tick();
-        let agents: usize = self.playhead.state().behavior.tree_set().agents.len();
-        let history: &History = self.playhead.history_and_end().0;
-        let reach: u64 = AGENT_TICKS_AT_MOST / (agents as u64).max(100);
+        let present = self.playhead.world().tick();
+        let agents = self.playhead.state().behavior.tree_set().agents.len();
+        let history = self.playhead.history_and_end().0;
+        let reach = AGENT_TICKS_AT_MOST / (agents as u64).max(100);
         // Before a reload, the agent may have had another id.
-        let earliest: u64 = history.version_start(present).max(present.saturating_sub(reach));
+        let earliest = history.version_start(present).max(present.saturating_sub(reach));
         let mut ends = (earliest + 1..present).rev().step_by(TICKS_AT_A_TIME as usize);
         let search = |end: u64| {
             self.debugger.last_hit(history, end.saturating_sub(TICKS_AT_A_TIME).max(earliest), end)
@@ -97,7 +97,7 @@ impl LiveSession {
                 self.pause_at(visit);
             }
             None => {
-                let seconds: String = format_number(seconds_in(present - earliest).round());
+                let seconds = format_number(seconds_in(present - earliest).round());
                 self.playhead
                     .add_log_entry(Tone::Notice, format!("No breakpoint was met in the last {seconds} s."));
             }

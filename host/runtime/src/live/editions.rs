@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use storm_pack::Diagnostic;
-use storm_protocol::{Stage, ThingId};
+use storm_protocol::ThingId;
 
 use super::LiveSession;
-use crate::{ContentVersion, Reload, Report};
+use crate::{Reload, Report};
 
 impl LiveSession {
     /// Applies a reload. A script line that the reload interrupts is resumed where it was.
     pub fn reload(&mut self, reload: Reload) {
-        let tick: u64 = self.playhead.world().tick();
+        let tick = self.playhead.world().tick();
         self.are_files_broken = matches!(reload, Reload::Failed(_));
-        let is_before_line: bool = self.playing.as_ref().is_some_and(|(_, start)| tick < *start);
+        let is_before_line = self.playing.as_ref().is_some_and(|(_, start)| tick < *start);
         if self.playhead.reload(reload, is_before_line)
             && let Some((mut line, start)) = self.playing.take()
         {
@@ -25,7 +25,7 @@ impl LiveSession {
 
     /// Takes the reports of the reloads since the previous call.
     pub fn take_reload_reports(&mut self) -> Vec<(u64, Report)> {
-        let reports: Vec<(u64, Report)> = std::mem::take(&mut self.playhead.reload_reports);
+        let reports = std::mem::take(&mut self.playhead.reload_reports);
         if let Some((_, Report::ReloadFailed(diagnostics))) = reports.last() {
             self.reload_errors = diagnostics.iter().map(Diagnostic::headline).collect();
         }
@@ -41,9 +41,8 @@ impl LiveSession {
         if Arc::ptr_eq(&self.stage_version, self.playhead.version()) {
             return;
         }
-        let earlier: Arc<ContentVersion> =
-            std::mem::replace(&mut self.stage_version, self.playhead.version().clone());
-        let stage: &Stage = &self.stage_version.presenter().stage;
+        let earlier = std::mem::replace(&mut self.stage_version, self.playhead.version().clone());
+        let stage = &self.stage_version.presenter().stage;
         let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
         self.focus.actor = stage.actor_for(same(self.focus.actor));
         self.focus.selected = same(self.focus.selected);

@@ -25,9 +25,9 @@ impl Log {
         localizer: &Localizer,
         is_scripted: bool,
     ) {
-        let mut was_refused: bool = false;
+        let mut was_refused = false;
         for (tick, report) in reports {
-            let entry: Option<(Tone, String)> = match report {
+            let entry = match report {
                 // Do not repeat a line that was just typed, or a refusal that was just explained.
                 Report::Done { outcome: Err(message), .. } if !is_scripted => {
                     (!was_refused).then(|| (Tone::Trouble, message.clone()))
@@ -42,7 +42,7 @@ impl Log {
     }
 
     pub(crate) fn add(&mut self, tick: u64, tone: Tone, text: String) {
-        let position: usize = self.entries.partition_point(|earlier| earlier.tick <= tick);
+        let position = self.entries.partition_point(|earlier| earlier.tick <= tick);
         self.entries.insert(position, Entry { tick, tone, text });
         self.mark_unsent(position);
     }

@@ -5,7 +5,7 @@ use storm_language::Localizer;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
 use storm_training::{Visibility, judged_parameters};
-use storm_world::catalog::{self, Field, InterfaceId, Verb};
+use storm_world::catalog::{self, InterfaceId, Verb};
 use storm_world::{
     Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value, World,
 };
@@ -26,9 +26,9 @@ pub(crate) fn entries(
     localizer: &Localizer,
     is_assessed: bool,
 ) -> Vec<MenuItem> {
-    let mut items: Vec<(bool, MenuItem)> = list(simulation, actor, thing, localizer, is_assessed);
+    let mut items = list(simulation, actor, thing, localizer, is_assessed);
     if !simulation.world().active_requests(actor).is_empty() {
-        let mut stopped: Simulation = simulation.fork();
+        let mut stopped = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
         for (is_general, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
@@ -36,7 +36,7 @@ pub(crate) fn entries(
                 items.push((is_general, MenuItem { interrupts: true, ..item }));
             }
         }
-        let words: String =
+        let words =
             localizer.localize(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
         items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
     }
@@ -60,18 +60,18 @@ fn list(
     is_assessed: bool,
 ) -> Vec<(bool, MenuItem)> {
     let assessment = simulation.state().progress.clone().filter(|_| is_assessed);
-    let (world, choices): (&World, Vec<Choice<'_>>) = simulation.choices(actor, thing);
-    let catalog: &Catalog = world.catalog();
+    let (world, choices) = simulation.choices(actor, thing);
+    let catalog = world.catalog();
     let item = |Choice { verb, targets, result: outcome }: Choice<'_>| {
         let targets = || targets.iter().flatten().copied();
         let others = targets().filter(|target| *target != thing).filter_map(|other| {
             world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label))
         });
-        let action: String = localizer.verb(&verb.name);
+        let action = localizer.verb(&verb.name);
         let words = [script_name(&world.name(actor)), verb.name.clone()]
             .into_iter()
             .chain(targets().map(|target| script_name(&world.name(target))));
-        let line: String = format!("begin {}", words.collect::<Vec<String>>().join(" "));
+        let line = format!("begin {}", words.collect::<Vec<String>>().join(" "));
         let request =
             Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
         let judged: Vec<_> =
@@ -88,7 +88,7 @@ fn list(
             }
             (outcome, _) => outcome,
         };
-        let (words, line, fields): (String, Option<String>, Vec<Value>) = match outcome {
+        let (words, line, fields) = match outcome {
             Ok((phrase, fields)) => (localizer.localize(&phrase), Some(line), fields),
             Err(reason) => (
                 localizer.localize(&reason),
@@ -98,11 +98,10 @@ fn list(
             ),
         };
         let parameter = |parameter: &catalog::Parameter| {
-            let field: &Field = &catalog.kind(verb.kind).fields[parameter.column];
-            let is_text: bool = field.value_type.is(Scalar::Text);
+            let field = &catalog.kind(verb.kind).fields[parameter.column];
+            let is_text = field.value_type.is(Scalar::Text);
             // A default may come from a hidden field.
-            let usual: Option<&Value> =
-                fields.get(parameter.column).filter(|_| localizer.audience == Audience::Author);
+            let usual = fields.get(parameter.column).filter(|_| localizer.audience == Audience::Author);
             let is_asked =
                 parameter.default.is_none() || parameter.drives.is_some() || judged.contains(&field.name);
             (line.is_some() && (is_text || is_asked)).then(|| Parameter {
@@ -116,11 +115,11 @@ fn list(
                 is_text,
             })
         };
-        let is_general: bool = verb
+        let is_general = verb
             .targets
             .iter()
             .all(|role| catalog.relation(verb.kind).roles[*role].needs == InterfaceId::OBJECT);
-        let title: String = [action.clone()].into_iter().chain(others).collect::<Vec<String>>().join(" ");
+        let title = [action.clone()].into_iter().chain(others).collect::<Vec<String>>().join(" ");
         (
             is_general,
             MenuItem {
@@ -159,7 +158,7 @@ pub(crate) fn lines(
             }
         )
     });
-    let stop: Option<String> =
+    let stop =
         actor.filter(|_| item.interrupts).map(|actor| format!("{} stop", script_name(&world.name(actor))));
     stop.into_iter().chain(item.line.clone().map(|line| line + &settings.collect::<String>())).collect()
 }
@@ -167,21 +166,21 @@ pub(crate) fn lines(
 /// If the verb moves its actor and needs only a position, returns the name of that parameter.
 fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
     let mut required = verb.parameters.iter().filter(|parameter| parameter.default.is_none());
-    let field: &Field = &catalog.kind(verb.kind).fields[required.next()?.column];
-    let is_place: bool =
+    let field = &catalog.kind(verb.kind).fields[required.next()?.column];
+    let is_place =
         field.value_type.is(Scalar::Vector) && field.value_type.unit.dimension == Dimension::LENGTH;
-    let moves: bool = verb.changes.iter().any(|change| change.ends_with("object.position"));
+    let moves = verb.changes.iter().any(|change| change.ends_with("object.position"));
     (is_place && moves && verb.targets.is_empty() && required.next().is_none()).then_some(&field.name)
 }
 
 /// The script line that walks to the spot, or to a free spot near it.
 pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
-    let world: World = simulation.world().clone();
-    let (verb, parameter): (&Verb, &str) =
+    let world = simulation.world().clone();
+    let (verb, parameter) =
         world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
-    let from: Vec3 = world.pose(actor)?.position.as_vec3();
+    let from = world.pose(actor)?.position.as_vec3();
     let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0;
-    let value_type: &storm_world::ValueType =
+    let value_type =
         &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
     let is_open = |spot: &glam::DVec3| {
         let setting = storm_world::Setting {
@@ -202,6 +201,6 @@ pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> 
         [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * WALK_TOLERANCE * share)
     };
     let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
-    let [x, y, z]: [f64; 3] = spots.find(is_open).unwrap_or(rounded(spot)).to_array();
+    let [x, y, z] = spots.find(is_open).unwrap_or(rounded(spot)).to_array();
     Some(format!("begin {} {} {parameter}=[{x} m, {y} m, {z} m]", script_name(&world.name(actor)), verb.name))
 }

@@ -17,7 +17,6 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::Arc;
 
-use storm_behavior::{Behavior, Visit};
 use storm_pack::{Diagnostic, Loader, Scenario, SourceFile};
 use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
 use storm_recording::Recording;
@@ -98,14 +97,13 @@ impl LiveSession {
         script: Option<Script>,
         file: Option<File>,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let version: Arc<ContentVersion> = ContentVersion::new(scenario, &options)?;
+        let version = ContentVersion::new(scenario, &options)?;
         Ok(Self::of(Playhead::start(|listener| Session::recorded(version, options, file, listener))?, script))
     }
 
     /// Opens a recording for playback, positioned at its start.
     pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
-        let mut playhead: Playhead =
-            Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
+        let mut playhead = Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
         playhead.show_recorded(&recording.log());
         Ok(Self { is_replay: true, ..Self::of(playhead, None) })
     }
@@ -121,7 +119,7 @@ impl LiveSession {
     }
 
     fn of(playhead: Playhead, script: Option<Script>) -> Self {
-        let version: Arc<ContentVersion> = playhead.version().clone();
+        let version = playhead.version().clone();
         Self {
             focus: Focus { actor: version.presenter().stage.actors.first().copied(), ..Focus::default() },
             playhead,
@@ -159,7 +157,7 @@ impl LiveSession {
     }
 
     pub fn handle_command(&mut self, command: Command) {
-        let count: usize = self.presenter().stage.things.len();
+        let count = self.presenter().stage.things.len();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         match command {
             Command::Seek(_) | Command::Step(_) | Command::BackToStep | Command::PlayScript
@@ -186,19 +184,18 @@ impl LiveSession {
                 }
             }
             Command::Watch { actor, selected, all_relations } => {
-                let actor: Option<ThingId> =
-                    actor.filter(|actor| self.presenter().stage.actors.contains(actor));
+                let actor = actor.filter(|actor| self.presenter().stage.actors.contains(actor));
                 self.focus = Focus { actor, selected: known(selected), all_relations };
             }
             Command::Ask(thing) => (self.menu_target, self.menu) = (known(thing), None),
             Command::Choose { item, values } => {
-                let actor: Option<ObjectId> = self.focus.actor.map(object);
+                let actor = self.focus.actor.map(object);
                 menu::lines(self.playhead.world(), actor, &item, &values)
                     .iter()
                     .for_each(|line| self.run_user_line(line));
             }
             Command::Go(spot) => {
-                let line: Option<String> = self
+                let line = self
                     .focus
                     .actor
                     .and_then(|actor| menu::walk(self.playhead.simulation(), object(actor), spot));
@@ -273,8 +270,8 @@ impl LiveSession {
     }
 
     fn play_own_script(&mut self) {
-        let latest: Arc<ContentVersion> = self.playhead.latest().clone();
-        let file: Option<Arc<SourceFile>> = self.story.clone().or_else(|| latest.scenario.script.clone());
+        let latest = self.playhead.latest().clone();
+        let file = self.story.clone().or_else(|| latest.scenario.script.clone());
         if let Some(file) = file.as_ref().filter(|_| latest.presenter().stage.has_script) {
             self.playhead.restart();
             (self.script, self.playing, self.is_paused) = (self.compile(file).into(), None, false);
@@ -290,14 +287,14 @@ impl LiveSession {
         while self.playhead.is_at_end()
             && let Some(line) = self.script.pop_front()
         {
-            let start: u64 = self.playhead.world().tick();
+            let start = self.playhead.world().tick();
             if self.playhead.execute(&line, true).0 != ScriptResult::Passed {
                 self.script.clear();
             }
             self.playing = Some((line, start));
         }
         self.sync_stage();
-        let visits: Vec<Visit> = self.playhead.advance(self.debugger.trace());
+        let visits = self.playhead.advance(self.debugger.trace());
         self.playing.take_if(|_| self.playhead.is_at_end());
         self.sync_stage();
         if let Some(plot) = &mut self.plot {
@@ -313,7 +310,7 @@ impl LiveSession {
 
     /// Collects the hints that are ready. Returns whether the frame has changed.
     pub fn poll_hints(&mut self) -> bool {
-        let actor: Option<ThingId> = self
+        let actor = self
             .focus
             .actor
             .filter(|_| !self.is_replay && self.playhead.session.options.mode != Mode::Demonstrate);
@@ -321,8 +318,8 @@ impl LiveSession {
     }
 
     pub fn frame(&self) -> Frame {
-        let mut frame: Frame = self.presenter().frame(self.playhead.world());
-        let (first, last): (u64, u64) = self.playhead.span();
+        let mut frame = self.presenter().frame(self.playhead.world());
+        let (first, last) = self.playhead.span();
         frame.clock = Clock {
             first,
             last,
@@ -334,7 +331,7 @@ impl LiveSession {
             is_present_only: false,
         };
         frame.take = self.playhead.take() + self.stage_changes;
-        let behavior: &Behavior = &self.playhead.state().behavior;
+        let behavior = &self.playhead.state().behavior;
         frame.has_trees = self.presenter().localizer.audience == Audience::Author && !behavior.is_dormant();
         frame.trees = self.debugger.describe(self.playhead.state(), self.playhead.take());
         frame.showings = self.playhead.history_and_end().0.story_log.scenes_between(
@@ -353,8 +350,8 @@ impl LiveSession {
 
     /// The requested menu, if it has changed since it was last returned.
     pub fn changed_menu(&mut self) -> Option<Menu> {
-        let actor: Option<ThingId> = self.focus.actor;
-        let thing: ThingId = self.menu_target?;
+        let actor = self.focus.actor;
+        let thing = self.menu_target?;
         let is_assessed = self.playhead.session.is_assessing();
         let items = actor.map(|actor| {
             menu::entries(
@@ -365,18 +362,18 @@ impl LiveSession {
                 is_assessed,
             )
         });
-        let menu: Menu = Menu { thing, items: items.unwrap_or_default() };
+        let menu = Menu { thing, items: items.unwrap_or_default() };
         (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
     }
 
     /// Takes the unsent stage, log entries and plot points. A long plot is computed a part at each call.
     pub fn take_updates(&mut self) -> Vec<Update> {
         const TICKS_AT_A_TIME: u64 = 90;
-        let plot: Option<Update> = self.plot.as_mut().and_then(|plot| {
+        let plot = self.plot.as_mut().and_then(|plot| {
             self.playhead.extend_plot(plot, TICKS_AT_A_TIME);
             plot.take_update()
         });
-        let stage: Option<Update> =
+        let stage =
             std::mem::take(&mut self.is_stage_unsent).then(|| Update::Stage(self.presenter().stage.clone()));
         stage.into_iter().chain(self.playhead.take_log_update()).chain(plot).collect()
     }

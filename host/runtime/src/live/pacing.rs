@@ -43,21 +43,21 @@ impl LiveSession {
         updates.send(Update::Frame(Arc::new(self.frame())))?;
         // Time starts with the viewer's first command, so that nothing is missed while its window opens.
         let Ok(first) = commands.recv() else { return Ok(()) };
-        let mut pending: Vec<Command> = vec![first];
+        let mut pending = vec![first];
         let mut owed: f64 = 0.0;
-        let mut counted: Instant = Instant::now();
-        let mut menu_checked: Instant = Instant::now();
+        let mut counted = Instant::now();
+        let mut menu_checked = Instant::now();
         loop {
-            let mut is_stale: bool = !pending.is_empty();
-            let is_menu_due: bool = menu_checked.elapsed() >= MENU_INTERVAL;
-            let looks_at_menu: bool = is_stale || (is_menu_due && !self.is_paused);
+            let mut is_stale = !pending.is_empty();
+            let is_menu_due = menu_checked.elapsed() >= MENU_INTERVAL;
+            let looks_at_menu = is_stale || (is_menu_due && !self.is_paused);
             // A drag sends many seeks in a row, and only the last needs simulating.
             pending.reverse();
             pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
             pending.drain(..).rev().for_each(|command| self.handle_command(command));
 
-            let now: Instant = Instant::now();
-            let rate: f64 = f64::from(TICKS_PER_SECOND) * f64::from(self.speed);
+            let now = Instant::now();
+            let rate = f64::from(TICKS_PER_SECOND) * f64::from(self.speed);
             owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
             (owed, counted) = (owed.min(1.0 + LAG_SECONDS_AT_MOST * rate), now);
             while owed >= 1.0 && !self.is_thinking() && now.elapsed() < SHORTEST_FRAME {
@@ -72,16 +72,16 @@ impl LiveSession {
                 announce(tick, &report);
                 is_stale = true;
             }
-            let menu: Option<Update> = looks_at_menu.then(|| self.changed_menu()).flatten().map(Update::Menu);
-            let frame: Option<Update> = is_stale.then(|| Update::Frame(Arc::new(self.frame())));
+            let menu = looks_at_menu.then(|| self.changed_menu()).flatten().map(Update::Menu);
+            let frame = is_stale.then(|| Update::Frame(Arc::new(self.frame())));
             self.take_updates()
                 .into_iter()
                 .chain(frame)
                 .chain(menu)
                 .try_for_each(|update| updates.send(update))?;
 
-            let until_tick: Duration = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
-            let pause: Duration =
+            let until_tick = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
+            let pause =
                 if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, MENU_INTERVAL) };
             match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
                 Ok(command) => pending.extend([command].into_iter().chain(commands.try_iter())),

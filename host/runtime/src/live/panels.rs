@@ -45,8 +45,7 @@ impl Focus {
             .collect();
         frame.sheet = self.selected.and_then(|thing| sheet(thing, version, world, localizer));
         let relation = |relation: ObjectId| {
-            let (_, roles): (_, &[Value]) =
-                world.roles(relation).filter(|_| !world.is_structural(relation))?;
+            let (_, roles) = world.roles(relation).filter(|_| !world.is_structural(relation))?;
             let participants = roles.iter().flat_map(Value::objects).filter(|each| !world.is_resource(*each));
             Some(Relation {
                 words: localizer.localize(&world.describe(relation)?),
@@ -68,7 +67,7 @@ fn sheet(
     world: &World,
     localizer: &Localizer,
 ) -> Option<storm_protocol::Sheet> {
-    let sheet: Sheet = Sheet::of(object(thing), version, world, localizer.audience)?;
+    let sheet = Sheet::of(object(thing), version, world, localizer.audience)?;
     let reading = |(name, datum): (String, Datum)| Reading {
         words: localizer.datum(&datum),
         label: localizer.word(&name).replace('_', " "),

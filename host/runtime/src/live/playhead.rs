@@ -42,8 +42,8 @@ impl Playhead {
         open: impl FnOnce(Listener) -> Result<Session<'static>, Error>,
     ) -> Result<Self, Error> {
         let reports: Rc<RefCell<Vec<(u64, Report)>>> = Rc::default();
-        let queue: Rc<RefCell<Vec<(u64, Report)>>> = reports.clone();
-        let mut playhead: Self = Self {
+        let queue = reports.clone();
+        let mut playhead = Self {
             session: open(Box::new(move |tick, report| queue.borrow_mut().push((tick, report))))?,
             past: None,
             reports,
@@ -85,14 +85,14 @@ impl Playhead {
 
     /// Polls the coach, and returns whether the lesson panel has changed.
     pub(super) fn poll_hints(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
-        let has_changed: bool = coach.poll(&mut self.session, self.past.as_ref(), actor);
+        let has_changed = coach.poll(&mut self.session, self.past.as_ref(), actor);
         self.log_reports(true);
         has_changed
     }
 
     /// Rewinds to the start of the step that is shown, and discards the later ticks.
     pub(super) fn back_to_step(&mut self, actor: Option<ObjectId>) {
-        let tick: u64 = self.session.start_of_step(self.state(), actor);
+        let tick = self.session.start_of_step(self.state(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
         (self.past, self.take, self.latest_shown_tick, self.changed_from) =
             (None, self.take + 1, tick, Some(0));
@@ -153,7 +153,7 @@ impl Playhead {
     }
 
     pub(super) fn summary(&self) -> RunSummary {
-        let tick: u64 = self.session.world().tick();
+        let tick = self.session.world().tick();
         RunSummary {
             standing: self.session.standing(),
             tick,
@@ -163,7 +163,7 @@ impl Playhead {
     }
 
     pub(super) fn advance(&mut self, trace: Trace) -> Vec<Visit> {
-        let visits: Vec<Visit> = match &mut self.past {
+        let visits = match &mut self.past {
             Some(past) => self.session.history.replay(past, trace),
             None => self.session.idle_traced(trace),
         };
@@ -174,8 +174,8 @@ impl Playhead {
     }
 
     pub(super) fn seek(&mut self, tick: u64) {
-        let (first, last): (u64, u64) = self.span();
-        let tick: u64 = tick.clamp(first, last);
+        let (first, last) = self.span();
+        let tick = tick.clamp(first, last);
         if tick != self.world().tick() {
             self.past = (tick < last).then(|| self.session.history.simulation_at(tick));
             self.latest_shown_tick = self.latest_shown_tick.max(tick);
@@ -186,24 +186,24 @@ impl Playhead {
     /// Carries out a line at the shown tick, and also returns whether it changed the run. A change discards
     /// the later ticks, but a query or a refusal keeps them.
     pub(super) fn execute(&mut self, line: &Line, is_scripted: bool) -> (ScriptResult, bool) {
-        let is_due: bool = !self.session.is_reload_rejected || self.is_looking_back();
+        let is_due = !self.session.is_reload_rejected || self.is_looking_back();
         if line.advances_run() && is_due && !Arc::ptr_eq(self.version(), self.latest()) {
             self.truncate();
             self.session.is_reload_rejected = false;
             self.session.reload_latest();
         }
-        let before: SimState = self.state().clone();
-        let future: Option<(Simulation, History)> = self.past.take().map(|past| {
+        let before = self.state().clone();
+        let future = self.past.take().map(|past| {
             (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
         });
         self.session.history.forget_after(before.tick());
-        let script_result: ScriptResult = self.session.execute(line);
-        let has_jumped: bool = line.is_jump() && script_result == ScriptResult::Passed;
-        let has_changed: bool = has_jumped || self.session.world().tick() != before.tick();
+        let script_result = self.session.execute(line);
+        let has_jumped = line.is_jump() && script_result == ScriptResult::Passed;
+        let has_changed = has_jumped || self.session.world().tick() != before.tick();
         if has_jumped {
             self.take += 1;
             self.changed_from = Some(0);
-            let (first, last): (u64, u64) = self.span();
+            let (first, last) = self.span();
             self.log.drop_from(if first == last { 0 } else { last + 1 });
             self.latest_shown_tick = last;
         } else if has_changed {
@@ -233,7 +233,7 @@ impl Playhead {
 
     /// Makes the shown tick the end of the run.
     fn truncate(&mut self) {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         if let Some(past) = self.past.take() {
             self.session.simulation = past;
             self.session.history.forget_after(tick);
@@ -247,24 +247,24 @@ impl Playhead {
     /// `keeps_future`, or if the user's own later inputs would be lost, the reload applies at the end of the
     /// run instead.
     pub(super) fn reload(&mut self, reload: Reload, keeps_future: bool) -> bool {
-        let tick: u64 = self.world().tick();
-        let has_loaded: bool = matches!(reload, Reload::Ready { .. });
-        let keeps_future: bool = keeps_future
+        let tick = self.world().tick();
+        let has_loaded = matches!(reload, Reload::Ready { .. });
+        let keeps_future = keeps_future
             || self.session.history.next_input(tick).is_some_and(|input| input <= self.latest_shown_tick);
-        let future: Option<(Simulation, History)> = self.past.take_if(|_| !keeps_future).map(|past| {
+        let future = self.past.take_if(|_| !keeps_future).map(|past| {
             let future =
                 (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone());
             self.session.history.forget_after(tick);
             future
         });
         self.session.reload(reload);
-        let has_applied: bool = has_loaded && !self.session.is_reload_rejected;
-        let has_cut: bool = has_applied && future.is_some();
+        let has_applied = has_loaded && !self.session.is_reload_rejected;
+        let has_cut = has_applied && future.is_some();
         if has_applied && self.past.is_none() {
             self.log.drop_from(tick + 1);
             self.truncate();
         } else if has_applied {
-            let (first, last): (u64, u64) = self.span();
+            let (first, last) = self.span();
             self.seek(tick.max(first));
             self.add_log_entry(
                 Tone::Notice,
@@ -286,7 +286,7 @@ impl Playhead {
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
-        let mut reports: Vec<(u64, Report)> = self.reports.take();
+        let mut reports = self.reports.take();
         self.log.add_reports(&reports, &self.session.latest.localizer, is_scripted);
         reports.retain(|(_, report)| matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)));
         self.reload_reports.extend(reports);

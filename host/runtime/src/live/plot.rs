@@ -3,8 +3,8 @@
 use storm_behavior::Trace;
 use storm_protocol::{FieldName, Update};
 use storm_sim::Simulation;
-use storm_world::catalog::{Field, KindId};
-use storm_world::{Audience, ObjectId, Unit, World, seconds_in};
+use storm_world::catalog::Field;
+use storm_world::{Audience, Unit, World, seconds_in};
 
 use super::object;
 use crate::{ContentVersion, Session};
@@ -24,10 +24,10 @@ pub(crate) struct Plot {
 
 impl Plot {
     pub(crate) fn of(name: &FieldName, world: &World, audience: Audience) -> Option<Self> {
-        let object: ObjectId = object(name.thing);
-        let kind: KindId = *world.content().spec(object)?.archetype.kinds.get(name.section)?;
-        let fields: &[Field] = &world.catalog().kind(kind).fields;
-        let column: usize = Field::position(fields, &name.field).ok()?;
+        let object = object(name.thing);
+        let kind = *world.content().spec(object)?.archetype.kinds.get(name.section)?;
+        let fields = &world.catalog().kind(kind).fields;
+        let column = Field::position(fields, &name.field).ok()?;
         world.catalog().kind(kind).is_public(column).then(|| Self {
             names: [world.name(object), world.catalog().kind(kind).name.full.clone(), name.field.clone()],
             unit: fields[column].value_type.unit.clone(),
@@ -52,9 +52,9 @@ impl Plot {
     /// Takes up to `ticks` more samples.
     pub(crate) fn extend(&mut self, session: &Session<'_>, ticks: u64) {
         let (history, end) = (&session.history, &session.simulation);
-        let first: u64 = history.first_tick();
-        let last: u64 = end.world().tick();
-        let start: u64 = self.next_tick.max(first);
+        let first = history.first_tick();
+        let last = end.world().tick();
+        let start = self.next_tick.max(first);
         for tick in start..(start + ticks).min(last + 1) {
             match &mut self.past {
                 _ if tick == last => self.past = None,
@@ -72,15 +72,15 @@ impl Plot {
 
     fn sample(&self, version: &ContentVersion, world: &World) -> Option<f64> {
         let [object, kind, field] = &self.names;
-        let object: ObjectId = world.content().find(object)?;
-        let kind: KindId = *world
+        let object = world.content().find(object)?;
+        let kind = *world
             .content()
             .spec(object)?
             .archetype
             .kinds
             .iter()
             .find(|candidate| world.catalog().kind(**candidate).name.full == *kind)?;
-        let column: usize =
+        let column =
             world.catalog().kind(kind).fields.iter().position(|candidate| candidate.name == *field)?;
         world
             .field(object, kind, column)

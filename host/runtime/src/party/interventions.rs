@@ -21,12 +21,12 @@ impl SharedSession {
     /// Injects one of the scenario's faults. The members see only its consequences.
     pub fn inject(&mut self, fault: &str) -> Result<(), String> {
         self.select_seat(0);
-        let result: Result<(), Halt> = self.session.inject(fault);
+        let result = self.session.inject(fault);
         self.finish_waiting_lines(None);
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
-        let label: Option<String> = self
+        let label = self
             .world()
             .content()
             .defects
@@ -64,7 +64,7 @@ impl SharedSession {
     /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
     pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
         let start = || self.session.start_of_step(self.session.state(), Some(self.seats[seat].actor));
-        let tick: u64 = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
+        let tick = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
         let injections = if undoes_faults { Vec::new() } else { self.injections() };
         self.session.rewind_uncharged(tick);
         self.reset_after_jump();

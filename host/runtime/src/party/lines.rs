@@ -1,7 +1,6 @@
 //! The members' script lines: which are accepted, and when each is finished.
 
 use storm_pack::{Diagnostic, SourceFile};
-use storm_world::Event;
 
 use super::{MemberMessage, SharedSession, Waiting};
 use crate::script::authors_keyword;
@@ -47,7 +46,7 @@ impl SharedSession {
         if let Some(keyword) = authors_keyword(text) {
             return Err(localizer.text("for-authors", &[("keyword", keyword)]));
         }
-        let line: Option<Line> =
+        let line =
             Script::compile(&SourceFile::new("the line", text, number), &self.session.version().scenario)
                 .map_err(|diagnostics| {
                     diagnostics.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n")
@@ -63,18 +62,17 @@ impl SharedSession {
     pub(super) fn run_line(&mut self, seat: usize, number: usize, text: &str) {
         self.distribute_reports(None);
         self.select_seat(seat);
-        let read: Result<Option<Line>, String> = if self.is_at_limit() {
+        let read = if self.is_at_limit() {
             Err(self.localizer(seat).text("attempt-spent", &[]))
         } else {
             self.compile_line(seat, number, text)
         };
-        let line: Line = match read {
+        let line = match read {
             Ok(Some(line)) => line,
             Ok(None) => return,
             // The line never reached the simulation, so it need not be recorded.
             Err(message) => {
-                let done: Report =
-                    Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
+                let done = Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
                 return self.seats[seat].receive_reports(&[(self.session.world().tick(), done)], seat, true);
             }
@@ -100,12 +98,12 @@ impl SharedSession {
     /// Ends the waiting lines that the latest tick has finished.
     pub(super) fn finish_waiting_lines(&mut self, sender: Option<usize>) {
         self.distribute_reports(sender);
-        let events: Vec<Event> =
+        let events =
             self.session.shared.as_mut().map(|shared| std::mem::take(&mut shared.events)).unwrap_or_default();
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
             self.select_seat(seat);
-            let is_over: Result<bool, String> = self.session.is_wait_over(&line, &mut waiting, &events);
+            let is_over = self.session.is_wait_over(&line, &mut waiting, &events);
             self.distribute_reports(Some(seat));
             match is_over {
                 Ok(false) => self.seats[seat].pending = Some((line, waiting)),
@@ -134,7 +132,7 @@ impl SharedSession {
     }
 
     fn send_done(&mut self, seat: usize) {
-        let (number, has_failed): (u64, bool) = self.receipt(seat);
+        let (number, has_failed) = self.receipt(seat);
         self.seats[seat].messages.push(MemberMessage::Done { number, ok: !has_failed });
     }
 }

@@ -58,15 +58,14 @@ impl SharedSession {
         file: File,
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
-        let options: Options = Options { players, tracks_attempt: true, ..options };
-        let reports: Reports = Reports::default();
-        let version: Arc<ContentVersion> = ContentVersion::new(scenario, &options)?;
-        let queue: Reports = reports.clone();
-        let seats: Vec<Seat> = seats(members, &version)?;
-        let session: Session<'static> =
-            Session::recorded(version, options, Some(file), move |tick, report| {
-                queue.borrow_mut().push((tick, report))
-            })?;
+        let options = Options { players, tracks_attempt: true, ..options };
+        let reports = Reports::default();
+        let version = ContentVersion::new(scenario, &options)?;
+        let queue = reports.clone();
+        let seats = seats(members, &version)?;
+        let session = Session::recorded(version, options, Some(file), move |tick, report| {
+            queue.borrow_mut().push((tick, report))
+        })?;
         Ok(Self::of(session, reports, members, seats))
     }
 
@@ -78,19 +77,18 @@ impl SharedSession {
         members: &[Member],
         file: File,
     ) -> Result<Self, ReplayError> {
-        let options: Options = Options { tracks_attempt: true, ..Options::of_recording(recording) };
-        let mut session: Session<'static> =
-            Session::replay_with(recording, &mut scenarios, options, |_, _| {})?;
+        let options = Options { tracks_attempt: true, ..Options::of_recording(recording) };
+        let mut session = Session::replay_with(recording, &mut scenarios, options, |_, _| {})?;
         session
             .resume_recording(file, recording)
             .map_err(|error| ("cannot go on with the recording", error))?;
-        let reports: Reports = Reports::default();
-        let scenario: Arc<Scenario> = session.version().scenario.clone();
-        let queue: Reports = reports.clone();
+        let reports = Reports::default();
+        let scenario = session.version().scenario.clone();
+        let queue = reports.clone();
         session.listener = Box::new(move |tick, report| queue.borrow_mut().push((tick, report)));
-        let mut seats: Vec<Seat> = seats(members, session.version()).map_err(ReplayError::Damaged)?;
+        let mut seats = seats(members, session.version()).map_err(ReplayError::Damaged)?;
         for seat in &mut seats {
-            let last: Option<&Receipt> = recording.entries.iter().rev().find_map(|entry| match entry {
+            let last = recording.entries.iter().rev().find_map(|entry| match entry {
                 Entry::Receipt(receipt) if receipt.trainee == seat.receipt.trainee => Some(receipt),
                 _ => None,
             });
@@ -102,7 +100,7 @@ impl SharedSession {
     fn of(mut session: Session<'static>, reports: Reports, members: &[Member], seats: Vec<Seat>) -> Self {
         let people = members.iter().zip(&seats);
         session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
-        let mut shared: Self = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
+        let mut shared = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
         shared.select_seat(0);
         shared
     }
@@ -121,7 +119,7 @@ impl SharedSession {
     }
 
     fn distribute_reports(&mut self, sender: Option<usize>) {
-        let reports: Vec<(u64, Report)> = self.reports.take();
+        let reports = self.reports.take();
         for (position, seat) in self.seats.iter_mut().enumerate() {
             seat.receive_reports(&reports, position, sender == Some(position));
         }
@@ -152,7 +150,7 @@ impl SharedSession {
     }
 
     pub fn set_language(&mut self, seat: usize, language: &str) -> Result<(), Vec<Diagnostic>> {
-        let localizer: Localizer = Seat::localizer(language, &self.session.version().scenario)?;
+        let localizer = Seat::localizer(language, &self.session.version().scenario)?;
         (self.seats[seat].localizer, self.seats[seat].presenter) = (localizer, Default::default());
         Ok(())
     }
@@ -236,15 +234,15 @@ impl SharedSession {
         if self.is_sealed() {
             return;
         }
-        let text: String = self.session.version().localizer.text(id, arguments);
-        let report: Report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
+        let text = self.session.version().localizer.text(id, arguments);
+        let report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
         self.session.record_report(self.world().tick(), &report);
     }
 
     /// Sends a text to one member, as an event with this name.
     pub fn notify(&mut self, seat: usize, event: &str, text: String) {
-        let tick: u64 = self.world().tick();
-        let seat: &mut Seat = &mut self.seats[seat];
+        let tick = self.world().tick();
+        let seat = &mut self.seats[seat];
         if seat.window.is_none() {
             let json = serde_json::json!({ "event": event, "text": text, "tick": tick });
             seat.messages
@@ -254,7 +252,7 @@ impl SharedSession {
     }
 
     fn reset_after_jump(&mut self) {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         self.take += 1;
         for seat in &mut self.seats {
             seat.is_blocked = false;

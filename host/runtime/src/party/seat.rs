@@ -71,7 +71,7 @@ struct Pending {
 
 impl Seat {
     pub(super) fn new(member: &Member, version: &ContentVersion) -> Result<Self, Vec<Diagnostic>> {
-        let receipt: Receipt = Receipt { trainee: member.id.clone(), ..Receipt::default() };
+        let receipt = Receipt { trainee: member.id.clone(), ..Receipt::default() };
         Ok(Self {
             actor: ContentVersion::find_player(&version.scenario, &member.role)
                 .map_err(|problem: Problem| vec![problem.into()])?,
@@ -89,14 +89,14 @@ impl Seat {
     }
 
     pub(super) fn localizer(language: &str, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
-        let options: Options = Options { language: Some(language.to_owned()), ..Options::default() };
+        let options = Options { language: Some(language.to_owned()), ..Options::default() };
         Ok(Localizer { audience: storm_world::Audience::Trainee, ..options.localizer(scenario)? })
     }
 
     /// The receipt, if it has changed since it was last recorded.
     pub(super) fn changed_receipt(&mut self) -> Option<Receipt> {
         self.receipt.pending = self.pending.as_ref().and_then(|(line, waiting)| {
-            let text: String = line.origin.text().to_owned();
+            let text = line.origin.text().to_owned();
             serde_json::to_value(Pending { line: line.number, text, waiting: waiting.clone() }).ok()
         });
         (self.receipt != self.recorded).then(|| {

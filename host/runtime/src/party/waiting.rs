@@ -75,7 +75,7 @@ impl Session<'_> {
         waiting: &mut Waiting,
         events: &[Event],
     ) -> Result<bool, String> {
-        let now: u64 = self.world().tick();
+        let now = self.world().tick();
         match (waiting, &line.statement) {
             (Waiting::Time { until }, _) => Ok(now >= *until),
             (Waiting::Condition { deadline }, Statement::WaitUntil(condition, timeout)) => {
@@ -91,7 +91,7 @@ impl Session<'_> {
                     };
                     let (_, (actor, request)) = relations.remove(position);
                     if let Event::Ended { failure: Some(reason), .. } = event {
-                        let is_expected: bool = *expectation == Expectation::Try;
+                        let is_expected = *expectation == Expectation::Try;
                         self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
                     }
                 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use storm_protocol::{Clock, Command, Frame, Menu, Stage, ThingId, Tone, Update};
 use storm_training::{Action, Mode};
-use storm_world::{Audience, ObjectId};
+use storm_world::Audience;
 
 use super::SharedSession;
 use super::seat::Window;
@@ -27,7 +27,7 @@ impl SharedSession {
     /// Opens a viewer for the member, and returns the stage to send to it.
     pub fn open_window(&mut self, seat: usize) -> Arc<Stage> {
         self.distribute_reports(None);
-        let mut window: Window = Window::default();
+        let mut window = Window::default();
         window.focus.actor = self.actor(seat);
         let member = &mut self.seats[seat];
         (member.window, member.pending, member.messages) = (Some(window), None, Vec::new());
@@ -48,17 +48,17 @@ impl SharedSession {
     /// authors, or that look at the past, are ignored.
     pub fn handle_command(&mut self, seat: usize, number: Option<u64>, command: Command) {
         number.into_iter().for_each(|number| self.acknowledge_command(seat, number));
-        let actor: ObjectId = self.seats[seat].actor;
-        let count: usize = self.presenter(seat).stage.things.len();
-        let is_free: bool = !self.is_locked();
-        let tick: u64 = self.world().tick();
+        let actor = self.seats[seat].actor;
+        let count = self.presenter(seat).stage.things.len();
+        let is_free = !self.is_locked();
+        let tick = self.world().tick();
         let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         let (world, member) = (self.session.simulation.world(), &mut self.seats[seat]);
         let Some(window) = member.window.as_mut().filter(|_| number.is_some() || !command.changes_run())
         else {
             return;
         };
-        let mut lines: Vec<String> = Vec::new();
+        let mut lines = Vec::new();
         match command {
             Command::Watch { selected, all_relations, .. } => {
                 (window.focus.selected, window.focus.all_relations) = (known(selected), all_relations);
@@ -100,9 +100,8 @@ impl SharedSession {
     pub fn poll_hints(&mut self, seat: usize) -> bool {
         self.select_seat(seat);
         let member = &mut self.seats[seat];
-        let window: Option<&mut Window> =
-            member.window.as_mut().filter(|_| self.session.options.mode != Mode::Demonstrate);
-        let has_changed: bool =
+        let window = member.window.as_mut().filter(|_| self.session.options.mode != Mode::Demonstrate);
+        let has_changed =
             window.is_some_and(|window| window.coach.poll(&mut self.session, None, member.actor));
         self.distribute_reports(Some(seat));
         has_changed
@@ -110,7 +109,7 @@ impl SharedSession {
 
     pub fn frame(&self, seat: usize) -> Frame {
         let (member, tick) = (&self.seats[seat], self.world().tick());
-        let mut frame: Frame = self.presenter(seat).frame(self.world());
+        let mut frame = self.presenter(seat).frame(self.world());
         frame.take = self.take;
         frame.clock = Clock {
             last: tick,
@@ -136,11 +135,11 @@ impl SharedSession {
     pub fn take_updates(&mut self, seat: usize, looks_at_menu: bool) -> Vec<Update> {
         let member = &mut self.seats[seat];
         let Some(window) = &mut member.window else { return Vec::new() };
-        let plot: Option<Update> = window.plot.as_mut().and_then(|plot| {
+        let plot = window.plot.as_mut().and_then(|plot| {
             plot.extend(&self.session, PLOTTED_AT_A_TIME);
             plot.take_update()
         });
-        let menu: Option<Update> = window.menu_target.filter(|_| looks_at_menu).and_then(|thing| {
+        let menu = window.menu_target.filter(|_| looks_at_menu).and_then(|thing| {
             let is_assessed = self.session.is_assessing();
             let items = menu::entries(
                 &mut self.session.simulation,
@@ -149,7 +148,7 @@ impl SharedSession {
                 &member.localizer,
                 is_assessed,
             );
-            let menu: Menu = Menu { thing, items };
+            let menu = Menu { thing, items };
             (window.menu.as_ref() != Some(&menu)).then(|| Update::Menu(window.menu.insert(menu).clone()))
         });
         member.log.take_update().into_iter().chain(plot).chain(menu).collect()

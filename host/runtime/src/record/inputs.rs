@@ -40,7 +40,7 @@ fn value_from_json(json: &Json, content: &Content) -> Option<Value> {
 }
 
 pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::Input {
-    let world: &World = &state.world;
+    let world = &state.world;
     let name = |object: &ObjectId| world.name(*object);
     let values = |all: &[(String, Value)]| {
         all.iter().map(|(key, value)| (key.clone(), value_to_json(value, world))).collect()
@@ -79,7 +79,7 @@ pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::I
 
 /// None if the input names something that the state's content lacks.
 pub(super) fn from_recorded(input: &storm_recording::Input, state: &SimState) -> Option<Input> {
-    let content: &Content = state.world.content();
+    let content = state.world.content();
     let values = |call: &Call| -> Option<Vec<(String, Value)>> {
         call.values.iter().map(|(key, json)| Some((key.clone(), value_from_json(json, content)?))).collect()
     };
@@ -112,8 +112,7 @@ pub(super) fn from_recorded(input: &storm_recording::Input, state: &SimState) ->
         })
     };
     let event = |call: &Call| {
-        let tree: usize =
-            state.behavior.tree_set().trees.iter().position(|tree| tree.name.full == call.name)?;
+        let tree = state.behavior.tree_set().trees.iter().position(|tree| tree.name.full == call.name)?;
         Some(SmartEventRequest { tree, priority: call.priority, arguments: values(call)? })
     };
     Some(Input {

@@ -1,10 +1,9 @@
 //! Writes a session's inputs, reports, samples and hashes to its recording.
 use std::fs::File;
-use std::sync::Arc;
 
 use storm_language::Localizer;
-use storm_pack::{Archive, Sources};
-use storm_procedure::{Formula, Procedure, Progress};
+use storm_pack::Archive;
+use storm_procedure::{Formula, Progress};
 use storm_recording::{
     Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, RecordedEvent,
     Writer,
@@ -68,7 +67,7 @@ impl Recorder {
     }
 
     fn content(&mut self, version: &ContentVersion, tick: u64) -> Result<Content, Problem> {
-        let mut sources: Sources = version.scenario.sources.clone();
+        let mut sources = version.scenario.sources.clone();
         sources.merge(&version.presenter().sources);
         let Archive { main, files } = Archive::of(&version.scenario.file, &sources)?;
         Ok(Content {
@@ -80,7 +79,7 @@ impl Recorder {
 
     fn outline(&mut self, state: &SimState, localizer: &Localizer, played: Vec<String>) {
         let Some(progress) = &state.progress else { return };
-        let procedure: &Procedure = progress.procedure();
+        let procedure = progress.procedure();
         let step = |(position, step): (usize, &storm_procedure::Step)| {
             Some(OutlineStep {
                 id: step.id.clone(),
@@ -101,7 +100,7 @@ impl Recorder {
             title: localizer.localize(&progress.fill(title, &state.world)),
             unit: formula.expression.value_type().unit.symbol(),
         };
-        let outline: Outline = Outline {
+        let outline = Outline {
             steps: procedure.steps.iter().enumerate().filter_map(step).collect(),
             plots: procedure.plots.iter().map(plot).collect(),
             pictures: procedure
@@ -117,7 +116,7 @@ impl Recorder {
     /// Samples the plots. For a run of equal values, only the first and last samples are written.
     fn sample(&mut self, state: &SimState, progress: &Progress, audience: Audience) {
         let read = |(_, plot): &(_, Formula)| {
-            let si: f64 = progress.value(plot, &state.world, audience).ok()?.as_number();
+            let si = progress.value(plot, &state.world, audience).ok()?.as_number();
             storm_world::format_number(plot.expression.value_type().unit.value_in_unit(si)).parse().ok()
         };
         let values: Vec<Option<f64>> = progress.procedure().plots.iter().map(read).collect();
@@ -134,8 +133,8 @@ impl Recorder {
 impl Session<'_> {
     /// Must be called before the session has ticked or reported anything.
     pub(crate) fn start_recording(&mut self, file: File) -> Result<(), Problem> {
-        let version: &ContentVersion = self.version();
-        let header: Header = Header {
+        let version = self.version();
+        let header = Header {
             storm_recording: FORMAT,
             storm: env!("CARGO_PKG_VERSION").to_owned(),
             id: storm_recording::fresh_id(),
@@ -148,14 +147,14 @@ impl Session<'_> {
             players: self.options.players.clone(),
             trainee: self.options.trainee.clone(),
         };
-        let mut recorder: Recorder = Recorder::new(Writer::start(file, &header), header, 0);
+        let mut recorder = Recorder::new(Writer::start(file, &header), header, 0);
         recorder.attempt = self.options.tracks_attempt.then(|| Attempt::new(&recorder.header));
         self.continue_recording(recorder)
     }
 
     /// Records a start at tick 0, in a recording that already has its header.
     pub(crate) fn continue_recording(&mut self, mut recorder: Recorder) -> Result<(), Problem> {
-        let content: Content = recorder.content(self.version(), 0)?;
+        let content = recorder.content(self.version(), 0)?;
         recorder.add(&Entry::Start(content));
         recorder.outline(self.state(), &self.version().localizer, self.played_roles());
         (recorder.tick, recorder.sample, recorder.standing) = Default::default();
@@ -171,7 +170,7 @@ impl Session<'_> {
 
     pub(crate) fn record_tick(&mut self, input: &Input) {
         let (Some(recorder), state) = (&mut self.recorder, self.simulation.state()) else { return };
-        let tick: u64 = state.tick();
+        let tick = state.tick();
         recorder.sync_tick(tick - 1);
         recorder.tick = tick;
         if !input.is_empty() {
@@ -183,7 +182,7 @@ impl Session<'_> {
             // A debrief is read afterwards, when there is nothing left to give away.
             recorder.sample(state, progress, Audience::Author);
         }
-        let interval: u64 = u64::from(TICKS_PER_SECOND)
+        let interval = u64::from(TICKS_PER_SECOND)
             * (state.world.content().objects.len() as u64).div_ceil(OBJECTS_PER_HASH).max(1);
         if tick.is_multiple_of(interval) {
             recorder.add(&Entry::Hash { tick, hash: self.simulation.hash() });
@@ -191,7 +190,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_report(&mut self, tick: u64, report: &Report) {
-        let localizer: &Localizer = &self.history.version_at(self.simulation.world().tick()).localizer;
+        let localizer = &self.history.version_at(self.simulation.world().tick()).localizer;
         let Some(recorder) = &mut self.recorder else { return };
         let millis = recorder.writer.millis();
         let to_event = |report: &Report| RecordedEvent {
@@ -230,14 +229,14 @@ impl Session<'_> {
 
     /// Records that the run has been rewound to its current tick.
     pub(crate) fn record_rewind(&mut self) {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         self.recorder.iter_mut().for_each(|recorder| recorder.sync_tick(tick));
         self.record_standing();
     }
 
     pub(crate) fn record_reload(&mut self) {
-        let tick: u64 = self.world().tick();
-        let version: Arc<ContentVersion> = self.version().clone();
+        let tick = self.world().tick();
+        let version = self.version().clone();
         let played = self.played_roles();
         let Some(recorder) = &mut self.recorder else { return };
         recorder.sync_tick(tick);
@@ -250,9 +249,9 @@ impl Session<'_> {
     }
 
     pub(crate) fn record_load(&mut self, bytes: &[u8]) {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         if let Some(recorder) = &mut self.recorder {
-            let save: String = recorder.writer.add_file(bytes);
+            let save = recorder.writer.add_file(bytes);
             (recorder.tick, recorder.sample) = (tick, Default::default());
             recorder.add(&Entry::Load { tick, save });
         }
@@ -274,7 +273,7 @@ impl Session<'_> {
 
     /// Marks a point that the run can be resumed from, and returns once the mark is on the disk.
     pub(crate) fn commit(&mut self, receipts: Vec<Receipt>) -> Result<(), String> {
-        let tick: u64 = self.world().tick();
+        let tick = self.world().tick();
         self.record_rewind();
         if let Some(recorder) = &mut self.recorder {
             receipts.into_iter().for_each(|receipt| recorder.add(&Entry::Receipt(receipt)));
@@ -292,7 +291,7 @@ impl Session<'_> {
     /// Ends the recording. Returns the error if it could not be written in full.
     pub fn end_recording(&mut self, ok: bool) -> Option<String> {
         self.recorder.as_ref()?;
-        let end: Entry = Entry::End { tick: self.world().tick(), hash: self.hash(), ok };
+        let end = Entry::End { tick: self.world().tick(), hash: self.hash(), ok };
         self.record_rewind();
         self.recorder.iter_mut().for_each(|recorder| {
             recorder.add(&end);

@@ -1,6 +1,5 @@
 //! Replays a run from its recording alone, and checks it against the recorded hashes.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -47,7 +46,7 @@ pub fn recorded_scenario(
 ) -> Result<Arc<Scenario>, ReplayError> {
     let file =
         |(path, hash): (&String, &String)| recording.file(hash).map(|bytes| (path.clone(), bytes.into()));
-    let files: BTreeMap<String, Arc<[u8]>> = content
+    let files = content
         .files
         .iter()
         .map(file)
@@ -106,7 +105,7 @@ impl<'a> Session<'a> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
         };
-        let mut session: Self = Self::new(load_version(first, scenarios, &options)?, options, listener);
+        let mut session = Self::new(load_version(first, scenarios, &options)?, options, listener);
         let mut agreed: Option<u64> = None;
         for entry in &recording.entries[1..] {
             session.replay_entry(entry, recording, scenarios, agreed)?;
@@ -130,7 +129,7 @@ impl<'a> Session<'a> {
         agreed: Option<u64>,
     ) -> Result<(), ReplayError> {
         let diverged = |tick: u64| ReplayError::Diverged(Divergence { tick, agreed });
-        let reach: u64 = match entry {
+        let reach = match entry {
             Entry::Input(input) => input.tick.saturating_sub(1),
             Entry::Back { .. } | Entry::Load { .. } | Entry::Start(_) => 0,
             other => other.tick().unwrap_or(0),
@@ -144,7 +143,7 @@ impl<'a> Session<'a> {
         match entry {
             Entry::Start(content) => self.restart(load_version(content, scenarios, &self.options)?),
             Entry::Reload(content) => {
-                let version: Arc<ContentVersion> = load_version(content, scenarios, &self.options)?;
+                let version = load_version(content, scenarios, &self.options)?;
                 self.withheld = Some(Vec::new());
                 self.reload(Reload::Ready { version, files: Vec::new() });
                 self.withheld = None;
@@ -161,8 +160,7 @@ impl<'a> Session<'a> {
             }
             Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
             Entry::Load { save, .. } => {
-                let bytes: Vec<u8> =
-                    recording.file(save).map_err(|error| ("the recording is damaged", error))?;
+                let bytes = recording.file(save).map_err(|error| ("the recording is damaged", error))?;
                 self.load_bytes(&bytes)
                     .map_err(|error| ("the save in the recording cannot be loaded", error))?;
             }
@@ -190,7 +188,7 @@ impl<'a> Session<'a> {
 
     /// Continues recording into the file of the recording that this session was replayed from.
     pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
-        let mut recorder: Recorder =
+        let mut recorder =
             Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
         recorder.attempt = self.options.tracks_attempt.then(|| recording.attempt());
         for entry in &recording.entries {

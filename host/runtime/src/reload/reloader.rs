@@ -67,7 +67,7 @@ impl Reloader {
         sources.merge(&version.presenter().sources);
         let model_errors: BTreeSet<String> =
             version.presenter().model_errors.iter().map(Diagnostic::brief).collect();
-        let mut worker: Worker = Worker {
+        let mut worker = Worker {
             loader,
             file,
             options,
@@ -78,9 +78,9 @@ impl Reloader {
             model_errors,
         };
         worker.sent = worker.add_plugin_sources(worker.sources.on_disk(), &FileSnapshot::new());
-        let ((sender, reloads), is_wanted): (_, Arc<()>) = (mpsc::sync_channel(1), Arc::default());
-        let owner: Thread = thread::current();
-        let wanted: Weak<()> = Arc::downgrade(&is_wanted);
+        let ((sender, reloads), is_wanted) = (mpsc::sync_channel(1), Arc::default());
+        let owner = thread::current();
+        let wanted = Arc::downgrade(&is_wanted);
         thread::spawn(move || worker.run(&sender, &owner, &wanted));
         Self { reloads, _is_wanted: is_wanted }
     }
@@ -92,20 +92,20 @@ impl Reloader {
 
 impl Worker {
     fn run(mut self, reloads: &SyncSender<Reload>, owner: &Thread, is_wanted: &Weak<()>) {
-        let mut seen: FileSnapshot = self.sent.clone();
-        let mut tried: FileSnapshot = FileSnapshot::new();
+        let mut seen = self.sent.clone();
+        let mut tried = FileSnapshot::new();
         while is_wanted.strong_count() > 0 {
-            let now: FileSnapshot = self.snapshot(&seen);
+            let now = self.snapshot(&seen);
             if differences(&self.sent, &now).is_empty() {
                 seen = self.sent.clone();
                 self.watcher.wait(POLL);
                 continue;
             }
-            let noticed: Instant = Instant::now();
-            let built: Result<(), Vec<Diagnostic>> = self.build(&now);
-            let loading: FileSnapshot = self.snapshot(&now);
-            let mut read: Sources = Sources::default();
-            let version: Result<Arc<ContentVersion>, Vec<Diagnostic>> =
+            let noticed = Instant::now();
+            let built = self.build(&now);
+            let loading = self.snapshot(&now);
+            let mut read = Sources::default();
+            let version =
                 built.and_then(|()| self.refuse_emptied(&loading)).and_then(|()| self.load(&mut read));
             // A load that fails stops early, and what it did not reach still has to be watched.
             seen = if version.is_ok() { FileSnapshot::new() } else { loading.clone() };
@@ -123,9 +123,8 @@ impl Worker {
                 self.sources.merge(&read)
             }
             seen = self.add_plugin_sources(seen, &now);
-            let changed: Vec<PathBuf> = differences(&self.sent, &seen);
-            let quiet: Duration =
-                if version.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
+            let changed = differences(&self.sent, &seen);
+            let quiet = if version.is_ok() { self.quiet_needed(&changed, &seen) } else { SUSPECT_QUIET };
             if !self.wait_until_stable(&seen, &changed, noticed + quiet) {
                 continue;
             }
@@ -161,7 +160,7 @@ impl Worker {
             .collect();
         let is_known: Vec<bool> =
             self.projects.iter().map(|project| before.keys().any(|file| project.is_source(file))).collect();
-        let now: FileSnapshot = self.snapshot(&seen);
+        let now = self.snapshot(&seen);
         for (project, is_known) in self.projects.iter().zip(is_known) {
             let state =
                 if is_known { before } else { &now }.iter().filter(|(file, _)| project.is_source(file));
@@ -171,7 +170,7 @@ impl Worker {
     }
 
     fn build(&self, now: &FileSnapshot) -> Result<(), Vec<Diagnostic>> {
-        let changed: Vec<PathBuf> = differences(&self.sent, now);
+        let changed = differences(&self.sent, now);
         let explain =
             |error: BuildError| Diagnostic::from(Problem::new(error.to_string()).help(error.help()));
         let is_source = |file: &PathBuf| self.projects.iter().any(|project| project.is_source(file));
@@ -194,25 +193,24 @@ impl Worker {
     /// An empty file is valid TOML, and would take everything out of the scene.
     fn refuse_emptied(&self, now: &FileSnapshot) -> Result<(), Vec<Diagnostic>> {
         let is_emptied = |file: &PathBuf| {
-            let had_text: bool = self.sources.on_disk().get(file).copied().flatten().is_some();
+            let had_text = self.sources.on_disk().get(file).copied().flatten().is_some();
             had_text
                 && now.get(file) == Some(&Some(Digest::of(&[])))
                 && file.extension().is_some_and(|extension| extension == "toml")
         };
         let Some(file) = differences(&self.sent, now).into_iter().find(is_emptied) else { return Ok(()) };
-        let problem: Problem =
-            Problem::new(format!("`{}` is empty, as a save that fails leaves it", file.display()));
+        let problem = Problem::new(format!("`{}` is empty, as a save that fails leaves it", file.display()));
         Err(vec![problem.or_help("if that is meant, put a comment in it").into()])
     }
 
     fn load(&mut self, read: &mut Sources) -> Result<Arc<ContentVersion>, Vec<Diagnostic>> {
-        let file: Location = self.file.reopened().map_err(|problem| vec![problem.into()])?;
+        let file = self.file.reopened().map_err(|problem| vec![problem.into()])?;
         let Loaded { scenario, mut diagnostics, plugin_error_count: unloaded, sources } =
             self.loader.load(&Target::Scenario(file));
         // The other files loaded before, so their errors only follow from the plugins that failed to load.
         diagnostics.truncate(if unloaded > 0 { unloaded } else { usize::MAX });
         *read = sources;
-        let version: Arc<ContentVersion> = ContentVersion::new(
+        let version = ContentVersion::new(
             &scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?,
             &self.options,
         )?;
@@ -241,7 +239,7 @@ impl Worker {
     /// Whether the files stay as they were seen until the deadline, and until their writers have closed them.
     fn wait_until_stable(&mut self, seen: &FileSnapshot, changed: &[PathBuf], deadline: Instant) -> bool {
         while differences(seen, &self.snapshot(seen)).is_empty() {
-            let left: Duration = deadline.saturating_duration_since(Instant::now());
+            let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() && !changed.iter().any(|file| self.watcher.is_being_written(file)) {
                 return true;
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use storm_behavior::BehaviorEvent;
-use storm_pack::{Diagnostic, Scenario};
+use storm_pack::Diagnostic;
 use storm_sim::{Input, SimState, Simulation, Tick};
 use storm_world::{Event, Migration, MigrationError, PluginFailure, Plugins, Problem};
 
@@ -38,11 +38,11 @@ impl Session<'_> {
     }
 
     pub fn reload(&mut self, reload: Reload) {
-        let (version, files): (Arc<ContentVersion>, Vec<String>) = match reload {
+        let (version, files) = match reload {
             Reload::Ready { version, files } => (version, files),
             Reload::Failed(diagnostics) => return self.report(Report::ReloadFailed(diagnostics)),
         };
-        let migration: Result<Reloaded, Diagnostic> = self.migrate(&version);
+        let migration = self.migrate(&version);
         (self.latest, self.is_reload_rejected) = (version.clone(), migration.is_err());
         match migration {
             Ok(Reloaded { state, events, mut notes }) => {
@@ -61,7 +61,7 @@ impl Session<'_> {
                 self.simulation = version.simulate(state);
                 self.record_reload();
                 self.forget_plans();
-                let catalogues: Catalogues = Catalogues(version.scenario.catalogues.clone());
+                let catalogues = Catalogues(version.scenario.catalogues.clone());
                 self.report(Report::Reloaded { files, notes, catalogues });
                 self.report_world_events(&events, &[]);
             }
@@ -78,7 +78,7 @@ impl Session<'_> {
     }
 
     fn migrate(&self, new: &ContentVersion) -> Result<Reloaded, Diagnostic> {
-        let old: &ContentVersion = self.version();
+        let old = self.version();
         let is_known = |failure: &PluginFailure| {
             plugin_failures(&old.initial.events)
                 .any(|known| (&known.kind, &known.object) == (&failure.kind, &failure.object))
@@ -86,7 +86,7 @@ impl Session<'_> {
         if let Some(failure) = plugin_failures(&new.initial.events).find(|failure| !is_known(failure)) {
             return Err(failure_diagnostic(failure, "at the start"));
         }
-        let scenario: &Scenario = &new.scenario;
+        let scenario = &new.scenario;
         let is_recoded: Vec<bool> = scenario
             .plugins
             .iter()
@@ -94,7 +94,7 @@ impl Session<'_> {
             .collect();
         let mut old_code: Box<dyn Plugins> = old.plugins();
         let mut new_code: Box<dyn Plugins> = new.plugins();
-        let migration: Reloaded = match self.world().migrate(
+        let migration = match self.world().migrate(
             (&old.initial, old_code.as_mut()),
             (&new.initial, new_code.as_mut()),
             &is_recoded,
@@ -112,8 +112,7 @@ impl Session<'_> {
             },
             Err(MigrationError::Incompatible(problem)) => return Err(problem.into()),
             Err(MigrationError::Fact(fact)) => {
-                let help: Option<String> =
-                    Some("rewind to a moment that allows it, or start again".to_owned());
+                let help = Some("rewind to a moment that allows it, or start again".to_owned());
                 return Err(Diagnostic { help, ..scenario.explain(&fact, "made true now") });
             }
             Err(MigrationError::Hook(failure)) => return Err(failure_diagnostic(&failure, "to migrate")),

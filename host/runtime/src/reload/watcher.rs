@@ -43,9 +43,8 @@ impl Watcher {
     pub(super) fn new() -> Self {
         let (sender, events) = mpsc::channel();
         // Reading a file must not count, or each reload would cause the next.
-        let config: Config =
-            Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let notifier: Option<RecommendedWatcher> = RecommendedWatcher::new(sender, config)
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let notifier = RecommendedWatcher::new(sender, config)
             .inspect_err(|error| tracing::info!("files will be looked at once a second: {error}"))
             .ok();
         Self { notifier, events, folders: BTreeSet::new(), read: BTreeMap::new(), open: BTreeMap::new() }
@@ -106,13 +105,13 @@ impl Watcher {
     }
 
     fn digest(&mut self, file: &Path) -> Option<Digest> {
-        let about: fs::Metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
-        let real: PathBuf = file.canonicalize().ok()?;
-        let stamp: (Option<SystemTime>, u64) = (about.modified().ok(), about.len());
+        let about = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
+        let real = file.canonicalize().ok()?;
+        let stamp = (about.modified().ok(), about.len());
         if let Some((_, digest)) = self.read.get(&real).filter(|(known, _)| *known == stamp) {
             return Some(*digest);
         }
-        let digest: Digest = Digest::of(&fs::read(&real).ok()?);
+        let digest = Digest::of(&fs::read(&real).ok()?);
         self.read.insert(real, (stamp, digest));
         Some(digest)
     }

@@ -21,7 +21,7 @@ pub(super) struct Word {
 
 /// Writes an object's name for use in a script, with backquotes if they are needed.
 pub fn script_name(name: &str) -> String {
-    let is_plain: bool = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
+    let is_plain = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
     if is_plain && !KEYWORDS.contains(&name) && name != "because" {
         name.to_owned()
     } else {
@@ -32,7 +32,7 @@ pub fn script_name(name: &str) -> String {
 /// Quotes a text for a script. A quotation cannot end in a backslash, so a space is added after a final
 /// backslash.
 pub(crate) fn quote(text: &str) -> String {
-    let padding: &str = if text.ends_with('\\') { " " } else { "" };
+    let padding = if text.ends_with('\\') { " " } else { "" };
     format!("\"{}{padding}\"", text.replace('"', "\\\"").replace(['\n', '\r'], " "))
 }
 
@@ -42,11 +42,10 @@ fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut position: usize = 0;
     std::iter::from_fn(move || {
         loop {
-            let start: usize = position;
-            let next: char = text[position..].chars().next()?;
-            let is_in_word: bool = text[..start].ends_with(char::is_alphanumeric);
-            let quotation: Option<(String, usize)> =
-                if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
+            let start = position;
+            let next = text[position..].chars().next()?;
+            let is_in_word = text[..start].ends_with(char::is_alphanumeric);
+            let quotation = if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
             position += quotation.as_ref().map_or(next.len_utf8(), |(_, length)| *length);
             if quotation.is_none() {
                 return Some((start, next));
@@ -62,15 +61,15 @@ pub(super) fn without_comment(line: &str) -> &str {
 impl<'a> Cursor<'a> {
     /// Reads a quoted text, or everything up to the next space.
     pub(super) fn path(&mut self) -> Result<String, Problem> {
-        let rest: &str = self.rest();
+        let rest = self.rest();
         let bare = || {
             rest.split(char::is_whitespace)
                 .next()
                 .filter(|word| !word.is_empty())
                 .map(|word| (word.to_owned(), word.len()))
         };
-        let found: Option<(String, usize)> = quoted(rest).ok().flatten().or_else(bare);
-        let (path, length): (String, usize) = found.ok_or_else(|| self.expected("the name of a file"))?;
+        let found = quoted(rest).ok().flatten().or_else(bare);
+        let (path, length) = found.ok_or_else(|| self.expected("the name of a file"))?;
         self.position = self.text.trim_end().len() - rest.len() + length;
         Ok(path)
     }
@@ -81,8 +80,8 @@ impl<'a> Cursor<'a> {
 
     /// One cursor for each piece of the rest, between the `&`s that are outside brackets.
     pub(super) fn split(self) -> Vec<Self> {
-        let mut pieces: Vec<Self> = Vec::new();
-        let mut start: usize = self.position;
+        let mut pieces = Vec::new();
+        let mut start = self.position;
         let mut depth: i32 = 0;
         for (position, next) in unquoted(self.text).filter(|(position, _)| *position >= self.position) {
             depth += i32::from(matches!(next, '(' | '[')) - i32::from(matches!(next, ')' | ']'));
@@ -96,14 +95,14 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn rest(&mut self) -> &'a str {
-        let rest: &str = self.text[self.position..].trim_start();
+        let rest = self.text[self.position..].trim_start();
         self.position = self.text.len() - rest.len();
         rest
     }
 
     pub(super) fn expected(&mut self, what: &str) -> Problem {
-        let found: &str = self.rest().split_whitespace().next().unwrap_or_default();
-        let message: String = if found.is_empty() {
+        let found = self.rest().split_whitespace().next().unwrap_or_default();
+        let message = if found.is_empty() {
             format!("expected {what} here")
         } else {
             format!("expected {what}, found `{found}`")
@@ -112,8 +111,8 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn finish(&mut self) -> Result<(), Problem> {
-        let rest: &str = self.rest();
-        let mut problem: Problem = self.expected("the end of the line");
+        let rest = self.rest();
+        let mut problem = self.expected("the end of the line");
         if rest.starts_with(',') && rest[1..].starts_with(|next: char| next.is_ascii_digit()) {
             problem = Problem::ambiguous_comma().at(problem.span);
         }
@@ -123,17 +122,15 @@ impl<'a> Cursor<'a> {
     /// Reads up to a space or an `=`. Any piece of the word can be in quotes: `"oil can".spout`.
     pub(super) fn word(&mut self, what: &str) -> Result<Word, Problem> {
         self.rest();
-        let mut word: Word =
-            Word { text: String::new(), span: self.position..self.position, is_quoted: false };
+        let mut word = Word { text: String::new(), span: self.position..self.position, is_quoted: false };
         while let Some(next) =
             self.text[self.position..].chars().next().filter(|next| !next.is_whitespace() && *next != '=')
         {
-            let may_quote: bool = word.text.is_empty() || word.text.ends_with('.');
-            let quotation: Option<(String, usize)> =
-                quoted(if may_quote { &self.text[self.position..] } else { "" })
-                    .map_err(|problem| problem.shifted(self.position))?;
+            let may_quote = word.text.is_empty() || word.text.ends_with('.');
+            let quotation = quoted(if may_quote { &self.text[self.position..] } else { "" })
+                .map_err(|problem| problem.shifted(self.position))?;
             word.is_quoted |= quotation.is_some();
-            let (piece, length): (String, usize) = quotation.unwrap_or((next.to_string(), next.len_utf8()));
+            let (piece, length) = quotation.unwrap_or((next.to_string(), next.len_utf8()));
             word.text += &piece;
             self.position += length;
         }
@@ -143,8 +140,8 @@ impl<'a> Cursor<'a> {
 
     /// Runs `read`, and restores the position if it returns None.
     pub(super) fn attempt<Read>(&mut self, read: impl FnOnce(&mut Self) -> Option<Read>) -> Option<Read> {
-        let start: usize = self.position;
-        let result: Option<Read> = read(self);
+        let start = self.position;
+        let result = read(self);
         if result.is_none() {
             self.position = start;
         }
@@ -159,7 +156,7 @@ impl<'a> Cursor<'a> {
     /// Takes `name=`, if that is what comes next.
     pub(super) fn parameter(&mut self) -> Option<Word> {
         self.attempt(|cursor| {
-            let name: Word = cursor.word("").ok()?;
+            let name = cursor.word("").ok()?;
             cursor.rest().starts_with('=').then(|| cursor.position += 1).map(|()| name)
         })
     }
@@ -169,10 +166,9 @@ impl<'a> Cursor<'a> {
         &mut self,
         check: impl FnOnce(&Syntax, &str) -> Result<Checked, Problem>,
     ) -> Result<Checked, Problem> {
-        let source: &str = self.rest();
-        let start: usize = self.position;
-        let (syntax, length): (Syntax, usize) =
-            Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
+        let source = self.rest();
+        let start = self.position;
+        let (syntax, length) = Syntax::parse_start(source).map_err(|problem| problem.shifted(start))?;
         self.position += length;
         // For `1,5 bar`, report the ambiguous comma and not that `1` lacks a unit.
         if self.text[self.position..].starts_with(',') {

@@ -159,7 +159,7 @@ impl Line {
 /// Parses a line. In a pack's own script, paths are relative to the script's folder and must stay inside the
 /// pack.
 fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem> {
-    let mut statement: Statement = parse::statement(origin.text(), scenario)?;
+    let mut statement = parse::statement(origin.text(), scenario)?;
     if let (Statement::Save(file) | Statement::Load(file), Some((folder, pack))) =
         (&mut statement, &origin.file.home)
     {
@@ -174,7 +174,7 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
 pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
     const FOR_AUTHORS: [&str; 10] =
         ["save", "load", "story", "make", "inject", "start", "set", "trees", "demo", "draft"];
-    let mut cursor: cursor::Cursor<'_> = cursor::Cursor::new(cursor::without_comment(line).trim());
+    let mut cursor = cursor::Cursor::new(cursor::without_comment(line).trim());
     while ["refuse", "try", "begin"].iter().any(|expectation| cursor.keyword(expectation)) {}
     FOR_AUTHORS.into_iter().find(|keyword| cursor.keyword(keyword))
 }
@@ -182,8 +182,8 @@ pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
 impl Script {
     /// A script that only performs a story.
     pub fn of_story(story_files: StoryFiles, bound: Arc<BoundStory>, scenario: &Scenario) -> Self {
-        let text: String = stories::format_line(&story_files);
-        let origin: Origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
+        let text = stories::format_line(&story_files);
+        let origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
         Self { lines: vec![Line::new(origin, 1, Statement::Story(story_files, bound), scenario)] }
     }
 
@@ -198,8 +198,8 @@ impl Script {
     /// The files that must come with the script: its stories' files, and the saves that it loads without
     /// making them first.
     pub fn needed_files(&self) -> Vec<&Location> {
-        let mut made: Vec<&Location> = Vec::new();
-        let mut needed: Vec<&Location> = Vec::new();
+        let mut made = Vec::new();
+        let mut needed = Vec::new();
         for line in &self.lines {
             match &line.statement {
                 Statement::Save(file) => made.push(file),
@@ -213,22 +213,21 @@ impl Script {
 
     /// On failure, returns the errors of all lines and not just the first.
     pub fn compile(file: &Arc<SourceFile>, scenario: &Scenario) -> Result<Self, Vec<Diagnostic>> {
-        let mut lines: Vec<Line> = Vec::new();
-        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        let mut lines = Vec::new();
+        let mut diagnostics = Vec::new();
         let mut start: usize = 0;
         for (number, whole) in (file.first_line..).zip(file.text.split('\n')) {
-            let heading: Option<&str> = whole.trim_start().strip_prefix("##");
-            let text: &str = cursor::without_comment(whole).trim();
-            let indent: usize = whole.len() - whole.trim_start().len();
-            let origin: Origin =
-                Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
+            let heading = whole.trim_start().strip_prefix("##");
+            let text = cursor::without_comment(whole).trim();
+            let indent = whole.len() - whole.trim_start().len();
+            let origin = Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
             start += whole.len() + 1;
-            let statement: Result<Statement, Problem> = match heading {
+            let statement = match heading {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),
                 None if text.is_empty() => continue,
                 None => statement(&origin, scenario),
             };
-            let statement: Result<Statement, Vec<Diagnostic>> = match statement {
+            let statement = match statement {
                 Ok(Statement::UnreadStory(story_files)) => stories::read(story_files, &origin, scenario),
                 other => other.map_err(|problem| vec![origin.report_in(text, problem)]),
             };

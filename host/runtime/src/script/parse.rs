@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use storm_pack::{Location, Scenario};
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
-    Content, Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Syntax, ValueType,
-    constant, suggestion, ticks_in,
+    Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
+    suggestion, ticks_in,
 };
 
 use super::cursor::{Cursor, Word};
@@ -21,7 +21,7 @@ pub fn duration(text: &str) -> Result<u64, Problem> {
 }
 
 fn ticks(syntax: &Syntax) -> Result<u64, Problem> {
-    let seconds: f64 = constant(syntax, Some(&ValueType::quantity(Dimension::TIME)))?.0.as_number();
+    let seconds = constant(syntax, Some(&ValueType::quantity(Dimension::TIME)))?.0.as_number();
     if (0.0..=LONGEST_WAIT_SECONDS).contains(&seconds) {
         return Ok(ticks_in(seconds));
     }
@@ -45,10 +45,10 @@ pub(super) fn scope(scenario: &Scenario) -> Scope<'_> {
 
 /// `ACTOR answer TEXT`, unless a verb has that name.
 fn reply(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Option<Statement> {
-    let actor: ObjectId = object(cursor, &scope(scenario)).ok().filter(|_| cursor.keyword("answer"))?;
-    let rest: &str = cursor.rest();
+    let actor = object(cursor, &scope(scenario)).ok().filter(|_| cursor.keyword("answer"))?;
+    let rest = cursor.rest();
     let whole = storm_world::quoted(rest).ok().flatten().filter(|(_, length)| *length == rest.len());
-    let text: String = whole.map_or_else(|| rest.to_owned(), |(text, _)| text);
+    let text = whole.map_or_else(|| rest.to_owned(), |(text, _)| text);
     scenario
         .content
         .catalog
@@ -58,16 +58,16 @@ fn reply(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Option<Statement> {
 }
 
 pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Problem> {
-    let content: &Content = &scenario.content;
-    let mut cursor: Cursor<'_> = Cursor::new(text);
-    let scope: Scope<'_> = scope(scenario);
+    let content = &scenario.content;
+    let mut cursor = Cursor::new(text);
+    let scope = scope(scenario);
     let condition = |cursor: &mut Cursor<'_>| {
         cursor.expression(|syntax, source| Expression::explainable(syntax, source, &scope))
     };
     let time = |cursor: &mut Cursor<'_>| cursor.expression(|syntax, _| ticks(syntax));
-    let statement: Statement = match KEYWORDS.into_iter().find(|keyword| cursor.keyword(keyword)) {
+    let statement = match KEYWORDS.into_iter().find(|keyword| cursor.keyword(keyword)) {
         Some("wait") if cursor.keyword("until") => {
-            let until: Expression = condition(&mut cursor)?;
+            let until = condition(&mut cursor)?;
             Statement::WaitUntil(
                 until,
                 if cursor.keyword("within") { time(&mut cursor)? } else { ticks_in(DEFAULT_TIMEOUT_SECONDS) },
@@ -80,8 +80,8 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("demo") => Statement::Demo,
         Some("draft") => Statement::Draft(cursor.path()?),
         Some("inject") => {
-            let name: Word = cursor.word("the name of a fault")?;
-            let known: _ = content.defects.iter().map(|defect| &defect.name);
+            let name = cursor.word("the name of a fault")?;
+            let known = content.defects.iter().map(|defect| &defect.name);
             if known.clone().all(|fault_name| *fault_name != name.text) {
                 return Err(Problem::unknown("fault", &name.text, known).at(name.span));
             }
@@ -98,7 +98,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         },
         Some("offers") => Statement::Offers(object(&mut cursor, &scope)?),
         Some("hint") => {
-            let is_named: bool = !["", "exact"].contains(&cursor.rest().trim());
+            let is_named = !["", "exact"].contains(&cursor.rest().trim());
             Statement::Hint(
                 is_named.then(|| object(&mut cursor, &scope)).transpose()?,
                 cursor.keyword("exact"),
@@ -109,7 +109,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("load") => return path(&mut cursor).map(Location::Disk).map(Statement::Load),
         Some("trees") => Statement::ShowTrees(object(&mut cursor, &scope)?),
         Some("make") => {
-            let fact: &str = cursor.rest();
+            let fact = cursor.rest();
             return ImposedEffect::compile(fact, &Scope::of_scenario(content))
                 .map(Statement::Make)
                 .map_err(|problem| problem.shifted(text.len() - fact.len()));
@@ -118,7 +118,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("set") => trees::set(&mut cursor, scenario)?,
         Some("start") => return trees::start(cursor, Expectation::Plain, scenario),
         Some(keyword) => {
-            let expectation: Expectation = match keyword {
+            let expectation = match keyword {
                 "refuse" => Expectation::Refuse(None),
                 "try" if cursor.keyword("begin") => Expectation::TryBegin,
                 "try" => Expectation::Try,
@@ -137,8 +137,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
             let stop = |mut piece: Cursor<'_>| {
                 object(&mut piece, &scope).ok().filter(|_| piece.keyword("stop") && piece.rest().is_empty())
             };
-            let is_taken: bool =
-                content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty());
+            let is_taken = content.catalog.verbs().any(|verb| verb.name == "stop" && verb.targets.is_empty());
             return match cursor.split().into_iter().map(stop).collect::<Option<Vec<ObjectId>>>() {
                 Some(actors) if !is_taken => Ok(Statement::Stop(actors)),
                 _ => request_lines(Cursor::new(text), Expectation::Plain, scenario),
@@ -149,14 +148,14 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
 }
 
 pub(super) fn object(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<ObjectId, Problem> {
-    let word: Word = cursor.word("the name of an object")?;
+    let word = cursor.word("the name of an object")?;
     scope.find_object(&word.text).map_err(|problem| problem.at(word.span))
 }
 
 /// The rest of the line, with or without quotes.
 fn path(cursor: &mut Cursor<'_>) -> Result<PathBuf, Problem> {
-    let rest: &str = cursor.rest();
-    let word: Word = cursor.word("the name of a file")?;
+    let rest = cursor.rest();
+    let word = cursor.word("the name of a file")?;
     if word.is_quoted { cursor.finish().map(|()| PathBuf::from(word.text)) } else { Ok(PathBuf::from(rest)) }
 }
 
@@ -165,7 +164,7 @@ fn request_lines(
     mut expectation: Expectation,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let mut request_lines: Vec<RequestLine> = Vec::new();
+    let mut request_lines = Vec::new();
     for mut piece in cursor.split() {
         request_lines.push(request_line(&mut piece, scenario)?);
         if expectation == Expectation::Refuse(None) && piece.keyword("because") {
@@ -178,15 +177,15 @@ fn request_lines(
 
 fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestLine, Problem> {
     let (scope, catalog) = (scope(scenario), &scenario.content.catalog);
-    let first: Word = cursor.word("an actor")?;
-    let actor: ObjectId = scope.find_object(&first.text).map_err(|problem| {
-        let keyword: Option<String> =
+    let first = cursor.word("an actor")?;
+    let actor = scope.find_object(&first.text).map_err(|problem| {
+        let keyword =
             suggestion(&first.text, KEYWORDS).filter(|help| help.starts_with("did") && first.span.start == 0);
-        let help: Option<String> =
+        let help =
             problem.help.clone().filter(|help| help.starts_with("did")).or(keyword).or(problem.help.clone());
         problem.help(help).at(first.span.clone())
     })?;
-    let name: Word = cursor.word("a verb")?;
+    let name = cursor.word("a verb")?;
     let overloads: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name.text).collect();
     if overloads.is_empty() {
         if name.text == "stop" {
@@ -195,10 +194,10 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
             );
         }
         let known = catalog.verbs().map(|verb| verb.name.as_str()).chain(["stop", "answer"]);
-        let advice: String = format!("`offers {}` lists what can be done", first.text);
+        let advice = format!("`offers {}` lists what can be done", first.text);
         return Err(Problem::unknown("verb", &name.text, known).or_help(&advice).at(name.span));
     }
-    let mut request_line: RequestLine =
+    let mut request_line =
         RequestLine { actor, verb: name.text.clone(), targets: Vec::new(), settings: Vec::new() };
     let is_done = |cursor: &mut Cursor<'_>| {
         cursor.rest().is_empty() || cursor.rest().split_whitespace().next() == Some("because")
@@ -208,13 +207,13 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
             overloads.iter().map(|verb| format!("`{} {}`", first.text, catalog.usage(verb))).collect();
         format!("write {}", usages.join(" or "))
     };
-    let mut parameter: Option<Word> = cursor.parameter();
+    let mut parameter = cursor.parameter();
     while parameter.is_none() && !is_done(cursor) {
         // A word that resembles no name is more likely a preposition, or a value without its parameter's
         // name.
         request_line.targets.push(object(cursor, &scope).map_err(|problem| {
-            let listing: Option<&String> = problem.help.as_ref().filter(|help| help.starts_with("there is"));
-            let help: String = listing
+            let listing = problem.help.as_ref().filter(|help| help.starts_with("there is"));
+            let help = listing
                 .map(|listing| format!("{}; {listing}", usage()))
                 .or(problem.help.clone())
                 .unwrap_or_else(usage);
@@ -225,7 +224,7 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
     let fitting: Vec<&Verb> =
         overloads.iter().copied().filter(|verb| verb.targets.len() == request_line.targets.len()).collect();
     if fitting.is_empty() {
-        let count: String = if request_line.targets.len() == 1 {
+        let count = if request_line.targets.len() == 1 {
             "1 target".to_owned()
         } else {
             format!("{} targets", request_line.targets.len())
@@ -245,7 +244,7 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
             Problem::unknown("parameter", &name.text, fields.iter().map(|field| &field.name))
                 .at(name.span.clone())
         };
-        let field: &Field = fields.iter().find(|field| field.name == name.text).ok_or_else(unknown)?;
+        let field = fields.iter().find(|field| field.name == name.text).ok_or_else(unknown)?;
         if request_line.settings.iter().any(|(earlier, _)| *earlier == name.text) {
             return Err(Problem::new(format!("`{}` is given twice", name.text)).at(name.span));
         }

@@ -13,10 +13,10 @@ const KEYS: [&str; 4] = ["map", "state", "domain", "problem"];
 
 pub(super) fn parse(cursor: &mut Cursor<'_>) -> Result<StoryFiles, Problem> {
     let path = |cursor: &mut Cursor<'_>| cursor.path().map(|path| Location::Disk(path.into()));
-    let script: Location = path(cursor)?;
+    let script = path(cursor)?;
     let mut files: [Option<Location>; 4] = Default::default();
     while let Some(key) = cursor.parameter() {
-        let position: Option<usize> = KEYS.iter().position(|known| *known == key.text);
+        let position = KEYS.iter().position(|known| *known == key.text);
         files[position.ok_or_else(|| Problem::unknown("kind of file", &key.text, KEYS).at(key.span))?] =
             Some(path(cursor)?);
     }

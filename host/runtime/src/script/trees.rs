@@ -1,10 +1,9 @@
 //! Reads `start TREE …` and `set AGENT …`.
 
-use storm_behavior::TreeSet;
 use storm_pack::Scenario;
-use storm_world::{Expression, ObjectId, Problem, Scalar, Scope, ValueType, constant};
+use storm_world::{Expression, Problem, Scalar, Scope, ValueType, constant};
 
-use super::cursor::{Cursor, Word};
+use super::cursor::Cursor;
 use super::parse::{object, scope, setting};
 use super::{Expectation, StartLine, Statement};
 
@@ -17,9 +16,8 @@ fn argument(
     let Some(wanted) = wanted else {
         return cursor.expression(|syntax, source| Expression::from_syntax(syntax, source, scope, None));
     };
-    let is_place: bool = wanted.agrees_with(&ValueType::POSITION);
-    let named: Option<Expression> =
-        cursor.attempt(|cursor| setting(cursor, &ValueType::OBJECT, scope).ok().filter(|_| is_place));
+    let is_place = wanted.agrees_with(&ValueType::POSITION);
+    let named = cursor.attempt(|cursor| setting(cursor, &ValueType::OBJECT, scope).ok().filter(|_| is_place));
     named.map_or_else(|| setting(cursor, wanted, scope), Ok)
 }
 
@@ -28,13 +26,13 @@ pub(super) fn start(
     mut expectation: Expectation,
     scenario: &Scenario,
 ) -> Result<Statement, Problem> {
-    let tree_set: &TreeSet = &scenario.tree_set;
-    let scope: Scope<'_> = scope(scenario);
-    let name: Word = cursor.word("the name of a tree")?;
-    let tree: usize = tree_set
+    let tree_set = &scenario.tree_set;
+    let scope = scope(scenario);
+    let name = cursor.word("the name of a tree")?;
+    let tree = tree_set
         .find(&scenario.content, scenario.content.pack, &name.text)
         .map_err(|problem| problem.at(name.span.clone()))?;
-    let mut start: StartLine = StartLine { tree, priority: None, arguments: Vec::new() };
+    let mut start = StartLine { tree, priority: None, arguments: Vec::new() };
     while let Some(parameter) = cursor.parameter() {
         if start.arguments.iter().any(|(earlier, _)| *earlier == parameter.text) {
             return Err(Problem::new(format!("`{}` is given twice", parameter.text)).at(parameter.span));
@@ -42,7 +40,7 @@ pub(super) fn start(
         match tree_set.argument_type(tree, &parameter.text) {
             Ok(wanted) => start.arguments.push((parameter.text, argument(&mut cursor, wanted, &scope)?)),
             Err(_) if parameter.text == "priority" => {
-                let whole: ValueType = ValueType::plain(Scalar::Integer);
+                let whole = ValueType::plain(Scalar::Integer);
                 start.priority =
                     Some(cursor.expression(|syntax, _| constant(syntax, Some(&whole)))?.0.as_number() as i64);
             }
@@ -59,9 +57,9 @@ pub(super) fn start(
 }
 
 pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statement, Problem> {
-    let scope: Scope<'_> = scope(scenario);
-    let agent: ObjectId = object(cursor, &scope)?;
-    let mut entries: Vec<(String, Expression)> = Vec::new();
+    let scope = scope(scenario);
+    let agent = object(cursor, &scope)?;
+    let mut entries = Vec::new();
     while let Some(name) = cursor.parameter() {
         let lacking = || {
             Err(Problem::new(format!(

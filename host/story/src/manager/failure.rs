@@ -33,22 +33,22 @@ impl Failure {
     }
 
     pub(super) fn of_condition(self, condition: String, cause: Option<&Heading>) -> Self {
-        let since: String = match cause {
+        let since = match cause {
             Some(Heading { number, label, .. }) => format!("Step {number}, {label}, made it false"),
             None => "No step has made it true".to_owned(),
         };
-        let reason: String = format!("`{condition}` is false. {since}");
+        let reason = format!("`{condition}` is false. {since}");
         Self { condition: Some(condition), cause: cause.map(|cause| cause.number), ..self.because(&reason) }
     }
 
     pub(super) fn of_effect(self, effect: String) -> Self {
-        let reason: String = format!("it was performed, but `{effect}` is false afterwards");
+        let reason = format!("it was performed, but `{effect}` is false afterwards");
         Self { condition: Some(effect), ..self.because(&reason) }
     }
 
     pub(super) fn of_plan_error(plan_error: &DraftError) -> Self {
-        let failure: Self = Self::of_step(plan_error.step.as_ref());
-        let condition: String = plan_error.condition.clone();
+        let failure = Self::of_step(plan_error.step.as_ref());
+        let condition = plan_error.condition.clone();
         if let Some(reason) = &plan_error.reason {
             let cause = plan_error.cause.as_ref().map(|cause| cause.number);
             return Self { condition: Some(condition), cause, ..failure.because(reason) };
@@ -57,7 +57,7 @@ impl Failure {
     }
 
     pub(super) fn of_opening(effect: &ImposedEffect, reason: &Phrase) -> Self {
-        let message: String = format!(
+        let message = format!(
             "`{}` cannot be true at the start: {}",
             effect.text(),
             reason.to_english(Audience::Author)

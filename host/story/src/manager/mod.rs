@@ -57,7 +57,7 @@ impl StoryCommand {
 impl<'a> Manager<'a> {
     /// Resumes from `progress` if that is given.
     pub fn new(story: &'a Story, context: StoryContext<'a>, progress: Option<Progress>) -> Self {
-        let progress: Progress = progress.map_or_else(|| Progress::initial(story), Progress::without_marks);
+        let progress = progress.map_or_else(|| Progress::initial(story), Progress::without_marks);
         Self {
             performer: Performer { story, context, progress, problems: Vec::new() },
             history: WorldHistory::default(),
@@ -77,11 +77,11 @@ impl<'a> Manager<'a> {
 
     /// Once the story is over: how many steps were performed, and why it failed if it did.
     pub fn result(&self, world: &World) -> Option<(usize, Option<Failure>)> {
-        let story: &Story = self.performer.story;
-        let progress: &Progress = self.progress();
-        let has_nothing_left: bool = progress.failure.is_some()
+        let story = self.performer.story;
+        let progress = self.progress();
+        let has_nothing_left = progress.failure.is_some()
             || (progress.ready.is_empty() && progress.opened == story.opening.len());
-        let is_over: bool = has_nothing_left
+        let is_over = has_nothing_left
             && progress.running.is_empty()
             && world.tick() >= progress.last_finish + ticks_in(MARGIN_SECONDS);
         is_over.then(|| {
@@ -94,9 +94,9 @@ impl<'a> Manager<'a> {
 
     /// The command for the next tick, if any.
     pub fn next_command(&mut self, simulation: &Simulation) -> Option<StoryCommand> {
-        let story: &Story = self.performer.story;
-        let world: &World = simulation.world();
-        let progress: &mut Progress = &mut self.performer.progress;
+        let story = self.performer.story;
+        let world = simulation.world();
+        let progress = &mut self.performer.progress;
         if let Some((effect, _)) = story.opening.get(progress.opened).filter(|_| progress.failure.is_none()) {
             return Some(StoryCommand::Make(effect.clone()));
         }
@@ -110,8 +110,8 @@ impl<'a> Manager<'a> {
     }
 
     pub fn observe(&mut self, world: &World, tick: &Tick) {
-        let story: &Story = self.performer.story;
-        let progress: &mut Progress = &mut self.performer.progress;
+        let story = self.performer.story;
+        let progress = &mut self.performer.progress;
         if let Some((effect, is_needed)) =
             story.opening.get(progress.opened).filter(|_| progress.failure.is_none())
         {
@@ -134,8 +134,8 @@ impl<'a> Manager<'a> {
     }
 
     fn start_steps(&mut self, simulation: &Simulation) {
-        let story: &Story = self.performer.story;
-        let world: &World = simulation.world();
+        let story = self.performer.story;
+        let world = simulation.world();
         // A waiting step is tried again only when another finishes, unless it is merely delayed below.
         self.performer.progress.retry = u64::MAX;
         for step in self.progress().ready.clone() {
@@ -143,14 +143,14 @@ impl<'a> Manager<'a> {
                 continue;
             }
             if let Some((action_call, condition)) = self.performer.false_precondition(step, world) {
-                let progress: &Progress = self.progress();
+                let progress = self.progress();
                 let earlier = progress.ready.iter().chain(progress.running.keys()).any(|other| *other < step);
                 if story.is_sequence && earlier {
                     continue;
                 }
                 let holds = |world: &World| crate::action::holds(world, condition, &action_call.arguments);
-                let cause: Option<usize> = self.history.culprit(story, &story.steps[step], holds);
-                let text: String = self.performer.context.actions.0[action_call.action].format_condition(
+                let cause = self.history.culprit(story, &story.steps[step], holds);
+                let text = self.performer.context.actions.0[action_call.action].format_condition(
                     world,
                     condition,
                     &action_call.arguments,
@@ -176,15 +176,15 @@ impl<'a> Manager<'a> {
         if self.progress().running.is_empty() {
             return 0;
         }
-        let mut fork: Simulation = simulation.fork();
-        let mut rehearsal: Performer<'_> = self.performer.clone();
+        let mut fork = simulation.fork();
+        let mut rehearsal = self.performer.clone();
         rehearsal.start(step, fork.world());
         let mut last: (u64, Option<usize>) = (self.progress().last_finish, None);
         while !rehearsal.progress.running.is_empty() {
-            let tick: Tick = fork.tick(&StoryCommand::input(rehearsal.next_command(fork.world())));
+            let tick = fork.tick(&StoryCommand::input(rehearsal.next_command(fork.world())));
             for finished in rehearsal.observe(fork.world(), &tick) {
-                let gap: u64 = ticks_in(FINISH_GAP_SECONDS);
-                let apart: u64 = fork.world().tick() - last.0;
+                let gap = ticks_in(FINISH_GAP_SECONDS);
+                let apart = fork.world().tick() - last.0;
                 if apart < gap {
                     // If this step would finish first, it has to wait until after the other.
                     return if last.1 == Some(step) { gap + apart } else { (gap - apart).max(5) };
@@ -199,7 +199,7 @@ impl<'a> Manager<'a> {
                 .as_ref()
                 .is_some_and(|(number, ..)| *number != self.performer.story.steps[step].number())
         };
-        let has_upset: bool = rehearsal.problems.iter().any(|(other, _)| *other != step);
+        let has_upset = rehearsal.problems.iter().any(|(other, _)| *other != step);
         if has_upset || rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
             ticks_in(FINISH_GAP_SECONDS)
         } else {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use imbl::OrdSet;
-use storm_behavior::{BehaviorEvent, EndStatus, SmartEventInfo};
+use storm_behavior::{BehaviorEvent, EndStatus};
 use storm_sim::Tick;
 use storm_world::{Audience, ObjectId, Phrase, World};
 
@@ -74,8 +74,8 @@ impl Running {
     /// Applies a tick's results, and returns the first error. `has_command` is whether the tick carried this
     /// step's command.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick, has_command: bool) -> Result<(), String> {
-        let mut errors: Vec<String> = Vec::new();
-        let describe: _ = |reason: &Phrase| reason.to_english(Audience::Author);
+        let mut errors = Vec::new();
+        let describe = |reason: &Phrase| reason.to_english(Audience::Author);
         if has_command {
             self.started += 1;
             errors
@@ -86,7 +86,7 @@ impl Running {
             self.events.extend(tick.smart_event_results.iter().flatten());
         }
         for behavior_event in &tick.behavior_events {
-            let (event, error): (&SmartEventInfo, Option<String>) = match behavior_event {
+            let (event, error) = match behavior_event {
                 BehaviorEvent::Finished { event, status: EndStatus::Success, .. } => (event, None),
                 BehaviorEvent::Finished { event, reason, .. } => {
                     (event, reason.clone().or_else(|| Some(format!("its tree {} has failed", event.tree))))

@@ -68,7 +68,7 @@ impl<'a> Performer<'a> {
                 .iter()
                 .any(|claim| other.objects().any(|object| encloses(self.context.whole(*claim), object)))
         };
-        let first: usize =
+        let first =
             self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
         let (current, mut earlier) =
             (&self.story.steps[step], (first..step).filter(|other| !self.progress.done.contains(other)));
@@ -85,7 +85,7 @@ impl<'a> Performer<'a> {
         action_call: &ActionCall,
         world: &World,
     ) -> Result<Option<ObjectId>, String> {
-        let mut candidates: Vec<ObjectId> = mark.candidates(world, &action_call.arguments);
+        let mut candidates = mark.candidates(world, &action_call.arguments);
         if candidates.is_empty() {
             return Err(format!(
                 "there is no mark for `{}` in `{}`",
@@ -130,7 +130,7 @@ impl<'a> Performer<'a> {
     }
 
     pub(super) fn caption(&self, step: usize, world: &World) -> String {
-        let step: &Step = &self.story.steps[step];
+        let step = &self.story.steps[step];
         let action_caption = || {
             step.action_calls()
                 .last()
@@ -141,7 +141,7 @@ impl<'a> Performer<'a> {
 
     pub(super) fn start(&mut self, step: usize, world: &World) {
         let after = |seconds: f64| world.tick() + ticks_in(seconds);
-        let running: Running = Running {
+        let running = Running {
             lasts_until: after(SHORTEST_STEP_SECONDS),
             deadline: after(ACTION_SECONDS),
             ..Running::default()
@@ -161,16 +161,15 @@ impl<'a> Performer<'a> {
 
     pub(super) fn next_command(&mut self, world: &World) -> Option<StoryCommand> {
         for (step, running) in self.progress.running.clone() {
-            let command: Result<Option<StoryCommand>, String> =
-                match self.story.steps[step].parts.get(running.part) {
-                    Some(Part::Make(effect) | Part::MakeUnless(_, effect)) => {
-                        Ok(Some(StoryCommand::Make(effect.clone())))
-                    }
-                    Some(Part::Do(action_calls)) => action_calls
-                        .get(running.started)
-                        .map_or(Ok(None), |action_call| self.start_command(step, action_call, world)),
-                    None => Ok(None),
-                };
+            let command = match self.story.steps[step].parts.get(running.part) {
+                Some(Part::Make(effect) | Part::MakeUnless(_, effect)) => {
+                    Ok(Some(StoryCommand::Make(effect.clone())))
+                }
+                Some(Part::Do(action_calls)) => action_calls
+                    .get(running.started)
+                    .map_or(Ok(None), |action_call| self.start_command(step, action_call, world)),
+                None => Ok(None),
+            };
             match command {
                 Ok(None) => {}
                 Ok(command) => {
@@ -189,8 +188,8 @@ impl<'a> Performer<'a> {
         action_call: &ActionCall,
         world: &World,
     ) -> Result<Option<StoryCommand>, String> {
-        let action: &Action = self.action(action_call);
-        let before: Progress = self.progress.clone();
+        let action = self.action(action_call);
+        let before = self.progress.clone();
         let mut arguments: Vec<(String, Value)> = action
             .parameters
             .iter()
@@ -215,10 +214,10 @@ impl<'a> Performer<'a> {
 
     /// Applies a tick's results, and returns the steps that have finished.
     pub(super) fn observe(&mut self, world: &World, tick: &Tick) -> Vec<usize> {
-        let commanding_step: Option<usize> = self.progress.commanding_step.take();
+        let commanding_step = self.progress.commanding_step.take();
         let mut finished: Vec<usize> = Vec::new();
         for (step, mut running) in self.progress.running.clone() {
-            let result: Result<(), String> = running.observe(world, tick, commanding_step == Some(step));
+            let result = running.observe(world, tick, commanding_step == Some(step));
             self.progress.running.insert(step, running);
             match result {
                 Err(reason) if !self.story.steps[step].is_guessed => {
@@ -234,9 +233,9 @@ impl<'a> Performer<'a> {
 
     /// Moves a step on to its next part, if that is due. Returns whether the step has finished.
     fn advance(&mut self, position: usize, world: &World) -> bool {
-        let step: &Step = &self.story.steps[position];
-        let running: Running = self.progress.running[&position].clone();
-        let action_calls: &[ActionCall] = self.action_calls(position, running.part);
+        let step = &self.story.steps[position];
+        let running = self.progress.running[&position].clone();
+        let action_calls = self.action_calls(position, running.part);
         if running.part < step.parts.len() {
             if running.started < action_calls.len().max(1) || !running.events.is_empty() {
                 return false;
@@ -256,14 +255,13 @@ impl<'a> Performer<'a> {
                     self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
                 }
                 _ => {
-                    let lasts_until: u64 = running.lasts_until.max(
+                    let lasts_until = running.lasts_until.max(
                         world.tick() + if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 },
                     );
-                    let deadline: u64 = world.tick() + ticks_in(ACTION_SECONDS);
+                    let deadline = world.tick() + ticks_in(ACTION_SECONDS);
                     let is_needless =
                         |part: &&Part| matches!(part, Part::MakeUnless(check, _) if holds(world, check, &[]));
-                    let skipped: usize =
-                        step.parts[running.part + 1..].iter().take_while(is_needless).count();
+                    let skipped = step.parts[running.part + 1..].iter().take_while(is_needless).count();
                     self.progress.running.insert(
                         position,
                         Running {
@@ -281,14 +279,14 @@ impl<'a> Performer<'a> {
             return false;
         }
         if let Some(check) = step.checks.iter().find(|check| !holds(world, check, &[])) {
-            let check: String = check.text().replace('`', "");
+            let check = check.text().replace('`', "");
             if !step.is_guessed {
                 self.fail(position, world, |failure| failure.of_effect(check));
                 return false;
             }
             self.problems.push((position, format!("`{check}` is false afterwards")));
         }
-        let progress: &mut Progress = &mut self.progress;
+        let progress = &mut self.progress;
         progress.running.remove(&position);
         progress.done.insert(position);
         progress.last_finish = world.tick();

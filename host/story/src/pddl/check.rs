@@ -63,8 +63,8 @@ impl Task {
 
     /// The spans of any problems refer to the plan's file.
     pub fn check(&self, plan: &Plan) -> Result<CheckedPlan, Vec<Problem>> {
-        let mut steps: Vec<BoundStep<'_>> = Vec::new();
-        let mut errors: Vec<Problem> = Vec::new();
+        let mut steps = Vec::new();
+        let mut errors = Vec::new();
         for position in plan.sequence().map_err(|cycle| vec![cycle])? {
             self.bind(position, &plan.steps[position])
                 .map_or_else(|error| errors.push(error), |step| steps.push(step));
@@ -75,8 +75,7 @@ impl Task {
     fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<BoundStep<'a>, Problem> {
         let named = self.schemas.iter().enumerate().filter(|(_, schema)| schema.name == call.action.key());
         let known = self.schemas.iter().map(|schema| &schema.name);
-        let mut error: Problem =
-            Problem::unknown("action", &call.action.key(), known).at(call.action.span.clone());
+        let mut error = Problem::unknown("action", &call.action.key(), known).at(call.action.span.clone());
         for (schema, definition) in named {
             match self.check_arguments(definition, call) {
                 Ok(()) => {
@@ -97,7 +96,7 @@ impl Task {
     fn check_arguments(&self, schema: &Schema, call: &Call) -> Result<(), Problem> {
         call.require_count(&schema.parameter_names())?;
         for (word, parameter) in call.arguments.iter().zip(&schema.parameters) {
-            let problem: Problem = match word.key() {
+            let problem = match word.key() {
                 _ if parameter.types == ["expression"] => continue,
                 name if !self.object_types.contains_key(&name) => {
                     Problem::unknown("object", &name, &self.objects)
@@ -125,16 +124,15 @@ impl Task {
 
     fn simulate(&self, steps: &[BoundStep<'_>]) -> Result<CheckedPlan, Problem> {
         let is_temporal = timeline::is_temporal(steps);
-        let mut checker: Checker<'_> = Checker::new(self)?;
-        let start: BTreeSet<Atom> = checker.state.atoms.clone();
-        let mut plan_error: Option<PlanError> =
-            if is_temporal { Checker::new(self)?.check_timeline(steps)? } else { None };
-        let mut checked_steps: Vec<CheckedStep> = Vec::new();
+        let mut checker = Checker::new(self)?;
+        let start = checker.state.atoms.clone();
+        let mut plan_error = if is_temporal { Checker::new(self)?.check_timeline(steps)? } else { None };
+        let mut checked_steps = Vec::new();
         let mut kept: usize = 0;
         // A temporal plan was validated above. It is still performed as a sequence.
         for step in steps {
-            let mut changed: Changes = Changes::new();
-            let schema: &Schema = step.definition;
+            let mut changed = Changes::new();
+            let schema = step.definition;
             for (snap_action, invariant) in [(&schema.start, None), (&schema.end, Some(&schema.invariant))] {
                 // The atoms that an invariant reads also order the performance.
                 if let Some(invariant) = invariant {
@@ -142,8 +140,7 @@ impl Task {
                 }
                 let found = checker.test_snap_action(snap_action, step)?;
                 plan_error = plan_error.or(found.filter(|_| !is_temporal));
-                let effects: Changes =
-                    checker.state.evaluate_effects(&snap_action.changes, &mut step.names())?;
+                let effects = checker.state.evaluate_effects(&snap_action.changes, &mut step.names())?;
                 for (atom, is_true) in checker.apply(vec![(effects, step)])? {
                     if changed.remove(&atom).is_none() {
                         changed.insert(atom, is_true);
@@ -195,8 +192,7 @@ impl<'a> Checker<'a> {
         let falsehood =
             self.state.false_part(condition, &mut step.map(BoundStep::names).unwrap_or_default())?;
         Ok(falsehood.map(|(condition, atoms)| {
-            let cause: Option<usize> =
-                atoms.iter().filter_map(|atom| self.writers.get(atom)).max().map(|(_, step)| *step);
+            let cause = atoms.iter().filter_map(|atom| self.writers.get(atom)).max().map(|(_, step)| *step);
             PlanError { step: step.map(|step| step.position), condition, cause, reason: None }
         }))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use storm_world::Problem;
 
-use super::formula::{Change, Formula, Pattern, Term, Variable, typed, variables};
+use super::formula::{Formula, Pattern, Term, typed, variables};
 use super::{Axiom, Rule, Schema, SnapAction, Task, definition, unsupported};
 use crate::sexp::Sexp;
 
@@ -52,8 +52,8 @@ fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
 
 impl Task {
     pub fn read_domain(text: &str) -> Result<Self, Problem> {
-        let mut task: Self = Self::default();
-        let mut rules: Vec<Rule> = Vec::new();
+        let mut task = Self::default();
+        let mut rules = Vec::new();
         for section in &definition(text, "domain")?.1 {
             let (word, items) =
                 section.call().ok_or_else(|| section.error("expected a section, such as `(:action …)`"))?;
@@ -85,16 +85,16 @@ impl Task {
     fn add_schema(&mut self, section: &Sexp, items: &[Sexp], is_durative: bool) -> Result<(), Problem> {
         let (name, rest) = items.split_first().ok_or_else(|| section.error("an action needs a name"))?;
         let extra_keys: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
-        let keyed: Keyed<'_> =
+        let keyed =
             Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], extra_keys].concat())?;
-        let parameters: Vec<Variable> = variables(keyed.list(":parameters")?)?;
+        let parameters = variables(keyed.list(":parameters")?)?;
         let position = |agent: &Sexp| {
             parameters.iter().position(|parameter| agent.name().is_ok_and(|name| name == parameter.name))
         };
         let agents: Vec<usize> =
             keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
-        let mut start: SnapAction = SnapAction::default();
-        let mut end: SnapAction = SnapAction::default();
+        let mut start = SnapAction::default();
+        let mut end = SnapAction::default();
         let mut conditions: BTreeMap<String, Vec<Formula>> = BTreeMap::new();
         let parts = |key: &str| match keyed.0.get(key) {
             Some(item) if is_durative => timed(item),
@@ -104,7 +104,7 @@ impl Task {
             conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
         }
         for (when, item) in parts(":effect")? {
-            let snap_action: &mut SnapAction = match when.as_str() {
+            let snap_action = match when.as_str() {
                 "start" => &mut start,
                 "end" => &mut end,
                 _ => return Err(item.error("an effect happens `at start` or `at end`, not `over all`")),
@@ -135,17 +135,16 @@ impl Task {
         let malformed = || section.error("a derived predicate is `(:derived (NAME ?x …) CONDITION)`");
         let [head, body] = items else { return Err(malformed()) };
         let (predicate, declared) = head.call().ok_or_else(malformed)?;
-        let variables: Vec<Variable> = variables(declared)?;
-        let head: Pattern = Pattern { predicate, terms: (0..variables.len()).map(Term::Variable).collect() };
+        let variables = variables(declared)?;
+        let head = Pattern { predicate, terms: (0..variables.len()).map(Term::Variable).collect() };
         Ok(Rule { head, body: self.formula(body, &variables)?, variables, span: section.span.clone() })
     }
 
     fn add_axiom(&mut self, items: &[Sexp]) -> Result<(), Problem> {
-        let keyed: Keyed<'_> = Keyed::read(items, &[":vars", ":context", ":implies"])?;
-        let declared: Vec<Variable> = variables(keyed.list(":vars")?)?;
-        let context: Option<Formula> =
-            keyed.0.get(":context").map(|item| self.formula(item, &declared)).transpose()?;
-        let mut changes: Vec<Change> =
+        let keyed = Keyed::read(items, &[":vars", ":context", ":implies"])?;
+        let declared = variables(keyed.list(":vars")?)?;
+        let context = keyed.0.get(":context").map(|item| self.formula(item, &declared)).transpose()?;
+        let mut changes =
             keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &declared))?;
         changes.retain(|change| !change.is_cost);
         for change in &mut changes {
@@ -162,7 +161,7 @@ fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
     let mut levels: BTreeMap<String, usize> =
         rules.iter().map(|rule| (rule.head.predicate.clone(), 0)).collect();
     let level = |rule: &Rule, levels: &BTreeMap<String, usize>| {
-        let mut read: Vec<(&str, bool)> = Vec::new();
+        let mut read = Vec::new();
         rule.body.predicates(false, &mut read);
         read.iter()
             .filter_map(|(name, is_negated)| Some(levels.get(*name)? + usize::from(*is_negated)))
@@ -170,8 +169,8 @@ fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
             .unwrap_or(0)
     };
     while let Some(rule) = rules.iter().find(|rule| level(rule, &levels) > levels[&rule.head.predicate]) {
-        let name: &String = &rule.head.predicate;
-        let raised: usize = level(rule, &levels);
+        let name = &rule.head.predicate;
+        let raised = level(rule, &levels);
         if raised > rules.len() {
             return Err(
                 Problem::new(format!("`{name}` is derived from its own negation")).at(rule.span.clone())

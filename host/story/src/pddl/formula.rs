@@ -65,17 +65,17 @@ impl Change {
 
 /// Parses a typed list, such as `a b - t c - (either u v) d`.
 pub(super) fn typed(items: &[Sexp]) -> Result<Vec<(&Sexp, Vec<String>)>, Problem> {
-    let mut all: Vec<(&Sexp, Vec<String>)> = Vec::new();
+    let mut all = Vec::new();
     let mut settled: usize = 0;
     let mut items = items.iter();
     while let Some(item) = items.next() {
-        let types: Vec<String> = match item.name()?.strip_prefix('-') {
+        let types = match item.name()?.strip_prefix('-') {
             None => {
                 all.push((item, vec!["object".to_owned()]));
                 continue;
             }
             Some("") => {
-                let named: &Sexp = items.next().ok_or_else(|| item.error("a type must follow this `-`"))?;
+                let named = items.next().ok_or_else(|| item.error("a type must follow this `-`"))?;
                 match named.call() {
                     Some((word, any)) if word == "either" => {
                         any.iter().map(Sexp::name).collect::<Result<_, _>>()?
@@ -117,7 +117,7 @@ impl Task {
                 items.iter().map(|item| self.term(item, scope)).collect::<Result<_, _>>().map(Term::Nested)
             }
             Form::Word(word) if word.starts_with('?') => {
-                let name: String = word.to_lowercase();
+                let name = word.to_lowercase();
                 let unknown = || {
                     Problem::unknown("variable", word, scope.iter().map(|variable| &variable.name))
                         .at(item.span.clone())
@@ -185,8 +185,8 @@ impl Task {
                 self.formula(other, scope)?,
             ]),
             ("forall" | "exists", [declared, body]) => {
-                let quantified: Vec<Variable> = variables(declared.list()?)?;
-                let body: Box<Formula> = Box::new(self.formula(body, &[scope, &quantified].concat())?);
+                let quantified = variables(declared.list()?)?;
+                let body = Box::new(self.formula(body, &[scope, &quantified].concat())?);
                 if word == "forall" {
                     Formula::Forall(quantified, body)
                 } else {
@@ -208,7 +208,7 @@ impl Task {
         if item.list()?.is_empty() {
             return Ok(Vec::new());
         }
-        let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
+        let (word, rest) = item.call().unwrap_or_default();
         Ok(match (word.as_str(), rest) {
             ("and", _) => {
                 rest.iter().map(|part| self.effect(part, scope)).collect::<Result<Vec<_>, _>>()?.concat()
@@ -230,8 +230,8 @@ impl Task {
                 changes
             }
             ("forall", [declared, inner]) => {
-                let quantified: Vec<Variable> = variables(declared.list()?)?;
-                let mut changes: Vec<Change> = self.effect(inner, &[scope, &quantified].concat())?;
+                let quantified = variables(declared.list()?)?;
+                let mut changes = self.effect(inner, &[scope, &quantified].concat())?;
                 changes
                     .iter_mut()
                     .for_each(|change| change.variables = [&quantified[..], &change.variables].concat());

@@ -119,13 +119,13 @@ impl Task {
     }
 
     fn fits(&self, object: &str, variable: &Variable) -> bool {
-        let types: Vec<&str> = self.types_of(object);
+        let types = self.types_of(object);
         variable.types.iter().any(|wanted| wanted == "object" || types.contains(&wanted.as_str()))
     }
 
     /// Returns a name in lower case, and records how it was typed.
     fn intern_name(&mut self, item: &Sexp) -> Result<String, Problem> {
-        let name: String = item.name()?;
+        let name = item.name()?;
         self.spellings.entry(name.clone()).or_insert_with(|| item.to_text());
         Ok(name)
     }
@@ -149,10 +149,10 @@ impl Task {
 
 /// The name and the sections of `(define (KIND NAME) …)`.
 fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
-    let whole: Vec<Sexp> = Sexp::parse(text, 0..text.len())?;
+    let whole = Sexp::parse(text, 0..text.len())?;
     let definitions = whole.iter().filter_map(Sexp::call).filter(|(name, _)| name == "define");
     let mut headed = definitions.filter_map(|(_, rest)| Some((rest.first()?.call()?, &rest[1..]))).peekable();
-    let other: Option<String> = headed.peek().map(|((defined, _), _)| format!("it defines a {defined}"));
+    let other = headed.peek().map(|((defined, _), _)| format!("it defines a {defined}"));
     match headed.find(|((defined, _), _)| defined == kind) {
         Some(((_, name), sections)) => {
             Ok((name.first().map(Sexp::to_text).unwrap_or_default(), sections.to_vec()))
@@ -164,6 +164,6 @@ fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
 }
 
 fn unsupported(item: &Sexp, feature: &str) -> Problem {
-    let word: String = item.call().map_or_else(|| item.to_text(), |(word, _)| word);
+    let word = item.call().map_or_else(|| item.to_text(), |(word, _)| word);
     item.error(format!("Storm does not support {feature} (`{word}`)"))
 }

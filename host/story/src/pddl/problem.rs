@@ -3,13 +3,13 @@
 use storm_world::Problem;
 
 use super::duration::number;
-use super::formula::{Pattern, Term};
+use super::formula::Term;
 use super::{Task, definition, unsupported};
 use crate::sexp::Sexp;
 
 impl Task {
     pub fn read_problem(mut self, text: &str) -> Result<Self, Problem> {
-        let (name, sections): (String, Vec<Sexp>) = definition(text, "problem")?;
+        let (name, sections) = definition(text, "problem")?;
         for section in &sections {
             let (word, items) =
                 section.call().ok_or_else(|| section.error("expected a section, such as `(:init …)`"))?;
@@ -29,13 +29,13 @@ impl Task {
     }
 
     fn add_fact(&mut self, item: &Sexp) -> Result<(), Problem> {
-        let (word, rest): (String, &[Sexp]) = item.call().unwrap_or_default();
+        let (word, rest) = item.call().unwrap_or_default();
         match (word.as_str(), rest) {
             ("and", _) => rest.iter().try_for_each(|fact| self.add_fact(fact))?,
             // Whatever is not listed is false already.
             ("not", [_]) => {}
             ("=", [function, value]) => {
-                let value: f64 = number(value).ok_or_else(|| unsupported(item, "object fluents"))?;
+                let value = number(value).ok_or_else(|| unsupported(item, "object fluents"))?;
                 let key = function.list().unwrap_or(std::slice::from_ref(function)).iter().map(Sexp::name);
                 self.functions.insert(key.collect::<Result<_, _>>()?, value);
             }
@@ -43,7 +43,7 @@ impl Task {
                 return Err(unsupported(item, "timed initial literals"));
             }
             _ => {
-                let pattern: Pattern = self.pattern(item, &[])?;
+                let pattern = self.pattern(item, &[])?;
                 for term in &pattern.terms {
                     if let Term::Name(name) = term {
                         self.add_object(name.clone(), Vec::new());

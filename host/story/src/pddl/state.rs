@@ -55,7 +55,7 @@ impl Pattern {
 
 impl<'a> State<'a> {
     pub(super) fn initial(task: &'a Task) -> Result<Self, Problem> {
-        let mut state: Self =
+        let mut state =
             Self { task, atoms: task.start.clone(), read: BTreeSet::new(), ranges: BTreeMap::new(), work: 0 };
         state.apply(Changes::new())?;
         Ok(state)
@@ -75,14 +75,14 @@ impl<'a> State<'a> {
         visit: &mut impl FnMut(&mut Self, &mut Vec<&'a str>) -> Result<Option<Found>, Problem>,
     ) -> Result<Option<Found>, Problem> {
         let Some((first, rest)) = variables.split_first() else { return visit(self, bound) };
-        let task: &Task = self.task;
+        let task = self.task;
         let fitting =
             || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, first)).collect();
-        let range: Rc<[&str]> = self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone();
+        let range = self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone();
         for object in range.iter().copied() {
             self.count_work()?;
             bound.push(object);
-            let found: Option<Found> = self.search(rest, bound, visit)?;
+            let found = self.search(rest, bound, visit)?;
             bound.pop();
             if found.is_some() {
                 return Ok(found);
@@ -95,15 +95,14 @@ impl<'a> State<'a> {
         Ok(match formula {
             Formula::Atom(pattern) => {
                 self.count_work()?;
-                let atom: Atom = pattern.ground(bound);
-                let is_true: bool =
-                    if atom[0] == "=" { atom[1] == atom[2] } else { self.atoms.contains(&atom) };
+                let atom = pattern.ground(bound);
+                let is_true = if atom[0] == "=" { atom[1] == atom[2] } else { self.atoms.contains(&atom) };
                 self.read.insert(atom);
                 is_true
             }
             Formula::Not(inner) => !self.holds(inner, bound)?,
             Formula::And(all) | Formula::Or(all) => {
-                let decisive: bool = matches!(formula, Formula::Or(_));
+                let decisive = matches!(formula, Formula::Or(_));
                 for part in all {
                     if self.holds(part, bound)? == decisive {
                         return Ok(decisive);
@@ -112,7 +111,7 @@ impl<'a> State<'a> {
                 !decisive
             }
             Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
-                let decisive: bool = matches!(formula, Formula::Exists(..));
+                let decisive = matches!(formula, Formula::Exists(..));
                 let mut decides = |state: &mut Self, bound: &mut Vec<&'a str>| {
                     Ok((state.holds(inner, bound)? == decisive).then_some(()))
                 };
@@ -135,9 +134,9 @@ impl<'a> State<'a> {
                 self.search(variables, bound, &mut |state, bound| state.false_part(inner, bound))
             }
             _ => {
-                let earlier: BTreeSet<Atom> = std::mem::take(&mut self.read);
-                let is_true: bool = self.holds(formula, bound)?;
-                let atoms: BTreeSet<Atom> = std::mem::replace(&mut self.read, earlier);
+                let earlier = std::mem::take(&mut self.read);
+                let is_true = self.holds(formula, bound)?;
+                let atoms = std::mem::replace(&mut self.read, earlier);
                 self.read.extend(atoms.iter().cloned());
                 Ok((!is_true).then(|| (self.format_formula(formula, bound), atoms)))
             }
@@ -155,7 +154,7 @@ impl<'a> State<'a> {
             Formula::And(parts) => all("and", parts),
             Formula::Or(parts) => all("or", parts),
             Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
-                let word: &str = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
+                let word = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
                 let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
                 format!(
                     "({word} ({}) {})",
@@ -253,7 +252,7 @@ impl<'a> State<'a> {
         changes: &[Change],
         bound: &mut Vec<&'a str>,
     ) -> Result<Changes, Problem> {
-        let mut effects: Changes = Changes::new();
+        let mut effects = Changes::new();
         for change in changes {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
                 if !state.fires(change, bound)? {
@@ -268,16 +267,16 @@ impl<'a> State<'a> {
 
     /// Applies effects, derived predicates and axioms. Returns the atoms that really changed.
     pub(super) fn apply(&mut self, effects: Changes) -> Result<Changes, Problem> {
-        let read: BTreeSet<Atom> = std::mem::take(&mut self.read);
-        let mut changed: Changes = Changes::new();
+        let read = std::mem::take(&mut self.read);
+        let mut changed = Changes::new();
         self.set(effects, &mut changed);
-        let mut is_settled: bool = false;
+        let mut is_settled = false;
         while !is_settled {
             self.derive(&mut changed)?;
             is_settled = true;
             for axiom in &self.task.axioms {
                 self.count_work()?;
-                let implied: Changes = self.evaluate_effects(&axiom.changes, &mut Vec::new())?;
+                let implied = self.evaluate_effects(&axiom.changes, &mut Vec::new())?;
                 is_settled &= !self.set(implied, &mut changed);
             }
         }
@@ -307,8 +306,8 @@ impl<'a> State<'a> {
             loop {
                 for rule in stratum {
                     self.search::<()>(&rule.variables, &mut Vec::new(), &mut |state, bound| {
-                        let atom: Atom = rule.head.ground(bound);
-                        let is_new: bool = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
+                        let atom = rule.head.ground(bound);
+                        let is_new = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
                         effects.extend(is_new.then_some((atom, true)));
                         state.read.clear();
                         check_atom_limit(effects.len()).map(|()| None)

@@ -9,7 +9,7 @@ use super::{Call, Ordering, Plan};
 use crate::sexp::Sexp;
 
 pub(super) fn read(text: &str) -> Result<Plan, Problem> {
-    let whole: Vec<Sexp> = Sexp::parse(text, 0..text.len())?;
+    let whole = Sexp::parse(text, 0..text.len())?;
     let sections: Vec<(String, &[Sexp])> = whole
         .iter()
         .filter_map(Sexp::call)
@@ -18,19 +18,18 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
         .collect();
     let section = |name: &str| sections.iter().find(|(key, _)| key == name).map(|(_, items)| *items);
     let Some(listed) = section(":steps") else {
-        let kind: &str = sections.first().map_or("file", |(kind, _)| kind);
-        let help: Option<String> =
-            ["domain", "problem"].contains(&kind).then(|| format!("give it with `--{kind}`"));
+        let kind = sections.first().map_or("file", |(kind, _)| kind);
+        let help = ["domain", "problem"].contains(&kind).then(|| format!("give it with `--{kind}`"));
         return Err(Problem::new(format!("this is a PDDL {kind}, and has no `:steps`")).help(help).at(0..1));
     };
-    let is_partial: bool = section(":orderings").is_some() || section(":causal-links").is_some();
+    let is_partial = section(":orderings").is_some() || section(":causal-links").is_some();
     // For each listed step, its position among the steps that are performed.
-    let mut plan: Plan = Plan::default();
+    let mut plan = Plan::default();
     let mut positions: Vec<Option<usize>> = Vec::new();
     for (number, item) in listed.iter().enumerate() {
         let is_bound =
             |name: &str| (name == "start" && number == 0) || (name == "end" && number + 1 == listed.len());
-        let happens: bool = item.call().is_none_or(|(name, rest)| {
+        let happens = item.call().is_none_or(|(name, rest)| {
             name != "non-executed" && !(is_partial && rest.is_empty() && is_bound(&name))
         });
         positions.push(happens.then_some(plan.steps.len()));
@@ -62,13 +61,13 @@ fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
 
 /// Removes the steps that are never performed from the orderings, and keeps the orderings that they imply.
 fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<Ordering> {
-    let mut from: Vec<Vec<&Ordering>> = vec![Vec::new(); positions.len()];
+    let mut from = vec![Vec::new(); positions.len()];
     pairs.iter().for_each(|pair| from[pair.before].push(pair));
-    let mut kept: Vec<Ordering> = Vec::new();
+    let mut kept = Vec::new();
     for (outgoing, before) in
         from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?)))
     {
-        let mut open: Vec<&Ordering> = outgoing.clone();
+        let mut open = outgoing.clone();
         let mut seen: BTreeSet<usize> = BTreeSet::new();
         while let Some(pair) = open.pop() {
             match positions[pair.after] {

@@ -20,21 +20,21 @@ impl<'a> Line<'a> {
     }
 
     fn after(self, count: usize) -> Self {
-        let text: &str = self.text[count..].trim_start();
+        let text = self.text[count..].trim_start();
         Self { start: self.start + self.text.len() - text.len(), text: text.trim_end() }
     }
 
     /// Splits off the line's number, as in `3: …` or `3) …`.
     fn numbered(self) -> Option<(&'a str, Self)> {
-        let number: &str = self.text.split([':', ')']).next()?;
-        let is_number: bool = number.starts_with(|first: char| first.is_ascii_digit())
+        let number = self.text.split([':', ')']).next()?;
+        let is_number = number.starts_with(|first: char| first.is_ascii_digit())
             && number.trim().parse().is_ok_and(f64::is_finite);
         (is_number && number.len() < self.text.len()).then(|| (number.trim(), self.after(number.len() + 1)))
     }
 
     /// If this is the first line of a plan from FF, the text after `step`.
     fn ff_opening(self) -> Option<Self> {
-        let rest: Self =
+        let rest =
             self.text.get(..4).filter(|word| word.eq_ignore_ascii_case("step")).map(|_| self.after(4))?;
         rest.numbered().filter(|(number, _)| *number == "0").map(|_| rest)
     }
@@ -43,8 +43,7 @@ impl<'a> Line<'a> {
 pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     let line = |start: &mut usize, whole| {
         let whole: &str = whole;
-        let trimmed: Line<'_> =
-            Line { start: *start, text: whole.split(';').next().unwrap_or_default() }.after(0);
+        let trimmed = Line { start: *start, text: whole.split(';').next().unwrap_or_default() }.after(0);
         *start += whole.len();
         Some(trimmed)
     };
@@ -57,9 +56,9 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
         let later = lines[at + 1..].iter().copied().take_while(|line| line.numbered().is_some());
         lines = [first].into_iter().chain(later).filter(|line| !line.text.ends_with("REACH-GOAL")).collect();
     }
-    let mut plan: Plan = Plan::default();
+    let mut plan = Plan::default();
     let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut is_constraint: bool = false;
+    let mut is_constraint = false;
     for line in lines {
         match line.text {
             "PartialOrderPlan:" => plan.orderings = Some(Vec::new()),
@@ -77,9 +76,8 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
 }
 
 fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
-    let (start, rest): (Option<&str>, Line<'_>) =
-        line.numbered().map_or((None, line), |(at, rest)| (Some(at), rest));
-    let (call, timing): (&str, Option<&str>) =
+    let (start, rest) = line.numbered().map_or((None, line), |(at, rest)| (Some(at), rest));
+    let (call, timing) =
         rest.text.split_once('[').map_or((rest.text, None), |(call, timing)| (call, Some(timing)));
     let duration = |timing: &str| {
         let (inside, beyond) = timing.split_once(']')?;
@@ -88,10 +86,10 @@ fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
         (matches!(beyond.trim(), "" | ")") && length.is_finite() && length >= 0.0).then_some(length)
     };
     let unreadable = || {
-        let problem: Problem = Problem::new("this is not a step of any form of plan that Storm reads");
+        let problem = Problem::new("this is not a step of any form of plan that Storm reads");
         problem.or_help("a step is `(walk ana saloon)`, or `0.5: (walk ana saloon) [2.0]`").at(line.span())
     };
-    let call: Call = Call::read(text, rest.start..rest.start + call.trim_end().len())?;
+    let call = Call::read(text, rest.start..rest.start + call.trim_end().len())?;
     if call.action.text.contains([':', '='])
         || call.arguments.iter().any(|word| word.text.contains([':', '=']))
     {

@@ -48,8 +48,8 @@ impl Plan {
     pub fn read(text: &str) -> Result<Self, Problem> {
         let mut written =
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(';'));
-        let opening: String = written.by_ref().take(2).collect::<String>().replace(char::is_whitespace, "");
-        let plan: Self = if opening.to_lowercase().starts_with("(define(") {
+        let opening = written.by_ref().take(2).collect::<String>().replace(char::is_whitespace, "");
+        let plan = if opening.to_lowercase().starts_with("(define(") {
             glaive::read(text)?
         } else {
             lines::read(text)?
@@ -81,17 +81,17 @@ impl Call {
     /// Parses `act a b`, `(act a b)` or `act(a, b)` from a span of a longer text.
     pub fn read(text: &str, span: Range<usize>) -> Result<Self, Problem> {
         // Each comma becomes one space, so that spans stay correct.
-        let spaced: String = text[span.clone()].replace(',', " ");
+        let spaced = text[span.clone()].replace(',', " ");
         let shift = |problem: Problem| problem.shifted(span.start);
-        let items: Vec<Sexp> = Sexp::parse(&spaced, 0..spaced.len()).map_err(shift)?;
-        let words: Vec<Sexp> = match items.as_slice() {
+        let items = Sexp::parse(&spaced, 0..spaced.len()).map_err(shift)?;
+        let words = match items.as_slice() {
             [only] if only.word().is_none() => only.list().map_err(shift)?.to_vec(),
             [name, list] if name.word().is_some() && list.word().is_none() => {
                 [std::slice::from_ref(name), list.list().map_err(shift)?].concat()
             }
             _ => items,
         };
-        let mut call: Self = Self::of(&words, 0..spaced.len()).map_err(shift)?;
+        let mut call = Self::of(&words, 0..spaced.len()).map_err(shift)?;
         for word in call.arguments.iter_mut().chain([&mut call.action]) {
             word.span = word.span.start + span.start..word.span.end + span.start;
         }
@@ -122,12 +122,11 @@ impl Call {
         if self.arguments.len() == parameters.len() {
             return Ok(());
         }
-        let name: &str = &self.action.text;
-        let wanted: usize = parameters.len();
-        let given: usize = self.arguments.len();
-        let plural: &str = if wanted == 1 { "" } else { "s" };
-        let problem: Problem =
-            Problem::new(format!("`{name}` takes {wanted} argument{plural}, and is given {given}"));
+        let name = &self.action.text;
+        let wanted = parameters.len();
+        let given = self.arguments.len();
+        let plural = if wanted == 1 { "" } else { "s" };
+        let problem = Problem::new(format!("`{name}` takes {wanted} argument{plural}, and is given {given}"));
         Err(problem
             .help((wanted > 0).then(|| format!("they are {}", parameters.join(", "))))
             .at(self.span.clone()))

@@ -23,7 +23,7 @@ impl Stager<'_> {
             let is_joint = |at: &usize| {
                 self.lexicon.is(&word[..*at], "phrasal") && self.lexicon.is(&word[*at..], "particles")
             };
-            let joint: Option<usize> = word.char_indices().map(|(at, _)| at).find(is_joint);
+            let joint = word.char_indices().map(|(at, _)| at).find(is_joint);
             joint.map_or(vec![word.clone()], |at| vec![word[..at].to_owned(), word[at..].to_owned()])
         };
         words(self.task.original_spelling(action)).into_iter().flat_map(split).collect()
@@ -44,11 +44,11 @@ impl Stager<'_> {
     /// A phrase for an object that does not fit into the sentence. None if the step changes nothing about the
     /// object.
     fn aside(&self, sample: &Sample<'_>, object: usize) -> Option<String> {
-        let name: &String = &sample.passage.arguments[object];
-        let variable: String = sample.variable(object);
+        let name = &sample.passage.arguments[object];
+        let variable = sample.variable(object);
         let changed =
             || sample.passage.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
-        let has_lost: bool = changed()
+        let has_lost = changed()
             .any(|(atom, is_true)| !is_true && self.placing(atom).is_some_and(|[_, holder]| holder == *name));
         changed().next().map(|_| match sample.roles[object] {
             Some(role) if role.is_mount() && sample.destination().is_some() => format!("on {variable}"),
@@ -61,13 +61,12 @@ impl Stager<'_> {
         let Some((verb, rest)) = sample.words.split_first() else { return sample.schema.name.clone() };
         let (variable, destination) = (|position: usize| sample.variable(position), sample.destination());
         let mut said: BTreeSet<usize> = agent.into_iter().collect();
-        let is_noun: bool = self.task.objects.contains(verb) && rest.is_empty();
-        let is_plain_going: bool = destination.is_some() && self.lexicon.is(verb, "going");
+        let is_noun = self.task.objects.contains(verb) && rest.is_empty();
+        let is_plain_going = destination.is_some() && self.lexicon.is(verb, "going");
         // In `shoot-person`, the vague word is dropped, since an argument says who is shot.
-        let rest: &[String] =
-            if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
+        let rest = if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
         let extra = || self.implied_actor().filter(|name| *name != super::STAGEHAND).cloned();
-        let mut sentence: Vec<String> = match agent.map(variable).or_else(extra) {
+        let mut sentence = match agent.map(variable).or_else(extra) {
             Some(actor) if is_noun => vec![format!("{verb}:"), actor],
             Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
             Some(actor) => vec![actor, third_person(verb)],
@@ -80,18 +79,18 @@ impl Stager<'_> {
         };
         said.extend((0..sample.roles.len()).filter(is_mentioned).filter(|_| !rest.is_empty()));
         for word in rest.iter().filter(|_| !is_plain_going) {
-            let argument: Option<usize> = self.stands_for(sample, word, &said);
+            let argument = self.stands_for(sample, word, &said);
             sentence.push(argument.map_or(word.clone(), variable));
             said.extend(argument);
         }
-        let is_open: bool =
+        let is_open =
             rest.last().is_none_or(|word| self.lexicon.is(word, "particles")) && !is_noun && !is_plain_going;
-        let gives: bool = self.lexicon.is(verb, "giving");
+        let gives = self.lexicon.is(verb, "giving");
         let handed = sample
             .prop_transfers()
             .find(|transfer| (transfer.from == agent) == gives || agent.is_none())
             .or(sample.prop_transfers().next());
-        let is_on_person: bool = !self.lexicon.is(verb, "taking")
+        let is_on_person = !self.lexicon.is(verb, "taking")
             && sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
                 > 2 * sample.transfers.len()
             && target.is_some_and(|position| sample.is(position, Role::Person));
@@ -100,7 +99,7 @@ impl Stager<'_> {
                 sample.roles[*position].is_some_and(Role::is_mount) && !said.contains(position)
             })
         };
-        let object: Option<usize> = handed
+        let object = handed
             .filter(|_| !is_on_person)
             .map(|transfer| transfer.thing)
             .or(target)
@@ -123,9 +122,9 @@ impl Stager<'_> {
         }
         said.extend(object);
         if let Some(transfer) = handed.filter(|_| !is_on_person) {
-            let (word, other): (&str, Option<usize>) =
+            let (word, other) =
                 if transfer.to == agent { ("from", transfer.from) } else { ("to", transfer.to) };
-            let other: Option<usize> =
+            let other =
                 other.filter(|position| !said.contains(position) && !sample.is(*position, Role::Place));
             sentence.extend(other.map(|position| format!("{word} {}", variable(position))));
         }

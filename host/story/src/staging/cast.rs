@@ -34,17 +34,17 @@ impl Stager<'_> {
     /// The words that hint at an object's type, best first: its name and that name's words in reverse, and
     /// then the same for its types and its unary predicates.
     fn clues(&self, object: &str) -> Vec<String> {
-        let predicates: Vec<&str> = self.unary_predicates(object);
+        let predicates = self.unary_predicates(object);
         let names = [object].into_iter().chain(self.task.types_of(object)).chain(predicates);
         let name_clues = |name: &str| {
-            let parts: Vec<String> = words(self.task.original_spelling(name));
+            let parts = words(self.task.original_spelling(name));
             [parts.concat()].into_iter().chain(parts.into_iter().rev())
         };
         names.flat_map(name_clues).collect()
     }
 
     fn evidence(&self) -> Evidence {
-        let mut found: Evidence = Evidence::default();
+        let mut found = Evidence::default();
         let placings = || self.atoms().filter_map(|atom| Some((atom[0].as_str(), self.placing(atom)?)));
         let is_at = |predicate: &str| self.mapping.predicates[predicate].text.contains(" at ");
         found
@@ -56,11 +56,10 @@ impl Stager<'_> {
             placings().filter(|(_, [_, holder])| !found.places.contains(holder))
         {
             found.held.insert(thing);
-            let is_owner: bool =
-                self.hint(predicate) == Some("holds") || !self.task.objects.contains(&holder);
+            let is_owner = self.hint(predicate) == Some("holds") || !self.task.objects.contains(&holder);
             if is_owner { &mut found.owners } else { &mut found.containers }.insert(holder);
         }
-        let mut locations: Locations = Locations::initial(self);
+        let mut locations = Locations::initial(self);
         for checked_step in &self.checked.steps {
             let place = |locations: &Locations, thing: &str| {
                 locations.holders(thing).find(|holder| found.places.contains(*holder)).map(str::to_owned)
@@ -92,7 +91,7 @@ impl Stager<'_> {
     /// things do not.
     fn add_similar_places(&self, found: &mut Evidence) {
         let kinds = |object: &str| -> Vec<&str> {
-            let predicates: Vec<&str> = self.unary_predicates(object);
+            let predicates = self.unary_predicates(object);
             self.task
                 .types_of(object)
                 .into_iter()
@@ -121,7 +120,7 @@ impl Stager<'_> {
             self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name))
         };
         let is = |set: &BTreeSet<String>| set.contains(object);
-        let any: Option<Role> = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
+        let any = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
         Some(match () {
             () if is(&found.places) => Role::Place,
             () if is(&found.agents) => Role::Person,
@@ -140,7 +139,7 @@ impl Stager<'_> {
     }
 
     pub(super) fn guess_cast(&mut self, given: &Mapping) {
-        let found: Evidence = self.evidence();
+        let found = self.evidence();
         let extras = found
             .things
             .iter()
@@ -148,16 +147,16 @@ impl Stager<'_> {
             .chain(&found.owners)
             .filter(|object| !self.task.objects.contains(object));
         for object in self.task.objects.iter().chain(extras) {
-            let clues: Vec<String> = self.clues(object);
-            let guess: &str = self
+            let clues = self.clues(object);
+            let guess = self
                 .guess_role(object, &clues, &found)
                 .map_or(NOTHING, |role| self.lexicon.type_for(&clues, role));
-            let type_name: &str = given.objects.get(object).map_or(guess, String::as_str);
+            let type_name = given.objects.get(object).map_or(guess, String::as_str);
             self.roles.extend(self.lexicon.role_of(type_name).map(|role| (object.clone(), role)));
             self.mapping.objects.insert(object.clone(), type_name.to_owned());
         }
         if !self.roles.values().any(|role| *role == Role::Place) {
-            let name: String = (0..)
+            let name = (0..)
                 .map(|count| super::STAGE.to_owned() + &"_".repeat(count))
                 .find(|name| !self.roles.contains_key(name))
                 .unwrap_or_default();

@@ -31,7 +31,7 @@ pub struct Lexicon {
 
 /// Splits a name into lower-case words. `hasFriend` and `has-friend2` both give `has` and `friend`.
 pub(super) fn words(name: &str) -> Vec<String> {
-    let mut spaced: String = String::new();
+    let mut spaced = String::new();
     for next in name.chars() {
         if next.is_uppercase() && spaced.ends_with(char::is_lowercase) {
             spaced.push(' ');

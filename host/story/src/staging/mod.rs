@@ -59,23 +59,22 @@ impl Staging {
         lexicon: &Lexicon,
     ) -> Result<Self, Vec<Problem>> {
         if task.objects.len() > STAGED_OBJECTS {
-            let message: String =
-                format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
+            let message = format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
             return Err(vec![Problem::new(message)]);
         }
-        let mut stager: Stager<'_> =
+        let mut stager =
             Stager { task, plan, checked, lexicon, mapping: Mapping::default(), roles: BTreeMap::new() };
         stager.guess_predicates();
         stager.mapping.predicates.extend(given.predicates.clone());
         stager.guess_cast(given);
         stager.guess_actions(given);
 
-        let mut choreographer: Choreographer<'_> = Choreographer::new(&stager, Locations::initial(&stager));
-        let opening: Vec<String> = choreographer.opening();
+        let mut choreographer = Choreographer::new(&stager, Locations::initial(&stager));
+        let opening = choreographer.opening();
         let blocked = checked.steps.iter().map(|checked_step| choreographer.step(checked_step));
         let (steps, bodies): (Vec<DraftStep>, Vec<Vec<String>>) =
             blocked.collect::<Result<_, Problem>>().map_err(|error| vec![error])?;
-        let draft: Draft =
+        let draft =
             Draft { opening, ..Draft::checked((task, plan, checked), steps, |step| bodies[step].clone()) };
         Ok(Self {
             world: set::build(&stager, &choreographer),

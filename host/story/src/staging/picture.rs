@@ -20,7 +20,7 @@ impl Stager<'_> {
             .get(&atom[0])
             .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
         let value = |side: &str| {
-            let side: String = side.to_lowercase();
+            let side = side.to_lowercase();
             meaning
                 .variables
                 .iter()
@@ -40,14 +40,14 @@ impl Locations {
             stager.checked.steps.iter().position(|step| step.read.contains(*atom)).unwrap_or(usize::MAX)
         };
         atoms.sort_by_cached_key(|atom| std::cmp::Reverse(first_use(atom)));
-        let mut locations: Self = Self::default();
+        let mut locations = Self::default();
         atoms.into_iter().for_each(|atom| _ = locations.set(stager, atom, true));
         locations
     }
 
     fn set(&mut self, stager: &Stager<'_>, atom: &Atom, is_true: bool) -> Option<String> {
-        let [thing, holder]: [String; 2] = stager.placing(atom)?;
-        let placings: &mut Vec<(Atom, String)> = self.0.entry(thing.clone()).or_default();
+        let [thing, holder] = stager.placing(atom)?;
+        let placings = self.0.entry(thing.clone()).or_default();
         placings.retain(|(other, _)| other != atom);
         placings.extend(is_true.then(|| (atom.clone(), holder)));
         Some(thing)
@@ -74,7 +74,7 @@ impl Locations {
     /// A thing's main holder. A prop that is both in a place and in a hand is in the hand. A horse that is
     /// both is in the place.
     pub(super) fn holder(&self, stager: &Stager<'_>, thing: &str) -> Option<&str> {
-        let is_prop: bool = stager.is(thing, Role::Prop);
+        let is_prop = stager.is(thing, Role::Prop);
         let staged = || self.holders(thing).filter(|holder| stager.role(holder).is_some());
         staged().rfind(|holder| stager.is(holder, Role::Place) != is_prop).or_else(|| staged().next_back())
     }

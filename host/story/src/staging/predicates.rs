@@ -33,9 +33,9 @@ impl<'a> Stager<'a> {
     /// `at`, `holds` or `inside`, if the predicate's name suggests one: `at`, `lift-at` and `has-car` do, but
     /// `in-city`, `held-up` and `has-proposed` do not.
     pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
-        let parts: Vec<String> = words(self.task.original_spelling(predicate));
-        let list: _ = &self.lexicon.whereabouts;
-        let first: Option<&str> = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
+        let parts = words(self.task.original_spelling(predicate));
+        let list = &self.lexicon.whereabouts;
+        let first = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
         let is_idiom = |word: &String| self.lexicon.is(word, "particles") || word.ends_with("ed");
         meaning_of(list, parts.last()?).or(first.filter(|_| !parts.last().is_some_and(is_idiom)))
     }
@@ -58,10 +58,10 @@ impl<'a> Stager<'a> {
         {
             let (known, new) = (&one.pattern, &other.pattern);
             for thing in (0..2).filter(|_| new.terms.len() == 2 && known.terms.len() == 2) {
-                let is_move: bool = known.predicate == new.predicate
+                let is_move = known.predicate == new.predicate
                     && known.terms[thing] == new.terms[thing]
                     && known.terms != new.terms;
-                let is_handed: bool = accepted
+                let is_handed = accepted
                     .get(known.predicate.as_str())
                     .is_some_and(|position| known.terms[*position] == new.terms[thing]);
                 *votes.entry((&new.predicate, thing)).or_default() +=
@@ -75,23 +75,23 @@ impl<'a> Stager<'a> {
         let binary: BTreeSet<&str> =
             self.atoms().filter(|atom| atom.len() == 3).map(|atom| atom[0].as_str()).collect();
         let mut accepted: BTreeMap<&str, usize> = BTreeMap::new();
-        let mut placed: BTreeSet<&str> = BTreeSet::new();
+        let mut placed = BTreeSet::new();
         loop {
-            let votes: BTreeMap<Interpretation<'_>, usize> = self.votes(&accepted);
+            let votes = self.votes(&accepted);
             let open = binary
                 .iter()
                 .filter(|predicate| !accepted.contains_key(**predicate))
                 .flat_map(|predicate| [(*predicate, 0), (*predicate, 1)]);
             let score = |interpretation: Interpretation<'a>| {
                 let (hint, counts) = (self.hint(interpretation.0), self.location_counts(interpretation));
-                let support: usize = votes.get(&interpretation).copied().unwrap_or(0);
+                let support = votes.get(&interpretation).copied().unwrap_or(0);
                 // A thing has one location, so if another predicate already places these things, this one
                 // means something else.
-                let is_elsewhere: bool =
+                let is_elsewhere =
                     2 * counts.keys().filter(|thing| placed.contains(**thing)).count() > counts.len();
-                let is_single: bool = 2 * counts.values().filter(|count| **count > 1).count() <= counts.len();
-                let is_usual: bool = interpretation.1 == usize::from(hint == Some("holds"));
-                let is_credible: bool = hint.is_some() || (support > 0 && is_single && !is_elsewhere);
+                let is_single = 2 * counts.values().filter(|count| **count > 1).count() <= counts.len();
+                let is_usual = interpretation.1 == usize::from(hint == Some("holds"));
+                let is_credible = hint.is_some() || (support > 0 && is_single && !is_elsewhere);
                 is_credible.then_some((
                     (is_single, support > 0, hint == Some("at"), hint.is_some(), support, is_usual),
                     interpretation,
@@ -106,7 +106,7 @@ impl<'a> Stager<'a> {
     /// A predicate of one argument gives a location if effects swap it with a known location predicate, and
     /// never set both together.
     fn unary_whereabouts(&self, accepted: &BTreeMap<&str, usize>) -> BTreeSet<&'a str> {
-        let mut found: BTreeSet<&str> = BTreeSet::new();
+        let mut found = BTreeSet::new();
         let thing = |change: &'a Change, found: &BTreeSet<&str>| -> Option<&'a Term> {
             let predicate: &str = &change.pattern.predicate;
             change
@@ -118,13 +118,13 @@ impl<'a> Stager<'a> {
             for schema in &self.task.schemas {
                 for (known, new) in swaps(schema).flat_map(|(one, other)| [(one, other), (other, one)]) {
                     let predicate: &str = &new.pattern.predicate;
-                    let terms: &[Term] = &new.pattern.terms;
+                    let terms = &new.pattern.terms;
                     let is_placed = |other: &'a Change| {
                         other.adds == new.adds
                             && other.pattern.predicate != predicate
                             && thing(other, &found) == terms.first()
                     };
-                    let is_named: bool = self.hint(predicate).is_some() || predicate.starts_with("on");
+                    let is_named = self.hint(predicate).is_some() || predicate.starts_with("on");
                     if terms.len() == 1
                         && is_named
                         && thing(known, &found) == terms.first()
@@ -139,15 +139,15 @@ impl<'a> Stager<'a> {
     }
 
     pub(super) fn guess_predicates(&mut self) {
-        let accepted: BTreeMap<&str, usize> = self.whereabouts();
-        let unary: BTreeSet<&str> = self.unary_whereabouts(&accepted);
+        let accepted = self.whereabouts();
+        let unary = self.unary_whereabouts(&accepted);
         // A predicate such as `at-robby` moves between places, and locates an actor that is not an object.
         let is_roaming = |(one, other): &(&Change, &Change)| {
             one.pattern.predicate == other.pattern.predicate
                 && one.pattern.terms.len() == 1
                 && self.hint(&one.pattern.predicate) == Some("at")
         };
-        let roaming: Option<&str> = self
+        let roaming = self
             .task
             .schemas
             .iter()
@@ -159,10 +159,10 @@ impl<'a> Stager<'a> {
                 && !self.lexicon.is(word, "vague")
                 && !self.task.objects.contains(word)
         };
-        let hand: String = roaming
+        let hand = roaming
             .and_then(|predicate| words(predicate).into_iter().find(is_name))
             .unwrap_or(STAGEHAND.to_owned());
-        let mut meanings: BTreeMap<String, PredicateMapping> = BTreeMap::new();
+        let mut meanings = BTreeMap::new();
         let mut add = |predicate: &str, variables: &[&str], text: String| {
             meanings.insert(
                 predicate.to_owned(),
@@ -179,8 +179,8 @@ impl<'a> Stager<'a> {
         for (predicate, thing) in &accepted {
             let atoms = self.atoms().filter(|atom| atom.len() == 3 && atom[0] == *predicate);
             let holders: BTreeSet<&str> = atoms.map(|atom| atom[2 - thing].as_str()).collect();
-            let is_nowhere: bool = 4 * holders.intersection(&placed).count() < holders.len();
-            let (holder, text): (&str, String) = match self.hint(predicate) {
+            let is_nowhere = 4 * holders.intersection(&placed).count() < holders.len();
+            let (holder, text) = match self.hint(predicate) {
                 Some("holds") if is_nowhere && roaming.is_some() => {
                     ("?holder", format!("?thing with {hand}"))
                 }
@@ -190,7 +190,7 @@ impl<'a> Stager<'a> {
             add(predicate, &if *thing == 0 { ["?thing", holder] } else { [holder, "?thing"] }, text);
         }
         for predicate in unary {
-            let is_held: bool = self.hint(predicate) == Some("holds") || roaming.is_some();
+            let is_held = self.hint(predicate) == Some("holds") || roaming.is_some();
             add(
                 predicate,
                 &["?thing"],

@@ -51,15 +51,15 @@ impl Sample<'_> {
 
 impl Stager<'_> {
     pub(super) fn guess_actions(&mut self, given: &Mapping) {
-        let mut locations: Locations = Locations::initial(self);
+        let mut locations = Locations::initial(self);
         for checked_step in &self.checked.steps {
-            let schema: &Schema = &self.task.schemas[checked_step.schema];
-            let arguments: &[String] = &checked_step.arguments;
+            let schema = &self.task.schemas[checked_step.schema];
+            let arguments = &checked_step.arguments;
             let holder =
                 |locations: &Locations, thing: &str| locations.holder(self, thing).map(str::to_owned);
             let before: Vec<Option<String>> =
                 arguments.iter().map(|argument| holder(&locations, argument)).collect();
-            let roamer: Option<String> = locations
+            let roamer = locations
                 .apply_step(self, checked_step)
                 .into_iter()
                 .find(|thing| Some(thing) == self.implied_actor());
@@ -69,14 +69,14 @@ impl Stager<'_> {
             let position =
                 |name: &Option<String>| arguments.iter().position(|argument| Some(argument) == name.as_ref());
             let transfer = |(thing, from): (usize, &Option<String>)| {
-                let to: Option<String> = holder(&locations, &arguments[thing]);
+                let to = holder(&locations, &arguments[thing]);
                 (to != *from && self.role(&arguments[thing]).is_some()).then(|| Transfer {
                     thing,
                     from: position(from),
                     to: position(&to),
                 })
             };
-            let guess: ActionMapping = self.guess_action(&Sample {
+            let guess = self.guess_action(&Sample {
                 schema,
                 passage: checked_step,
                 roles: arguments.iter().map(|argument| self.role(argument)).collect(),
@@ -84,14 +84,14 @@ impl Stager<'_> {
                 implied_destination: position(&roamer.and_then(|actor| holder(&locations, &actor))),
                 words: self.action_words(&schema.name),
             });
-            let recipe: ActionMapping =
+            let recipe =
                 given.actions.get(&schema.name).cloned().map_or(guess.clone(), |given| given.or(guess));
             self.mapping.actions.insert(schema.name.clone(), recipe);
         }
     }
 
     fn agent(&self, sample: &Sample<'_>) -> Option<usize> {
-        let gives: bool = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
+        let gives = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
         let acts = |position: usize| {
             sample
                 .prop_transfers()
@@ -118,15 +118,15 @@ impl Stager<'_> {
     }
 
     fn guess_action(&self, sample: &Sample<'_>) -> ActionMapping {
-        let agent: Option<usize> = self.agent(sample);
+        let agent = self.agent(sample);
         let is_other = |position: &usize| {
             agent.is_none_or(|agent| sample.passage.arguments[*position] != sample.passage.arguments[agent])
         };
         let of_role =
             |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
-        let handed: Option<usize> = sample.prop_transfers().next().map(|transfer| transfer.thing);
-        let is_journey: bool = sample.destination().is_some();
-        let target: Option<usize> = match is_journey {
+        let handed = sample.prop_transfers().next().map(|transfer| transfer.thing);
+        let is_journey = sample.destination().is_some();
+        let target = match is_journey {
             true => of_role(Role::Person),
             false => of_role(Role::Person)
                 .or(handed)
@@ -137,9 +137,8 @@ impl Stager<'_> {
             .iter()
             .chain([&sample.words.concat()])
             .find_map(|word| meaning_of(&self.lexicon.gestures, word));
-        let is_talk: bool = target.is_none_or(|target| sample.is(target, Role::Person));
-        let usual: Option<&str> =
-            sample.transfers.is_empty().then_some(if is_talk { "talk" } else { "reach" });
+        let is_talk = target.is_none_or(|target| sample.is(target, Role::Person));
+        let usual = sample.transfers.is_empty().then_some(if is_talk { "talk" } else { "reach" });
         ActionMapping {
             variables: Some(
                 sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
@@ -156,14 +155,13 @@ impl Stager<'_> {
 impl ActionMapping {
     /// Fills in what this mapping leaves out from a guess, whose variables are renamed to match.
     fn or(self, guess: Self) -> Self {
-        let guessed: Vec<String> = guess.variables.unwrap_or_default();
-        let given: Vec<String> = self.variables.clone().unwrap_or_default();
-        let names: &[String] =
-            if self.variables.is_some() && self.lines.is_none() || given.len() == guessed.len() {
-                &given
-            } else {
-                &guessed
-            };
+        let guessed = guess.variables.unwrap_or_default();
+        let given = self.variables.clone().unwrap_or_default();
+        let names = if self.variables.is_some() && self.lines.is_none() || given.len() == guessed.len() {
+            &given
+        } else {
+            &guessed
+        };
         let renamed = |text: Option<String>| {
             text.map(|text| {
                 crate::mapping::substitute(&text, &guessed, |at| names.get(at).cloned().unwrap_or_default())

@@ -34,11 +34,11 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
         by_predicate.entry(&atom[0]).or_default().extend(pair(&atom[1], &atom[2]));
     }
     // A predicate that relates nearly every place to every other, as `above` does, does not describe roads.
-    let places: usize = stager.roles.values().filter(|role| **role == Role::Place).count();
+    let places = stager.roles.values().filter(|role| **role == Role::Place).count();
     let mut all: BTreeSet<[&str; 2]> =
         by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
-    let mut locations: Locations = Locations::initial(stager);
-    let is_mapped: bool = !all.is_empty();
+    let mut locations = Locations::initial(stager);
+    let is_mapped = !all.is_empty();
     for checked_step in stager.checked.steps.iter().filter(|_| !is_mapped) {
         let before: Vec<Option<String>> = checked_step
             .arguments
@@ -63,9 +63,9 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
     for [one, other] in links.iter().flat_map(|[one, other]| [[*one, *other], [*other, *one]]) {
         neighbours.entry(one).or_default().push(other);
     }
-    let mut cells: BTreeMap<&str, Cell> = BTreeMap::new();
+    let mut cells = BTreeMap::new();
     let mut free: BTreeSet<Cell> = [(0, 0)].into();
-    let mut taken: BTreeSet<Cell> = BTreeSet::new();
+    let mut taken = BTreeSet::new();
     loop {
         let around = |place: &str| neighbours.get(place).into_iter().flatten();
         let open = places.iter().rev().filter(|place| !cells.contains_key(**place));
@@ -80,7 +80,7 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
                 + x * x
                 + 2 * z * z
         };
-        let (x, z): Cell = free.iter().copied().min_by_key(cost).unwrap_or_default();
+        let (x, z) = free.iter().copied().min_by_key(cost).unwrap_or_default();
         cells.insert(place, (x, z));
         taken.insert((x, z));
         free.extend((-1..=1).flat_map(|across| (-1..=1).map(move |along| (x + across, z + along))));
@@ -97,14 +97,14 @@ fn at([x, z]: [f64; 2], height: f64) -> Value {
 }
 
 fn road([from, to]: [[f64; 2]; 2]) -> Value {
-    let across: f64 = to[0] - from[0];
-    let along: f64 = to[1] - from[1];
-    let look: Value = table([
+    let across = to[0] - from[0];
+    let along = to[1] - from[1];
+    let look = table([
         ("shape", "box".into()),
         ("size", vec![2.2, 0.006, (across * across + along * along).sqrt()].into()),
         ("color", "#a39274".into()),
     ]);
-    let turn: f64 = libm::atan2(across, along).to_degrees();
+    let turn = libm::atan2(across, along).to_degrees();
     table([
         ("at", at([from[0].midpoint(to[0]), from[1].midpoint(to[1])], 0.0)),
         ("turn", turn.into()),
@@ -127,8 +127,7 @@ fn starting_pose([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
         [1.6, 3.8],
         [0.0, 1.2],
     ];
-    let ([across, along], round): ([f64; 2], f64) =
-        (SPOTS[count % SPOTS.len()], (count / SPOTS.len() % 5) as f64);
+    let ([across, along], round) = (SPOTS[count % SPOTS.len()], (count / SPOTS.len() % 5) as f64);
     (
         [x + across * (1.0 - 0.17 * round), z + along - 0.6 * round],
         libm::atan2(-across, 1.5 - along).to_degrees(),
@@ -142,15 +141,15 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         .filter(|(_, role)| **role == Role::Place)
         .map(|(place, _)| place.as_str())
         .collect();
-    let links: BTreeSet<[&str; 2]> = connections(stager);
-    let cells: BTreeMap<&str, Cell> = lay_out(&places, &links);
+    let links = connections(stager);
+    let cells = lay_out(&places, &links);
     let centre = |place: &str| [f64::from(cells[place].0) * SPACING, f64::from(cells[place].1) * SPACING];
-    let reach: f64 =
+    let reach =
         cells.values().map(|(x, z)| f64::from(x.abs().max(z.abs())) * SPACING).fold(0.0, f64::max) + SPACING;
     let offstage: [f64; 2] = [0.0, -reach - 900.0];
     let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
-    let mut objects: Table = Table::default();
-    let mut start: Vec<String> = Vec::new();
+    let mut objects = Table::default();
+    let mut start = Vec::new();
     objects.insert(
         OFFSTAGE.to_owned(),
         table([
@@ -164,12 +163,12 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         objects.insert(format!("(road {number})"), road([centre(one), centre(other)]));
     }
     for (place, color) in places.iter().zip(FLOORS.iter().cycle()) {
-        let look: Value = table([
+        let look = table([
             ("shape", "box".into()),
             ("size", vec![10.0, 0.02, 10.0].into()),
             ("color", (*color).into()),
         ]);
-        let parts: Value = table([("floor", table([("look", look)]))]);
+        let parts = table([("floor", table([("look", look)]))]);
         objects.insert(
             stage_name(place),
             table([
@@ -181,7 +180,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         );
     }
     let mut crowds: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut in_hand: BTreeSet<&str> = BTreeSet::new();
+    let mut in_hand = BTreeSet::new();
     for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
         let mut object: Table = [
             ("is".to_owned(), kind(thing)),
@@ -189,11 +188,11 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         ]
         .into_iter()
         .collect();
-        let name: String = quote(&stage_name(thing));
-        let holder: Option<&str> = choreographer.initial_holders.get(thing).map(String::as_str);
-        let place: Option<&str> = holder.filter(|holder| stager.is(holder, Role::Place));
-        let count: &mut usize = crowds.entry(place.filter(|_| role.moves()).unwrap_or(OFFSTAGE)).or_default();
-        let (spot, turn): ([f64; 2], f64) =
+        let name = quote(&stage_name(thing));
+        let holder = choreographer.initial_holders.get(thing).map(String::as_str);
+        let place = holder.filter(|holder| stager.is(holder, Role::Place));
+        let count = crowds.entry(place.filter(|_| role.moves()).unwrap_or(OFFSTAGE)).or_default();
+        let (spot, turn) =
             starting_pose(place.map_or(offstage, centre), std::mem::replace(count, *count + 1));
         match holder.map(|holder| (holder, stager.role(holder))) {
             Some((holder, Some(Role::Person))) => {
@@ -214,7 +213,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         objects.insert(stage_name(thing), object.into());
     }
     for (place, name) in &choreographer.porters {
-        let [x, z]: [f64; 2] = centre(place);
+        let [x, z] = centre(place);
         objects.insert(
             name.clone(),
             table([
@@ -224,9 +223,9 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
             ]),
         );
     }
-    let camera: Value =
+    let camera =
         table([("at", vec![0.0, 0.9 * reach, 1.6 * reach].into()), ("target", vec![0.0, 0.0, 0.0].into())]);
-    let scenario: Value = table([
+    let scenario = table([
         ("title", stager.task.name.as_str().into()),
         ("imports", vec!["drama"].into()),
         ("quiet", true.into()),

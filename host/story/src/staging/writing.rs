@@ -9,16 +9,15 @@ fn text(value: &str) -> String {
 }
 
 fn key(name: &str, variables: &[String]) -> String {
-    let whole: String =
-        variables.iter().fold(name.to_owned(), |whole, variable| format!("{whole} {variable}"));
-    let is_bare: bool = whole.chars().all(|next| next.is_ascii_alphanumeric() || matches!(next, '_' | '-'));
+    let whole = variables.iter().fold(name.to_owned(), |whole, variable| format!("{whole} {variable}"));
+    let is_bare = whole.chars().all(|next| next.is_ascii_alphanumeric() || matches!(next, '_' | '-'));
     if is_bare { whole } else { text(&whole) }
 }
 
 impl Stager<'_> {
     pub(super) fn write_mapping(&self) -> String {
         let types: Vec<&str> = self.lexicon.type_names().collect();
-        let mut file: String =
+        let mut file =
             "# How the story is staged. Edit what is wrong, and give this file to `--map`.\n\n".to_owned();
         file += "[objects]\n# Each is one of these:\n";
         types.chunks(12).for_each(|row| _ = writeln!(file, "# {}", row.join(", ")));

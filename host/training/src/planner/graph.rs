@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use storm_procedure::{Formula, Procedure, Progress, Step, Task};
+use storm_procedure::{Formula, Progress, Task};
 use storm_sim::SimState;
 use storm_world::catalog::InterfaceId;
 use storm_world::means::{Means, MeansQuery, Need, Shortfall, Way};
@@ -112,13 +112,13 @@ pub(super) fn key_of(action: &Action) -> String {
 
 impl Graph {
     pub(super) fn new(world: &World, progress: &Progress, planning_context: &PlanningContext) -> Self {
-        let procedure: &Procedure = progress.procedure();
-        let mut graph: Self =
+        let procedure = progress.procedure();
+        let mut graph =
             Self { root: NeedTree::All(Vec::new()), nodes: Vec::new(), positions: BTreeMap::new() };
         let shortfall_of = |formula: &Formula, is_wanted: bool| {
             progress.with_closure(formula, world, |closure| closure.shortfall_of(world, is_wanted))
         };
-        let mut parts: Vec<NeedTree> = Vec::new();
+        let mut parts = Vec::new();
         for rule in
             progress.breaches().filter(|_| planning_context.makes_safe).map(|rule| &procedure.rules[rule])
         {
@@ -129,15 +129,15 @@ impl Graph {
             ));
         }
         for step in progress.undone().chain([planning_context.step]) {
-            let actors: Vec<ObjectId> =
+            let actors =
                 procedure.actor_of(step).map_or_else(|| planning_context.leads.clone(), |actor| vec![actor]);
-            let goal: Option<&Formula> = procedure.steps[step].goal.as_ref();
-            let shortfall: Shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
+            let goal = procedure.steps[step].goal.as_ref();
+            let shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
             let context: Vec<ObjectId> =
                 shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
-            let needs_action: bool =
+            let needs_action =
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
-            let goal: NeedTree = graph.add_needs(
+            let goal = graph.add_needs(
                 &shortfall,
                 if needs_action { &planning_context.actors } else { &actors },
                 &context,
@@ -184,31 +184,31 @@ impl Graph {
         progress: &Progress,
         planning_context: &PlanningContext,
     ) {
-        let procedure: &Procedure = progress.procedure();
-        let node: &Node = &self.nodes[position];
-        let step: &Step = &procedure.steps[planning_context.step];
-        let slots: Vec<Option<Value>> =
+        let procedure = progress.procedure();
+        let node = &self.nodes[position];
+        let step = &procedure.steps[planning_context.step];
+        let slots =
             step.goal.as_ref().map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();
-        let goal: Option<Closure<'_>> =
+        let goal =
             step.goal.as_ref().map(|formula| Closure { expression: &formula.expression, slots: &slots });
-        let mut context: Vec<ObjectId> = node.context.clone();
-        let inquiry: MeansQuery<'_> =
+        let mut context = node.context.clone();
+        let inquiry =
             MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
         let lone = |action: Option<Action>| {
             action.map(|action| Route::of(Some(action), NeedTree::All(Vec::new()))).into_iter().collect()
         };
-        let ways: Vec<Way> = match (&node.subgoal, &step.task) {
+        let ways = match (&node.subgoal, &step.task) {
             (Subgoal::Need(need), _) => {
                 context.extend(world.objects_of_need(need));
                 world.ways(need, &inquiry)
             }
             (Subgoal::Task, Task::Do { verb, targets, .. }) => {
-                let targets: Option<Vec<ObjectId>> = progress.objects(targets, world);
+                let targets = progress.objects(targets, world);
                 context.extend(targets.iter().flatten());
                 targets.map(|targets| world.ways_to_do(verb, &targets, &inquiry)).unwrap_or_default()
             }
             (Subgoal::Task, Task::Ask(question)) => {
-                let answer: Option<Value> = progress.value(&question.answer, world, Audience::Trainee).ok();
+                let answer = progress.value(&question.answer, world, Audience::Trainee).ok();
                 let action = answer
                     .zip(node.actors.first())
                     .map(|(value, actor)| Action::Answer(*actor, question.format_answer(&value, world)));
@@ -243,7 +243,7 @@ impl Graph {
         planning_context: &PlanningContext,
         context: &[ObjectId],
     ) -> Route {
-        let action: Option<Action> = match way.means {
+        let action = match way.means {
             Means::Request(request) => Some(Action::Request(request)),
             Means::Stop(actor) => Some(Action::Stop(actor)),
             Means::Wait => Some(Action::Wait(0)),
@@ -253,11 +253,11 @@ impl Graph {
             |need: &Need| if world.gap(need) > 0.0 { Shortfall::Need(need.clone()) } else { Shortfall::NONE };
         let precautions =
             action.iter().filter_map(|action| planning_context.precautions.get(&key_of(action))).flatten();
-        let shortfall: Shortfall =
+        let shortfall =
             Shortfall::all(precautions.map(|precaution| precaution.map(&still)).chain([way.shortfall]));
-        let route: Route = Route::of(action, self.add_needs(&shortfall, &planning_context.actors, context));
-        let actor: Option<ObjectId> = route.action.as_ref().and_then(Action::actor);
-        let effort: u32 = actor.map_or(0, |actor| {
+        let route = Route::of(action, self.add_needs(&shortfall, &planning_context.actors, context));
+        let actor = route.action.as_ref().and_then(Action::actor);
+        let effort = actor.map_or(0, |actor| {
             2 * way.distance + HELPER_COST * u32::from(!planning_context.leads.contains(&actor))
         });
         Route {
@@ -280,7 +280,7 @@ impl Graph {
     }
 
     fn route_cost(&self, node: &Node, route: &Route, planning_context: &PlanningContext) -> u32 {
-        let has_failed: bool = !planning_context.failures.is_empty()
+        let has_failed = !planning_context.failures.is_empty()
             && planning_context.failures.contains(&(node.key.clone(), route.key.clone()));
         if has_failed { HOPELESS } else { (route.own_cost + self.cost(&route.prerequisites)).min(HOPELESS) }
     }
@@ -288,15 +288,15 @@ impl Graph {
     /// Computes each node's cost. Costs start as hopeless and only fall, so a need that depends on itself
     /// stays hopeless.
     fn update_costs(&mut self, planning_context: &PlanningContext) {
-        let is_full: bool = self.nodes.len() > NEEDS_AT_MOST;
+        let is_full = self.nodes.len() > NEEDS_AT_MOST;
         for node in &mut self.nodes {
             node.cost = if node.routes.is_some() || is_full { HOPELESS } else { 1 };
         }
-        let mut has_fallen: bool = true;
+        let mut has_fallen = true;
         while std::mem::take(&mut has_fallen) {
             for position in (0..self.nodes.len()).rev() {
-                let node: &Node = &self.nodes[position];
-                let best: Option<u32> = node
+                let node = &self.nodes[position];
+                let best = node
                     .routes
                     .iter()
                     .flatten()
@@ -324,7 +324,7 @@ impl Graph {
     ) -> (Vec<Candidate>, bool) {
         loop {
             self.update_costs(planning_context);
-            let mut descent: Descent<'_> = Descent {
+            let mut descent = Descent {
                 graph: self,
                 planning_context,
                 bound: slack,
@@ -403,7 +403,7 @@ impl Subgoal {
 
 impl Route {
     fn of(action: Option<Action>, lacks: NeedTree) -> Self {
-        let key: String = action.as_ref().map(key_of).unwrap_or_default();
+        let key = action.as_ref().map(key_of).unwrap_or_default();
         Self {
             own_cost: u32::from(action.is_some()),
             action,
@@ -451,7 +451,7 @@ impl Descent<'_> {
     }
 
     fn enter(&mut self, tree: &NeedTree, slack: u32) {
-        let cost: u32 = self.graph.cost(tree);
+        let cost = self.graph.cost(tree);
         if !self.admits(cost, slack) {
             return;
         }
@@ -476,10 +476,10 @@ impl Descent<'_> {
     }
 
     fn follow(&mut self, node: &Node, slack: u32) {
-        let is_remote: bool = node.routes.iter().flatten().any(|route| route.is_indirect);
+        let is_remote = node.routes.iter().flatten().any(|route| route.is_indirect);
         for route in node.routes.iter().flatten() {
-            let cost: u32 = self.graph.route_cost(node, route, self.planning_context);
-            let slack: u32 = slack + cost.saturating_sub(node.cost);
+            let cost = self.graph.route_cost(node, route, self.planning_context);
+            let slack = slack + cost.saturating_sub(node.cost);
             match &route.action {
                 _ if !self.admits(cost, slack) => {}
                 Some(action) if route.prerequisites.is_met() => self.found.push(Candidate {

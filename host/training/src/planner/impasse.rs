@@ -65,7 +65,7 @@ impl Findings {
     /// With `is_first`, even the unmet needs that can be met are noted, as last resorts.
     pub(super) fn examine(&mut self, graph: &Graph, world: &World, is_first: bool) -> Vec<usize> {
         let (visited, unexpanded, trail) = Default::default();
-        let mut examination: Examination<'_> =
+        let mut examination =
             Examination { findings: self, graph, world, is_first, visited, unexpanded, trail };
         examination.enter(&graph.root, None, 0);
         examination.unexpanded.into_iter().collect()
@@ -76,11 +76,11 @@ impl Findings {
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
         self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
         self.obstacles.sort_by_key(|(rank, _)| *rank);
-        let mut seen_reasons: BTreeSet<String> = BTreeSet::new();
-        let best: Option<u8> = self.obstacles.first().map(|ranked| ranked.0);
+        let mut seen_reasons = BTreeSet::new();
+        let best = self.obstacles.first().map(|ranked| ranked.0);
         // If there is damage, the other obstacles only follow from it. If there is a dead end, needs that are
         // easily met are noise.
-        let worst: u8 = match best {
+        let worst = match best {
             Some(DAMAGE) => DAMAGE,
             Some(DEAD_END) => MET_ON_THE_WAY,
             _ => LAST_RESORT,
@@ -92,7 +92,7 @@ impl Findings {
             self.obstacles.into_iter().map(|(_, obstacle)| obstacle).take(OBSTACLES_AT_MOST).collect();
         if let (true, Some(progress)) = (obstacles.is_empty(), &state.progress) {
             let goal = progress.procedure().steps[progress.undone().next().unwrap_or(step)].goal.as_ref();
-            let reason: Phrase = match goal.filter(|goal| !progress.holds(goal, &state.world)) {
+            let reason = match goal.filter(|goal| !progress.holds(goal, &state.world)) {
                 Some(goal) => Phrase::engine("no_means", [("goal", Datum::text(goal.expression.text()))]),
                 None => match &progress.procedure().steps[step].task {
                     Task::Do { verb, .. } => Phrase::engine("no_targets", [("verb", Datum::text(verb))]),
@@ -123,28 +123,28 @@ impl Examination<'_> {
     fn enter(&mut self, tree: &NeedTree, action: Option<&Action>, depth: usize) {
         match tree {
             NeedTree::All(parts) | NeedTree::Any(parts) => {
-                let is_hopeless: bool = self.graph.cost(tree) >= HOPELESS;
+                let is_hopeless = self.graph.cost(tree) >= HOPELESS;
                 let is_to_blame =
                     |part: &&NeedTree| !is_hopeless || depth > 0 || self.graph.cost(part) >= HOPELESS;
                 let parts: Vec<&NeedTree> = parts.iter().filter(is_to_blame).collect();
                 parts.into_iter().for_each(|part| self.enter(part, action, depth));
             }
             NeedTree::Because(reason, inner) => {
-                let count_before: usize = self.findings.obstacles.len();
+                let count_before = self.findings.obstacles.len();
                 self.look_for_damage(tree, action);
                 self.enter(inner, action, depth);
-                let is_explained: bool =
+                let is_explained =
                     self.findings.obstacles[count_before..].iter().any(|(rank, _)| *rank <= DEAD_END);
-                let rank: Option<u8> = match self.graph.cost(inner) >= HOPELESS {
+                let rank = match self.graph.cost(inner) >= HOPELESS {
                     true => Some(if is_explained { MET_ON_THE_WAY } else { DEAD_END }),
                     false => self.is_first.then_some(LAST_RESORT),
                 };
-                let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
+                let obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
                 self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle)));
             }
             NeedTree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
-                let graph: &Graph = self.graph;
-                let node: &Node = &graph.nodes[*position];
+                let graph = self.graph;
+                let node = &graph.nodes[*position];
                 self.unexpanded.extend(node.routes.is_none().then_some(*position));
                 if depth == 0 {
                     self.note_damage(tree);
@@ -165,8 +165,8 @@ impl Examination<'_> {
     /// The node's routes that come nearest to working. The others would only add noise.
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
-            let has_failed: bool = node.cost >= HOPELESS && self.graph.cost(&route.prerequisites) < HOPELESS;
-            let is_circular: bool = route
+            let has_failed = node.cost >= HOPELESS && self.graph.cost(&route.prerequisites) < HOPELESS;
+            let is_circular = route
                 .prerequisites
                 .leaves()
                 .into_iter()
@@ -190,10 +190,10 @@ impl Examination<'_> {
                 parts.iter().for_each(|part| self.look_for_damage(part, action))
             }
             NeedTree::Because(reason, inner) => {
-                let known: usize = self.findings.damaged.len();
+                let known = self.findings.damaged.len();
                 self.note_damage(inner);
                 if self.findings.damaged.len() > known {
-                    let obstacle: Obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
+                    let obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
                     self.findings.obstacles.push((DAMAGE, obstacle));
                 }
             }
@@ -216,8 +216,8 @@ impl Examination<'_> {
     /// changed back already.
     fn note_damage(&mut self, tree: &NeedTree) {
         for position in tree.leaves() {
-            let node: &Node = &self.graph.nodes[position];
-            let altered: Vec<ObjectId> = node.subgoal.altered(self.world);
+            let node = &self.graph.nodes[position];
+            let altered = node.subgoal.altered(self.world);
             self.unexpanded.extend((node.routes.is_none() && !altered.is_empty()).then_some(position));
             let rests_on_itself = |route: &Route| {
                 route.prerequisites.leaves().into_iter().any(|leaf| self.graph.nodes[leaf].key == node.key)

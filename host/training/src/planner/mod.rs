@@ -86,11 +86,10 @@ impl Planner {
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> PlanResult {
-        let earlier: Option<&[Action]> = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
+        let earlier = earlier.filter(|plan| plan.step == step).map(|plan| &*plan.actions);
         // Try the plan without its leading wait first. A needless wait always succeeds, so it would never be
         // dropped.
-        let sooner: Option<&[Action]> =
-            if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
+        let sooner = if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
         let mut remembered = sooner.into_iter().chain(earlier);
         if let Some(done) = remembered.find_map(|actions| self.try_actions(state, step, actions, None)) {
             return PlanResult::Found(Plan {
@@ -98,7 +97,7 @@ impl Planner {
                 actions: done.into_iter().map(|(_, action)| action).collect(),
             });
         }
-        let is_unsafe: bool = state.progress.iter().any(|progress| progress.breaches().next().is_some());
+        let is_unsafe = state.progress.iter().any(|progress| progress.breaches().next().is_some());
         // If a broken rule cannot be restored, the step is planned without restoring it.
         match is_unsafe.then(|| Search::new(self, state, step, leads, true).run()) {
             Some(found @ PlanResult::Found(_)) => found,

@@ -60,7 +60,7 @@ impl Rehearsal {
 
 impl Planner {
     fn tick(&mut self, input: &Input, rehearsal: &mut Rehearsal) -> Tick {
-        let mut tick: Tick = self.simulation.tick(input);
+        let mut tick = self.simulation.tick(input);
         let broken = tick
             .milestones
             .iter()
@@ -82,7 +82,7 @@ impl Planner {
 
     /// With a `step`, a wait ends once the step is done, and any action ends once a rule is broken.
     pub(crate) fn rehearse(&mut self, state: &SimState, action: &Action, step: Option<usize>) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        let mut rehearsal = Rehearsal::at(state);
         self.simulation.set_state(state.clone());
         let is_over =
             |so_far: &Rehearsal| step.is_some_and(|step| so_far.breach.is_some() || so_far.completes(step));
@@ -99,8 +99,8 @@ impl Planner {
     }
 
     fn run_request(&mut self, input: &Input, rehearsal: &mut Rehearsal, stops_at_breach: bool) {
-        let mut tick: Tick = self.tick(input, rehearsal);
-        let requested: ObjectId = match tick.request_results.remove(0) {
+        let mut tick = self.tick(input, rehearsal);
+        let requested = match tick.request_results.remove(0) {
             Ok(relation) => relation,
             Err(refusal) => return rehearsal.refusal = Some(refusal.reason),
         };
@@ -127,7 +127,7 @@ impl Planner {
 
     /// Lets a short time pass after an action, to see its consequences.
     pub(crate) fn aftermath(&mut self, rehearsal: &Rehearsal) -> Rehearsal {
-        let is_still: bool = rehearsal.state.world.next_due().is_none();
+        let is_still = rehearsal.state.world.next_due().is_none();
         self.rehearse(&rehearsal.state, &Action::Wait(if is_still { 0 } else { WAIT_INTERVAL }), None)
     }
 
@@ -141,7 +141,7 @@ impl Planner {
 
     /// Runs until none of the actors is at work, so that a plan starts from the result of their work.
     pub(crate) fn settle(&mut self, state: &SimState, actors: &[ObjectId]) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        let mut rehearsal = Rehearsal::at(state);
         self.simulation.set_state(state.clone());
         for _ in 0..LONGEST_ACTION {
             if !actors.iter().any(|actor| self.simulation.world().is_at_work(*actor)) {
@@ -161,26 +161,26 @@ impl Planner {
         at_least: u64,
         step: usize,
     ) -> Rehearsal {
-        let mut rehearsal: Rehearsal = Rehearsal::at(state);
+        let mut rehearsal = Rehearsal::at(state);
         self.simulation.set_state(state.clone());
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
-        let follows_clock: bool = need.is_some_and(|need| state.world.reads_time(need));
-        let mut best: f64 = gap(&state.world);
-        let mut since: u64 = state.tick();
+        let follows_clock = need.is_some_and(|need| state.world.reads_time(need));
+        let mut best = gap(&state.world);
+        let mut since = state.tick();
         loop {
             self.wait_interval(&mut rehearsal);
-            let world: &World = self.simulation.world();
-            let now: f64 = gap(world);
-            let waited: u64 = world.tick() - state.tick();
+            let world = self.simulation.world();
+            let now = gap(world);
+            let waited = world.tick() - state.tick();
             // Progress counts only if, at this rate, the need would be met in the time that is left.
-            let is_nearer: bool = (best - now) * LONGEST_WAIT.saturating_sub(waited) as f64
+            let is_nearer = (best - now) * LONGEST_WAIT.saturating_sub(waited) as f64
                 > now * (world.tick() - since) as f64;
-            let is_asleep: bool = world.next_due().is_some_and(|tick| tick > world.tick() + 1);
-            let is_at_work: bool = matches!(need, Some(Need::Relation { .. })) && waited < LONGEST_ACTION;
+            let is_asleep = world.next_due().is_some_and(|tick| tick > world.tick() + 1);
+            let is_at_work = matches!(need, Some(Need::Relation { .. })) && waited < LONGEST_ACTION;
             if is_nearer || is_asleep || is_at_work {
                 (best, since) = (now, world.tick());
             }
-            let is_hopeless: bool =
+            let is_hopeless =
                 world.tick() >= since + STALL_TIMEOUT || (world.next_due().is_none() && !follows_clock);
             if now == 0.0
                 || rehearsal.completes(step)

@@ -4,10 +4,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use storm_procedure::{Milestone, Progress, Rule};
+use storm_procedure::{Milestone, Progress};
 use storm_sim::SimState;
-use storm_world::means::{Need, Shortfall};
-use storm_world::{Datum, ObjectId, Phrase, World};
+use storm_world::means::Shortfall;
+use storm_world::{Datum, ObjectId, Phrase};
 
 use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of};
 use super::impasse::Findings;
@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
-        let mut search: Self = Self {
+        let mut search = Self {
             planner,
             planning_context: PlanningContext::new(state, step, leads, makes_safe),
             nodes: Vec::new(),
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
             match self.tasks[position].take() {
                 Some(SearchTask::Expand(node, slack)) => self.expand(node, slack),
                 Some(SearchTask::Try(node, candidate, revision)) if revision < self.revision => {
-                    let is_expanded: bool =
+                    let is_expanded =
                         self.nodes[node].graph.as_ref().is_some_and(|cached| cached.1 == self.revision);
                     if !is_expanded {
                         self.expand(node, candidate.slack);
@@ -103,19 +103,19 @@ impl<'a> Search<'a> {
                 None => {}
             }
         }
-        let is_undecided: bool = self.is_truncated;
+        let is_undecided = self.is_truncated;
         self.give_up(is_undecided)
     }
 
     fn give_up(mut self, is_undecided: bool) -> PlanResult {
-        let state: SimState = self.nodes[0].state.clone();
+        let state = self.nodes[0].state.clone();
         self.examine(&state, true);
         // If each need can be met but not all at once, the deepest node shows why.
         if !self.findings.has_cause() && self.nodes.len() > 1 {
             let depth = |node: &usize| {
                 std::iter::successors(Some(*node), |at| Some(self.nodes[*at].origin.as_ref()?.0)).count()
             };
-            let furthest: usize = (0..self.nodes.len()).max_by_key(depth).unwrap_or(0);
+            let furthest = (0..self.nodes.len()).max_by_key(depth).unwrap_or(0);
             self.findings.forget_last_resorts();
             self.examine(&self.nodes[furthest].state.clone(), true);
             self.examine(&state, true);
@@ -127,7 +127,7 @@ impl<'a> Search<'a> {
     /// Notes the obstacles in a state.
     fn examine(&mut self, state: &SimState, is_first: bool) {
         let Some(progress) = &state.progress else { return };
-        let mut graph: Graph = Graph::new(&state.world, progress, &self.planning_context);
+        let mut graph = Graph::new(&state.world, progress, &self.planning_context);
         // Expand only the nodes that the explanation reaches, even if they are hopeless.
         while let unexpanded @ [_, ..] = &*Findings::default().examine(&graph, &state.world, is_first) {
             graph.expand_all(unexpanded, &state.world, progress, &self.planning_context);
@@ -143,8 +143,8 @@ impl<'a> Search<'a> {
     /// Adds a node unless it has been seen, and returns whether it was new. Nodes are compared by their
     /// changed objects, unmet needs, stroke count and waits.
     fn add_node(&mut self, node: SearchNode) -> bool {
-        let world: &World = &node.state.world;
-        let first: &World = self.nodes.first().map_or(world, |root| &root.state.world);
+        let world = &node.state.world;
+        let first = self.nodes.first().map_or(world, |root| &root.state.world);
         let conditions = node.touched.iter().map(|object| (object, world.state_summary(*object)));
         let changed: Vec<_> =
             conditions.filter(|(object, condition)| *condition != first.state_summary(**object)).collect();
@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
                 .collect();
             (needs, progress.step_progress(self.planning_context.step).count)
         });
-        let is_new: bool = self.seen.insert(format!("{changed:?}{standing:?}{}", node.waits));
+        let is_new = self.seen.insert(format!("{changed:?}{standing:?}{}", node.waits));
         if is_new {
             self.push(node.penalty, SearchTask::Expand(self.nodes.len(), 0));
             self.nodes.push(node);
@@ -165,19 +165,18 @@ impl<'a> Search<'a> {
     }
 
     fn expand(&mut self, position: usize, slack: u32) {
-        let node: &mut SearchNode = &mut self.nodes[position];
+        let node = &mut self.nodes[position];
         let (world, Some(progress)) = (&node.state.world, &node.state.progress) else { return };
         node.graph.take_if(|(_, revision)| *revision < self.revision);
         let (graph, _) = node
             .graph
             .get_or_insert_with(|| (Graph::new(world, progress, &self.planning_context), self.revision));
-        let (mut candidates, has_more): (Vec<Candidate>, bool) =
-            graph.candidates(slack, world, progress, &self.planning_context);
+        let (mut candidates, has_more) = graph.candidates(slack, world, progress, &self.planning_context);
         self.is_truncated |= graph.is_truncated();
         candidates.retain(|candidate| {
             !node.tried.contains(&candidate.keys) && !node.settled.contains(&candidate.keys.0)
         });
-        let penalty: u32 = node.penalty;
+        let penalty = node.penalty;
         if has_more {
             self.push(penalty + slack + 1, SearchTask::Expand(position, (2 * slack + 2).min(HOPELESS)));
         }
@@ -191,34 +190,33 @@ impl<'a> Search<'a> {
 
     /// Tries a candidate. If that completes the step, returns the last actions of the plan.
     fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
-        let node: &mut SearchNode = &mut self.nodes[position];
-        let step: usize = self.planning_context.step;
-        let is_spent: bool =
+        let node = &mut self.nodes[position];
+        let step = self.planning_context.step;
+        let is_spent =
             candidate.is_tentative && node.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
         if is_spent || node.settled.contains(&candidate.keys.0) || !node.tried.insert(candidate.keys.clone())
         {
             return None;
         }
         (self.spent, self.planner.expansions) = (self.spent + 1, self.planner.expansions + 1);
-        let before: SimState = node.state.clone();
-        let need: Option<&Need> =
-            if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
-        let (mut result, mut actions): (Rehearsal, Vec<Action>) = match &candidate.action {
+        let before = node.state.clone();
+        let need = if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
+        let (mut result, mut actions) = match &candidate.action {
             Action::Wait(at_least) => {
-                let result: Rehearsal = self.planner.await_need(&before, need, *at_least, step);
-                let ticks: u64 = result.state.tick() - before.tick();
+                let result = self.planner.await_need(&before, need, *at_least, step);
+                let ticks = result.state.tick() - before.tick();
                 (result, vec![Action::Wait(ticks)])
             }
             action => (self.planner.rehearse(&before, action, Some(step)), vec![action.clone()]),
         };
-        let share: f64 = if candidate.action.actor().is_some() { 1.0 } else { 1.0 - WORTH_WAITING };
+        let share = if candidate.action.actor().is_some() { 1.0 } else { 1.0 - WORTH_WAITING };
         let helps = |rehearsal: &Rehearsal| match need {
             Some(need) => rehearsal.state.world.gap(need) < share * before.world.gap(need),
             None => rehearsal.milestones.contains(&Milestone::Counted(step)),
         };
         if result.objection().is_none() {
-            let later: Rehearsal = self.planner.aftermath(&result);
-            let is_slow: bool =
+            let later = self.planner.aftermath(&result);
+            let is_slow =
                 !result.completes(step) && (later.completes(step) || (!helps(&result) && helps(&later)));
             if is_slow || later.objection().is_some() {
                 actions.push(Action::Wait(later.state.tick() - result.state.tick()));
@@ -230,7 +228,7 @@ impl<'a> Search<'a> {
         } else if result.completes(step) {
             return Some(actions);
         } else {
-            let has_helped: bool = helps(&result);
+            let has_helped = helps(&result);
             self.continue_from(position, candidate, (result, actions), has_helped);
         }
         None
@@ -243,11 +241,11 @@ impl<'a> Search<'a> {
         (result, actions): (Rehearsal, Vec<Action>),
         has_helped: bool,
     ) {
-        let is_wait: bool = candidate.action.actor().is_none();
+        let is_wait = candidate.action.actor().is_none();
         // A task does not count while an earlier step is undone, and a step may have become undone by itself
         // meanwhile.
         let undone = |state: &SimState| state.progress.iter().flat_map(Progress::undone).count();
-        let is_overtaken: bool = matches!(candidate.subgoal, Subgoal::Task)
+        let is_overtaken = matches!(candidate.subgoal, Subgoal::Task)
             && undone(&result.state) > undone(&self.nodes[position].state);
         // Nor is a task ruled out because it was tried too early.
         let is_early = |state: &SimState| {
@@ -263,8 +261,7 @@ impl<'a> Search<'a> {
         }
         if !has_helped && !is_overtaken && (is_wait || !candidate.is_tentative) {
             if !is_wait {
-                let attempt: Option<Datum> =
-                    result.description.map(|phrase| Datum::Relation(Box::new(phrase)));
+                let attempt = result.description.map(|phrase| Datum::Relation(Box::new(phrase)));
                 self.findings
                     .note_last_resort(attempt.map(|datum| Phrase::engine("no_effect", [("attempt", datum)])));
                 self.examine(&result.state, false);
@@ -272,12 +269,12 @@ impl<'a> Search<'a> {
             }
             return;
         }
-        let before: &SearchNode = &self.nodes[position];
-        let world: &World = &result.state.world;
-        let is_met: bool = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
+        let before = &self.nodes[position];
+        let world = &result.state.world;
+        let is_met = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
-        let is_guess: bool = candidate.is_tentative && !is_met && !is_wait;
-        let node: SearchNode = SearchNode {
+        let is_guess = candidate.is_tentative && !is_met && !is_wait;
+        let node = SearchNode {
             origin: Some((position, actions)),
             penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
@@ -312,11 +309,11 @@ impl<'a> Search<'a> {
         if candidate.action.actor().is_none() {
             return;
         }
-        let before: &World = &self.nodes[position].state.world;
-        let precaution: Option<Shortfall> = result.breach.as_ref().and_then(|(rule, state)| {
-            let progress: &Progress = state.progress.as_ref()?;
-            let rule: &Rule = &progress.procedure().rules[*rule];
-            let safe: Shortfall = progress.with_closure(&rule.condition, &state.world, |closure| {
+        let before = &self.nodes[position].state.world;
+        let precaution = result.breach.as_ref().and_then(|(rule, state)| {
+            let progress = state.progress.as_ref()?;
+            let rule = &progress.procedure().rules[*rule];
+            let safe = progress.with_closure(&rule.condition, &state.world, |closure| {
                 closure.shortfall_of(&state.world, rule.is_safe_when)
             });
             // A need that was met beforehand is broken by the action itself, so no precaution can help.

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use storm_model::Bounds;
-use storm_protocol::{Pose, Stage, ThingId, Viewpoint};
+use storm_protocol::{Stage, ThingId, Viewpoint};
 
 use crate::scene::Scene;
 
@@ -44,7 +44,7 @@ impl Angle {
     pub fn parse(text: &str, stage: &Stage) -> Result<Self, AngleError> {
         let things = || stage.things.iter().map(|thing| thing.name.clone());
         let find = |name: &str| stage.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id);
-        let (name, subject): (&str, Option<&str>) =
+        let (name, subject) =
             text.split_once(':').map_or((text, None), |(name, subject)| (name, Some(subject)));
         if let Some((_, view)) = stage.cameras.iter().find(|(camera_name, _)| camera_name == text) {
             return Ok(Self::Fixed(*view));
@@ -122,17 +122,17 @@ fn opening(scene: &Scene, aspect: f32) -> Viewpoint {
 
 /// A close-up from the least obstructed side. Of equal sides, the one nearest to `preferred` wins.
 pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> Viewpoint {
-    let bounds: Bounds = scene.whole_bounds(thing);
-    let corners: [Vec3; 8] = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
+    let bounds = scene.whole_bounds(thing);
+    let corners = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
     let turns = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0]
         .map(|eighths: f32| Quat::from_rotation_y(eighths * std::f32::consts::FRAC_PI_4));
-    let views: [Viewpoint; 8] = turns.map(|turn| fit_view(&corners, turn * preferred, aspect, 1.25));
+    let views = turns.map(|turn| fit_view(&corners, turn * preferred, aspect, 1.25));
     views.into_iter().min_by_key(|view| scene.obstructions(view.eye, thing)).unwrap_or(views[0])
 }
 
 pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
-    let pose: Pose = scene.root_pose(actor);
-    let height: f32 = scene.stage.thing(actor).size.y.max(0.3);
+    let pose = scene.root_pose(actor);
+    let height = scene.stage.thing(actor).size.y.max(0.3);
     Viewpoint {
         eye: pose * (Vec3::new(-0.8, 1.45, -1.35) * height),
         target: pose * (Vec3::new(0.0, 0.6, 0.25) * height),
@@ -141,8 +141,8 @@ pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
 }
 
 pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
-    let eyes: Pose = scene.eyes(actor);
-    let forward: Vec3 = eyes.rotation * Vec3::Z;
+    let eyes = scene.eyes(actor);
+    let forward = eyes.rotation * Vec3::Z;
     // The view tilts down, since a level one would miss the bench and the hands.
     Viewpoint {
         eye: eyes.position,
@@ -154,10 +154,10 @@ pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
 
 /// The closest view from a direction that contains all the points, with a margin.
 fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
-    let direction: Vec3 = direction.normalize();
-    let fov: f32 = Viewpoint::DEFAULT_FOV;
-    let right: Vec3 = Vec3::Y.cross(direction).normalize_or(Vec3::X);
-    let slope: f32 = (fov / 2.0).tan() / margin;
+    let direction = direction.normalize();
+    let fov = Viewpoint::DEFAULT_FOV;
+    let right = Vec3::Y.cross(direction).normalize_or(Vec3::X);
+    let slope = (fov / 2.0).tan() / margin;
     // For each axis of the screen: where the two planes that touch the points from either side meet.
     let apex = |axis: Vec3, slope: f32| {
         let reach = |sign: f32| {
@@ -170,7 +170,7 @@ fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewp
         (axis * slope * (reach(1.0) - reach(-1.0)) / 2.0, reach(1.0).midpoint(reach(-1.0)))
     };
     let ((across, one), (up, other)) = (apex(right, slope * aspect), apex(direction.cross(right), slope));
-    let depth: f32 = Bounds::of(points.iter().copied()).map_or(0.0, |bounds| bounds.centre().dot(direction));
-    let target: Vec3 = across + up + direction * depth;
+    let depth = Bounds::of(points.iter().copied()).map_or(0.0, |bounds| bounds.centre().dot(direction));
+    let target = across + up + direction * depth;
     Viewpoint { eye: target + direction * (one.max(other) - depth).max(0.05), target, fov }
 }

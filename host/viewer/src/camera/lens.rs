@@ -1,7 +1,7 @@
 //! The projection between the world and the screen, and rays for picking.
 use glam::camera::rh::proj::directx::perspective;
 use glam::camera::rh::view::look_to_quat;
-use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat4, Quat, Vec2, Vec3};
 use kiss3d::camera::Camera3d;
 use kiss3d::event::WindowEvent;
 use kiss3d::glamx::Pose3;
@@ -32,9 +32,9 @@ impl Ray {
     /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
     /// box.
     pub(crate) fn entry_distance(self, half: Vec3) -> Option<f32> {
-        let one: Vec3 = (-half - self.origin) / self.direction;
-        let other: Vec3 = (half - self.origin) / self.direction;
-        let enter: f32 = one.min(other).max_element().max(0.0);
+        let one = (-half - self.origin) / self.direction;
+        let other = (half - self.origin) / self.direction;
+        let enter = one.min(other).max_element().max(0.0);
         (enter <= one.max(other).min_element()).then_some(enter)
     }
 }
@@ -45,14 +45,13 @@ impl Lens {
     }
 
     pub(crate) fn rotation(&self) -> Quat {
-        let forward: Vec3 = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
+        let forward = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
         look_to_quat(forward, if forward.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
     }
 
     pub(crate) fn projection(&self) -> Mat4 {
-        let (size, (near, far)): (Vec2, (f32, f32)) =
-            ((self.high - self.low).max(Vec2::ONE), self.clip_planes());
-        let centre: Vec2 = ((self.low + self.high) / self.screen - 1.0) * Vec2::new(1.0, -1.0);
+        let (size, (near, far)) = ((self.high - self.low).max(Vec2::ONE), self.clip_planes());
+        let centre = ((self.low + self.high) / self.screen - 1.0) * Vec2::new(1.0, -1.0);
         Mat4::from_translation(centre.extend(0.0))
             * Mat4::from_scale((size / self.screen).extend(1.0))
             * perspective(self.view.fov, size.x / size.y, near, far)
@@ -69,12 +68,12 @@ impl Lens {
 
     /// Projects a point to the screen. Returns `None` if it is behind the camera.
     pub(crate) fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
-        let clip: Vec4 = self.matrix() * point.extend(1.0);
+        let clip = self.matrix() * point.extend(1.0);
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
     }
 
     pub(crate) fn ray_through(&self, pixel: Vec2) -> Ray {
-        let offset: Vec2 = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
+        let offset = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
         Ray {
             origin: self.view.eye,
             direction: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize(),
@@ -104,7 +103,7 @@ impl Camera3d for Lens {
     }
 
     fn clip_planes(&self) -> (f32, f32) {
-        let near: f32 = (0.03 * self.distance()).max(0.002);
+        let near = (0.03 * self.distance()).max(0.002);
         (near, 1000.0 + 1000.0 * near)
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use storm_protocol::Primitive::{Box, Capsule, Cylinder, Sphere};
-use storm_protocol::{Color, Outfit, Pose, Style, palette};
+use storm_protocol::{Color, Outfit, Style, palette};
 
 use super::gestures::facing;
 use super::head;
@@ -26,7 +26,7 @@ pub(super) fn draw(
     detail: Detail,
     pen: &mut Pen<'_>,
 ) {
-    let torso: Pose = posture.torso();
+    let torso = posture.torso();
     trunk(outfit, detail, &mut pen.within(torso.position, torso.rotation));
     for (side, ankle) in [1.0, -1.0].into_iter().zip(posture.feet) {
         leg(posture.hips + Vec3::X * HIP_SIDE * side, ankle, outfit, detail, pen);
@@ -35,7 +35,7 @@ pub(super) fn draw(
         arm(proportions, posture.shoulder(proportions), hand, outfit, detail, pen);
     }
     if detail != Detail::Headless {
-        let head: Pose = posture.head(build);
+        let head = posture.head(build);
         head::draw(
             outfit,
             posture.mouth,
@@ -76,7 +76,7 @@ fn limb(
     detail: Detail,
     pen: &mut Pen<'_>,
 ) {
-    let is_robot: bool = outfit.style == Style::Robot;
+    let is_robot = outfit.style == Style::Robot;
     for (ends, width) in joints.array_windows().zip(widths) {
         match detail {
             Detail::Distant => pen.rod(Box, *ends, 0.85 * width, if is_robot { outfit.skin } else { color }),
@@ -90,21 +90,20 @@ fn limb(
 }
 
 fn leg(hip: Vec3, ankle: Vec3, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
-    let knee: Vec3 = middle_joint(hip, ankle, [THIGH, SHIN], Vec3::new(hip.x * 2.0, 0.3, 1.0));
+    let knee = middle_joint(hip, ankle, [THIGH, SHIN], Vec3::new(hip.x * 2.0, 0.3, 1.0));
     limb([hip, knee, ankle + Vec3::Y * 0.02], [0.155, 0.12], outfit.trousers, outfit, detail, pen);
     if detail != Detail::Distant {
-        let color: Color = if outfit.style == Style::Robot { outfit.shirt } else { [0x3a, 0x2f, 0x2a] };
+        let color = if outfit.style == Style::Robot { outfit.shirt } else { [0x3a, 0x2f, 0x2a] };
         // A lifted foot points its toes down.
-        let mut foot: Pen<'_> = pen.within(ankle, Quat::from_rotation_x(((ankle.y - ANKLE) * 3.0).min(0.6)));
+        let mut foot = pen.within(ankle, Quat::from_rotation_x(((ankle.y - ANKLE) * 3.0).min(0.6)));
         foot.shape(Box, [0.105, 0.055, 0.25], [0.0, 0.0275 - ANKLE, 0.055], color);
         foot.shape(Box, [0.1, 0.06, 0.14], [0.0, 0.075 - ANKLE, 0.005], color);
     }
 }
 
 fn arm(arm: &Arm, shoulder: Vec3, hand: &Hand, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
-    let palm: Vec3 = hand.pose.position;
-    let elbow: Vec3 =
-        middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
+    let palm = hand.pose.position;
+    let elbow = middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
     limb(
         [shoulder, elbow, palm.move_towards(elbow, 0.085)],
         [0.098, 0.08],
@@ -116,7 +115,7 @@ fn arm(arm: &Arm, shoulder: Vec3, hand: &Hand, outfit: &Outfit, detail: Detail, 
     if detail == Detail::Distant {
         return;
     }
-    let mut pen: Pen<'_> = pen.within(palm, facing(palm - elbow, Vec3::new(0.0, 1.0, 0.6)));
+    let mut pen = pen.within(palm, facing(palm - elbow, Vec3::new(0.0, 1.0, 0.6)));
     if outfit.style == Style::Robot {
         pen.shape(Box, [0.085, 0.06, 0.05], [0.0, 0.0, -0.06], outfit.shirt);
         [-0.032, 0.032]

@@ -4,7 +4,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, Vec3, Vec3Swizzles};
-use storm_protocol::{Pose, ShownGesture, ThingId};
+use storm_protocol::{Pose, ThingId};
 
 use super::gestures::Poser;
 use crate::camera::Ray;
@@ -75,40 +75,38 @@ impl Poser<'_> {
                 .rev()
                 .filter_map(|act| Some((act, act.target.filter(|target| is_apart(*target))?)))
         };
-        let Some((act, target)): Option<(&ShownGesture, ThingId)> =
-            acts().find(|(act, _)| self.is_work(act)).or(acts().next())
-        else {
+        let Some((act, target)) = acts().find(|(act, _)| self.is_work(act)).or(acts().next()) else {
             return Footing { offset: self.step_aside(present.offset), ..present };
         };
-        let contact: Option<(Pose, Vec3)> = self.contact(act).filter(|_| self.is_work(act));
-        let spot: Vec3 = contact
+        let contact = self.contact(act).filter(|_| self.is_work(act));
+        let spot = contact
             .map_or(self.to_local(Pose::at(self.look_point(target))).position, |contact| contact.1)
             .with_y(0.0)
             * self.scale;
         let bearing = |from: Vec3| {
             if spot.distance(from) < 0.05 { present.yaw } else { (spot.x - from.x).atan2(spot.z - from.z) }
         };
-        let tool: Option<f32> = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
+        let tool = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
         let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
-            let turn: f32 = wrap_angle(bearing(present.offset) - present.yaw);
-            let allowed: f32 = if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 };
+            let turn = wrap_angle(bearing(present.offset) - present.yaw);
+            let allowed = if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 };
             return Footing {
                 offset: self.step_aside(present.offset),
                 yaw: present.yaw + turn - turn.clamp(-allowed, allowed),
             };
         };
-        let step: Vec3 = *chosen.get_or_insert_with(|| {
+        let step = *chosen.get_or_insert_with(|| {
             self.place_to_work(present.offset, spot, (WORK_DISTANCE + tool) * self.scale)
         });
         Footing { offset: step, yaw: bearing(step) }
     }
 
     fn can_step(&self, from: Vec3, to: Vec3) -> bool {
-        let [start, end]: [Vec3; 2] = [from, to].map(|step| self.root * step.with_y(0.4 * self.scale));
+        let [start, end] = [from, to].map(|step| self.root * step.with_y(0.4 * self.scale));
         let mut solids = self.around.blocks.iter().filter(|block| block.is_solid);
         to.length() <= MAX_OFFSET * self.scale
             && solids.all(|block| {
-                let is_beside: bool = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
+                let is_beside = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
                 !is_beside
                     && block
                         .ray_entry(Ray { origin: start, direction: end - start }, 0.05)
@@ -124,7 +122,7 @@ impl Poser<'_> {
 
     /// Chooses where to stand, from a fan of spots around the work.
     fn place_to_work(&self, present: Vec3, spot: Vec3, comfortable: f32) -> Vec3 {
-        let back: Vec3 = (present - spot).normalize_or(Vec3::NEG_Z);
+        let back = (present - spot).normalize_or(Vec3::NEG_Z);
         let directions = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
         let spots = directions.flat_map(|direction| {
             [0.0, 0.1, 0.2, 0.3, 0.45].map(|further| spot + direction * (comfortable + further))

@@ -18,23 +18,22 @@ impl Posture {
     /// Poses a stride. The foot on the ground moves back at exactly `pace`, so it does not slide. Returns how
     /// far the left arm swings forward, from -1 to 1.
     pub(super) fn stride(&mut self, pace: f32, seconds: f64, offset: f32) -> f32 {
-        let is_running: bool = pace > RUN_THRESHOLD;
-        let step: f32 = (0.3 + 0.24 * pace).min(1.3);
+        let is_running = pace > RUN_THRESHOLD;
+        let step = (0.3 + 0.24 * pace).min(1.3);
         let (grounded, lift): (f32, f32) = if is_running { (0.3, 0.3) } else { (0.52, 0.04 + 0.04 * pace) };
-        let phase: f32 = (seconds * f64::from(pace / (2.0 * step)) + f64::from(offset)).fract() as f32;
+        let phase = (seconds * f64::from(pace / (2.0 * step)) + f64::from(offset)).fract() as f32;
         for (foot, phase) in self.feet.iter_mut().zip([phase, (phase + 0.5).fract()]) {
-            let swing: f32 = ((phase - grounded) / (1.0 - grounded)).max(0.0);
-            let forward: f32 =
+            let swing = ((phase - grounded) / (1.0 - grounded)).max(0.0);
+            let forward =
                 if phase < grounded { 1.0 - 2.0 * phase / grounded } else { 2.0 * eased(swing) - 1.0 };
             *foot =
                 Vec3::new(foot.x * 0.8, ANKLE + lift * (PI * swing).sin(), forward * grounded * step - 0.04);
         }
-        let spread: f32 =
-            grounded * step * if is_running { 1.0 } else { 0.75 + 0.25 * (2.0 * TAU * phase).cos() };
+        let spread = grounded * step * if is_running { 1.0 } else { 0.75 + 0.25 * (2.0 * TAU * phase).cos() };
         self.hips.y = self.hips.y.min(ANKLE + ((THIGH + SHIN).powi(2) - spread * spread).max(0.0).sqrt());
         self.hips.y += if is_running { 0.02 - 0.035 * (2.0 * TAU * (phase - 0.15)).cos() } else { 0.0 };
         self.lean += if is_running { 0.22 } else { 0.04 };
-        let swing: f32 = -(TAU * phase).cos() * (pace / WALK_SPEED).min(1.0);
+        let swing = -(TAU * phase).cos() * (pace / WALK_SPEED).min(1.0);
         self.twist -= 0.1 * swing;
         swing
     }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Body, Pose, ShownGesture, TICKS_PER_SECOND, Thing, ThingId};
+use storm_protocol::{Body, Pose, ShownGesture, TICKS_PER_SECOND, ThingId};
 
 use super::Surroundings;
 use super::gait::{RUN_SPEED, RUN_THRESHOLD, WALK_SPEED};
@@ -34,8 +34,8 @@ const TWO_HANDED_WIDTH: f32 = 0.35;
 
 /// Turns +Z to a direction, and keeps Y as near to `up` as it can.
 pub(super) fn facing(direction: Vec3, up: Vec3) -> Quat {
-    let forward: Vec3 = direction.normalize_or(Vec3::Z);
-    let left: Vec3 = up.cross(forward).normalize_or(Vec3::X);
+    let forward = direction.normalize_or(Vec3::Z);
+    let left = up.cross(forward).normalize_or(Vec3::X);
     Quat::from_mat3(&glam::Mat3::from_cols(left, forward.cross(left), forward))
 }
 
@@ -45,10 +45,8 @@ impl Poser<'_> {
     }
 
     pub(super) fn is_work(&self, act: &ShownGesture) -> bool {
-        let is_own_clip: bool =
-            !storm_protocol::GESTURES.contains(&act.gesture.as_str()) && self.has_clip(act);
-        let needs_no_target: bool =
-            ["strike", "turn", "steady", "reach", "offer"].contains(&act.gesture.as_str());
+        let is_own_clip = !storm_protocol::GESTURES.contains(&act.gesture.as_str()) && self.has_clip(act);
+        let needs_no_target = ["strike", "turn", "steady", "reach", "offer"].contains(&act.gesture.as_str());
         !CONTACTLESS_GESTURES.contains(&act.gesture.as_str())
             && !is_own_clip
             && (act.target.is_some() || needs_no_target)
@@ -60,7 +58,7 @@ impl Poser<'_> {
 
     /// Converts a pose from the world's space to the figure's.
     pub(super) fn to_local(&self, pose: Pose) -> Pose {
-        let pose: Pose = self.root.inverse() * pose;
+        let pose = self.root.inverse() * pose;
         Pose { position: pose.position / self.scale, ..pose }
     }
 
@@ -75,8 +73,8 @@ impl Poser<'_> {
 
     /// The point to look at, in the world: a figure's face, or else a thing's middle.
     pub(super) fn look_point(&self, target: ThingId) -> Vec3 {
-        let thing: &Thing = self.around.stage.thing(target);
-        let usual: Vec3 = (self.around.poses)(target)
+        let thing = self.around.stage.thing(target);
+        let usual = (self.around.poses)(target)
             * (Vec3::Y * thing.size.y * if thing.hands.is_empty() { 0.5 } else { 0.92 });
         self.around.neighbours.iter().find(|other| other.id == target).map_or(usual, |other| other.head)
     }
@@ -89,23 +87,23 @@ impl Poser<'_> {
     /// that holds something.
     pub(super) fn arm_for(&self, act: &ShownGesture) -> usize {
         let arms = || self.build.arms.iter();
-        let named: Option<usize> = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
+        let named = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
         named
             .or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim")))
             .unwrap_or(0)
     }
 
     pub(super) fn posture(&self, is_shuffling: bool) -> Posture {
-        let mut posture: Posture = Posture::standing(self.build);
+        let mut posture = Posture::standing(self.build);
         posture.hips.y += 0.003 * self.oscillation(3.6);
         posture.gaze.x = 0.12 * self.oscillation(11.0);
-        let paces: [(bool, f32); 4] = [
+        let paces = [
             (self.body.pace > 0.0, self.body.pace / self.scale),
             (self.does("run"), RUN_SPEED),
             (self.does("walk"), WALK_SPEED),
             (is_shuffling, 0.7),
         ];
-        let pace: f32 = paces.iter().find(|(applies, _)| *applies).map_or(0.0, |(_, pace)| *pace);
+        let pace = paces.iter().find(|(applies, _)| *applies).map_or(0.0, |(_, pace)| *pace);
         let mut arm_swing: f32 = 0.0;
         if self.does("fall") {
             posture.collapse();
@@ -141,12 +139,11 @@ impl Poser<'_> {
     }
 
     fn idle_hand(&self, arm: &Arm, posture: &Posture, pace: f32, swing: f32) -> Hand {
-        let shoulder: Vec3 = posture.shoulder(arm);
-        let swing: f32 = swing * arm.side;
-        let is_tool: bool =
-            self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
-        let is_carrying: bool = self.held(arm).is_some() || self.does("carry") || self.does("ride");
-        let offset: Vec3 = if is_carrying {
+        let shoulder = posture.shoulder(arm);
+        let swing = swing * arm.side;
+        let is_tool = self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
+        let is_carrying = self.held(arm).is_some() || self.does("carry") || self.does("ride");
+        let offset = if is_carrying {
             Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
         } else if pace > RUN_THRESHOLD {
             Vec3::new(0.0, -0.5 + 0.15 * swing, 0.2 + 0.36 * swing)
@@ -167,7 +164,7 @@ impl Poser<'_> {
         } else {
             Vec3::new(0.085 * arm.side, -0.98 + 0.07 * swing.abs(), 0.07 + 0.32 * swing)
         };
-        let rotation: Quat = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
+        let rotation = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
         Hand {
             pose: Pose::new(shoulder + offset * arm.length, rotation),
             ik_weight: f32::from(is_carrying && !self.body.acts.iter().any(|act| self.has_clip(act))),
@@ -187,7 +184,7 @@ impl Poser<'_> {
         else {
             return;
         };
-        let mut hand: Hand = posture.hands[holding];
+        let mut hand = posture.hands[holding];
         hand.pose.position = hand.pose.position.with_x(0.0) + Vec3::new(0.0, 0.05, -0.04);
         posture.hands[holding] = hand;
         hand.pose.position +=
@@ -198,22 +195,21 @@ impl Poser<'_> {
 
     /// Poses the gestures that touch nothing.
     fn pose_contactless(&self, act: &ShownGesture, posture: &mut Posture) {
-        let sight: Option<Vec3> =
-            act.target.map(|target| self.to_local(Pose::at(self.look_point(target))).position);
+        let sight = act.target.map(|target| self.to_local(Pose::at(self.look_point(target))).position);
         if let Some(sight) = sight {
             posture.gaze = sight - posture.head(self.build).position;
         }
         if act.gesture == "talk" {
             posture.mouth = (0.5 + 0.6 * self.oscillation(0.27) * self.oscillation(0.71)).clamp(0.0, 1.0);
         }
-        let position: usize = self.arm_for(act);
+        let position = self.arm_for(act);
         let Some(arm) = self.build.arms.get(position).filter(|_| !self.has_clip(act) || act.tool.is_some())
         else {
             return;
         };
-        let shoulder: Vec3 = posture.shoulder(arm);
-        let direction: Vec3 = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
-        let offset: Vec3 = match act.gesture.as_str() {
+        let shoulder = posture.shoulder(arm);
+        let direction = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
+        let offset = match act.gesture.as_str() {
             "point" | "aim" => direction * 0.96,
             "wave" => {
                 Vec3::new(arm.side * (0.42 + 0.2 * self.oscillation(act.beat.unwrap_or(0.6))), 0.55, 0.2)
@@ -228,12 +224,12 @@ impl Poser<'_> {
             }
             _ => return,
         };
-        let direction: Vec3 = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
-        let pose: Pose = Pose::new(shoulder + offset * arm.length, facing(direction, Vec3::Y));
+        let direction = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
+        let pose = Pose::new(shoulder + offset * arm.length, facing(direction, Vec3::Y));
         posture.hands[position] = Hand { pose, ik_weight: 1.0, pointing: f32::from(act.gesture == "point") };
         if act.gesture == "aim" {
             // Both hands meet in front of the chest.
-            let middle: Vec3 = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
+            let middle = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
             let arms = self.build.arms.iter().zip(&mut posture.hands).enumerate();
             for (_, (arm, hand)) in
                 arms.filter(|(index, (arm, _))| *index == position || self.held(arm).is_none())

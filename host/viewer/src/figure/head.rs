@@ -62,7 +62,7 @@ fn visor(outfit: &Outfit, mouth: f32, pen: &mut Pen<'_>) {
 }
 
 fn hat(hat: Hat, color: Color, pen: &mut Pen<'_>) {
-    let mut pen: Pen<'_> = pen.within(Vec3::new(0.0, 0.06, -0.008), Quat::from_rotation_x(-0.14));
+    let mut pen = pen.within(Vec3::new(0.0, 0.06, -0.008), Quat::from_rotation_x(-0.14));
     match hat {
         Hat::None => {}
         Hat::Helmet => {

@@ -4,14 +4,14 @@ use glam::Vec3;
 /// Where the middle joint of two bones goes, so that they run from `root` to `end`. It bends towards
 /// `pole`. Bones that are too short are stretched.
 pub(super) fn middle_joint(root: Vec3, end: Vec3, [upper, lower]: [f32; 2], pole: Vec3) -> Vec3 {
-    let direction: Vec3 = (end - root).normalize_or(Vec3::NEG_Y);
-    let distance: f32 = root.distance(end).max(1e-6);
+    let direction = (end - root).normalize_or(Vec3::NEG_Y);
+    let distance = root.distance(end).max(1e-6);
     if distance >= upper + lower {
         return root + direction * distance * upper / (upper + lower);
     }
-    let along: f32 =
+    let along =
         ((distance * distance + upper * upper - lower * lower) / (2.0 * distance)).clamp(-upper, upper);
-    let aside: Vec3 = pole.reject_from_normalized(direction).normalize_or(direction.any_orthonormal_vector());
+    let aside = pole.reject_from_normalized(direction).normalize_or(direction.any_orthonormal_vector());
     root + direction * along + aside * (upper * upper - along * along).sqrt()
 }
 

@@ -63,7 +63,7 @@ pub(crate) fn height_of(thing: &Thing) -> f32 {
 
 impl Figure {
     pub(crate) fn of_shapes(thing: &Thing) -> Self {
-        let build: Proportions = Proportions::standard(&thing.hands);
+        let build = Proportions::standard(&thing.hands);
         Self {
             scale: height_of(thing) / HEIGHT,
             footing: Footing::default(),
@@ -79,7 +79,7 @@ impl Figure {
 
     /// Returns `None` for a model that has neither clips nor bones.
     pub(crate) fn of_model(thing: &Thing, used: &ModelUse, pose: Pose, model: &Model) -> Option<Self> {
-        let mut figure: Self = Self::of_shapes(thing);
+        let mut figure = Self::of_shapes(thing);
         figure.animated_model =
             Some(AnimatedModel::new(used, pose, figure.scale, model, &mut figure.proportions)?);
         figure.posture = Posture::standing(&figure.proportions);
@@ -99,13 +99,12 @@ impl Figure {
     }
 
     fn in_world(&self, pose: Pose) -> Pose {
-        let fallen: Pose =
-            if self.animated_model.is_some() { pose } else { self.posture.fall_transform() * pose };
+        let fallen = if self.animated_model.is_some() { pose } else { self.posture.fall_transform() * pose };
         self.root * Pose { position: fallen.position * self.scale, ..fallen }
     }
 
     pub(crate) fn eyes(&self) -> Pose {
-        let position: Vec3 = self.posture.head(&self.proportions) * Vec3::new(0.0, 0.02, 0.1);
+        let position = self.posture.head(&self.proportions) * Vec3::new(0.0, 0.02, 0.1);
         self.in_world(Pose::new(position, gestures::facing(self.posture.gaze, Vec3::Y)))
     }
 
@@ -115,7 +114,7 @@ impl Figure {
 
     /// The world pose of a worn thing, given its pose on the upright figure.
     pub(crate) fn worn(&self, upright: Pose) -> Pose {
-        let from_hips: Vec3 = upright.position / self.scale - Vec3::Y * self.proportions.hips;
+        let from_hips = upright.position / self.scale - Vec3::Y * self.proportions.hips;
         self.in_world(self.posture.torso() * Pose { position: from_hips, ..upright })
     }
 
@@ -143,7 +142,7 @@ impl Figure {
         time: FrameTime,
     ) {
         let clipped: &[(String, u32)] = self.animated_model.as_ref().map_or(&[], |puppet| &puppet.clips);
-        let mut poser: Poser<'_> = Poser {
+        let mut poser = Poser {
             id,
             body,
             around,
@@ -155,7 +154,7 @@ impl Figure {
             // Each figure has its own phase, so that a crowd does not breathe and step in unison.
             phase_offset: hash_to_unit(id.0),
         };
-        let mut hasher: DefaultHasher = DefaultHasher::new();
+        let mut hasher = DefaultHasher::new();
         body.acts.iter().for_each(|act| (&act.gesture, act.target, act.hand).hash(&mut hasher));
         self.proportions.arms.iter().for_each(|arm| poser.held(arm).hash(&mut hasher));
         body.pace.to_bits().hash(&mut hasher);
@@ -163,14 +162,14 @@ impl Figure {
             self.footing = Footing::default();
         }
         self.workplace.take_if(|_| hasher.finish() != self.signature.0 || time.step.is_none());
-        let wanted: Footing = poser.footing(self.footing, &mut self.workplace);
-        let seconds: f32 = time.step.unwrap_or(1.0);
-        let is_shuffling: bool = self.footing.approach(wanted, seconds) && body.pace == 0.0;
+        let wanted = poser.footing(self.footing, &mut self.workplace);
+        let seconds = time.step.unwrap_or(1.0);
+        let is_shuffling = self.footing.approach(wanted, seconds) && body.pace == 0.0;
         self.root = body.pose * self.footing.pose();
         poser.root = self.root;
-        let target: Posture = poser.posture(is_shuffling);
+        let target = poser.posture(is_shuffling);
 
-        let signature: (u64, bool) = (hasher.finish(), is_shuffling);
+        let signature = (hasher.finish(), is_shuffling);
         if std::mem::replace(&mut self.signature, signature) != signature {
             self.fading = Some((self.posture.clone(), time.seconds - f64::from(seconds)));
         }

@@ -64,8 +64,8 @@ impl Proportions {
             sides = vec![(None, -1.0), (None, 1.0)];
         }
         let arm = |(position, (hand, side)): (usize, &(Option<ThingId>, f32))| {
-            let row: f32 = sides[..position].iter().filter(|other| other.1 == *side).count() as f32;
-            let shoulder: Vec3 =
+            let row = sides[..position].iter().filter(|other| other.1 == *side).count() as f32;
+            let shoulder =
                 if *side == 0.0 { Vec3::new(0.0, 0.4, 0.13) } else { Vec3::new(0.195 * side, 0.475, 0.0) };
             Arm { hand: *hand, side: *side, shoulder: shoulder - Vec3::Y * 0.17 * row, length: 0.62 }
         };
@@ -107,20 +107,20 @@ impl Posture {
 
     /// The pose of the centre of the head.
     pub(super) fn head(&self, build: &Proportions) -> Pose {
-        let yaw: f32 = self.gaze.x.atan2(self.gaze.z).clamp(-1.3, 1.3);
-        let pitch: f32 = (-self.gaze.normalize_or(Vec3::Z).y.asin() * 0.8).clamp(-0.7, 0.6 + self.lean / 2.0);
+        let yaw = self.gaze.x.atan2(self.gaze.z).clamp(-1.3, 1.3);
+        let pitch = (-self.gaze.normalize_or(Vec3::Z).y.asin() * 0.8).clamp(-0.7, 0.6 + self.lean / 2.0);
         Pose::new(self.neck(build), Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch))
             * Pose::at(Vec3::Y * 0.12)
     }
 
     /// The transform that tips a falling figure onto its back.
     pub(super) fn fall_transform(&self) -> Pose {
-        let fall: f32 = self.fall * self.fall;
+        let fall = self.fall * self.fall;
         Pose::new(Vec3::new(0.0, 0.12, 0.45) * fall, Quat::from_rotation_x(-FRAC_PI_2 * fall))
     }
 
     pub(super) fn keep_hands_in_reach(&mut self, build: &Proportions) {
-        let torso: Pose = self.torso();
+        let torso = self.torso();
         for (arm, hand) in build.arms.iter().zip(&mut self.hands) {
             hand.pose.position =
                 (torso * arm.shoulder).move_towards(hand.pose.position, MAX_STRETCH * arm.length);
@@ -130,7 +130,7 @@ impl Posture {
     pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
         let mix = |from: f32, to: f32| from + (to - from) * share;
         let hand = |(from, to): (&Hand, &Hand)| {
-            let mut pose: Pose = from.pose.blend(to.pose, share);
+            let mut pose = from.pose.blend(to.pose, share);
             // A hand that moves far follows an arc, so that it clears the edge of a bench.
             pose.position.y +=
                 0.8 * share * (1.0 - share) * (to.pose.position.z - from.pose.position.z).abs().min(0.6);

@@ -40,18 +40,18 @@ impl AnimatedModel {
         if used.clips.is_empty() && used.bones.is_empty() {
             return None;
         }
-        let placement: Mat4 =
+        let placement =
             Mat4::from_scale(Vec3::splat(1.0 / scale)) * Mat4::from(pose.matrix() * used.placement);
-        let stance: ModelPose = model.rest();
+        let stance = model.rest();
         let at = |node: usize| placement.transform_point3(stance.matrices[node].w_axis.truncate());
         let chain = |arm: &Arm| {
-            let hand: usize = used.bones.iter().find(|(hand, _)| Some(*hand) == arm.hand)?.1 as usize;
-            let lower: usize = model.nodes.get(hand)?.parent.unwrap_or(hand);
+            let hand = used.bones.iter().find(|(hand, _)| Some(*hand) == arm.hand)?.1 as usize;
+            let lower = model.nodes.get(hand)?.parent.unwrap_or(hand);
             Some([model.nodes[lower].parent.unwrap_or(lower), lower, hand])
         };
         build.arms.retain(|arm| chain(arm).is_some());
         let arms: Vec<[usize; 3]> = build.arms.iter().filter_map(chain).collect();
-        let spine: Option<usize> = spine(model, &arms);
+        let spine = spine(model, &arms);
         build.hips = spine.map_or(build.hips, |spine| at(spine).y.max(0.1));
         for (arm, [upper, lower, hand]) in build.arms.iter_mut().zip(arms.iter().map(|bones| bones.map(at))) {
             (arm.shoulder, arm.length) =
@@ -78,7 +78,7 @@ impl AnimatedModel {
         posture: &Posture,
         build: &Proportions,
     ) -> Option<(&str, usize, f32, u64)> {
-        let pace: f32 = body.pace / self.scale;
+        let pace = body.pace / self.scale;
         let gaits =
             [("run", pace > RUN_THRESHOLD, pace / RUN_SPEED), ("walk", pace > 0.0, pace / WALK_SPEED)]
                 .into_iter();
@@ -110,17 +110,17 @@ impl AnimatedModel {
     ) {
         let (gesture, clip, rate, since) =
             self.choose_clip(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
-        let holds_end: bool = matches!(gesture, "fall" | "sit");
-        let is_low: bool = matches!(gesture, "fall" | "sit" | "crouch");
+        let holds_end = matches!(gesture, "fall" | "sit");
+        let is_low = matches!(gesture, "fall" | "sit" | "crouch");
         if self.playing.0 != Some(clip) || time.step.is_none() {
             self.fading = Some(self.pose.clone());
             self.playing = (Some(clip), time.step.map_or(f64::MIN, |step| time.seconds - f64::from(step)));
         }
-        let age: f64 = time.seconds - self.playing.1;
-        let length: f32 = model.clips.get(clip).map_or(0.0, |clip| clip.seconds);
-        let looped: f64 = ((time.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
+        let age = time.seconds - self.playing.1;
+        let length = model.clips.get(clip).map_or(0.0, |clip| clip.seconds);
+        let looped = ((time.seconds - since as f64 / f64::from(TICKS_PER_SECOND)) * f64::from(rate))
             .rem_euclid(f64::from(length.max(1e-3)));
-        let stance: ModelPose =
+        let stance =
             model.pose_at(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
         self.fading.take_if(|_| age >= f64::from(BLEND_SECONDS));
         self.pose = self
@@ -131,7 +131,7 @@ impl AnimatedModel {
 
         if let Some(spine) = self.spine.filter(|_| body.pace == 0.0) {
             // A clip for falling, sitting or crouching already leans.
-            let lean: f32 = if is_low { (posture.lean - 0.5).max(0.0) } else { posture.lean };
+            let lean = if is_low { (posture.lean - 0.5).max(0.0) } else { posture.lean };
             self.turn(model, spine, Quat::from_rotation_x(lean), self.at(spine));
         }
         for (position, (arm, hand)) in build.arms.iter().zip(&mut posture.hands).enumerate() {
@@ -145,9 +145,8 @@ impl AnimatedModel {
 
     /// Rotates a bone and its descendants, and moves the bone to a point.
     fn turn(&mut self, model: &Model, bone: usize, rotation: Quat, to: Vec3) {
-        let change: Mat4 =
-            Mat4::from_rotation_translation(rotation, to) * Mat4::from_translation(-self.at(bone));
-        let change: Mat4 = self.placement.inverse() * change * self.placement;
+        let change = Mat4::from_rotation_translation(rotation, to) * Mat4::from_translation(-self.at(bone));
+        let change = self.placement.inverse() * change * self.placement;
         model
             .subtree(bone)
             .into_iter()
@@ -155,17 +154,16 @@ impl AnimatedModel {
     }
 
     fn reach(&mut self, model: &Model, bones: [usize; 3], arm: &Arm, hand: &mut Hand) {
-        let [shoulder, elbow, wrist]: [Vec3; 3] = bones.map(|bone| self.at(bone));
-        let free: Vec3 = wrist + (wrist - elbow).normalize_or_zero() * PALM;
-        let palm: Vec3 =
+        let [shoulder, elbow, wrist] = bones.map(|bone| self.at(bone));
+        let free = wrist + (wrist - elbow).normalize_or_zero() * PALM;
+        let palm =
             shoulder.move_towards(free.lerp(hand.pose.position, hand.ik_weight), MAX_STRETCH * arm.length);
         hand.pose.position = palm;
         if hand.ik_weight > 0.0 {
-            let pole: Vec3 = (elbow - shoulder.midpoint(free))
+            let pole = (elbow - shoulder.midpoint(free))
                 .normalize_or_zero()
                 .lerp(elbow_pole(arm.side), hand.ik_weight);
-            let bent: Vec3 =
-                middle_joint(shoulder, palm, [shoulder.distance(elbow), elbow.distance(free)], pole);
+            let bent = middle_joint(shoulder, palm, [shoulder.distance(elbow), elbow.distance(free)], pole);
             let arc = |from: Vec3, to: Vec3| {
                 Quat::from_rotation_arc(from.normalize_or(Vec3::Y), to.normalize_or(Vec3::Y))
             };
@@ -179,7 +177,7 @@ impl AnimatedModel {
 /// The lowest bone that carries both arms and no leg.
 fn spine(model: &Model, arms: &[[usize; 3]]) -> Option<usize> {
     let [[one, ..], [other, ..], ..] = arms else { return None };
-    let chest: usize =
+    let chest =
         model.with_parents(*one).find(|bone| model.with_parents(*other).any(|ancestor| ancestor == *bone))?;
     let forks = |bone: &usize| {
         model.nodes[*bone].children.iter().filter(|child| !model.nodes[**child].children.is_empty()).count()

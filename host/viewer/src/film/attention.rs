@@ -34,7 +34,7 @@ pub(super) struct Subject {
 impl Attention {
     /// Turns to the step that finishes next, unless that would make the current shot too short.
     pub(super) fn update(&mut self, tick: f64, showings: &[StoryScene]) -> Option<&StoryScene> {
-        let is_held: bool = self.0.as_ref().is_some_and(|(_, since)| {
+        let is_held = self.0.as_ref().is_some_and(|(_, since)| {
             (0.0..SHORTEST_SHOT * f64::from(TICKS_PER_SECOND)).contains(&(tick - since))
         });
         let due = showings.iter().filter(|showing| showing.is_due(tick)).min_by_key(|showing| showing.until);
@@ -49,12 +49,12 @@ impl Attention {
 
 impl Subject {
     pub(super) fn of(scene: &Scene, showing: &StoryScene) -> Self {
-        let thing: ThingId = showing.agent;
-        let head: Vec3 = scene.head(showing.agent);
+        let thing = showing.agent;
+        let head = scene.head(showing.agent);
         let carriers = || std::iter::successors(Some(thing), |carried| scene.body(*carried)?.carrier).take(8);
         let partner = |other: ThingId| {
-            let at: Vec3 = scene.head(other);
-            let is_apart: bool =
+            let at = scene.head(other);
+            let is_apart =
                 (0.45..PARTNER_RANGE).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
             is_apart.then(|| (other, at, scene.is_figure(other) && at.y > 1.2))
         };
@@ -98,13 +98,13 @@ pub(super) fn smooth_track(track: &mut [Subject], half: usize, leap: f32) {
     for position in 0..track.len() {
         track[position] = track[position.clamp(kept.start, kept.end - 1)];
     }
-    let half: isize = half as isize;
-    let last: isize = track.len() as isize - 1;
+    let half = half as isize;
+    let last = track.len() as isize - 1;
     for _ in 0..2 {
         let aims: Vec<Vec3> = track.iter().map(|subject| subject.aim).collect();
         // The track is mirrored past its ends, so that the average does not lag behind a walker there.
         let mirrored = |at: isize| {
-            let end: isize = at.clamp(0, last);
+            let end = at.clamp(0, last);
             2.0 * aims[end as usize] - aims[(2 * end - at).clamp(0, last) as usize]
         };
         for (position, subject) in (0..).zip(track.iter_mut()) {

@@ -50,13 +50,13 @@ impl FilmEditor<'_> {
                 ),
             });
             let end = |setup: usize| {
-                let mut best: Ending = Ending { cost: f32::INFINITY, start: slot, earlier: 0 };
+                let mut best = Ending { cost: f32::INFINITY, start: slot, earlier: 0 };
                 let mut sum: f32 = 0.0;
                 for back in (0..=*index).take(SLOTS_IN_A_SHOT) {
                     sum += segment.slots[index - back].1[setup];
                     let (length, (before, earlier)) =
                         (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
-                    let cost: f32 = before
+                    let cost = before
                         + sum
                         + 0.15 * (length as f32 / self.rate as f32 - STALE_SECONDS).max(0.0).powi(2)
                         + 4.0 * (self.rate as f32 / length as f32).powi(2);
@@ -73,8 +73,8 @@ impl FilmEditor<'_> {
         let cheapest = |all: &Vec<Ending>| {
             (0..all.len()).min_by(|one, other| all[*one].cost.total_cmp(&all[*other].cost))
         };
-        let mut end: usize = slots.len();
-        let mut setup: usize = ends.last().and_then(cheapest).unwrap_or(0);
+        let mut end = slots.len();
+        let mut setup = ends.last().and_then(cheapest).unwrap_or(0);
         let mut shots: Vec<(Range<usize>, Setup)> = Vec::new();
         while let Some(last) = end.checked_sub(1) {
             let Ending { start, earlier, .. } = ends[last][setup];
@@ -93,7 +93,7 @@ fn best_cuts(cut: &Cut<'_>, (earlier, endings): (&[Setup], &[Ending]), later: &[
     let before: Vec<(usize, Edge, f32)> =
         open.map(|(position, (setup, ending))| (position, cut.edge(setup, false), ending.cost)).collect();
     let best = |setup: &Setup| {
-        let after: Edge = cut.edge(setup, true);
+        let after = cut.edge(setup, true);
         let all = before.iter().map(|(position, edge, cost)| (cost + cut.cost(edge, &after), *position));
         all.min_by(|one, other| one.0.total_cmp(&other.0)).unwrap_or((f32::INFINITY, 0))
     };

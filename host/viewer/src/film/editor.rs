@@ -79,9 +79,9 @@ impl FilmEditor<'_> {
     ) -> Result<(), Error> {
         let mut frames = (self.frames)();
         let Some(first) = frames.next() else { return Ok(()) };
-        let mut pair: [Frame; 2] = [first.clone(), first];
+        let mut pair = [first.clone(), first];
         for picture in 0..self.pictures() {
-            let tick: f64 = self.tick_of(picture);
+            let tick = self.tick_of(picture);
             while let Some(next) = ((pair[1].tick as f64) < tick).then(|| frames.next()).flatten() {
                 pair = [std::mem::take(&mut pair[1]), next];
             }
@@ -91,7 +91,7 @@ impl FilmEditor<'_> {
     }
 
     fn for_each_scene(&self, mut look: impl FnMut(usize, &Scene)) {
-        let mut scene: Scene = Scene::new(self.stage.clone());
+        let mut scene = Scene::new(self.stage.clone());
         _ = self.play::<()>(|picture, [from, to], tick| {
             scene.update(from, to, tick);
             look(picture, &scene);
@@ -102,13 +102,12 @@ impl FilmEditor<'_> {
     /// The step that each picture shows. The first step also takes the pictures before it, and the last shot
     /// is never too short.
     fn schedule(&self) -> Vec<Arc<StoryScene>> {
-        let mut attention: Attention = Attention::default();
+        let mut attention = Attention::default();
         let mut shown: Vec<Arc<StoryScene>> = Vec::new();
-        let last_cut: usize = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
+        let last_cut = self.pictures().saturating_sub(self.pictures_in(SHORTEST_SHOT));
         for picture in 0..self.pictures() {
-            let current: Option<&StoryScene> = attention.update(self.tick_of(picture), &self.showings);
-            let kept: Option<Arc<StoryScene>> =
-                shown.last().filter(|last| picture > last_cut || Some(&***last) == current).cloned();
+            let current = attention.update(self.tick_of(picture), &self.showings);
+            let kept = shown.last().filter(|last| picture > last_cut || Some(&***last) == current).cloned();
             kept.or_else(|| current.cloned().map(Arc::new))
                 .into_iter()
                 .for_each(|showing| shown.resize(picture + 1, showing));
@@ -118,9 +117,9 @@ impl FilmEditor<'_> {
 
     /// Chooses the camera for each picture.
     pub fn edit(&self) -> Vec<FilmFrame> {
-        let shown: Vec<Arc<StoryScene>> = self.schedule();
+        let shown = self.schedule();
         let angle: Angle = self.angle.unwrap_or_default();
-        let mut subjects: Vec<Subject> = Vec::new();
+        let mut subjects = Vec::new();
         let mut film: Vec<FilmFrame> = Vec::new();
         let is_cut: bool = self.angle.is_none() && !shown.is_empty();
         self.for_each_scene(|picture, scene| {
@@ -144,12 +143,12 @@ impl FilmEditor<'_> {
             subjects.extend(subject);
         });
         if is_cut {
-            let mut segments: Vec<Segment> = self.segments(&shown, &mut subjects);
+            let mut segments = self.segments(&shown, &mut subjects);
             self.judge(&mut segments, &subjects);
             for (number, (pictures, setup)) in (1..).zip(self.cut(&segments, &subjects)) {
-                let before: Option<ThingId> = pictures.start.checked_sub(1).and_then(|last| film[last].place);
+                let before = pictures.start.checked_sub(1).and_then(|last| film[last].place);
                 for picture in pictures {
-                    let film_frame: &mut FilmFrame = &mut film[picture];
+                    let film_frame = &mut film[picture];
                     (film_frame.shot, film_frame.kind, film_frame.view) =
                         (number, setup.kind.name(), setup.view(&subjects[picture]));
                     film_frame.names_place = film_frame.place != before;
@@ -163,12 +162,12 @@ impl FilmEditor<'_> {
     fn segments(&self, shown: &[Arc<StoryScene>], subjects: &mut [Subject]) -> Vec<Segment> {
         let mut start: usize = 0;
         let segment = |run: &[Arc<StoryScene>]| {
-            let pictures: Range<usize> = start..start + run.len();
+            let pictures = start..start + run.len();
             start = pictures.end;
-            let track: &mut [Subject] = &mut subjects[pictures.clone()];
+            let track = &mut subjects[pictures.clone()];
             smooth_track(track, self.pictures_in(0.45), JUMP_DISTANCE + MAX_SUBJECT_SPEED / self.rate as f32);
-            let slots: usize = (pictures.len() / self.pictures_in(SLOT_SECONDS)).max(1);
-            let setups: Vec<Setup> = self.propose(track);
+            let slots = (pictures.len() / self.pictures_in(SLOT_SECONDS)).max(1);
+            let setups = self.propose(track);
             let slots = (0..slots)
                 .map(|slot| (pictures.start + slot * pictures.len() / slots, vec![0.0; setups.len()]));
             Segment { slots: slots.collect(), setups, pictures }
@@ -177,12 +176,12 @@ impl FilmEditor<'_> {
     }
 
     fn propose(&self, track: &[Subject]) -> Vec<Setup> {
-        let last: &Subject = &track[track.len() - 1];
-        let travels: bool = track.iter().any(|subject| subject.aim.distance(last.aim) > 2.0);
+        let last = &track[track.len() - 1];
+        let travels = track.iter().any(|subject| subject.aim.distance(last.aim) > 2.0);
         // Cameras stand where the subject ends up, and at a few spots on its way there.
-        let mut anchors: Vec<&Subject> = vec![last];
+        let mut anchors = vec![last];
         for subject in track.iter().rev() {
-            let is_new: bool = anchors.iter().all(|other| {
+            let is_new = anchors.iter().all(|other| {
                 other.aim.distance(subject.aim) > 4.0 || (other.is_moving && !subject.is_moving)
             });
             anchors.extend((is_new && anchors.len() < 5).then_some(subject));
@@ -205,14 +204,14 @@ impl FilmEditor<'_> {
     }
 
     fn judge(&self, segments: &mut [Segment], subjects: &[Subject]) {
-        let mut seen: BTreeSet<Option<ThingId>> = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let mut segment_index: usize = 0;
-        let every: usize = self.pictures_in(SAMPLE_SECONDS);
+        let every = self.pictures_in(SAMPLE_SECONDS);
         self.for_each_scene(|picture, scene| {
             segment_index += usize::from(picture == segments[segment_index].pictures.end);
             let (Segment { pictures, setups, slots }, subject) =
                 (&mut segments[segment_index], &subjects[picture]);
-            let needs_wide: bool = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
+            let needs_wide = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
             if !(picture - pictures.start).is_multiple_of(every) && !needs_wide && picture + 1 < pictures.end
             {
                 return;
@@ -220,13 +219,13 @@ impl FilmEditor<'_> {
             let reach: f32 =
                 setups.iter().map(|setup| setup.view(subject).eye.distance(subject.head)).fold(0.0, f32::max)
                     + 1.0;
-            let judge: ViewScorer<'_> = ViewScorer {
+            let judge = ViewScorer {
                 obstacles: Obstacles::around(scene, subject.head, reach),
                 subject,
                 aspect: self.aspect,
                 needs_wide,
             };
-            let slot: usize = slots.partition_point(|(start, _)| *start <= picture) - 1;
+            let slot = slots.partition_point(|(start, _)| *start <= picture) - 1;
             for (cost, setup) in slots[slot].1.iter_mut().zip(setups) {
                 *cost += judge.cost(setup) * every as f32 / self.rate as f32;
             }

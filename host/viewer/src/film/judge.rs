@@ -26,15 +26,15 @@ pub(super) struct ViewScorer<'a> {
 
 /// The camera's right, up and forward axes.
 fn axes(view: Viewpoint) -> [Vec3; 3] {
-    let forward: Vec3 = (view.target - view.eye).normalize_or(Vec3::NEG_Z);
-    let right: Vec3 = forward.cross(Vec3::Y).normalize_or(Vec3::X);
+    let forward = (view.target - view.eye).normalize_or(Vec3::NEG_Z);
+    let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
     [right, right.cross(forward), forward]
 }
 
 impl ViewScorer<'_> {
     /// Projects a point to the picture, whose edges are at -1 and 1.
     fn on_screen(&self, view: Viewpoint, point: Vec3) -> Option<Vec2> {
-        let [x, y, depth]: [f32; 3] = axes(view).map(|axis| axis.dot(point - view.eye));
+        let [x, y, depth] = axes(view).map(|axis| axis.dot(point - view.eye));
         (depth > 0.3).then(|| Vec2::new(x / self.aspect, y) / depth / (view.fov / 2.0).tan())
     }
 
@@ -48,11 +48,11 @@ impl ViewScorer<'_> {
     }
 
     pub(super) fn cost(&self, setup: &Setup) -> f32 {
-        let subject: &Subject = self.subject;
-        let view: Viewpoint = setup.view(self.subject);
-        let height: f32 = frame_height(view, subject.head);
-        let clearance: f32 = self.obstacles.clearance(view.eye);
-        let breaches: [(bool, f32); 3] = [
+        let subject = self.subject;
+        let view = setup.view(self.subject);
+        let height = frame_height(view, subject.head);
+        let clearance = self.obstacles.clearance(view.eye);
+        let breaches = [
             (clearance < CLEARANCE, INSIDE_OBSTACLE_COST),
             (self.needs_wide && height < WIDE_SHOT_HEIGHT, NOT_WIDE_COST),
             (!self.shows_head(view), HIDDEN_COST),
@@ -61,18 +61,16 @@ impl ViewScorer<'_> {
         if breaches[0].0 || breaches[2].0 {
             return breached + 5.0;
         }
-        let ([right, ..], back): ([Vec3; 3], Vec3) =
-            (axes(view), (view.eye - subject.head).normalize_or(Vec3::Z));
-        let ideal: f32 = subject.bulk
+        let ([right, ..], back) = (axes(view), (view.eye - subject.head).normalize_or(Vec3::Z));
+        let ideal = subject.bulk
             * if subject.is_moving {
                 4.2
             } else {
                 subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head))
             };
-        let subjects: [ThingId; 2] =
-            [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
+        let subjects = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
         let beside = |side: f32| {
-            let ahead: Vec3 = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
+            let ahead = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
             self.obstacles.hide(view.eye, ahead, &subjects)
         };
         let penalties: [(bool, f32); 7] = [

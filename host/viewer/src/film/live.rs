@@ -44,11 +44,11 @@ impl LiveCamera {
         if std::mem::replace(&mut self.take, frame.take) != frame.take {
             (self.attention, self.shot) = Default::default();
         }
-        let now: f64 = frame.tick as f64 / f64::from(TICKS_PER_SECOND);
-        let showing: StoryScene = self.attention.update(frame.tick as f64, &frame.showings)?.clone();
-        let mut subject: Subject = Subject::of(scene, &showing);
-        let same: Option<&mut Shot> = self.shot.as_mut().filter(|shot| shot.showing == showing);
-        let is_same: bool = same.is_some();
+        let now = frame.tick as f64 / f64::from(TICKS_PER_SECOND);
+        let showing = self.attention.update(frame.tick as f64, &frame.showings)?.clone();
+        let mut subject = Subject::of(scene, &showing);
+        let same = self.shot.as_mut().filter(|shot| shot.showing == showing);
+        let is_same = same.is_some();
         if let Some(shot) = same {
             subject.aim =
                 shot.subject.aim.lerp(subject.head, 1.0 - (-4.0 * step * frame.clock.speed.max(1.0)).exp());
@@ -58,9 +58,8 @@ impl LiveCamera {
             }
             shot.reviewed = now;
         }
-        let needs_wide: bool =
-            self.seen.insert(subject.place) && (subject.place.is_some() || self.shot.is_none());
-        let judge: ViewScorer<'_> = ViewScorer {
+        let needs_wide = self.seen.insert(subject.place) && (subject.place.is_some() || self.shot.is_none());
+        let judge = ViewScorer {
             obstacles: Obstacles::around(scene, subject.head, 30.0),
             subject: &subject,
             aspect,
@@ -68,7 +67,7 @@ impl LiveCamera {
         };
         let cost = |setup: &Setup| {
             let cut = |shot: &Shot| {
-                let cut: Cut<'_> = Cut([&shot.subject, &subject]);
+                let cut = Cut([&shot.subject, &subject]);
                 cut.cost(&cut.edge(&shot.setup, false), &cut.edge(setup, true)).min(HIDDEN_COST / 2.0)
             };
             judge.cost(setup) + self.shot.as_ref().map_or(0.0, cut)
@@ -79,7 +78,7 @@ impl LiveCamera {
             .filter(|_| !subject.is_moving)
             .chain(moving)
             .chain(Setup::wide(&subject, subject.is_moving));
-        let (least, setup): (f32, Setup) = all
+        let (least, setup) = all
             .chain(Setup::authored(&scene.stage))
             .map(|candidate| (cost(&candidate), candidate))
             .min_by(|one, other| one.0.total_cmp(&other.0))?;

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use storm_protocol::{ThingId, Viewpoint};
 
 use crate::camera::{Lens, Ray};
-use crate::scene::{Drawing, Scene, View};
+use crate::scene::{Scene, View};
 
 struct Obstacle {
     /// From the world to the unit box.
@@ -22,10 +22,10 @@ pub(super) struct Obstacles(Vec<Obstacle>);
 impl Obstacles {
     /// The obstacles within `reach` of a point.
     pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
-        let view: Viewpoint = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
-        let screen: Vec2 = Vec2::splat(720.0);
-        let lens: Lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
-        let drawing: Drawing =
+        let view = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
+        let screen = Vec2::splat(720.0);
+        let lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
+        let drawing =
             scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
         let shapes =
             drawing.shapes.iter().flatten().filter_map(|shape| Some((shape.matrix, shape.thing?, true)));
@@ -53,9 +53,9 @@ impl Obstacles {
         let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
             let axes = matrix.matrix3;
             let centre: Vec3 = matrix.translation.into();
-            let size: Vec3 = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-            let radius: f32 = size.length() / 2.0;
-            let top: f32 = centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0;
+            let size = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+            let radius = size.length() / 2.0;
+            let top = centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0;
             (top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius).then(|| Obstacle {
                 inverse: matrix.inverse(),
                 centre,
@@ -82,9 +82,9 @@ impl Obstacles {
 
     /// Whether any obstacle but the `excused` things lies between two points.
     pub(super) fn hide(&self, eye: Vec3, point: Vec3, excused: &[ThingId]) -> bool {
-        let (direction, length): (Vec3, f32) = (point - eye).normalize_and_length();
+        let (direction, length) = (point - eye).normalize_and_length();
         self.0.iter().any(|obstacle| {
-            let along: f32 = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
+            let along = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
             let local = || Ray {
                 origin: obstacle.inverse.transform_point3(eye),
                 direction: obstacle.inverse.transform_vector3(direction),

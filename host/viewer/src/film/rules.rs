@@ -1,6 +1,6 @@
 //! Which shot may follow which.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::attention::Subject;
 use super::judge::WIDE_SHOT_HEIGHT;
@@ -44,11 +44,11 @@ impl Cut<'_> {
     }
 
     pub(super) fn edge(&self, setup: &Setup, is_after: bool) -> Edge {
-        let subject: &Subject = self.0[usize::from(is_after)];
+        let subject = self.0[usize::from(is_after)];
         let view = setup.view(subject);
         let side = |[one, other]: [Vec3; 2]| {
-            let along: Vec2 = (other - one).xz().normalize_or_zero();
-            let out: Vec2 = (view.eye - one.midpoint(other)).xz().normalize_or_zero();
+            let along = (other - one).xz().normalize_or_zero();
+            let out = (view.eye - one.midpoint(other)).xz().normalize_or_zero();
             Some(along.perp_dot(out)).filter(|sine| sine.abs() > NEUTRAL).map_or(0.0, f32::signum)
         };
         Edge {
@@ -62,13 +62,12 @@ impl Cut<'_> {
 
     pub(super) fn cost(&self, before: &Edge, after: &Edge) -> f32 {
         let [one, other] = self.0;
-        let has_turned: bool = before.to_head.dot(after.to_head) < TURNED_ENOUGH
+        let has_turned = before.to_head.dot(after.to_head) < TURNED_ENOUGH
             && before.forward.dot(after.forward) < TURNED_ENOUGH;
-        let is_resized: bool =
-            before.height.max(after.height) > RESIZED_ENOUGH * before.height.min(after.height);
-        let is_jump: bool =
+        let is_resized = before.height.max(after.height) > RESIZED_ENOUGH * before.height.min(after.height);
+        let is_jump =
             !has_turned && !is_resized && (one.thing == other.thing || one.head.distance(other.head) < 2.0);
-        let costs: [(bool, f32); 4] = [
+        let costs = [
             (is_jump, BROKEN_RULE_COST),
             (before.side * after.side < 0.0, BROKEN_RULE_COST),
             (one.place != other.place && after.height < WIDE_SHOT_HEIGHT, 0.8),

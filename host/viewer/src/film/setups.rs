@@ -64,14 +64,14 @@ fn turned(direction: Vec3, degrees: f32) -> Vec3 {
 
 impl Setup {
     pub(super) fn view(&self, subject: &Subject) -> Viewpoint {
-        let eye: Vec3 = match self.mount {
+        let eye = match self.mount {
             Mount::Locked(view) => return view,
             Mount::Tripod(eye) => eye,
             Mount::Dolly(offset) => subject.aim.with_y(0.0) + offset,
         };
-        let view: Viewpoint = Viewpoint { eye, target: subject.aim + self.lead, fov: self.fov };
+        let view = Viewpoint { eye, target: subject.aim + self.lead, fov: self.fov };
         // The head goes on the upper third, unless that would fill the picture with floor.
-        let drop: f32 = (0.2 * frame_height(view, subject.aim)).min(0.45 * subject.aim.y);
+        let drop = (0.2 * frame_height(view, subject.aim)).min(0.45 * subject.aim.y);
         Viewpoint { target: view.target - Vec3::Y * drop, ..view }
     }
 
@@ -94,12 +94,12 @@ impl Setup {
 
     /// Wide shots from far away, and from nearby with a wide lens for use indoors.
     pub(super) fn wide(subject: &Subject, follows: bool) -> impl Iterator<Item = Self> {
-        let foot: Vec3 = subject.aim.with_y(0.0);
-        let bulk: f32 = subject.bulk.max(1.0).sqrt();
+        let foot = subject.aim.with_y(0.0);
+        let bulk = subject.bulk.max(1.0).sqrt();
         [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)].into_iter().flat_map(
             move |(distance, height, fov): (f32, f32, f32)| {
                 (0..10).map(move |step| {
-                    let offset: Vec3 =
+                    let offset =
                         (Quat::from_rotation_y(TAU * (step as f32 + 0.3) / 10.0) * Vec3::Z * distance
                             + Vec3::Y * height)
                             * bulk;
@@ -114,9 +114,9 @@ impl Setup {
     }
 
     pub(super) fn following(subject: &Subject) -> impl Iterator<Item = Self> {
-        let bulk: f32 = subject.bulk.max(1.0);
+        let bulk = subject.bulk.max(1.0);
         (0..12).map(move |step| {
-            let offset: Vec3 = (turned(Vec3::Z, 30.0 * step as f32 + 10.0) * 4.6 + Vec3::Y * 1.9) * bulk;
+            let offset = (turned(Vec3::Z, 30.0 * step as f32 + 10.0) * 4.6 + Vec3::Y * 1.9) * bulk;
             Self::new(Kind::Follow, Mount::Dolly(offset), 0.7)
         })
     }
@@ -125,7 +125,7 @@ impl Setup {
     pub(super) fn standing(subject: &Subject) -> Vec<Self> {
         let Subject { aim, facing, bulk, .. } = *subject;
         let lift = |at: Vec3, rise: f32| at.with_y((aim.y + rise).max(1.5 + rise));
-        let mut all: Vec<Self> = Vec::new();
+        let mut all = Vec::new();
         for degrees in [20.0, -20.0, 55.0, -55.0, 90.0, -90.0, 140.0, -140.0] {
             all.push(Self::new(
                 Kind::Close,
@@ -139,11 +139,11 @@ impl Setup {
             ));
         }
         let Some((_, other, is_standing)) = subject.partner else { return all };
-        let line: Vec3 = (other - aim).with_y(0.0).normalize_or(facing);
-        let apart: f32 = other.distance(aim);
+        let line = (other - aim).with_y(0.0).normalize_or(facing);
+        let apart = other.distance(aim);
         for degrees in [50.0, -50.0, 75.0, -75.0, 100.0, -100.0] {
             for (distance, rise, fov) in [(2.9, 0.3, 0.7), (2.0, 0.9, 0.9)] {
-                let eye: Vec3 =
+                let eye =
                     lift(aim.midpoint(other) + turned(line, degrees) * (distance * bulk + 0.6 * apart), rise);
                 all.push(Self {
                     lead: (other - aim) * Vec3::new(0.5, 0.3, 0.5),
@@ -152,8 +152,7 @@ impl Setup {
             }
         }
         for side in [1.0, -1.0].into_iter().filter(|_| is_standing) {
-            let eye: Vec3 =
-                other + line * 1.5 + turned(line, 90.0 * side) * (0.75 + 0.7 / apart) + Vec3::Y * 0.2;
+            let eye = other + line * 1.5 + turned(line, 90.0 * side) * (0.75 + 0.7 / apart) + Vec3::Y * 0.2;
             all.push(Self {
                 lead: (other - aim) * 0.25,
                 ..Self::new(Kind::OverShoulder, Mount::Tripod(eye), 0.62)

@@ -26,14 +26,14 @@ impl Titles<'_> {
         (share, color): (f32, Color32),
         yields: bool,
     ) {
-        let size: f32 = (share * self.area.height().min(self.area.width() * 0.6)).max(9.0);
+        let size = (share * self.area.height().min(self.area.width() * 0.6)).max(9.0);
         let galley = self.painter.layout(
             text.replace(char::is_control, " "),
             FontId::proportional(size),
             color,
             0.9 * self.area.width(),
         );
-        let rect: Rect = align.anchor_size(at, galley.size() + vec2(0.7, 0.2) * size);
+        let rect = align.anchor_size(at, galley.size() + vec2(0.7, 0.2) * size);
         if !yields
             || (self.area.contains_rect(rect) && self.taken.iter().all(|other| !other.intersects(rect)))
         {
@@ -52,10 +52,10 @@ pub(crate) fn paint(
     place: Option<ThingId>,
     notice: Option<&str>,
 ) {
-    let area: Rect = painter.clip_rect();
-    let mut titles: Titles<'_> = Titles { painter, area, taken: Vec::new() };
+    let area = painter.clip_rect();
+    let mut titles = Titles { painter, area, taken: Vec::new() };
     let (margin, label) = (0.035 * area.height(), |thing: ThingId| scene.stage.thing(thing).label.as_str());
-    let caption: Option<(&str, Color32)> = notice
+    let caption = notice
         .map(|text| (text, Color32::from_rgb(0xff, 0xa3, 0x94)))
         .or(showing.map(|showing| (showing.caption.as_str(), Color32::WHITE)));
     if let Some((text, color)) = caption.filter(|(text, _)| !text.is_empty()) {
@@ -80,13 +80,13 @@ pub(crate) fn paint(
         .and_then(|seat| scene.stage.thing(seat).owner);
     let is_apart = |thing: &&ThingId| scene.body(**thing).is_some() && Some(**thing) != mount;
     for thing in showing.into_iter().flat_map(|showing| &showing.named).filter(is_apart) {
-        let is_figure: bool = scene.is_figure(*thing);
-        let top: Vec3 = if is_figure {
+        let is_figure = scene.is_figure(*thing);
+        let top = if is_figure {
             scene.head(*thing) + Vec3::Y * 0.24
         } else {
             scene.anchor(*thing) + Vec3::Y * 0.03
         };
-        let is_seen: bool = top.distance(lens.view.eye) < lens.distance() + 8.0
+        let is_seen = top.distance(lens.view.eye) < lens.distance() + 8.0
             && !scene.is_hidden(
                 *thing,
                 crate::camera::Ray { origin: lens.view.eye, direction: top - lens.view.eye },

@@ -74,23 +74,22 @@ struct NoData;
 
 impl Batch {
     pub(super) fn new(parent: &mut SceneNode3d, shading: &Rc<Shading>, finish: Finish) -> Self {
-        let block: wgpu::Buffer = Context::get().create_buffer_init(
+        let block = Context::get().create_buffer_init(
             None,
             bytemuck::bytes_of(&finish.block),
             wgpu::BufferUsages::UNIFORM,
         );
-        let details: Rc<RefCell<GPUVec<VertexAttributes>>> =
+        let details =
             Rc::new(RefCell::new(GPUVec::new_empty(BufferType::Array, AllocationType::DynamicDraw)));
-        let group: wgpu::BindGroup = shading.finish_group(&block, &finish.image.view, &finish.sampler);
+        let group = shading.finish_group(&block, &finish.image.view, &finish.sampler);
         let paint: Box<dyn Material3d> = Box::new(BatchMaterial {
             shading: shading.clone(),
             pass: finish.pass,
             group,
             details: details.clone(),
         });
-        let mesh: Rc<RefCell<GpuMesh3d>> =
-            Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
-        let mut object: Object3d =
+        let mesh = Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
+        let mut object =
             Object3d::new(mesh.clone(), kiss3d::color::WHITE, finish.image, Rc::new(RefCell::new(paint)));
         // The shadow pass ignores alpha, and would give glass or a leaf a solid shadow.
         object.set_casts_shadows(
@@ -169,7 +168,7 @@ impl Material3d for BatchMaterial {
         };
         let (mut details, corners, count) =
             (self.details.borrow_mut(), 3 * triangles.len() as u32, instances.len() as u32);
-        let buffers: [Option<&wgpu::Buffer>; 5] = [
+        let buffers = [
             positions.ensure_on_gpu(),
             details.ensure_on_gpu(),
             instances.positions.ensure_on_gpu(),

@@ -58,10 +58,9 @@ impl Quality {
 
     /// The quality that suits the adapter that kiss3d will choose.
     pub fn of_adapter() -> Result<Self, GraphicsError> {
-        let instance: wgpu::Instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions::default()));
-        let about: wgpu::AdapterInfo = adapter.map_err(|_| GraphicsError::Adapter)?.get_info();
+        let about = adapter.map_err(|_| GraphicsError::Adapter)?.get_info();
         tracing::debug!("the adapter is {} ({:?}, {})", about.name, about.device_type, about.driver_info);
         Ok(if about.device_type == wgpu::DeviceType::Cpu { Self::Low } else { Self::High })
     }
@@ -69,7 +68,7 @@ impl Quality {
 
 pub fn require_display() -> Result<(), GraphicsError> {
     let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    let needs_name: bool = cfg!(all(unix, not(target_os = "macos")));
+    let needs_name = cfg!(all(unix, not(target_os = "macos")));
     (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY"))
         .then_some(())
         .ok_or(GraphicsError::Display)
@@ -78,7 +77,7 @@ pub fn require_display() -> Result<(), GraphicsError> {
 /// Keeps the adapter's first error, on which wgpu would otherwise panic.
 pub(super) fn catch_errors() -> Arc<OnceLock<String>> {
     let first: Arc<OnceLock<String>> = Arc::default();
-    let kept: Arc<OnceLock<String>> = first.clone();
+    let kept = first.clone();
     Context::get().device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
         _ = kept.set(error.to_string().split_whitespace().collect::<Vec<&str>>().join(" "));
     }));
@@ -100,7 +99,7 @@ pub(crate) fn catch_panic<Opened>(open: impl FnOnce() -> Opened) -> Result<Opene
                 .clone_into(&mut cause);
         }
     }));
-    let opened: Result<Opened, _> = panic::catch_unwind(AssertUnwindSafe(open));
+    let opened = panic::catch_unwind(AssertUnwindSafe(open));
     panic::set_hook(previous_hook);
     opened.map_err(|_| {
         GraphicsError::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default())

@@ -21,7 +21,6 @@ use kiss3d::window::Window;
 pub(crate) use machine::catch_panic;
 pub use machine::require_display;
 pub use machine::{GraphicsError, Quality};
-use storm_model::Surface;
 use storm_protocol::{Color, Primitive, ThingId};
 
 use crate::camera::Lens;
@@ -66,20 +65,20 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     pub(crate) fn new(window: &mut Window, quality: Quality) -> Self {
-        let error: Arc<OnceLock<String>> = machine::catch_errors();
+        let error = machine::catch_errors();
         // kiss3d makes these with its first frame. A window that is dropped before that panics without them.
         MeshManager2d::get_global_manager(|_| ());
         MaterialManager2d::get_global_manager(|_| ());
         window.set_tonemap(Tonemap::None);
         window.set_shadow_atlas_layers(1);
         window.set_shadow_resolution(quality.shadow_side());
-        let mut root: SceneNode3d = SceneNode3d::empty();
-        let shading: Rc<Shading> = Rc::new(Shading::new());
-        let backdrop: Batch = Batch::new(&mut root, &shading, plain(Pass::Backdrop, FinishBlock::default()));
-        let shapes: [Batch; 8] = Primitive::NAMES.map(|(_, primitive)| {
-            let (mesh, rounding): (Mesh, f32) = primitives::mesh(primitive);
-            let block: FinishBlock = FinishBlock { color: [1.0; 4], rounding, ..FinishBlock::default() };
-            let mut batch: Batch = Batch::new(&mut root, &shading, plain(Pass::Shape, block));
+        let mut root = SceneNode3d::empty();
+        let shading = Rc::new(Shading::new());
+        let backdrop = Batch::new(&mut root, &shading, plain(Pass::Backdrop, FinishBlock::default()));
+        let shapes = Primitive::NAMES.map(|(_, primitive)| {
+            let (mesh, rounding) = primitives::mesh(primitive);
+            let block = FinishBlock { color: [1.0; 4], rounding, ..FinishBlock::default() };
+            let mut batch = Batch::new(&mut root, &shading, plain(Pass::Shape, block));
             batch.set_mesh(mesh);
             batch
         });
@@ -128,8 +127,8 @@ impl Renderer {
             );
         }
         self.send_models(scene, drawing, marks);
-        let radius: f32 = self.aim_sun(lens);
-        let block: FrameBlock = FrameBlock {
+        let radius = self.aim_sun(lens);
+        let block = FrameBlock {
             view_projection: lens.matrix().to_cols_array(),
             inverse: (lens.projection() * Mat4::from_quat(lens.rotation().inverse()))
                 .inverse()
@@ -144,7 +143,7 @@ impl Renderer {
         };
         self.shading
             .begin(&block, [lens.low.x, lens.low.y, lens.high.x, lens.high.y].map(|edge| edge as u32));
-        let is_open: bool = pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()));
+        let is_open = pollster::block_on(window.render_3d(&mut self.root, &mut lens.clone()));
         self.error.get().map_or(Ok(is_open), |error| Err(GraphicsError::Capacity(error.clone())))
     }
 
@@ -155,23 +154,23 @@ impl Renderer {
         for (id, is_deformed) in wanted {
             let Some(surface) = scene.surface(id) else { continue };
             self.surfaces.entry((id, is_deformed)).or_insert_with(|| {
-                let finish: batch::Finish = self.textures.finish(&surface.material);
-                let mut batch: Batch = Batch::new(
+                let finish = self.textures.finish(&surface.material);
+                let mut batch = Batch::new(
                     &mut self.layers[usize::from(finish.pass == Pass::Translucent)],
                     &self.shading,
                     finish,
                 );
-                let mut mesh: Mesh = Mesh::default();
+                let mut mesh = Mesh::default();
                 mesh.append(surface, &surface.positions, &surface.normals, [0.0; 4]);
                 batch.set_mesh(mesh);
                 batch
             });
         }
         for ((id, is_deformed), batch) in &mut self.surfaces {
-            let surface: Option<&Surface> = scene.surface(*id);
+            let surface = scene.surface(*id);
             match drawing.deformed.get(id).zip(surface) {
                 Some((copies, surface)) if *is_deformed => {
-                    let mut mesh: Mesh = Mesh::default();
+                    let mut mesh = Mesh::default();
                     for copy in copies {
                         mesh.append(
                             surface,
@@ -197,13 +196,13 @@ impl Renderer {
     /// Aims the shadows at the camera's target, and returns their radius. They move seldom, since each move
     /// makes their edges shimmer.
     fn aim_sun(&mut self, lens: &Lens) -> f32 {
-        let wanted: f32 = (1.3 * lens.distance() + 3.0).min(400.0);
-        let (centre, radius): (Vec3, f32) = self.shadow_region;
+        let wanted = (1.3 * lens.distance() + 3.0).min(400.0);
+        let (centre, radius) = self.shadow_region;
         if !(0.75..1.15).contains(&(wanted / radius)) || centre.distance(lens.view.target) > 0.2 * radius {
             self.shadow_region = (lens.view.target, wanted);
         }
-        let ((centre, radius), to_sun): ((Vec3, f32), Vec3) = (self.shadow_region, TO_SUN.normalize());
-        let spread: f32 = (1.0 / SUN_DISTANCE).atan();
+        let ((centre, radius), to_sun) = (self.shadow_region, TO_SUN.normalize());
+        let spread = (1.0 / SUN_DISTANCE).atan();
         self.sun.set_light(Some(
             Light::spot(spread, spread, 2.0 * SUN_DISTANCE * radius).with_casts_shadows(true),
         ));
@@ -219,22 +218,22 @@ impl Coloring<'_> {
     fn of(self, drawing: &Drawing, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
         static LINEAR: std::sync::LazyLock<[f32; 256]> =
             std::sync::LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));
-        let (color, flags): (Color, u8) = match self {
+        let (color, flags) = match self {
             Self::Colors(highlight) => (color, u8::from(glows) + 4 * thing.map_or(0, highlight)),
             Self::Ids => {
-                let number: u32 = thing.map_or(0, |thing| thing.0 + 1);
+                let number = thing.map_or(0, |thing| thing.0 + 1);
                 ([0, 6, 12].map(|shift| (number >> shift & 63) as u8 * ID_STEP), 0)
             }
         };
-        let [red, green, blue]: [f32; 3] = color.map(|level| LINEAR[usize::from(level)]);
-        let is_ghost: bool = thing.is_some_and(|thing| drawing.ghosts.contains(&thing));
+        let [red, green, blue] = color.map(|level| LINEAR[usize::from(level)]);
+        let is_ghost = thing.is_some_and(|thing| drawing.ghosts.contains(&thing));
         [red, green, blue, f32::from(flags + 2 * u8::from(is_ghost))]
     }
 }
 
 /// The thing that a pixel stands for in a picture of ids.
 pub(crate) fn thing_in(pixel: Color) -> Option<ThingId> {
-    let [low, middle, high]: [u32; 3] =
+    let [low, middle, high] =
         pixel.map(|level| (u32::from(level) + u32::from(ID_STEP / 2)) / u32::from(ID_STEP));
     (low | middle << 6 | high << 12).checked_sub(1).map(ThingId)
 }

@@ -41,7 +41,7 @@ pub(super) fn mesh(primitive: Primitive) -> (Mesh, f32) {
         ),
         Primitive::Wedge => {
             // The wedge's high side is at the back.
-            let mut mesh: Mesh = lathe(&straight(SQRT_2 / 2.0), 4, TAU / 8.0);
+            let mut mesh = lathe(&straight(SQRT_2 / 2.0), 4, TAU / 8.0);
             mesh.positions.iter_mut().for_each(|point| point.y = point.y.min(-point.z));
             (mesh, 0.0)
         }
@@ -64,10 +64,10 @@ pub(super) fn mesh(primitive: Primitive) -> (Mesh, f32) {
 /// Revolves a profile about Y. The profile runs upwards on the outside, and each point has a radius, a height
 /// and a normal.
 fn lathe(profile: &[(Vec2, Vec2)], sides: u32, first_angle: f32) -> Mesh {
-    let mut mesh: Mesh = Mesh::default();
+    let mut mesh = Mesh::default();
     for (point, normal) in profile {
         for side in 0..sides {
-            let direction: Vec2 = Vec2::from_angle(first_angle + TAU * side as f32 / sides as f32);
+            let direction = Vec2::from_angle(first_angle + TAU * side as f32 / sides as f32);
             let turned = |flat: &Vec2| Vec3::new(flat.x * direction.x, flat.y, flat.x * direction.y);
             mesh.positions.push(turned(point));
             mesh.attributes.push(VertexAttributes {
@@ -79,7 +79,7 @@ fn lathe(profile: &[(Vec2, Vec2)], sides: u32, first_angle: f32) -> Mesh {
     }
     for (ring, [(low, _), (high, _)]) in (0..).zip(profile.array_windows()) {
         for side in 0..sides {
-            let [a, b]: [u32; 2] = [side, (side + 1) % sides].map(|side| ring * sides + side);
+            let [a, b] = [side, (side + 1) % sides].map(|side| ring * sides + side);
             mesh.triangles.extend((low.x > 1e-5).then_some([a, a + sides, b]));
             mesh.triangles.extend((high.x > 1e-5).then_some([b, a + sides, b + sides]));
         }

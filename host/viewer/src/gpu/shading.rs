@@ -72,8 +72,8 @@ fn group<const COUNT: usize>(layout: &BindGroupLayout, resources: [BindingResour
 
 impl Shading {
     pub(super) fn new() -> Self {
-        let context: Context = Context::get();
-        let block: BindingType = BindingType::Buffer {
+        let context = Context::get();
+        let block = BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
             min_binding_size: None,
@@ -83,8 +83,8 @@ impl Shading {
             view_dimension,
             multisampled: false,
         };
-        let depth: BindingType = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array);
-        let image: BindingType =
+        let depth = texture(wgpu::TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array);
+        let image =
             texture(wgpu::TextureSampleType::Float { filterable: true }, wgpu::TextureViewDimension::D2);
         Self {
             module: context.device.create_shader_module(wgpu::include_wgsl!("shading.wgsl")),
@@ -136,7 +136,7 @@ impl Shading {
         let mut frame_group = self.frame_group.borrow_mut();
         frame_group.take_if(|(map, _)| *map != shadow.atlas);
         let (_, frame_group) = frame_group.get_or_insert_with(|| {
-            let resources: [BindingResource<'_>; 4] = [
+            let resources = [
                 self.block.as_entire_binding(),
                 shadow.uniform.as_entire_binding(),
                 BindingResource::TextureView(&shadow.atlas),
@@ -153,8 +153,8 @@ impl Shading {
         target.set_bind_group(0, &*frame_group, &[]);
         // The window may have shrunk since the frame was laid out.
         let [left, top, right, bottom] = self.scissor.get();
-        let right: u32 = right.min(context.viewport_width);
-        let bottom: u32 = bottom.min(context.viewport_height);
+        let right = right.min(context.viewport_width);
+        let bottom = bottom.min(context.viewport_height);
         target.set_scissor_rect(
             left.min(right),
             top.min(bottom),
@@ -187,7 +187,7 @@ impl Shading {
             Pass::Shape => ("solid", "plain", &buffers),
             Pass::Model | Pass::Translucent => ("solid", "textured", &buffers),
         };
-        let layout: wgpu::PipelineLayout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &self.layouts.each_ref().map(Some),
             ..wgpu::PipelineLayoutDescriptor::default()
         });

@@ -19,20 +19,20 @@ pub(super) struct Textures(BTreeMap<*const RgbaImage, (Arc<RgbaImage>, Arc<Textu
 
 impl Textures {
     pub(super) fn finish(&mut self, material: &Material) -> Finish {
-        let block: FinishBlock = FinishBlock {
+        let block = FinishBlock {
             color: material.color.into(),
             glow: material.emission.into(),
             is_unlit: f32::from(material.is_unlit),
             cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
             ..FinishBlock::default()
         };
-        let plain: Finish =
+        let plain =
             plain(if material.alpha == Alpha::Blend { Pass::Translucent } else { Pass::Model }, block);
         let Some(texture) = &material.texture else { return plain };
         let (_, image) = self.0.entry(Arc::as_ptr(&texture.image)).or_insert_with(|| {
-            let image: &Arc<RgbaImage> = &texture.image;
-            let format: _ = wgpu::TextureFormat::Rgba8UnormSrgb;
-            let sent: Arc<Texture> = Texture::new(
+            let image = &texture.image;
+            let format = wgpu::TextureFormat::Rgba8UnormSrgb;
+            let sent = Texture::new(
                 image.width(),
                 image.height(),
                 image,
@@ -49,7 +49,7 @@ impl Textures {
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
             Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         });
-        let sampler: wgpu::Sampler = Context::get().device.create_sampler(&wgpu::SamplerDescriptor {
+        let sampler = Context::get().device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
             mag_filter: if texture.is_pixelated {
@@ -66,14 +66,14 @@ impl Textures {
 }
 
 pub(super) fn plain(pass: Pass, block: FinishBlock) -> Finish {
-    let image: Arc<Texture> = Texture::new_default();
+    let image = Texture::new_default();
     Finish { pass, block, sampler: image.sampler.clone(), image }
 }
 
 impl Mesh {
     /// Adds a copy of a surface that has these positions and normals.
     pub(super) fn append(&mut self, surface: &Surface, positions: &[Vec3], normals: &[Vec3], mark: [f32; 4]) {
-        let first: u32 = self.positions.len() as u32;
+        let first = self.positions.len() as u32;
         self.triangles.extend(surface.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
         self.positions.extend(positions);
         self.attributes.extend((0..positions.len()).map(|vertex| VertexAttributes {

@@ -20,7 +20,7 @@ pub(crate) struct Block {
 
 pub(super) fn gather(scene: &Scene) -> Vec<Block> {
     let block = |(id, thing): (ThingId, &Thing)| {
-        let is_bulky: bool = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
+        let is_bulky = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
         let body =
             scene.body(id).filter(|body| is_bulky && !body.is_held && !scene.figures.contains_key(&id))?;
         Some(Block {
@@ -52,13 +52,13 @@ impl Block {
     /// Moves a point that is within a margin of the block to the nearest point outside, but never out
     /// underneath. Returns `None` if it is already clear.
     pub(super) fn push_out(&self, point: Vec3, margin: f32) -> Option<Vec3> {
-        let mut local: Vec3 = self.local(point);
-        let mut depth: Vec3 = self.half + margin - local.abs();
+        let mut local = self.local(point);
+        let mut depth = self.half + margin - local.abs();
         if depth.min_element() <= 0.0 {
             return None;
         }
         depth.y = self.half.y + margin - local.y;
-        let axis: usize = depth.min_position();
+        let axis = depth.min_position();
         local[axis] += depth[axis] * if axis == 1 { 1.0 } else { local[axis].signum() };
         Some(self.pose * local)
     }
@@ -70,7 +70,7 @@ pub(super) fn floor_under<'a>(
     margin: f32,
     blocks: impl IntoIterator<Item = &'a Block>,
 ) -> (f32, Option<&'a Block>) {
-    let down: Ray = Ray { origin: point, direction: Vec3::NEG_Y };
+    let down = Ray { origin: point, direction: Vec3::NEG_Y };
     let tops = blocks.into_iter().filter_map(|block| {
         Some((point.y - block.ray_entry(down, margin).filter(|drop| *drop > 0.0)?, Some(block)))
     });

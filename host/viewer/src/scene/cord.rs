@@ -44,7 +44,7 @@ impl Span {
     }
 
     fn nearby(&self, blocks: &[Block]) -> Vec<Block> {
-        let centre: Vec3 = self.ends[0].position.midpoint(self.ends[1].position);
+        let centre = self.ends[0].position.midpoint(self.ends[1].position);
         let is_near =
             |block: &&Block| block.pose.position.distance(centre) < self.length() / 2.0 + block.half.length();
         blocks.iter().filter(is_near).copied().collect()
@@ -52,30 +52,29 @@ impl Span {
 
     /// Slack goes into a sag while there is room below, and then into loops.
     fn laid_out(&self, blocks: &[Block]) -> Vec<Vec3> {
-        let links: usize =
-            ((self.length() / LINK_LENGTH) as usize).clamp(LINK_COUNT_RANGE.0, LINK_COUNT_RANGE.1);
-        let [from, to]: [Vec3; 2] = self.ends.map(|end| end.position);
+        let links = ((self.length() / LINK_LENGTH) as usize).clamp(LINK_COUNT_RANGE.0, LINK_COUNT_RANGE.1);
+        let [from, to] = self.ends.map(|end| end.position);
         let floor = |point: Vec3| floor_under(point.with_y(from.y.max(to.y) + 0.3), self.width, blocks).0;
-        let room: f32 = (from.midpoint(to).y - floor(from.midpoint(to))).max(0.0);
-        let along: Vec3 = (to - from).with_y(0.0).normalize_or(Vec3::X);
-        let loops: f32 =
+        let room = (from.midpoint(to).y - floor(from.midpoint(to))).max(0.0);
+        let along = (to - from).with_y(0.0).normalize_or(Vec3::X);
+        let loops =
             ((self.length() - from.distance(to) - 2.0 * room) / 1.1).ceil().clamp(1.0, links as f32 / 8.0);
         let curve = |slack: f32| {
             let point = |step: usize| {
-                let share: f32 = step as f32 / (4 * links) as f32;
-                let radius: f32 = (slack - room).max(0.0) * eased(7.0 * share.min(1.0 - share));
-                let angle: f32 = TAU * (loops + 0.5) * share;
-                let sag: f32 = slack.min(room) * (PI * share).sin().max(0.0).sqrt();
-                let point: Vec3 = from.lerp(to, share) - Vec3::Y * sag
+                let share = step as f32 / (4 * links) as f32;
+                let radius = (slack - room).max(0.0) * eased(7.0 * share.min(1.0 - share));
+                let angle = TAU * (loops + 0.5) * share;
+                let sag = slack.min(room) * (PI * share).sin().max(0.0).sqrt();
+                let point = from.lerp(to, share) - Vec3::Y * sag
                     + (along.cross(Vec3::Y) * angle.sin() - along * angle.cos()) * radius;
                 if step.is_multiple_of(4 * links) { point } else { point.with_y(point.y.max(floor(point))) }
             };
             (0..=4 * links).map(point).collect::<Vec<Vec3>>()
         };
         let mut tight: f32 = 0.0;
-        let mut loose: f32 = self.length();
+        let mut loose = self.length();
         for _ in 0..10 {
-            let slack: f32 = tight.midpoint(loose);
+            let slack = tight.midpoint(loose);
             *if length_of(&curve(slack)) < self.length() { &mut tight } else { &mut loose } = slack;
         }
         evenly_spaced(&curve(tight), links)
@@ -87,8 +86,8 @@ fn length_of(points: &[Vec3]) -> f32 {
 }
 
 fn evenly_spaced(path: &[Vec3], links: usize) -> Vec<Vec3> {
-    let link: f32 = (length_of(path) / links as f32).max(1e-6);
-    let mut points: Vec<Vec3> = Vec::new();
+    let link = (length_of(path) / links as f32).max(1e-6);
+    let mut points = Vec::new();
     let mut travelled: f32 = 0.0;
     for [one, other] in path.array_windows() {
         while points.len() < links && link * points.len() as f32 <= travelled + one.distance(*other) {
@@ -125,7 +124,7 @@ impl Cord {
                     cord.steps_awake = SETTLING_STEPS;
                 }
                 cord.seconds_owed += seconds;
-                let steps: u32 = (cord.seconds_owed / STEP_SECONDS) as u32;
+                let steps = (cord.seconds_owed / STEP_SECONDS) as u32;
                 cord.seconds_owed -= steps as f32 * STEP_SECONDS;
                 cord.swing(span, steps.min(30), &span.nearby(blocks));
                 if length_of(&cord.points) < SNAGGED * span.length() + 0.5 {
@@ -134,9 +133,9 @@ impl Cord {
             }
             _ => {}
         }
-        let blocks: Vec<Block> = span.nearby(blocks);
-        let points: Vec<Vec3> = span.laid_out(&blocks);
-        let mut cord: Self =
+        let blocks = span.nearby(blocks);
+        let points = span.laid_out(&blocks);
+        let mut cord =
             Self { span, previous_points: points.clone(), points, steps_awake: 0, seconds_owed: 0.0 };
         cord.swing(span, (SETTLING_BUDGET / count as u32).min(SETTLING_STEPS), &blocks);
         cord
@@ -144,7 +143,7 @@ impl Cord {
 
     /// Moves the ends to the new span gradually, so that a slow frame rate does not whip the cord.
     fn swing(&mut self, span: Span, steps: u32, blocks: &[Block]) {
-        let from: [Pose; 2] = self.span.ends;
+        let from = self.span.ends;
         for step in 1..=steps {
             self.span = Span {
                 ends: [0, 1].map(|end| from[end].blend(span.ends[end], step as f32 / steps as f32)),
@@ -153,19 +152,19 @@ impl Cord {
             self.step(blocks);
         }
         self.steps_awake = self.steps_awake.saturating_sub(steps);
-        let last: usize = self.points.len() - 1;
+        let last = self.points.len() - 1;
         [self.points[0], self.points[last]] = span.ends.map(|end| end.position);
     }
 
     fn step(&mut self, blocks: &[Block]) {
-        let last: usize = self.points.len() - 1;
-        let link: f32 = self.span.length() / last as f32;
-        let margin: f32 = 0.6 * self.span.width;
+        let last = self.points.len() - 1;
+        let link = self.span.length() / last as f32;
+        let margin = 0.6 * self.span.width;
         for (point, earlier) in self.points.iter_mut().zip(&mut self.previous_points) {
-            let motion: Vec3 = (*point - std::mem::replace(earlier, *point)) * DAMPING;
+            let motion = (*point - std::mem::replace(earlier, *point)) * DAMPING;
             *point += motion - Vec3::Y * FALL_IN_A_STEP;
         }
-        let [one, other]: [Pose; 2] = self.span.ends;
+        let [one, other] = self.span.ends;
         for pass in 0..PASSES {
             // Adjacent points keep their distance. Points 2 and 4 apart also push apart, which makes the cord
             // stiff.
@@ -173,13 +172,13 @@ impl Cord {
                 for first in
                     (0..=last - gap).map(|first| if pass % 2 == 0 { first } else { last - gap - first })
                 {
-                    let between: Vec3 = self.points[first + gap] - self.points[first];
-                    let pull: Vec3 = (between - between.normalize_or_zero() * link * gap as f32) * stiffness;
+                    let between = self.points[first + gap] - self.points[first];
+                    let pull = (between - between.normalize_or_zero() * link * gap as f32) * stiffness;
                     self.points[first] += pull;
                     self.points[first + gap] -= pull;
                 }
             }
-            let stub: Vec3 = Vec3::Y * link.min(LINK_LENGTH);
+            let stub = Vec3::Y * link.min(LINK_LENGTH);
             [self.points[0], self.points[1], self.points[last - 1], self.points[last]] =
                 [one.position, one * stub, other * stub, other.position];
             if pass % 3 == 0 {
@@ -190,17 +189,17 @@ impl Cord {
 
     fn rest_on(&mut self, blocks: &[Block], margin: f32) {
         for position in 2..self.points.len() - 2 {
-            let free: Vec3 = self.points[position];
-            let point: Vec3 = blocks.iter().fold(free.with_y(free.y.max(margin)), |point, block| {
+            let free = self.points[position];
+            let point = blocks.iter().fold(free.with_y(free.y.max(margin)), |point, block| {
                 block.push_out(point, margin).unwrap_or(point)
             });
             // Friction: a point that rests on something stays there, unless it is pulled hard.
-            let held: Vec3 = point.move_towards(
+            let held = point.move_towards(
                 self.previous_points[position].with_y(point.y),
                 1.5 * (point.y - free.y).max(0.0),
             );
             // A link can cross a corner with both its points outside.
-            let middle: Vec3 = held.midpoint(self.points[position - 1]);
+            let middle = held.midpoint(self.points[position - 1]);
             self.points[position] = held
                 + blocks
                     .iter()

@@ -50,7 +50,7 @@ impl Drawing {
 
 impl Pen<'_> {
     pub(crate) fn within(&mut self, position: Vec3, rotation: Quat) -> Pen<'_> {
-        let frame: Affine3A = self.frame * Affine3A::from_rotation_translation(rotation, position);
+        let frame = self.frame * Affine3A::from_rotation_translation(rotation, position);
         Pen { drawing: self.drawing, frame, ..*self }
     }
 
@@ -66,8 +66,8 @@ impl Pen<'_> {
         color: Color,
     ) {
         // A flat shape keeps some thickness, so that its matrix has an inverse for picking.
-        let size: Vec3 = size.into().max(Vec3::splat(1e-4));
-        let matrix: Affine3A =
+        let size = size.into().max(Vec3::splat(1e-4));
+        let matrix =
             self.frame * Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
         self.drawing.shapes[primitive as usize].push(Shape {
             matrix,
@@ -79,8 +79,8 @@ impl Pen<'_> {
 
     /// Draws a shape from one point to another. A capsule's caps are centred on the points.
     pub(crate) fn rod(&mut self, primitive: Primitive, [from, to]: [Vec3; 2], width: f32, color: Color) {
-        let length: f32 = from.distance(to) + if primitive == Primitive::Capsule { width } else { 0.0 };
-        let rotation: Quat = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
+        let length = from.distance(to) + if primitive == Primitive::Capsule { width } else { 0.0 };
+        let rotation = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
         self.within(from.midpoint(to), rotation).shape(primitive, [width, length, width], Vec3::ZERO, color);
     }
 }

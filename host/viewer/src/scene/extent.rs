@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3};
 use storm_model::Bounds;
-use storm_protocol::{Form, Piece, Pose, Thing, ThingId};
+use storm_protocol::{Form, Piece, Thing, ThingId};
 
 use super::Scene;
 use crate::camera::Ray;
@@ -17,9 +17,9 @@ impl Scene {
     pub(super) fn measure_looks(&self) -> Vec<Option<Bounds>> {
         let mut of_models: BTreeMap<(u32, &[u32]), Option<Bounds>> = BTreeMap::new();
         let measure = |(id, thing): (ThingId, &Thing)| {
-            let mut corners: Vec<Vec3> = Vec::new();
+            let mut corners = Vec::new();
             for Piece { form, pose, stretch, .. } in &self.stage.look(id)?.pieces {
-                let (bounds, inner): (Option<Bounds>, Affine3A) = match form {
+                let (bounds, inner) = match form {
                     Form::Shape { size, .. } => {
                         (Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }), Affine3A::IDENTITY)
                     }
@@ -44,7 +44,7 @@ impl Scene {
                     }
                     Form::Cord { .. } | Form::Spray { .. } => continue,
                 };
-                let matrix: Affine3A = Affine3A::from_scale(*stretch) * pose.matrix() * inner;
+                let matrix = Affine3A::from_scale(*stretch) * pose.matrix() * inner;
                 corners.extend(
                     bounds
                         .into_iter()
@@ -58,8 +58,8 @@ impl Scene {
     }
 
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
-        let pose: Pose = self.root_pose(thing);
-        let extent: Option<Bounds> = self.body(thing).and(self.extents[thing.index()]);
+        let pose = self.root_pose(thing);
+        let extent = self.body(thing).and(self.extents[thing.index()]);
         let cords = self
             .cords
             .range((thing, 0)..=(thing, usize::MAX))
@@ -76,7 +76,7 @@ impl Scene {
     pub(crate) fn whole_bounds(&self, thing: ThingId) -> Bounds {
         let later = (thing.0..self.stage.things.len() as u32).map(ThingId);
         let whole = later.take_while(|part| self.stage.with_owners(*part).any(|owner| owner == thing));
-        let position: Vec3 = self.pose(thing).position;
+        let position = self.pose(thing).position;
         Bounds::of(whole.flat_map(|part| self.own_points(part)))
             .unwrap_or(Bounds { low: position, high: position })
     }
@@ -92,7 +92,7 @@ impl Scene {
         if self.figures.contains_key(&thing) && !self.stage.thing(thing).hands.is_empty() {
             return self.eyes(thing).position + Vec3::Y * 0.09 * self.stage.thing(thing).size.y;
         }
-        let bounds: Bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
+        let bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
         // On top of something bulky, a name would hide what stands there.
         let share: f32 = if self.stage.thing(thing).is_solid { 0.55 } else { 1.0 };
         bounds.base_centre() + Vec3::Y * bounds.size().y * share
@@ -100,8 +100,8 @@ impl Scene {
 
     /// Whether a thing is a wall, or takes up no room in the simulation, as a floor and its parts do.
     fn is_scenery(&self, thing: ThingId) -> bool {
-        let whole: ThingId = self.stage.with_owners(thing).last().unwrap_or(thing);
-        let is_model: bool = self.stage.look(whole).is_some_and(|look| {
+        let whole = self.stage.with_owners(thing).last().unwrap_or(thing);
+        let is_model = self.stage.look(whole).is_some_and(|look| {
             look.pieces.iter().any(|piece| matches!(piece.form, Form::Model(_) | Form::Placeholder))
         });
         let is_wall = || self.blocks.iter().any(|block| block.thing == whole && block.is_wall());
@@ -130,12 +130,12 @@ impl Scene {
 
     /// Whether a person's legs, trunk or head, grown by a margin, come before the ray's end.
     pub(super) fn figure_hides(&self, figure: ThingId, ray: Ray, margin: f32) -> bool {
-        let thing: &Thing = self.stage.thing(figure);
-        let feet: Vec3 = self.root_pose(figure).position;
-        let eyes: Vec3 = self.eyes(figure).position;
+        let thing = self.stage.thing(figure);
+        let feet = self.root_pose(figure).position;
+        let eyes = self.eyes(figure).position;
         let is_met = |share: f32| {
-            let centre: Vec3 = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
-            let along: f32 = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
+            let centre = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
+            let along = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
             along < 0.95 && ray.at(along.max(0.0)).distance(centre) < 0.11 * thing.size.y + margin
         };
         self.body(figure).is_some()
@@ -145,11 +145,11 @@ impl Scene {
 
     /// How many other things lie between the eye and this thing.
     pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
-        let ray: Ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
+        let ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
         let is_in_the_way = |other: ThingId| {
-            let to_local: Pose = self.root_pose(other).inverse();
-            let bounds: Bounds = self.extents[other.index()]?;
-            let local: Ray = Ray {
+            let to_local = self.root_pose(other).inverse();
+            let bounds = self.extents[other.index()]?;
+            let local = Ray {
                 origin: to_local * ray.origin - bounds.centre(),
                 direction: to_local.rotation * ray.direction,
             };

@@ -28,7 +28,7 @@ pub(crate) struct View<'a> {
 
 impl Scene {
     pub(crate) fn draw(&self, view: &View<'_>) -> Drawing {
-        let mut drawing: Drawing = Drawing { ghosts: self.ghosts(view), ..Drawing::default() };
+        let mut drawing = Drawing { ghosts: self.ghosts(view), ..Drawing::default() };
         let walls: Vec<ThingId> =
             self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
         for (id, _) in self.stage.all() {
@@ -67,8 +67,8 @@ impl Scene {
         view: &View<'_>,
         drawing: &mut Drawing,
     ) {
-        let id: ThingId = key.0;
-        let frame: Affine3A = self.piece_frame(id, piece, body);
+        let id = key.0;
+        let frame = self.piece_frame(id, piece, body);
         let pixels = |metres: f32| {
             metres / view.lens.view.eye.distance(frame.translation.into()) / view.lens.pixel_angle()
         };
@@ -82,7 +82,7 @@ impl Scene {
                 );
             }
             Form::Figure(outfit) => {
-                let detail: Detail = match view.first_person_actor {
+                let detail = match view.first_person_actor {
                     Some(wearer) if wearer == id => Detail::Headless,
                     _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
                     _ => Detail::Full,
@@ -96,7 +96,7 @@ impl Scene {
             Form::Model(_) if view.first_person_actor == Some(id) => {}
             Form::Model(used) => match self.models.get(used.model as usize) {
                 Some(Some((model, rest))) => {
-                    let pose: Option<&ModelPose> =
+                    let pose =
                         self.figures.get(&id).and_then(|figure| figure.model_pose(used.model as usize));
                     draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
                 }
@@ -113,9 +113,9 @@ impl Scene {
                 });
             }
             Form::Spray { strength, pool } => {
-                let strength: f32 = body.dial(*strength);
-                let pool: f32 = pool.map_or(0.0, |pool| body.dial(pool));
-                let spray: Spray = Spray {
+                let strength = body.dial(*strength);
+                let pool = pool.map_or(0.0, |pool| body.dial(pool));
+                let spray = Spray {
                     source: frame.translation.into(),
                     strength,
                     pool,
@@ -131,11 +131,10 @@ impl Scene {
 
 impl View<'_> {
     fn cuts(&self, block: &Block) -> bool {
-        let eye: Vec3 = self.lens.view.eye;
-        let target: Vec3 = self.lens.view.target;
-        let axis: usize = block.half.min_position();
-        let level: Ray =
-            Ray { origin: eye.with_y(block.pose.position.y), direction: (target - eye).with_y(0.0) };
+        let eye = self.lens.view.eye;
+        let target = self.lens.view.target;
+        let axis = block.half.min_position();
+        let level = Ray { origin: eye.with_y(block.pose.position.y), direction: (target - eye).with_y(0.0) };
         self.cuts_away
             && block.is_wall()
             && block.local(eye)[axis] * block.local(target)[axis] < 0.0
@@ -155,7 +154,7 @@ fn draw_model(
         used.nodes.iter().filter_map(|index| Some((*index as usize, model.nodes.get(*index as usize)?)))
     {
         for surface in node.surfaces.iter().copied() {
-            let id: (usize, usize) = (used.model as usize, surface);
+            let id = (used.model as usize, surface);
             if let Some([mut positions, mut normals]) = model.deformed(pose, index, &model.surfaces[surface])
             {
                 positions.iter_mut().for_each(|position| *position = frame.transform_point3(*position));
@@ -171,11 +170,11 @@ fn draw_model(
 
 /// A chequered box, in colors that nothing else has.
 fn placeholder(size: Vec3, pen: &mut Pen<'_>) {
-    let half: Vec3 = if size.min_element() > 0.0 { size / 2.0 } else { Vec3::splat(0.1) };
+    let half = if size.min_element() > 0.0 { size / 2.0 } else { Vec3::splat(0.1) };
     for corner in 0..8_u32 {
-        let side: Vec3 =
+        let side =
             Vec3::select(BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0), half, -half) / 2.0;
-        let color: [u8; 3] = if corner.count_ones() % 2 == 0 { [0xff, 0x00, 0xdc] } else { palette("black") };
+        let color = if corner.count_ones() % 2 == 0 { [0xff, 0x00, 0xdc] } else { palette("black") };
         pen.glowing().shape(Primitive::Box, half, side + Vec3::Y * half.y, color);
     }
 }

@@ -58,20 +58,20 @@ pub(crate) struct FrameTime {
 
 /// Smoothstep: eases in and out from 0 to 1.
 pub(crate) fn eased(share: f32) -> f32 {
-    let share: f32 = share.clamp(0.0, 1.0);
+    let share = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
 
 impl Scene {
     pub(crate) fn new(stage: Arc<Stage>) -> Self {
         let read = |files: &Arc<storm_protocol::ModelFiles>| {
-            let model: Model = Model::read(files)
+            let model = Model::read(files)
                 .inspect_err(|error| tracing::warn!("a model cannot be drawn: {error}"))
                 .ok()?;
-            let rest: ModelPose = model.rest();
+            let rest = model.rest();
             Some((model, rest))
         };
-        let mut scene: Self = Self {
+        let mut scene = Self {
             models: stage.models.iter().map(read).collect(),
             extents: Vec::new(),
             bodies: Vec::new(),
@@ -90,7 +90,7 @@ impl Scene {
         };
         scene.extents = scene.measure_looks();
         let figure = |(id, thing): (ThingId, &Thing)| {
-            let figure: Figure = scene.stage.look(id)?.pieces.iter().find_map(|piece| match &piece.form {
+            let figure = scene.stage.look(id)?.pieces.iter().find_map(|piece| match &piece.form {
                 Form::Figure(_) => Some(Figure::of_shapes(thing)),
                 Form::Model(used) => Figure::of_model(
                     thing,
@@ -145,11 +145,10 @@ impl Scene {
 
     /// Shows `tick`, which lies between the two frames.
     pub(crate) fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
-        let seconds: f64 = tick / f64::from(TICKS_PER_SECOND);
-        let is_continuous: bool = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
-        let time: FrameTime =
-            FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
-        let share: f32 = if to.tick > from.tick {
+        let seconds = tick / f64::from(TICKS_PER_SECOND);
+        let is_continuous = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
+        let time = FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
+        let share = if to.tick > from.tick {
             ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
         } else {
             1.0
@@ -162,7 +161,7 @@ impl Scene {
         if time.step.is_none() {
             self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), time);
         }
-        let hands: BTreeMap<ThingId, Pose> = self.move_figures(time);
+        let hands = self.move_figures(time);
         self.placing.update(&self.stage, &self.bodies, &hands, time);
         self.hang_cords(time);
     }
@@ -170,9 +169,9 @@ impl Scene {
     /// Animates the figures. Returns the poses of their hands and of what they wear.
     fn move_figures(&mut self, time: FrameTime) -> BTreeMap<ThingId, Pose> {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
-            let body: &Body = self.body(*id)?;
-            let head: Vec3 = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
-            let (feet, head): (Vec3, Vec3) = time
+            let body = self.body(*id)?;
+            let head = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
+            let (feet, head) = time
                 .step
                 .map_or((body.pose.position, head), |_| (figure.root().position, figure.eyes().position));
             Some(Neighbour {
@@ -185,13 +184,13 @@ impl Scene {
         // Sorted along X, so that each figure checks only a strip of the others.
         let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
         all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
-        let held: BTreeMap<ThingId, ThingId> = placing::held_by_hands(&self.bodies);
-        let mut hands: BTreeMap<ThingId, Pose> = BTreeMap::new();
+        let held = placing::held_by_hands(&self.bodies);
+        let mut hands = BTreeMap::new();
         for Neighbour { id, feet, .. } in &all {
             let (Some(figure), Some(body)) = (self.figures.get_mut(id), &self.bodies[id.index()]) else {
                 continue;
             };
-            let [first, last]: [usize; 2] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
+            let [first, last] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
                 .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
             let poses = |thing: ThingId| {
                 self.bodies[thing.index()]
@@ -199,15 +198,14 @@ impl Scene {
                     .map(|body| self.placing.predicted_pose(thing, body))
                     .unwrap_or_default()
             };
-            let around: Surroundings<'_> = Surroundings {
+            let around = Surroundings {
                 stage: &self.stage,
                 poses: &poses,
                 held: &held,
                 blocks: &self.blocks,
                 neighbours: &all[first..last],
             };
-            let model: Option<&Model> =
-                figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
+            let model = figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
             figure.update(*id, body, &around, model, time);
             hands.extend(figure.hands());
         }
@@ -230,7 +228,7 @@ impl Scene {
                 .map(move |(position, piece)| ((id, position), piece))
         });
         let pieces: Vec<((ThingId, usize), &Piece)> = pieces.collect();
-        let mut earlier: BTreeMap<(ThingId, usize), Cord> = std::mem::take(&mut self.cords);
+        let mut earlier = std::mem::take(&mut self.cords);
         for (key, piece) in &pieces {
             let (Form::Cord { ends, length, width }, Some(body)) = (&piece.form, self.body(key.0)) else {
                 continue;
@@ -238,10 +236,9 @@ impl Scene {
             if ends.iter().any(|end| self.body(*end).is_none()) {
                 continue;
             }
-            let ends: [Pose; 2] =
-                ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
-            let span: cord::Span = cord::Span { ends, length: body.dial(*length), width: *width };
-            let cord: Cord = Cord::hang(earlier.remove(key), span, &self.blocks, time.step, pieces.len());
+            let ends = ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
+            let span = cord::Span { ends, length: body.dial(*length), width: *width };
+            let cord = Cord::hang(earlier.remove(key), span, &self.blocks, time.step, pieces.len());
             self.cords.insert(*key, cord);
         }
     }
@@ -254,7 +251,7 @@ impl Scene {
 
 /// Interpolates a body. Whatever cannot be blended comes from the later frame.
 fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
-    let mut body: Body = to.clone();
+    let mut body = to.clone();
     if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier) {
         body.pose = from.pose.blend(to.pose, share);
         body.dials

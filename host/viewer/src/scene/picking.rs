@@ -20,18 +20,18 @@ impl Scene {
         let is_small = |thing: ThingId| {
             self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
         };
-        let mut hits: Vec<Hit> = Vec::new();
-        let mut misses: Vec<Hit> = Vec::new();
+        let mut hits = Vec::new();
+        let mut misses = Vec::new();
         for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
             for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
                 let axes = shape.matrix.matrix3;
-                let size: Vec3 = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-                let offset: Vec3 = Vec3::from(shape.matrix.translation) - ray.origin;
-                let slack: f32 = SLACK_PIXELS * pixel_angle * offset.length();
+                let size = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+                let offset = Vec3::from(shape.matrix.translation) - ray.origin;
+                let slack = SLACK_PIXELS * pixel_angle * offset.length();
                 if offset.cross(ray.direction).length() > size.length() + 2.0 * slack {
                     continue;
                 }
-                let local: Ray = to_local(shape.matrix, ray);
+                let local = to_local(shape.matrix, ray);
                 hits.extend(intersect_primitive(*primitive, local).map(|distance| (thing, distance)));
                 misses.extend(
                     local
@@ -80,7 +80,7 @@ impl Scene {
 
 /// Transforms a ray into a shape's space. Distances along the ray stay the same as in the world.
 fn to_local(matrix: Affine3A, ray: Ray) -> Ray {
-    let inverse: Affine3A = matrix.inverse();
+    let inverse = matrix.inverse();
     Ray { origin: inverse.transform_point3(ray.origin), direction: inverse.transform_vector3(ray.direction) }
 }
 
@@ -88,7 +88,7 @@ fn to_local(matrix: Affine3A, ray: Ray) -> Ray {
 fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
     const STEPS: u32 = 24;
     let is_inside = |point: Vec3| {
-        let radius: f32 = point.xz().length();
+        let radius = point.xz().length();
         point.abs().max_element() <= 0.501
             && match primitive {
                 Primitive::Box => true,
@@ -99,19 +99,19 @@ fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
                 Primitive::Torus => (0.3..=0.501).contains(&radius),
             }
     };
-    let enter: f32 = ray.entry_distance(Vec3::splat(0.5))?;
-    let step: f32 = 1.75 / ray.direction.length() / STEPS as f32;
+    let enter = ray.entry_distance(Vec3::splat(0.5))?;
+    let step = 1.75 / ray.direction.length() / STEPS as f32;
     (0..STEPS).map(|count| enter + step * count as f32).find(|distance| is_inside(ray.at(*distance)))
 }
 
 fn intersect_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
     let meets = |triangle: &[u32; 3]| {
-        let [a, b, c]: [Vec3; 3] = triangle.map(|corner| positions[corner as usize]);
-        let normal: Vec3 = (b - a).cross(c - a);
-        let swept: Vec3 = (ray.origin - a).cross(ray.direction);
-        let scale: f32 = -1.0 / ray.direction.dot(normal);
-        let u: f32 = (c - a).dot(swept) * scale;
-        let v: f32 = -(b - a).dot(swept) * scale;
+        let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
+        let normal = (b - a).cross(c - a);
+        let swept = (ray.origin - a).cross(ray.direction);
+        let scale = -1.0 / ray.direction.dot(normal);
+        let u = (c - a).dot(swept) * scale;
+        let v = -(b - a).dot(swept) * scale;
         (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
     };
     triangles.iter().filter_map(meets).filter(|distance| *distance > 0.0).reduce(f32::min)

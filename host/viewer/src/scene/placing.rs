@@ -39,7 +39,7 @@ pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingI
 
 /// How a loose thing rests within its box in the simulation.
 pub(crate) fn resting(thing: &Thing) -> Pose {
-    let lying: Pose =
+    let lying =
         Pose::new(Vec3::new(0.0, thing.size.z, thing.size.y) / 2.0, Quat::from_rotation_x(-FRAC_PI_2));
     if thing.lies { lying } else { Pose::default() }
 }
@@ -52,7 +52,7 @@ impl Placing {
     /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
     /// simulation since.
     pub(super) fn predicted_pose(&self, thing: ThingId, body: &Body) -> Pose {
-        let place: Option<&Place> = self
+        let place = self
             .places
             .get(thing.index())
             .filter(|place| place.carrier == body.carrier && place.glide.is_none());
@@ -69,11 +69,11 @@ impl Placing {
     ) {
         self.places.resize(bodies.len(), Place::default());
         let body = |id: ThingId| bodies.get(id.index())?.as_ref();
-        let mut is_done: Vec<bool> = vec![false; bodies.len()];
-        let mut chain: Vec<(ThingId, &Body)> = Vec::new();
+        let mut is_done = vec![false; bodies.len()];
+        let mut chain = Vec::new();
         for (id, _) in stage.all() {
             // A carrier is placed before what it carries.
-            let mut next: Option<ThingId> = Some(id);
+            let mut next = Some(id);
             while let Some((id, current)) =
                 next.and_then(|id| Some((id, body(id)?))).filter(|(id, _)| !is_done[id.index()])
             {
@@ -82,21 +82,20 @@ impl Placing {
                 next = current.carrier;
             }
             for (id, current) in chain.drain(..).rev() {
-                let thing: &Thing = stage.thing(id);
+                let thing = stage.thing(id);
                 let carried = |carrier: ThingId| {
                     Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose)
                 };
-                let is_loose: bool =
+                let is_loose =
                     !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
-                let pose: Pose =
-                    match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
-                        (Some(hand), _) => *hand,
-                        (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
-                        _ => {
-                            current.carrier.and_then(carried).unwrap_or(current.pose)
-                                * if is_loose { resting(thing) } else { Pose::default() }
-                        }
-                    };
+                let pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
+                    (Some(hand), _) => *hand,
+                    (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
+                    _ => {
+                        current.carrier.and_then(carried).unwrap_or(current.pose)
+                            * if is_loose { resting(thing) } else { Pose::default() }
+                    }
+                };
                 self.places[id.index()].move_to(pose, current, time);
             }
         }

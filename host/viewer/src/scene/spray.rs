@@ -25,7 +25,7 @@ pub(super) struct Spray {
 
 /// Hashes an integer to a number from 0 to 1.
 pub(crate) fn hash_to_unit(number: u32) -> f32 {
-    let mixed: u32 = (number ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
+    let mixed = (number ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b1);
     ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
 }
 
@@ -34,10 +34,10 @@ impl Spray {
         if self.strength <= 0.0 && self.pool <= 0.0 {
             return;
         }
-        let (floor, block): (f32, Option<&Block>) = floor_under(self.source + Vec3::Y * 0.01, 0.0, blocks);
-        let drops: u32 = if self.strength > 0.0 { 4 + (56.0 * self.strength.min(1.0)) as u32 } else { 0 };
+        let (floor, block) = floor_under(self.source + Vec3::Y * 0.01, 0.0, blocks);
+        let drops = if self.strength > 0.0 { 4 + (56.0 * self.strength.min(1.0)) as u32 } else { 0 };
         for drop in 0..drops {
-            let flights: f64 = seconds / FLIGHT_SECONDS + f64::from(hash_to_unit(self.seed * 64 + drop));
+            let flights = seconds / FLIGHT_SECONDS + f64::from(hash_to_unit(self.seed * 64 + drop));
             let chance = |which: u32| {
                 hash_to_unit(
                     (flights as u32)
@@ -47,21 +47,21 @@ impl Spray {
                         .wrapping_add(which),
                 )
             };
-            let angle: f32 = TAU * chance(0);
-            let vigour: f32 = self.strength.min(1.0) * (0.6 + 0.4 * chance(1));
-            let launch: Vec3 =
+            let angle = TAU * chance(0);
+            let vigour = self.strength.min(1.0) * (0.6 + 0.4 * chance(1));
+            let launch =
                 Vec3::new(angle.cos(), 0.0, angle.sin()) * (0.1 + 1.0 * vigour) + Vec3::Y * 4.0 * vigour;
-            let age: f32 = (flights.fract() * FLIGHT_SECONDS) as f32;
+            let age = (flights.fract() * FLIGHT_SECONDS) as f32;
             let at = |age: f32| self.source + launch * age - Vec3::Y * GRAVITY * age * age / 2.0;
             if at(age).y > floor_under(at(age).with_y(at(age).y.max(self.source.y) + 0.01), 0.0, blocks).0 {
                 pen.rod(Primitive::Capsule, [at(age), at(age + 0.012)], 0.011, self.color);
             }
         }
         // Liquid that does not fit on a block's top runs off to the ground.
-        let room: f32 = block
+        let room = block
             .map_or(f32::MAX, |block| (block.half.xz() - block.local(self.source).xz().abs()).min_element());
-        let area: f32 = self.pool.max(0.0) / POOL_DEPTH / PI;
-        let radius: f32 = area.sqrt().min(room);
+        let area = self.pool.max(0.0) / POOL_DEPTH / PI;
+        let radius = area.sqrt().min(room);
         for (level, radius) in [(floor, radius), (0.0, (area - radius * radius).max(0.0).sqrt())] {
             if radius > 0.005 {
                 pen.shape(

@@ -1,7 +1,7 @@
 //! The log, and the prompt for script lines.
 
 use kiss3d::egui::text::{CCursor, CCursorRange};
-use kiss3d::egui::{self, Id, Key, Modifiers, Response, RichText, TextEdit, Ui};
+use kiss3d::egui::{self, Id, Key, Modifiers, RichText, TextEdit, Ui};
 use storm_protocol::{Command, Entry, clock};
 
 use super::{Viewer, theme, trace_widget};
@@ -26,9 +26,9 @@ impl Console {
 
     /// Completes the last word, as far as all the matching words agree.
     fn complete<'a>(&mut self, words: impl Iterator<Item = &'a str>) {
-        let start: &str = self.text.rsplit([' ', '(', ',']).next().unwrap_or_default();
+        let start = self.text.rsplit([' ', '(', ',']).next().unwrap_or_default();
         let endings = words.filter_map(|word| word.strip_prefix(start));
-        let shared: Option<&str> = endings.reduce(|one, other| {
+        let shared = endings.reduce(|one, other| {
             let length: usize = one
                 .chars()
                 .zip(other.chars())
@@ -43,14 +43,13 @@ impl Console {
 
 impl Viewer {
     pub(super) fn console(&mut self, ui: &mut Ui) {
-        let frame: egui::Frame =
-            egui::Frame::NONE.inner_margin(egui::Margin { top: 4, ..egui::Margin::ZERO });
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 4, ..egui::Margin::ZERO });
         egui::Panel::bottom("prompt")
             .frame(frame)
             .resizable(false)
             .show_separator_line(false)
             .show(ui, |ui| self.prompt(ui));
-        let past: &[Entry] = self.playback.past();
+        let past = self.playback.past();
         egui::ScrollArea::vertical().id_salt("log").auto_shrink(false).stick_to_bottom(true).show(ui, |ui| {
             if past.is_empty() {
                 ui.weak(self.localize("log-empty"));
@@ -58,13 +57,13 @@ impl Viewer {
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 14.0);
             for Entry { tick, tone, text } in &past[past.len().saturating_sub(ENTRIES_AT_MOST)..] {
                 ui.horizontal_top(|ui| {
-                    let time: egui::Label = egui::Label::new(RichText::new(clock(*tick)).small().weak())
+                    let time = egui::Label::new(RichText::new(clock(*tick)).small().weak())
                         .sense(egui::Sense::click());
                     if ui.add_sized([40.0, 14.0], time).on_hover_text(self.localize("go-back")).clicked() {
                         self.playback.send(Command::Pause(true));
                         self.playback.send(Command::Seek(*tick));
                     }
-                    let line: Response = ui.add(
+                    let line = ui.add(
                         egui::Label::new(
                             RichText::new(theme::drawable(text)).size(12.5).color(theme::tone(*tone)),
                         )
@@ -77,17 +76,16 @@ impl Viewer {
     }
 
     fn prompt(&mut self, ui: &mut Ui) {
-        let id: Id = Id::new("script line");
-        let console: &mut Console = &mut self.console;
-        let has_focus: bool = ui.memory(|memory| memory.has_focus(id));
+        let id = Id::new("script line");
+        let console = &mut self.console;
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
         let [up, down, tab] = [Key::ArrowUp, Key::ArrowDown, Key::Tab]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
-        let actor: &str = self.watch.actor.map_or("…", |actor| &self.scene.stage.thing(actor).name);
-        let example: String = self.scene.stage.text("prompt").replace("{actor}", actor);
-        let field: TextEdit<'_> =
+        let actor = self.watch.actor.map_or("…", |actor| &self.scene.stage.thing(actor).name);
+        let example = self.scene.stage.text("prompt").replace("{actor}", actor);
+        let field =
             TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
-        let response: Response =
-            ui.add(field.hint_text(RichText::new(example).italics().color(egui::Color32::GRAY)));
+        let response = ui.add(field.hint_text(RichText::new(example).italics().color(egui::Color32::GRAY)));
         // This comes after the field, so that the text includes what was typed in this frame.
         if up || down {
             console.recall(if up { 1 } else { -1 });
@@ -101,7 +99,7 @@ impl Viewer {
             state.store(ui.ctx(), id);
         }
         trace_widget(ui, "field", "prompt", response.rect.center());
-        let is_sent: bool = response.lost_focus()
+        let is_sent = response.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))
             && !console.text.trim().is_empty();
         if is_sent {

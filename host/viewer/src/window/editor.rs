@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kiss3d::egui::{self, Key, Response, RichText, TextEdit, Ui};
+use kiss3d::egui::{self, Key, RichText, TextEdit, Ui};
 use storm_protocol::{Command, Edit, FieldName, Reading, Spot, ThingId};
 
 use super::toolbar::button;
@@ -30,7 +30,7 @@ impl Viewer {
         let stage = self.scene.stage.clone();
         theme::caption(ui, "Save what has been done as a procedure");
         ui.horizontal(|ui| {
-            let field: Response = ui.add(
+            let field = ui.add(
                 TextEdit::singleline(&mut self.editor.name)
                     .hint_text("name")
                     .desired_width(ui.available_width() - 64.0),
@@ -44,14 +44,14 @@ impl Viewer {
             }
         });
         theme::caption(ui, "Change the scene's file");
-        let selected: Option<ThingId> = self.watch.selected.and_then(|thing| stage.with_owners(thing).last());
+        let selected = self.watch.selected.and_then(|thing| stage.with_owners(thing).last());
         ui.horizontal_wrapped(|ui| {
-            let mut edit: Option<Edit> = button(ui, "Undo", false).clicked().then_some(Edit::Undo);
+            let mut edit = button(ui, "Undo", false).clicked().then_some(Edit::Undo);
             if let Some(thing) = selected {
                 if button(ui, "Move", self.editor.placing == Some(Placing::Moved(thing))).clicked() {
                     self.editor.placing = Some(Placing::Moved(thing));
                 }
-                let others: [(&str, Edit); 3] = [
+                let others = [
                     ("+15°", Edit::Turn(thing, 15.0)),
                     ("-15°", Edit::Turn(thing, -15.0)),
                     ("Remove", Edit::Remove(thing)),
@@ -65,7 +65,7 @@ impl Viewer {
             }
             edit.into_iter().for_each(|edit| self.playback.send(Command::Edit(edit)));
         });
-        let advice: String = match (&self.editor.placing, selected) {
+        let advice = match (&self.editor.placing, selected) {
             (Some(_), _) => "Click on the floor, or on a thing to put it on.".to_owned(),
             (None, Some(thing)) => {
                 format!("{}: its fields can be typed over on the right.", self.label(thing))
@@ -74,17 +74,17 @@ impl Viewer {
         };
         ui.add(egui::Label::new(RichText::new(advice).small().weak()).wrap());
         theme::caption(ui, "Library");
-        let field: Response = ui.add(
+        let field = ui.add(
             TextEdit::singleline(&mut self.editor.filter).hint_text("filter").desired_width(f32::INFINITY),
         );
         trace_widget(ui, "field", "filter", field.rect.center());
-        let wanted: String = self.editor.filter.trim().to_lowercase();
+        let wanted = self.editor.filter.trim().to_lowercase();
         egui::ScrollArea::vertical().id_salt("library").auto_shrink(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 for (name, doc) in
                     stage.library.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted))
                 {
-                    let placing: Option<Placing> = Some(Placing::New(name.clone()));
+                    let placing = Some(Placing::New(name.clone()));
                     if button(ui, name, self.editor.placing == placing).on_hover_text(doc).clicked() {
                         self.editor.placing = placing;
                     }
@@ -107,9 +107,9 @@ impl Viewer {
 
     /// A text box that shows the field's current value until it is typed over. Enter writes the new value.
     pub(super) fn editable(&mut self, ui: &mut Ui, reading: &Reading, field: FieldName) {
-        let key: (ThingId, usize, String) = (field.thing, field.section, field.field.clone());
-        let mut text: String = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
-        let response: Response =
+        let key = (field.thing, field.section, field.field.clone());
+        let mut text = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
+        let response =
             ui.add(TextEdit::singleline(&mut text).id_salt(&key).desired_width(ui.available_width()));
         trace_widget(ui, "field", &field.field, response.rect.center());
         if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {

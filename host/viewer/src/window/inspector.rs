@@ -1,12 +1,8 @@
 //! The side panel: the chosen actor's resources, and the selected thing's fields and their plot.
 
-use std::sync::Arc;
-
 use egui_plot::{AxisHints, Line, Plot, VLine};
-use kiss3d::egui::{self, Response, RichText, Ui};
-use storm_protocol::{
-    Command, FieldName, Frame, MenuItem, Resource, Sheet, Stage, TICKS_PER_SECOND, ThingId,
-};
+use kiss3d::egui::{self, RichText, Ui};
+use storm_protocol::{Command, FieldName, MenuItem, Resource, Sheet, TICKS_PER_SECOND, ThingId};
 
 use super::{Viewer, theme, trace_widget};
 
@@ -15,8 +11,8 @@ const THINGS_AT_MOST: usize = 60;
 
 impl Viewer {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
-        let frame: Arc<Frame> = self.playback.frame().clone();
-        let stage: Arc<Stage> = self.scene.stage.clone();
+        let frame = self.playback.frame().clone();
+        let stage = self.scene.stage.clone();
         ui.spacing_mut().interact_size.y = 16.0;
         if let Some(actor) = self.watch.actor {
             self.resources(ui, actor, &frame.resources);
@@ -47,8 +43,8 @@ impl Viewer {
     }
 
     fn short_name(&self, thing: ThingId) -> String {
-        let label: &str = self.label(thing);
-        let owner: Option<ThingId> = self.scene.stage.thing(thing).owner;
+        let label = self.label(thing);
+        let owner = self.scene.stage.thing(thing).owner;
         owner
             .and_then(|owner| label.strip_prefix(self.label(owner))?.strip_prefix('.'))
             .unwrap_or(label)
@@ -80,11 +76,10 @@ impl Viewer {
         egui::Grid::new("hands").num_columns(2).min_col_width(84.0).min_row_height(16.0).show(ui, |ui| {
             for resource in hand_resources {
                 ui.weak(&resource.label);
-                let id: String =
-                    format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
-                let text: String =
+                let id = format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
+                let text =
                     self.localize(&id).replace("{thing}", resource.held.map_or("", |held| self.label(held)));
-                let response: Response = ui.add(
+                let response = ui.add(
                     egui::Label::new(RichText::new(&text).color(color(resource)))
                         .wrap()
                         .sense(egui::Sense::click()),
@@ -116,7 +111,7 @@ impl Viewer {
         theme::caption(ui, title);
         ui.horizontal_wrapped(|ui| {
             for thing in things {
-                let response: Response = ui.small_button(self.short_name(thing));
+                let response = ui.small_button(self.short_name(thing));
                 if response.clicked() {
                     self.open_popup(thing, response.rect.left_center());
                 }
@@ -125,7 +120,7 @@ impl Viewer {
     }
 
     fn sheet(&mut self, ui: &mut Ui, sheet: &Sheet) {
-        let stage: Arc<Stage> = self.scene.stage.clone();
+        let stage = self.scene.stage.clone();
         ui.horizontal(|ui| {
             if ui.small_button("⏴").on_hover_text(self.localize("back")).clicked() {
                 self.watch.selected =
@@ -133,7 +128,7 @@ impl Viewer {
             }
             ui.add(egui::Label::new(RichText::new(self.label(sheet.thing)).heading()).truncate());
         });
-        let kind: String = sheet.type_name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        let kind = sheet.type_name.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
         ui.label(RichText::new(format!("{kind}{}", sheet.position)).small().weak());
         let parts = stage.all().filter(|(_, thing)| thing.owner == Some(sheet.thing) && !thing.is_inert);
         self.links(ui, stage.text("parts"), parts.map(|(id, _)| id).take(THINGS_AT_MOST).collect());
@@ -155,7 +150,7 @@ impl Viewer {
                 .show(ui, |ui| {
                     for reading in &section.readings {
                         ui.weak(&reading.label);
-                        let field: FieldName =
+                        let field =
                             FieldName { thing: sheet.thing, section: position, field: reading.name.clone() };
                         match &reading.unit {
                             _ if self.editor.is_open => self.editable(ui, reading, field),
@@ -169,7 +164,7 @@ impl Viewer {
     }
 
     fn number(&mut self, ui: &mut Ui, text: &str, field: FieldName, unit: &str) {
-        let response: Response = ui.link(text).on_hover_text(self.localize("plot"));
+        let response = ui.link(text).on_hover_text(self.localize("plot"));
         trace_widget(ui, "number", &field.field, response.rect.center());
         if response.clicked() {
             self.playback.plot.clear();
@@ -180,8 +175,8 @@ impl Viewer {
 
     fn plot(&mut self, ui: &mut Ui, tick: u64) {
         let Some((field, unit)) = &self.plotted else { return };
-        let unit: String = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
-        let title: String = self
+        let unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
+        let title = self
             .localize("plotted")
             .replace("{thing}", &format!("{}.{}{unit}", self.label(field.thing), field.field));
         ui.add_space(4.0);
@@ -192,7 +187,7 @@ impl Viewer {
             }
             ui.add(egui::Label::new(RichText::new(title).small()).truncate());
         });
-        let plot: Plot<'_> = Plot::new("plot")
+        let plot = Plot::new("plot")
             .height(ui.available_height() - 4.0)
             .include_y(0.0)
             .include_y(if self.playback.plot.iter().all(|point| point[1] == 0.0) { 1.0 } else { 0.0 })

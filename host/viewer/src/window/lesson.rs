@@ -25,7 +25,7 @@ pub(super) struct LessonPanel {
 }
 
 fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
-    let frame: egui::Frame = egui::Frame::NONE.fill(theme::SUNKEN).corner_radius(5.0).inner_margin(8.0);
+    let frame = egui::Frame::NONE.fill(theme::SUNKEN).corner_radius(5.0).inner_margin(8.0);
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.add(egui::Label::new(RichText::new(text).size(size).color(color)).wrap());
@@ -36,8 +36,8 @@ fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
 /// Draws a checklist mark with lines, since the font has no tick.
 fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     let (response, painter) = ui.allocate_painter(vec2(13.0, 16.0), Sense::hover());
-    let centre: egui::Pos2 = response.rect.center();
-    let stroke: Stroke = Stroke::new(1.7, color);
+    let centre = response.rect.center();
+    let stroke = Stroke::new(1.7, color);
     match mark {
         Mark::Done => {
             _ = painter.line(
@@ -52,7 +52,7 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
 }
 
 fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
-    let (mark_color, text_color): (Color32, Color32) = match check.mark {
+    let (mark_color, text_color) = match check.mark {
         Mark::Done => (theme::GOOD, theme::MUTED),
         Mark::Open => (theme::ACCENT, theme::TEXT),
         Mark::Undone => (theme::ERROR, theme::ERROR),
@@ -69,8 +69,7 @@ fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
 
 impl Viewer {
     pub(super) fn lesson_panel(&mut self, ui: &mut Ui, lesson: &Lesson) {
-        let frame: egui::Frame =
-            egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
         egui::Panel::bottom("score").frame(frame).resizable(false).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 lesson.score.iter().for_each(|score| drop(ui.label(score)));
@@ -81,7 +80,7 @@ impl Viewer {
             });
         });
         theme::caption(ui, &lesson.mode);
-        let color: Color32 = match lesson.outcome {
+        let color = match lesson.outcome {
             Some(LessonResult::Passed) => theme::GOOD,
             Some(LessonResult::NotPassed) => theme::ERROR,
             None => Color32::WHITE,
@@ -93,16 +92,16 @@ impl Viewer {
             self.help(ui, lesson);
         }
         ui.add_space(4.0);
-        let has_moved: bool =
+        let has_moved =
             std::mem::replace(&mut self.lesson.followed, lesson.instruction.clone()) != lesson.instruction;
         egui::ScrollArea::vertical().id_salt("checklist").auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
-            let current: Option<usize> = lesson
+            let current = lesson
                 .checklist
                 .iter()
                 .position(|item| lesson.instruction.contains(&item.text) && item.mark != Mark::Done);
             for (position, item) in lesson.checklist.iter().enumerate() {
-                let row: Response = check(ui, item);
+                let row = check(ui, item);
                 if has_moved && current == Some(position) {
                     row.scroll_to_me(Some(egui::Align::Center));
                 }
@@ -112,9 +111,9 @@ impl Viewer {
 
     fn help(&mut self, ui: &mut Ui, lesson: &Lesson) {
         ui.horizontal_wrapped(|ui| {
-            let asks: bool = lesson.outcome.is_none()
+            let asks = lesson.outcome.is_none()
                 && button(ui, self.localize("hint"), lesson.is_thinking).on_hover_text("H").clicked();
-            let goes_back: bool = button(ui, self.localize("back-to-step"), false).clicked();
+            let goes_back = button(ui, self.localize("back-to-step"), false).clicked();
             asks.then_some(Command::Hint)
                 .into_iter()
                 .chain(goes_back.then_some(Command::BackToStep))
@@ -128,9 +127,9 @@ impl Viewer {
     }
 
     fn question(&mut self, ui: &mut Ui, choices: &[(String, String)]) {
-        let mut answer: Option<String> = None;
+        let mut answer = None;
         for (name, label) in choices {
-            let response: Response = ui.add(
+            let response = ui.add(
                 egui::Button::new((label, egui::Atom::grow()))
                     .wrap()
                     .min_size(vec2(ui.available_width(), 0.0)),
@@ -139,12 +138,12 @@ impl Viewer {
             answer = answer.or(response.clicked().then(|| name.clone()));
         }
         if choices.is_empty() {
-            let prompt: RichText = RichText::new(self.localize("your-answer")).italics();
-            let field: Response = ui.add(
+            let prompt = RichText::new(self.localize("your-answer")).italics();
+            let field = ui.add(
                 TextEdit::singleline(&mut self.lesson.typed).hint_text(prompt).desired_width(f32::INFINITY),
             );
             trace_widget(ui, "field", "answer", field.rect.center());
-            let is_sent: bool = field.lost_focus()
+            let is_sent = field.lost_focus()
                 && ui.input(|input| input.key_pressed(Key::Enter))
                 && !self.lesson.typed.trim().is_empty();
             answer = is_sent.then(|| std::mem::take(&mut self.lesson.typed));
@@ -155,12 +154,11 @@ impl Viewer {
     /// Shows a step's picture. A click makes it as wide as the panel.
     fn picture(&mut self, ui: &mut Ui, position: usize) {
         let texture: &Option<TextureHandle> = self.lesson.pictures.entry(position).or_insert_with(|| {
-            let decoded: image::DynamicImage =
-                image::load_from_memory(self.scene.stage.pictures.get(position)?).ok()?;
-            let is_large: bool = decoded.width().max(decoded.height()) > PICTURE_SIDE;
-            let pixels: image::RgbaImage =
+            let decoded = image::load_from_memory(self.scene.stage.pictures.get(position)?).ok()?;
+            let is_large = decoded.width().max(decoded.height()) > PICTURE_SIDE;
+            let pixels =
                 if is_large { decoded.thumbnail(PICTURE_SIDE, PICTURE_SIDE) } else { decoded }.into_rgba8();
-            let size: [usize; 2] = [pixels.width() as usize, pixels.height() as usize];
+            let size = [pixels.width() as usize, pixels.height() as usize];
             Some(ui.ctx().load_texture(
                 "picture",
                 ColorImage::from_rgba_unmultiplied(size, &pixels),
@@ -168,11 +166,11 @@ impl Viewer {
             ))
         });
         let Some(texture) = texture else { return };
-        let room: egui::Vec2 = vec2(
+        let room = vec2(
             ui.available_width(),
             if self.lesson.is_picture_large { ui.available_width() } else { PICTURE_HEIGHT },
         );
-        let response: Response = ui
+        let response = ui
             .vertical_centered(|ui| {
                 ui.add(egui::Image::new(texture).fit_to_exact_size(room).sense(Sense::click()))
             })

@@ -27,21 +27,20 @@ pub(super) struct Popup {
 }
 
 fn row(ui: &mut Ui, title: &str, detail: &str, is_possible: bool) -> Response {
-    let mut text: LayoutJob = LayoutJob::default();
-    let faint: Color32 = Color32::from_rgb(0x85, 0x8c, 0x98);
+    let mut text = LayoutJob::default();
+    let faint = Color32::from_rgb(0x85, 0x8c, 0x98);
     text.append(
         title,
         0.0,
         TextFormat::simple(FontId::proportional(15.0), if is_possible { Color32::WHITE } else { faint }),
     );
     if !detail.is_empty() {
-        let color: Color32 = if is_possible { Color32::from_rgb(0xc0, 0xc7, 0xd2) } else { faint };
+        let color = if is_possible { Color32::from_rgb(0xc0, 0xc7, 0xd2) } else { faint };
         text.append(&format!("\n{detail}"), 0.0, TextFormat::simple(FontId::proportional(12.0), color));
     }
-    let sense: egui::Sense = if is_possible { egui::Sense::click() } else { egui::Sense::hover() };
-    let button: Button<'_> =
-        Button::new((text, egui::Atom::grow())).wrap().sense(sense).min_size(egui::vec2(WIDTH, 0.0));
-    let response: Response = ui.add(if is_possible { button } else { button.fill(Color32::TRANSPARENT) });
+    let sense = if is_possible { egui::Sense::click() } else { egui::Sense::hover() };
+    let button = Button::new((text, egui::Atom::grow())).wrap().sense(sense).min_size(egui::vec2(WIDTH, 0.0));
+    let response = ui.add(if is_possible { button } else { button.fill(Color32::TRANSPARENT) });
     trace_widget(
         ui,
         if is_possible { "choice" } else { "refusal" },
@@ -60,11 +59,11 @@ impl Popup {
         (actor, stage): (&str, &Stage),
     ) -> Option<(&'a MenuItem, Vec<String>)> {
         let (possible, refused) = items.split_at(items.partition_point(|item| item.line.is_some()));
-        let mut chosen: Option<(&MenuItem, Vec<String>)> = None;
+        let mut chosen = None;
         for group in possible.chunk_by(|one, other| one.verb == other.verb) {
-            let verb: &String = &group[0].verb;
-            let is_long: bool = group.len() > UNFOLDED_AT_MOST;
-            let is_open: bool = self.unfolded.as_ref() == Some(verb);
+            let verb = &group[0].verb;
+            let is_long = group.len() > UNFOLDED_AT_MOST;
+            let is_open = self.unfolded.as_ref() == Some(verb);
             if is_long
                 && row(
                     ui,
@@ -89,23 +88,22 @@ impl Popup {
 
     /// Shows one item. Returns the typed values if it is chosen.
     fn item(&mut self, ui: &mut Ui, item: &MenuItem, (actor, stage): (&str, &Stage)) -> Option<Vec<String>> {
-        let is_costly: bool = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
-        let detail: String = if is_costly {
+        let is_costly = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
+        let detail = if is_costly {
             format!("{} ({})", item.words, stage.text("stops-first").replace("{actor}", actor))
         } else {
             item.words.clone()
         };
-        let response: Response = row(ui, &item.title, &detail, item.line.is_some());
+        let response = row(ui, &item.title, &detail, item.line.is_some());
         self.previewed.extend(item.others.iter().filter(|_| response.contains_pointer()));
-        let mut is_chosen: bool = response.clicked();
-        let mut values: Vec<String> = Vec::new();
+        let mut is_chosen = response.clicked();
+        let mut values = Vec::new();
         for parameter in &item.parameters {
-            let typed: &mut String =
-                self.typed.entry((item.title.clone(), parameter.name.clone())).or_default();
+            let typed = self.typed.entry((item.title.clone(), parameter.name.clone())).or_default();
             ui.horizontal(|ui| {
                 ui.add_space(8.0);
                 ui.weak(&parameter.label);
-                let field: Response = ui.add(
+                let field = ui.add(
                     TextEdit::singleline(typed)
                         .hint_text(RichText::new(&parameter.usual).italics())
                         .desired_width(ui.available_width()),
@@ -134,11 +132,11 @@ impl Viewer {
         // The popup appears only once its items have arrived, so that nothing moves under the pointer.
         let Some(menu) = self.playback.menu.clone() else { return };
         let Some(mut popup) = self.popup.take_if(|popup| popup.thing == menu.thing) else { return };
-        let thing: ThingId = popup.thing;
-        let actor: String = self.watch.actor.map(|actor| self.label(actor).to_owned()).unwrap_or_default();
-        let is_on_left: bool = popup.at.x + WIDTH + 50.0 > area.right();
-        let place: Pos2 = popup.at + egui::vec2(if is_on_left { -WIDTH - 40.0 } else { 24.0 }, -30.0);
-        let mut is_done: bool = false;
+        let thing = popup.thing;
+        let actor = self.watch.actor.map(|actor| self.label(actor).to_owned()).unwrap_or_default();
+        let is_on_left = popup.at.x + WIDTH + 50.0 > area.right();
+        let place = popup.at + egui::vec2(if is_on_left { -WIDTH - 40.0 } else { 24.0 }, -30.0);
+        let mut is_done = false;
         popup.previewed.clear();
         let mut contents = |ui: &mut Ui| {
             ui.set_width(WIDTH);
@@ -175,7 +173,7 @@ impl Viewer {
                     }
                 });
         };
-        let layer: egui::Area = egui::Area::new(egui::Id::new(("menu", thing.0)))
+        let layer = egui::Area::new(egui::Id::new(("menu", thing.0)))
             .order(egui::Order::Foreground)
             .fixed_pos(place)
             .constrain_to(area.shrink(4.0));

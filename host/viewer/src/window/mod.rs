@@ -19,9 +19,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use glam::{Affine3A, Vec2, Vec3};
-use kiss3d::egui::{self, Context, Panel, Rect, Response, Sense, Ui};
+use kiss3d::egui::{self, Context, Panel, Sense, Ui};
 use kiss3d::window::{CanvasSetup, Window};
-use storm_protocol::{Color, Command, FieldName, Link, Primitive, Stage, ThingId};
+use storm_protocol::{Command, FieldName, Link, Primitive, ThingId};
 
 use crate::camera::Lens;
 use crate::film::LiveCamera;
@@ -95,25 +95,25 @@ fn now() -> Instant {
 /// Runs the window until it is closed or the run disconnects.
 pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
     require_display()?;
-    let suited: Quality = Quality::of_adapter()?;
-    let quality: Quality = settings.quality.unwrap_or(suited);
+    let suited = Quality::of_adapter()?;
+    let quality = settings.quality.unwrap_or(suited);
     if settings.quality.is_none() && quality == Quality::Low {
         tracing::info!("drawing in software, so at low quality: `--quality high` overrides that");
     }
     let Some(playback) = Playback::connect(link) else { return Ok(()) };
-    let [width, height]: [u32; 2] =
+    let [width, height] =
         settings.size.unwrap_or(if suited == Quality::High { [1440, 900] } else { [1200, 750] });
-    let title: String = format!("{} – Storm", playback.stage.title.replace(char::is_control, " "));
-    let setup: CanvasSetup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
-    let mut window: Window =
+    let title = format!("{} – Storm", playback.stage.title.replace(char::is_control, " "));
+    let setup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
+    let mut window =
         catch_panic(|| pollster::block_on(Window::new_with_setup(&title, width, height, setup)))?;
     theme::apply(window.egui_context());
-    let mut renderer: Renderer = Renderer::new(&mut window, quality);
-    let mut viewer: Viewer = Viewer::new(playback, settings.angle);
-    let mut previous: Instant = now();
-    let mut last_active: Instant = now();
+    let mut renderer = Renderer::new(&mut window, quality);
+    let mut viewer = Viewer::new(playback, settings.angle);
+    let mut previous = now();
+    let mut last_active = now();
     while !settings.closing.load(Ordering::Relaxed) {
-        let seconds: f32 = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
+        let seconds = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
         if !viewer.playback.advance(seconds) {
             break;
         }
@@ -122,8 +122,8 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
             renderer.forget_models();
         }
         viewer.playback.show(&mut viewer.scene);
-        let mut shown: Option<(Lens, Drawing)> = None;
-        let screen: Vec2 = window.size().as_vec2();
+        let mut shown = None;
+        let screen = window.size().as_vec2();
         window.draw_ui(|context| shown = Some(viewer.interact(context, screen, seconds)));
         let Some((lens, drawing)) = shown else { break };
         // kiss3d polls after it has handled events, which would leave each click a frame late.
@@ -143,7 +143,7 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
         {
             last_active = previous;
         }
-        let is_resting: bool = last_active.elapsed() > Duration::from_secs(3);
+        let is_resting = last_active.elapsed() > Duration::from_secs(3);
         std::thread::sleep(
             if is_resting { RESTING_FRAME } else { SHORTEST_FRAME }.saturating_sub(previous.elapsed()),
         );
@@ -153,16 +153,16 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
 
 /// Logs where a widget is, for programs that drive the window.
 fn trace_widget(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
-    let at: egui::Pos2 = at * ui.pixels_per_point();
+    let at = at * ui.pixels_per_point();
     tracing::trace!(target: "storm_viewer::layout", "{kind} {name:?} at {:.0} {:.0}", at.x, at.y);
 }
 
 impl Viewer {
     fn new(playback: Playback, angle: Angle) -> Self {
-        let followed: Option<ThingId> =
+        let followed =
             if let Angle::Follow(actor) | Angle::FirstPerson(actor) = angle { Some(actor) } else { None };
-        let actor: Option<ThingId> = playback.stage.actor_for(followed);
-        let viewer: Self = Self {
+        let actor = playback.stage.actor_for(followed);
+        let viewer = Self {
             scene: Scene::new(playback.stage.clone()),
             rig: CameraRig::new(angle),
             live_camera: LiveCamera::default(),
@@ -187,9 +187,8 @@ impl Viewer {
 
     /// Switches to a reloaded stage. Whatever was selected is found again by its name.
     fn restage(&mut self) {
-        let earlier: Arc<Stage> =
-            std::mem::replace(&mut self.scene, Scene::new(self.playback.stage.clone())).stage;
-        let stage: &Stage = &self.playback.stage;
+        let earlier = std::mem::replace(&mut self.scene, Scene::new(self.playback.stage.clone())).stage;
+        let stage = &self.playback.stage;
         let same = |thing: Option<ThingId>| stage.successor(&earlier, thing?);
         self.watch = Watch {
             actor: stage.actor_for(same(self.watch.actor)),
@@ -228,8 +227,8 @@ impl Viewer {
     }
 
     fn highlight(&self, thing: ThingId) -> u8 {
-        let meant: ThingId = self.scene.stage.click_target(thing);
-        let is_lit: bool = self.pointed == Some(Pointed::Thing(meant))
+        let meant = self.scene.stage.click_target(thing);
+        let is_lit = self.pointed == Some(Pointed::Thing(meant))
             || self.hinted_thing() == Some(meant)
             || self
                 .popup
@@ -245,17 +244,17 @@ impl Viewer {
 
     /// Lays out the panels and handles the pointer and the keys. Returns what to draw between the panels.
     fn interact(&mut self, context: &Context, screen: Vec2, seconds: f32) -> (Lens, Drawing) {
-        let watched: Watch = self.watch;
-        let builder: egui::UiBuilder =
+        let watched = self.watch;
+        let builder =
             egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
-        let ui: &mut Ui = &mut Ui::new(context.clone(), egui::Id::new("root"), builder);
+        let ui = &mut Ui::new(context.clone(), egui::Id::new("root"), builder);
         self.handle_keys(context);
         Panel::top("toolbar").frame(theme::panel()).show(ui, |ui| self.toolbar(ui));
         Panel::bottom("timeline").frame(theme::panel()).resizable(false).show(ui, |ui| self.timeline(ui));
         if ui.available_width() >= SIDE_PANEL_MIN_WIDTH {
             let share: f32 =
                 if self.playback.frame().lesson.is_some() && !self.lesson.is_closed { 0.22 } else { 0.3 };
-            let width: f32 = (share * ui.available_width()).clamp(250.0, 380.0);
+            let width = (share * ui.available_width()).clamp(250.0, 380.0);
             Panel::right("side")
                 .frame(theme::panel())
                 .resizable(false)
@@ -263,7 +262,7 @@ impl Viewer {
                 .show(ui, |ui| self.side_panel(ui));
         }
         if self.trees.is_open {
-            let width: f32 = (0.4 * ui.available_width()).min(400.0);
+            let width = (0.4 * ui.available_width()).min(400.0);
             Panel::left("trees")
                 .frame(theme::panel())
                 .resizable(false)
@@ -272,34 +271,34 @@ impl Viewer {
         } else {
             let (width, frame) =
                 ((0.32 * ui.available_width()).clamp(190.0, 310.0), self.playback.frame().clone());
-            let panel: Panel = Panel::left("left").frame(theme::panel()).resizable(false).exact_size(width);
+            let panel = Panel::left("left").frame(theme::panel()).resizable(false).exact_size(width);
             match frame.lesson.as_ref().filter(|_| !self.lesson.is_closed) {
                 _ if self.editor.is_open => drop(panel.show(ui, |ui| self.editor_panel(ui))),
                 Some(lesson) => drop(panel.show(ui, |ui| self.lesson_panel(ui, lesson))),
                 None => {}
             }
         }
-        let area: Rect = ui.available_rect_before_wrap();
-        let response: Response = ui.allocate_rect(area, Sense::click_and_drag());
-        let [low, high]: [Vec2; 2] = [area.min, area.max]
+        let area = ui.available_rect_before_wrap();
+        let response = ui.allocate_rect(area, Sense::click_and_drag());
+        let [low, high] = [area.min, area.max]
             .map(|corner| (Vec2::new(corner.x, corner.y) * ui.pixels_per_point()).round());
         self.rig.steer(ui, &response);
-        let aspect: f32 = area.width().max(1.0) / area.height().max(1.0);
-        let is_filmed: bool = self.update_live_camera(aspect, seconds);
-        let lens: Lens = Lens {
+        let aspect = area.width().max(1.0) / area.height().max(1.0);
+        let is_filmed = self.update_live_camera(aspect, seconds);
+        let lens = Lens {
             view: self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds),
             screen: screen.max(Vec2::ONE),
             low,
             high,
         };
-        let wearer: Option<ThingId> = self.rig.first_person_actor(self.watch.actor);
-        let mut drawing: Drawing = self.scene.draw(&View {
+        let wearer = self.rig.first_person_actor(self.watch.actor);
+        let mut drawing = self.scene.draw(&View {
             lens: &lens,
             first_person_actor: wearer,
             subject: self.rig.subject(self.watch.actor),
             cuts_away: wearer.is_none() && !is_filmed,
         });
-        let named: Option<ThingId> = self.overlay(ui, &lens, &response, is_filmed);
+        let named = self.overlay(ui, &lens, &response, is_filmed);
         self.handle_pointer(ui, &response, named, &lens, &drawing);
         self.popup(ui, area);
         if !is_filmed {
@@ -314,7 +313,7 @@ impl Viewer {
 
     /// Moves the automatic camera. Returns whether it is in control.
     fn update_live_camera(&mut self, aspect: f32, seconds: f32) -> bool {
-        let frame: &storm_protocol::Frame = self.playback.frame();
+        let frame = self.playback.frame();
         if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
             self.rig.switch(Mode::Film);
         }
@@ -325,11 +324,10 @@ impl Viewer {
 
     /// Where there is no room for both, a plot takes the place of the log.
     fn side_panel(&mut self, ui: &mut Ui) {
-        let height: f32 = ui.available_height();
+        let height = ui.available_height();
         let share: f32 = if self.watch.selected.is_some() { 0.26 } else { 0.45 };
-        let has_room: bool = height > if self.plotted.is_some() { 600.0 } else { 330.0 };
-        let frame: egui::Frame =
-            egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
+        let has_room = height > if self.plotted.is_some() { 600.0 } else { 330.0 };
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
         if has_room {
             Panel::bottom("console")
                 .frame(frame)
@@ -343,11 +341,11 @@ impl Viewer {
     /// Draws rings under the chosen actor, and where a click would send them.
     fn mark_ground(&self, drawing: &mut Drawing) {
         let Some(actor) = self.watch.actor.filter(|actor| self.scene.body(*actor).is_some()) else { return };
-        let width: f32 = 1.5 * self.scene.stage.thing(actor).size.with_y(0.2).max_element();
+        let width = 1.5 * self.scene.stage.thing(actor).size.with_y(0.2).max_element();
         let spot: Option<(Vec3, f32)> =
             if let Some(Pointed::Ground(spot)) = self.pointed { Some((spot, 0.3)) } else { None };
         let [red, green, blue, _] = theme::ACCENT.to_array();
-        let color: Color = [red, green, blue];
+        let color = [red, green, blue];
         for (centre, width) in [(self.scene.root_pose(actor).position, width)].into_iter().chain(spot) {
             drawing.pen(None, Affine3A::from_translation(centre)).glowing().shape(
                 Primitive::Torus,

@@ -26,8 +26,7 @@ struct Tags {
 
 impl Tags {
     fn layout(&self, text: &str, size: f32, color: Color32, width: f32) -> (Arc<Galley>, egui::Vec2) {
-        let galley: Arc<Galley> =
-            self.painter.layout(text.to_owned(), FontId::proportional(size), color, width);
+        let galley = self.painter.layout(text.to_owned(), FontId::proportional(size), color, width);
         (galley.clone(), galley.size() + vec2(0.8, 0.3) * size)
     }
 
@@ -49,7 +48,7 @@ impl Tags {
         let rows = may_cover.then_some(0.0).into_iter().chain([-24.0, 34.0, -45.0, 55.0, -66.0, -87.0]);
         let offsets = rows.flat_map(|row| [0.0, 0.55, -0.55].map(|side| vec2(side * size.x, row)));
         let mut places = offsets.map(|offset| Rect::from_center_size(at + offset, size));
-        let rect: Rect = places.find(|rect| {
+        let rect = places.find(|rect| {
             self.area.contains_rect(*rect) && self.taken.iter().all(|other| !other.intersects(*rect))
         })?;
         self.painter.line_segment([rect.clamp(at), at], Stroke::new(1.0, BACKING));
@@ -63,12 +62,12 @@ impl Viewer {
         if is_filmed && self.playback.frame().troubles.is_empty() {
             return self.titles(ui, lens, area.rect);
         }
-        let mut tags: Tags =
+        let mut tags =
             Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
         let place =
             |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
-        let mut under: Option<ThingId> = None;
-        let mut is_tagged: bool = false;
+        let mut under = None;
+        let mut is_tagged = false;
         self.banners(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
         let named: Vec<(ThingId, Pos2)> = self
@@ -83,7 +82,7 @@ impl Viewer {
         if let Some((thing, at)) =
             self.hinted_thing().and_then(|thing| Some((thing, place(self.centre(thing))?)))
         {
-            let pulse: f32 = (ui.input(|input| input.time) % 1.2 / 1.2) as f32;
+            let pulse = (ui.input(|input| input.time) % 1.2 / 1.2) as f32;
             tags.painter.circle_stroke(at, 17.0, Stroke::new(5.0, BACKING));
             tags.painter.circle_stroke(at, 17.0, Stroke::new(2.5, theme::LINK));
             tags.painter.circle_stroke(
@@ -92,9 +91,9 @@ impl Viewer {
                 Stroke::new(2.0, theme::LINK.gamma_multiply(1.0 - pulse)),
             );
             trace_widget(ui, "indicated", &self.scene.stage.thing(thing).name, at);
-            let tag: Option<Rect> = tags.pin(at - vec2(0.0, 10.0), self.label(thing), theme::LINK, false);
+            let tag = tags.pin(at - vec2(0.0, 10.0), self.label(thing), theme::LINK, false);
             // A part may be too small to hit, or lie inside its whole.
-            let pointer: Option<Pos2> = area.hover_pos().or(area.interact_pointer_pos());
+            let pointer = area.hover_pos().or(area.interact_pointer_pos());
             under = pointer
                 .filter(|position| {
                     position.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*position))
@@ -110,9 +109,9 @@ impl Viewer {
             place(self.scene.whole_bounds(thing).centre())
                 .into_iter()
                 .for_each(|centre| trace_widget(ui, "thing", &self.scene.stage.thing(thing).name, centre));
-            let doing: Option<&String> = self.scene.body(thing).and_then(|body| body.doing.as_ref());
-            let is_lit: bool = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
-            let text: &str = doing.map_or(self.label(thing), String::as_str);
+            let doing = self.scene.body(thing).and_then(|body| body.doing.as_ref());
+            let is_lit = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
+            let text = doing.map_or(self.label(thing), String::as_str);
             let Some(rect) =
                 self.shows_names.then_some(()).filter(|()| self.hinted_thing() != Some(thing)).and_then(
                     |()| {
@@ -132,7 +131,7 @@ impl Viewer {
         for Relation { words: label, participants } in &self.playback.frame().relations {
             let points: Vec<Pos2> =
                 participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
-            let hub: Pos2 = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
+            let hub = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
                 / points.len() as f32)
                 .to_pos2();
             for point in &points {
@@ -159,7 +158,7 @@ impl Viewer {
 
     fn titles(&self, ui: &Ui, lens: &Lens, area: Rect) -> Option<ThingId> {
         let (tick, last) = (self.playback.frame().tick, self.playback.past().last());
-        let failure: Option<&Entry> = last.filter(|entry| {
+        let failure = last.filter(|entry| {
             entry.tone == Tone::Trouble && entry.tick + 2 * NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > tick
         });
         let showing =
@@ -167,7 +166,7 @@ impl Viewer {
         showing
             .into_iter()
             .for_each(|showing| trace_widget(ui, "caption", &showing.caption, area.center_bottom()));
-        let notice: Option<&str> = failure.and_then(|entry| entry.text.lines().last());
+        let notice = failure.and_then(|entry| entry.text.lines().last());
         crate::film::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
         None
     }
@@ -205,14 +204,14 @@ impl Viewer {
 
     fn banners(&self, ui: &Ui, tags: &mut Tags) {
         let (frame, past) = (self.playback.frame(), self.playback.past());
-        let is_watching: bool = frame.clock.is_scripted || frame.tick < frame.clock.last;
-        let mut top: Pos2 = tags.area.center_top() + vec2(0.0, 10.0);
+        let is_watching = frame.clock.is_scripted || frame.tick < frame.clock.last;
+        let mut top = tags.area.center_top() + vec2(0.0, 10.0);
         let heading = past
             .iter()
             .rev()
             .find(|entry| entry.tone == Tone::Heading && is_watching)
             .map(|entry| (entry.text.as_str(), theme::ACCENT));
-        let lead: Option<&str> = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
+        let lead = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
         let errors = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
         let problems = lead.into_iter().chain(errors).map(|problem| (problem, theme::ERROR));
         let notices = frame.notices.iter().map(|notice| (notice.as_str(), theme::ACCENT));
@@ -220,9 +219,9 @@ impl Viewer {
             trace_widget(ui, "banner", text, top);
             top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
         }
-        let mut bottom: Pos2 = tags.area.center_bottom() - vec2(0.0, 10.0);
+        let mut bottom = tags.area.center_bottom() - vec2(0.0, 10.0);
         if frame.clock.is_paused && frame.clock.is_looking_back {
-            let advice: &str = self.localize("past");
+            let advice = self.localize("past");
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;
         }
         if let Some(actor) = self.watch.actor.filter(|_| {
@@ -231,7 +230,7 @@ impl Viewer {
                 && !self.editor.is_open
                 && frame.lesson.as_ref().is_none_or(|lesson| !lesson.is_watched)
         }) {
-            let advice: String = self.localize("first-advice").replace("{actor}", self.label(actor));
+            let advice = self.localize("first-advice").replace("{actor}", self.label(actor));
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
         }
         let fresh = past

@@ -67,9 +67,9 @@ impl Playback {
             }
         }
         let (latest, clock) = (self.frame().tick as f64, &self.frame().clock);
-        let rate: f64 = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
+        let rate = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
         // The picture trails the run by up to two frames, so that there is always a frame to move towards.
-        let lag: f64 = if clock.is_paused { 0.0 } else { 2.0 * (rate / 60.0).max(1.0) };
+        let lag = if clock.is_paused { 0.0 } else { 2.0 * (rate / 60.0).max(1.0) };
         self.tick = (self.tick + f64::from(seconds) * rate).clamp(latest - lag, latest);
         while self.frames.get(1).is_some_and(|next| next.tick as f64 <= self.tick) {
             self.frames.pop_front();
@@ -97,9 +97,8 @@ impl Playback {
     }
 
     pub(super) fn show(&self, scene: &mut Scene) {
-        let from: &Frame = &self.frames[0];
-        let to: &Frame =
-            self.frames.get(1).filter(|_| self.tick > from.tick as f64).map_or(from, |next| next);
+        let from = &self.frames[0];
+        let to = self.frames.get(1).filter(|_| self.tick > from.tick as f64).map_or(from, |next| next);
         scene.update(from, to, self.tick.max(from.tick as f64));
     }
 }

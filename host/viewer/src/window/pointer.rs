@@ -29,8 +29,8 @@ impl Viewer {
         lens: &Lens,
         drawing: &Drawing,
     ) {
-        let is_clicked: bool = area.clicked() || area.secondary_clicked();
-        let at: Option<Pos2> = if is_clicked {
+        let is_clicked = area.clicked() || area.secondary_clicked();
+        let at = if is_clicked {
             area.interact_pointer_pos()
         } else {
             area.hover_pos().filter(|_| !area.dragged())
@@ -82,9 +82,8 @@ impl Viewer {
         let thing = hit.filter(|(thing, distance)| {
             !self.scene.stage.thing(*thing).is_inert || ray.at(*distance).y > FLAT
         });
-        let distance: f32 = -ray.origin.y / ray.direction.y;
-        let ground: Option<Pointed> =
-            (0.0..FARTHEST_WALK).contains(&distance).then(|| Pointed::Ground(ray.at(distance)));
+        let distance = -ray.origin.y / ray.direction.y;
+        let ground = (0.0..FARTHEST_WALK).contains(&distance).then(|| Pointed::Ground(ray.at(distance)));
         thing.map(|(thing, _)| Pointed::Thing(thing)).or(ground)
     }
 }

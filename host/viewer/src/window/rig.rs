@@ -38,9 +38,9 @@ pub(super) struct CameraRig {
 
 /// Turns and zooms a view about its target, but never under the ground or over the top.
 fn orbited(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
-    let offset: Vec3 = view.eye - view.target;
-    let pitch: f32 = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
-    let direction: Vec3 =
+    let offset = view.eye - view.target;
+    let pitch = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
+    let direction =
         Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch) * Vec3::Z;
     Viewpoint {
         eye: view.target + direction * (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1),
@@ -50,12 +50,12 @@ fn orbited(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
 
 impl CameraRig {
     pub(super) fn new(angle: Angle) -> Self {
-        let (mode, first_angle): (Mode, Angle) = match angle {
+        let (mode, first_angle) = match angle {
             Angle::Follow(_) => (Mode::Follow, Angle::Opening),
             Angle::FirstPerson(_) => (Mode::FirstPerson, Angle::Opening),
             angle => (Mode::Orbit, angle),
         };
-        let orbit: Viewpoint = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::DEFAULT_FOV };
+        let orbit = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::DEFAULT_FOV };
         Self {
             mode,
             pending_angle: Some(first_angle),
@@ -104,11 +104,10 @@ impl CameraRig {
     }
 
     pub(super) fn steer(&mut self, ui: &Ui, area: &Response) {
-        let drag: Vec2 = Vec2::new(area.drag_delta().x, area.drag_delta().y);
-        let turn: Vec2 =
-            if area.dragged_by(PointerButton::Primary) { drag * RADIANS_A_POINT } else { Vec2::ZERO };
-        let (scroll, pinch): (f32, f32) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
-        let zoom: f32 = if area.hovered() { (-0.012 * scroll).exp() / pinch } else { 1.0 };
+        let drag = Vec2::new(area.drag_delta().x, area.drag_delta().y);
+        let turn = if area.dragged_by(PointerButton::Primary) { drag * RADIANS_A_POINT } else { Vec2::ZERO };
+        let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
+        let zoom = if area.hovered() { (-0.012 * scroll).exp() / pinch } else { 1.0 };
         if self.mode == Mode::Film && (drag != Vec2::ZERO || zoom != 1.0) {
             self.mode = Mode::Orbit;
         }
@@ -119,10 +118,10 @@ impl CameraRig {
         if turn != Vec2::ZERO || zoom != 1.0 {
             self.orbit = orbited(self.orbit, turn, zoom);
         } else if drag != Vec2::ZERO {
-            let back: Vec3 = self.orbit.eye - self.orbit.target;
-            let right: Vec3 = Vec3::Y.cross(back).normalize_or(Vec3::X);
-            let metres: f32 = 2.0 * back.length() * (self.orbit.fov / 2.0).tan() / area.rect.height();
-            let shift: Vec3 = (Vec3::Y.cross(right) * drag.y * 1.5 - right * drag.x) * metres;
+            let back = self.orbit.eye - self.orbit.target;
+            let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+            let metres = 2.0 * back.length() * (self.orbit.fov / 2.0).tan() / area.rect.height();
+            let shift = (Vec3::Y.cross(right) * drag.y * 1.5 - right * drag.x) * metres;
             self.orbit =
                 Viewpoint { eye: self.orbit.eye + shift, target: self.orbit.target + shift, ..self.orbit };
         }
@@ -156,10 +155,10 @@ impl CameraRig {
                 if scene.body(actor).is_some_and(|body| body.pace > 0.0) {
                     self.turned *= (-3.0 * seconds).exp();
                 }
-                let view: Viewpoint = from_eyes(scene, actor);
-                let forward: Vec3 = view.target - view.eye;
-                let pitch: f32 = (forward.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
-                let turn: Quat = Quat::from_rotation_y(forward.x.atan2(forward.z) + self.turned.x)
+                let view = from_eyes(scene, actor);
+                let forward = view.target - view.eye;
+                let pitch = (forward.normalize().y.asin() + self.turned.y).clamp(-1.45, 1.2);
+                let turn = Quat::from_rotation_y(forward.x.atan2(forward.z) + self.turned.x)
                     * Quat::from_rotation_x(-pitch);
                 (
                     Viewpoint { target: view.eye + turn * Vec3::Z * forward.length(), fov: EYES_FOV, ..view },
@@ -168,7 +167,7 @@ impl CameraRig {
             }
             _ => (self.orbit, 14.0),
         };
-        let mut view: Viewpoint =
+        let mut view =
             self.shown.map_or(wanted, |shown| glide(shown, wanted, 1.0 - (-responsiveness * seconds).exp()));
         if self.first_person_actor(actor).is_some() {
             // Trailing behind the head would show the inside of the neck.
@@ -180,7 +179,7 @@ impl CameraRig {
         }
         self.shown = Some(view);
         // Panels that narrow the picture must not cut off the sides of the scene.
-        let widening: f32 = (MIN_ASPECT / aspect).clamp(1.0, 2.0);
+        let widening = (MIN_ASPECT / aspect).clamp(1.0, 2.0);
         match self.mode {
             Mode::Orbit => Viewpoint { fov: 2.0 * ((view.fov / 2.0).tan() * widening).atan(), ..view },
             _ => view,
@@ -190,10 +189,10 @@ impl CameraRig {
 
 /// Interpolates between two views, going around the target and not through it.
 fn glide(from: Viewpoint, to: Viewpoint, share: f32) -> Viewpoint {
-    let [one, other]: [Vec3; 2] = [from, to].map(|view| view.eye - view.target);
-    let turn: f32 = (other.x.atan2(other.z) - one.x.atan2(one.z) + PI).rem_euclid(TAU) - PI;
-    let offset: Vec3 = (Quat::from_rotation_y(turn * share) * one)
+    let [one, other] = [from, to].map(|view| view.eye - view.target);
+    let turn = (other.x.atan2(other.z) - one.x.atan2(one.z) + PI).rem_euclid(TAU) - PI;
+    let offset = (Quat::from_rotation_y(turn * share) * one)
         .lerp(Quat::from_rotation_y(turn * (share - 1.0)) * other, share);
-    let target: Vec3 = from.target.lerp(to.target, share);
+    let target = from.target.lerp(to.target, share);
     Viewpoint { eye: target + offset, target, fov: from.fov + (to.fov - from.fov) * share }
 }

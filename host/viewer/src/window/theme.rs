@@ -27,7 +27,7 @@ pub(super) fn apply(context: &Context) {
         style.spacing.interact_size.y = 22.0;
         style.interaction.selectable_labels = false;
         style.animation_time = 0.0;
-        let visuals: &mut egui::Visuals = &mut style.visuals;
+        let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, SUNKEN);
         (visuals.selection.bg_fill, visuals.selection.stroke.color) =
             (Color32::from_rgb(0x6b, 0x53, 0x1c), ACCENT);

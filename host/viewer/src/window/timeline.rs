@@ -1,7 +1,7 @@
 //! Pause, step and speed, and the bar that scrubs through the run.
 
-use kiss3d::egui::{self, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
-use storm_protocol::{Clock, Command, Entry, TICKS_PER_SECOND, Tone, clock};
+use kiss3d::egui::{self, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
+use storm_protocol::{Clock, Command, TICKS_PER_SECOND, Tone, clock};
 
 use super::toolbar::button;
 use super::{Viewer, theme, trace_widget};
@@ -13,14 +13,14 @@ const FIRST_SPAN: u64 = 30;
 
 impl Viewer {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
-        let tick: u64 = self.playback.frame().tick;
-        let time: Clock = self.playback.frame().clock.clone();
+        let tick = self.playback.frame().tick;
+        let time = self.playback.frame().clock.clone();
         let stage = self.scene.stage.clone();
         ui.horizontal(|ui| {
             if time.is_locked {
                 ui.disable();
             }
-            let buttons: [(&str, &str, Command); 3] = [
+            let buttons = [
                 ("⏴", stage.text("tick-back"), Command::Step(-1)),
                 if time.is_paused {
                     (stage.text("play"), stage.text("key-space"), Command::Pause(false))
@@ -31,13 +31,13 @@ impl Viewer {
             ];
             for (position, (text, help, command)) in buttons.into_iter().enumerate() {
                 ui.spacing_mut().interact_size.x = 0.0;
-                let is_main: bool = position == 1;
+                let is_main = position == 1;
                 if time.is_present_only && !is_main {
                     continue;
                 }
-                let size: egui::Vec2 = vec2(if is_main { 70.0 } else { 28.0 }, 22.0);
-                let layout: egui::Layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
-                let response: Response = ui
+                let size = vec2(if is_main { 70.0 } else { 28.0 }, 22.0);
+                let layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
+                let response = ui
                     .allocate_ui_with_layout(size, layout, |ui| button(ui, text, is_main && time.is_paused))
                     .inner;
                 if response.on_hover_text(help).clicked() {
@@ -59,11 +59,11 @@ impl Viewer {
     }
 
     fn bar(&mut self, ui: &mut Ui, tick: u64, time: &Clock) {
-        let (response, painter): (Response, Painter) =
+        let (response, painter) =
             ui.allocate_painter(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
-        let track: Rect = response.rect.shrink2(vec2(8.0, 4.0));
-        let unit: u64 = FIRST_SPAN * u64::from(TICKS_PER_SECOND);
-        let span: u64 = unit * (time.last - time.first).div_ceil(unit).next_power_of_two();
+        let track = response.rect.shrink2(vec2(8.0, 4.0));
+        let unit = FIRST_SPAN * u64::from(TICKS_PER_SECOND);
+        let span = unit * (time.last - time.first).div_ceil(unit).next_power_of_two();
         let x_of =
             |tick: u64| track.left() + track.width() * tick.saturating_sub(time.first) as f32 / span as f32;
         let tick_at = |at: Pos2| {
@@ -71,7 +71,7 @@ impl Viewer {
         };
         painter.rect_filled(track, 3.0, theme::SUNKEN);
         painter.rect_filled(track.with_max_x(x_of(time.last)), 3.0, theme::RAISED);
-        let mut marked: f32 = f32::MIN;
+        let mut marked = f32::MIN;
         for entry in self.playback.log.iter().filter(|entry| entry.tone != Tone::Answer) {
             let inset: f32 = if entry.tone == Tone::Heading { 0.0 } else { 5.0 };
             if entry.tone != Tone::Action || x_of(entry.tick) > marked + 1.0 {
@@ -107,7 +107,7 @@ impl Viewer {
                 .log
                 .iter()
                 .filter(|entry| entry.tone != Tone::Answer && (x_of(entry.tick) - at.x).abs() < 6.0);
-            let entry: Option<&Entry> = near.min_by_key(|entry| entry.tick.abs_diff(tick_at(at)));
+            let entry = near.min_by_key(|entry| entry.tick.abs_diff(tick_at(at)));
             response.on_hover_text_at_pointer(format!(
                 "{}  {}",
                 clock(tick_at(at)),

@@ -33,7 +33,7 @@ const HELP: [&str; 16] = [
 
 /// A button whose position is logged, for programs that drive the window.
 pub(super) fn button(ui: &mut Ui, text: &str, is_on: bool) -> Response {
-    let response: Response = ui.add(egui::Button::new(text).selected(is_on));
+    let response = ui.add(egui::Button::new(text).selected(is_on));
     trace_widget(ui, "button", text, response.rect.center());
     response
 }
@@ -90,8 +90,7 @@ impl Viewer {
             ui.menu_button(stage.text("help"), |ui| {
                 egui::Grid::new("help").spacing([14.0, 4.0]).show(ui, |ui| {
                     for id in HELP.map(|topic| format!("help-{topic}")) {
-                        let (gesture, meaning): (&str, &str) =
-                            stage.text(&id).split_once('\n').unwrap_or_default();
+                        let (gesture, meaning) = stage.text(&id).split_once('\n').unwrap_or_default();
                         ui.weak(gesture);
                         ui.label(meaning);
                         ui.end_row();
@@ -127,8 +126,8 @@ impl Viewer {
     }
 
     fn script_button(&mut self, ui: &mut Ui) {
-        let watch: &str = self.localize("watch");
-        let is_asked: bool = match (self.scene.stage.has_script, self.has_acted) {
+        let watch = self.localize("watch");
+        let is_asked = match (self.scene.stage.has_script, self.has_acted) {
             (false, _) => false,
             (true, false) => button(ui, watch, self.playback.frame().clock.is_scripted).clicked(),
             (true, true) => {
@@ -152,8 +151,8 @@ impl Viewer {
             return;
         }
         let pressed = |key: Key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let is_paused: bool = self.playback.frame().clock.is_paused;
-        let commands: [(Key, Command); 4] = [
+        let is_paused = self.playback.frame().clock.is_paused;
+        let commands = [
             (Key::H, Command::Hint),
             (Key::Space, Command::Pause(!is_paused)),
             (Key::ArrowLeft, Command::Step(-1)),
@@ -176,7 +175,7 @@ impl Viewer {
             self.rig.switch(next.map_or(Mode::Orbit, |(mode, _)| *mode));
         }
         if pressed(Key::N) {
-            let actors: &[ThingId] = &self.scene.stage.actors;
+            let actors = &self.scene.stage.actors;
             let mut later = actors.iter().skip_while(|actor| Some(**actor) != self.watch.actor);
             self.watch.actor = later.nth(1).or(actors.first()).copied();
         }

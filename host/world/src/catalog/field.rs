@@ -42,10 +42,10 @@ impl Field {
     }
 
     fn link_without_context(declared: &declarations::Field) -> Result<Self, Problem> {
-        let unit: Unit = Unit::parse(&declared.unit)
+        let unit = Unit::parse(&declared.unit)
             .map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
-        let value_type: ValueType = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
-        let default: Value = match declared.choices.first() {
+        let value_type = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
+        let default = match declared.choices.first() {
             _ if !declared.default.is_empty() => {
                 constant(&Syntax::parse(&declared.default)?, Some(&value_type))?.0
             }
@@ -53,12 +53,12 @@ impl Field {
             _ => value_type.zero(),
         };
         let bound = |text: &str| -> Result<Option<f64>, Problem> {
-            let item: ValueType = value_type.clone().listed(false);
+            let item = value_type.clone().listed(false);
             (!text.is_empty())
                 .then(|| Ok(constant(&Syntax::parse(text)?, Some(&item))?.0.as_number()))
                 .transpose()
         };
-        let field: Self = Self {
+        let field = Self {
             minimum: bound(&declared.minimum)?,
             maximum: bound(&declared.maximum)?,
             name: declared.name.clone(),
@@ -97,7 +97,7 @@ impl Field {
         definition: &[Self],
         declared: &declarations::Field,
     ) -> Result<usize, Problem> {
-        let position: usize = Self::position(definition, &declared.name)?;
+        let position = Self::position(definition, &declared.name)?;
         definition[position].require_agreement(&Self::link(declared)?)?;
         Ok(position)
     }
@@ -106,7 +106,7 @@ impl Field {
         if self.value_type.agrees_with(&other.value_type) {
             return Ok(());
         }
-        let message: String =
+        let message =
             format!("`{}` is defined as {}, but is used as {}", self.name, self.value_type, other.value_type);
         Err(Problem::new(message))
     }
@@ -114,7 +114,7 @@ impl Field {
     /// A fast path for one number. It never accepts a value that `validate` rejects.
     #[inline]
     pub fn admits_number(&self, number: f64) -> bool {
-        let has_right_type: bool = match self.value_type.scalar {
+        let has_right_type = match self.value_type.scalar {
             Scalar::Number => number.is_finite(),
             Scalar::Integer => number as i64 as f64 == number,
             _ => false,
@@ -127,8 +127,8 @@ impl Field {
 
     /// Like `admits_number` for a whole column, with no branch for each number.
     pub(crate) fn admits_numbers(&self, numbers: &[f64]) -> bool {
-        let least: f64 = self.minimum.unwrap_or(f64::MIN);
-        let most: f64 = self.maximum.unwrap_or(f64::MAX);
+        let least = self.minimum.unwrap_or(f64::MIN);
+        let most = self.maximum.unwrap_or(f64::MAX);
         match self.value_type.is(Scalar::Number) {
             true => numbers.iter().fold(true, |all, number| all & (*number >= least) & (*number <= most)),
             false => numbers.iter().all(|number| self.admits_number(*number)),
@@ -137,12 +137,12 @@ impl Field {
 
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {
         if !self.value_type.admits(value) {
-            let expected: String =
-                match value.items().iter().map(Value::as_number).find(|number| !number.is_finite()) {
-                    Some(number) => format!("a finite number, not {number}"),
-                    None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
-                    None => self.value_type.to_string(),
-                };
+            let expected = match value.items().iter().map(Value::as_number).find(|number| !number.is_finite())
+            {
+                Some(number) => format!("a finite number, not {number}"),
+                None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
+                None => self.value_type.to_string(),
+            };
             return Err(Problem::new(format!("`{}` must be {expected}", self.name)));
         }
         if value.items().len() > LIST_ITEMS {

@@ -68,8 +68,8 @@ impl Intrinsic {
     }
 
     fn field(self) -> Field {
-        let degrees: ValueType = ValueType { unit: Unit::parse("deg").unwrap_or(ANGLE.unit), ..ANGLE };
-        let (name, value_type, doc): (&str, ValueType, &str) = match self {
+        let degrees = ValueType { unit: Unit::parse("deg").unwrap_or(ANGLE.unit), ..ANGLE };
+        let (name, value_type, doc) = match self {
             Self::Name => ("name", ValueType::TEXT, "Its name in the scenario."),
             Self::Position => ("position", METRES, "The middle of its base, in the world."),
             Self::Heading => ("heading", degrees, "Its turn about Y. At zero it faces +Z."),
@@ -126,7 +126,7 @@ impl Operation {
             Self::Shift => vec![Field::plain("offset", METRES), Field::plain("spin", ANGLE)],
             Self::Face => vec![Field::plain("goal", ValueType::OBJECT)],
             Self::Travel => {
-                let speed: Dimension = Dimension::LENGTH.times(Dimension::TIME.to_power(-1));
+                let speed = Dimension::LENGTH.times(Dimension::TIME.to_power(-1));
                 vec![
                     Field::plain("goal", ValueType::OBJECT),
                     Field::plain("place", METRES),

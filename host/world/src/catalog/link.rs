@@ -72,20 +72,20 @@ impl Catalog {
     /// Returns a catalog even if there are errors, so that content can be checked against whatever did link.
     /// A catalog with errors must not be run.
     pub fn link(packs: Vec<Pack>, modules: &[Module]) -> (Self, Vec<LinkError>) {
-        let mut catalog: Self = Self { packs, ..Self::default() };
+        let mut catalog = Self { packs, ..Self::default() };
         catalog.interfaces.push(Intrinsic::interface(catalog.name(PackId::HOST, "object")));
-        let mut errors: Vec<LinkError> = Vec::new();
+        let mut errors = Vec::new();
         let mut report = |module: usize, item: &str, problems: LinkProblems| {
             let located =
                 |LinkProblem { text, problem }| LinkError { module, item: item.to_owned(), text, problem };
             errors.extend(problems.0.into_iter().map(located));
         };
 
-        let mut definers: Vec<&str> = vec!["the host"];
+        let mut definers = vec!["the host"];
         for (position, module) in modules.iter().enumerate() {
             catalog.add_outline(module.pack, &module.outline);
             for declared in &module.description.interfaces {
-                let mut problems: LinkProblems = LinkProblems::default();
+                let mut problems = LinkProblems::default();
                 if problems.ok_or_record(catalog.define_interface(module, declared, &definers)).is_some() {
                     definers.push(&module.origin);
                 }
@@ -93,13 +93,13 @@ impl Catalog {
             }
         }
 
-        let mut entries: Vec<DeclaredKind<'_>> = Vec::new();
+        let mut entries = Vec::new();
         for (position, module) in modules.iter().enumerate() {
             for (entry, declared) in
                 (0..).zip(&module.description.kinds).filter(|(_, kind)| kind.node.is_none())
             {
-                let mut problems: LinkProblems = LinkProblems::default();
-                let id: Option<KindId> = problems.ok_or_record(catalog.define_kind(module, entry, declared));
+                let mut problems = LinkProblems::default();
+                let id = problems.ok_or_record(catalog.define_kind(module, entry, declared));
                 entries.extend(id.map(|id| DeclaredKind { id, declared, module: position }));
                 report(position, &declared.name, problems);
             }
@@ -110,9 +110,9 @@ impl Catalog {
             [Self::link_roles, Self::link_behavior, Self::link_verbs, Self::link_guards, Self::link_gestures];
         for pass in passes {
             entries.retain(|entry| {
-                let mut problems: LinkProblems = LinkProblems::default();
+                let mut problems = LinkProblems::default();
                 pass(&mut catalog, entry, &mut problems);
-                let declared_roles: usize =
+                let declared_roles =
                     entry.declared.relation.as_ref().map_or(0, |relation| relation.roles.len());
                 report(entry.module, &entry.declared.name, problems);
                 catalog.relation(entry.id).roles.len() == declared_roles
@@ -122,7 +122,7 @@ impl Catalog {
         catalog.verbs.sort_by_key(|verb| std::cmp::Reverse(packs[verb.kind.index()]));
         for (position, module) in modules.iter().enumerate() {
             for (entry, declared) in (0..).zip(&module.description.kinds) {
-                let mut problems: LinkProblems = LinkProblems::default();
+                let mut problems = LinkProblems::default();
                 catalog.link_node(module, entry, &mut problems);
                 report(position, &declared.name, problems);
             }
@@ -131,7 +131,7 @@ impl Catalog {
     }
 
     fn link_gestures(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
-        let scope: crate::Scope<'_> = crate::Scope::of_kind(self, entry.id);
+        let scope = crate::Scope::of_kind(self, entry.id);
         let compiled = entry.declared.gestures.iter().filter_map(|declared| {
             problems.ok_or_record(
                 crate::Gesture::compile(declared, &scope)
@@ -147,8 +147,8 @@ impl Catalog {
         declared: &declarations::Interface,
         definers: &[&str],
     ) -> Result<(), Problem> {
-        let pack_name: &str = &self.packs[module.pack.0].name;
-        let short: &str = match declared.name.split_once(':') {
+        let pack_name = &self.packs[module.pack.0].name;
+        let short = match declared.name.split_once(':') {
             Some((pack, short)) if pack == pack_name => short,
             Some((pack, _)) => {
                 return Err(Problem::new(format!(
@@ -159,7 +159,7 @@ impl Catalog {
             None => &declared.name,
         };
         require_identifier(short)?;
-        let interface: Interface = Interface {
+        let interface = Interface {
             name: self.name(module.pack, short),
             major: declared.major,
             doc: declared.doc.clone(),
@@ -192,7 +192,7 @@ pub(super) fn declared_twice(name: &str, first: &str, second: &str) -> Problem {
 }
 
 pub(super) fn require_identifier(name: &str) -> Result<(), Problem> {
-    let starts_well: bool = name.starts_with(|first: char| first.is_alphabetic());
+    let starts_well = name.starts_with(|first: char| first.is_alphabetic());
     if starts_well && name.chars().all(|next| next.is_alphanumeric() || next == '_') {
         return Ok(());
     }
@@ -201,7 +201,7 @@ pub(super) fn require_identifier(name: &str) -> Result<(), Problem> {
 }
 
 pub(super) fn require_distinct<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Result<(), Problem> {
-    let mut seen: BTreeSet<&str> = BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for name in names {
         require_identifier(name)?;
         if !seen.insert(name) {

@@ -16,14 +16,14 @@ impl Catalog {
         declared: &declarations::Kind,
     ) -> Result<KindId, LinkProblem> {
         require_identifier(&declared.name)?;
-        let formation: Formation = match declared.relation.as_ref().map(|relation| &relation.formation) {
+        let formation = match declared.relation.as_ref().map(|relation| &relation.formation) {
             None => Formation::Capacity,
             Some(declarations::Formation::Composite) => Formation::Composite,
             Some(declarations::Formation::Humanoid) => Formation::Humanoid,
             // What a relation spans is resolved with its roles, once every kind has a name.
             Some(declarations::Formation::Started | declarations::Formation::Spans(_)) => Formation::Started,
         };
-        let mut kind: Kind = Kind {
+        let mut kind = Kind {
             name: self.name(module.pack, &declared.name),
             doc: declared.doc.clone(),
             provider: module.description.name.clone(),
@@ -54,13 +54,13 @@ impl Catalog {
     }
 
     fn implement(&self, kind: &mut Kind, name: &str) -> Result<(), Problem> {
-        let id: InterfaceId = self.find_interface(kind.name.pack, name)?;
+        let id = self.find_interface(kind.name.pack, name)?;
         if id == InterfaceId::OBJECT {
             return Err(Problem::new("only the host implements `storm:object`"));
         }
         let mut columns: Vec<usize> = Vec::new();
         for field in &self.interface(id).fields {
-            let column: usize = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
+            let column = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
             match kind.fields.get_mut(column) {
                 Some(existing) => {
                     field
@@ -77,8 +77,8 @@ impl Catalog {
     }
 
     pub(super) fn link_behavior(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
-        let declared: &declarations::Kind = entry.declared;
-        let pack: PackId = self.kind(entry.id).name.pack;
+        let declared = entry.declared;
+        let pack = self.kind(entry.id).name.pack;
         let role = |name: &str| self.relation(entry.id).role_position(name);
         let views: Vec<View> = declared
             .views
@@ -96,15 +96,15 @@ impl Catalog {
                 .filter_map(|signature| problems.ok_or_record(layout(signature)))
                 .collect()
         };
-        let handles: Vec<MessageLayout> = layouts(&declared.handles);
-        let sends: Vec<MessageLayout> = layouts(&declared.sends);
-        let scope: Scope<'_> = Scope::of_kind(self, entry.id);
+        let handles = layouts(&declared.handles);
+        let sends = layouts(&declared.sends);
+        let scope = Scope::of_kind(self, entry.id);
         let wordings: Vec<Template> = declared
             .wordings
             .iter()
             .filter_map(|wording| problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope)))
             .collect();
-        let kind: &mut Kind = &mut self.kinds[entry.id.index()];
+        let kind = &mut self.kinds[entry.id.index()];
         (kind.views, kind.handles, kind.sends, kind.wordings) = (views, handles, sends, wordings);
         problems.ok_or_record(self.check_messages(self.kind(entry.id)));
         if let Some(relation) = &declared.relation {
@@ -118,8 +118,8 @@ impl Catalog {
         declared: &declarations::View,
         role: impl Fn(&str) -> Result<usize, Problem>,
     ) -> Result<View, Problem> {
-        let interface: InterfaceId = self.find_interface(pack, &declared.interface)?;
-        let definition: &[Field] = &self.interface(interface).fields;
+        let interface = self.find_interface(pack, &declared.interface)?;
+        let definition = &self.interface(interface).fields;
         let fields: Result<Vec<usize>, Problem> =
             declared.fields.iter().map(|field| Field::position_of_declared(definition, field)).collect();
         Ok(View {
@@ -136,9 +136,9 @@ impl Catalog {
         position: usize,
         declared: &declarations::Signature,
     ) -> Result<MessageLayout, Problem> {
-        let topic: Topic = match declared.owner.as_str() {
+        let topic = match declared.owner.as_str() {
             "storm:earlier@1" => {
-                let parameters: Vec<Field> = Field::link_all(&declared.parameters)?;
+                let parameters = Field::link_all(&declared.parameters)?;
                 let positions: Vec<usize> = (0..parameters.len()).collect();
                 return Ok(MessageLayout { topic: Topic::MigrationHook(position), parameters, positions });
             }
@@ -150,12 +150,12 @@ impl Catalog {
                 is_child: owner == "storm:children@1",
             },
             owner => {
-                let interface: InterfaceId = self.find_interface(pack, owner)?;
+                let interface = self.find_interface(pack, owner)?;
                 Topic::Command(interface, self.find_command(interface, &declared.name)?)
             }
         };
-        let parameters: Vec<Field> = self.parameters(topic);
-        let positions: Vec<usize> = declared
+        let parameters = self.parameters(topic);
+        let positions = declared
             .parameters
             .iter()
             .map(|field| Field::position_of_declared(&parameters, field))
@@ -171,7 +171,7 @@ impl Catalog {
     /// Finds a relation that can be started. Composites and spanning relations cannot, since the host
     /// maintains them.
     pub(crate) fn find_startable(&self, pack: PackId, name: &str) -> Result<KindId, Problem> {
-        let kind: KindId = self.find_relation(pack, name)?;
+        let kind = self.find_relation(pack, name)?;
         match self.relation(kind).formation {
             Formation::Started => Ok(kind),
             _ => Err(Problem::new(format!("`{name}` cannot be started: the engine keeps it"))),
@@ -225,7 +225,7 @@ impl Catalog {
             if let Some((_, command)) =
                 required.find(|(position, _)| kind.handler(Topic::Command(id, *position)).is_none())
             {
-                let interface: &str = &self.interface(id).name.full;
+                let interface = &self.interface(id).name.full;
                 return Err(Problem::new(format!(
                     "it implements `{interface}` but does not handle `{}`",
                     command.name

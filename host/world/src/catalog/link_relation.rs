@@ -1,7 +1,7 @@
 //! Links a relation's roles, attachment and conditions.
 
 use super::link::{DeclaredKind, LinkProblems, require_distinct};
-use super::{Attachment, Catalog, Condition, Formation, KindId, PackId, Recipe, Relation, Role, Source};
+use super::{Attachment, Catalog, Condition, Formation, KindId, Recipe, Relation, Role, Source};
 use crate::declarations::{self, Access};
 use crate::expr::{Effect, Expression, Scope, Template};
 use crate::{Dimension, Problem, ValueType};
@@ -20,7 +20,7 @@ fn role_position(roles: &[Role], name: &str) -> Result<usize, Problem> {
 impl Catalog {
     pub(super) fn link_roles(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         let Some(declared) = &entry.declared.relation else { return };
-        let pack: PackId = self.kind(entry.id).name.pack;
+        let pack = self.kind(entry.id).name.pack;
         if let declarations::Formation::Spans(name) = &declared.formation
             && let Some(spanned) = problems.ok_or_record(self.find_relation(pack, name))
         {
@@ -34,7 +34,7 @@ impl Catalog {
             else {
                 return;
             };
-            let relation: &mut Relation = &mut self.kinds[entry.id.index()].relation;
+            let relation = &mut self.kinds[entry.id.index()].relation;
             let Some(source) = problems.ok_or_record(link_source(relation, role)) else { return };
             relation.roles.push(Role {
                 name: role.name.clone(),
@@ -59,16 +59,15 @@ impl Catalog {
         for (position, role) in declared.roles.iter().enumerate() {
             self.link_role_texts(id, position, role, problems);
         }
-        let scope: Scope<'_> = Scope::of_kind(self, id);
-        let phrase: declarations::Wording =
+        let scope = Scope::of_kind(self, id);
+        let phrase =
             declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
-        let phrase: Template =
+        let phrase =
             problems.ok_or_record_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
-        let requires: Vec<Condition> = link_conditions(&declared.requires, &scope, problems);
-        let lasts_while: Vec<Condition> = link_conditions(&declared.lasts_while, &scope, problems);
-        let recipe: Option<Recipe> =
-            declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, problems));
-        let relation: &mut Relation = &mut self.kinds[id.index()].relation;
+        let requires = link_conditions(&declared.requires, &scope, problems);
+        let lasts_while = link_conditions(&declared.lasts_while, &scope, problems);
+        let recipe = declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, problems));
+        let relation = &mut self.kinds[id.index()].relation;
         relation.attachment = declared
             .attachment
             .as_ref()
@@ -92,29 +91,28 @@ impl Catalog {
         declared: &declarations::Role,
         problems: &mut LinkProblems,
     ) {
-        let scope: Scope<'_> = Scope::of_kind(self, id);
-        let mut source: Option<Source> = None;
+        let scope = Scope::of_kind(self, id);
+        let mut source = None;
         if let declarations::Source::Expression(text) = &declared.source {
-            let expected: ValueType = ValueType::OBJECT.listed(declared.is_list);
-            let compiled: Result<Expression, Problem> = Expression::compile(text, &scope, Some(&expected))
-                .and_then(|expression| {
-                    let is_ready: bool = expression.last_slot() <= position;
-                    if is_ready {
-                        Ok(expression)
-                    } else {
-                        Err(Problem::new("a role can use only the roles before it"))
-                    }
-                });
+            let expected = ValueType::OBJECT.listed(declared.is_list);
+            let compiled = Expression::compile(text, &scope, Some(&expected)).and_then(|expression| {
+                let is_ready = expression.last_slot() <= position;
+                if is_ready {
+                    Ok(expression)
+                } else {
+                    Err(Problem::new("a role can use only the roles before it"))
+                }
+            });
             source = problems.ok_or_record_in(text, compiled).map(Source::Expression);
         }
-        let scope: Scope<'_> = scope.with("blockers", ValueType::OBJECT.listed(true));
+        let scope = scope.with("blockers", ValueType::OBJECT.listed(true));
         let mut template = |wording: &Option<declarations::Wording>| {
             wording.as_ref().and_then(|wording| {
                 problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope))
             })
         };
         let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
-        let role: &mut Role = &mut self.kinds[id.index()].relation.roles[position];
+        let role = &mut self.kinds[id.index()].relation.roles[position];
         (role.lacking, role.occupied) = (lacking, occupied);
         if let Some(source) = source {
             role.source = source;
@@ -128,7 +126,7 @@ fn link_source(relation: &Relation, declared: &declarations::Role) -> Result<Sou
             problem.within(format_args!("`{}` can use only the roles before it", declared.name))
         })
     };
-    let (source, can_be_list, must_be_list): (Source, bool, bool) = match &declared.source {
+    let (source, can_be_list, must_be_list) = match &declared.source {
         // An expression is compiled once all relations have their roles.
         declarations::Source::Named | declarations::Source::Expression(_) => (Source::Named, true, false),
         declarations::Source::Actor => (Source::Actor, false, false),
@@ -141,16 +139,16 @@ fn link_source(relation: &Relation, declared: &declarations::Role) -> Result<Sou
         declarations::Source::Links => (Source::Links, true, true),
     };
     if (declared.is_list && !can_be_list) || (!declared.is_list && must_be_list) {
-        let negation: &str = if must_be_list { "" } else { " not" };
+        let negation = if must_be_list { "" } else { " not" };
         return Err(Problem::new(format!("the role `{}` must{negation} be a list", declared.name)));
     }
     Ok(source)
 }
 
 fn check_formation(relation: &Relation) -> Result<(), Problem> {
-    let is_span: bool = matches!(relation.formation, Formation::Spans(_));
+    let is_span = matches!(relation.formation, Formation::Spans(_));
     for (position, role) in relation.roles.iter().enumerate() {
-        let fits: bool = match role.source {
+        let fits = match role.source {
             Source::Members => is_span && position == 0,
             Source::Links => is_span && position > 0,
             Source::PartsOf(None) => relation.is_composite(),
@@ -158,9 +156,8 @@ fn check_formation(relation: &Relation) -> Result<(), Problem> {
             _ => relation.formation == Formation::Started,
         };
         if !fits || (relation.formation != Formation::Started && role.access != Access::Shared) {
-            let message: String =
-                format!("the role `{}` does not suit how the relation is formed", role.name);
-            let help: &str = "a spanning relation has `members` first, then `links` and `parts_of`; \
+            let message = format!("the role `{}` does not suit how the relation is formed", role.name);
+            let help = "a spanning relation has `members` first, then `links` and `parts_of`; \
                               a composite has `parts_of`; all are shared";
             return Err(Problem::new(message).help(help.to_owned()));
         }
@@ -170,8 +167,8 @@ fn check_formation(relation: &Relation) -> Result<(), Problem> {
 
 fn link_attachment(relation: &Relation, declared: &declarations::Attachment) -> Result<Attachment, Problem> {
     let single = |name: &str| {
-        let position: usize = relation.role_position(name)?;
-        let role: &Role = &relation.roles[position];
+        let position = relation.role_position(name)?;
+        let role = &relation.roles[position];
         if role.is_list || role.optional {
             return Err(Problem::new(format!("`{name}` is attached, so it must be exactly one object")));
         }
@@ -191,8 +188,8 @@ pub(super) fn link_conditions(
     problems: &mut LinkProblems,
 ) -> Vec<Condition> {
     let mut link = |declared: &declarations::Condition| {
-        let text: &str = &declared.expression;
-        let otherwise: &declarations::Wording = &declared.otherwise;
+        let text = &declared.expression;
+        let otherwise = &declared.otherwise;
         let expression = Expression::compile(text, scope, Some(&ValueType::FLAG));
         let template = Template::compile(otherwise, scope);
         // A refusal's wording often repeats its condition's expression, and so has the same error. Report it
@@ -202,8 +199,7 @@ pub(super) fn link_conditions(
         let expression = problems.ok_or_record_in(text, expression);
         let otherwise = if is_duplicate { None } else { problems.ok_or_record_in(&otherwise.text, template) };
         let (expression, otherwise) = expression.zip(otherwise)?;
-        let roles_needed: usize =
-            expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
+        let roles_needed = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
         Some(Condition { expression, otherwise, roles_needed })
     };
     declared.iter().filter_map(&mut link).collect()
@@ -219,7 +215,7 @@ fn link_recipe(
         .iter()
         .filter_map(|text| problems.ok_or_record_in(text, Effect::compile(text, scope)))
         .collect();
-    let time: ValueType = ValueType::quantity(Dimension::TIME);
+    let time = ValueType::quantity(Dimension::TIME);
     let duration = problems
         .ok_or_record_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
     Some(Recipe { duration, effects })

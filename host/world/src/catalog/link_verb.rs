@@ -2,11 +2,7 @@
 
 use super::link::{DeclaredKind, LinkProblems, require_identifier};
 use super::link_relation::link_conditions;
-use super::{
-    Catalog, Field, Formation, Guard, InterfaceId, Intrinsic, Kind, KindId, Parameter, Relation, Source,
-    Topic, Verb,
-};
-use crate::catalog::Condition;
+use super::{Catalog, Field, Formation, Guard, Intrinsic, Kind, KindId, Parameter, Source, Topic, Verb};
 use crate::expr::{Effect, Expression, Fact, Scope};
 use crate::means::Aspect;
 use crate::{Dimension, Problem, ValueType, declarations};
@@ -14,7 +10,7 @@ use crate::{Dimension, Problem, ValueType, declarations};
 impl Catalog {
     pub(super) fn link_verbs(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         for declared in entry.declared.relation.iter().flat_map(|relation| &relation.verbs) {
-            let verb: Option<Verb> = self.link_verb(entry.id, declared, problems);
+            let verb = self.link_verb(entry.id, declared, problems);
             self.kinds[entry.id.index()].relation.has_reach |= declared.reach.is_some();
             self.verbs.extend(verb);
         }
@@ -26,9 +22,9 @@ impl Catalog {
         declared: &declarations::Verb,
         problems: &mut LinkProblems,
     ) -> Option<Verb> {
-        let kind: &Kind = self.kind(id);
-        let scope: Scope<'_> = Scope::of_kind(self, id);
-        let conditions: Vec<Condition> = link_conditions(&declared.conditions, &scope, problems);
+        let kind = self.kind(id);
+        let scope = Scope::of_kind(self, id);
+        let conditions = link_conditions(&declared.conditions, &scope, problems);
         let parameters: Vec<Parameter> = declared
             .parameters
             .iter()
@@ -55,9 +51,8 @@ impl Catalog {
         aspects.extend(driven.filter(|aspect| !aspects.contains(aspect)).collect::<Vec<Aspect>>());
         let mut reach: Option<(usize, Expression)> = None;
         if let Some((role, text)) = &declared.reach {
-            let length: ValueType = ValueType::quantity(Dimension::LENGTH);
-            let distance: Option<Expression> =
-                problems.ok_or_record_in(text, Expression::compile(text, &scope, Some(&length)));
+            let length = ValueType::quantity(Dimension::LENGTH);
+            let distance = problems.ok_or_record_in(text, Expression::compile(text, &scope, Some(&length)));
             reach = problems.ok_or_record_in(role, kind.relation.role_position(role)).zip(distance);
         }
         let targets: Option<Vec<usize>> = declared
@@ -65,7 +60,7 @@ impl Catalog {
             .iter()
             .map(|role| problems.ok_or_record_in(role, kind.relation.role_position(role)))
             .collect();
-        let verb: Verb = Verb {
+        let verb = Verb {
             name: declared.name.clone(),
             doc: declared.doc.clone(),
             kind: id,
@@ -92,9 +87,9 @@ impl Catalog {
         scope: &Scope<'_>,
         problems: &mut LinkProblems,
     ) -> Option<Parameter> {
-        let column: usize = problems.ok_or_record(Field::position(&kind.fields, &declared.name))?;
-        let value_type: &ValueType = &kind.fields[column].value_type;
-        let driven: Option<Aspect> =
+        let column = problems.ok_or_record(Field::position(&kind.fields, &declared.name))?;
+        let value_type = &kind.fields[column].value_type;
+        let driven =
             declared.drives.as_ref().and_then(|path| problems.ok_or_record_in(path, self.aspect(kind, path)));
         let mut compile = |text: &Option<String>| {
             text.as_ref().and_then(|text| {
@@ -131,7 +126,7 @@ impl Catalog {
         let Some((interface, field)) = change.rsplit_once('.') else {
             return self.find_relation(kind.name.pack, change).map(Aspect::Relation);
         };
-        let interface: InterfaceId = self.find_interface(kind.name.pack, interface)?;
+        let interface = self.find_interface(kind.name.pack, interface)?;
         Field::position(&self.interface(interface).fields, field)
             .map(|position| Aspect::Field(interface, position))
     }
@@ -149,9 +144,9 @@ impl Catalog {
     pub(super) fn link_guards(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
         for declared in &entry.declared.guards {
             let mut guards: Vec<(usize, Guard)> = Vec::new();
-            let mut is_matched: bool = false;
+            let mut is_matched = false;
             for (position, verb) in self.verbs.iter().enumerate() {
-                let is_meant: bool = verb.name == declared.verb || (declared.verb == "*" && !verb.approaches);
+                let is_meant = verb.name == declared.verb || (declared.verb == "*" && !verb.approaches);
                 let role = declared
                     .role
                     .as_deref()
@@ -159,8 +154,8 @@ impl Catalog {
                     .transpose();
                 let (true, Ok(role)) = (is_meant, role) else { continue };
                 is_matched = true;
-                let scope: Scope<'_> = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
-                let mut guard_problems: LinkProblems = LinkProblems::default();
+                let scope = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
+                let mut guard_problems = LinkProblems::default();
                 let Some(condition) =
                     link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut guard_problems)
                         .pop()
@@ -185,8 +180,8 @@ impl Catalog {
                     Err::<(), Problem>(self.unmatched_guard_problem(declared)),
                 );
             } else if !is_matched {
-                let kind: &Kind = self.kind(entry.id);
-                let context: String =
+                let kind = self.kind(entry.id);
+                let context =
                     format!("a guard of `{}`, in the plugin {}, has no effect", kind.name, kind.provider);
                 self.warnings.push(self.unmatched_guard_problem(declared).within(context));
             }
@@ -197,7 +192,7 @@ impl Catalog {
     }
 
     fn unmatched_guard_problem(&self, guard: &declarations::Guard) -> Problem {
-        let verb: Option<&Verb> = self.verbs().find(|verb| verb.name == guard.verb);
+        let verb = self.verbs().find(|verb| verb.name == guard.verb);
         let role = verb
             .zip(guard.role.as_deref())
             .and_then(|(verb, role)| self.relation(verb.kind).role_position(role).err());
@@ -207,14 +202,14 @@ impl Catalog {
 
 fn check_verb(kind: &Kind, verb: &Verb) -> Result<(), Problem> {
     require_identifier(&verb.name)?;
-    let relation: &Relation = &kind.relation;
+    let relation = &kind.relation;
     let invalid = |text: &str| Err(Problem::new(format!("the verb `{}` {text}", verb.name)));
     if relation.formation != Formation::Started || relation.actor_role().is_none() {
         return invalid("needs a relation with a role for its actor");
     }
     for (position, role) in relation.roles.iter().enumerate() {
-        let mentions: usize = verb.targets.iter().filter(|target| **target == position).count();
-        let can_be_named: bool = !role.is_list && matches!(role.source, Source::Named | Source::Held(_));
+        let mentions = verb.targets.iter().filter(|target| **target == position).count();
+        let can_be_named = !role.is_list && matches!(role.source, Source::Named | Source::Held(_));
         if mentions > usize::from(can_be_named) {
             return invalid(&format!("cannot take `{}` as a target", role.name));
         }

@@ -100,8 +100,8 @@ impl Catalog {
 
     /// Every message template that a kind declares: its description, refusals and wordings.
     pub fn templates(&self, id: KindId) -> Vec<&Template> {
-        let kind: &Kind = self.kind(id);
-        let relation: &Relation = self.relation(id);
+        let kind = self.kind(id);
+        let relation = self.relation(id);
         let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
         let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
         let conditions = conditions.chain(guards.map(|guard| &guard.condition));
@@ -116,10 +116,10 @@ impl Catalog {
 
     /// How a verb is written in a script: `screw PART [torque=…]`.
     pub fn usage(&self, verb: &Verb) -> String {
-        let kind: &Kind = self.kind(verb.kind);
+        let kind = self.kind(verb.kind);
         let targets = verb.targets.iter().map(|role| kind.relation.roles[*role].name.to_uppercase());
         let parameters = verb.parameters.iter().map(|parameter| {
-            let name: &str = &kind.fields[parameter.column].name;
+            let name = &kind.fields[parameter.column].name;
             if parameter.default.is_some() { format!("[{name}=…]") } else { format!("{name}=…") }
         });
         std::iter::once(verb.name.clone()).chain(targets).chain(parameters).collect::<Vec<String>>().join(" ")

@@ -63,7 +63,7 @@ impl Catalog {
         text: &str,
         items: impl Iterator<Item = (Item, &'a Name)>,
     ) -> Result<Item, Problem> {
-        let is_full: bool = text.contains(':');
+        let is_full = text.contains(':');
         let written_form = |name: &'a Name| if is_full { &name.full } else { &name.short };
         let (mut found, others): (Vec<_>, Vec<_>) = items
             .filter(|(_, name)| self.sees(from, name.pack))

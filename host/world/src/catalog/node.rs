@@ -65,10 +65,10 @@ impl Catalog {
         entry: u32,
         problems: &mut LinkProblems,
     ) -> Option<()> {
-        let declared: &declarations::Kind = &module.description.kinds[entry as usize];
-        let shape: Shape = problems.ok_or_record(declared.node.clone()?)?;
+        let declared = &module.description.kinds[entry as usize];
+        let shape = problems.ok_or_record(declared.node.clone()?)?;
         problems.ok_or_record(require_identifier(&declared.name))?;
-        let name: Name = self.name(module.pack, &declared.name);
+        let name = self.name(module.pack, &declared.name);
         if let Some(earlier) = self.nodes.iter().find(|other| other.name.full == name.full) {
             problems.ok_or_record(Err::<(), _>(declared_twice(
                 &name.full,
@@ -76,17 +76,17 @@ impl Catalog {
                 &module.origin,
             )))?;
         }
-        let fields: Vec<Field> = problems.ok_or_record(Field::link_all(&declared.fields))?;
+        let fields = problems.ok_or_record(Field::link_all(&declared.fields))?;
         let flow = |(declared, field): (&declarations::Field, &Field)| match declared.flow.clone()? {
             Flow::Children | Flow::Child if !field.value_type.is_numeric() => {
                 Err(Problem::new(format!("`{}` must be a whole number", field.name)))
             }
             flow => Ok(flow),
         };
-        let flows: Vec<Flow> =
+        let flows =
             problems.ok_or_record(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
-        let base_scope: Scope<'_> = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
-        let scope: Scope<'_> =
+        let base_scope = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
+        let scope =
             fields.iter().fold(base_scope, |scope, field| scope.with(&field.name, field.value_type.clone()));
         let wordings = declared.wordings.iter();
         let wordings: Vec<Template> = wordings
@@ -124,7 +124,7 @@ impl Catalog {
             return Err(Problem::new(format!("a node can only request verbs, and `{}` is none", sent.name)));
         }
         let names: Vec<&str> = sent.parameters.iter().map(|field| field.name.as_str()).collect();
-        let form: VerbForm = self.verb_form(&sent.name, &names)?;
+        let form = self.verb_form(&sent.name, &names)?;
         for (declared, defined) in sent.parameters.iter().zip(&form.arguments) {
             defined.require_agreement(&Field::link(declared)?)?;
         }

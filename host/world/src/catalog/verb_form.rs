@@ -1,6 +1,6 @@
 //! A verb whose targets are given by the names of their roles, as trees give them.
 
-use super::{Catalog, Field, Kind, Verb};
+use super::{Catalog, Field, Verb};
 use crate::{ObjectId, Problem, Request, Setting, Value, ValueType};
 
 /// One overload of a verb, with the arguments that a tree node gives it.
@@ -45,7 +45,7 @@ impl VerbForm {
 impl Catalog {
     /// A verb's targets and then its parameters, each with whether it is required.
     pub fn verb_arguments(&self, verb: &Verb) -> Vec<(Field, bool)> {
-        let kind: &Kind = self.kind(verb.kind);
+        let kind = self.kind(verb.kind);
         let targets = verb
             .targets
             .iter()

@@ -23,25 +23,24 @@ impl Engine<'_> {
     pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
         let mut actors: Vec<ObjectId> =
             requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
-        let turn: usize = first_turn(self.world.state.seed, actors.len());
+        let turn = first_turn(self.world.state.seed, actors.len());
         actors.rotate_left(turn);
         actors.sort_by_key(|actor| Reverse(self.world.state.losses.get(actor).copied().unwrap_or(0)));
         let ranks: BTreeMap<ObjectId, usize> = actors.into_iter().zip(0..).collect();
         let mut order: Vec<usize> = (0..requests.len()).collect();
         order.sort_by_key(|position| ranks[&requests[*position].actor]);
 
-        let mut admitted: Vec<ObjectId> = Vec::new();
-        let mut winners: Vec<ObjectId> = Vec::new();
+        let mut admitted = Vec::new();
+        let mut winners = Vec::new();
         let mut results: BTreeMap<usize, Result<ObjectId, Refusal>> = BTreeMap::new();
         for position in order {
-            let request: &Request = &requests[position];
-            let result: Result<ObjectId, Refusal> =
-                self.world.assess(request, &admitted, self.plugins).map(|plan| {
-                    let relations: Vec<ObjectId> = self.admit(plan);
-                    winners.extend(relations.iter().map(|_| request.actor));
-                    admitted.extend(&relations);
-                    relations[0]
-                });
+            let request = &requests[position];
+            let result = self.world.assess(request, &admitted, self.plugins).map(|plan| {
+                let relations = self.admit(plan);
+                winners.extend(relations.iter().map(|_| request.actor));
+                admitted.extend(&relations);
+                relations[0]
+            });
             let blockers = result.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
             let beaten_by = blockers
                 .filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
@@ -58,13 +57,13 @@ impl Engine<'_> {
     /// Returns the requested relation, then the sub-relation that walks to the target, if one is needed. The
     /// relation claims its objects at once, so that the first to arrive has no advantage.
     fn admit(&mut self, plan: Admission) -> Vec<ObjectId> {
-        let relation: ObjectId = self.open(plan.binding);
+        let relation = self.open(plan.binding);
         let Some(mut approach) = plan.approach else {
             self.begin(relation, None);
             return vec![relation];
         };
         approach.relation_state.parent = Some(relation);
-        let approach: ObjectId = self.open(approach);
+        let approach = self.open(approach);
         self.begin(approach, None);
         vec![relation, approach]
     }
@@ -96,10 +95,10 @@ impl Engine<'_> {
 impl World {
     /// A copy of the world in which these requested relations have been cancelled.
     pub fn without(&self, relations: &[ObjectId], plugins: &dyn Plugins) -> Self {
-        let mut world: Self = self.clone();
+        let mut world = self.clone();
         if !relations.is_empty() {
             let mut plugins: Box<dyn Plugins> = plugins.fresh();
-            let mut engine: Engine<'_> = Engine::new(&mut world, &self.content, plugins.as_mut());
+            let mut engine = Engine::new(&mut world, &self.content, plugins.as_mut());
             relations.iter().for_each(|relation| engine.cancel_request(*relation));
             engine.transact(&[]);
         }

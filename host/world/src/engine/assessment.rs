@@ -74,15 +74,15 @@ impl World {
             )));
         }
         let first_overload = self.catalog().verbs().find(|verb| verb.name == request.verb);
-        let mut best: Refusal = Refusal::new(match first_overload {
+        let mut best = Refusal::new(match first_overload {
             Some(verb) => {
                 Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))])
             }
             None => Phrase::engine("unknown_verb", [("verb", Datum::text(&request.verb))]),
         });
-        let mut is_first: bool = true;
+        let mut is_first = true;
         for (id, _) in self.overloads(&request.verb, &request.targets) {
-            let results: Vec<Result<Admission, Refusal>> = match self.bind_request(id, request, protected) {
+            let results = match self.bind_request(id, request, protected) {
                 Ok(bindings) => self.check_and_approach(bindings, protected, plugins),
                 Err(refusal) => vec![Err(refusal)],
             };
@@ -100,8 +100,8 @@ impl World {
     }
 
     pub(super) fn binder(&self, id: VerbId, actor: ObjectId) -> Binder<'_> {
-        let verb: &Verb = self.catalog().verb(id);
-        let mut binder: Binder<'_> = Binder::new(self, verb.kind);
+        let verb = self.catalog().verb(id);
+        let mut binder = Binder::new(self, verb.kind);
         (binder.verb, binder.finds_all) = (Some(verb), true);
         if let Some(role) = self.catalog().relation(verb.kind).actor_role() {
             binder.given[role] = Given::Fixed(Value::object(actor));
@@ -115,14 +115,14 @@ impl World {
         request: &Request,
         protected: &[ObjectId],
     ) -> Result<Vec<Binding>, Refusal> {
-        let verb: &Verb = self.catalog().verb(id);
-        let kind: &Kind = self.catalog().kind(verb.kind);
-        let mut binder: Binder<'_> = self.binder(id, request.actor);
+        let verb = self.catalog().verb(id);
+        let kind = self.catalog().kind(verb.kind);
+        let mut binder = self.binder(id, request.actor);
         binder.protected = protected;
         // An overload that does not apply to the targets gets low progress, so that its refusal is not the
         // one reported.
         for (matched, (role, target)) in (0..).zip(verb.targets.iter().zip(&request.targets)) {
-            let needs: InterfaceId = kind.relation.roles[*role].needs;
+            let needs = kind.relation.roles[*role].needs;
             if self.implementers(*target, needs).is_empty() {
                 return Err(Refusal { progress: matched, ..Refusal::new(self.inapplicable(*target, needs)) });
             }
@@ -134,7 +134,7 @@ impl World {
             if binder.name_tool(setting) {
                 continue;
             }
-            let column: usize =
+            let column =
                 parameter_column(kind, verb, setting).map_err(|reason| applies(Refusal::new(reason)))?;
             binder.settings[column] = Some(setting.value.clone());
         }
@@ -146,14 +146,14 @@ impl World {
     }
 
     pub(super) fn inapplicable(&self, object: ObjectId, interface: InterfaceId) -> Phrase {
-        let interface: Datum = Datum::text(&self.catalog().interface(interface).name);
+        let interface = Datum::text(&self.catalog().interface(interface).name);
         Phrase::engine("not_applicable", [("object", self.mention(object)), ("interface", interface)])
     }
 
     pub(super) fn suspended_phrase(&self, instance: Instance) -> Phrase {
-        let kind: &Kind = self.catalog().kind(instance.kind);
-        let capacity: Datum = Datum::text(&kind.name);
-        let plugin: Datum = Datum::text(&kind.provider);
+        let kind = self.catalog().kind(instance.kind);
+        let capacity = Datum::text(&kind.name);
+        let plugin = Datum::text(&kind.provider);
         Phrase::engine(
             "suspended",
             [("object", self.mention(instance.object)), ("capacity", capacity), ("plugin", plugin)],
@@ -172,14 +172,13 @@ pub(super) fn with_verb(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding
 
 fn parameter_column(kind: &Kind, verb: &Verb, setting: &Setting) -> Result<usize, Phrase> {
     let mut columns = verb.parameters.iter().map(|parameter| parameter.column);
-    let column: usize =
-        columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(|| {
-            Phrase::engine(
-                "unknown_parameter",
-                [("verb", Datum::text(&verb.name)), ("parameter", Datum::text(&setting.name))],
-            )
-        })?;
-    let expected: &ValueType = &kind.fields[column].value_type;
+    let column = columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(|| {
+        Phrase::engine(
+            "unknown_parameter",
+            [("verb", Datum::text(&verb.name)), ("parameter", Datum::text(&setting.name))],
+        )
+    })?;
+    let expected = &kind.fields[column].value_type;
     if expected.agrees_with(&setting.value_type) {
         return Ok(column);
     }

@@ -3,7 +3,7 @@
 use super::Envelope;
 use super::binding::Binding;
 use super::columns::{empty, encode, extend};
-use crate::catalog::{Code, Field, Kind, KindId, MessageLayout, View};
+use crate::catalog::{Code, Field, KindId, MessageLayout, View};
 use crate::plugin::{Batch, Call, Caller, Column, Messages, Reading, Surroundings, Trap};
 use crate::state::{Instance, RelationState, adjoins};
 use crate::{ObjectId, Value, World};
@@ -26,7 +26,7 @@ pub(super) fn contiguous_groups(due: &[DueInstance]) -> impl Iterator<Item = &[D
 
 impl World {
     pub(super) fn step_call(&self, id: KindId, due: &[DueInstance], round: u32) -> Result<Call, Trap> {
-        let kind: &Kind = self.catalog().kind(id);
+        let kind = self.catalog().kind(id);
         let mut fields: Vec<Column> = kind.fields[..kind.declared_fields]
             .iter()
             .map(|field| empty(&field.value_type, due.len()))
@@ -39,7 +39,7 @@ impl World {
         let seen = |view: &View, due: &DueInstance| {
             viewed(view, Some(due.instance.object), self.state.relation_state(due.instance.object))
         };
-        let batch: Batch = Batch {
+        let batch = Batch {
             tick: self.state.tick,
             objects: due.iter().map(|due| ObjectId::bits(Some(due.instance.object))).collect(),
             reasons: due.iter().map(|due| due.reasons).collect(),
@@ -59,7 +59,7 @@ impl World {
 
     /// The call that asks a plugin to check bindings, whose relations do not exist yet.
     pub(super) fn check_call(&self, id: KindId, bindings: &[&Binding]) -> Result<Call, Trap> {
-        let kind: &Kind = self.catalog().kind(id);
+        let kind = self.catalog().kind(id);
         let column = |(column, field): (usize, &Field)| {
             encode(&field.value_type, bindings.iter().map(|binding| &binding.fields[column]))
         };
@@ -69,7 +69,7 @@ impl World {
                 bindings.iter().map(|binding| viewed(view, None, Some(&binding.relation_state))),
             )
         };
-        let batch: Batch = Batch {
+        let batch = Batch {
             tick: self.state.tick,
             objects: vec![ObjectId::bits(None); bindings.len()],
             reasons: vec![0; bindings.len()],
@@ -93,7 +93,7 @@ impl World {
 
     /// Reads a view's fields. Each item of `rows` is what one row views: an object, none or a list.
     pub(super) fn read_view(&self, view: &View, rows: impl Iterator<Item = Value>) -> Reading {
-        let mut objects: Vec<ObjectId> = Vec::new();
+        let mut objects = Vec::new();
         let mut ends: Vec<u32> = Vec::new();
         for seen in rows {
             // A list role omits suspended members. A relation with a suspended object in a single role has

@@ -1,7 +1,7 @@
 //! Schedules a step for the instances that watch a changed field.
 
 use super::Engine;
-use crate::catalog::{Catalog, InterfaceId, Intrinsic, View};
+use crate::catalog::{InterfaceId, Intrinsic, View};
 use crate::state::{Dependency, Instance, reason};
 use crate::{ObjectId, Value};
 
@@ -24,7 +24,7 @@ impl Engine<'_> {
 
     /// `changed` has a bit for each column.
     pub(super) fn fields_changed(&mut self, instance: Instance, changed: u128) {
-        let catalog: &Catalog = &self.content.catalog;
+        let catalog = &self.content.catalog;
         let may_be_watched = || {
             self.content.is_watched(instance.kind)
                 || !self.world.state.relation_refs(instance.object).is_empty()
@@ -32,7 +32,7 @@ impl Engine<'_> {
         };
         if changed != 0 && may_be_watched() {
             self.notify(instance.object, |view| {
-                let columns: Option<&[usize]> = catalog.kind(instance.kind).columns_of(view.interface);
+                let columns = catalog.kind(instance.kind).columns_of(view.interface);
                 columns.is_some_and(|columns| {
                     view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0)
                 })
@@ -48,7 +48,7 @@ impl Engine<'_> {
         if self.world.state.space.is_unwatched(object) {
             return;
         }
-        let mut is_watched: bool = false;
+        let mut is_watched = false;
         for object in self.world.state.space.with_carried(object) {
             is_watched |=
                 self.notify(object, |view| views_any(view, &[Intrinsic::Position, Intrinsic::Heading]));
@@ -77,12 +77,12 @@ impl Engine<'_> {
         let watches = |kind, role: Option<usize>| {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
-        let mut watchers: Vec<Instance> = Vec::new();
+        let mut watchers = Vec::new();
         for kind in entity.archetype.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
             watchers.push(Instance { kind, object });
         }
         // An object with no spec is a relation, whose own conditions may read the changed field.
-        let mut has_dependents: bool = self.content.has_joints(object).unwrap_or(true);
+        let mut has_dependents = self.content.has_joints(object).unwrap_or(true);
         for relation_ref in state.relation_refs(object) {
             has_dependents |= self.is_reviewed(relation_ref);
             if matches!(relation_ref.dependency, Dependency::Role(role) if watches(relation_ref.kind, Some(role)))

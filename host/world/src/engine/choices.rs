@@ -2,8 +2,8 @@
 
 use super::Refusal;
 use super::assessment::with_verb;
-use super::binding::{Binder, Binding, Given};
-use crate::catalog::{InterfaceId, Relation, Role, Source, Verb, VerbId};
+use super::binding::{Binding, Given};
+use crate::catalog::{InterfaceId, Role, Source, Verb, VerbId};
 use crate::{ObjectId, Phrase, Plugins, Value, World};
 
 /// How many candidates are tried for a verb's other targets, such as the surfaces to put an object on.
@@ -34,17 +34,16 @@ impl World {
                 found.extend(self.choices_for_verb(id, actor, None, plugins));
             }
             for role in verb.targets.iter().filter(|_| thing != actor) {
-                let needs: InterfaceId = self.catalog().relation(verb.kind).roles[*role].needs;
-                let mut subjects: Vec<ObjectId> = self.implementers(thing, needs);
+                let needs = self.catalog().relation(verb.kind).roles[*role].needs;
+                let mut subjects = self.implementers(thing, needs);
                 subjects.extend(
                     fastened.iter().filter(|other| needs != InterfaceId::OBJECT && self.has(**other, needs)),
                 );
                 for subject in subjects {
-                    let mut attempts: Vec<(Choice<'_>, u32)> =
-                        self.choices_for_verb(id, actor, Some((*role, subject)), plugins);
+                    let mut attempts = self.choices_for_verb(id, actor, Some((*role, subject)), plugins);
                     // Refusals for every part would flood the menu, so only those for the object itself and
                     // for fastened parts are kept.
-                    let is_joined: bool = self.is_fastened(subject) || !self.fastened_to(subject).is_empty();
+                    let is_joined = self.is_fastened(subject) || !self.fastened_to(subject).is_empty();
                     let is_shown =
                         |reason: &Phrase| subject == thing || (is_joined && &*reason.code != "not_held");
                     attempts.retain(|(choice, _)| choice.result.as_ref().err().is_none_or(is_shown));
@@ -78,11 +77,11 @@ impl World {
         fixed: Option<(usize, ObjectId)>,
         plugins: &mut dyn Plugins,
     ) -> Vec<(Choice<'_>, u32)> {
-        let verb: &Verb = self.catalog().verb(id);
-        let relation: &Relation = self.catalog().relation(verb.kind);
+        let verb = self.catalog().verb(id);
+        let relation = self.catalog().relation(verb.kind);
         let nearest = |role: &Role| {
             let centre = self.pose(actor).unwrap_or_default().position;
-            let mut near: Vec<ObjectId> = self.nearby(centre, self.content.horizon, role.needs);
+            let mut near = self.nearby(centre, self.content.horizon, role.needs);
             near.retain(|other| self.state.space.root(*other) != actor);
             near.into_iter().take(NEAREST).collect::<Vec<ObjectId>>()
         };
@@ -102,7 +101,7 @@ impl World {
         if others.iter().any(|(_, near)| near.is_empty()) {
             return Vec::new();
         }
-        let mut binder: Binder<'_> = self.binder(id, actor);
+        let mut binder = self.binder(id, actor);
         others.iter().for_each(|(role, near)| binder.given[*role] = Given::Among(near));
         fixed.into_iter().for_each(|(role, object)| binder.given[role] = Given::Named(object));
         let possible = |binding: Binding| Choice {

@@ -8,13 +8,13 @@ use crate::state::State;
 use crate::{ObjectId, Scalar, Value, ValueType};
 
 pub(super) fn encode<'a>(value_type: &ValueType, values: impl Iterator<Item = &'a Value>) -> Column {
-    let mut column: Column = empty(value_type, values.size_hint().0);
+    let mut column = empty(value_type, values.size_hint().0);
     values.for_each(|value| push(&mut column, value));
     column
 }
 
 pub(super) fn empty(value_type: &ValueType, capacity: usize) -> Column {
-    let cells: Cells = match value_type.scalar {
+    let cells = match value_type.scalar {
         Scalar::Flag => Cells::Flags(Vec::with_capacity(capacity)),
         Scalar::Number | Scalar::Integer | Scalar::Vector => Cells::Numbers(Vec::with_capacity(capacity)),
         Scalar::Object => Cells::Objects(Vec::with_capacity(capacity)),
@@ -64,7 +64,7 @@ pub(super) fn push_number(column: &mut Column, number: f64) {
 pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State) -> Result<Vec<Value>, Trap> {
     let malformed = || Trap(format!("it returned a malformed column for `{}`", field.name));
     // Adding zero turns -0 into 0, so that equal states have equal bits.
-    let items: Vec<Value> = match (field.value_type.scalar, &column.cells) {
+    let items = match (field.value_type.scalar, &column.cells) {
         (Scalar::Flag, Cells::Flags(flags)) => flags.iter().map(|flag| Value::Flag(*flag != 0)).collect(),
         (Scalar::Number | Scalar::Integer, Cells::Numbers(numbers)) => {
             numbers.iter().map(|number| Value::Number(number + 0.0)).collect()
@@ -81,7 +81,7 @@ pub(super) fn decode(field: &Field, column: &Column, rows: usize, state: &State)
         }
         _ => return Err(malformed()),
     };
-    let values: Vec<Value> = match (&column.ends, field.value_type.is_list) {
+    let values = match (&column.ends, field.value_type.is_list) {
         (None, false) => items,
         (Some(ends), true) => {
             split(&items, ends, |items| Some(Value::list(items.iter().cloned()))).ok_or_else(malformed)?

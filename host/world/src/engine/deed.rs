@@ -42,7 +42,7 @@ impl World {
     pub(super) fn completed_request(&self, relation: ObjectId) -> Option<CompletedRequest> {
         let relation_state =
             self.state.relation_state(relation).filter(|relation_state| relation_state.parent.is_none())?;
-        let verb: &Verb = self.catalog().verb(relation_state.verb?);
+        let verb = self.catalog().verb(relation_state.verb?);
         Some(CompletedRequest {
             actor: relation_state.roles[self.catalog().relation(relation_state.kind).actor_role()?]
                 .as_object()?,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{Engine, Event};
-use crate::catalog::{KindId, Relation, Source};
+use crate::catalog::{KindId, Source};
 use crate::expr::Evaluator;
 use crate::space::Body;
 use crate::state::{Instance, RelationState, State, reason};
@@ -41,16 +41,16 @@ pub struct InitialState {
 
 impl InitialState {
     pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<SetupError>> {
-        let mut world: World = World::new(content.clone(), seed);
-        let mut engine: Engine<'_> = Engine::new(&mut world, &content, plugins);
+        let mut world = World::new(content.clone(), seed);
+        let mut engine = Engine::new(&mut world, &content, plugins);
         // Capacities step first, so that the starting facts see the fields that capacities compute.
         engine.step_activities();
         engine.step_relations();
         if !engine.pending.rejections.is_empty() {
             return Err(engine.pending.rejections);
         }
-        let before_facts: World = engine.world.clone();
-        let mut errors: Vec<SetupError> = Vec::new();
+        let before_facts = engine.world.clone();
+        let mut errors = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
             let arguments =
@@ -64,12 +64,12 @@ impl InitialState {
         }
         engine.transact(&[]);
         for effect in content.drawn_defect(seed).into_iter().flat_map(|defect| &defect.effects) {
-            let refusal: Option<Phrase> = engine.impose(effect).err();
+            let refusal = engine.impose(effect).err();
             engine.events.extend(refusal.map(Event::Notice));
         }
         engine.step_activities();
         engine.settle();
-        let mut events: Vec<Event> = engine.events;
+        let mut events = engine.events;
         for event in &events {
             if let Event::Ended { relation, failure: Some(reason), .. } = event
                 && let Some((_, position)) = started.iter().find(|(other, _)| other == relation)
@@ -86,7 +86,7 @@ impl InitialState {
 impl World {
     /// Every object is in place and due for its first step. No plugin has run.
     pub(crate) fn new(content: Arc<Content>, seed: u64) -> Self {
-        let mut world: Self = Self { state: State::new(&content, seed), content: content.clone() };
+        let mut world = Self { state: State::new(&content, seed), content: content.clone() };
         let specs = || {
             content.objects.iter().enumerate().map(|(position, spec)| (ObjectId::authored(position), spec))
         };
@@ -104,7 +104,7 @@ impl World {
 
     fn create(&mut self, object: ObjectId, spec: &ObjectSpec) {
         let fields = spec.archetype.kinds.iter().map(|kind| {
-            let mut values: Vec<Value> = self.catalog().kind(*kind).defaults();
+            let mut values = self.catalog().kind(*kind).defaults();
             for (_, column, value) in spec.settings.iter().filter(|setting| setting.0 == *kind) {
                 values[*column] = value.clone();
             }
@@ -123,13 +123,13 @@ impl World {
     }
 
     fn form_composite(&mut self, object: ObjectId, kind: KindId) {
-        let relation: &Relation = self.content.catalog.relation(kind);
+        let relation = self.content.catalog.relation(kind);
         if !relation.is_composite() {
             return;
         }
         let mut roles: Vec<Value> = Vec::new();
         for role in &relation.roles {
-            let owners: Value = if let Source::PartsOf(Some(owners)) = role.source {
+            let owners = if let Source::PartsOf(Some(owners)) = role.source {
                 roles[owners].clone()
             } else {
                 Value::object(object)
@@ -140,12 +140,12 @@ impl World {
     }
 
     pub(super) fn set_down(&mut self, object: ObjectId, spec: &ObjectSpec) {
-        let pose: Option<Pose> = match spec.support {
+        let pose = match spec.support {
             None => self.pose(object),
             Some(support) => {
-                let height: f64 = self.content.spec(support.object).map_or(0.0, |base| base.archetype.size.y);
-                let exact: Pose = Pose { position: spec.pose.position + DVec3::Y * height, ..spec.pose };
-                let local: Pose =
+                let height = self.content.spec(support.object).map_or(0.0, |base| base.archetype.size.y);
+                let exact = Pose { position: spec.pose.position + DVec3::Y * height, ..spec.pose };
+                let local =
                     if support.is_exact { exact } else { self.free_spot(object, support.object, spec.pose) };
                 self.pose(support.object).map(|base| base.then(local))
             }

@@ -2,7 +2,6 @@
 //! that they hold.
 
 use crate::catalog::{Formation, InterfaceId};
-use crate::space::Space;
 use crate::state::{Dependency, RelationRef};
 use crate::{ObjectId, World};
 
@@ -27,9 +26,9 @@ impl World {
 
     /// What a resource holds, each with the relation that lends it.
     pub fn held_by(&self, resource: ObjectId) -> Vec<(ObjectId, ObjectId)> {
-        let space: &Space = &self.state.space;
+        let space = &self.state.space;
         let lent = |object: &ObjectId| {
-            let loan: ObjectId = space.body(*object)?.attachment?;
+            let loan = space.body(*object)?.attachment?;
             self.catalog().relation(self.state.relation_state(loan)?.kind).lends.then_some((*object, loan))
         };
         space.carried(resource).iter().filter_map(lent).collect()
@@ -37,10 +36,10 @@ impl World {
 
     /// The objects that a humanoid holds and their attached parts, each with the relation that lends it.
     pub(crate) fn lent_to(&self, humanoid: ObjectId) -> Vec<(ObjectId, ObjectId)> {
-        let mut lent: Vec<(ObjectId, ObjectId)> = Vec::new();
+        let mut lent = Vec::new();
         for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource))
         {
-            let mut parts: Vec<ObjectId> = self.content.all_parts(object);
+            let mut parts = self.content.all_parts(object);
             parts.retain(|part| self.state.space.with_carriers(*part).any(|carrier| carrier == object));
             lent.extend(std::iter::once(object).chain(parts).map(|item| (item, loan)));
         }
@@ -50,7 +49,7 @@ impl World {
     /// The relations with an exclusive claim on an interface of an object. A resource or a relation does one
     /// thing at a time, so a claim on either covers all its interfaces.
     pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
-        let is_whole: bool = self.content.spec(object).is_none() || self.is_resource(object);
+        let is_whole = self.content.spec(object).is_none() || self.is_resource(object);
         let is_on_interface = |relation_ref: &RelationRef| match relation_ref.dependency {
             Dependency::Role(role) => {
                 self.catalog().relation(relation_ref.kind).roles[role].needs == interface
@@ -76,7 +75,7 @@ impl World {
         let is_claimed = |object: ObjectId| {
             self.state.relation_refs(object).iter().any(|relation_ref| relation_ref.is_exclusive)
         };
-        let held: Vec<(ObjectId, ObjectId)> = self.held_by(object);
+        let held = self.held_by(object);
         match held.as_slice() {
             [] if !is_claimed(object) => "free",
             [_, ..] if !held.iter().any(|(_, loan)| is_claimed(*loan)) => "holding",

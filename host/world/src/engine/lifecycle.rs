@@ -2,9 +2,9 @@
 
 use super::binding::{Binder, Binding, Given};
 use super::{Engine, Envelope, Event, Refusal};
-use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Relation, Role, Topic};
-use crate::space::{Body, Space};
-use crate::state::{Dependency, Instance, RelationPhase, RelationRef, RelationState, State};
+use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Topic};
+use crate::space::Body;
+use crate::state::{Dependency, Instance, RelationPhase, RelationRef, RelationState};
 use crate::{Datum, ObjectId, Phrase, Pose, Value};
 
 impl Engine<'_> {
@@ -16,7 +16,7 @@ impl Engine<'_> {
         starter: Option<Instance>,
         parent: Option<ObjectId>,
     ) -> Result<ObjectId, Refusal> {
-        let mut binder: Binder<'_> = Binder::new(self.world, kind);
+        let mut binder = Binder::new(self.world, kind);
         let (roles, fields) = arguments.split_at(binder.given.len());
         for (given, value) in binder.given.iter_mut().zip(roles) {
             *given = match value {
@@ -26,9 +26,9 @@ impl Engine<'_> {
             };
         }
         (binder.settings, binder.family) = (fields.to_vec(), self.ancestry(parent));
-        let mut binding: Binding = binder.bind_one()?;
+        let mut binding = binder.bind_one()?;
         binding.relation_state.parent = parent;
-        let relation: ObjectId = self.open(binding);
+        let relation = self.open(binding);
         self.pending.origins.extend(starter.map(|starter| (relation, starter)));
         self.begin(relation, starter.map(|starter| starter.object));
         Ok(relation)
@@ -36,8 +36,8 @@ impl Engine<'_> {
 
     /// A relation, its parent, and so on.
     pub(super) fn ancestry(&self, relation: Option<ObjectId>) -> Vec<ObjectId> {
-        let mut ancestry: Vec<ObjectId> = Vec::new();
-        let mut next: Option<ObjectId> = relation;
+        let mut ancestry = Vec::new();
+        let mut next = relation;
         while let Some(relation) = next.filter(|relation| !ancestry.contains(relation)) {
             ancestry.push(relation);
             next = self.world.state.relation_state(relation).and_then(|relation_state| relation_state.parent);
@@ -48,8 +48,8 @@ impl Engine<'_> {
     /// Creates a relation, which claims its objects at once. It does not run until `begin`.
     pub(super) fn open(&mut self, binding: Binding) -> ObjectId {
         let Binding { relation_state, fields, displaced } = binding;
-        let state: &mut State = &mut self.world.state;
-        let relation: ObjectId = state.new_relation_id();
+        let state = &mut self.world.state;
+        let relation = state.new_relation_id();
         state.insert(relation, self.content.relation_archetype(relation_state.kind).clone(), vec![fields]);
         let participants: Vec<ObjectId> = relation_state.participants().collect();
         state.set_relation_state(
@@ -75,7 +75,7 @@ impl Engine<'_> {
         else {
             return;
         };
-        let tick: u64 = self.world.tick();
+        let tick = self.world.tick();
         self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
             (relation_state.phase, relation_state.since) = (RelationPhase::Running, tick)
         });
@@ -108,8 +108,8 @@ impl Engine<'_> {
         ) else {
             return;
         };
-        let earlier: Option<ObjectId> = self.world.state.space.body(carried).and_then(|body| body.attachment);
-        let frame: Pose = self.world.placed(carried, carrier, attachment.placement);
+        let earlier = self.world.state.space.body(carried).and_then(|body| body.attachment);
+        let frame = self.world.placed(carried, carrier, attachment.placement);
         self.world
             .state
             .space
@@ -134,7 +134,7 @@ impl Engine<'_> {
     /// Ends a relation and every relation that depends on it. With no `failure`, it has finished
     /// successfully.
     pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
-        let mut queue: Vec<(ObjectId, Option<Phrase>)> = vec![(relation, failure)];
+        let mut queue = vec![(relation, failure)];
         while let Some((relation, failure)) = queue.pop() {
             let Some(relation_state) = self
                 .world
@@ -146,7 +146,7 @@ impl Engine<'_> {
                 continue;
             };
             let Some(description) = self.world.describe(relation) else { continue };
-            let gone: Phrase = failure.clone().unwrap_or_else(|| {
+            let gone = failure.clone().unwrap_or_else(|| {
                 Phrase::engine("ended", [("relation", Datum::Relation(Box::new(description.clone())))])
             });
             self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
@@ -172,7 +172,7 @@ impl Engine<'_> {
                 .parent
                 .and_then(|parent| Some((parent, self.world.state.relation_state(parent)?)))
             {
-                let receiver: Instance = Instance { kind: parent_state.kind, object: parent };
+                let receiver = Instance { kind: parent_state.kind, object: parent };
                 match (parent_state.phase, &failure) {
                     (RelationPhase::Approaching, Some(_)) => queue.push((parent, failure.clone())),
                     (RelationPhase::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
@@ -197,10 +197,10 @@ impl Engine<'_> {
     /// Removes an object from the list roles that it is in, and returns the relations that cannot continue
     /// without it.
     fn release_dependents(&mut self, object: ObjectId) -> Vec<ObjectId> {
-        let mut dependents: Vec<ObjectId> = Vec::new();
+        let mut dependents = Vec::new();
         for RelationRef { relation, kind, dependency, .. } in self.world.state.relation_refs(object).to_vec()
         {
-            let definition: &Relation = self.content.catalog.relation(kind);
+            let definition = self.content.catalog.relation(kind);
             match dependency {
                 Dependency::Role(role) if definition.roles[role].is_list => {
                     self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
@@ -221,7 +221,7 @@ impl Engine<'_> {
 
     fn release_participants(&mut self, relation: ObjectId, relation_state: &RelationState) {
         for object in relation_state.participants() {
-            let space: &mut Space = &mut self.world.state.space;
+            let space = &mut self.world.state.space;
             if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
                 space.journeys.remove(&object);
             }
@@ -243,8 +243,8 @@ impl Engine<'_> {
             return;
         }
         let mut participants: Vec<ObjectId> = relation_state.participants().collect();
-        let name: Value = Value::text(&self.content.catalog.kind(relation_state.kind).name.full);
-        let arguments: Vec<Value> = vec![name, Value::list(participants.iter().copied().map(Value::object))];
+        let name = Value::text(&self.content.catalog.kind(relation_state.kind).name.full);
+        let arguments = vec![name, Value::list(participants.iter().copied().map(Value::object))];
         participants.sort_unstable();
         participants.dedup();
         for object in participants {
@@ -268,7 +268,7 @@ impl Engine<'_> {
         event: HostEvent,
         arguments: Vec<Value>,
     ) {
-        let topic: Topic = Topic::Event(event);
+        let topic = Topic::Event(event);
         if self.content.catalog.kind(receiver.kind).handler(topic).is_some() {
             self.pending.envelopes.push(Envelope { receiver, sender, topic, arguments });
         }
@@ -278,8 +278,8 @@ impl Engine<'_> {
     pub(super) fn remove(&mut self, whole: ObjectId) {
         let objects: Vec<ObjectId> = std::iter::once(whole).chain(self.content.all_parts(whole)).collect();
         for object in objects.into_iter().rev() {
-            let gone: Phrase = Phrase::engine("gone", [("object", self.world.mention(object))]);
-            let groups: Vec<ObjectId> = self.world.relations_of(object);
+            let gone = Phrase::engine("gone", [("object", self.world.mention(object))]);
+            let groups = self.world.relations_of(object);
             for relation in self.release_dependents(object) {
                 self.end(relation, Some(gone.clone()));
             }
@@ -301,7 +301,7 @@ impl Engine<'_> {
         self.world.state.suspended.entry(instance).or_default();
         for relation_ref in self.world.state.relation_refs(instance.object).to_vec() {
             let Dependency::Role(role) = relation_ref.dependency else { continue };
-            let role: &Role = &self.content.catalog.relation(relation_ref.kind).roles[role];
+            let role = &self.content.catalog.relation(relation_ref.kind).roles[role];
             if role.is_list {
                 self.membership_changed(Instance { kind: relation_ref.kind, object: relation_ref.relation });
             } else if self.world.provider(instance.object, role.needs) == Some(instance) {

@@ -8,9 +8,8 @@ use std::sync::Arc;
 
 use super::revision::{Revision, StartingFact};
 use super::{Engine, Envelope, Event, InitialState, SetupError, SetupErrorSource};
-use crate::space::{Body, Space};
 use crate::state::{Instance, Merged, MigrationData, RelationRef, Snapshot, Successors, reason};
-use crate::{Content, ObjectId, Phrase, PluginFailure, Plugins, Problem, RestoreError, Value, World};
+use crate::{Content, ObjectId, Phrase, PluginFailure, Plugins, Problem, RestoreError, World};
 
 /// A run's world after an edit, with what happened during the migration.
 pub struct Migration {
@@ -37,7 +36,7 @@ impl World {
         snapshot: &Snapshot,
         plugins: &mut dyn Plugins,
     ) -> Result<Self, RestoreError> {
-        let (mut world, migration_data): (Self, Vec<MigrationData>) = Self::rebuild(content, snapshot)?;
+        let (mut world, migration_data) = Self::rebuild(content, snapshot)?;
         Engine::new(&mut world, content, plugins)
             .run_migration_hooks(migration_data)
             .map_err(|failure| RestoreError::Hook(Box::new(failure)))?;
@@ -52,11 +51,11 @@ impl World {
         (after, new_plugins): (&InitialState, &mut dyn Plugins),
         is_recoded: &[bool],
     ) -> Result<Migration, MigrationError> {
-        let revision: Revision<'_> = Revision::new(before, after);
-        let (withdrawn, added): (Vec<StartingFact>, Vec<StartingFact>) = revision.facts();
-        let mut surviving: Self = self.clone();
-        let mut displaced: BTreeSet<ObjectId> = revision.displaced(self);
-        let mut engine: Engine<'_> = Engine::new(&mut surviving, &self.content, old_plugins);
+        let revision = Revision::new(before, after);
+        let (withdrawn, added) = revision.facts();
+        let mut surviving = self.clone();
+        let mut displaced = revision.displaced(self);
+        let mut engine = Engine::new(&mut surviving, &self.content, old_plugins);
         let is_whole = |object: &&ObjectId| {
             self.content.with_owners(**object).skip(1).all(|owner| !displaced.contains(&owner))
         };
@@ -67,13 +66,13 @@ impl World {
             .collect();
         withdrawn.iter().for_each(|fact| displaced.extend(engine.retract_fact(fact)));
         engine.remove_obsolete(&revision, &displaced);
-        let mut events: Vec<Event> = engine.events;
+        let mut events = engine.events;
 
         let Merged { mut world, migration_data, edits, mut notes } = surviving
             .merge(&before.before_facts, &after.before_facts, &revision.successors)
             .map_err(MigrationError::Incompatible)?;
-        let created: Vec<(Instance, u8)> = world.take_new_instances(&surviving, &revision.successors);
-        let mut engine: Engine<'_> = Engine::new(&mut world, &after.world.content, new_plugins);
+        let created = world.take_new_instances(&surviving, &revision.successors);
+        let mut engine = Engine::new(&mut world, &after.world.content, new_plugins);
         engine.rearrange(&revision, &displaced);
         for (instance, column, value) in edits {
             engine.write(instance, [(column, value)]);
@@ -132,9 +131,9 @@ impl Engine<'_> {
 
     /// Ends the relations that match a starting fact. Returns the objects that they had attached.
     fn retract_fact(&mut self, fact: &StartingFact) -> Vec<ObjectId> {
-        let mut attached: Vec<ObjectId> = Vec::new();
-        let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
-        let relations: Vec<ObjectId> = self.world.matching_relations(fact.kind, roles);
+        let mut attached = Vec::new();
+        let roles = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
+        let relations = self.world.matching_relations(fact.kind, roles);
         for relation in relations {
             let participants: Vec<ObjectId> = self
                 .world
@@ -144,8 +143,7 @@ impl Engine<'_> {
                 .flat_map(|relation_state| relation_state.participants())
                 .collect();
             let is_attached = |object: &&ObjectId| {
-                let body: Option<Body> =
-                    self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
+                let body = self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
                 body.and_then(|body| body.carrier).is_some_and(|carrier| participants.contains(&carrier))
             };
             attached.extend(participants.iter().filter(is_attached));
@@ -155,7 +153,7 @@ impl Engine<'_> {
     }
 
     fn assert_fact(&mut self, fact: &StartingFact) -> Result<(), SetupError> {
-        let roles: &[Option<Value>] = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
+        let roles = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
         // The relation may already hold with other field values, so a fact that sets fields restarts it.
         if fact.arguments[roles.len()..].iter().any(Option::is_some) {
             self.retract_fact(fact).into_iter().for_each(|object| self.set_free(object));
@@ -172,9 +170,9 @@ impl Engine<'_> {
 
     /// Ends the relation that attaches an object, and the relation that makes it walk.
     fn set_free(&mut self, object: ObjectId) {
-        let space: &Space = &self.world.state.space;
-        let attachment: Option<ObjectId> = space.body(object).and_then(|body| body.attachment);
-        let journey: Option<ObjectId> = space.journeys.get(&object).map(|journey| journey.relation);
+        let space = &self.world.state.space;
+        let attachment = space.body(object).and_then(|body| body.attachment);
+        let journey = space.journeys.get(&object).map(|journey| journey.relation);
         attachment.into_iter().chain(journey).for_each(|relation| self.end_edited(relation));
     }
 

@@ -42,7 +42,7 @@ pub use offers::Offer;
 
 use crate::catalog::Topic;
 use crate::state::Instance;
-use crate::{Catalog, Content, ObjectId, Plugins, Value, World};
+use crate::{Content, ObjectId, Plugins, Value, World};
 
 /// Takes a world through one tick. The phases must be called in the order in which they are defined here.
 pub struct Engine<'a> {
@@ -94,8 +94,8 @@ impl<'a> Engine<'a> {
         phases: impl FnOnce(&mut Engine<'_>) -> Output,
     ) -> (Output, Vec<Event>) {
         world.state.tick += 1;
-        let content: std::sync::Arc<Content> = world.content.clone();
-        let mut engine: Engine<'_> = Engine::new(world, &content, plugins);
+        let content = world.content.clone();
+        let mut engine = Engine::new(world, &content, plugins);
         (phases(&mut engine), engine.events)
     }
 
@@ -128,7 +128,7 @@ impl<'a> Engine<'a> {
     }
 
     fn step_due(&mut self, are_relations: bool) {
-        let catalog: &Catalog = &self.content.catalog;
+        let catalog = &self.content.catalog;
         let due =
             self.world.state.take_due(|instance| catalog.kind(instance.kind).is_relation() == are_relations);
         self.transact(&due);

@@ -115,11 +115,11 @@ impl World {
         round: u32,
         plugins: &mut dyn Plugins,
     ) -> Vec<(Range<usize>, Result<NodeAnswers, Trap>)> {
-        let kind: &NodeKind = self.catalog().node(id);
+        let kind = self.catalog().node(id);
         let NodeRows { agents, cue_codes, columns } = rows;
         let views: Vec<Reading> =
             kind.views.iter().map(|view| self.node_reading(kind, view, &agents, &columns)).collect();
-        let whole: Batch = Batch {
+        let whole = Batch {
             tick: self.tick(),
             objects: agents,
             reasons: cue_codes,
@@ -127,13 +127,13 @@ impl World {
             views,
             inbox: Vec::new(),
         };
-        let all: Range<usize> = 0..whole.objects.len();
+        let all = 0..whole.objects.len();
         let batches =
             all.clone().step_by(BATCH_ROWS).rev().map(|start| start..all.end.min(start + BATCH_ROWS));
         let mut waiting: Vec<Range<usize>> = batches.collect();
-        let mut results: Vec<_> = Vec::new();
+        let mut results = Vec::new();
         while let Some(rows) = waiting.pop() {
-            let batch: Option<Batch> = if rows == all {
+            let batch = if rows == all {
                 Some(whole.clone())
             } else {
                 whole.select(&rows.clone().collect::<Vec<usize>>())
@@ -144,11 +144,10 @@ impl World {
                 batch,
                 surroundings: Surroundings { world: self.clone(), caller: Caller::Node(id), round },
             };
-            let output: Result<StepOutput, Trap> =
-                batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
+            let output = batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
             match output.and_then(|output| self.accept_answers(kind, (&whole, rows.clone()), output)) {
                 Err(_) if rows.len() > 1 => {
-                    let middle: usize = rows.start.midpoint(rows.end);
+                    let middle = rows.start.midpoint(rows.end);
                     waiting.extend([middle..rows.end, rows.start..middle]);
                 }
                 answers => results.push((rows, answers)),
@@ -158,7 +157,7 @@ impl World {
     }
 
     fn node_reading(&self, kind: &NodeKind, view: &View, agents: &[u64], columns: &[Column]) -> Reading {
-        let seen: Vec<Value> = match view.role {
+        let seen = match view.role {
             Some(port) => decode(&kind.fields[port], &columns[port], agents.len(), &self.state)
                 .unwrap_or_else(|_| vec![Value::default(); agents.len()]),
             None => agents.iter().map(|bits| Value::Object(ObjectId::from_bits(*bits))).collect(),
@@ -175,15 +174,14 @@ impl World {
         if output.fields.len() != kind.fields.len() || output.timers.len() != rows.len() {
             return Err(malformed());
         }
-        let mut replies: Vec<Reply> = Vec::with_capacity(rows.len());
+        let mut replies = Vec::with_capacity(rows.len());
         let mut reasons: Vec<(usize, Phrase)> = Vec::new();
         for (row, answer) in output.timers.iter().enumerate() {
             replies.push(match (answer & 0xff, answer >> 8) {
                 (1, 0) => Reply::Success,
                 (2, 0) => Reply::Failure,
                 (2, wording) => {
-                    let reason: Option<Phrase> =
-                        self.failure_phrase(kind, wording as usize - 1, given, rows.start + row);
+                    let reason = self.failure_phrase(kind, wording as usize - 1, given, rows.start + row);
                     reasons.push((row, reason.ok_or_else(malformed)?));
                     Reply::Failure
                 }
@@ -204,14 +202,13 @@ impl World {
             }
             Some(column) => decode(field, &column, rows.len(), &self.state).map(NodeColumn::Values),
         };
-        let columns: Vec<NodeColumn> =
-            kind.fields.iter().zip(output.fields).map(column).collect::<Result<_, _>>()?;
+        let columns = kind.fields.iter().zip(output.fields).map(column).collect::<Result<_, _>>()?;
         let mut requests: Vec<(usize, Request)> = Vec::new();
         for messages in &output.outbox {
             self.accept_requests(kind, messages, &given.objects[rows.clone()], &mut requests)?;
         }
         requests.sort_by_key(|(row, _)| *row);
-        let is_repeated: bool = requests.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        let is_repeated = requests.windows(2).any(|pair| pair[0].0 == pair[1].0);
         if is_repeated || requests.iter().any(|(row, _)| replies[*row] != Reply::Running) {
             return Err(Trap("a node makes one request at a time, and is running while it waits".to_owned()));
         }
@@ -219,7 +216,7 @@ impl World {
     }
 
     fn failure_phrase(&self, kind: &NodeKind, wording: usize, given: &Batch, row: usize) -> Option<Phrase> {
-        let mut slots: Vec<Value> = vec![Value::Object(ObjectId::from_bits(given.objects[row]))];
+        let mut slots = vec![Value::Object(ObjectId::from_bits(given.objects[row]))];
         for (field, column) in kind.fields.iter().zip(&given.fields) {
             slots.extend(decode(field, &column.select(given.objects.len(), &[row])?, 1, &self.state).ok()?);
         }
@@ -233,7 +230,7 @@ impl World {
         agents: &[u64],
         requests: &mut Vec<(usize, Request)>,
     ) -> Result<(), Trap> {
-        let count: usize = messages.rows.len();
+        let count = messages.rows.len();
         let form = kind.requests.get(messages.signature as usize).ok_or_else(malformed)?;
         if messages.peers.len() != count || messages.arguments.len() != form.arguments.len() {
             return Err(malformed());
@@ -243,10 +240,10 @@ impl World {
             .map(|(field, column)| decode(field, column, count, &self.state))
             .collect::<Result<_, _>>()?;
         for (position, (row, peer)) in messages.rows.iter().zip(&messages.peers).enumerate() {
-            let agent: u64 = *agents.get(*row as usize).ok_or_else(malformed)?;
-            let actor: Option<ObjectId> = object(*peer, &self.state)?.or(ObjectId::from_bits(agent));
+            let agent = *agents.get(*row as usize).ok_or_else(malformed)?;
+            let actor = object(*peer, &self.state)?.or(ObjectId::from_bits(agent));
             let values: Vec<Value> = columns.iter().map(|column| column[position].clone()).collect();
-            let request: Result<Request, String> = form.request(actor, &values);
+            let request = form.request(actor, &values);
             requests
                 .push((*row as usize, request.map_err(|cause| Trap(format!("in its request, {cause}")))?));
         }

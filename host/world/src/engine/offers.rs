@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::assessment::with_verb;
-use super::binding::{Binder, Binding, Given};
-use crate::catalog::{InterfaceId, Role, Source, Verb};
+use super::binding::{Binding, Given};
+use crate::catalog::{InterfaceId, Source};
 use crate::{ObjectId, Plugins, World};
 
 /// A request that would be accepted now, with no further arguments.
@@ -29,12 +29,12 @@ impl World {
                 neighbours.entry(interface).or_default().push(object);
             }
         }
-        let mut bindings: Vec<Binding> = Vec::new();
+        let mut bindings = Vec::new();
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.is_unlisted) {
-            let mut binder: Binder<'_> = self.binder(id, actor);
+            let mut binder = self.binder(id, actor);
             binder.explains = false;
             for position in &verb.targets {
-                let role: &Role = &self.catalog().relation(verb.kind).roles[*position];
+                let role = &self.catalog().relation(verb.kind).roles[*position];
                 if matches!(role.source, Source::Named) {
                     binder.given[*position] =
                         Given::Among(neighbours.get(&role.needs).map_or(&[], Vec::as_slice));
@@ -43,7 +43,7 @@ impl World {
             bindings.extend(with_verb(binder.bind().unwrap_or_default(), id));
         }
         let offer = |binding: Binding| {
-            let verb: &Verb = self.catalog().verb(binding.relation_state.verb?);
+            let verb = self.catalog().verb(binding.relation_state.verb?);
             let targets: Option<Vec<ObjectId>> =
                 verb.targets.iter().map(|role| binding.relation_state.roles[*role].as_object()).collect();
             Some(Offer { verb: verb.name.clone(), targets: targets? })

@@ -6,12 +6,12 @@ use super::batch::DueInstance;
 use super::outcome::Outgoing;
 use super::rounds::StepError;
 use super::{Engine, Envelope, Event, SetupError, SetupErrorSource};
-use crate::catalog::{Field, InterfaceId, Kind, KindId, Operation, Topic};
+use crate::catalog::{InterfaceId, KindId, Operation, Topic};
 use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
-use crate::state::{Dependency, Instance, State, reason};
-use crate::{CompletedRequest, ObjectId, Phrase, Pose, Value};
+use crate::state::{Dependency, Instance, reason};
+use crate::{ObjectId, Phrase, Pose, Value};
 
 fn forbidden(what: impl Into<String>) -> StepError {
     StepError::Trap(Trap(what.into()))
@@ -24,7 +24,7 @@ impl Engine<'_> {
         mut outbox: Vec<Outgoing>,
         is_vetoed: bool,
     ) -> Result<(), StepError> {
-        let instance: Instance = due.instance;
+        let instance = due.instance;
         // A finishing relation must release its claims before it starts any other relation.
         outbox.sort_by_key(|outgoing| {
             !matches!(outgoing.topic, Topic::Operation(Operation::Finish | Operation::Fail))
@@ -68,7 +68,7 @@ impl Engine<'_> {
 
     /// An instance may act only on its own object, its participants and its sub-relations.
     fn may_act_on(&self, instance: Instance, target: ObjectId) -> bool {
-        let state: &State = &self.world.state;
+        let state = &self.world.state;
         let relation_state = state
             .relation_state(instance.object)
             .filter(|relation_state| relation_state.kind == instance.kind);
@@ -106,7 +106,7 @@ impl Engine<'_> {
         if arguments.iter().all(Option::is_some) {
             return arguments.into_iter().flatten().collect();
         }
-        let parameters: Vec<Field> = self.content.catalog.parameters(topic);
+        let parameters = self.content.catalog.parameters(topic);
         arguments
             .into_iter()
             .zip(parameters)
@@ -132,7 +132,7 @@ impl Engine<'_> {
             return Err(StepError::Refused(self.world.suspended_phrase(receiver)));
         }
         if self.content.catalog.kind(receiver.kind).handler(outgoing.topic).is_some() {
-            let arguments: Vec<Value> = self.with_default_arguments(outgoing.topic, outgoing.arguments);
+            let arguments = self.with_default_arguments(outgoing.topic, outgoing.arguments);
             self.pending.envelopes.push(Envelope {
                 receiver,
                 sender: Some(due.instance.object),
@@ -150,9 +150,9 @@ impl Engine<'_> {
         is_child: bool,
         arguments: &[Option<Value>],
     ) -> Result<(), StepError> {
-        let instance: Instance = due.instance;
-        let roles: usize = self.content.catalog.relation(kind).roles.len();
-        let name: String = self.content.catalog.kind(kind).name.short.clone();
+        let instance = due.instance;
+        let roles = self.content.catalog.relation(kind).roles.len();
+        let name = self.content.catalog.kind(kind).name.short.clone();
         if !arguments[..roles]
             .iter()
             .flatten()
@@ -166,7 +166,7 @@ impl Engine<'_> {
         if is_child && !self.world.exists(instance.object) {
             return Err(forbidden(format!("it started the sub-relation `{name}` after ending")));
         }
-        let is_relation: bool = self.content.catalog.kind(instance.kind).is_relation();
+        let is_relation = self.content.catalog.kind(instance.kind).is_relation();
         match self.start(kind, arguments, Some(instance), is_child.then_some(instance.object)) {
             // A capacity's refused start is ignored, since a capacity cannot know what else claims the
             // objects.
@@ -181,15 +181,13 @@ impl Engine<'_> {
         operation: Operation,
         outgoing: Outgoing,
     ) -> Result<(), StepError> {
-        let arguments: Vec<Value> = self.with_default_arguments(outgoing.topic, outgoing.arguments);
-        let sender: ObjectId = instance.object;
-        let target: Option<ObjectId> = self.checked_target(instance, outgoing.target)?;
-        let body: Option<(ObjectId, Body)> =
-            target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
+        let arguments = self.with_default_arguments(outgoing.topic, outgoing.arguments);
+        let sender = instance.object;
+        let target = self.checked_target(instance, outgoing.target)?;
+        let body = target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
             (Operation::Finish, _) => {
-                let completed: Option<CompletedRequest> =
-                    self.world.completed_request(sender).filter(|_| self.world.exists(sender));
+                let completed = self.world.completed_request(sender).filter(|_| self.world.exists(sender));
                 self.end_checked(sender, None)?;
                 self.events.extend(completed.map(Event::Performed));
             }
@@ -221,7 +219,7 @@ impl Engine<'_> {
             }
             (Operation::Shift, Some((_, body))) if body.carrier.is_none() => {}
             (Operation::Shift, Some((object, body))) => {
-                let shift: Pose = Pose {
+                let shift = Pose {
                     position: bounded(&arguments[0])?,
                     rotation: DQuat::from_rotation_y(arguments[1].as_number()),
                 };
@@ -234,8 +232,8 @@ impl Engine<'_> {
             (Operation::Face, _) if !self.world.exists(sender) => {}
             (Operation::Face, Some((walker, _))) => self.turn_to(walker, arguments[0].as_object(), sender),
             (Operation::Travel, Some((walker, _))) => {
-                let within: f64 = arguments[2].as_number();
-                let speed: f64 = arguments[3].as_number();
+                let within = arguments[2].as_number();
+                let speed = arguments[3].as_number();
                 if speed <= 0.0
                     || !(0.0..EXTENT).contains(&within)
                     || !self.content.catalog.kind(instance.kind).is_relation()
@@ -265,7 +263,7 @@ impl Engine<'_> {
     }
 
     fn phrase_for_code(&self, instance: Instance, code: &Value) -> Result<Phrase, StepError> {
-        let kind: &Kind = self.content.catalog.kind(instance.kind);
+        let kind = self.content.catalog.kind(instance.kind);
         let template = kind.wordings.iter().find(|wording| *wording.code == *code.as_text());
         let template = template.ok_or_else(|| {
             forbidden(format!("it used the code `{}` without declaring its wording", code.as_text()))
@@ -275,7 +273,7 @@ impl Engine<'_> {
 }
 
 fn bounded(position: &Value) -> Result<DVec3, StepError> {
-    let position: DVec3 = position.as_vector();
+    let position = position.as_vector();
     if position.abs().max_element() <= EXTENT {
         Ok(position)
     } else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Engine;
 use super::batch::{DueInstance, contiguous_groups};
 use super::columns::{decode, object};
-use crate::catalog::{Field, Kind, KindId, MessageLayout, Topic};
+use crate::catalog::{Field, Kind, KindId, Topic};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
 use crate::plugin::{Cells, Column, Messages, StepOutput, Trap};
 use crate::state::{Paged, State};
@@ -70,7 +70,7 @@ impl WrittenColumn {
         {
             return column.fill(row, changed.len(), |place| Value::Number(numbers[first + place] + 0.0));
         }
-        let stored: &mut [Value] = column.page_from_mut(row);
+        let stored = column.page_from_mut(row);
         let cells =
             (first..).zip(stored).zip(changed).filter(|(_, mask)| *mask & bit != 0).map(|(cell, _)| cell);
         match self {
@@ -91,8 +91,8 @@ impl Engine<'_> {
         output: &mut AcceptedOutput,
         positions: Range<usize>,
     ) {
-        let mut first: usize = positions.start;
-        let has_lost_some: bool = self.world.state.removed > 0 || !self.pending.ended.is_empty();
+        let mut first = positions.start;
+        let has_lost_some = self.world.state.removed > 0 || !self.pending.ended.is_empty();
         for group in contiguous_groups(&due[positions]) {
             let (changed, timers) =
                 (&mut output.changed[first..][..group.len()], &mut output.timers[first..][..group.len()]);
@@ -103,15 +103,14 @@ impl Engine<'_> {
                 self.fields_changed(due.instance, *changed);
             }
             let any: u128 = changed.iter().fold(0, |all, mask| all | mask);
-            let state: &mut State = &mut self.world.state;
+            let state = &mut self.world.state;
             for (position, written) in
                 output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
             {
-                let column: &mut Paged<Value> =
-                    &mut state.table_mut(group[0].instance.kind).columns[*position];
+                let column = &mut state.table_mut(group[0].instance.kind).columns[*position];
                 written.store(first, (column, group[0].row), changed, 1 << position);
             }
-            let mut rest: &[DueInstance] = group;
+            let mut rest = group;
             for same in timers.chunk_by(|one, next| one == next) {
                 if same[0] > 0 {
                     state.set_timers(
@@ -140,7 +139,7 @@ impl World {
         due: &[DueInstance],
         output: StepOutput,
     ) -> Result<AcceptedOutput, Trap> {
-        let kind: &Kind = self.catalog().kind(id);
+        let kind = self.catalog().kind(id);
         if output.fields.len() > kind.declared_fields {
             return Err(Trap(
                 "it wrote to a field that is not its own: other plugins' fields change by command".to_owned(),
@@ -166,7 +165,7 @@ impl World {
         let mut first: usize = 0;
         for group in contiguous_groups(due) {
             for (position, written) in &columns {
-                let stored: &[Value] = self.state.table(id).columns[*position].page_from(group[0].row);
+                let stored = self.state.table(id).columns[*position].page_from(group[0].row);
                 written.compare(first, &stored[..group.len()], &mut changed[first..], 1 << position);
             }
             first += group.len();
@@ -197,11 +196,11 @@ impl World {
             }
         }
         for (place, outbox) in outboxes.iter().filter(|(_, outbox)| outbox.len() > MESSAGES_PER_STEP) {
-            let participants: usize = self
+            let participants = self
                 .state
                 .relation_state(due[*place].instance.object)
                 .map_or(0, |relation_state| relation_state.participants().count());
-            let quota: usize = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
+            let quota = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
             if outbox.len() > quota {
                 return Err(Trap(format!(
                     "it sent {} messages in one step, and may send {quota}",
@@ -218,9 +217,9 @@ impl World {
         messages: &Messages,
         sent: &mut Vec<(u32, u32, Outgoing)>,
     ) -> Result<(), Trap> {
-        let layout: &MessageLayout = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
-        let first: usize = sent.len();
-        let count: usize = messages.rows.len();
+        let layout = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
+        let first = sent.len();
+        let count = messages.rows.len();
         if messages.order.len() != count
             || messages.peers.len() != count
             || messages.arguments.len() != layout.positions.len()
@@ -228,7 +227,7 @@ impl World {
             return Err(malformed());
         }
         for ((row, order), peer) in messages.rows.iter().zip(&messages.order).zip(&messages.peers) {
-            let arguments: Vec<Option<Value>> = vec![None; layout.parameters.len()];
+            let arguments = vec![None; layout.parameters.len()];
             sent.push((
                 *row,
                 *order,
@@ -236,7 +235,7 @@ impl World {
             ));
         }
         for (position, column) in layout.positions.iter().zip(&messages.arguments) {
-            let values: Vec<Value> = decode(&layout.parameters[*position], column, count, &self.state)?;
+            let values = decode(&layout.parameters[*position], column, count, &self.state)?;
             for ((.., outgoing), value) in sent[first..].iter_mut().zip(values) {
                 outgoing.arguments[*position] = Some(value);
             }

@@ -6,21 +6,20 @@ use glam::DVec3;
 
 use super::Engine;
 use super::revision::Revision;
-use crate::catalog::KindId;
 use crate::declarations::Placement;
 use crate::space::Body;
 use crate::state::Successors;
-use crate::{Content, ObjectId, ObjectSpec, Pose};
+use crate::{ObjectId, Pose};
 
 impl Engine<'_> {
     /// Places new and displaced objects in the live world, and adjusts the poses of the rest.
     pub(super) fn rearrange(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
-        let content: &Content = self.content;
+        let content = self.content;
         let mut order: Vec<ObjectId> =
             self.world.objects().filter(|object| content.spec(*object).is_some()).collect();
         order.sort_by_cached_key(|object| content.placing_order(&content.objects[object.slot()]));
         for object in order {
-            let spec: &ObjectSpec = &content.objects[object.slot()];
+            let spec = &content.objects[object.slot()];
             match revision.successors.predecessor(object).filter(|earlier| !displaced.contains(earlier)) {
                 Some(earlier) => self.refit(object, earlier, &revision.successors),
                 None => {
@@ -38,11 +37,11 @@ impl Engine<'_> {
     /// edited rotation in place.
     fn refit(&mut self, object: ObjectId, earlier: ObjectId, successors: &Successors<'_>) {
         let Some(body) = self.world.state.space.body(object) else { return };
-        let lost_joint: bool = successors.old.objects[earlier.slot()].joint.is_some()
+        let lost_joint = successors.old.objects[earlier.slot()].joint.is_some()
             && self.content.objects[object.slot()].joint.is_none();
         let refitted = || {
-            let carrier: ObjectId = body.carrier?;
-            let kind: KindId = self.world.state.relation_state(body.attachment?)?.kind;
+            let carrier = body.carrier?;
+            let kind = self.world.state.relation_state(body.attachment?)?.kind;
             let (old, new) = (
                 &successors.old.spec(successors.predecessor(carrier)?)?.archetype,
                 &self.content.spec(carrier)?.archetype,
@@ -58,11 +57,11 @@ impl Engine<'_> {
                 _ => None,
             }
         };
-        let old: Pose = successors.old.objects[earlier.slot()].pose;
-        let new: Pose = self.content.objects[object.slot()].pose;
+        let old = successors.old.objects[earlier.slot()].pose;
+        let new = self.content.objects[object.slot()].pose;
         // A held or fastened object takes its rotation from its carrier, so an edited rotation does not
         // apply.
-        let is_upright: bool = body
+        let is_upright = body
             .attachment
             .and_then(|relation| self.world.state.relation_state(relation))
             .is_none_or(|relation_state| {
@@ -72,14 +71,14 @@ impl Engine<'_> {
                     .attachment
                     .is_some_and(|attachment| attachment.placement == Placement::Top)
             });
-        let frame: Option<Pose> = match refitted() {
+        let frame = match refitted() {
             frame if is_upright && old.rotation != new.rotation => {
                 Some(Pose { rotation: new.rotation, ..frame.unwrap_or(body.frame) })
             }
             frame => frame,
         };
         if frame.is_some() || lost_joint {
-            let shift: Pose = if lost_joint { Pose::default() } else { body.shift };
+            let shift = if lost_joint { Pose::default() } else { body.shift };
             self.world.state.space.set(object, Body { frame: frame.unwrap_or(body.frame), shift, ..body });
             self.moved(object);
         }

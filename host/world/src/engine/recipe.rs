@@ -6,29 +6,29 @@ use super::binding::cannot_evaluate_phrase;
 use super::outcome::Outgoing;
 use super::rounds::StepError;
 use super::{Engine, Event};
-use crate::catalog::{Kind, KindId, Operation, Topic};
+use crate::catalog::{Operation, Topic};
 use crate::expr::{Effect, Evaluator};
 use crate::space::Body;
 use crate::state::{Instance, reason};
-use crate::{Content, Datum, Expression, Fact, ImposedEffect, ObjectId, Phrase, Pose, Problem, Value, World};
+use crate::{Datum, Expression, Fact, ImposedEffect, ObjectId, Phrase, Pose, Value, World};
 
 impl Engine<'_> {
     pub(super) fn follow_recipe(&mut self, due: &DueInstance) -> Result<Vec<Outgoing>, StepError> {
-        let content: &Content = self.content;
-        let instance: Instance = due.instance;
+        let content = self.content;
+        let instance = due.instance;
         let Some(recipe) = &content.catalog.relation(instance.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
-            let seconds: f64 =
+            let seconds =
                 evaluate(&mut self.world.evaluator(instance.object, instance.kind), &recipe.duration)
                     .map_err(StepError::Refused)?
                     .as_number();
-            let timer: u32 = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
+            let timer = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
                 self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
                 return Ok(Vec::new());
             }
         }
-        let mut outbox: Vec<Outgoing> = vec![Outgoing {
+        let mut outbox = vec![Outgoing {
             topic: Topic::Operation(Operation::Finish),
             target: None,
             arguments: Vec::new(),
@@ -45,7 +45,7 @@ impl Engine<'_> {
     }
 
     pub fn impose(&mut self, imposed: &ImposedEffect) -> Result<(), Phrase> {
-        let mut outbox: Vec<Outgoing> = Vec::new();
+        let mut outbox = Vec::new();
         self.apply_effect(None, &imposed.effect, &mut outbox)?;
         for outgoing in outbox {
             if let Topic::Start { kind, .. } = outgoing.topic {
@@ -58,18 +58,18 @@ impl Engine<'_> {
 
     fn place(&mut self, object: ObjectId, area: ObjectId) -> Result<(), Phrase> {
         let gone = |object: ObjectId| Phrase::engine("gone", [("object", self.world.mention(object))]);
-        let pose: Pose = self.world.pose(object).ok_or_else(|| gone(object))?;
-        let spot: Pose = self.world.pose(area).ok_or_else(|| gone(area))?;
-        let body: Body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
+        let pose = self.world.pose(object).ok_or_else(|| gone(object))?;
+        let spot = self.world.pose(area).ok_or_else(|| gone(area))?;
+        let body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
         if let (Some(owner), None) = (body.carrier, body.attachment) {
             let named =
                 [("object", object), ("owner", owner)].map(|(role, id)| (role, self.world.mention(id)));
             return Err(Phrase::engine("built_in", named));
         }
-        let is_there: bool = body.carrier.is_none() && self.world.covers(area, pose.position);
+        let is_there = body.carrier.is_none() && self.world.covers(area, pose.position);
         if !is_there {
             body.attachment.into_iter().for_each(|relation| self.end(relation, None));
-            let position: glam::DVec3 = self.world.free_ground_near(object, spot.position.with_y(0.0));
+            let position = self.world.free_ground_near(object, spot.position.with_y(0.0));
             self.world.state.space.set(object, Body::free(Pose::facing(position, pose.heading())));
             self.moved(object);
         }
@@ -84,8 +84,8 @@ impl Engine<'_> {
         outbox: &mut Vec<Outgoing>,
     ) -> Result<(), Phrase> {
         let world: &World = self.world;
-        let catalog: _ = &self.content.catalog;
-        let mut evaluator: Evaluator<'_> = relation_instance.map_or_else(
+        let catalog = &self.content.catalog;
+        let mut evaluator = relation_instance.map_or_else(
             || Evaluator::new(Some(world), Vec::new()),
             |instance| world.evaluator(instance.object, instance.kind),
         );
@@ -93,21 +93,21 @@ impl Engine<'_> {
             Effect::Place(objects) => {
                 let [object, area] =
                     objects.each_ref().map(|expression| evaluate(&mut evaluator, expression));
-                let both: Option<(ObjectId, ObjectId)> = object?.as_object().zip(area?.as_object());
+                let both = object?.as_object().zip(area?.as_object());
                 let (object, area) =
                     both.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
                 self.place(object, area)?;
             }
             Effect::Assign { object, interface, field, value } => {
-                let object: Option<ObjectId> = evaluate(&mut evaluator, object)?.as_object();
-                let value: Value = evaluate(&mut evaluator, value)?;
-                let object: ObjectId =
+                let object = evaluate(&mut evaluator, object)?.as_object();
+                let value = evaluate(&mut evaluator, value)?;
+                let object =
                     object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
-                let stored: Option<(KindId, usize)> = world
+                let stored = world
                     .locate(object, *interface, *field)
                     .filter(|(kind, _)| relation_instance.is_none() || catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
-                let valid: Result<(), Problem> = catalog.kind(kind).fields[column].validate(&value);
+                let valid = catalog.kind(kind).fields[column].validate(&value);
                 valid.map_err(|problem| {
                     Phrase::engine(
                         "bad_value",
@@ -121,7 +121,7 @@ impl Engine<'_> {
                 }
             }
             Effect::Send { object, topic, arguments } => {
-                let arguments: Vec<Option<Value>> =
+                let arguments =
                     evaluate_arguments(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
                 outbox.push(Outgoing {
                     topic: *topic,
@@ -130,8 +130,8 @@ impl Engine<'_> {
                 });
             }
             Effect::Start(fact) => {
-                let topic: Topic = Topic::Start { kind: fact.kind, is_child: false };
-                let arguments: Vec<Option<Value>> = world.fact_arguments(fact, &mut evaluator)?;
+                let topic = Topic::Start { kind: fact.kind, is_child: false };
+                let arguments = world.fact_arguments(fact, &mut evaluator)?;
                 // A relation that already holds is not started a second time.
                 if world.matching_relations(fact.kind, &arguments).is_empty() {
                     outbox.push(Outgoing { topic, target: None, arguments });
@@ -168,7 +168,7 @@ impl World {
         fact: &Fact,
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Vec<Option<Value>>, Phrase> {
-        let kind: &Kind = self.catalog().kind(fact.kind);
+        let kind = self.catalog().kind(fact.kind);
         evaluate_arguments(evaluator, &fact.arguments, kind.relation.roles.len() + kind.fields.len())
     }
 }
@@ -182,7 +182,7 @@ fn evaluate_arguments(
     given: &[(usize, Expression)],
     count: usize,
 ) -> Result<Vec<Option<Value>>, Phrase> {
-    let mut arguments: Vec<Option<Value>> = vec![None; count];
+    let mut arguments = vec![None; count];
     for (position, expression) in given {
         arguments[*position] = Some(evaluate(evaluator, expression)?);
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::InitialState;
-use crate::catalog::{Formation, InterfaceId, Kind, KindId, Relation, Role};
+use crate::catalog::{Formation, InterfaceId, KindId, Relation, Role};
 use crate::expr::Evaluator;
 use crate::state::{RelationState, Successors};
 use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
@@ -24,7 +24,7 @@ pub(super) struct StartingFact {
 
 impl StartingFact {
     pub(super) fn describe(&self, start: &World) -> String {
-        let kind: &Kind = start.catalog().kind(self.kind);
+        let kind = start.catalog().kind(self.kind);
         let objects = self.arguments[..kind.relation.roles.len()].iter().flatten().flat_map(Value::objects);
         format!(
             "{}({})",
@@ -37,9 +37,8 @@ impl StartingFact {
 /// A scenario's starting facts, each under a key of names that stays the same across edits.
 fn starting_facts(start: &World) -> BTreeMap<String, StartingFact> {
     let statement = |(position, fact): (usize, &Fact)| {
-        let arguments: Vec<Option<Value>> =
-            start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
-        let kind: &Kind = start.catalog().kind(fact.kind);
+        let arguments = start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
+        let kind = start.catalog().kind(fact.kind);
         let names = kind
             .relation
             .roles
@@ -81,9 +80,9 @@ impl<'a> Revision<'a> {
     pub(super) fn can_continue(&self, live: &World, relation_state: &RelationState) -> bool {
         let Successors { old, new, .. } = self.successors;
         let Some(kind) = self.successors.kind(relation_state.kind) else { return false };
-        let earlier: &Relation = old.catalog.relation(relation_state.kind);
-        let relation: &Relation = new.catalog.relation(kind);
-        let has_verb: bool = relation_state.verb.is_none_or(|verb| {
+        let earlier = old.catalog.relation(relation_state.kind);
+        let relation = new.catalog.relation(kind);
+        let has_verb = relation_state.verb.is_none_or(|verb| {
             new.catalog
                 .all_verbs()
                 .any(|(_, candidate)| candidate.kind == kind && candidate.name == old.catalog.verb(verb).name)
@@ -113,7 +112,7 @@ impl<'a> Revision<'a> {
             let name = |role: usize| relation.roles[role].name.clone();
             relation.attachment.map(|attachment| (name(attachment.carried), name(attachment.carrier)))
         };
-        let formation: Formation = match earlier.formation {
+        let formation = match earlier.formation {
             Formation::Spans(over) => {
                 self.successors.kind(over).map_or(Formation::Capacity, Formation::Spans)
             }
@@ -138,24 +137,24 @@ impl<'a> Revision<'a> {
         };
         let mut order: Vec<ObjectId> = (0..old.objects.len()).map(ObjectId::authored).collect();
         order.sort_by_cached_key(|object| old.placing_order(&old.objects[object.slot()]));
-        let mut displaced: BTreeSet<ObjectId> = BTreeSet::new();
+        let mut displaced = BTreeSet::new();
         for object in order.into_iter().filter(|object| live.exists(*object)) {
             let Some(successor) = self.successors.object(object) else { continue };
-            let spec: &ObjectSpec = &old.objects[object.slot()];
-            let edited: &ObjectSpec = &new.objects[successor.slot()];
+            let spec = &old.objects[object.slot()];
+            let edited = &new.objects[successor.slot()];
             let beneath =
                 std::iter::successors(spec.support_or_owner(), |below| old.spec(*below)?.support_or_owner());
-            let is_unmoved: bool = live.pose(object) == self.before.world.pose(object);
-            let is_left_behind: bool = is_unmoved
+            let is_unmoved = live.pose(object) == self.before.world.pose(object);
+            let is_left_behind = is_unmoved
                 && beneath.into_iter().any(|below| {
                     displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
                 });
             let carrier = |start: &World| start.with_carriers(successor).nth(1);
-            let is_placed_by_fact: bool = carrier(&self.after.world) != carrier(&self.after.before_facts);
+            let is_placed_by_fact = carrier(&self.after.world) != carrier(&self.after.before_facts);
             // Renaming a support or editing a rotation does not bring back an object that the run has moved.
-            let has_other_support: bool = support(old, spec) != support(new, edited)
+            let has_other_support = support(old, spec) != support(new, edited)
                 && (is_unmoved || support(old, spec).is_none_or(|name| new.find(&name).is_some()));
-            let is_turned: bool = is_unmoved && spec.pose.rotation != edited.pose.rotation;
+            let is_turned = is_unmoved && spec.pose.rotation != edited.pose.rotation;
             if (spot(spec) != spot(edited) || has_other_support || is_turned || is_left_behind)
                 && !is_placed_by_fact
             {
@@ -168,7 +167,7 @@ impl<'a> Revision<'a> {
     /// Describes the objects and capacities that the edit added or removed.
     pub(super) fn describe_added_and_removed(&self) -> Vec<String> {
         let Successors { old, new, .. } = self.successors;
-        let mut notes: Vec<String> = Vec::new();
+        let mut notes = Vec::new();
         for (one, other, of_object, of_capacity) in
             [(new, old, "is new", "now has"), (old, new, "is gone", "no longer has")]
         {

@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 use super::assessment::plugin_failure_phrase;
 use super::batch::DueInstance;
 use super::outcome::{AcceptedOutput, Outgoing};
-use super::{Engine, Envelope, Event, Pending, PluginFailure};
-use crate::catalog::{HostEvent, Kind, KindId, Topic};
+use super::{Engine, Event, PluginFailure};
+use crate::catalog::{HostEvent, Topic};
 use crate::limits::{BATCH_ROWS, ROUNDS_PER_PHASE};
-use crate::plugin::{StepOutput, Trap};
-use crate::state::{Instance, RelationPhase, State, reason};
+use crate::plugin::Trap;
+use crate::state::{Instance, RelationPhase, reason};
 use crate::{Audience, Phrase};
 
 /// Why a step must be rolled back.
@@ -44,24 +44,23 @@ struct StepFailure {
 
 impl Engine<'_> {
     pub(super) fn transact(&mut self, due: &[(Instance, u8)]) {
-        let next_phase: u32 = self.round + ROUNDS_PER_PHASE;
+        let next_phase = self.round + ROUNDS_PER_PHASE;
         // Capacities that started a relation which was then refused. They step again, but their starts are
         // ignored.
-        let mut vetoed: BTreeSet<Instance> = BTreeSet::new();
+        let mut vetoed = BTreeSet::new();
         while !due.is_empty() || !self.pending.envelopes.is_empty() || !self.pending.begun.is_empty() {
             self.pending.origins.clear();
-            let checkpoint: (State, Pending, usize, u32) =
-                (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
-            let failures: Vec<StepFailure> = self.run_rounds(due, &vetoed);
+            let checkpoint = (self.world.state.clone(), self.pending.clone(), self.events.len(), self.round);
+            let failures = self.run_rounds(due, &vetoed);
             if failures.is_empty() {
                 break;
             }
             (self.world.state, self.pending, self.round) = (checkpoint.0, checkpoint.1, checkpoint.3);
             self.events.truncate(checkpoint.2);
-            let vetoed_before: BTreeSet<Instance> = vetoed.clone();
+            let vetoed_before = vetoed.clone();
             // Each branch takes something out permanently, so the number of retries is bounded.
             for StepFailure { culprit, reason, plugin_failure, has_ended } in failures {
-                let is_first_refusal: bool = plugin_failure.is_none() && !vetoed_before.contains(&culprit);
+                let is_first_refusal = plugin_failure.is_none() && !vetoed_before.contains(&culprit);
                 self.events.extend(plugin_failure.map(Event::PluginFailure));
                 // A migration hook runs even on a suspended instance, so it would otherwise be retried for
                 // ever.
@@ -85,15 +84,15 @@ impl Engine<'_> {
     }
 
     fn run_rounds(&mut self, due: &[(Instance, u8)], vetoed: &BTreeSet<Instance>) -> Vec<StepFailure> {
-        let mut failures: Vec<StepFailure> = Vec::new();
-        let mut round: Vec<DueInstance> = self.take_round(due);
+        let mut failures = Vec::new();
+        let mut round = self.take_round(due);
         for _ in 0..ROUNDS_PER_PHASE {
             if round.is_empty() {
                 return failures;
             }
             self.round += 1;
             // All calls come before any write, so a round reads only the results of the previous round.
-            let mut batches: Vec<Stepped<'_>> = Vec::new();
+            let mut batches = Vec::new();
             for same_kind in round.chunk_by(|one, other| one.instance.kind == other.instance.kind) {
                 same_kind.chunks(BATCH_ROWS).for_each(|batch| self.step_batch(batch, &mut batches));
             }
@@ -107,7 +106,7 @@ impl Engine<'_> {
         // The rounds have run out. Only relations send commands, so any relation that is still stepping is
         // blamed for the loop.
         let is_relation = |due: &DueInstance| self.content.catalog.kind(due.instance.kind).is_relation();
-        let blames_relations: bool = round.iter().any(is_relation);
+        let blames_relations = round.iter().any(is_relation);
         let looping = round.iter().filter(|due| is_relation(due) == blames_relations);
         let trap =
             || StepError::Trap(Trap(format!("its messages went on for more than {ROUNDS_PER_PHASE} rounds")));
@@ -117,7 +116,7 @@ impl Engine<'_> {
     /// The instances that step in the next round, sorted by kind and object. Each one's messages are sorted
     /// by sender.
     fn take_round(&mut self, due: &[(Instance, u8)]) -> Vec<DueInstance> {
-        let mut queued: Vec<Envelope> = std::mem::take(&mut self.pending.envelopes);
+        let mut queued = std::mem::take(&mut self.pending.envelopes);
         queued.sort_by_key(|envelope| (envelope.receiver, envelope.sender));
         let begun =
             std::mem::take(&mut self.pending.begun).into_iter().map(|instance| (instance, reason::CREATED));
@@ -125,22 +124,22 @@ impl Engine<'_> {
         let mut woken: Vec<(Instance, u8)> = due.iter().copied().chain(begun).chain(addressed).collect();
         woken.sort_by_key(|(instance, _)| *instance);
         let (mut queued, state) = (queued.into_iter().peekable(), &mut self.world.state);
-        let mut round: Vec<DueInstance> = Vec::with_capacity(woken.len());
+        let mut round = Vec::with_capacity(woken.len());
         for same in woken.chunk_by(|one, other| one.0 == other.0) {
-            let instance: Instance = same[0].0;
+            let instance = same[0].0;
             let reasons: u8 = same.iter().fold(0, |all, entry| all | entry.1);
-            let mut envelopes: Vec<Envelope> = Vec::new();
+            let mut envelopes = Vec::new();
             while let Some(envelope) = queued.next_if(|envelope| envelope.receiver == instance) {
                 envelopes.push(envelope);
             }
-            let is_suspended: bool = !state.suspended.is_empty()
+            let is_suspended = !state.suspended.is_empty()
                 && state.suspended.get_mut(&instance).map(|missed| *missed |= reasons).is_some();
             let found = state
                 .entity(instance.object)
                 .and_then(|entity| Some((entity.row(instance.kind)?, entity.phase())));
             let Some((row, phase)) = found else { continue };
-            let has_ended: bool = phase == Some(RelationPhase::Ended);
-            let is_waiting: bool = is_suspended || phase == Some(RelationPhase::Approaching);
+            let has_ended = phase == Some(RelationPhase::Ended);
+            let is_waiting = is_suspended || phase == Some(RelationPhase::Approaching);
             if !is_waiting && !has_ended {
                 round.push(DueInstance { instance, row, reasons, envelopes, has_ended });
                 continue;
@@ -163,17 +162,16 @@ impl Engine<'_> {
 
     /// After a trap the batch is halved, until only the instances that fail alone are blamed.
     fn step_batch<'d>(&mut self, batch: &'d [DueInstance], stepped: &mut Vec<Stepped<'d>>) {
-        let id: KindId = batch[0].instance.kind;
+        let id = batch[0].instance.kind;
         if self.content.catalog.kind(id).code.is_none() {
             return stepped.push(Stepped::Declared(batch));
         }
-        let output: Result<StepOutput, Trap> =
-            self.world.step_call(id, batch, self.round).and_then(|call| self.plugins.step(call));
+        let output = self.world.step_call(id, batch, self.round).and_then(|call| self.plugins.step(call));
         match (output.and_then(|output| self.world.accept(id, batch, output)), batch) {
             (Ok(steps), _) => stepped.push(Stepped::Accepted(batch, steps)),
             (Err(trap), [culprit]) => stepped.push(Stepped::Trapped(culprit, trap)),
             (Err(_), _) => {
-                let (first, second): (&[DueInstance], &[DueInstance]) = batch.split_at(batch.len() / 2);
+                let (first, second) = batch.split_at(batch.len() / 2);
                 self.step_batch(first, stepped);
                 self.step_batch(second, stepped);
             }
@@ -211,13 +209,13 @@ impl Engine<'_> {
     }
 
     fn assign_blame(&self, due: &DueInstance, error: StepError) -> StepFailure {
-        let instance: Instance = due.instance;
+        let instance = due.instance;
         let origins = std::iter::successors(Some(instance), |instance| {
             self.pending.origins.get(&instance.object).copied()
         });
-        let culprit: Instance = origins.last().unwrap_or(instance);
-        let kind: &Kind = self.content.catalog.kind(instance.kind);
-        let has_ended: bool = due.has_ended && culprit == instance;
+        let culprit = origins.last().unwrap_or(instance);
+        let kind = self.content.catalog.kind(instance.kind);
+        let has_ended = due.has_ended && culprit == instance;
         match error {
             StepError::Refused(reason) => StepFailure { culprit, reason, plugin_failure: None, has_ended },
             StepError::Trap(Trap(cause)) => StepFailure {

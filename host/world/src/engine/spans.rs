@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Engine;
 use super::binding::Binding;
-use crate::catalog::{Formation, InterfaceId, KindId, Relation, Source};
+use crate::catalog::{Formation, InterfaceId, KindId, Source};
 use crate::state::{Dependency, Instance, RelationPhase, RelationState};
 use crate::{ObjectId, Value, World};
 
@@ -22,10 +22,10 @@ impl Engine<'_> {
     /// A group that grows or splits keeps its relation, and so its fields and its timer. A group whose
     /// relation is suspended gets a new one, since the member that caused the failure may have left.
     pub(super) fn update_spans(&mut self) {
-        let mut placed: BTreeSet<Instance> = BTreeSet::new();
-        let mut kept: BTreeSet<ObjectId> = BTreeSet::new();
-        let mut touched: BTreeSet<ObjectId> = BTreeSet::new();
-        let mut groups: Vec<(Option<ObjectId>, RelationState)> = Vec::new();
+        let mut placed = BTreeSet::new();
+        let mut kept = BTreeSet::new();
+        let mut touched = BTreeSet::new();
+        let mut groups = Vec::new();
         for Instance { kind, object } in std::mem::take(&mut self.world.state.regrouped) {
             if placed.contains(&Instance { kind, object }) || !self.world.exists(object) {
                 continue;
@@ -40,7 +40,7 @@ impl Engine<'_> {
                 })
                 .map(|relation_ref| relation_ref.relation)
                 .collect();
-            let reused: Option<ObjectId> = present
+            let reused = present
                 .iter()
                 .copied()
                 .find(|group| !self.world.is_suspended(*group, kind) && kept.insert(*group));
@@ -49,12 +49,12 @@ impl Engine<'_> {
         }
         touched.difference(&kept).for_each(|group| self.end(*group, None));
         for (reused, relation_state) in groups {
-            let kind: KindId = relation_state.kind;
+            let kind = relation_state.kind;
             if let Some(group) = reused {
                 self.world.state.set_relation_state(group, relation_state, &self.content.catalog);
                 self.membership_changed(Instance { kind, object: group });
             } else {
-                let group: ObjectId = self.open(Binding {
+                let group = self.open(Binding {
                     relation_state,
                     fields: self.content.catalog.kind(kind).defaults(),
                     displaced: Vec::new(),
@@ -86,13 +86,13 @@ impl World {
     }
 
     fn component(&self, kind: KindId, start: ObjectId) -> Option<RelationState> {
-        let relation: &Relation = self.catalog().relation(kind);
+        let relation = self.catalog().relation(kind);
         let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else {
             return None;
         };
-        let mut members: BTreeSet<ObjectId> = BTreeSet::from([start]);
-        let mut links: BTreeSet<ObjectId> = BTreeSet::new();
-        let mut queue: Vec<ObjectId> = vec![start];
+        let mut members = BTreeSet::from([start]);
+        let mut links = BTreeSet::new();
+        let mut queue = vec![start];
         while let Some(member) = queue.pop() {
             let parts = std::iter::once(member).chain(self.content.all_parts(member));
             let parts = parts.filter(|part| self.member_for(*part, first.needs) == Some(member));
@@ -114,7 +114,7 @@ impl World {
                 queue.extend(reached.filter(|other| members.insert(*other)));
             }
         }
-        let mut roles: Vec<Value> = Vec::new();
+        let mut roles = Vec::new();
         for role in &relation.roles {
             let listed = |objects: &BTreeSet<ObjectId>| {
                 Value::list(
@@ -124,7 +124,7 @@ impl World {
             roles.push(match role.source {
                 Source::Links => listed(&links),
                 Source::PartsOf(Some(0)) => {
-                    let parts: Value = self.parts_with(&roles[0], role.needs);
+                    let parts = self.parts_with(&roles[0], role.needs);
                     let is_inside = |part: &ObjectId| {
                         self.member_for(*part, first.needs).is_some_and(|member| members.contains(&member))
                     };

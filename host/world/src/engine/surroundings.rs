@@ -1,6 +1,6 @@
 //! Answers a plugin's queries during a call. `wit/storm.wit` documents each query.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec3, Vec3Swizzles};
 
 use super::columns::object;
 use crate::ObjectId;
@@ -12,14 +12,14 @@ impl Surroundings {
     /// A random number. It is keyed by names, so that adding an object does not change the numbers of other
     /// objects.
     pub fn chance(&self, id: u64) -> Result<u64, Trap> {
-        let world: _ = &self.world;
-        let mut hasher: blake3::Hasher = blake3::Hasher::new();
+        let world = &self.world;
+        let mut hasher = blake3::Hasher::new();
         for number in [world.state.seed, world.state.tick, u64::from(self.round)] {
             hasher.update(&number.to_le_bytes());
         }
         hasher.update(self.name().full.as_bytes());
         // A relation has no name of its own, so its participants' names are used too.
-        let subject: Option<ObjectId> = object(id, &world.state)?;
+        let subject = object(id, &world.state)?;
         let relation_state = subject
             .filter(|subject| world.content.spec(*subject).is_none())
             .and_then(|subject| world.state.relation_state(subject));
@@ -35,8 +35,7 @@ impl Surroundings {
     }
 
     pub fn nearby(&self, centre: [f64; 3], radius: f64, interface: &str) -> Result<Vec<u64>, Trap> {
-        let found: Vec<ObjectId> =
-            self.world.nearby(point(centre)?, length(radius)?, self.interface(interface)?);
+        let found = self.world.nearby(point(centre)?, length(radius)?, self.interface(interface)?);
         Ok(found.into_iter().map(|object| ObjectId::bits(Some(object))).collect())
     }
 
@@ -48,7 +47,7 @@ impl Surroundings {
     }
 
     pub fn below(&self, id: u64, interface: &str) -> Result<(u64, f64), Trap> {
-        let interface: InterfaceId = self.interface(interface)?;
+        let interface = self.interface(interface)?;
         let (support, distance) =
             object(id, &self.world.state)?.map_or((None, 0.0), |object| self.world.below(object, interface));
         Ok((ObjectId::bits(support), distance))
@@ -62,10 +61,10 @@ impl Surroundings {
         within: f64,
     ) -> Result<Option<f64>, Trap> {
         let (walker, goal) = (object(walker, &self.world.state)?, object(goal, &self.world.state)?);
-        let place: DVec2 = point(place)?.xz();
-        let within: f64 = length(within)?;
+        let place = point(place)?.xz();
+        let within = length(within)?;
         Ok(walker.and_then(|walker| {
-            let mut points: Vec<DVec2> = self.world.plan_path(walker, goal, place, within)?;
+            let mut points = self.world.plan_path(walker, goal, place, within)?;
             points.push(self.world.pose(walker)?.position.xz());
             Some(points.windows(2).map(|leg| leg[0].distance(leg[1])).sum())
         }))

@@ -2,15 +2,13 @@
 
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use imbl::OrdMap;
-
 use super::Engine;
 use crate::catalog::HostEvent;
 use crate::limits::EXTENT;
-use crate::space::{Body, Crowd, Journey, Person, Space, Stride, StrideResult, Volume};
+use crate::space::{Body, Crowd, Journey, Person, Stride, StrideResult, Volume};
 use crate::state::Instance;
 use crate::threads::parallel_map;
-use crate::{Archetype, ObjectId, Pose, World, seconds_in};
+use crate::{ObjectId, Pose, World, seconds_in};
 
 /// The cosine and sine of 24 degrees: two turns a second.
 const TURN_PER_TICK: DVec2 = DVec2::new(0.913_545_457_642_601, 0.406_736_643_075_8);
@@ -24,7 +22,7 @@ impl Engine<'_> {
         if let Some(pose) = journey.goal.and_then(|goal| self.world.pose(goal)) {
             journey.place = pose.position.xz();
         }
-        let is_free: bool = self.world.state.space.body(walker).is_some_and(|body| body.carrier.is_none());
+        let is_free = self.world.state.space.body(walker).is_some_and(|body| body.carrier.is_none());
         match self.world.plan_path(walker, journey.goal, journey.place, journey.within) {
             Some(waypoints) if waypoints.is_empty() => {
                 self.report(walker, journey.relation, HostEvent::Arrived)
@@ -35,7 +33,7 @@ impl Engine<'_> {
     }
 
     fn report(&mut self, walker: ObjectId, relation: ObjectId, event: HostEvent) {
-        let journeys: &mut OrdMap<ObjectId, Journey> = &mut self.world.state.space.journeys;
+        let journeys = &mut self.world.state.space.journeys;
         if journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
             journeys.remove(&walker);
         }
@@ -48,13 +46,13 @@ impl Engine<'_> {
 
     /// Turns a walker on the spot. It counts as arrived once it faces its goal.
     pub(super) fn turn_to(&mut self, walker: ObjectId, goal: Option<ObjectId>, relation: ObjectId) {
-        let place: DVec2 = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
+        let place = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
         self.start_journey(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
     }
 
     fn start_journey(&mut self, walker: ObjectId, journey: Journey) {
-        let relation: ObjectId = journey.relation;
-        let earlier: Option<Journey> = self.world.state.space.journeys.insert(walker, journey);
+        let relation = journey.relation;
+        let earlier = self.world.state.space.journeys.insert(walker, journey);
         if let Some(earlier) = earlier.filter(|earlier| earlier.relation != relation) {
             self.report(walker, earlier.relation, HostEvent::Blocked);
         }
@@ -64,13 +62,13 @@ impl Engine<'_> {
         if self.world.state.space.journeys.is_empty() {
             return;
         }
-        let crowd: Crowd = Crowd::of(self.world);
+        let crowd = Crowd::of(self.world);
         let world: &World = self.world;
         let stride = |neighbours: &mut Vec<Person>, (walker, journey): (&ObjectId, &Journey)| {
-            let body: Option<Body> = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
+            let body = world.state.space.body(*walker).filter(|body| body.carrier.is_none());
             let stride = |body: Body| {
-                let archetype: &Archetype = &world.content.objects[walker.slot()].archetype;
-                let person: Person = Person {
+                let archetype = &world.content.objects[walker.slot()].archetype;
+                let person = Person {
                     object: *walker,
                     position: body.frame.position,
                     velocity: journey.velocity,
@@ -82,8 +80,7 @@ impl Engine<'_> {
             };
             (*walker, body.map(stride).ok_or(journey.relation))
         };
-        let strides: Vec<(ObjectId, Result<Stride, ObjectId>)> =
-            parallel_map(world.state.space.journeys.iter().collect(), WALKERS_FOR_A_THREAD, stride);
+        let strides = parallel_map(world.state.space.journeys.iter().collect(), WALKERS_FOR_A_THREAD, stride);
         for (walker, stride) in strides {
             match stride {
                 Ok(stride) => self.advance(walker, &stride),
@@ -93,27 +90,26 @@ impl Engine<'_> {
     }
 
     fn advance(&mut self, walker: ObjectId, stride: &Stride) {
-        let space: &mut Space = &mut self.world.state.space;
+        let space = &mut self.world.state.space;
         let (Some(body), Some(journey)) = (space.body(walker), space.journeys.get_mut(&walker)) else {
             return;
         };
         journey.waypoints.truncate(journey.waypoints.len() - stride.passed);
         journey.velocity = (stride.to - body.frame.position.xz()) / seconds_in(1) + 0.0;
         journey.delay = stride.delay;
-        let relation: ObjectId = journey.relation;
-        let place: DVec2 = journey.place;
-        let is_there: bool = journey.waypoints.is_empty();
-        let only_turns: bool = is_there && journey.within >= EXTENT;
-        let goal: Option<DVec2> =
-            journey.goal.and_then(|goal| space.pose(goal)).map(|pose| pose.position.xz());
+        let relation = journey.relation;
+        let place = journey.place;
+        let is_there = journey.waypoints.is_empty();
+        let only_turns = is_there && journey.within >= EXTENT;
+        let goal = journey.goal.and_then(|goal| space.pose(goal)).map(|pose| pose.position.xz());
 
-        let ahead: DVec2 = goal.filter(|_| is_there).map_or(stride.ahead, |goal| goal - stride.to);
-        let (rotation, has_turned): (DQuat, bool) = turned(body.frame, ahead);
-        let position: DVec3 = DVec3::new(stride.to.x, body.frame.position.y, stride.to.y);
+        let ahead = goal.filter(|_| is_there).map_or(stride.ahead, |goal| goal - stride.to);
+        let (rotation, has_turned) = turned(body.frame, ahead);
+        let position = DVec3::new(stride.to.x, body.frame.position.y, stride.to.y);
         space.set(walker, Body { frame: Pose { position, rotation }, ..body });
         self.moved(walker);
 
-        let has_drifted: bool = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
+        let has_drifted = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
         if stride.result == StrideResult::NearEnough || (only_turns && has_turned) {
             self.report(walker, relation, HostEvent::Arrived);
         } else if (stride.result == StrideResult::PlanAgain || has_drifted || (is_there && has_turned))
@@ -128,11 +124,11 @@ impl Engine<'_> {
 /// Turns towards `ahead` as far as one tick allows, and returns whether the turn is complete. The quaternion
 /// is built from the half-way vector, which avoids trigonometry.
 fn turned(pose: Pose, ahead: DVec2) -> (DQuat, bool) {
-    let facing: DVec2 = (pose.rotation * DVec3::Z).xz().normalize_or(DVec2::Y);
-    let wanted: DVec2 = if ahead.length() < 1e-9 { facing } else { ahead.normalize() };
-    let is_within: bool = facing.dot(wanted) >= TURN_PER_TICK.x;
+    let facing = (pose.rotation * DVec3::Z).xz().normalize_or(DVec2::Y);
+    let wanted = if ahead.length() < 1e-9 { facing } else { ahead.normalize() };
+    let is_within = facing.dot(wanted) >= TURN_PER_TICK.x;
     let side: f64 = if facing.perp_dot(wanted) > 0.0 { 1.0 } else { -1.0 };
-    let next: DVec2 = if is_within { wanted } else { facing.rotate(TURN_PER_TICK * DVec2::new(1.0, side)) };
-    let half: DVec2 = DVec2::new(next.x, 1.0 + next.y).normalize_or(DVec2::X);
+    let next = if is_within { wanted } else { facing.rotate(TURN_PER_TICK * DVec2::new(1.0, side)) };
+    let half = DVec2::new(next.x, 1.0 + next.y).normalize_or(DVec2::X);
     (DQuat::from_xyzw(0.0, half.x, 0.0, half.y), is_within)
 }

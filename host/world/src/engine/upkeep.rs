@@ -5,16 +5,13 @@ use std::collections::BTreeSet;
 
 use glam::DQuat;
 
-use imbl::OrdSet;
-
-use super::binding::{Binder, Binding, Given, cannot_evaluate_phrase};
-use super::{Engine, Refusal};
-use crate::catalog::Relation;
+use super::Engine;
+use super::binding::{Binder, Given, cannot_evaluate_phrase};
 use crate::expr::Evaluator;
 use crate::limits::EXTENT;
 use crate::space::Body;
 use crate::state::{Dependency, RelationPhase, RelationRef, RelationState};
-use crate::{Content, ObjectId, Phrase, Pose, Value};
+use crate::{ObjectId, Phrase, Pose, Value};
 
 /// What is still unsettled after this many passes waits for the next tick.
 const PASSES: usize = 8;
@@ -25,11 +22,11 @@ impl Engine<'_> {
     pub(super) fn settle(&mut self) {
         self.transact(&[]);
         for _ in 0..PASSES {
-            let changed: OrdSet<ObjectId> = std::mem::take(&mut self.world.state.unsettled);
+            let changed = std::mem::take(&mut self.world.state.unsettled);
             if changed.is_empty() && self.world.state.regrouped.is_empty() {
                 break;
             }
-            let mut relations: BTreeSet<ObjectId> = BTreeSet::new();
+            let mut relations = BTreeSet::new();
             for object in changed {
                 self.move_joints(object);
                 relations.extend(
@@ -55,20 +52,20 @@ impl Engine<'_> {
     /// Whether a change to this participant requires a review. Most relations have no lasting condition and
     /// no reach.
     pub(super) fn is_reviewed(&self, relation_ref: &RelationRef) -> bool {
-        let relation: &Relation = self.content.catalog.relation(relation_ref.kind);
+        let relation = self.content.catalog.relation(relation_ref.kind);
         matches!(relation_ref.dependency, Dependency::Role(_))
             && (!relation.lasts_while.is_empty() || relation.has_reach)
     }
 
     fn move_joints(&mut self, object: ObjectId) {
-        let content: &Content = self.content;
+        let content = self.content;
         for part in content.parts(object).iter().chain([&object]) {
             let Some(joint) = content.spec(*part).and_then(|spec| spec.joint.as_ref()) else { continue };
             let Some(body) = self.world.state.space.body(*part) else { continue };
             let Ok(amount) = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount) else {
                 continue;
             };
-            let shift: Pose = match joint.is_hinge {
+            let shift = match joint.is_hinge {
                 true => Pose {
                     rotation: DQuat::from_axis_angle(joint.axis, amount.as_number()),
                     ..Pose::default()
@@ -90,7 +87,7 @@ impl Engine<'_> {
         else {
             return Ok(());
         };
-        let is_walking: bool = self
+        let is_walking = self
             .world
             .state
             .relation_refs(relation)
@@ -105,8 +102,8 @@ impl Engine<'_> {
 
     fn test_lasting(&self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
         for condition in &self.content.catalog.relation(relation_state.kind).lasts_while {
-            let mut evaluator: Evaluator<'_> = self.world.evaluator(relation, relation_state.kind);
-            let holds: Value = evaluator
+            let mut evaluator = self.world.evaluator(relation, relation_state.kind);
+            let holds = evaluator
                 .value(&condition.expression)
                 .map_err(|error| cannot_evaluate_phrase(&condition.expression, &error))?;
             if !holds.is_true() {
@@ -134,14 +131,14 @@ impl Engine<'_> {
     /// Begins a relation after its actor's walk. The world may have changed meanwhile, so the request is
     /// tested again.
     fn arrive(&mut self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
-        let mut binder: Binder<'_> = Binder::new(self.world, relation_state.kind);
+        let mut binder = Binder::new(self.world, relation_state.kind);
         binder.verb = relation_state.verb.map(|verb| self.content.catalog.verb(verb));
         binder.given = relation_state.roles.iter().cloned().map(Given::Fixed).collect();
         binder.settings = self.world.state.fields(relation, relation_state.kind).cloned().map(Some).collect();
         binder.family = vec![relation];
-        let mut binding: Binding = binder.bind_one().map_err(|refusal| refusal.reason)?;
+        let mut binding = binder.bind_one().map_err(|refusal| refusal.reason)?;
         binding.relation_state.verb = relation_state.verb;
-        let refusal: Option<Refusal> = self.world.check(&[&binding], self.plugins).pop().flatten();
+        let refusal = self.world.check(&[&binding], self.plugins).pop().flatten();
         refusal.map_or(Ok(()), |refusal| Err(refusal.reason))?;
         self.test_reach(relation, relation_state)?;
         self.begin(relation, None);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::Refusal;
 use super::assessment::{Admission, plugin_failure_phrase, with_verb};
-use super::binding::{Binder, Binding, Given, cannot_evaluate_phrase};
-use crate::catalog::{Field, Kind, KindId};
+use super::binding::{Binding, Given, cannot_evaluate_phrase};
+use crate::catalog::{Field, KindId};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
 use crate::plugin::Trap;
@@ -20,7 +20,7 @@ impl World {
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
     ) -> Vec<Result<Admission, Refusal>> {
-        let refusals: Vec<Option<Refusal>> = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
+        let refusals = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
         // Many bindings need the same walk, and finding a path is the most expensive test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
         let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
@@ -31,7 +31,7 @@ impl World {
                         let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
                             !self.is_within_reach(*actor, *target, *distance)
                         })?;
-                        let key: (ObjectId, u64) = (target, distance.to_bits());
+                        let key = (target, distance.to_bits());
                         walks
                             .entry(key)
                             .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
@@ -40,8 +40,7 @@ impl World {
                 ),
             );
         }
-        let refusals: Vec<Option<Refusal>> =
-            self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
+        let refusals = self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
         for (walk, check_result) in walks.values_mut().filter(|walk| walk.is_ok()).zip(refusals) {
             if let Some(refusal) = check_result {
                 *walk = Err(refusal);
@@ -69,12 +68,12 @@ impl World {
         else {
             return Ok(None);
         };
-        let actor: Option<ObjectId> = self
+        let actor = self
             .catalog()
             .relation(relation_state.kind)
             .actor_role()
             .and_then(|role| relation_state.roles[role].as_object());
-        let value: Value = self
+        let value = self
             .binding_evaluator(relation_state, fields)
             .value(distance)
             .map_err(|error| Refusal::new(cannot_evaluate_phrase(distance, &error)))?;
@@ -102,9 +101,9 @@ impl World {
         distance: f64,
         protected: &[ObjectId],
     ) -> Result<Binding, Refusal> {
-        let mut refusal: Option<Refusal> = None;
+        let mut refusal = None;
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| verb.approaches) {
-            let mut binder: Binder<'_> = self.binder(id, actor);
+            let mut binder = self.binder(id, actor);
             (binder.protected, binder.finds_all) = (protected, false);
             binder.given[verb.targets[0]] = Given::Named(target);
             if let Ok(column) = Field::position(&self.catalog().kind(verb.kind).fields, "within") {
@@ -126,15 +125,15 @@ impl World {
                 by_kind.entry(binding.relation_state.kind).or_default().push(position);
             }
         }
-        let mut refusals: Vec<Option<Refusal>> = vec![None; bindings.len()];
+        let mut refusals = vec![None; bindings.len()];
         for (id, positions) in by_kind {
-            let kind: &Kind = self.catalog().kind(id);
+            let kind = self.catalog().kind(id);
             let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
             while let Some(group) = groups.pop() {
                 let rows: Vec<&Binding> = group.iter().map(|position| bindings[*position]).collect();
                 let answers =
                     self.check_call(id, &rows).and_then(|call| plugins.check(call)).and_then(|answers| {
-                        let is_valid: bool = answers.len() == rows.len()
+                        let is_valid = answers.len() == rows.len()
                             && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
                         if is_valid {
                             Ok(answers)
@@ -146,7 +145,7 @@ impl World {
                     (Ok(answers), _) => {
                         for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0)
                         {
-                            let mut evaluator: Evaluator<'_> = self.binding_evaluator(
+                            let mut evaluator = self.binding_evaluator(
                                 &bindings[*position].relation_state,
                                 &bindings[*position].fields,
                             );

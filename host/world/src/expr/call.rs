@@ -4,7 +4,7 @@ use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
-use crate::catalog::{Catalog, KindId, Name, Relation, Role};
+use crate::catalog::{KindId, Name, Role};
 use crate::{Dimension, ObjectId, Problem, Scalar, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
@@ -36,10 +36,9 @@ impl Checker<'_> {
         let Form::Name(name) = &callee.form else {
             return Err(Problem::new("only relations and functions can be called here"));
         };
-        let catalog: Result<&Catalog, Problem> = self.scope.catalog();
+        let catalog = self.scope.catalog();
         // Relations come first, so that a function added later cannot take a pack's name.
-        let relation: Result<KindId, Problem> =
-            catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
+        let relation = catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
         if let Ok(kind) = relation {
             return self.predicate(kind, arguments);
         }
@@ -53,15 +52,15 @@ impl Checker<'_> {
         }
         if name == "nearby" {
             require_count(name, arguments, 3)?;
-            let (class, known): (Class, Known) = self.class(&arguments[0], true)?;
-            let radius: Typed = self.check_as(&arguments[2], &ValueType::quantity(Dimension::LENGTH))?;
-            let node: Node = Node::Nearby(class, Box::new([self.place(&arguments[1])?.node, radius.node]));
+            let (class, known) = self.class(&arguments[0], true)?;
+            let radius = self.check_as(&arguments[2], &ValueType::quantity(Dimension::LENGTH))?;
+            let node = Node::Nearby(class, Box::new([self.place(&arguments[1])?.node, radius.node]));
             return Ok(Typed { node, value_type: ValueType::OBJECT.listed(true), known });
         }
         if name == "is" || name == "has" {
             require_count(name, arguments, 2)?;
-            let object: Node = self.check_as(&arguments[0], &ValueType::OBJECT)?.node;
-            let class: Class = self.class(&arguments[1], name == "is")?.0;
+            let object = self.check_as(&arguments[0], &ValueType::OBJECT)?.node;
+            let class = self.class(&arguments[1], name == "is")?.0;
             return Ok(Typed::new(Node::Test(Box::new(object), class), ValueType::FLAG));
         }
         let relations =
@@ -82,28 +81,28 @@ impl Checker<'_> {
     }
 
     fn predicate(&mut self, kind: KindId, arguments: &[Syntax]) -> Result<Typed, Problem> {
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         let roles: Vec<&str> = catalog.relation(kind).roles.iter().map(|role| role.name.as_str()).collect();
         if arguments.len() > roles.len() {
-            let name: &Name = &catalog.kind(kind).name;
+            let name = &catalog.kind(kind).name;
             return Err(Problem::new(format!("too many arguments for `{name}({})`", roles.join(", "))));
         }
-        let mut nodes: Vec<Option<Node>> = Vec::new();
+        let mut nodes = Vec::new();
         for argument in arguments {
-            let is_wildcard: bool = matches!(&argument.form, Form::Name(name) if name == "_");
+            let is_wildcard = matches!(&argument.form, Form::Name(name) if name == "_");
             nodes.push(if is_wildcard {
                 None
             } else {
                 Some(self.check_as(argument, &ValueType::OBJECT)?.node)
             });
         }
-        let relation: &Relation = catalog.relation(kind);
+        let relation = catalog.relation(kind);
         if let ([Some(Node::Constant(one)), Some(Node::Constant(other)), ..], [first, second, ..]) =
             (&nodes[..], &relation.roles[..])
             && !(self.can_fill(one, first) && self.can_fill(other, second))
             && (self.can_fill(other, first) && self.can_fill(one, second) && !relation.symmetric)
         {
-            let help: String = format!("write `{}({})`", catalog.kind(kind).name, roles[..2].join(", "));
+            let help = format!("write `{}({})`", catalog.kind(kind).name, roles[..2].join(", "));
             return Err(Problem::new("these are the wrong way round, so this can never be true").help(help));
         }
         Ok(Typed::new(Node::Predicate(kind, nodes), ValueType::FLAG))
@@ -118,7 +117,7 @@ impl Checker<'_> {
         let (Form::Name(name) | Form::Text(name)) = &syntax.form else {
             return Err(Problem::new("expected the name of a type or an interface").at(syntax.span.clone()));
         };
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         let types = || catalog.type_names().filter(|_| may_be_type);
         let found = catalog.resolve("type", self.scope.pack, name, types().map(|name| (name, name)));
         let interface = catalog.find_interface(self.scope.pack, name).ok();
@@ -141,7 +140,7 @@ impl Checker<'_> {
     }
 
     fn domain(&mut self, syntax: &Syntax) -> Result<(Domain, ValueType, Known), Problem> {
-        let is_class: bool =
+        let is_class =
             match &syntax.form {
                 Form::Name(name) => !self.scope.slots.iter().any(|slot| {
                     slot.name == *name && (slot.value_type.is_list || slot.known == Known::Dynamic)
@@ -152,13 +151,12 @@ impl Checker<'_> {
             let (class, known) = self.class(syntax, true)?;
             return Ok((Domain::Class(class), ValueType::OBJECT, known));
         }
-        let list: Typed = self.check(syntax)?;
+        let list = self.check(syntax)?;
         if list.is_dynamic() {
             return Ok((Domain::List(Box::new(list.node)), ValueType::OBJECT, Known::Dynamic));
         }
         if !list.value_type.is_list {
-            let message: String =
-                format!("expected a type, an interface or a list, found {}", list.value_type);
+            let message = format!("expected a type, an interface or a list, found {}", list.value_type);
             return Err(Problem::new(message).at(syntax.span.clone()));
         }
         Ok((Domain::List(Box::new(list.node)), list.value_type.listed(false), list.known))
@@ -176,8 +174,7 @@ impl Checker<'_> {
         self.scope.slots.push(Slot::new(variable, item_type.clone(), known));
         let condition = condition.map(|condition| self.check_as(condition, &ValueType::FLAG)).transpose();
         self.scope.slots.pop();
-        let node: Node =
-            Node::Quantified(quantifier, domain, condition?.map(|condition| Box::new(condition.node)));
+        let node = Node::Quantified(quantifier, domain, condition?.map(|condition| Box::new(condition.node)));
         Ok(match quantifier {
             Quantifier::Any | Quantifier::All => Typed::new(node, ValueType::FLAG),
             Quantifier::Count => Typed::new(node, ValueType::plain(Scalar::Integer)),
@@ -187,8 +184,8 @@ impl Checker<'_> {
     }
 
     fn function(&mut self, function: Function, arguments: &[Syntax]) -> Result<Typed, Problem> {
-        let mut is_dynamic: bool = false;
-        let (operands, value_type): (Vec<Typed>, ValueType) = match function {
+        let mut is_dynamic = false;
+        let (operands, value_type) = match function {
             Function::Time => (Vec::new(), ValueType::quantity(Dimension::TIME)),
             Function::Idle => (vec![self.check_as(&arguments[0], &ValueType::OBJECT)?], ValueType::FLAG),
             Function::Distance => (
@@ -203,14 +200,14 @@ impl Checker<'_> {
                 (vec![self.check_as(&arguments[0], &ValueType::NUMBER)?], ValueType::NUMBER)
             }
             Function::Sqrt => {
-                let operand: Typed = self.number(&arguments[0])?;
-                let root: Option<Dimension> = operand.value_type.unit.dimension.square_root();
-                let root: Dimension =
+                let operand = self.number(&arguments[0])?;
+                let root = operand.value_type.unit.dimension.square_root();
+                let root =
                     root.ok_or_else(|| Problem::new(format!("{} has no square root", operand.value_type)))?;
                 (vec![operand], ValueType::quantity(root))
             }
             Function::Abs | Function::Min | Function::Max | Function::Clamp => {
-                let mut operands: Vec<Typed> = match arguments {
+                let mut operands = match arguments {
                     [first, second, ..] => <[Typed; 2]>::from(self.same_type_operands(first, second)?).into(),
                     _ => vec![self.check(&arguments[0])?],
                 };
@@ -219,7 +216,7 @@ impl Checker<'_> {
                     .into_iter()
                     .map(|operand| operand.convert_if_dynamic(&ValueType::NUMBER))
                     .collect();
-                let value_type: ValueType = operands[0].value_type.clone();
+                let value_type = operands[0].value_type.clone();
                 if !value_type.is_numeric() {
                     return Err(Problem::new(format!("expected a number, found {value_type}")));
                 }
@@ -227,14 +224,14 @@ impl Checker<'_> {
                 (operands, value_type)
             }
         };
-        let node: Node = Node::Function(function, operands.into_iter().map(|operand| operand.node).collect());
+        let node = Node::Function(function, operands.into_iter().map(|operand| operand.node).collect());
         Ok(Typed { node, value_type, known: if is_dynamic { Known::Dynamic } else { Known::Nothing } })
     }
 
     /// Checks an argument that may be an object or a position.
     fn place(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let position: ValueType = ValueType::POSITION;
-        let typed: Typed = match syntax.form {
+        let position = ValueType::POSITION;
+        let typed = match syntax.form {
             Form::List(_) => self.check_as(syntax, &position)?,
             Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT)?,
             _ => self.check(syntax)?.convert_if_dynamic(&position),
@@ -251,6 +248,6 @@ fn require_count(name: &str, arguments: &[Syntax], count: usize) -> Result<(), P
     if arguments.len() == count {
         return Ok(());
     }
-    let plural: &str = if count == 1 { "" } else { "s" };
+    let plural = if count == 1 { "" } else { "s" };
     Err(Problem::new(format!("`{name}` takes {count} argument{plural}, not {}", arguments.len())))
 }

@@ -2,7 +2,7 @@
 
 use super::mixed;
 use super::node::Node;
-use super::scope::{Known, Scope, Slot};
+use super::scope::{Known, Scope};
 use super::syntax::{COMPARISONS, Form, Syntax};
 use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
@@ -75,13 +75,13 @@ impl<'a> Checker<'a> {
             Form::Nothing => constant(Value::Object(None), ValueType::OBJECT),
             Form::Name(name) => self.name(name),
             Form::List(items) => {
-                let first: Option<Typed> = items.first().map(|first| self.check(first)).transpose()?;
+                let first = items.first().map(|first| self.check(first)).transpose()?;
                 self.list(items, &first.map_or(ValueType::OBJECT, |first| first.value_type))
             }
             Form::Member(base, name) => self.member(base, name),
             Form::Call(callee, arguments) => self.call(callee, arguments),
             Form::Unary(operator, operand) => {
-                let operand: Typed = match *operator {
+                let operand = match *operator {
                     "!" => self.check_as(operand, &ValueType::FLAG)?,
                     "~" => self.check_as(operand, &ValueType::NUMBER)?,
                     _ => self.number(operand)?,
@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
             }
             Form::Binary(operator, left, right) => self.binary(operator, left, right),
             Form::Choice(test, then, otherwise) => {
-                let test: Node = self.check_as(test, &ValueType::FLAG)?.node;
+                let test = self.check_as(test, &ValueType::FLAG)?.node;
                 let (then, otherwise) = self.operands(then, otherwise, self.is_tree)?;
                 let may_differ = self.is_tree
                     && then.is_plain()
@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
                     true => (ValueType::NUMBER, Known::Dynamic),
                     false => (then.value_type, Known::Nothing),
                 };
-                let node: Node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
+                let node = Node::Choice(Box::new(test), Box::new(then.node), Box::new(otherwise.node));
                 Ok(Typed { node, value_type, known })
             }
             Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
@@ -116,8 +116,8 @@ impl<'a> Checker<'a> {
         if position < self.given_slots {
             self.last_slot = self.last_slot.max(position);
         }
-        let slot: &Slot = &self.scope.slots[position];
-        let node: Node = Node::Slot { position, hidden: slot.hidden };
+        let slot = &self.scope.slots[position];
+        let node = Node::Slot { position, hidden: slot.hidden };
         Ok(Typed { node, value_type: slot.value_type.clone(), known: slot.known })
     }
 
@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        let mut typed: Typed = self.check(syntax)?;
+        let mut typed = self.check(syntax)?;
         if self.is_tree && expected.agrees_with(&ValueType::NUMBER) {
             typed = typed.into_number();
         }
@@ -147,7 +147,7 @@ impl<'a> Checker<'a> {
         if item_type.is_list {
             return Err(Problem::new("a list cannot hold lists"));
         }
-        let nodes: Vec<Node> =
+        let nodes =
             items.iter().map(|item| Ok(self.check_as(item, item_type)?.node)).collect::<Result<_, _>>()?;
         Ok(Typed::new(Node::List(nodes), item_type.clone().listed(true)))
     }
@@ -156,18 +156,18 @@ impl<'a> Checker<'a> {
         if items.len() != 3 {
             return Err(Problem::new(format!("expected three numbers, found {}", items.len())));
         }
-        let number: ValueType = ValueType { scalar: Scalar::Number, ..expected.clone() };
-        let mut nodes: Vec<Node> = Vec::new();
+        let number = ValueType { scalar: Scalar::Number, ..expected.clone() };
+        let mut nodes = Vec::new();
         for item in items {
             // Positions are in metres, so they alone may go without a unit.
-            let is_metres: bool = number.unit.dimension == Dimension::LENGTH && is_bare_number(item);
+            let is_metres = number.unit.dimension == Dimension::LENGTH && is_bare_number(item);
             nodes.push(if is_metres { self.check(item)? } else { self.check_as(item, &number)? }.node);
         }
         Ok(Typed::new(Node::Vector(nodes), expected.clone()))
     }
 
     pub(super) fn number(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        let mut typed: Typed = self.check(syntax)?;
+        let mut typed = self.check(syntax)?;
         if self.is_tree {
             typed = typed.into_number();
         }
@@ -194,15 +194,15 @@ impl<'a> Checker<'a> {
     fn operands(&mut self, left: &Syntax, right: &Syntax, may_mix: bool) -> Result<(Typed, Typed), Problem> {
         let is_literal =
             |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
-        let is_swapped: bool = is_literal(left) && !is_literal(right);
+        let is_swapped = is_literal(left) && !is_literal(right);
         let (leading, following) = if is_swapped { (right, left) } else { (left, right) };
-        let leading: Typed = self.check(leading)?;
+        let leading = self.check(leading)?;
         let widened = |typed: &Typed| match typed.value_type.scalar {
             Scalar::Integer => ValueType { scalar: Scalar::Number, ..typed.value_type.clone() },
             _ => typed.value_type.clone(),
         };
         let may_mix = may_mix && leading.is_plain();
-        let (leading, following): (Typed, Typed) = match (may_mix || leading.is_dynamic())
+        let (leading, following) = match (may_mix || leading.is_dynamic())
             .then(|| self.check(following))
             .transpose()?
         {
@@ -216,7 +216,7 @@ impl<'a> Checker<'a> {
             Some(other) if is_bare_number(following) => (leading, Typed { known: Known::Dynamic, ..other }),
             Some(other) => (leading.convert_if_dynamic(&widened(&other)), other),
             None => {
-                let other: Typed = self.check_as(following, &widened(&leading))?;
+                let other = self.check_as(following, &widened(&leading))?;
                 (leading, other)
             }
         };
@@ -224,7 +224,7 @@ impl<'a> Checker<'a> {
     }
 
     fn binary(&mut self, operator: &'static str, left: &Syntax, right: &Syntax) -> Result<Typed, Problem> {
-        let (left, right, value_type): (Typed, Typed, ValueType) = match operator {
+        let (left, right, value_type) = match operator {
             "&&" | "||" => (
                 self.check_as(left, &ValueType::FLAG)?,
                 self.check_as(right, &ValueType::FLAG)?,
@@ -240,10 +240,10 @@ impl<'a> Checker<'a> {
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
                 if left.is_dynamic() || right.is_dynamic() {
-                    let node: Node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
+                    let node = Node::Binary(operator, Box::new(left.node), Box::new(right.node));
                     return Ok(Typed { node, value_type: ValueType::NUMBER, known: Known::Dynamic });
                 }
-                let unit: Unit = product_unit(operator, &left.value_type.unit, &right.value_type.unit);
+                let unit = product_unit(operator, &left.value_type.unit, &right.value_type.unit);
                 (left, right, ValueType { unit, ..ValueType::NUMBER })
             }
             _ => {
@@ -251,8 +251,8 @@ impl<'a> Checker<'a> {
                 if self.is_tree && left.is_plain() && right.is_plain() {
                     return mixed::binary(operator, left, right);
                 }
-                let operands: &ValueType = &left.value_type;
-                let is_allowed: bool = match operator {
+                let operands = &left.value_type;
+                let is_allowed = match operator {
                     "==" | "!=" => true,
                     "-" => operands.is_numeric(),
                     "&" | "|" | "^" => operands.is(Scalar::Flag) || operands.agrees_with(&ValueType::NUMBER),
@@ -261,7 +261,7 @@ impl<'a> Checker<'a> {
                 if !is_allowed {
                     return Err(Problem::new(format!("`{operator}` cannot be used on {operands}")));
                 }
-                let value_type: ValueType =
+                let value_type =
                     if COMPARISONS.contains(&operator) { ValueType::FLAG } else { operands.clone() };
                 (left, right, value_type)
             }
@@ -279,23 +279,23 @@ fn is_bare_number(syntax: &Syntax) -> bool {
 }
 
 fn fit(typed: Typed, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
-    let found: &ValueType = &typed.value_type;
+    let found = &typed.value_type;
     if found.agrees_with(expected) {
         return Ok(typed);
     }
     // An object is true when there is one, and a plain number when it is not zero.
     if expected.is(Scalar::Flag) && (found.is(Scalar::Object) || found.agrees_with(&ValueType::NUMBER)) {
-        let negated: Node = Node::Unary("!", Box::new(typed.node));
+        let negated = Node::Unary("!", Box::new(typed.node));
         return Ok(Typed::new(Node::Unary("!", Box::new(negated)), ValueType::FLAG));
     }
-    let example: Option<String> = (expected.is_numeric() && expected.unit.dimension != Dimension::NONE)
+    let example = (expected.is_numeric() && expected.unit.dimension != Dimension::NONE)
         .then(|| format!("write it like `{}`", expected.unit.example()));
     match syntax.form {
         Form::Number(number, _) if expected.is_numeric() && is_bare_number(syntax) => {
             if number == 0.0 {
                 return Ok(Typed::new(typed.node, expected.clone()));
             }
-            let help: String = format!("for example `{number} {}`", expected.unit.symbol());
+            let help = format!("for example `{number} {}`", expected.unit.symbol());
             Err(Problem::new(format!("this is {expected}, so it needs a unit")).help(help))
         }
         _ => Err(Problem::new(format!("expected {expected}, found {found}")).help(example)),

@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use super::check::{Checker, Typed};
+use super::check::Checker;
 use super::node::{Function, Node};
 use super::scope::Known;
 use super::syntax::Form;
 use super::{Expression, Scope, Syntax};
-use crate::catalog::{Catalog, Field, InterfaceId, KindId, Name, Topic};
+use crate::catalog::{Field, InterfaceId, KindId, Topic};
 use crate::{Problem, Value, ValueType};
 
 const FORMS: &str = "write `x.field = value`, `x.flag`, `x.command()`, `relation(x, y)` or `inside(x, y)`; \
@@ -51,7 +51,7 @@ pub(crate) enum Effect {
 
 impl Fact {
     pub fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        let syntax: Syntax = Syntax::parse(text)?;
+        let syntax = Syntax::parse(text)?;
         match &syntax.form {
             Form::Call(callee, arguments) => Self::of_call(callee, arguments, text, scope),
             _ => Err(Problem::new("expected a relation, such as `holds(ana, nail)`").at(syntax.span)),
@@ -64,19 +64,19 @@ impl Fact {
         text: &str,
         scope: &Scope<'_>,
     ) -> Result<Self, Problem> {
-        let catalog: &Catalog = scope.catalog()?;
-        let name: String = callee.path().unwrap_or_default();
-        let kind: KindId =
+        let catalog = scope.catalog()?;
+        let name = callee.path().unwrap_or_default();
+        let kind =
             catalog.find_startable(scope.pack, &name).map_err(|problem| problem.at(callee.span.clone()))?;
-        let parameters: Vec<Field> = catalog.parameters(Topic::Start { kind, is_child: false });
-        let roles: usize = catalog.relation(kind).roles.len();
+        let parameters = catalog.parameters(Topic::Start { kind, is_child: false });
+        let roles = catalog.relation(kind).roles.len();
         Ok(Self { kind, arguments: compile_arguments(arguments, &parameters, roles, text, scope)? })
     }
 }
 
 impl ImposedEffect {
     pub fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        let scope: Scope<'_> = Scope { may_set_any_field: true, ..scope.clone() };
+        let scope = Scope { may_set_any_field: true, ..scope.clone() };
         Ok(Self { effect: Arc::new(Effect::compile(text, &scope)?), text: text.trim().into() })
     }
 
@@ -87,7 +87,7 @@ impl ImposedEffect {
 
 impl Effect {
     pub(crate) fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        let syntax: Syntax = Syntax::parse(text)?;
+        let syntax = Syntax::parse(text)?;
         match &syntax.form {
             Form::Assignment(operator, target, value) => assignment(operator, target, value, text, scope),
             Form::Call(callee, arguments) => match &callee.form {
@@ -154,7 +154,7 @@ fn assignment(
     text: &str,
     scope: &Scope<'_>,
 ) -> Result<Effect, Problem> {
-    let combined: Syntax = Syntax::assigned(operator, target, value);
+    let combined = Syntax::assigned(operator, target, value);
     assigning(target, scope, |wanted| Expression::from_syntax(&combined, text, scope, Some(wanted)))
 }
 
@@ -163,7 +163,7 @@ fn assigning(
     scope: &Scope<'_>,
     value: impl FnOnce(&ValueType) -> Result<Expression, Problem>,
 ) -> Result<Effect, Problem> {
-    let typed: Typed = Checker::new(scope.clone()).check(target)?;
+    let typed = Checker::new(scope.clone()).check(target)?;
     let Node::Field(object, candidates) = typed.node else {
         return Err(Problem::new("only a field of an object can be assigned").at(target.span.clone()));
     };
@@ -173,12 +173,12 @@ fn assigning(
     if implementers.peek().is_none()
         || (!scope.may_set_any_field && implementers.all(|(_, kind)| kind.code.is_some()))
     {
-        let name: &Name = &catalog.interface(interface).name;
+        let name = &catalog.interface(interface).name;
         return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
             .help(format!("send it a command instead: `storm doc {name}` lists them"))
             .at(target.span.clone()));
     }
-    let value: Expression = value(&typed.value_type)?;
+    let value = value(&typed.value_type)?;
     Ok(Effect::Assign { object: object_expression(*object), interface, field, value })
 }
 
@@ -189,15 +189,14 @@ fn send(
     text: &str,
     scope: &Scope<'_>,
 ) -> Result<Effect, Problem> {
-    let typed: Typed = Checker::new(scope.clone()).check_as(object, &ValueType::OBJECT)?;
+    let typed = Checker::new(scope.clone()).check_as(object, &ValueType::OBJECT)?;
     let Known::Implements(interface) = typed.known else {
         return Err(Problem::new("commands can be sent only to roles").at(object.span.clone()));
     };
-    let catalog: &Catalog = scope.catalog()?;
-    let topic: Topic = Topic::Command(interface, catalog.find_command(interface, command)?);
-    let parameters: Vec<Field> = catalog.parameters(topic);
-    let arguments: Vec<(usize, Expression)> =
-        compile_arguments(arguments, &parameters, parameters.len(), text, scope)?;
+    let catalog = scope.catalog()?;
+    let topic = Topic::Command(interface, catalog.find_command(interface, command)?);
+    let parameters = catalog.parameters(topic);
+    let arguments = compile_arguments(arguments, &parameters, parameters.len(), text, scope)?;
     Ok(Effect::Send { object: object_expression(typed.node), topic, arguments })
 }
 
@@ -210,7 +209,7 @@ fn compile_arguments(
     scope: &Scope<'_>,
 ) -> Result<Vec<(usize, Expression)>, Problem> {
     let compile = |(position, argument): (usize, &Syntax)| {
-        let (position, value): (usize, &Syntax) = match argument.as_named() {
+        let (position, value) = match argument.as_named() {
             Some((name, value)) => (
                 Field::position(parameters, name).map_err(|problem| problem.at(argument.span.clone()))?,
                 value,

@@ -6,7 +6,7 @@ use glam::DVec3;
 use super::Expression;
 use super::loose::{are_close, common_type, format_value, truth_as_flag};
 use super::node::{Class, Domain, Function, Node, Quantifier};
-use crate::catalog::{InterfaceId, KindId};
+use crate::catalog::InterfaceId;
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
 use crate::{ObjectId, Value, ValueType, World};
 
@@ -54,8 +54,8 @@ pub(crate) struct Evaluator<'a> {
 impl World {
     /// Evaluates an expression that was compiled in `Scope::of_scenario`.
     pub fn evaluate(&self, expression: &Expression, audience: Audience) -> Result<Value, EvalError> {
-        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), Vec::new());
-        let value: Result<Value, EvalError> = evaluator.value(expression);
+        let mut evaluator = Evaluator::new(Some(self), Vec::new());
+        let value = evaluator.value(expression);
         if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn with_slots(world: &'a World, slots: impl Iterator<Item = Option<Value>>) -> Self {
-        let mut evaluator: Self = Self::new(Some(world), Vec::new());
+        let mut evaluator = Self::new(Some(world), Vec::new());
         for (position, slot) in slots.enumerate() {
             evaluator.unset_slots.extend(slot.is_none().then_some(position));
             evaluator.slots.push(slot.unwrap_or_default());
@@ -122,42 +122,42 @@ impl<'a> Evaluator<'a> {
             Node::Axis(vector, axis) => Value::Number(self.eval(vector)?.as_vector()[*axis]),
             Node::Field(object, candidates) => self.field(object, candidates)?,
             Node::Own(object, kind, column) => {
-                let world: &World = self.world()?;
-                let name: &str = &world.catalog().kind(*kind).fields[*column].name;
-                let object: ObjectId = self.object(object, name)?;
+                let world = self.world()?;
+                let name = &world.catalog().kind(*kind).fields[*column].name;
+                let object = self.object(object, name)?;
                 self.read_hidden |= world.is_hidden(object, *kind, *column);
                 world.state.cell(object, *kind, *column).cloned().ok_or_else(|| lacks(world, object, name))?
             }
             Node::Child(object, name) => {
-                let world: &World = self.world()?;
-                let object: ObjectId = self.object(object, name)?;
+                let world = self.world()?;
+                let object = self.object(object, name)?;
                 world.child(object, name).ok_or_else(|| lacks(world, object, name))?
             }
             Node::Predicate(kind, arguments) => {
-                let mut pattern: Vec<Option<Value>> = Vec::new();
+                let mut pattern = Vec::new();
                 for argument in arguments {
                     pattern.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
                 }
                 Value::Flag(!self.world()?.matching_relations(*kind, &pattern).is_empty())
             }
             Node::Test(object, class) => {
-                let world: &World = self.world()?;
+                let world = self.world()?;
                 Value::Flag(self.eval(object)?.as_object().is_some_and(|object| is_in(world, object, class)))
             }
             Node::Quantified(quantifier, domain, condition) => {
                 self.quantified(*quantifier, domain, condition.as_deref())?
             }
             Node::Function(function, arguments) => {
-                let arguments: Vec<Value> = self.all(arguments)?;
+                let arguments = self.all(arguments)?;
                 self.function(*function, &arguments)?
             }
             Node::Nearby(class, arguments) => {
-                let world: &World = self.world()?;
-                let arguments: Vec<Value> = self.all(&**arguments)?;
+                let world = self.world()?;
+                let arguments = self.all(&**arguments)?;
                 let is_wanted = |object: ObjectId| {
                     is_in(world, object, class) && arguments[0].as_object() != Some(object)
                 };
-                let radius: f64 = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
+                let radius = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
                 Value::list(
                     world
                         .nearby_with(self.position(&arguments[0])?, radius, class.traits(), is_wanted)
@@ -166,12 +166,12 @@ impl<'a> Evaluator<'a> {
                 )
             }
             Node::Convert(inner, wanted) => {
-                let value: Value = self.eval(inner)?;
+                let value = self.eval(inner)?;
                 self.convert(&value, wanted)?
             }
             Node::LooseBinary(operator, left, right) => {
-                let left: Value = self.eval(left)?;
-                let right: Value = self.eval(right)?;
+                let left = self.eval(left)?;
+                let right = self.eval(right)?;
                 self.loose_binary(operator, &left, &right)?
             }
             Node::Unary("!", operand) => Value::Flag(!self.eval(operand)?.is_true()),
@@ -184,19 +184,19 @@ impl<'a> Evaluator<'a> {
                 Value::Flag(self.eval(left)?.is_true() || self.eval(right)?.is_true())
             }
             Node::Binary(operator, left, right) => {
-                let left: Value = self.eval(left)?;
-                let right: Value = self.eval(right)?;
+                let left = self.eval(left)?;
+                let right = self.eval(right)?;
                 self.binary(operator, &left, &right)?
             }
             Node::Choice(test, then, otherwise) => {
-                let branch: &Node = if self.eval(test)?.is_true() { then } else { otherwise };
+                let branch = if self.eval(test)?.is_true() { then } else { otherwise };
                 self.eval(branch)?
             }
         })
     }
 
     fn convert(&self, value: &Value, wanted: &ValueType) -> Result<Value, EvalError> {
-        let world: &World = self.world()?;
+        let world = self.world()?;
         world
             .convert(value, wanted)
             .ok_or_else(|| EvalError::Mistyped(world.format_value(value), wanted.to_string()))
@@ -211,12 +211,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn field(&mut self, object: &Node, candidates: &[(InterfaceId, usize)]) -> Result<Value, EvalError> {
-        let world: &World = self.world()?;
-        let name: &str = &world.catalog().interface(candidates[0].0).fields[candidates[0].1].name;
-        let object: ObjectId = self.object(object, name)?;
+        let world = self.world()?;
+        let name = &world.catalog().interface(candidates[0].0).fields[candidates[0].1].name;
+        let object = self.object(object, name)?;
         for (interface, position) in candidates {
             if let Some(value) = world.read(object, *interface, *position) {
-                let stored: Option<(KindId, usize)> = world.locate(object, *interface, *position);
+                let stored = world.locate(object, *interface, *position);
                 self.read_hidden |=
                     stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
                 return Ok(value);
@@ -229,8 +229,8 @@ impl<'a> Evaluator<'a> {
         Ok(match domain {
             Domain::List(list) => self.eval(list)?.items().to_vec(),
             Domain::Class(class) => {
-                let world: &World = self.world()?;
-                let spent: u32 = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
+                let world = self.world()?;
+                let spent = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
                 self.steps_left = self.steps_left.saturating_sub(spent);
                 world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect()
             }
@@ -248,12 +248,11 @@ impl<'a> Evaluator<'a> {
         domain: &Domain,
         condition: Option<&Node>,
     ) -> Result<Value, EvalError> {
-        let items: Vec<Value> = self.domain(domain)?;
+        let items = self.domain(domain)?;
         let mut count: u32 = 0;
         for item in items {
             self.slots.push(item.clone());
-            let holds: Result<bool, EvalError> =
-                condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
+            let holds = condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
             self.slots.pop();
             match (quantifier, holds?) {
                 (Quantifier::Any, true) => return Ok(Value::Flag(true)),
@@ -283,15 +282,15 @@ impl<'a> Evaluator<'a> {
             Function::Exp => libm::exp(number(0)),
             Function::Distance => self.position(&arguments[0])?.distance(self.position(&arguments[1])?),
             Function::Inside => {
-                let world: &World = self.world()?;
-                let spot: glam::DVec3 = self.position(&arguments[0])?;
+                let world = self.world()?;
+                let spot = self.position(&arguments[0])?;
                 return Ok(Value::Flag(
                     arguments[1].as_object().is_some_and(|area| world.covers(area, spot)),
                 ));
             }
             Function::Time => self.world()?.seconds(),
             Function::Idle => {
-                let world: &World = self.world()?;
+                let world = self.world()?;
                 return Ok(Value::Flag(
                     arguments[0].as_object().is_none_or(|actor| world.active_requests(actor).is_empty()),
                 ));
@@ -330,12 +329,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn binary(&self, operator: &str, left: &Value, right: &Value) -> Result<Value, EvalError> {
-        let one: f64 = left.as_number();
-        let other: f64 = right.as_number();
+        let one = left.as_number();
+        let other = right.as_number();
         let bits = |bits: i64| {
             if matches!(left, Value::Flag(_)) { Value::Flag(bits != 0) } else { Value::Number(bits as f64) }
         };
-        let order: Option<Ordering> = compare(left, right);
+        let order = compare(left, right);
         Ok(match operator {
             "==" => Value::Flag(order == Some(Ordering::Equal)),
             "!=" => Value::Flag(order != Some(Ordering::Equal)),
@@ -351,7 +350,7 @@ impl<'a> Evaluator<'a> {
             "*" => finite(one * other)?,
             "/" => finite(one / other)?,
             _ => {
-                let text: String = format_value(left, self.world) + &format_value(right, self.world);
+                let text = format_value(left, self.world) + &format_value(right, self.world);
                 if text.len() > TEXT_BYTES { return Err(EvalError::TooLarge) } else { Value::text(text) }
             }
         })

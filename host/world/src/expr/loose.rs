@@ -8,8 +8,8 @@ use crate::{ObjectId, Scalar, Value, ValueType, World, format_number};
 
 /// The items of `a;b;c`, or of `[a, b, c]`.
 pub fn list_items(text: &str) -> impl Iterator<Item = &str> {
-    let inner: Option<&str> = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let separator: char = if inner.is_some() { ',' } else { ';' };
+    let inner = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let separator = if inner.is_some() { ',' } else { ';' };
     inner.unwrap_or(text).split(separator).map(str::trim).filter(|item| !item.is_empty())
 }
 
@@ -61,8 +61,8 @@ impl World {
             return Some(value.clone());
         }
         if wanted.is_list {
-            let each: ValueType = wanted.clone().listed(false);
-            let items: Vec<Value> = match value {
+            let each = wanted.clone().listed(false);
+            let items = match value {
                 Value::Text(text) => list_items(text).map(Value::text).collect(),
                 other => other.items().to_vec(),
             };
@@ -72,7 +72,7 @@ impl World {
                 .collect::<Option<Vec<Value>>>()
                 .map(Value::list);
         }
-        let converted: Value = match (wanted.scalar, value) {
+        let converted = match (wanted.scalar, value) {
             (Scalar::Flag, Value::Text(text)) => Value::Flag(flag_in(text).unwrap_or(!text.is_empty())),
             (Scalar::Flag, other) => Value::Flag(other.is_true()),
             (Scalar::Text, Value::Number(number)) => Value::text(numeral(*number)),

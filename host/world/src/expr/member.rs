@@ -12,8 +12,8 @@ type Candidate = (InterfaceId, usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn member(&mut self, base: &Syntax, name: &str) -> Result<Typed, Problem> {
-        let mut root: &Syntax = base;
-        let mut path: Vec<(&str, Option<&Syntax>)> = vec![(name, None)];
+        let mut root = base;
+        let mut path = vec![(name, None)];
         while let Form::Member(inner, segment) = &root.form {
             path.push((segment, Some(root)));
             root = inner;
@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
             Some(syntax) => problem.at(syntax.span.clone()),
             None => problem,
         };
-        let mut object: Typed = self.subject(root)?;
+        let mut object = self.subject(root)?;
         while let Some((segment, syntax)) = path.pop() {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
@@ -64,7 +64,7 @@ impl<'a> Checker<'a> {
     /// The interfaces that the object is known to have. For an unknown object, all the interfaces that the
     /// pack can see.
     fn interfaces(&self, known: Known) -> Result<Vec<InterfaceId>, Problem> {
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         Ok(match self.spec(known) {
             Some(spec) => spec.archetype.interfaces().chain([InterfaceId::OBJECT]).collect(),
             None => {
@@ -80,16 +80,16 @@ impl<'a> Checker<'a> {
         if !object.value_type.is(Scalar::Object) || self.part(object.known, qualifier).is_some() {
             return Ok(None);
         }
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         let mut named: Vec<InterfaceId> =
             catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
         if let Ok(capacity) = catalog.find_capacity(self.scope.pack, qualifier) {
             named.extend(catalog.kind(capacity).interfaces());
         }
-        let present: Vec<InterfaceId> = self.interfaces(object.known)?;
+        let present = self.interfaces(object.known)?;
         named.retain(|interface| present.contains(interface));
-        let found: Option<Candidate> = candidates(catalog, &named, name).into_iter().next();
-        let is_member: bool = !candidates(catalog, &present, qualifier).is_empty()
+        let found = candidates(catalog, &named, name).into_iter().next();
+        let is_member = !candidates(catalog, &present, qualifier).is_empty()
             || self.role(object.known, qualifier).is_some()
             || self.may_have_part(object, qualifier);
         if found.is_none() && !named.is_empty() && !is_member {
@@ -107,7 +107,7 @@ impl<'a> Checker<'a> {
         qualifier: &str,
         name: &str,
     ) -> Result<Typed, Problem> {
-        let direct: Typed = self.field(object.clone(), vec![candidate])?;
+        let direct = self.field(object.clone(), vec![candidate])?;
         let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
         let has_interface = match object.known {
             Known::Implements(interface) => interface == candidate.0,
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
             Ok(linked)
                 if self.spec(object.known).is_none() && linked.value_type.agrees_with(&direct.value_type) =>
             {
-                let test: Node = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
+                let test = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
                 Typed::new(
                     Node::Choice(test.into(), direct.node.into(), linked.node.into()),
                     direct.value_type,
@@ -170,19 +170,18 @@ impl<'a> Checker<'a> {
     }
 
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
-        let wanted: ValueType =
-            if ["x", "y", "z"].contains(&name) { ValueType::POSITION } else { ValueType::OBJECT };
-        let object: Typed = object.convert_if_dynamic(&wanted);
+        let wanted = if ["x", "y", "z"].contains(&name) { ValueType::POSITION } else { ValueType::OBJECT };
+        let object = object.convert_if_dynamic(&wanted);
         if let (true, Some(axis)) =
             (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name))
         {
-            let value_type: ValueType = ValueType { scalar: Scalar::Number, ..object.value_type };
+            let value_type = ValueType { scalar: Scalar::Number, ..object.value_type };
             return Ok(Typed::new(Node::Axis(Box::new(object.node), axis), value_type));
         }
         if !object.value_type.is(Scalar::Object) {
             return Err(Problem::new(format!("this is {}, so it has no `{name}`", object.value_type)));
         }
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         let part = self.part(object.known, name).map(|known| (ValueType::OBJECT, known));
         if let Some((value_type, known)) = part.or_else(|| self.role(object.known, name)) {
             return Ok(Typed {
@@ -194,7 +193,7 @@ impl<'a> Checker<'a> {
         if let Known::Own(kind) = object.known
             && let Ok(column) = Field::position(&catalog.kind(kind).fields, name)
         {
-            let value_type: ValueType = catalog.kind(kind).fields[column].value_type.clone();
+            let value_type = catalog.kind(kind).fields[column].value_type.clone();
             return Ok(Typed::new(Node::Own(Box::new(object.node), kind, column), value_type));
         }
         if let Known::Implements(interface) = object.known
@@ -202,8 +201,8 @@ impl<'a> Checker<'a> {
         {
             return self.field(object, vec![(interface, position)]);
         }
-        let interfaces: Vec<InterfaceId> = self.interfaces(object.known)?;
-        let found: Vec<Candidate> = candidates(catalog, &interfaces, name);
+        let interfaces = self.interfaces(object.known)?;
+        let found = candidates(catalog, &interfaces, name);
         let is_own_part = matches!(object.known, Known::Own(kind) if catalog.type_has_part(kind, name));
         if is_own_part || (found.is_empty() && self.may_have_part(&object, name)) {
             return Ok(child(object, name));
@@ -211,14 +210,14 @@ impl<'a> Checker<'a> {
         if found.is_empty() {
             return Err(self.missing(object.known, &interfaces, name));
         }
-        let found: Vec<Candidate> = self.disambiguate(object.known, found, name)?;
+        let found = self.disambiguate(object.known, found, name)?;
         self.field(object, found)
     }
 
     /// A pack's own field wins over an imported one, and an older field over a newer, so that
     /// nothing added later makes a short name ambiguous.
     fn disambiguate(&self, known: Known, all: Vec<Candidate>, name: &str) -> Result<Vec<Candidate>, Problem> {
-        let catalog: &Catalog = self.scope.catalog()?;
+        let catalog = self.scope.catalog()?;
         let field = |candidate: &Candidate| &catalog.interface(candidate.0).fields[candidate.1];
         let beats = |one: &Candidate, other: &Candidate| {
             let (pack, other_pack) =
@@ -227,7 +226,7 @@ impl<'a> Checker<'a> {
         };
         let (mut best, beaten): (Vec<Candidate>, Vec<Candidate>) =
             all.iter().partition(|candidate| !all.iter().any(|other| beats(other, candidate)));
-        let first: Candidate = best[0];
+        let first = best[0];
         let agrees = |other: &Candidate| field(&first).value_type.agrees_with(&field(other).value_type);
         let is_same = |other: &Candidate| match self.spec(known) {
             Some(spec) => spec.archetype.provider(first.0) == spec.archetype.provider(other.0),
@@ -243,9 +242,8 @@ impl<'a> Checker<'a> {
     }
 
     fn field(&self, object: Typed, candidates: Vec<Candidate>) -> Result<Typed, Problem> {
-        let (interface, position): Candidate = candidates[0];
-        let value_type: ValueType =
-            self.scope.catalog()?.interface(interface).fields[position].value_type.clone();
+        let (interface, position) = candidates[0];
+        let value_type = self.scope.catalog()?.interface(interface).fields[position].value_type.clone();
         Ok(Typed::new(Node::Field(Box::new(object.node), candidates), value_type))
     }
 

@@ -75,7 +75,7 @@ impl Expression {
         source: &str,
         expected: Option<&ValueType>,
     ) -> Result<Self, Problem> {
-        let typed: check::Typed = match expected {
+        let typed = match expected {
             Some(expected) => checker.check_as(syntax, expected)?,
             None => checker.check(syntax)?,
         };
@@ -91,8 +91,8 @@ impl Expression {
 
     /// A condition that can say which values made it false.
     pub fn explainable(syntax: &Syntax, source: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
-        let mut expression: Self = Self::from_syntax(syntax, source, scope, Some(&ValueType::FLAG))?;
-        let mut operands: Vec<&Syntax> = Vec::new();
+        let mut expression = Self::from_syntax(syntax, source, scope, Some(&ValueType::FLAG))?;
+        let mut operands = Vec::new();
         check::collect_operands(syntax, &mut operands);
         for operand in operands.into_iter().filter(|operand| operand.span != syntax.span) {
             if let Ok(witness) = Self::from_syntax(operand, source, scope, None)
@@ -129,8 +129,8 @@ impl Expression {
 
 /// The value of an expression that names nothing, such as `40 Nm`.
 pub fn constant(syntax: &Syntax, expected: Option<&ValueType>) -> Result<(Value, ValueType), Problem> {
-    let expression: Expression = Expression::from_syntax(syntax, "", &Scope::empty(), expected)?;
-    let value: Result<Value, EvalError> = Evaluator::new(None, Vec::new()).value(&expression);
-    let value: Value = value.map_err(|error| Problem::new(error.to_string()).at(syntax.span.clone()))?;
+    let expression = Expression::from_syntax(syntax, "", &Scope::empty(), expected)?;
+    let value = Evaluator::new(None, Vec::new()).value(&expression);
+    let value = value.map_err(|error| Problem::new(error.to_string()).at(syntax.span.clone()))?;
     Ok((value, expression.value_type))
 }

@@ -5,7 +5,7 @@ use super::Evaluator;
 use super::node::{Function, Node};
 use crate::catalog::Intrinsic;
 use crate::means::{Aspect, Read};
-use crate::{ObjectId, Value, World};
+use crate::{ObjectId, Value};
 
 impl Node {
     fn children(&self) -> Vec<&Self> {
@@ -45,7 +45,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn reads(&mut self, node: &Node) -> Vec<Read> {
-        let mut reads: Vec<Read> = Vec::new();
+        let mut reads = Vec::new();
         self.walk(node, &mut |this, node| {
             reads.extend(this.direct_reads(node));
             true
@@ -99,18 +99,18 @@ impl Evaluator<'_> {
     pub(super) fn comparands(&mut self, root: &Node, changing: &[Read]) -> (Vec<Value>, Vec<Value>) {
         let depends =
             |this: &mut Self, node: &Node| this.reads(node).iter().any(|read| changing.contains(read));
-        let mut values: Vec<Value> = Vec::new();
-        let mut present: Vec<Value> = Vec::new();
+        let mut values = Vec::new();
+        let mut present = Vec::new();
         self.walk(root, &mut |this, node| {
-            let is_logic: bool =
+            let is_logic =
                 matches!(node, Node::Binary("&&" | "||", ..) | Node::Unary("!", _) | Node::Quantified(..));
             if is_logic || !depends(this, node) {
                 return is_logic;
             }
             this.walk(node, &mut |this, piece| {
-                let is_open: bool = depends(this, piece);
-                let is_leaf: bool = matches!(piece, Node::Field(..) | Node::Own(..));
-                let value: Option<Value> = this.node_value(piece).ok().filter(|_| !this.read_hidden);
+                let is_open = depends(this, piece);
+                let is_leaf = matches!(piece, Node::Field(..) | Node::Own(..));
+                let value = this.node_value(piece).ok().filter(|_| !this.read_hidden);
                 // A field's current value is needed too, for a parameter that is added to the field.
                 if is_open {
                     present.extend(value.filter(|_| is_leaf))

@@ -1,5 +1,5 @@
 //! Scopes, which map the names in an expression to slots and objects.
-use crate::catalog::{Catalog, InterfaceId, Kind, KindId, PackId};
+use crate::catalog::{Catalog, InterfaceId, KindId, PackId};
 use crate::{Content, Expression, ObjectId, ObjectSpec, PhraseNamespace, Problem, ValueType};
 
 /// The names that an expression can use.
@@ -80,10 +80,10 @@ impl<'a> Scope<'a> {
         verb_kind: KindId,
         sees_roles: bool,
     ) -> Self {
-        let kind: &Kind = catalog.kind(verb_kind);
+        let kind = catalog.kind(verb_kind);
         let roles = kind.relation.roles.iter().enumerate().map(|(position, role)| {
-            let is_actor: bool = kind.relation.actor_role() == Some(position);
-            let name: &str = if sees_roles {
+            let is_actor = kind.relation.actor_role() == Some(position);
+            let name = if sees_roles {
                 &role.name
             } else if is_actor {
                 "actor"
@@ -93,10 +93,10 @@ impl<'a> Scope<'a> {
             Slot::new(name, ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs))
         });
         let fields = kind.fields.iter().map(|field| {
-            let name: &str = if sees_roles { &field.name } else { "" };
+            let name = if sees_roles { &field.name } else { "" };
             Slot { hidden: field.hidden, ..Slot::new(name, field.value_type.clone(), Known::Nothing) }
         });
-        let self_slot: Slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
+        let self_slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
         Self {
             catalog: Some(catalog),
             pack: catalog.kind(capacity).name.pack,
@@ -174,7 +174,7 @@ impl<'a> Scope<'a> {
             let siblings =
                 owners().flat_map(|owner| content.parts(owner)).filter_map(|part| content.spec(*part));
             let slots = self.slots.iter().map(|slot| slot.name.as_str());
-            let is_part: bool = name.contains('.');
+            let is_part = name.contains('.');
             let objects = content.objects.iter().filter(|spec| is_part || spec.owner.is_none());
             let known = siblings
                 .map(|spec| spec.short_name())
@@ -183,12 +183,12 @@ impl<'a> Scope<'a> {
             let is_cut_short = |spec: &&ObjectSpec| {
                 spec.name.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '-']))
             };
-            let quoting: Option<String> = content
+            let quoting = content
                 .objects
                 .iter()
                 .find(is_cut_short)
                 .map(|spec| format!("put the whole name in quotes: \"{}\"", spec.name));
-            let problem: Problem = Problem::unknown("object", name, known);
+            let problem = Problem::unknown("object", name, known);
             Problem { help: quoting.or(problem.help), ..problem }
         })
     }

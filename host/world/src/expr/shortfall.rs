@@ -31,8 +31,8 @@ impl Closure<'_> {
     }
 
     pub fn value(&self, world: &World, audience: Audience) -> Result<Value, EvalError> {
-        let mut evaluator: Evaluator<'_> = self.evaluator(world);
-        let value: Result<Value, EvalError> = evaluator.value(self.expression);
+        let mut evaluator = self.evaluator(world);
+        let value = evaluator.value(self.expression);
         if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
     }
 
@@ -69,9 +69,9 @@ impl Atom {
     }
 
     pub(crate) fn objects(&self, world: &World) -> Vec<ObjectId> {
-        let mut objects: Vec<ObjectId> = Vec::new();
+        let mut objects = Vec::new();
         self.evaluator(world).walk(&self.node, &mut |this, node| {
-            let object: Option<ObjectId> = this.node_value(node).ok().and_then(|value| value.as_object());
+            let object = this.node_value(node).ok().and_then(|value| value.as_object());
             objects.extend(object.filter(|object| !objects.contains(object)));
             object.is_none()
         });
@@ -84,8 +84,7 @@ impl Atom {
     /// The values that the atom compares the `changing` fields with, then the differences between those
     /// values and the fields' current values.
     pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
-        let (named, present): (Vec<Value>, Vec<Value>) =
-            self.evaluator(world).comparands(&self.node, changing);
+        let (named, present) = self.evaluator(world).comparands(&self.node, changing);
         let is_number = |value: &&Value| matches!(value, Value::Number(_));
         let steps = named.iter().filter(is_number).flat_map(|bound| {
             present
@@ -97,7 +96,7 @@ impl Atom {
     }
 
     pub(crate) fn gap(&self, world: &World) -> f64 {
-        let mut evaluator: Evaluator<'_> = self.evaluator(world);
+        let mut evaluator = self.evaluator(world);
         if evaluator.evaluates_to(&self.node, self.is_wanted) {
             return 0.0;
         }
@@ -130,8 +129,7 @@ impl Evaluator<'_> {
                 self.node_shortfall(inner, !is_wanted)
             }
             Node::Binary(operator @ ("&&" | "||"), left, right) => {
-                let parts: Vec<Shortfall> =
-                    vec![self.node_shortfall(left, is_wanted), self.node_shortfall(right, is_wanted)];
+                let parts = vec![self.node_shortfall(left, is_wanted), self.node_shortfall(right, is_wanted)];
                 joined((*operator == "&&") == is_wanted, parts)
             }
             Node::Choice(test, then, otherwise) => Shortfall::any([
@@ -147,8 +145,7 @@ impl Evaluator<'_> {
             {
                 let [count, bound] =
                     [left, right].map(|side| self.node_value(side).map_or(0.0, |value| value.as_number()));
-                let must_rise: bool =
-                    count < bound || (count == bound && operator.starts_with('>') == is_wanted);
+                let must_rise = count < bound || (count == bound && operator.starts_with('>') == is_wanted);
                 Shortfall::Any(
                     self.item_shortfalls(left, must_rise)
                         .into_iter()
@@ -174,8 +171,7 @@ impl Evaluator<'_> {
                 }
             }
             Node::Function(Function::Idle, actor) if is_wanted => {
-                let actor: Option<ObjectId> =
-                    self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
+                let actor = self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
                 Shortfall::all(
                     actor
                         .into_iter()
@@ -195,10 +191,10 @@ impl Evaluator<'_> {
         let Node::Quantified(_, domain, Some(condition)) = quantified else {
             return vec![Shortfall::IMPOSSIBLE];
         };
-        let items: Vec<Value> = self.items(domain).unwrap_or_default();
+        let items = self.items(domain).unwrap_or_default();
         let item_shortfall = |item: Value| {
             self.slots.push(item);
-            let shortfall: Shortfall = self.node_shortfall(condition, is_wanted);
+            let shortfall = self.node_shortfall(condition, is_wanted);
             self.slots.pop();
             shortfall
         };
@@ -210,8 +206,8 @@ impl Evaluator<'_> {
         if self.node_value(node).is_ok() && self.read_hidden {
             return Shortfall::IMPOSSIBLE.because(|| Phrase::engine("hidden_field", []));
         }
-        let given: usize = self.slots.len();
-        let mut key: String = format!("{is_wanted}{node:?}");
+        let given = self.slots.len();
+        let mut key = format!("{is_wanted}{node:?}");
         self.walk(node, &mut |this, piece| {
             if let Node::Slot { position, .. } = piece
                 && *position < given
@@ -220,7 +216,7 @@ impl Evaluator<'_> {
             }
             true
         });
-        let atom: Atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key };
+        let atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key };
         Shortfall::Need(Need::Truth(Arc::new(atom)))
     }
 }

@@ -50,7 +50,7 @@ impl Syntax {
 
     /// The units that appear in a text, up to its first invalid token.
     pub fn units_in(text: &str) -> Vec<Unit> {
-        let mut units: Vec<Unit> = Vec::new();
+        let mut units = Vec::new();
         let mut position: usize = 0;
         while let Some((token, span)) =
             next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
@@ -66,7 +66,7 @@ impl Syntax {
     /// Parses the longest prefix of `text` that is an expression, and returns where it ends.
     pub fn parse_start(text: &str) -> Result<(Self, usize), Problem> {
         let mut parser = Parser::new(text, false)?;
-        let syntax: Self = parser.expression()?;
+        let syntax = parser.expression()?;
         Ok((syntax, parser.consumed))
     }
 
@@ -74,7 +74,7 @@ impl Syntax {
     /// assigns. Any other missing `;` is an error, since it is more likely a missing operator.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, Problem> {
         let mut parser = Parser::new(text, true)?;
-        let mut statements: Vec<Self> = Vec::new();
+        let mut statements = Vec::new();
         let mut is_separated = true;
         while parser.token != Token::End {
             if parser.take(&[";"])?.is_some() {
@@ -103,8 +103,7 @@ impl Syntax {
     }
 
     pub(super) fn assigned(operator: &str, target: &Self, value: &Self) -> Self {
-        let symbol: Option<&str> =
-            ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol));
+        let symbol = ["+", "-", "*", "/"].into_iter().find(|symbol| operator.starts_with(symbol));
         let combined = |symbol| Form::Binary(symbol, Box::new(target.clone()), Box::new(value.clone()));
         Self { form: symbol.map_or_else(|| value.form.clone(), combined), span: value.span.clone() }
     }
@@ -127,7 +126,7 @@ impl Syntax {
                 arguments.iter().enumerate().filter(is_value).map(|(_, argument)| argument).collect()
             }
             Form::Each(variable, domain, condition) => {
-                let is_shadowed: bool = !names.contains(&variable.as_str());
+                let is_shadowed = !names.contains(&variable.as_str());
                 condition.gather_names(is_class, names);
                 names.retain(|name| !is_shadowed || name != variable);
                 domain.path().is_none_or(|name| !is_class(&name)).then_some(&**domain).into_iter().collect()
@@ -240,16 +239,16 @@ impl<'a> Parser<'a> {
         if self.depth > EXPRESSION_DEPTH {
             return Err(self.problem(format!("an expression can nest {EXPRESSION_DEPTH} deep at most")));
         }
-        let syntax: Syntax = parse(self)?;
+        let syntax = parse(self)?;
         self.depth -= 1;
         Ok(Box::new(syntax))
     }
 
     fn expression(&mut self) -> Result<Syntax, Problem> {
-        let first: Syntax = self.binary(0)?;
-        let start: usize = first.span.start;
-        let form: Form = if self.take(&["?"])?.is_some() {
-            let then: Box<Syntax> = self.nested(Self::expression)?;
+        let first = self.binary(0)?;
+        let start = first.span.start;
+        let form = if self.take(&["?"])?.is_some() {
+            let then = self.nested(Self::expression)?;
             self.require(":")?;
             Form::Choice(Box::new(first), then, self.nested(Self::expression)?)
         } else if let Some(operator) = self.take(&ASSIGNMENTS)? {
@@ -264,18 +263,17 @@ impl<'a> Parser<'a> {
         let Some(operators) = PRECEDENCE.get(level) else {
             return self.unary();
         };
-        let mut left: Syntax = self.binary(level + 1)?;
-        let start: usize = left.span.start;
-        let mut last_compared: Option<Syntax> = None;
+        let mut left = self.binary(level + 1)?;
+        let start = left.span.start;
+        let mut last_compared = None;
         while let Some(operator) = self.take(operators)? {
-            let right: Syntax = self.binary(level + 1)?;
-            let compared: Option<Syntax> = COMPARISONS.contains(&operator).then(|| right.clone());
+            let right = self.binary(level + 1)?;
+            let compared = COMPARISONS.contains(&operator).then(|| right.clone());
             // `a < b < c` means `a < b && b < c`.
-            let form: Form = match std::mem::replace(&mut last_compared, compared) {
+            let form = match std::mem::replace(&mut last_compared, compared) {
                 Some(middle) => {
                     self.count += middle.span.len();
-                    let link: Syntax =
-                        self.finish(start, Form::Binary(operator, Box::new(middle), Box::new(right)));
+                    let link = self.finish(start, Form::Binary(operator, Box::new(middle), Box::new(right)));
                     Form::Binary("&&", Box::new(left), Box::new(link))
                 }
                 None => Form::Binary(operator, Box::new(left), Box::new(right)),
@@ -286,16 +284,15 @@ impl<'a> Parser<'a> {
     }
 
     fn unary(&mut self) -> Result<Syntax, Problem> {
-        let start: usize = self.span.start;
+        let start = self.span.start;
         let Some(operator) = self.take(&["-", "+", "!", "~"])? else {
             return self.postfix();
         };
-        let operand: Box<Syntax> = self.nested(Self::unary)?;
-        let form: Form = match (operator, &operand.form) {
+        let operand = self.nested(Self::unary)?;
+        let form = match (operator, &operand.form) {
             // The sign belongs to the number as written: -40 °F is not the negative of 40 °F.
             ("-", Form::Number(si, unit)) => {
-                let negated: f64 =
-                    if unit.to_si(0.0) == 0.0 { -si } else { unit.to_si(-unit.value_in_unit(*si)) };
+                let negated = if unit.to_si(0.0) == 0.0 { -si } else { unit.to_si(-unit.value_in_unit(*si)) };
                 Form::Number(negated + 0.0, unit.clone())
             }
             ("+", _) => operand.form,
@@ -305,10 +302,10 @@ impl<'a> Parser<'a> {
     }
 
     fn postfix(&mut self) -> Result<Syntax, Problem> {
-        let mut syntax: Syntax = self.primary()?;
-        let start: usize = syntax.span.start;
+        let mut syntax = self.primary()?;
+        let start = syntax.span.start;
         while let Some(symbol) = self.take(if self.starts_line() { &["."] } else { &[".", "("] })? {
-            let form: Form = match (symbol, self.token.clone()) {
+            let form = match (symbol, self.token.clone()) {
                 ("(", _) => Form::Call(Box::new(syntax), self.items(")")?),
                 (_, Token::Name(name) | Token::QuotedName(name) | Token::Text(name)) => {
                     self.advance()?;
@@ -322,13 +319,13 @@ impl<'a> Parser<'a> {
     }
 
     fn primary(&mut self) -> Result<Syntax, Problem> {
-        let start: usize = self.span.start;
+        let start = self.span.start;
         if matches!(self.token, Token::End | Token::Symbol(_))
             && !matches!(self.token, Token::Symbol("(" | "["))
         {
             return Err(self.expected("a value"));
         }
-        let form: Form = match self.advance()? {
+        let form = match self.advance()? {
             Token::Number(number, unit) => Form::Number(number, unit),
             Token::Text(text) => Form::Text(text),
             Token::Name(name) if name == "true" || name == "false" => Form::Flag(name == "true"),
@@ -336,7 +333,7 @@ impl<'a> Parser<'a> {
             Token::Name(name) | Token::QuotedName(name) => Form::Name(name),
             Token::Symbol("[") => Form::List(self.items("]")?),
             Token::Symbol(_) | Token::End => {
-                let inner: Box<Syntax> = self.nested(Self::expression)?;
+                let inner = self.nested(Self::expression)?;
                 self.require(")")?;
                 inner.form
             }
@@ -345,7 +342,7 @@ impl<'a> Parser<'a> {
     }
 
     fn items(&mut self, closing: &str) -> Result<Vec<Syntax>, Problem> {
-        let mut items: Vec<Syntax> = Vec::new();
+        let mut items = Vec::new();
         while self.take(&[closing])?.is_none() {
             items.push(*self.nested(Self::item)?);
             if self.take(&[","])?.is_none() {
@@ -357,7 +354,7 @@ impl<'a> Parser<'a> {
     }
 
     fn item(&mut self) -> Result<Syntax, Problem> {
-        let first: Syntax = self.expression()?;
+        let first = self.expression()?;
         let (Form::Name(variable), Token::Name(word)) = (&first.form, &self.token) else {
             return Ok(first);
         };
@@ -365,9 +362,9 @@ impl<'a> Parser<'a> {
             return Ok(first);
         }
         self.advance()?;
-        let domain: Syntax = self.binary(0)?;
+        let domain = self.binary(0)?;
         self.take(&[":", ","])?.ok_or_else(|| self.expected("`:` and a condition"))?;
-        let form: Form = Form::Each(variable.clone(), Box::new(domain), self.nested(Self::expression)?);
+        let form = Form::Each(variable.clone(), Box::new(domain), self.nested(Self::expression)?);
         Ok(self.finish(first.span.start, form))
     }
 }

@@ -28,23 +28,22 @@ impl World {
 impl Template {
     pub fn compile(wording: &declarations::Wording, scope: &Scope<'_>) -> Result<Self, Problem> {
         let text: &str = &wording.text;
-        let mut pattern: String = String::new();
+        let mut pattern = String::new();
         let mut arguments: Vec<(Arc<str>, Expression)> = Vec::new();
         let mut done: usize = 0;
         while let Some(open) = text[done..].find('{').map(|open| done + open) {
             let unclosed = || Problem::new("this `{` has no `}`").at(open..open + 1);
-            let close: usize = open + text[open..].find('}').ok_or_else(unclosed)?;
-            let expression: Expression = Expression::compile(&text[open + 1..close], scope, None)
+            let close = open + text[open..].find('}').ok_or_else(unclosed)?;
+            let expression = Expression::compile(&text[open + 1..close], scope, None)
                 .map_err(|problem| problem.shifted(open + 1))?;
-            let name: Arc<str> =
-                match arguments.iter().find(|(_, earlier)| earlier.text() == expression.text()) {
-                    Some((name, _)) => name.clone(),
-                    None => {
-                        let name: Arc<str> = argument_name(expression.text(), &arguments);
-                        arguments.push((name.clone(), expression));
-                        name
-                    }
-                };
+            let name = match arguments.iter().find(|(_, earlier)| earlier.text() == expression.text()) {
+                Some((name, _)) => name.clone(),
+                None => {
+                    let name = argument_name(expression.text(), &arguments);
+                    arguments.push((name.clone(), expression));
+                    name
+                }
+            };
             pattern += &format!("{}{{{name}}}", &text[done..open]);
             done = close + 1;
         }
@@ -65,7 +64,7 @@ impl Template {
     /// `depth` counts the relations being described inside one another.
     pub(crate) fn fill(&self, evaluator: &mut Evaluator<'_>, depth: u32) -> Phrase {
         let mut argument = |(name, expression): &(Arc<str>, Expression)| {
-            let datum: Datum = match (evaluator.value(expression), evaluator.world()) {
+            let datum = match (evaluator.value(expression), evaluator.world()) {
                 (Ok(value), Ok(world)) => world.datum_at(&value, &expression.value_type().unit, depth),
                 _ => Datum::Nothing,
             };
@@ -82,8 +81,8 @@ impl Template {
 
 /// `tool.size` is named `tool_size`. Any expression other than a plain path gets a numbered name.
 fn argument_name(text: &str, earlier: &[(Arc<str>, Expression)]) -> Arc<str> {
-    let name: String = text.replace('.', "_");
-    let is_usable: bool = name.chars().all(|next| next.is_alphanumeric() || next == '_')
+    let name = text.replace('.', "_");
+    let is_usable = name.chars().all(|next| next.is_alphanumeric() || next == '_')
         && !earlier.iter().any(|(other, _)| **other == name);
     Arc::from(if is_usable { name } else { format!("value{}", earlier.len() + 1) })
 }

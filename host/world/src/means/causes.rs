@@ -24,10 +24,10 @@ fn transmits(sender: &Kind, receiver: &Kind) -> bool {
 impl World {
     pub(super) fn indirect_causes(&self, roots: impl IntoIterator<Item = Instance>) -> IndirectCauses {
         let mut queue: VecDeque<(Instance, u32)> = roots.into_iter().map(|root| (root, 1)).collect();
-        let mut causes: IndirectCauses = IndirectCauses::default();
-        let mut seen: BTreeSet<Instance> = BTreeSet::new();
+        let mut causes = IndirectCauses::default();
+        let mut seen = BTreeSet::new();
         while let Some((instance, distance)) = queue.pop_front().filter(|_| seen.len() < INSTANCES_AT_MOST) {
-            let kind: &Kind = self.catalog().kind(instance.kind);
+            let kind = self.catalog().kind(instance.kind);
             let senders: Vec<KindId> = self
                 .catalog()
                 .kinds()
@@ -64,9 +64,9 @@ impl World {
     fn watched_by(&self, watcher: Instance) -> Vec<Instance> {
         let roles: &[Value] =
             self.state.relation_state(watcher.object).map_or(&[], |relation_state| &relation_state.roles);
-        let mut sources: Vec<Instance> = Vec::new();
+        let mut sources = Vec::new();
         for view in &self.catalog().kind(watcher.kind).views {
-            let objects: Vec<ObjectId> = match view.role {
+            let objects = match view.role {
                 _ if !view.watched || view.interface == InterfaceId::OBJECT => continue,
                 Some(role) => roles.get(role).into_iter().flat_map(Value::objects).collect(),
                 None => vec![watcher.object],

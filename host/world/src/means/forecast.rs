@@ -13,9 +13,9 @@ pub(super) type Write = (ObjectId, Aspect, Value);
 impl World {
     /// The fields that a verb's parameters drive, and that its effects assign.
     pub(super) fn writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let mut writes: Vec<Write> = self.driven_writes(verb, roles, fields);
+        let mut writes = self.driven_writes(verb, roles, fields);
         let slots = [Value::Object(None)].into_iter().chain(roles.iter().chain(fields).cloned());
-        let mut evaluator: Evaluator<'_> = Evaluator::new(Some(self), slots.collect());
+        let mut evaluator = Evaluator::new(Some(self), slots.collect());
         for effect in self.catalog().relation(verb.kind).recipe.iter().flat_map(|recipe| &recipe.effects) {
             if let Effect::Assign { object, interface, field, value } = effect
                 && let Some(object) = evaluator.value(object).ok().and_then(|result| result.as_object())
@@ -28,7 +28,7 @@ impl World {
     }
 
     fn driven_writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let mut writes: Vec<Write> = Vec::new();
+        let mut writes = Vec::new();
         for parameter in &verb.parameters {
             let Some(aspect @ Aspect::Field(interface, _)) = parameter.driven else { continue };
             let targets = verb.targets.iter().filter_map(|role| roles[*role].as_object());
@@ -41,7 +41,7 @@ impl World {
     /// A copy of the world with the writes applied. No watcher is notified, so the copy is for evaluating
     /// expressions and must not be run.
     pub(super) fn with_writes(&self, writes: &[Write]) -> Self {
-        let mut world: Self = self.clone();
+        let mut world = self.clone();
         for (object, aspect, value) in writes {
             if let Aspect::Field(interface, field) = aspect
                 && let Some((kind, column)) = self.locate(*object, *interface, *field)

@@ -17,7 +17,7 @@ pub use changes::{Change, RelationKey};
 pub use forecast::{Adjustment, Forecast};
 pub use ways::{Means, MeansQuery, Way};
 
-use crate::catalog::{Formation, InterfaceId, KindId, Relation};
+use crate::catalog::{Formation, InterfaceId, KindId};
 pub use crate::expr::Atom;
 use crate::{Catalog, ObjectId, Phrase, Value, World};
 
@@ -146,7 +146,7 @@ impl Need {
 impl World {
     /// How far a need is from being met, in a unit that depends on the need. Zero means that it is met.
     pub fn gap(&self, need: &Need) -> f64 {
-        let is_met: bool = match need {
+        let is_met = match need {
             Need::Relation { kind, pattern, is_wanted } => {
                 self.matching_relations(*kind, pattern).is_empty() != *is_wanted
             }
@@ -161,7 +161,7 @@ impl World {
 
     /// The objects that a need is about, the most important first.
     pub fn objects_of_need(&self, need: &Need) -> Vec<ObjectId> {
-        let mut objects: Vec<ObjectId> = match need {
+        let mut objects = match need {
             Need::Relation { pattern, .. } => pattern.iter().flatten().flat_map(Value::objects).collect(),
             Need::Held { holder, item } => vec![*item, *holder],
             Need::Joined { object, .. } => vec![*object],
@@ -188,7 +188,7 @@ impl World {
     pub fn is_as_authored(&self, object: ObjectId, interface: InterfaceId, field: usize) -> bool {
         self.locate(object, interface, field).zip(self.content.spec(object)).is_none_or(
             |((kind, column), spec)| {
-                let default: &Value = &self.catalog().kind(kind).fields[column].default;
+                let default = &self.catalog().kind(kind).fields[column].default;
                 self.state.cell(object, kind, column) == Some(spec.setting(kind, column).unwrap_or(default))
             },
         )
@@ -197,11 +197,11 @@ impl World {
     /// A comparable summary of an object's state: its started relations, and the fields that verbs can
     /// change. What it rests on is left out, since one place to put an object down is as good as another.
     pub fn state_summary(&self, object: ObjectId) -> Vec<String> {
-        let mut facts: Vec<String> = Vec::new();
+        let mut facts = Vec::new();
         for relation_state in
             self.relations_of(object).into_iter().filter_map(|relation| self.state.relation_state(relation))
         {
-            let relation: &Relation = self.catalog().relation(relation_state.kind);
+            let relation = self.catalog().relation(relation_state.kind);
             if relation.formation == Formation::Started && !relation.is_resting() {
                 let lasting = relation_state.participants().filter(|participant| {
                     self.content.spec(*participant).is_some() && !self.is_resource(*participant)

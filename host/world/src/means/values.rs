@@ -16,13 +16,13 @@ impl World {
         named: &[Value],
         query: &MeansQuery<'_>,
     ) -> Vec<Vec<Setting>> {
-        let has_recipe: bool = self.catalog().relation(verb.kind).recipe.is_some();
+        let has_recipe = self.catalog().relation(verb.kind).recipe.is_some();
         let is_open = |parameter: &&Parameter| {
             has_recipe || parameter.default.is_none() || matches!(parameter.driven, Some(Aspect::Field(..)))
         };
-        let mut combinations: Vec<Vec<Setting>> = vec![Vec::new()];
+        let mut combinations = vec![Vec::new()];
         for parameter in verb.parameters.iter().filter(is_open) {
-            let field: &Field = &self.catalog().kind(verb.kind).fields[parameter.column];
+            let field = &self.catalog().kind(verb.kind).fields[parameter.column];
             let given = candidates(field, named, query.units).into_iter().map(Some);
             let options: Vec<Option<Setting>> = parameter.default.iter().map(|_| None).chain(given).collect();
             let extended = combinations.iter().flat_map(|earlier| {
@@ -70,8 +70,8 @@ fn setting_of(field: &Field, value: Value, unit: &Unit) -> Setting {
 
 fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
     let setting = |value: Value, unit: &Unit| setting_of(field, value, unit);
-    let field_unit: &Unit = &field.value_type.unit;
-    let all: Vec<Setting> = match field.value_type.scalar {
+    let field_unit = &field.value_type.unit;
+    let all = match field.value_type.scalar {
         _ if field.value_type.is_list => Vec::new(),
         Scalar::Flag => [true, false].map(|flag| setting(Value::Flag(flag), field_unit)).into(),
         Scalar::Text if !field.choices.is_empty() => {
@@ -79,7 +79,7 @@ fn candidates(field: &Field, named: &[Value], units: &[Unit]) -> Vec<Setting> {
         }
         Scalar::Number | Scalar::Integer => {
             let written = |si: f64| {
-                let (si, unit): (f64, &Unit) = as_written(si, field_unit, units);
+                let (si, unit) = as_written(si, field_unit, units);
                 setting(Value::Number(si), unit)
             };
             numbers(named).into_iter().map(written).collect()
@@ -115,7 +115,6 @@ fn numbers(named: &[Value]) -> Vec<f64> {
 /// Rounds a value to what a script would read back, written in whichever unit gives the shortest number.
 fn as_written<'a>(si: f64, field_unit: &'a Unit, units: &'a [Unit]) -> (f64, &'a Unit) {
     let alike = units.iter().chain([field_unit]).filter(|unit| unit.dimension == field_unit.dimension);
-    let unit: &Unit =
-        alike.min_by_key(|unit| format_number(unit.value_in_unit(si)).len()).unwrap_or(field_unit);
+    let unit = alike.min_by_key(|unit| format_number(unit.value_in_unit(si)).len()).unwrap_or(field_unit);
     (format_number(unit.value_in_unit(si)).parse().map_or(si, |number: f64| unit.to_si(number)), unit)
 }

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::causes::IndirectCauses;
-use super::forecast::Write;
 use super::{Aspect, Need, Read, Shortfall};
-use crate::catalog::{InterfaceId, Intrinsic, KindId, Relation, Source, Verb, VerbId};
+use crate::catalog::{InterfaceId, Intrinsic, KindId, Source, Verb, VerbId};
 use crate::engine::RelaxedBinding;
 use crate::expr::{Atom, Closure, Effect};
 use crate::state::{Instance, RelationPhase};
@@ -82,10 +81,10 @@ impl Way {
 
 impl World {
     pub fn ways(&self, need: &Need, query: &MeansQuery<'_>) -> Vec<Way> {
-        let concerned: Vec<ObjectId> = self.objects_of_need(need);
+        let concerned = self.objects_of_need(need);
         let partners: Vec<ObjectId> = concerned.iter().skip(1).copied().collect();
         let of_relation = |kind: KindId, subjects: Vec<ObjectId>, partners: &[ObjectId]| {
-            let aim: Aim<'_> = Aim {
+            let aim = Aim {
                 need,
                 aspect: Aspect::Relation(kind),
                 subjects,
@@ -99,7 +98,7 @@ impl World {
         let subjects: Vec<ObjectId> = concerned.iter().take(1).flat_map(with_parts).collect();
         match need {
             Need::Relation { kind, is_wanted: true, .. } => {
-                let direct: Vec<Way> = of_relation(*kind, subjects.clone(), &partners);
+                let direct = of_relation(*kind, subjects.clone(), &partners);
                 if !direct.is_empty() {
                     return direct;
                 }
@@ -111,7 +110,7 @@ impl World {
                 )
             }
             Need::Relation { kind, pattern, is_wanted: false } => {
-                let mut ways: Vec<Way> = of_relation(*kind, subjects, &[]);
+                let mut ways = of_relation(*kind, subjects, &[]);
                 if ways.is_empty() && !partners.is_empty() {
                     ways = of_relation(*kind, partners, &[]);
                 }
@@ -138,7 +137,7 @@ impl World {
 
     /// The ways to perform a verb that is itself the goal.
     pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], query: &MeansQuery<'_>) -> Vec<Way> {
-        let mut ways: Vec<Way> = Vec::new();
+        let mut ways = Vec::new();
         for (id, overload) in self.overloads(verb, targets) {
             let roles =
                 overload.targets.iter().map(|role| self.catalog().relation(overload.kind).roles[*role].needs);
@@ -161,15 +160,14 @@ impl World {
     /// condition.
     fn ways_to_end(&self, relation: ObjectId, query: &MeansQuery<'_>) -> Vec<Way> {
         let Some(relation_state) = self.state.relation_state(relation) else { return Vec::new() };
-        let definition: &Relation = self.catalog().relation(relation_state.kind);
-        let actor: Option<ObjectId> =
-            definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
-        let means: Option<Means> = match actor.filter(|_| relation_state.verb.is_some()) {
+        let definition = self.catalog().relation(relation_state.kind);
+        let actor = definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
+        let means = match actor.filter(|_| relation_state.verb.is_some()) {
             Some(_) if self.state.is_under_way(relation) => Some(Means::Wait),
             actor => actor.filter(|actor| query.actors.contains(actor)).map(Means::Stop),
         };
         let lapses = definition.lasts_while.iter().map(|condition| {
-            let shortfall: Shortfall =
+            let shortfall =
                 self.evaluator(relation, relation_state.kind).shortfall(&condition.expression, false);
             Way { detour: 2, ..Way::plain(Means::Nothing, shortfall) }
         });
@@ -178,9 +176,9 @@ impl World {
     }
 
     fn ways_to_truth(&self, need: &Need, atom: &Atom, query: &MeansQuery<'_>) -> Vec<Way> {
-        let mut ways: Vec<Way> = Vec::new();
-        let mut roots: Vec<Instance> = Vec::new();
-        let mut may_pass: bool = false;
+        let mut ways = Vec::new();
+        let mut roots = Vec::new();
+        let mut may_pass = false;
         for Read { object, aspect } in atom.reads(self) {
             let aim = |aspect: Aspect| Aim {
                 need,
@@ -195,9 +193,8 @@ impl World {
                 (Aspect::Private(kind), Some(object)) => roots.push(Instance { kind, object }),
                 (Aspect::Field(InterfaceId::OBJECT, field), Some(object)) if !self.is_humanoid(object) => {
                     use Intrinsic::{Carrier, Fastening, Position, Root};
-                    let is_moved: bool =
-                        matches!(Intrinsic::ALL[field], Position | Carrier | Fastening | Root)
-                            && self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
+                    let is_moved = matches!(Intrinsic::ALL[field], Position | Carrier | Fastening | Root)
+                        && self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
                     let carrying = self
                         .catalog()
                         .kinds()
@@ -210,7 +207,7 @@ impl World {
                 _ => {}
             }
         }
-        let causes: IndirectCauses = self.indirect_causes(roots.iter().copied());
+        let causes = self.indirect_causes(roots.iter().copied());
         if may_pass || !causes.is_empty() || roots.iter().any(|root| self.state.is_due(*root)) {
             ways.push(Way { distance: 1, ..Way::plain(Means::Wait, Shortfall::NONE) });
         }
@@ -231,11 +228,10 @@ impl World {
         let mut causes: Vec<((ObjectId, Aspect), u32)> =
             causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect)).collect();
         causes.sort_by_key(|(_, distance)| *distance);
-        let mut ways: Vec<Way> = Vec::new();
-        let mut tried: BTreeSet<(ObjectId, VerbId)> = BTreeSet::new();
+        let mut ways = Vec::new();
+        let mut tried = BTreeSet::new();
         for ((object, aspect), distance) in causes {
-            let aim: Aim<'_> =
-                Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
+            let aim = Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
             for id in self.verbs_changing(aspect).filter(|id| tried.insert((object, *id))) {
                 ways.extend(self.ways_with_verb(id, &aim, query));
             }
@@ -257,18 +253,18 @@ impl World {
     }
 
     fn ways_with_verb(&self, id: VerbId, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Way> {
-        let verb: &Verb = self.catalog().verb(id);
+        let verb = self.catalog().verb(id);
         if self.works_against(verb, aim) {
             return Vec::new();
         }
-        let mut ways: Vec<Way> = Vec::new();
+        let mut ways = Vec::new();
         for (actor, targets) in with_actors(query, self.target_combinations(verb, aim, query)) {
             let mut fitted = Vec::new();
             for (request, binding) in self.requests_with_best_values(id, actor, &targets, Some(aim), query) {
                 let fit = self.tool_fit(verb, &binding);
-                let writes: Vec<Write> = self.writes(verb, &binding.roles, &binding.fields);
-                let joining: Vec<ObjectId> = self.relations_in_roles(verb, &binding);
-                let way: Way = self.way(verb, request, binding);
+                let writes = self.writes(verb, &binding.roles, &binding.fields);
+                let joining = self.relations_in_roles(verb, &binding);
+                let way = self.way(verb, request, binding);
                 let touches = |object: &ObjectId| {
                     way.involved.contains(object) || writes.iter().any(|(written, ..)| written == object)
                 };
@@ -285,7 +281,7 @@ impl World {
     /// Whether a verb does the opposite of the aim. A verb with effects declares whether it starts a relation
     /// or ends it.
     fn works_against(&self, verb: &Verb, aim: &Aim<'_>) -> bool {
-        let is_wanted: bool = !matches!(aim.need, Need::Relation { is_wanted: false, .. });
+        let is_wanted = !matches!(aim.need, Need::Relation { is_wanted: false, .. });
         let (Aspect::Relation(kind), 0, false) =
             (aim.aspect, aim.distance, matches!(aim.need, Need::Truth(_)))
         else {
@@ -330,12 +326,12 @@ impl World {
             let mut named = aim.subjects.iter().chain(&aim.partners).chain(query.context);
             named.any(|whole| covers(*whole, **target))
         };
-        let strays: usize = request.targets.len() - request.targets.iter().filter(is_named).count();
+        let strays = request.targets.len() - request.targets.iter().filter(is_named).count();
         if missing.iter().any(|partner| self.is_humanoid(*partner)) || (strays > 0 && !missing.is_empty()) {
             return None;
         }
         let is_person = |object: &&ObjectId| **object != request.actor && self.is_humanoid(**object);
-        let is_second: bool = request.targets.first().is_some_and(|first| !aim.subjects.contains(first));
+        let is_second = request.targets.first().is_some_and(|first| !aim.subjects.contains(first));
         way.detour =
             (2 * strays + 2 * way.involved.iter().filter(is_person).count()) as u32 + u32::from(is_second);
         way.has_unrelated_target = strays > 0;
@@ -351,7 +347,7 @@ impl World {
         }
         way.distance = aim.distance;
         if !missing.is_empty() && !joints.is_empty() {
-            let undone: Shortfall = Shortfall::all(joints.iter().map(|joint| self.need_to_end(*joint)));
+            let undone = Shortfall::all(joints.iter().map(|joint| self.need_to_end(*joint)));
             return Some(Way { detour: way.detour + 1, ..Way::plain(Means::Nothing, undone) });
         }
         Some(way)
@@ -369,7 +365,7 @@ impl World {
     /// The combinations of targets to try for a verb. Usually one target must be a subject or be related to a
     /// subject.
     fn target_combinations(&self, verb: &Verb, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Vec<ObjectId>> {
-        let relation: &Relation = self.catalog().relation(verb.kind);
+        let relation = self.catalog().relation(verb.kind);
         let is_running =
             |id: &ObjectId| !self.is_structural(*id) && self.state.phase(*id) == Some(RelationPhase::Running);
         let relations =
@@ -379,25 +375,25 @@ impl World {
             .flat_map(|relation_state| relation_state.participants());
         let kin = aim.subjects.iter().flat_map(|subject| self.content.with_owners(*subject));
         let near: BTreeSet<ObjectId> = related.chain(kin).collect();
-        let anchor: Option<&ObjectId> = aim.subjects.first().or(query.actors.first());
-        let centre: glam::DVec3 = anchor.and_then(|object| self.pose(*object)).unwrap_or_default().position;
+        let anchor = aim.subjects.first().or(query.actors.first());
+        let centre = anchor.and_then(|object| self.pose(*object)).unwrap_or_default().position;
         let candidates = |role: &usize| -> Vec<ObjectId> {
-            let needs: InterfaceId = relation.roles[*role].needs;
+            let needs = relation.roles[*role].needs;
             let named = aim.subjects.iter().chain(&aim.partners).chain(query.context).chain(&near).copied();
             let named = named
                 .chain(self.objects_of_need(aim.need))
                 .flat_map(|object| self.implementers(object, needs));
             // A role that takes anything would bring in the whole scene.
-            let count: usize = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
+            let count = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
             let around = self.nearby(centre, self.content.horizon, needs).into_iter().take(count);
-            let mut seen: BTreeSet<ObjectId> = BTreeSet::new();
+            let mut seen = BTreeSet::new();
             named
                 .chain(around)
                 .filter(|object| self.content.spec(*object).is_some() && seen.insert(*object))
                 .collect()
         };
-        let mut all: Vec<Vec<ObjectId>> = product(verb.targets.iter().map(candidates));
-        let is_actor: bool = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
+        let mut all = product(verb.targets.iter().map(candidates));
+        let is_actor = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
         if !(aim.subjects.is_empty() || is_actor || (relation.recipe.is_some() && all.len() <= FEW)) {
             all.retain(|targets| targets.is_empty() || targets.iter().any(|target| near.contains(target)));
         }
@@ -413,12 +409,11 @@ impl World {
         aim: Option<&Aim<'_>>,
         query: &MeansQuery<'_>,
     ) -> Vec<(Request, RelaxedBinding)> {
-        let verb: &Verb = self.catalog().verb(id);
+        let verb = self.catalog().verb(id);
         let bound = |settings: &[Setting]| self.relaxed_bindings(id, actor, targets, settings);
         let offer = |settings: Vec<Setting>| {
-            let bindings: Vec<RelaxedBinding> = bound(&settings);
-            let request: Request =
-                Request { actor, verb: verb.name.clone(), targets: targets.to_vec(), settings };
+            let bindings = bound(&settings);
+            let request = Request { actor, verb: verb.name.clone(), targets: targets.to_vec(), settings };
             self.requests_with_named_tools(verb, &request, bindings)
         };
         let atom: Option<&Atom> = match aim {
@@ -429,33 +424,32 @@ impl World {
             return offer(Vec::new());
         }
         let Some(plain) = bound(&[]).into_iter().next() else { return Vec::new() };
-        let writes: Vec<Write> = self.writes(verb, &plain.roles, &plain.fields);
+        let writes = self.writes(verb, &plain.roles, &plain.fields);
         let written: Vec<Read> = writes
             .iter()
             .map(|(object, aspect, _)| Read { object: Some(*object), aspect: *aspect })
             .collect();
         let changing = |atom: &Atom| if written.is_empty() { atom.reads(self) } else { written.clone() };
-        let mut named: Vec<Value> =
-            atom.map(|atom| atom.comparands(self, &changing(atom))).unwrap_or_default();
+        let mut named = atom.map(|atom| atom.comparands(self, &changing(atom))).unwrap_or_default();
         named.extend(query.goal.iter().flat_map(|goal| goal.comparands(self, &written)));
-        let options: Vec<Vec<Setting>> = self.setting_combinations(verb, &named, query);
+        let options = self.setting_combinations(verb, &named, query);
         let foreseen = |atom: &&Atom| atom.reads(self).iter().any(|read| written.contains(read));
         if writes.is_empty() {
             let count: usize =
                 if verb.parameters.iter().all(|parameter| parameter.default.is_some()) { 1 } else { 4 };
             return options.into_iter().take(count).flat_map(offer).collect();
         }
-        let atom: Option<&Atom> = atom.filter(foreseen);
+        let atom = atom.filter(foreseen);
         let judge = |settings: Vec<Setting>| {
-            let mut fields: Vec<Value> = plain.fields.clone();
+            let mut fields = plain.fields.clone();
             for setting in &settings {
                 let column =
                     self.catalog().kind(verb.kind).fields.iter().position(|field| field.name == setting.name);
                 fields[column?] = setting.value.clone();
             }
-            let after: Self = self.with_writes(&self.writes(verb, &plain.roles, &fields));
-            let left: usize = query.goal.map_or(0, |goal| goal.shortfall(&after).size());
-            let gap: f64 = atom.map_or(0.0, |atom| atom.gap(&after));
+            let after = self.with_writes(&self.writes(verb, &plain.roles, &fields));
+            let left = query.goal.map_or(0, |goal| goal.shortfall(&after).size());
+            let gap = atom.map_or(0.0, |atom| atom.gap(&after));
             atom.is_none_or(|atom| gap < atom.gap(self)).then_some((gap, left, settings))
         };
         let mut judged: Vec<(f64, usize, Vec<Setting>)> = options.into_iter().filter_map(judge).collect();

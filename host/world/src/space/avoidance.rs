@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::buckets::{Buckets, Cell, cell, cells};
+use super::buckets::{Buckets, cell, cells};
 use super::geometry::Footprint;
 use crate::{ObjectId, World};
 
@@ -54,7 +54,7 @@ impl Crowd {
                 is_walking: journey.is_some(),
             })
         };
-        let mut placed: Vec<(Cell, Person)> = Vec::with_capacity(world.content.people.len());
+        let mut placed = Vec::with_capacity(world.content.people.len());
         placed.extend(
             world.content.people.iter().filter_map(person).map(|person| (cell(person.position.xz()), person)),
         );
@@ -83,34 +83,32 @@ impl HalfPlane {
     /// The velocities that keep two people apart for `horizon` seconds. If both walk, each makes half of the
     /// change.
     pub(super) fn of_person(walker: &Person, other: &Person, horizon: f64) -> Self {
-        let offset: DVec2 = (other.position - walker.position).xz();
-        let reach: f64 = walker.radius + other.radius + GAP;
+        let offset = (other.position - walker.position).xz();
+        let reach = walker.radius + other.radius + GAP;
         let share: f64 = if other.is_walking { 0.5 } else { 1.0 };
-        let span: f64 = offset.length_squared();
+        let span = offset.length_squared();
         if span <= reach * reach {
-            let normal: DVec2 =
+            let normal =
                 -offset.normalize_or(if walker.object < other.object { DVec2::X } else { DVec2::NEG_X });
             return Self { point: normal * (share * (reach - span.sqrt()) / REACTION).min(0.5), normal };
         }
-        let closing: DVec2 = walker.velocity - other.velocity;
-        let from_cap: DVec2 = closing - offset / horizon;
-        let along: f64 = from_cap.dot(offset);
-        let (change, normal): (DVec2, DVec2) =
-            if along < 0.0 && along * along > reach * reach * from_cap.length_squared() {
-                let normal: DVec2 = from_cap.normalize();
-                (normal * reach / horizon - from_cap, normal)
-            } else {
-                let side: f64 = if offset.perp_dot(from_cap) > 0.0 { 1.0 } else { -1.0 };
-                let tangent: DVec2 =
-                    offset.rotate(DVec2::new((span - reach * reach).sqrt(), side * reach)) / span;
-                (tangent * closing.dot(tangent) - closing, tangent.perp() * side)
-            };
+        let closing = walker.velocity - other.velocity;
+        let from_cap = closing - offset / horizon;
+        let along = from_cap.dot(offset);
+        let (change, normal) = if along < 0.0 && along * along > reach * reach * from_cap.length_squared() {
+            let normal = from_cap.normalize();
+            (normal * reach / horizon - from_cap, normal)
+        } else {
+            let side: f64 = if offset.perp_dot(from_cap) > 0.0 { 1.0 } else { -1.0 };
+            let tangent = offset.rotate(DVec2::new((span - reach * reach).sqrt(), side * reach)) / span;
+            (tangent * closing.dot(tangent) - closing, tangent.perp() * side)
+        };
         Self { point: walker.velocity + change * share, normal }
     }
 
     pub(super) fn of_solid(walker: &Person, solid: Footprint) -> Self {
-        let away: DVec2 = walker.position.xz() - solid.nearest(walker.position.xz());
-        let normal: DVec2 = away.normalize_or((walker.position.xz() - solid.centre).normalize_or(DVec2::X));
+        let away = walker.position.xz() - solid.nearest(walker.position.xz());
+        let normal = away.normalize_or((walker.position.xz() - solid.centre).normalize_or(DVec2::X));
         Self { point: -normal * (away.length() - walker.radius).max(0.0) / REACTION, normal }
     }
 }
@@ -118,8 +116,8 @@ impl HalfPlane {
 /// The velocity within `speed` and the limits that is nearest to `wanted`. If no velocity meets all the
 /// limits, the walker meets the earlier ones and slows down.
 pub(super) fn give_way(wanted: DVec2, speed: f64, limits: &[HalfPlane]) -> DVec2 {
-    let wanted: DVec2 = wanted.rotate(SIDESTEP);
-    let mut best: DVec2 = wanted;
+    let wanted = wanted.rotate(SIDESTEP);
+    let mut best = wanted;
     for (count, limit) in limits.iter().enumerate() {
         if !limit.admits(best) {
             match on_edge(*limit, &limits[..count], wanted, speed) {
@@ -132,14 +130,14 @@ pub(super) fn give_way(wanted: DVec2, speed: f64, limits: &[HalfPlane]) -> DVec2
 }
 
 fn on_edge(limit: HalfPlane, others: &[HalfPlane], wanted: DVec2, speed: f64) -> Option<DVec2> {
-    let foot: DVec2 = limit.normal * limit.point.dot(limit.normal);
-    let direction: DVec2 = limit.normal.perp();
-    let room: f64 = Some(speed * speed - foot.length_squared()).filter(|room| *room >= 0.0)?.sqrt();
-    let mut least: f64 = -room;
-    let mut most: f64 = room;
+    let foot = limit.normal * limit.point.dot(limit.normal);
+    let direction = limit.normal.perp();
+    let room = Some(speed * speed - foot.length_squared()).filter(|room| *room >= 0.0)?.sqrt();
+    let mut least = -room;
+    let mut most = room;
     for other in others {
-        let slope: f64 = direction.dot(other.normal);
-        let shortfall: f64 = (other.point - foot).dot(other.normal);
+        let slope = direction.dot(other.normal);
+        let shortfall = (other.point - foot).dot(other.normal);
         match slope {
             _ if slope > 1e-9 => least = least.max(shortfall / slope),
             _ if slope < -1e-9 => most = most.min(shortfall / slope),

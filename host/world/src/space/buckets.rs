@@ -22,14 +22,14 @@ pub(super) fn cell(point: DVec2) -> Cell {
 
 /// The cells that a square around `centre` touches.
 pub(super) fn cells(centre: DVec2, half: f64) -> impl Iterator<Item = Cell> {
-    let first: Cell = cell(centre - half);
-    let last: Cell = cell(centre + half);
+    let first = cell(centre - half);
+    let last = cell(centre + half);
     (first.0..=last.0).flat_map(move |x| (first.1..=last.1).map(move |z| (x, z)))
 }
 
 /// An upper bound on the number of cells that `cells` returns.
 pub(super) fn cell_count(half: f64) -> f64 {
-    let side: f64 = 2.0 * half / CELL + 2.0;
+    let side = 2.0 * half / CELL + 2.0;
     side * side
 }
 
@@ -39,13 +39,13 @@ fn bucket((x, z): Cell, count: usize) -> usize {
 
 impl<Item: Copy> Buckets<Item> {
     pub(super) fn new(items: Vec<(Cell, Item)>) -> Self {
-        let count: usize = items.len().next_power_of_two();
+        let count = items.len().next_power_of_two();
         let mut starts: Vec<u32> = vec![0; count + 1];
         items.iter().for_each(|(cell, _)| starts[bucket(*cell, count)] += 1);
         (1..=count).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        let mut entries: Vec<(Cell, Item)> = items.clone();
+        let mut entries = items.clone();
         for item in items.into_iter().rev() {
-            let start: &mut u32 = &mut starts[bucket(item.0, count)];
+            let start = &mut starts[bucket(item.0, count)];
             *start -= 1;
             entries[*start as usize] = item;
         }
@@ -54,9 +54,8 @@ impl<Item: Copy> Buckets<Item> {
 
     /// The items of a cell, in the order in which they were given.
     pub(super) fn at(&self, cell: Cell) -> impl Iterator<Item = &Item> {
-        let bucket: usize = bucket(cell, self.starts.len() - 1);
-        let entries: &[(Cell, Item)] =
-            &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
+        let bucket = bucket(cell, self.starts.len() - 1);
+        let entries = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
         entries.iter().filter(move |entry| entry.0 == cell).map(|entry| &entry.1)
     }
 }

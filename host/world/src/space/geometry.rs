@@ -40,7 +40,7 @@ impl Volume {
     }
 
     pub(super) fn footprint(self) -> Footprint {
-        let centre: DVec2 = self.centre().xz();
+        let centre = self.centre().xz();
         if (self.pose.rotation * DVec3::Y).y.abs() < 0.999 {
             return Footprint { centre, axis: DVec2::X, half: self.half_bounds().xz() };
         }
@@ -121,15 +121,15 @@ fn crossing<const AXES: usize>(
     let mut enter: f64 = 0.0;
     let mut leave: f64 = 1.0;
     for ((start, end), half) in start.into_iter().zip(end).zip(half) {
-        let step: f64 = end - start;
+        let step = end - start;
         if step.abs() < 1e-12 {
             if start.abs() >= half {
                 return None;
             }
             continue;
         }
-        let one: f64 = (-half - start) / step;
-        let other: f64 = (half - start) / step;
+        let one = (-half - start) / step;
+        let other = (half - start) / step;
         (enter, leave) = (enter.max(one.min(other)), leave.min(one.max(other)));
     }
     (leave - enter > 1e-9).then_some((enter, leave))

@@ -28,7 +28,7 @@ pub(super) struct Grid(Paged<Option<Arc<Vec<Entry>>>>);
 
 /// Neighbours share a page, and neighbouring pages a shelf. The origin is in the middle of the first shelf.
 fn index((x, z): Cell) -> usize {
-    let [x, z]: [i32; 2] = [x, z].map(|coordinate| coordinate.wrapping_add(32) & (SIDE - 1));
+    let [x, z] = [x, z].map(|coordinate| coordinate.wrapping_add(32) & (SIDE - 1));
     let square = |shift: i32, side: i32| ((x >> shift) % side * side + (z >> shift) % side) as usize;
     (square(6, SIDE / 64) * 64 + square(3, TILE)) * 64 + square(0, TILE)
 }
@@ -43,7 +43,7 @@ impl CellRange {
     }
 
     fn listed_at(self) -> impl Iterator<Item = usize> {
-        let is_vast: bool = self.1.0.saturating_sub(self.0.0) > CELLS_AT_MOST;
+        let is_vast = self.1.0.saturating_sub(self.0.0) > CELLS_AT_MOST;
         (!is_vast).then(|| self.cells().map(index)).into_iter().flatten().chain(is_vast.then_some(EVERYWHERE))
     }
 }
@@ -66,7 +66,7 @@ impl Grid {
     }
 
     pub(super) fn find(&self, CellRange(first, last): CellRange, wanted: ClassFilter) -> Vec<ObjectId> {
-        let mut found: Vec<ObjectId> = Vec::new();
+        let mut found = Vec::new();
         let mut look = |index: usize| {
             for (object, classes) in self.0.get(index).into_iter().flatten().flat_map(|listed| listed.iter())
             {
@@ -74,11 +74,11 @@ impl Grid {
             }
         };
         look(EVERYWHERE);
-        let last: Cell = (last.0.min(first.0 + SIDE - 1), last.1.min(first.1 + SIDE - 1));
+        let last = (last.0.min(first.0 + SIDE - 1), last.1.min(first.1 + SIDE - 1));
         let tile = |(x, z): Cell| (x.div_euclid(TILE), z.div_euclid(TILE));
         let corners = CellRange(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
         for (x, z) in corners.filter(|corner| self.0.get(index(*corner)).is_some()) {
-            let within: CellRange = CellRange(
+            let within = CellRange(
                 (x.max(first.0), z.max(first.1)),
                 (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1)),
             );

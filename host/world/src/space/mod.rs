@@ -131,7 +131,7 @@ impl Space {
     }
 
     pub(crate) fn insert(&mut self, object: ObjectId, body: Body, archetype: &Archetype) {
-        let entry: &mut IndexEntry = self.index_entries.at(object.slot());
+        let entry = self.index_entries.at(object.slot());
         (entry.radius, entry.bears_solid) =
             ((archetype.size * DVec3::new(0.5, 1.0, 0.5)).length(), archetype.solid);
         entry.classes = ClassFilter::of(archetype);
@@ -153,7 +153,7 @@ impl Space {
     /// Clears `is_unwatched` on an object and its carriers, since something may have started to watch the
     /// object.
     pub(crate) fn mark_watched(&mut self, object: ObjectId) {
-        let mut next: Option<ObjectId> = Some(object);
+        let mut next = Some(object);
         while let Some(object) = next {
             if self.is_unwatched(object) {
                 self.index_entries.at(object.slot()).is_unwatched = false;
@@ -164,8 +164,7 @@ impl Space {
 
     /// The new carrier must not be among what `object` carries.
     pub(crate) fn set(&mut self, object: ObjectId, body: Body) {
-        let earlier: Option<ObjectId> =
-            self.bodies.at(object.slot()).replace(body.normalised()).and_then(|body| body.carrier);
+        let earlier = self.bodies.at(object.slot()).replace(body.normalised()).and_then(|body| body.carrier);
         if earlier != body.carrier {
             if let Some(carrier) = earlier {
                 self.carried.retain(carrier.slot(), |other| *other != object);
@@ -191,18 +190,18 @@ impl Space {
             self.obstacles = Arc::default();
         }
         while let Some(body) = self.body(object) {
-            let position: DVec3 = body.frame.apply(body.shift.position);
-            let child: IndexEntry = self.index_entry(object);
+            let position = body.frame.apply(body.shift.position);
+            let child = self.index_entry(object);
             let Some(carrier) = body.carrier else {
                 return self.update_grid(object, Some(CellRange::of(position.xz(), child.radius)));
             };
-            let carried_classes: ClassFilter =
+            let carried_classes =
                 self.index_entry(carrier).carried_classes.with(child.classes).with(child.carried_classes);
             if carried_classes != self.index_entry(carrier).carried_classes {
                 // The grid stores the carrier's classes, so the carrier must be inserted again.
                 self.update_grid(carrier, None);
             }
-            let entry: &mut IndexEntry = self.index_entries.at(carrier.slot());
+            let entry = self.index_entries.at(carrier.slot());
             entry.radius = entry.radius.max(position.length() + child.radius);
             (entry.bears_solid, entry.carried_classes) =
                 (entry.bears_solid || child.bears_solid, carried_classes);
@@ -222,8 +221,8 @@ impl Space {
     /// Everything that may be within `radius` of a spot on the ground. Which farther objects are included
     /// depends on history, so callers must test each one exactly.
     fn candidates(&self, centre: DVec2, radius: f64, wanted: ClassFilter) -> Vec<ObjectId> {
-        let mut small: Vec<ObjectId> = Vec::new();
-        let mut large: Vec<ObjectId> = Vec::new();
+        let mut small = Vec::new();
+        let mut large = Vec::new();
         let mut open: Vec<(ObjectId, Option<Pose>)> = self
             .grid
             .find(CellRange::of(centre, radius), wanted)
@@ -234,15 +233,15 @@ impl Space {
             let (Some(body), Some(entry)) = (self.body(object), self.index_entries.get(object.slot())) else {
                 continue;
             };
-            let local_position: DVec3 = body.frame.apply(body.shift.position);
-            let position: DVec3 = outer.map_or(local_position, |outer| outer.apply(local_position));
+            let local_position = body.frame.apply(body.shift.position);
+            let position = outer.map_or(local_position, |outer| outer.apply(local_position));
             if position.xz().distance(centre) > radius + entry.radius + 1e-6 {
                 continue;
             }
             if entry.radius < LARGE {
                 small.push(object);
             } else {
-                let pose: Pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
+                let pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
                 let parts = self.carried(object).iter().filter(|part| self.may_contain(**part, wanted));
                 open.extend(parts.map(|part| (*part, Some(pose))));
                 large.push(object);
@@ -273,7 +272,7 @@ impl Space {
     }
 
     pub(crate) fn reindex(&mut self, content: &Content) -> Result<(), &'static str> {
-        let mut rebuilt: Self = Self { journeys: self.journeys.clone(), ..Self::default() };
+        let mut rebuilt = Self { journeys: self.journeys.clone(), ..Self::default() };
         let all = (0..content.objects.len()).map(ObjectId::authored);
         let bodies: Vec<(ObjectId, Body)> =
             all.filter_map(|object| Some((object, self.body(object)?))).collect();

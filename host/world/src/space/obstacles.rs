@@ -27,15 +27,15 @@ pub(super) struct Obstacles {
 impl Obstacles {
     fn of(world: &World) -> Self {
         let obstacle = |object: &ObjectId| {
-            let volume: Volume = world.volume(*object)?;
-            let root: ObjectId = world.state.space.root(*object);
+            let volume = world.volume(*object)?;
+            let root = world.state.space.root(*object);
             Some(Obstacle { root, footprint: volume.footprint(), bottom: volume.bottom(), top: volume.top() })
         };
         let all: Vec<Obstacle> = world.content.solids.iter().filter_map(obstacle).collect();
         let (everywhere, local): (Vec<usize>, Vec<usize>) = (0..all.len())
             .partition(|position| cell_count(all[*position].footprint.radius()) > CELLS_AT_MOST);
         let covered = local.into_iter().flat_map(|position| {
-            let footprint: Footprint = all[position].footprint;
+            let footprint = all[position].footprint;
             cells(footprint.centre, footprint.radius()).map(move |cell| (cell, (footprint, position)))
         });
         Self { buckets: Buckets::new(covered.collect()), all, everywhere }
@@ -54,7 +54,7 @@ impl World {
     ) -> Vec<Footprint> {
         let Obstacles { all, buckets, everywhere } =
             self.state.space.obstacles.get_or_init(|| Obstacles::of(self));
-        let reach: f64 = radius + 1e-6;
+        let reach = radius + 1e-6;
         let touches = |footprint: Footprint| footprint.is_within(centre, reach);
         let is_near = |position: &usize| touches(all[*position].footprint);
         let mut found: Vec<usize> = Vec::new();

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::geometry::{Footprint, Volume};
+use super::geometry::Footprint;
 use crate::{ObjectId, World};
 
 /// How far aside a path may stray. A wider search runs only when a narrower one fails.
@@ -24,10 +24,10 @@ impl World {
         place: DVec2,
         within: f64,
     ) -> Option<Vec<DVec2>> {
-        let walker_volume: Volume = self.volume(walker)?;
-        let start: DVec2 = walker_volume.pose.position.xz();
-        let clearance: f64 = walker_volume.size.xz().max_element() / 2.0;
-        let target: Footprint = match goal {
+        let walker_volume = self.volume(walker)?;
+        let start = walker_volume.pose.position.xz();
+        let clearance = walker_volume.size.xz().max_element() / 2.0;
+        let target = match goal {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
         };
@@ -47,16 +47,14 @@ impl World {
         let (end, breadth) =
             if area.is_some() { (target.centre, target.radius()) } else { (target.nearest(start), 0.0) };
         // People are avoided during the walk. Here they only decide where to stand, if there is a choice.
-        let people: Vec<(DVec2, f64)> =
-            goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
+        let people = goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
         let clear_of_people: Option<(f64, &[(DVec2, f64)])> =
             (!people.is_empty()).then_some((DETOURS[0], &people));
         clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(
             |(detour, people)| {
-                let centre: DVec2 = start.midpoint(end);
-                let radius: f64 = start.distance(end) / 2.0 + detour + breadth;
-                let obstacles: Vec<Footprint> =
-                    self.obstacles(walker, walker_volume, centre, radius + clearance);
+                let centre = start.midpoint(end);
+                let radius = start.distance(end) / 2.0 + detour + breadth;
+                let obstacles = self.obstacles(walker, walker_volume, centre, radius + clearance);
                 let is_open = |spot: DVec2| {
                     spot.distance(centre) <= radius
                         && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
@@ -66,8 +64,8 @@ impl World {
                         && people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance)
                         && arrives(spot)
                 };
-                let exact: Option<DVec2> = Some(place).filter(|place| goal.is_none() && fits(*place));
-                let facing: Option<DVec2> = match &area {
+                let exact = Some(place).filter(|place| goal.is_none() && fits(*place));
+                let facing = match &area {
                     Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
                     None => exact.or_else(|| standing_spot(target, start, within, fits)),
                 };
@@ -76,7 +74,7 @@ impl World {
                     return Some(vec![spot]);
                 }
                 let sides = (0..DIRECTIONS).filter_map(|step| {
-                    let direction: DVec2 = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
+                    let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
                     standing_spot(
                         target,
                         target.centre + direction * (target.radius() + within + 1.0),
@@ -122,8 +120,8 @@ impl World {
 
 /// The best spot at which to stand near a target, on the side that faces `from`.
 fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec2) -> bool) -> Option<DVec2> {
-    let edge: DVec2 = target.nearest(from);
-    let outward: DVec2 = (from - edge).normalize_or(DVec2::X);
+    let edge = target.nearest(from);
+    let outward = (from - edge).normalize_or(DVec2::X);
     [0.7, 0.8, 0.9, 0.98, 0.5, 0.3]
         .into_iter()
         .map(|fraction| edge + outward * within * fraction)
@@ -134,7 +132,7 @@ fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec
 /// the clearance, but not the obstacle.
 pub(super) fn is_clear(from: DVec2, to: DVec2, obstacles: &[Footprint], clearance: f64) -> bool {
     !obstacles.iter().any(|obstacle| {
-        let grown: Footprint = obstacle.grown(clearance);
+        let grown = obstacle.grown(clearance);
         if grown.contains(from) { obstacle.blocks(from, to) } else { grown.blocks(from, to) }
     })
 }
@@ -149,14 +147,14 @@ fn search(
     let points: Vec<DVec2> = std::iter::once(&start).chain(corners).chain(stands).copied().collect();
     let remaining = |point: &DVec2| stands.iter().map(|stand| stand.distance(*point)).reduce(f64::min);
     let estimates: Vec<f64> = points.iter().map(remaining).collect::<Option<_>>()?;
-    let mut reached: Vec<Option<(usize, f64)>> = vec![None; points.len()];
+    let mut reached = vec![None; points.len()];
     // Edges are tested only as they are taken, since most never are. Positive floats order as their bits do.
-    let mut edges: BinaryHeap<Reverse<(u64, usize, usize)>> = BinaryHeap::from([Reverse((0, 0, 0))]);
+    let mut edges = BinaryHeap::from([Reverse((0, 0, 0))]);
     while let Some(Reverse((_, to, from))) = edges.pop() {
         if reached[to].is_some() || (to != 0 && !is_clear(points[from], points[to], obstacles, clearance)) {
             continue;
         }
-        let length: f64 = reached[from].map_or(0.0, |(_, length)| length) + points[from].distance(points[to]);
+        let length = reached[from].map_or(0.0, |(_, length)| length) + points[from].distance(points[to]);
         reached[to] = Some((from, length));
         if to > corners.len() {
             let back = std::iter::successors(Some(to), |point| reached[*point].map(|(from, _)| from));

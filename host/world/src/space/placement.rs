@@ -6,7 +6,6 @@ use super::Pose;
 use super::geometry::Volume;
 use super::query::TOUCH;
 use crate::declarations::Placement;
-use crate::space::Space;
 use crate::{ObjectId, World};
 
 /// Room left between things that are laid side by side.
@@ -19,15 +18,15 @@ impl World {
         let (Some(volume), Some(base)) = (self.volume(object), self.volume(carrier)) else {
             return Pose::default();
         };
-        let present: Pose = base.pose.inverse().then(volume.pose);
-        let is_on_top: bool = (volume.bottom() - base.top()).abs() <= TOUCH
+        let present = base.pose.inverse().then(volume.pose);
+        let is_on_top = (volume.bottom() - base.top()).abs() <= TOUCH
             && base.footprint().distance(volume.centre().xz()) <= TOUCH;
         match placement {
             Placement::Keep => present,
             Placement::Top if is_on_top => present,
             Placement::Top => self.free_spot(object, carrier, Pose::at(present.position)),
             Placement::Socket => {
-                let socket: Option<Pose> = self.content.spec(carrier).and_then(|spec| spec.archetype.socket);
+                let socket = self.content.spec(carrier).and_then(|spec| spec.archetype.socket);
                 socket.unwrap_or(Pose::at(DVec3::Y * base.size.y))
             }
         }
@@ -43,16 +42,16 @@ impl World {
             let along = |axis: DVec3| (pose.rotation * (axis * size / 2.0)).abs().xz();
             along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
         };
-        let own_half: DVec2 = half(wanted, object_volume.size);
-        let limit: DVec2 = (base.size.xz() / 2.0 - own_half - GAP / 2.0).max(DVec2::ZERO);
-        let ideal: DVec2 = wanted.position.xz().clamp(-limit, limit);
-        let step: DVec2 = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);
+        let own_half = half(wanted, object_volume.size);
+        let limit = (base.size.xz() / 2.0 - own_half - GAP / 2.0).max(DVec2::ZERO);
+        let ideal = wanted.position.xz().clamp(-limit, limit);
+        let step = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);
 
-        let space: &Space = &self.state.space;
+        let space = &self.state.space;
         let is_other =
             |other: ObjectId| other != carrier && !space.with_carriers(other).any(|above| above == object);
         let is_on_top = |volume: &Volume| (volume.bottom() - base.top()).abs() < GAP;
-        let searched: f64 = (step * f64::from(SPOTS_PER_SIDE) + own_half).length();
+        let searched = (step * f64::from(SPOTS_PER_SIDE) + own_half).length();
         let taken: Vec<(DVec2, DVec2)> = self
             .around(base.pose.apply(DVec3::new(ideal.x, 0.0, ideal.y)).xz(), searched, is_other)
             .into_iter()
@@ -68,7 +67,7 @@ impl World {
         spots.sort_by(|one, other| one.distance_squared(ideal).total_cmp(&other.distance_squared(ideal)));
         let is_free =
             |spot: &DVec2| !taken.iter().any(|(centre, room)| (*spot - *centre).abs().cmplt(*room).all());
-        let spot: DVec2 = spots.into_iter().find(is_free).unwrap_or(ideal);
+        let spot = spots.into_iter().find(is_free).unwrap_or(ideal);
         Pose { position: DVec3::new(spot.x, base.size.y, spot.y), ..wanted }
     }
 }

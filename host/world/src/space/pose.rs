@@ -24,7 +24,7 @@ impl Pose {
     }
 
     pub(crate) fn heading(self) -> f64 {
-        let forward: DVec3 = self.rotation * DVec3::Z;
+        let forward = self.rotation * DVec3::Z;
         libm::atan2(forward.x, forward.z)
     }
 
@@ -38,7 +38,7 @@ impl Pose {
     }
 
     pub fn inverse(self) -> Self {
-        let rotation: DQuat = self.rotation.conjugate();
+        let rotation = self.rotation.conjugate();
         Self { position: rotation * -self.position, rotation }
     }
 

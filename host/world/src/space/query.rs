@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
-use crate::space::{ClassFilter, Space};
+use crate::space::ClassFilter;
 use crate::{ObjectId, World};
 
 /// Gaps smaller than this are contact.
@@ -26,7 +26,7 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<(ObjectId, Volume)> {
-        let mut candidates: Vec<ObjectId> = self.state.space.candidates(centre, radius, ClassFilter::NONE);
+        let mut candidates = self.state.space.candidates(centre, radius, ClassFilter::NONE);
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
         let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
@@ -79,7 +79,7 @@ impl World {
     pub(crate) fn free_ground_near(&self, object: ObjectId, wanted: DVec3) -> DVec3 {
         const STEP: f64 = 0.25;
         const RINGS: i32 = 16;
-        let radius: f64 = self.content.spec(object).map_or(0.0, |spec| spec.archetype.radius());
+        let radius = self.content.spec(object).map_or(0.0, |spec| spec.archetype.radius());
         let is_other = |other: ObjectId| self.with_carriers(other).all(|carrier| carrier != object);
         let mut others = self.around(wanted.xz(), 2.0 * STEP * f64::from(RINGS), |other| {
             (self.is_solid(other) || self.is_humanoid(other)) && is_other(other)
@@ -105,14 +105,14 @@ impl World {
     /// What the object would land on, or `None` for the ground, and the height of the fall.
     pub(crate) fn below(&self, object: ObjectId, interface: InterfaceId) -> (Option<ObjectId>, f64) {
         let Some(falling) = self.volume(object) else { return (None, 0.0) };
-        let spot: DVec2 = falling.centre().xz();
-        let bottom: f64 = falling.bottom();
+        let spot = falling.centre().xz();
+        let bottom = falling.bottom();
         let is_apart =
             |other: ObjectId| !self.state.space.with_carriers(other).any(|carrier| carrier == object);
         let is_under = |other: ObjectId, volume: &Volume| {
-            let is_surface: bool = self.has(other, interface);
+            let is_surface = self.has(other, interface);
             // An object stays on the support that the author gave it, even if that is no surface.
-            let is_touching: bool = (volume.top() - bottom).abs() <= TOUCH
+            let is_touching = (volume.top() - bottom).abs() <= TOUCH
                 && self
                     .content
                     .spec(object)
@@ -120,20 +120,20 @@ impl World {
                     .is_some_and(|support| support.object == other);
             // An object released inside a bench, by a hand lower than the bench's top, comes to rest on the
             // top.
-            let is_inside: bool = is_surface && volume.bottom() < bottom - TOUCH;
+            let is_inside = is_surface && volume.bottom() < bottom - TOUCH;
             // A hammer stays on a plank, but would not on a nail or on somebody.
-            let is_broad: bool = volume.size.y > 0.0
+            let is_broad = volume.size.y > 0.0
                 && volume.size.x * volume.size.z > falling.size.x * falling.size.z
                 && !self.is_humanoid(self.state.space.root(other));
-            let can_bear: bool = is_surface || self.is_solid(other) || is_broad;
+            let can_bear = is_surface || self.is_solid(other) || is_broad;
             is_touching || is_inside || (can_bear && volume.top() <= bottom + TOUCH)
         };
         let tops =
             self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
-        let highest: Option<(Option<ObjectId>, f64)> = tops
+        let highest = tops
             .map(|(other, volume)| (Some(other), volume.top()))
             .max_by(|one, other| one.1.total_cmp(&other.1));
-        let (support, top): (Option<ObjectId>, f64) = highest.unwrap_or((None, 0.0));
+        let (support, top) = highest.unwrap_or((None, 0.0));
         (support, bottom - top)
     }
 
@@ -147,21 +147,20 @@ impl World {
         let (Some(actor_volume), Some(other)) = (self.volume(actor), self.volume(target)) else {
             return true;
         };
-        let space: &Space = &self.state.space;
+        let space = &self.state.space;
         if space.root(target) == actor {
             return true;
         }
-        let nearest: DVec2 = other.footprint().nearest(spot);
-        let rise: f64 =
-            (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
+        let nearest = other.footprint().nearest(spot);
+        let rise = (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
         if DVec2::new(nearest.distance(spot), rise).length() > reach {
             return false;
         }
         if self.area_to_enter(actor, target, reach).is_some() {
             return nearest.distance(spot) <= TOUCH;
         }
-        let shoulder: DVec3 = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
-        let grip: DVec3 = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
+        let shoulder = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
+        let grip = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
         let is_wall = |object: ObjectId| {
             self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
         };

@@ -67,8 +67,8 @@ impl Journey {
 
     /// The stride that the walker would take with nobody in the way.
     fn unhindered(&self, start: DVec2) -> Stride {
-        let mut to: DVec2 = start;
-        let mut left: f64 = self.speed * seconds_in(1);
+        let mut to = start;
+        let mut left = self.speed * seconds_in(1);
         let mut passed: usize = 0;
         for next in self.waypoints.iter().rev() {
             if next.distance(to) > left {
@@ -77,7 +77,7 @@ impl Journey {
             }
             (left, to, passed) = (left - next.distance(to), *next, passed + 1);
         }
-        let delay: u32 = if PUSHING.contains(&self.delay) {
+        let delay = if PUSHING.contains(&self.delay) {
             (self.delay + 1) % PUSHING.end
         } else {
             self.delay.saturating_sub(1)
@@ -94,31 +94,31 @@ impl World {
         journey: &Journey,
         neighbours: &[Person],
     ) -> Stride {
-        let free: Stride = journey.unhindered(walker.position.xz());
-        let stride: Stride = match journey.waypoints.last() {
+        let free = journey.unhindered(walker.position.xz());
+        let stride = match journey.waypoints.last() {
             Some(next) if !neighbours.is_empty() && !PUSHING.contains(&journey.delay) => {
                 self.sidestep(walker, volume, (journey, *next), neighbours, free)
             }
             _ => free,
         };
-        let start: DVec2 = walker.position.xz();
-        let room: f64 = SOLID_CLEARANCE * walker.radius;
+        let start = walker.position.xz();
+        let room = SOLID_CLEARANCE * walker.radius;
         // A walker caught between a person and a solid can oscillate, and each step forwards would otherwise
         // reduce the delay.
-        let has_turned_back: bool =
+        let has_turned_back =
             (stride.to - start).dot(journey.velocity) < 0.0 && !PUSHING.contains(&journey.delay);
-        let stride: Stride =
+        let stride =
             Stride { delay: if has_turned_back { journey.delay + 1 } else { stride.delay }, ..stride };
-        let solids: Vec<Footprint> = self.obstacles(walker.object, volume, stride.to, room);
+        let solids = self.obstacles(walker.object, volume, stride.to, room);
         // After giving way to somebody, the walker may graze a solid. It then slides along the solid.
         let slid = |to: DVec2, solid: &Footprint| {
-            let allowed: f64 = journey
+            let allowed = journey
                 .waypoints
                 .iter()
                 .chain([&start])
                 .map(|spot| solid.distance(*spot))
                 .fold(room, f64::min);
-            let nearest: DVec2 = solid.nearest(to);
+            let nearest = solid.nearest(to);
             if nearest.distance(to) + 1e-6 < allowed {
                 nearest + (to - nearest).normalize_or_zero() * allowed
             } else {
@@ -142,34 +142,33 @@ impl World {
         neighbours: &[Person],
         free: Stride,
     ) -> Stride {
-        let start: DVec2 = walker.position.xz();
-        let wanted: DVec2 = free.ahead / seconds_in(1);
+        let start = walker.position.xz();
+        let wanted = free.ahead / seconds_in(1);
         // What lies beyond the end of the walk is not in the way.
-        let horizon: f64 = (start.distance(journey.waypoints[0]) / journey.speed).clamp(0.2, 1.0);
+        let horizon = (start.distance(journey.waypoints[0]) / journey.speed).clamp(0.2, 1.0);
         let people = || neighbours.iter().map(|other| HalfPlane::of_person(walker, other, horizon));
         if people().all(|limit| limit.admits(wanted)) {
             return free;
         }
-        let solids: Vec<Footprint> = self.obstacles(walker.object, volume, start, walker.radius + NEAR);
+        let solids = self.obstacles(walker.object, volume, start, walker.radius + NEAR);
         let limits: Vec<HalfPlane> =
             solids.iter().map(|solid| HalfPlane::of_solid(walker, *solid)).chain(people()).collect();
-        let to: DVec2 = start + give_way(wanted, journey.speed, &limits) * seconds_in(1);
+        let to = start + give_way(wanted, journey.speed, &limits) * seconds_in(1);
 
-        let is_held_up: bool =
-            next.distance(start) - next.distance(to) < 0.25 * journey.speed * seconds_in(1);
-        let delay: u32 = if is_held_up { journey.delay + 1 } else { free.delay };
+        let is_held_up = next.distance(start) - next.distance(to) < 0.25 * journey.speed * seconds_in(1);
+        let delay = if is_held_up { journey.delay + 1 } else { free.delay };
         let is_on_spot = |other: &Person| {
-            let spot: DVec3 = DVec3::new(next.x, other.position.y, next.y);
+            let spot = DVec3::new(next.x, other.position.y, next.y);
             !other.is_walking && other.position.distance(spot) < walker.radius + other.radius + 0.1
         };
-        let (passed, is_taken): (bool, bool) = match journey.waypoints.as_slice() {
+        let (passed, is_taken) = match journey.waypoints.as_slice() {
             _ if next.distance(to) > NEAR => (false, false),
             [.., after, _] => {
                 (is_clear(to, *after, &solids, walker.radius) || neighbours.iter().any(is_on_spot), false)
             }
             _ => (false, journey.goal.is_none() && neighbours.iter().any(is_on_spot)),
         };
-        let result: StrideResult = match is_held_up && delay.is_multiple_of(REPLAN_TICKS) {
+        let result = match is_held_up && delay.is_multiple_of(REPLAN_TICKS) {
             true if is_taken => StrideResult::NearEnough,
             true => StrideResult::PlanAgain,
             false => StrideResult::GoOn,

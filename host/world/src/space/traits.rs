@@ -13,7 +13,7 @@ impl ClassFilter {
     pub(crate) const NONE: Self = Self([0; 3]);
 
     fn of_key(key: u64) -> Self {
-        let mixed: u64 = (key ^ (key >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mixed = (key ^ (key >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         Self([58, 52, 46].map(|shift| 1 << ((mixed >> shift) & 63)))
     }
 

@@ -76,7 +76,7 @@ impl RelationState {
             dependency,
             is_exclusive,
         };
-        let mut relation_refs: Vec<(ObjectId, RelationRef)> = Vec::new();
+        let mut relation_refs = Vec::new();
         for (role, value) in self.roles.iter().enumerate() {
             relation_refs.extend(
                 value
@@ -115,7 +115,7 @@ impl State {
         relation_state: RelationState,
         catalog: &Catalog,
     ) {
-        let earlier: Vec<(ObjectId, RelationRef)> = self
+        let earlier = self
             .relation_state(relation)
             .map(|relation_state| relation_state.relation_refs(relation, catalog))
             .unwrap_or_default();

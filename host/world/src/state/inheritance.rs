@@ -46,13 +46,13 @@ impl Kind {
                 None => field.validate(value),
             }
         };
-        let mut mapping: FieldMapping<'a> = FieldMapping::default();
+        let mut mapping = FieldMapping::default();
         for (name, value) in stored {
             // A former name counts only while nothing is stored under the present one.
             let is_meant = |column: &usize| {
                 self.fields[*column].name == *name || !stored.contains_key(&self.fields[*column].name)
             };
-            let column: Option<usize> = self.column_for(name).filter(is_meant);
+            let column = self.column_for(name).filter(is_meant);
             match column.map(|column| fit(&self.fields[column], name, value).map(|()| column)) {
                 Some(Ok(column)) => mapping.kept.push((column, name)),
                 misfit => mapping.unplaced.push((name, misfit.and_then(Result::err))),
@@ -66,7 +66,7 @@ impl Kind {
                 stored.get(&field.name).filter(|value| fit(field, &field.name, value).is_ok()).cloned()
             };
             let Some(values) = parameters.iter().map(given).collect() else { continue };
-            let count: usize = mapping.unplaced.len();
+            let count = mapping.unplaced.len();
             mapping.unplaced.retain(|(name, _)| parameters.iter().all(|field| field.name != *name));
             mapping.hooks.extend((mapping.unplaced.len() < count).then_some((*topic, values)));
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::inheritance::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord};
-use super::{Instance, MigrationData, Snapshot, reason};
+use super::{Instance, MigrationData, reason};
 use crate::catalog::{Kind, KindId, Topic};
 use crate::{Content, ObjectId, Problem, Scalar, Value, World};
 
@@ -85,9 +85,8 @@ impl World {
         successors: &Successors<'_>,
     ) -> Result<Merged, Problem> {
         let (migration_data, edits, notes) = Default::default();
-        let mut merger: Merger<'_> =
-            Merger { live: self, before, after, successors, migration_data, edits, notes };
-        let mut snapshot: Snapshot = self.snapshot();
+        let mut merger = Merger { live: self, before, after, successors, migration_data, edits, notes };
+        let mut snapshot = self.snapshot();
         snapshot.seed = after.state.seed;
         snapshot.objects.iter_mut().try_for_each(|record| merger.object(record))?;
         let (world, _) =
@@ -107,13 +106,13 @@ impl Merger<'_> {
         if let Some(relation_state) = &mut record.bond {
             relation_state.kind = renamed(&relation_state.kind).unwrap_or_default();
         }
-        let mut earlier: BTreeMap<String, InstanceRecord> = std::mem::take(&mut record.kinds);
+        let mut earlier = std::mem::take(&mut record.kinds);
         for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.archetype.kinds) {
             let Some(successor) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else {
                 continue;
             };
-            let successor: Instance = Instance { kind: successor.0, object: successor.1 };
-            let is_kept: bool =
+            let successor = Instance { kind: successor.0, object: successor.1 };
+            let is_kept =
                 new.spec(successor.object).is_none_or(|spec| spec.archetype.kinds.contains(&successor.kind));
             if let Some(mut stored) = earlier.remove(&old.catalog.kind(*kind).name.full).filter(|_| is_kept) {
                 stored.fields =
@@ -140,8 +139,8 @@ impl Merger<'_> {
         successor: Instance,
         stored: &BTreeMap<String, Value>,
     ) -> Result<BTreeMap<String, Value>, Problem> {
-        let old: &Kind = self.live.catalog().kind(instance.kind);
-        let new: &Kind = self.after.catalog().kind(successor.kind);
+        let old = self.live.catalog().kind(instance.kind);
+        let new = self.after.catalog().kind(successor.kind);
         let FieldMapping { kept, hooks, unplaced } = new.map_stored_fields(stored, Some(old));
         let earlier_column = |name: &str| old.fields.iter().position(|field| field.name == name).unwrap_or(0);
         let is_untouched =
@@ -151,7 +150,7 @@ impl Merger<'_> {
                 != *authored_value(self.after, successor, column)
         };
         // A relation has no starting values to compare with, so all its live values are kept.
-        let is_authored: bool = self.after.content.spec(successor.object).is_some();
+        let is_authored = self.after.content.spec(successor.object).is_some();
         let path = |name: &str| match is_authored {
             true => format!("{}.{}.{name}", self.live.name(instance.object), new.name),
             false => format!("{}.{name}", new.name),
@@ -170,32 +169,31 @@ impl Merger<'_> {
                 }
                 Some(_) if new.fields.iter().position(|field| field.name == name).is_some_and(was_set) => {}
                 Some(problem) => {
-                    let remedy: &str = if new.code.is_some() {
+                    let remedy = if new.code.is_some() {
                         "give the plugin a migration"
                     } else {
                         "set a value that fits"
                     };
-                    let help: String = format!("{remedy}, rename the field, or rewind to before it changed");
+                    let help = format!("{remedy}, rename the field, or rewind to before it changed");
                     return Err(problem
                         .within(format_args!("cannot keep `{}` under `{}`", path(name), new.origin))
                         .help(help));
                 }
             }
         }
-        let mut fields: BTreeMap<String, Value> = BTreeMap::new();
+        let mut fields = BTreeMap::new();
         for (column, field) in new.fields.iter().enumerate() {
-            let source: Option<&str> =
-                kept.iter().find(|(kept_column, _)| *kept_column == column).map(|(_, name)| *name);
+            let source = kept.iter().find(|(kept_column, _)| *kept_column == column).map(|(_, name)| *name);
             fields.extend(source.map(|name| (field.name.clone(), stored[name].clone())));
-            let applies: bool =
+            let applies =
                 is_authored && source.is_none_or(|name| is_edited(name, column) || is_untouched(name));
-            let value: Value = starting_value(self.after, successor, column);
+            let value = starting_value(self.after, successor, column);
             if applies && source.is_none_or(|name| self.successors.value(&stored[name]) != value) {
                 if source.is_some_and(|name| is_edited(name, column))
                     && !field.hidden
                     && !self.after.is_hidden(successor.object, successor.kind, column)
                 {
-                    let text: String =
+                    let text =
                         self.after.datum(&value, &field.value_type.unit).to_english(crate::Audience::Trainee);
                     self.notes.insert(format!("{} is now {text}", path(&field.name)));
                 }
@@ -220,10 +218,8 @@ fn authored_value(start: &World, instance: Instance, column: usize) -> &Value {
 /// A field's value after the capacity's first step. Relation ids mean nothing in another run, so a field of
 /// objects gives its authored value instead.
 fn starting_value(start: &World, instance: Instance, column: usize) -> Value {
-    let is_plain: bool = start.catalog().kind(instance.kind).fields[column].value_type.scalar
-        != Scalar::Object
+    let is_plain = start.catalog().kind(instance.kind).fields[column].value_type.scalar != Scalar::Object
         && start.content.spec(instance.object).is_some();
-    let stepped: Option<&Value> =
-        start.state.cell(instance.object, instance.kind, column).filter(|_| is_plain);
+    let stepped = start.state.cell(instance.object, instance.kind, column).filter(|_| is_plain);
     stepped.unwrap_or(authored_value(start, instance, column)).clone()
 }

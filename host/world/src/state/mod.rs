@@ -118,9 +118,9 @@ impl State {
 
     /// Whether the host ever gave out this id.
     pub(crate) fn has_issued(&self, id: ObjectId) -> bool {
-        let current: Option<u32> =
+        let current =
             self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
-        let last: Option<u32> = self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
+        let last = self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
         id.slot() < self.slot_count as usize && id.generation() <= current.or(last).unwrap_or(0)
     }
 
@@ -152,7 +152,7 @@ impl State {
     pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {
         let Some(entity) = self.entity(id).cloned() else { return };
         for (kind, row) in entity.rows {
-            let instance: Instance = Instance { kind, object: id };
+            let instance = Instance { kind, object: id };
             self.table_mut(kind).remove(row);
             self.woken.remove(&instance);
             self.suspended.remove(&instance);
@@ -180,12 +180,12 @@ impl State {
     }
 
     pub(crate) fn cell(&self, object: ObjectId, kind: KindId, column: usize) -> Option<&Value> {
-        let row: usize = self.row(object, kind)?;
+        let row = self.row(object, kind)?;
         self.table(kind).columns[column].get(row)
     }
 
     pub(crate) fn fields(&self, object: ObjectId, kind: KindId) -> impl Iterator<Item = &Value> {
-        let row: Option<usize> = self.row(object, kind);
+        let row = self.row(object, kind);
         self.table(kind).columns.iter().filter_map(move |column| column.get(row?))
     }
 }

@@ -49,23 +49,23 @@ impl<Item: Clone + Default> Paged<Item> {
     /// Sets `count` items of one page. A shared page that is overwritten completely is replaced without being
     /// copied first.
     pub(crate) fn fill(&mut self, index: usize, count: usize, item: impl Fn(usize) -> Item) {
-        let page: &mut Page<Item> = self.page(index);
+        let page = self.page(index);
         if count == FANOUT && !page.is_unique() {
             *page = Arc::new(std::array::from_fn(item));
         } else {
-            let cells: &mut [Item] = &mut Arc::make_mut(page)[index % FANOUT..][..count];
+            let cells = &mut Arc::make_mut(page)[index % FANOUT..][..count];
             cells.iter_mut().enumerate().for_each(|(place, cell)| *cell = item(place));
         }
     }
 
     fn page(&mut self, index: usize) -> &mut Page<Item> {
-        let shelf: usize = index / FANOUT / FANOUT;
-        let page: usize = index / FANOUT % FANOUT;
-        let shelves: &mut Vec<_> = Arc::make_mut(&mut self.shelves);
+        let shelf = index / FANOUT / FANOUT;
+        let page = index / FANOUT % FANOUT;
+        let shelves = Arc::make_mut(&mut self.shelves);
         if shelves.len() <= shelf {
             shelves.resize_with(shelf + 1, || Arc::new(Vec::new()));
         }
-        let pages: &mut Vec<Page<Item>> = Arc::make_mut(&mut shelves[shelf]);
+        let pages = Arc::make_mut(&mut shelves[shelf]);
         if pages.len() <= page {
             pages.resize_with(page + 1, || Arc::new(std::array::from_fn(|_| Item::default())));
         }
@@ -89,8 +89,7 @@ impl<Item: Clone + Ord> Lists<Item> {
     }
 
     pub(crate) fn insert(&mut self, index: usize, item: Item) {
-        let items: &mut Vec<Item> =
-            Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
+        let items = Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
         if let Err(position) = items.binary_search(&item) {
             items.insert(position, item);
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::inheritance::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord, RelationRecord};
 use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot, State};
-use crate::catalog::{Kind, KindId, Relation};
+use crate::catalog::KindId;
 use crate::{Content, ObjectId, PluginFailure, Value, World};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -47,7 +47,7 @@ impl World {
         if snapshot.tick > u64::MAX / 2 {
             return Err(damaged("its time is out of range"));
         }
-        let mut restorer: Restorer<'_> = Restorer {
+        let mut restorer = Restorer {
             world: Self::new(content.clone(), snapshot.seed),
             content,
             authored,
@@ -74,7 +74,7 @@ impl Restorer<'_> {
 
     /// Maps a saved id. Relations shift by as many slots as the scenario has gained objects.
     fn id(&self, saved: ObjectId) -> Option<ObjectId> {
-        let shifted: ObjectId = saved.shifted(self.authored.len(), self.content.objects.len());
+        let shifted = saved.shifted(self.authored.len(), self.content.objects.len());
         self.authored.get(saved.slot()).copied().unwrap_or(Some(shifted))
     }
 
@@ -96,21 +96,21 @@ impl Restorer<'_> {
     }
 
     fn slots(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
-        let named: usize = self.authored.len();
+        let named = self.authored.len();
         let vacant = snapshot.vacancies.iter().map(|(slot, _)| *slot as usize);
         let mut used: Vec<usize> = snapshot.objects.iter().map(|record| record.id.slot()).collect();
         let present: BTreeSet<usize> = used.iter().copied().collect();
         used.retain(|slot| *slot >= named);
         used.extend(vacant);
         used.sort_unstable();
-        let is_distinct: bool = present.len() == snapshot.objects.len()
+        let is_distinct = present.len() == snapshot.objects.len()
             && snapshot.names.iter().collect::<BTreeSet<_>>().len() == named;
         if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
             return Err(damaged("its ids are not in sequence"));
         }
         self.state().slot_count += used.len() as u32;
         for (slot, generation) in &snapshot.vacancies {
-            let vacant: Option<ObjectId> = self.id(ObjectId::new(*slot, 0));
+            let vacant = self.id(ObjectId::new(*slot, 0));
             self.state().vacancies.extend(vacant.map(|vacant| (vacant.slot() as u32, *generation)));
         }
         let absent = (0..named).filter(|slot| !present.contains(slot)).filter_map(|slot| self.authored[slot]);
@@ -143,11 +143,11 @@ impl Restorer<'_> {
     }
 
     fn object(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
-        let object: ObjectId = self.id(record.id).ok_or_else(|| damaged("its ids are not in sequence"))?;
+        let object = self.id(record.id).ok_or_else(|| damaged("its ids are not in sequence"))?;
         if self.content.spec(object).is_none() {
-            let kind: KindId =
+            let kind =
                 self.kind(&record.bond.as_ref().ok_or_else(|| damaged("a relation has no roles"))?.kind)?;
-            let fields: Vec<Value> = self.content.catalog.kind(kind).defaults();
+            let fields = self.content.catalog.kind(kind).defaults();
             self.world.state.insert(object, self.content.relation_archetype(kind).clone(), vec![fields]);
         }
         for (name, saved) in &record.kinds {
@@ -160,7 +160,7 @@ impl Restorer<'_> {
             self.world.state.regrouped.remove(&Instance { kind, object });
         }
         for name in &record.regrouped {
-            let kind: KindId = self.kind(name)?;
+            let kind = self.kind(name)?;
             self.state().regrouped.insert(Instance { kind, object });
         }
         self.world.state.unsettled.extend(record.unsettled.then_some(object));
@@ -169,10 +169,10 @@ impl Restorer<'_> {
     }
 
     fn instance(&mut self, instance: Instance, saved: &InstanceRecord) -> Result<(), RestoreError> {
-        let kind: &Kind = self.content.catalog.kind(instance.kind);
-        let owner: String = self.world.name(instance.object);
-        let row: Option<usize> = self.world.state.row(instance.object, instance.kind);
-        let row: usize =
+        let kind = self.content.catalog.kind(instance.kind);
+        let owner = self.world.name(instance.object);
+        let row = self.world.state.row(instance.object, instance.kind);
+        let row =
             row.ok_or_else(|| RestoreError::Unknown(format!("the capacity `{}` on {owner}", kind.name)))?;
         let FieldMapping { kept, hooks, unplaced } = kind.map_stored_fields(&saved.fields, None);
         match unplaced.into_iter().next() {
@@ -190,7 +190,7 @@ impl Restorer<'_> {
             let arguments: Vec<Value> = values.iter().map(|value| self.value(value)).collect();
             self.migration_data.push(MigrationData { receiver: instance, topic, arguments });
         }
-        let state: &mut State = self.state();
+        let state = self.state();
         state.woken.remove(&instance);
         if saved.stirred != 0 {
             state.wake(instance, saved.stirred);
@@ -203,9 +203,9 @@ impl Restorer<'_> {
     }
 
     fn links(&mut self, record: &ObjectRecord) -> Result<(), RestoreError> {
-        let object: ObjectId = self.existing_id(record.id)?;
+        let object = self.existing_id(record.id)?;
         if let Some(saved) = record.bond.as_ref().filter(|_| self.content.spec(object).is_none()) {
-            let relation_state: RelationState = self.relation_state(object, saved)?;
+            let relation_state = self.relation_state(object, saved)?;
             self.world.state.set_relation_state(object, relation_state, &self.content.catalog);
         }
         if let Some(mut body) = record.body {
@@ -226,8 +226,8 @@ impl Restorer<'_> {
         object: ObjectId,
         saved: &RelationRecord,
     ) -> Result<RelationState, RestoreError> {
-        let kind: KindId = self.kind(&saved.kind)?;
-        let relation: &Relation = self.content.catalog.relation(kind);
+        let kind = self.kind(&saved.kind)?;
+        let relation = self.content.catalog.relation(kind);
         let unknown = |what: &str, name: &str| {
             RestoreError::Unknown(format!("the {what} `{name}` of `{}`", saved.kind))
         };
@@ -236,7 +236,7 @@ impl Restorer<'_> {
             .roles
             .iter()
             .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
-        let mut relation_state: RelationState = RelationState {
+        let mut relation_state = RelationState {
             phase: saved.stage,
             since: saved.since,
             ..RelationState::new(kind, empty.collect())

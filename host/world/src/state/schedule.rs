@@ -15,7 +15,7 @@ pub(crate) mod reason {
 
 impl State {
     pub(super) fn timer(&self, instance: Instance) -> u64 {
-        let row: Option<usize> = self.row(instance.object, instance.kind);
+        let row = self.row(instance.object, instance.kind);
         row.and_then(|row| self.table(instance.kind).timers.get(row).copied()).unwrap_or(0)
     }
 
@@ -57,7 +57,7 @@ impl State {
 
     /// The next tick in which anything steps or moves.
     pub(crate) fn next_due(&self) -> Option<u64> {
-        let is_active: bool = !self.woken.is_empty() || !self.space.journeys.is_empty();
+        let is_active = !self.woken.is_empty() || !self.space.journeys.is_empty();
         is_active.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
     }
 
@@ -80,14 +80,14 @@ impl State {
 
     /// Takes the instances that are due and `is_wanted`, with their reasons.
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
-        let mut due: Vec<(Instance, u8)> = self.take_woken(&is_wanted);
-        let has_any: bool = self
+        let mut due = self.take_woken(&is_wanted);
+        let has_any = self
             .agenda
             .get(&self.tick)
             .is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
         let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
         let mut rows: Vec<(KindId, usize)> = Vec::with_capacity(listed.len());
-        let mut others: Vec<Instance> = Vec::new();
+        let mut others = Vec::new();
         due.reserve(listed.len());
         for instance in listed.iter().copied() {
             if !is_wanted(instance) {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Instance, RelationPhase, RelationState, State};
-use crate::catalog::Kind;
 use crate::space::{Body, Journey};
 use crate::{Catalog, Content, ObjectId, Value, World};
 
@@ -100,10 +99,10 @@ impl World {
 fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRecord {
     let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds);
     let instances = kinds.map(|kind| {
-        let instance: Instance = Instance { kind: *kind, object };
-        let definition: &Kind = catalog.kind(*kind);
+        let instance = Instance { kind: *kind, object };
+        let definition = catalog.kind(*kind);
         let names = definition.fields.iter().map(|field| field.name.clone());
-        let record: InstanceRecord = InstanceRecord {
+        let record = InstanceRecord {
             fields: names.zip(state.fields(object, *kind).cloned()).collect(),
             timer: state.timer(instance),
             stirred: state.woken.get(&instance).copied().unwrap_or(0),

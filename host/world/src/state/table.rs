@@ -16,7 +16,7 @@ pub(crate) struct Table {
 
 impl Table {
     pub(super) fn insert(&mut self, values: Vec<Value>) -> u32 {
-        let row: u32 = self.vacant.remove_min().unwrap_or(self.length);
+        let row = self.vacant.remove_min().unwrap_or(self.length);
         self.length = self.length.max(row + 1);
         self.columns.resize_with(values.len(), Paged::default);
         for (column, value) in self.columns.iter_mut().zip(values) {

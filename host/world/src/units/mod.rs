@@ -52,29 +52,28 @@ impl Unit {
 
     /// Reads `Nm`, `N·m`, `N m`, `ft-lb`, `L/min`, `mm2/s`, `m/s^2` and the like.
     pub fn parse(text: &str) -> Result<Self, UnitError> {
-        let text: &str = text.trim();
+        let text = text.trim();
         if text.is_empty() {
             return Ok(Self::NONE);
         }
-        let symbol: Option<Arc<str>> = Some(Arc::from(text));
+        let symbol = Some(Arc::from(text));
         if let Some((scale, offset)) = table::temperature(text)? {
             return Ok(Self { dimension: Dimension::TEMPERATURE, scale, offset, symbol });
         }
-        let mut unit: Self = Self { symbol, ..Self::NONE };
+        let mut unit = Self { symbol, ..Self::NONE };
         for (position, group) in text.split('/').enumerate() {
             let factors: Vec<&str> = group.split(Self::is_joiner).filter(|name| !name.is_empty()).collect();
             if factors.is_empty() {
                 return Err(UnitError::Unknown(text.to_owned(), None));
             }
             // Beside a length, a pound is a force: that is how torques are written.
-            let is_torque: bool =
-                factors.len() == 2 && factors.iter().any(|name| table::is_foot_or_inch(name));
+            let is_torque = factors.len() == 2 && factors.iter().any(|name| table::is_foot_or_inch(name));
             for factor in factors {
                 let (name, power) = split_power(factor);
-                let name: &str = if is_torque && table::is_pound(name) { "lbf" } else { name };
+                let name = if is_torque && table::is_pound(name) { "lbf" } else { name };
                 let (scale, dimension) = table::lookup(name)?
                     .ok_or_else(|| UnitError::Unknown(factor.to_owned(), suggestion(name, table::names())))?;
-                let power: i8 = if position == 0 { power } else { -power };
+                let power = if position == 0 { power } else { -power };
                 unit.scale *= libm::pow(scale, f64::from(power));
                 unit.dimension = unit.dimension.times(dimension.to_power(power));
             }
@@ -88,7 +87,7 @@ impl Unit {
 
     /// Rounds to 14 digits, so that a quantity gives the same bits in every unit.
     pub fn to_si(&self, number: f64) -> f64 {
-        let exact: f64 = number * self.scale + self.offset;
+        let exact = number * self.scale + self.offset;
         if self.scale == 1.0 { exact } else { format!("{exact:.13e}").parse().unwrap_or(exact) }
     }
 
@@ -105,8 +104,8 @@ impl Unit {
     }
 
     pub fn display(&self, si: f64) -> String {
-        let number: String = format_number(self.value_in_unit(si));
-        let symbol: String = self.symbol();
+        let number = format_number(self.value_in_unit(si));
+        let symbol = self.symbol();
         if symbol.is_empty() { number } else { format!("{number} {symbol}") }
     }
 }
@@ -122,15 +121,15 @@ fn split_power(factor: &str) -> (&str, i8) {
 
 /// Five significant digits, with no trailing zeros.
 pub fn format_number(number: f64) -> String {
-    let size: f64 = number.abs();
+    let size = number.abs();
     if size == 0.0 {
         return "0".to_owned();
     }
     if !(1e-4..1e12).contains(&size) {
         return format!("{number:.3e}");
     }
-    let decimals: usize = (4.0 - libm::log10(size).floor()).max(0.0) as usize;
-    let text: String = format!("{number:.decimals$}");
+    let decimals = (4.0 - libm::log10(size).floor()).max(0.0) as usize;
+    let text = format!("{number:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 

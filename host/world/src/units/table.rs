@@ -97,7 +97,7 @@ pub(super) fn lookup(name: &str) -> Result<Option<(f64, Dimension)>, UnitError> 
     if let Some((_, reason)) = LOOKALIKES.iter().find(|(names, _)| names.contains(&name)) {
         return Err(UnitError::Ambiguous(name.to_owned(), reason));
     }
-    let lower: String = name.to_lowercase();
+    let lower = name.to_lowercase();
     let symbol = SYMBOLS.iter().find(|(names, ..)| names.contains(&name));
     let entry = symbol.or_else(|| WORDS.iter().find(|(names, ..)| names.contains(&lower.as_str())));
     Ok(entry.map(|(_, scale, dimension)| (*scale, *dimension)))

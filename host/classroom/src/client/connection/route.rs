@@ -49,7 +49,9 @@ fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
 fn encrypt(socket: TcpStream, host: &str) -> io::Result<Box<dyn Route>> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    let builder = ClientConfig::builder_with_provider(Arc::new(crate::crypto_provider()));
+    let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
+    let config = builder.with_root_certificates(roots).with_no_client_auth();
     let name = host.trim_matches(['[', ']']).to_owned().try_into().map_err(io::Error::other)?;
     let connection = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
     Ok(Box::new(StreamOwned::new(connection, socket)))

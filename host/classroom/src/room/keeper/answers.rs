@@ -1,13 +1,12 @@
 //! What a room sends to its clients, once the round is on the disk.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use storm_protocol::{Frame, Stage};
-use storm_runtime::{MemberMessage, Standing};
+use storm_protocol::Frame;
+use storm_runtime::MemberMessage;
 
 use super::RoomWorker;
-use crate::register::{AttemptRecord, Place, Register};
+use crate::register::Place;
 use crate::room::Guest;
 use crate::room::pace::now;
 use crate::wire::{FrameBaseline, Goodbye, PROTOCOL, Refusal, ToClient, Welcome};
@@ -18,8 +17,8 @@ const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
 
 impl RoomWorker<'_> {
     pub(super) fn answer(&mut self) -> Result<(), Refusal> {
-        self.replies.drain(..).for_each(|(reply, result)| _ = reply.send(outcome));
-        let are_menus_due: bool = self.menus_refreshed.elapsed() >= MENU_INTERVAL;
+        self.replies.drain(..).for_each(|(reply, result)| _ = reply.send(result));
+        let are_menus_due = self.menus_refreshed.elapsed() >= MENU_INTERVAL;
         if are_menus_due {
             self.menus_refreshed = now();
         }
@@ -30,10 +29,10 @@ impl RoomWorker<'_> {
                 room_seat.backlog.drain(..room_seat.backlog.len().saturating_sub(BACKLOG_AT_MOST));
                 continue;
             };
-            let refreshes_menu: bool = std::mem::take(&mut room_seat.has_sent_command) || are_menus_due;
+            let refreshes_menu = std::mem::take(&mut room_seat.has_sent_command) || are_menus_due;
             self.write_to(seat, &mut guest, refreshes_menu);
-            let has_room: bool = guest.send();
-            let is_leaving: bool = guest.is_leaving;
+            let has_room = guest.send();
+            let is_leaving = guest.is_leaving;
             self.seats[seat].guest = Some(guest);
             if is_leaving {
                 self.send_goodbye(seat)?;
@@ -45,7 +44,7 @@ impl RoomWorker<'_> {
     }
 
     fn write_to(&mut self, seat: usize, guest: &mut Guest, refreshes_menu: bool) {
-        let number: u64 = self.session.receipt(seat).0;
+        let number = self.session.receipt(seat).0;
         if !guest.is_welcomed {
             self.welcome(seat, guest);
         } else if guest.acknowledged != number {
@@ -74,9 +73,9 @@ impl RoomWorker<'_> {
     }
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
-        let stage: Option<Arc<Stage>> = guest.has_window.then(|| self.session.open_window(seat));
-        let register: Arc<Register> = self.class.register();
-        let record: &AttemptRecord = &self.room.record;
+        let stage = guest.has_window.then(|| self.session.open_window(seat));
+        let register = self.class.register();
+        let record = &self.room.record;
         let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
             (&record.places[seat], self.session.receipt(seat));
         guest.add(&ToClient::Welcome(Welcome {
@@ -102,7 +101,7 @@ impl RoomWorker<'_> {
     }
 
     fn frame(&self, seat: usize) -> Frame {
-        let mut frame: Frame = self.session.frame(seat);
+        let mut frame = self.session.frame(seat);
         let localize = |id: &str| self.session.localizer(seat).text(id, &[]);
         if self.is_paused {
             (frame.clock.is_paused, frame.clock.is_locked) = (true, true);
@@ -113,7 +112,7 @@ impl RoomWorker<'_> {
             *other != seat && self.seats[*other].guest.is_none() && !self.session.has_withdrawn(*other)
         };
         for other in (0..self.seats.len()).filter(is_away) {
-            let role: String = self.session.localizer(seat).word(&self.room.record.places[other].role);
+            let role = self.session.localizer(seat).word(&self.room.record.places[other].role);
             frame.notices.push(self.session.localizer(seat).text("partner-away", &[("role", &role)]));
         }
         let message =
@@ -125,13 +124,13 @@ impl RoomWorker<'_> {
     fn send_goodbye(&mut self, seat: usize) -> Result<(), Refusal> {
         self.close(&|other| other == seat)?;
         self.seats[seat].has_left = true;
-        let guest: Option<Guest> = self.vacate(seat);
+        let guest = self.vacate(seat);
         self.publish_summary();
         let localizer = self.session.localizer(seat);
         // A trainee who is being assessed must not see their score.
-        let standing: Option<Standing> = self.session.standing(seat);
-        let shows_score: bool = !self.session.is_assessing();
-        let goodbye: Goodbye = Goodbye {
+        let standing = self.session.standing(seat);
+        let shows_score = !self.session.is_assessing();
+        let goodbye = Goodbye {
             tick: self.session.world().tick(),
             hash: self.session.hash(),
             standing: standing.as_ref().map(|standing| {

@@ -1,10 +1,8 @@
 //! How a room handles each message and command.
 
-use std::sync::Arc;
-
 use super::RoomWorker;
 use crate::lock;
-use crate::register::{Register, Trainee};
+use crate::register::Trainee;
 use crate::room::{Guest, Intervention, RoomMessage, plan};
 use crate::wire::{Refusal, ToServer};
 
@@ -33,7 +31,7 @@ impl RoomWorker<'_> {
             }
             RoomMessage::DrawPlan(reply) => {
                 let ((stage, frame), seats) = (self.session.overview(), 0..self.seats.len());
-                let svg: String = plan::draw(
+                let svg = plan::draw(
                     &stage,
                     &frame,
                     &seats.filter_map(|seat| self.session.actor(seat)).collect::<Vec<_>>(),
@@ -73,8 +71,8 @@ impl RoomWorker<'_> {
 
     fn admit(&mut self, seat: usize, guest: Guest) {
         self.dismiss(seat, &Refusal::localizable("replaced", "refused-opened-elsewhere", &[]));
-        let register: Arc<Register> = self.class.register();
-        let preferred: Option<&str> = register
+        let register = self.class.register();
+        let preferred = register
             .trainee(&self.room.record.places[seat].trainee)
             .ok()
             .and_then(|trainee| trainee.language.as_deref());
@@ -117,13 +115,13 @@ impl RoomWorker<'_> {
     /// Applies changes in the register: pauses, removals, new links, reassignments and the trainer's
     /// messages.
     pub(super) fn sync_with_register(&mut self) {
-        let register: Arc<Register> = self.class.register();
-        let record: _ = &self.room.record;
+        let register = self.class.register();
+        let record = &self.room.record;
         let members: Vec<&Trainee> =
             record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
         self.is_over = register.members_of(&record.id).next().is_none();
-        let is_paused: bool = register.members_of(&record.id).any(|member| member.is_paused);
-        let has_changed: bool = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
+        let is_paused = register.members_of(&record.id).any(|member| member.is_paused);
+        let has_changed = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
         for (seat, trainee) in members.into_iter().enumerate() {
             let has_moved_on = trainee.attempt.as_ref() != Some(&record.id);
             if has_moved_on && !self.is_over && !self.session.has_withdrawn(seat) {
@@ -138,7 +136,7 @@ impl RoomWorker<'_> {
                 self.dismiss(seat, &Refusal::reassigned());
             } else {
                 if has_changed {
-                    let event: &str = if is_paused { "paused" } else { "resumed" };
+                    let event = if is_paused { "paused" } else { "resumed" };
                     self.session.notify(
                         seat,
                         event,
@@ -157,7 +155,7 @@ impl RoomWorker<'_> {
         let unread =
             self.class.change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
         for text in unread.unwrap_or_default() {
-            let localized: String = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
+            let localized = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
             self.session.record_remark("trainer-says", &[("text", &text)]);
             self.session.notify(seat, "message", localized.clone());
             self.seats[seat].show(localized);
@@ -167,14 +165,14 @@ impl RoomWorker<'_> {
 
     /// Executes the seat's next command, if one is ready. Returns whether there was one.
     pub(super) fn execute_next(&mut self, seat: usize) -> bool {
-        let is_held: bool = self.is_paused || self.session.is_waiting(seat);
-        let last: u64 = self.session.receipt(seat).0;
+        let is_held = self.is_paused || self.session.is_waiting(seat);
+        let last = self.session.receipt(seat).0;
         let room_seat = &mut self.seats[seat];
         let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcomed && !guest.is_leaving)
         else {
             return false;
         };
-        let has_window: bool = guest.has_window;
+        let has_window = guest.has_window;
         let is_ready =
             |(message, _): &mut (ToServer, _)| has_window || !is_held || matches!(message, ToServer::Leave);
         let Some((message, _permit)) = guest.inbox.pop_front_if(is_ready) else { return false };

@@ -79,7 +79,7 @@ impl RoomSeat {
 impl RoomWorker<'_> {
     /// Runs until the room goes to sleep or fails.
     pub(super) fn run(mut self, messages: &Receiver<RoomMessage>) -> Result<(), Refusal> {
-        let result: Result<(), Refusal> = self.rounds(messages);
+        let result = self.rounds(messages);
         if let Err(refusal) = &result {
             // A dismissed client may reconnect at once, so the room must already be asleep.
             self.room.publish_error(self.class, refusal);
@@ -91,21 +91,21 @@ impl RoomWorker<'_> {
     }
 
     fn rounds(&mut self, messages: &Receiver<RoomMessage>) -> Result<(), Refusal> {
-        let mut needed: Instant = now();
-        let mut first: Option<RoomMessage> = None;
+        let mut needed = now();
+        let mut first = None;
         loop {
             *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(messages.try_iter()).for_each(|message| self.handle_message(message));
             self.class.store.require_length(&self.room.record.id, self.session.recorded_bytes())?;
-            let has_more: bool = self.work();
+            let has_more = self.work();
             self.commit()?;
             self.answer()?;
             if self.guests().next().is_some() || self.tick_rate() != TickRate::Stopped {
                 needed = now();
             }
-            let poll_interval: Duration =
+            let poll_interval =
                 if self.guests().any(|guest| guest.has_window) { POLL_INTERVALS.0 } else { POLL_INTERVALS.1 };
-            let rest: Duration = if has_more {
+            let rest = if has_more {
                 Duration::ZERO
             } else {
                 self.pacer.time_to_next_tick().unwrap_or(poll_interval).min(poll_interval)
@@ -148,20 +148,20 @@ impl RoomWorker<'_> {
             TickRate::Unlimited
         } else {
             // An action soon ends by itself, but a wait may be for a partner who needs time to think.
-            let is_acting: bool = (0..self.seats.len()).any(|seat| self.session.is_acting(seat));
+            let is_acting = (0..self.seats.len()).any(|seat| self.session.is_acting(seat));
             TickRate::AfterGrace(if is_acting { ACTION_SPEED } else { 1.0 })
         }
     }
 
     /// Executes commands and runs ticks. Returns whether it stopped because the round's time was used up.
     fn work(&mut self) -> bool {
-        let began: Instant = now();
+        let began = now();
         while began.elapsed() < ROUND_BUDGET {
             // One command for each seat, so that a flood from one client cannot starve a partner.
-            let executed: usize = (0..self.seats.len()).filter(|seat| self.execute_next(*seat)).count();
+            let executed = (0..self.seats.len()).filter(|seat| self.execute_next(*seat)).count();
             // At full speed there are no frames to miss, so the tick may block on the teammates' planning.
-            let rate: TickRate = self.tick_rate();
-            let is_due: bool =
+            let rate = self.tick_rate();
+            let is_due =
                 (rate == TickRate::Unlimited || !self.session.is_thinking()) && self.pacer.takes_tick(rate);
             if is_due {
                 self.session.tick();
@@ -173,8 +173,8 @@ impl RoomWorker<'_> {
     }
 
     fn commit(&mut self) -> Result<(), Refusal> {
-        let tick: u64 = self.session.world().tick();
-        let is_due: bool = tick != self.committed.0 && self.committed.1.elapsed() >= COMMIT_INTERVAL;
+        let tick = self.session.world().tick();
+        let is_due = tick != self.committed.0 && self.committed.1.elapsed() >= COMMIT_INTERVAL;
         if std::mem::take(&mut self.needs_commit) || is_due || self.session.has_receipts() {
             self.session.commit().map_err(Refusal::storage)?;
             self.committed_bytes = self.session.recorded_bytes();
@@ -190,7 +190,7 @@ impl RoomWorker<'_> {
         let Some((header, attempt)) = self.session.attempt() else { return };
         let content = self.session.world().content();
         self.room.publish_faults(self.class, content, header.seed, &self.session.injected_effects());
-        let summary: Summary = Summary {
+        let summary = Summary {
             present: self.seats.iter().map(|seat| seat.guest.is_some()).collect(),
             dead_ends: (0..self.seats.len()).map(|seat| self.session.is_at_dead_end(seat)).collect(),
             ..Summary::of(header, attempt)

@@ -1,15 +1,12 @@
 //! Starts an attempt, or resumes it from its recording.
 
-use std::fs::File;
-use std::sync::Arc;
-
 use storm_pack::Diagnostic;
 use storm_runtime::{Divergence, Member, Options, ReplayError, SharedSession};
 
 use super::{RoomSeat, RoomWorker};
 use crate::class::Class;
-use crate::library::{LibraryEntry, mode_named};
-use crate::register::{AttemptRecord, Place, Register};
+use crate::library::mode_named;
+use crate::register::{AttemptRecord, Place};
 use crate::room::Room;
 use crate::room::pace::{Pacer, now};
 use crate::wire::Refusal;
@@ -24,7 +21,7 @@ fn first_error(diagnostics: &[Diagnostic]) -> Refusal {
 
 fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, Refusal> {
     // The session starts in the class's language. Each member's language is set when they connect.
-    let register: Arc<Register> = class.register();
+    let register = class.register();
     let member = |place: &Place| Member {
         id: place.trainee.clone(),
         name: register.trainee(&place.trainee).map(|trainee| trainee.name.clone()).unwrap_or_default(),
@@ -32,7 +29,7 @@ fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, 
     };
     let members: Vec<Member> = record.places.iter().map(member).collect();
     let recording = class.store.read_recording(&record.id)?;
-    let file: File = class.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
+    let file = class.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
     if let Some(recording) = recording {
         let resumed = SharedSession::resume(
             &recording,
@@ -48,10 +45,9 @@ fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, 
             )),
         });
     }
-    let title: &LibraryEntry =
-        class.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
+    let title = class.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
     let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
-    let options: Options = Options {
+    let options = Options {
         seed: record.seed,
         mode: mode_named(&record.mode)?,
         language: Some(class.settings.language.clone()),
@@ -64,8 +60,8 @@ fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, 
 
 impl<'a> RoomWorker<'a> {
     pub(in crate::room) fn open(room: &'a Room, class: &'a Class) -> Result<Self, Refusal> {
-        let session: SharedSession = open_session(&room.record, class)?;
-        let mut worker: Self = Self {
+        let session = open_session(&room.record, class)?;
+        let mut worker = Self {
             room,
             class,
             seats: room.record.places.iter().map(|_| RoomSeat::default()).collect(),

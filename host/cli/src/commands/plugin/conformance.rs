@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use storm_files::Scratch;
 use storm_kit::Project;
 use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
@@ -14,7 +14,7 @@ use storm_world::catalog::Kind;
 use storm_world::{Problem, TICKS_PER_SECOND, declarations};
 
 use crate::Failure;
-use crate::commands::check::{Case, load_suite, run_case};
+use crate::commands::check::{load_suite, run_case};
 use crate::loading::loader;
 use crate::output::Output;
 
@@ -36,15 +36,14 @@ pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let scratch = Scratch::new().map_err(|error| {
         Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
     })?;
-    let mut tester: ConformanceTester<'_> =
-        ConformanceTester { output, loader: loader()?, scratch, failed: 0 };
-    let files: Vec<Location> = super::components(path, &mut tester.loader)?;
-    let is_lone: bool = files == [Location::Disk(path.to_owned())];
-    let suite: Option<Target> = if is_lone { None } else { Some(Target::find(path)?) };
+    let mut tester = ConformanceTester { output, loader: loader()?, scratch, failed: 0 };
+    let files = super::components(path, &mut tester.loader)?;
+    let is_lone = files == [Location::Disk(path.to_owned())];
+    let suite = if is_lone { None } else { Some(Target::find(path)?) };
     for file in files {
         tester.test_plugin(&file, suite.as_ref(), path)?;
     }
-    let summary: String = match tester.failed {
+    let summary = match tester.failed {
         0 => "It conforms.".to_owned(),
         1 => "1 check failed.".to_owned(),
         count => format!("{count} checks failed."),
@@ -60,8 +59,8 @@ fn toml_text(text: impl ToString) -> String {
 impl ConformanceTester<'_> {
     /// Prints the result of one check, which passes if `failures` is empty. Returns whether it passed.
     fn report_check(&mut self, check: &str, claim: &str, failures: Vec<String>) -> bool {
-        let ok: bool = failures.is_empty();
-        let text: String = match ok {
+        let ok = failures.is_empty();
+        let text = match ok {
             true => format!("ok      {check:<12}{claim}"),
             false => {
                 format!("FAILED  {check:<12}{}", failures.join("\n").replace('\n', &format!("\n{:20}", "")))
@@ -75,7 +74,7 @@ impl ConformanceTester<'_> {
     /// Loads a temporary scenario that has these objects and the plugin. `is_lone` means that `path` is a
     /// component, and not a pack to import.
     fn load_probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
-        let file: PathBuf = self.scratch.path().join("probe.toml");
+        let file = self.scratch.path().join("probe.toml");
         let text = |path: PathBuf| {
             format!(
                 "{} = [{}]\n[objects]\n{objects}",
@@ -83,8 +82,7 @@ impl ConformanceTester<'_> {
                 toml_text(path.display())
             )
         };
-        let named: PathBuf =
-            if path.exists() { path::absolute(path).unwrap_or_default() } else { path.to_owned() };
+        let named = if path.exists() { path::absolute(path).unwrap_or_default() } else { path.to_owned() };
         std::fs::write(&file, text(named)).map_err(|error| {
             Failure::Machine(Problem::new(format!("cannot write `{}`: {error}", file.display())))
         })?;
@@ -95,12 +93,12 @@ impl ConformanceTester<'_> {
         if !file.is_file() {
             return Err(file.unreadable(&std::io::ErrorKind::NotFound.into()).into());
         }
-        let plugin: Arc<Plugin> = match self.loader.plugin(file) {
+        let plugin = match self.loader.plugin(file) {
             Ok(plugin) => plugin,
             Err(problem) => return Ok(_ = self.report_check("description", "", vec![problem.message])),
         };
-        let name: &str = &plugin.description.name;
-        let version: &str = &plugin.description.version;
+        let name = &plugin.description.name;
+        let version = &plugin.description.version;
         self.output.print(
             &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
             &format!("{name} {version}, in {file}"),
@@ -115,7 +113,7 @@ impl ConformanceTester<'_> {
                 _ = self.report_check("description", "", diagnostics.iter().map(Diagnostic::brief).collect())
             );
         };
-        let position: Option<usize> = library.plugins.iter().position(|other| other.hash == plugin.hash);
+        let position = library.plugins.iter().position(|other| other.hash == plugin.hash);
         let kinds: Vec<&Kind> = library
             .content
             .catalog
@@ -130,8 +128,8 @@ impl ConformanceTester<'_> {
         }
         self.check_declarations(&plugin, &kinds, &library);
 
-        let audit: Audit = Audit::of(plugin.clone());
-        let options: Options = Options { audit: Some(audit.clone()), ..Options::default() };
+        let audit = Audit::of(plugin.clone());
+        let options = Options { audit: Some(audit.clone()), ..Options::default() };
         if let Some(suite) = suite {
             self.check_scripts(suite, &options)?;
         }
@@ -148,15 +146,14 @@ impl ConformanceTester<'_> {
                 )
             })
             .collect();
-        let is_imported: bool =
+        let is_imported =
             suite.is_some_and(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_)));
         let Loaded { scenario, .. } = self.load_probe(
             if is_imported { path } else { file.on_disk().unwrap_or(path) },
             !is_imported,
             &objects,
         )?;
-        let probe_failures: Vec<String> =
-            scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
+        let probe_failures = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
         self.check_calls(&audit, &plugin.description.kinds, probe_failures);
         self.output.text(" ");
         Ok(())
@@ -167,7 +164,7 @@ impl ConformanceTester<'_> {
         let blank = [("name", &description.name), ("version", &description.version)]
             .into_iter()
             .filter(|(_, text)| text.trim().is_empty());
-        let relations: usize = kinds.iter().filter(|kind| kind.is_relation()).count();
+        let relations = kinds.iter().filter(|kind| kind.is_relation()).count();
         self.report_check(
             "description",
             &format!(
@@ -199,7 +196,7 @@ impl ConformanceTester<'_> {
                 format!("`{}` lacks the field `{}` of an interface that it implements", kind.name, field.name)
             })
         });
-        let claim: String = if names.is_empty() {
+        let claim = if names.is_empty() {
             "it implements none".to_owned()
         } else {
             format!("fields and commands match {}", names.join(", "))
@@ -208,7 +205,7 @@ impl ConformanceTester<'_> {
     }
 
     fn check_scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
-        let cases: Vec<Case> = match load_suite(suite, &mut self.loader) {
+        let cases = match load_suite(suite, &mut self.loader) {
             Ok(suite) => suite.cases,
             Err(diagnostics) => {
                 return Ok(_ = self.report_check(
@@ -219,7 +216,7 @@ impl ConformanceTester<'_> {
             }
         };
         let mut passed: usize = 0;
-        let mut failures: Vec<String> = Vec::new();
+        let mut failures = Vec::new();
         for case in cases.iter().filter(|case| case.script.is_some()) {
             let (has_passed, _, reports) = run_case(case, options.clone())?;
             let is_trouble = |report: &Report| {
@@ -250,7 +247,7 @@ impl ConformanceTester<'_> {
     fn check_calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], probe_failures: Vec<String>) {
         let all: Vec<(&declarations::Kind, Findings)> =
             (0..).zip(kinds).map(|(entry, kind)| (kind, audit.findings(entry))).collect();
-        let examined: String =
+        let examined =
             pluralize(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
         let failures = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
             let each = all.iter().filter_map(|(kind, findings)| {
@@ -269,8 +266,8 @@ impl ConformanceTester<'_> {
             failures(|findings| &findings.hidden_state, "it keeps state outside its fields"),
         );
 
-        let mut costs: Vec<(&declarations::Kind, Cost)> = Vec::new();
-        let mut excesses: Vec<String> = probe_failures;
+        let mut costs = Vec::new();
+        let mut excesses = probe_failures;
         for (entry, kind) in (0..).zip(kinds) {
             match audit.cost(entry) {
                 Some(Ok(cost)) => costs.push((kind, cost)),
@@ -278,26 +275,26 @@ impl ConformanceTester<'_> {
                 None => {}
             }
         }
-        let fuel: u64 = costs
+        let fuel = costs
             .iter()
             .map(|(_, cost)| (100 * cost.usage.fuel).div_ceil(cost.usage.fuel_allowed))
             .max()
             .unwrap_or(0);
-        let memory: usize = costs.iter().map(|(_, cost)| cost.usage.memory_bytes).max().unwrap_or(0);
-        let claim: String = format!(
+        let memory = costs.iter().map(|(_, cost)| cost.usage.memory_bytes).max().unwrap_or(0);
+        let claim = format!(
             "a full batch takes at most {fuel}% of its fuel, and {} of its {} MiB",
             memory.div_ceil(1 << 20),
             MEMORY_BYTES >> 20
         );
         self.report_check("limits", &claim, excesses);
         for (kind, Cost { rows, usage, time }) in costs {
-            let microseconds: f64 = time.as_secs_f64() * 1e6 / rows as f64;
-            let fuel: u64 = usage.fuel / rows as u64;
-            let event: Value = json!({ "event": "cost", "kind": kind.name, "batch": rows, "microseconds": microseconds, "fuel": fuel });
+            let microseconds = time.as_secs_f64() * 1e6 / rows as f64;
+            let fuel = usage.fuel / rows as u64;
+            let event = json!({ "event": "cost", "kind": kind.name, "batch": rows, "microseconds": microseconds, "fuel": fuel });
             self.output.print(&event, &format!("        cost        {}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {rows}", kind.name));
         }
         for (kind, _) in all.iter().filter(|(_, findings)| findings.calls == 0) {
-            let text: String = format!("        untested    {}: no script makes it step", kind.name);
+            let text = format!("        untested    {}: no script makes it step", kind.name);
             self.output.print(&json!({ "event": "untested", "kind": kind.name }), &text);
         }
     }
@@ -313,8 +310,8 @@ fn pluralize(number: usize, one: &str, several: &str) -> String {
 
 /// Runs a scenario with no script, and returns its plugin failures as messages.
 fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
-    let mut failures: Vec<String> = Vec::new();
-    let options: Options = Options { duration: Some(PROBE_TICKS.into()), ..options };
+    let mut failures = Vec::new();
+    let options = Options { duration: Some(PROBE_TICKS.into()), ..options };
     let started = Session::start(scenario, options, |_, report| {
         if let Report::PluginFailure(failure) = report {
             failures.push(format!(

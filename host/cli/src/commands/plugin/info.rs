@@ -3,10 +3,8 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 
 use serde_json::{Value, json};
-use storm_pack::Loader;
 use storm_sandbox::Plugin;
 use storm_world::declarations::{Description, Field, Formation, Interface, Kind, Signature};
 
@@ -18,21 +16,21 @@ use crate::output::{Output, wrap};
 type List = (&'static str, Vec<String>);
 
 pub(super) fn info(path: &Path, output: &Output) -> Result<bool, Failure> {
-    let mut loader: Loader = loader()?;
+    let mut loader = loader()?;
     for file in super::components(path, &mut loader)? {
-        let plugin: Arc<Plugin> = loader.plugin(&file)?;
+        let plugin = loader.plugin(&file)?;
         let Description { name, version, doc, .. } = &plugin.description;
-        let hash: String = plugin.hash.to_hex().to_string();
-        let mut text: String =
+        let hash = plugin.hash.to_hex().to_string();
+        let mut text =
             format!("{name} {version}: {doc}\n  {file}, {} KiB, BLAKE3 {hash}", plugin.size.div_ceil(1024));
-        let mut event: Value = json!({
+        let mut event = json!({
             "event": "plugin", "name": name, "version": version, "doc": doc, "file": file.to_string(), "bytes": plugin.size, "hash": hash,
         });
         for (side, lists) in [("offers", offers(&plugin.description)), ("needs", needs(&plugin))] {
             text += &format!("\n{side}:");
             for (title, items) in &lists {
                 event[side][title] = json!(items);
-                let lead: String = format!("\n  {title:<12}");
+                let lead = format!("\n  {title:<12}");
                 text.extend((!items.is_empty()).then(|| wrap(&lead, items, "; ", lead.len() - 1)));
             }
         }
@@ -93,9 +91,9 @@ fn offers(description: &Description) -> Vec<List> {
 
 fn needs(plugin: &Plugin) -> Vec<List> {
     let Description { interfaces, kinds, .. } = &plugin.description;
-    let mut used: BTreeSet<&str> = BTreeSet::new();
+    let mut used = BTreeSet::new();
     let mut relations: BTreeSet<&str> = BTreeSet::new();
-    let mut guarded: BTreeSet<&str> = BTreeSet::new();
+    let mut guarded = BTreeSet::new();
     for Kind { implements, views, sends, guards, relation, .. } in kinds {
         used.extend(implements.iter().chain(views.iter().map(|view| &view.interface)).map(String::as_str));
         used.extend(relation.iter().flat_map(|relation| &relation.roles).map(|role| role.needs.as_str()));

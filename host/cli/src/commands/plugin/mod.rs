@@ -4,12 +4,10 @@ mod conformance;
 mod info;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use serde_json::json;
 use storm_kit::{BuildError, Language, Progress, Project};
 use storm_pack::{Loaded, Loader, Location, Target};
-use storm_sandbox::Plugin;
 use storm_world::Problem;
 
 use crate::Failure;
@@ -20,7 +18,7 @@ use crate::output::Output;
 
 impl From<BuildError> for Failure {
     fn from(error: BuildError) -> Self {
-        let problem: Problem = Problem::new(error.to_string()).help(error.help());
+        let problem = Problem::new(error.to_string()).help(error.help());
         if matches!(error, BuildError::Missing { .. }) { Self::Machine(problem) } else { problem.into() }
     }
 }
@@ -36,15 +34,15 @@ pub(crate) fn plugin(command: &PluginCommand, output: &Output) -> Result<bool, F
 }
 
 fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failure> {
-    let (language, source): (Language, &str) = match template {
+    let (language, source) = match template {
         Template::Rust => (Language::Rust, "src/lib.rs"),
         Template::Js => (Language::JavaScript, "plugin.js"),
         Template::Python => (Language::Python, "plugin.py"),
     };
-    let files: Vec<String> = populate(folder, |name| storm_kit::scaffold(name, language))?;
+    let files = populate(folder, |name| storm_kit::scaffold(name, language))?;
     open_and_trust(folder)?;
-    let word: String = shell_word(folder);
-    let text: String = format!(
+    let word = shell_word(folder);
+    let text = format!(
         "Created {}. The plugin is {source}, its scenario demo.toml, and its scripts demo.script and tests/.\n\
          Next: `storm plugin build {word}`, then `storm view {word}` or `storm plugin test {word}`.",
         folder.display()
@@ -84,12 +82,12 @@ fn set_trust(folder: &Path, is_trusted: bool, output: &Output) -> Result<bool, F
 }
 
 fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
-    let component: PathBuf = compile(&open_and_trust(folder)?, output)?;
+    let component = compile(&open_and_trust(folder)?, output)?;
     // Loading checks at once that the plugin can describe itself, and fills the cache of compiled code for
     // the next command.
-    let plugin: Arc<Plugin> = loader()?.plugin(&Location::Disk(component.clone()))?;
-    let name: &str = &plugin.description.name;
-    let version: &str = &plugin.description.version;
+    let plugin = loader()?.plugin(&Location::Disk(component.clone()))?;
+    let name = &plugin.description.name;
+    let version = &plugin.description.version;
     let details = json!({ "file": component.display().to_string(), "name": name, "version": version, "bytes": plugin.size });
     output.end(
         true,
@@ -108,15 +106,15 @@ fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
 /// The components that a path refers to: the file itself, a project's component, or those that a pack or a
 /// bundle lists.
 fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure> {
-    let file: Location = Location::Disk(path.to_owned());
+    let file = Location::Disk(path.to_owned());
     if let Ok(project) = Project::at(path) {
         return Ok(vec![Location::Disk(project.component())]);
     }
-    let is_text: bool = file.has_extension("toml");
+    let is_text = file.has_extension("toml");
     if file.has_extension("wasm") || (file.is_file() && !is_text && !storm_pack::Bundle::is_at(path)) {
         return Ok(vec![file]);
     }
-    let target: Target = Target::find(path)?;
+    let target = Target::find(path)?;
     let Loaded { sources, diagnostics, .. } = loader.load(&target);
     let is_in_target = |file: &Location| {
         target.pack().map_or(file.on_disk().is_some(), |pack| pack.require_contains(file).is_ok())

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Choreographer, stage_name};
 use crate::draft::DraftPart;
-use crate::plan::{Call, Word};
+use crate::plan::Word;
 use crate::staging::lexicon::Role;
 
 impl Choreographer<'_> {
@@ -22,7 +22,7 @@ impl Choreographer<'_> {
             }
             Some(target) if self.holders.get(agent).is_none_or(|holder| holder != target) => {
                 // The target is not within reach, so the step leaves it free for other steps.
-                let bodies: BTreeSet<String> = self.bodies.clone();
+                let bodies = self.bodies.clone();
                 self.perform("signal", &[agent, target, gesture]);
                 self.bodies = bodies;
             }
@@ -31,7 +31,7 @@ impl Choreographer<'_> {
     }
 
     pub(super) fn travel(&mut self, moves: &BTreeMap<&str, String>, arguments: &[String]) {
-        let mut journeys: Vec<Call> = Vec::new();
+        let mut journeys = Vec::new();
         let mut boardings: Vec<[&str; 2]> = Vec::new();
         let mut ridden: BTreeSet<&str> = BTreeSet::new();
         let (people, mounts): (Vec<_>, Vec<_>) =
@@ -47,7 +47,7 @@ impl Choreographer<'_> {
                 self.perform("dismount", &[thing, &vehicle]);
             }
             let is_at_hand = |mount: &&String| {
-                let is_bound_elsewhere: bool = self
+                let is_bound_elsewhere = self
                     .locations
                     .holders(mount)
                     .any(|holder| self.stager.is(holder, Role::Place) && holder != to);

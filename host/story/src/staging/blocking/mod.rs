@@ -11,7 +11,7 @@ use super::Stager;
 use super::lexicon::Role;
 use super::picture::Locations;
 use crate::draft::{DraftPart, DraftStep, Heading, quote, translate};
-use crate::mapping::{ActionMapping, Mapping, negated, substitute};
+use crate::mapping::{Mapping, negated, substitute};
 use crate::pddl::{Atom, CheckedStep};
 use crate::plan::{Call, Word};
 
@@ -55,15 +55,14 @@ fn quoted(object: &str) -> String {
 impl<'a> Choreographer<'a> {
     pub(super) fn new(stager: &'a Stager<'a>, locations: Locations) -> Self {
         let (holders, initial_holders, porters, step, bodies, strayed) = Default::default();
-        let mut choreographer: Self =
+        let mut choreographer =
             Self { stager, locations, holders, initial_holders, porters, step, bodies, strayed };
         let placed: BTreeSet<String> =
             stager.atoms().filter_map(|atom| stager.placing(atom)).map(|[thing, _]| thing).collect();
         let things = || stager.roles.iter().filter(|(_, role)| **role != Role::Place).map(|(thing, _)| thing);
         for thing in things() {
             let usual = || choreographer.default_place().filter(|_| !placed.contains(thing));
-            let holder: Option<String> =
-                choreographer.locations.holder(stager, thing).map(str::to_owned).or_else(usual);
+            let holder = choreographer.locations.holder(stager, thing).map(str::to_owned).or_else(usual);
             choreographer.holders.extend(holder.map(|holder| (thing.clone(), holder)));
         }
         let settled = things().filter_map(|thing| {
@@ -110,8 +109,8 @@ impl<'a> Choreographer<'a> {
 
     /// Facts for the states that people start in, where those are not the default ones.
     pub(super) fn opening(&self) -> Vec<String> {
-        let stager: &Stager<'_> = self.stager;
-        let mut facts: BTreeSet<String> = BTreeSet::new();
+        let stager = self.stager;
+        let mut facts = BTreeSet::new();
         for (predicate, _) in
             stager.mapping.predicates.iter().filter(|(_, meaning)| meaning.variables.len() == 1)
         {
@@ -134,9 +133,8 @@ impl<'a> Choreographer<'a> {
             self.stager.mapping.predicates.get(&atom[0]).filter(|meaning| {
                 meaning.whereabouts().is_none() && meaning.variables.len() + 1 == atom.len()
             })?;
-        let subject: usize = meaning.variables.iter().position(|variable| meaning.text.contains(variable))?;
-        let fact: String =
-            substitute(&meaning.text, &meaning.variables, |position| quoted(&atom[position + 1]));
+        let subject = meaning.variables.iter().position(|variable| meaning.text.contains(variable))?;
+        let fact = substitute(&meaning.text, &meaning.variables, |position| quoted(&atom[position + 1]));
         self.stager.is(&atom[subject + 1], Role::Person).then(|| if is_true { fact } else { negated(&fact) })
     }
 
@@ -146,7 +144,7 @@ impl<'a> Choreographer<'a> {
             self.stager.role(argument).is_some_and(|role| role != Role::Place)
                 || self.porters.values().any(|porter| porter == **argument)
         };
-        let call: Call = Call {
+        let call = Call {
             action: word(&format!("drama:{action}")),
             arguments: arguments
                 .iter()
@@ -164,7 +162,7 @@ impl<'a> Choreographer<'a> {
     }
 
     fn perform(&mut self, action: &str, arguments: &[&str]) {
-        let call: Call = self.call(action, arguments);
+        let call = self.call(action, arguments);
         self.step.parts.push(DraftPart::Do(vec![call]));
     }
 
@@ -175,18 +173,18 @@ impl<'a> Choreographer<'a> {
 
     /// Works out a step, and returns it with the bodies that it needs.
     pub(super) fn step(&mut self, checked_step: &CheckedStep) -> Result<(DraftStep, Vec<String>), Problem> {
-        let stager: &Stager<'_> = self.stager;
-        let call: &Call = &self.stager.plan.steps[checked_step.position];
-        let recipe: &ActionMapping = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
-        let variables: &[String] = recipe.variables.as_deref().unwrap_or_default();
+        let stager = self.stager;
+        let call = &self.stager.plan.steps[checked_step.position];
+        let recipe = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
+        let variables = recipe.variables.as_deref().unwrap_or_default();
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
         let fill = |text: &Option<String>| {
             Some(recipe.fill(text.as_ref()?, call).to_lowercase())
                 .filter(|object| stager.role(object).is_some())
         };
-        let touched: Vec<String> = self.locations.apply_step(stager, checked_step);
-        let agent: Option<String> = fill(&recipe.agent).or_else(|| stager.implied_actor().cloned());
-        let target: Option<String> = fill(&recipe.target).filter(|target| Some(target) != agent.as_ref());
+        let touched = self.locations.apply_step(stager, checked_step);
+        let agent = fill(&recipe.agent).or_else(|| stager.implied_actor().cloned());
+        let target = fill(&recipe.target).filter(|target| Some(target) != agent.as_ref());
         let caption = |text: &String| {
             substitute(text, variables, |position| {
                 stager.task.original_spelling(&checked_step.arguments[position]).to_owned()
@@ -209,7 +207,7 @@ impl<'a> Choreographer<'a> {
         if let Some(agent) =
             agent.as_ref().filter(|agent| self.place_of(agent).is_none() && !touched.contains(agent))
         {
-            let place: Option<String> = checked_step
+            let place = checked_step
                 .arguments
                 .iter()
                 .find_map(|argument| self.place_of(argument))
@@ -253,7 +251,7 @@ impl<'a> Choreographer<'a> {
         }
         for (thing, _) in &changes {
             let Some(check) = self.check(thing) else { continue };
-            let fact: String = self.placement(thing, self.holders.get(*thing).map(String::as_str));
+            let fact = self.placement(thing, self.holders.get(*thing).map(String::as_str));
             self.step.parts.push(DraftPart::MakeUnless(check.clone(), fact));
             self.step.checks.push(check);
         }
@@ -279,7 +277,7 @@ impl<'a> Choreographer<'a> {
         (agent, target): (Option<&str>, Option<&str>),
         gesture: Option<&str>,
     ) {
-        let stager: &Stager<'_> = self.stager;
+        let stager = self.stager;
         let (props, bodies): (Vec<_>, Vec<_>) =
             changes.iter().partition(|(thing, _)| stager.is(thing, Role::Prop));
         // Somebody whose place is only deleted stays where they were, unless they have gone into something.
@@ -288,8 +286,8 @@ impl<'a> Choreographer<'a> {
         let is_tool = |argument: &&String| {
             self.holders.get(*argument).map(String::as_str) == agent && stager.is(argument, Role::Prop)
         };
-        let tool: Option<&str> = checked_step.arguments.iter().find(is_tool).map(String::as_str);
-        let gesture: Option<&str> = gesture
+        let tool = checked_step.arguments.iter().find(is_tool).map(String::as_str);
+        let gesture = gesture
             .filter(|name| *name != "none")
             .or((props.is_empty() && moves.is_empty()).then_some("offer"));
         if let Some((agent, gesture)) = agent
@@ -298,10 +296,10 @@ impl<'a> Choreographer<'a> {
         {
             self.gesture(agent, target, gesture, tool);
         }
-        let goal: Option<&str> = agent.and_then(|agent| moves.get(agent)).map(String::as_str);
-        let mut carried: Vec<(String, &str, &str)> = Vec::new();
+        let goal = agent.and_then(|agent| moves.get(agent)).map(String::as_str);
+        let mut carried = Vec::new();
         for (thing, to) in props {
-            let bearer: Option<String> = self.hand_over(thing, to.as_deref(), agent, goal);
+            let bearer = self.hand_over(thing, to.as_deref(), agent, goal);
             carried.extend(bearer.zip(to.as_deref()).map(|(bearer, to)| (bearer, *thing, to)));
             self.set_holder(thing, to.clone());
         }
@@ -327,8 +325,8 @@ impl<'a> Choreographer<'a> {
 
     /// The condition that holds once a thing is with its intended holder.
     fn check(&self, thing: &str) -> Option<String> {
-        let name: String = quoted(thing);
-        let holder: &String = self.holders.get(thing)?;
+        let name = quoted(thing);
+        let holder = self.holders.get(thing)?;
         Some(match self.stager.role(holder)? {
             Role::Place => format!("inside({name}, {})", quoted(holder)),
             Role::Person => format!("{name}.carrier.owner == {}", quoted(holder)),

@@ -6,7 +6,7 @@ use crate::staging::lexicon::Role;
 
 impl Choreographer<'_> {
     pub(super) fn porter(&mut self, place: &str) -> String {
-        let name: String = self
+        let name = self
             .porters
             .entry(place.to_owned())
             .or_insert_with(|| format!("(porter at {})", stage_name(place)))
@@ -22,13 +22,13 @@ impl Choreographer<'_> {
 
     /// Puts a thing with its holder at once, with nobody seen to move it.
     pub(super) fn teleport(&mut self, thing: &str, holder: Option<&str>) {
-        let bearer: Option<&str> = holder.filter(|holder| !self.stager.is(holder, Role::Place));
+        let bearer = holder.filter(|holder| !self.stager.is(holder, Role::Place));
         self.bodies.extend([thing].into_iter().chain(bearer).map(str::to_owned));
         self.step.parts.push(DraftPart::Make(self.placement(thing, holder)));
     }
 
     pub(super) fn placement(&self, thing: &str, holder: Option<&str>) -> String {
-        let name: String = quoted(thing);
+        let name = quoted(thing);
         match holder.map(|holder| (holder, self.stager.role(holder))) {
             None => format!("inside({name}, {})", quote(OFFSTAGE)),
             Some((holder, Some(Role::Person))) => format!("stows({}, {name})", quoted(holder)),
@@ -48,9 +48,9 @@ impl Choreographer<'_> {
         agent: Option<&str>,
         goal: Option<&str>,
     ) -> Option<String> {
-        let from: Option<String> = self.holders.get(thing).cloned();
+        let from = self.holders.get(thing).cloned();
         self.bodies.extend(from.clone().filter(|holder| !self.stager.is(holder, Role::Place)));
-        let giver: Option<&str> = from.as_deref().filter(|holder| self.is_on_foot(holder));
+        let giver = from.as_deref().filter(|holder| self.is_on_foot(holder));
         let Some((to, place)) = to.zip(self.place_of(thing)).filter(|(to, _)| self.place_of(to).is_some())
         else {
             self.teleport(thing, to);
@@ -59,11 +59,11 @@ impl Choreographer<'_> {
             }
             return None;
         };
-        let is_near: bool = self.are_together(thing, to);
+        let is_near = self.are_together(thing, to);
         // Nothing can be set down on what somebody is carrying.
         let mut bearers = std::iter::successors(self.holders.get(to), |holder| self.holders.get(*holder))
             .take(self.holders.len());
-        let is_carried: bool =
+        let is_carried =
             self.stager.is(to, Role::Prop) && bearers.any(|holder| self.stager.is(holder, Role::Person));
         match (self.stager.is(to, Role::Person), giver) {
             (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
@@ -80,7 +80,7 @@ impl Choreographer<'_> {
                     self.teleport(thing, Some(to));
                     return None;
                 }
-                let handler: String = helper.map_or_else(|| self.porter(&place), str::to_owned);
+                let handler = helper.map_or_else(|| self.porter(&place), str::to_owned);
                 self.step.agent.get_or_insert_with(|| stage_name(&handler));
                 self.perform("take", &[&handler, thing]);
                 if !is_near {

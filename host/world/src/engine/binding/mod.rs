@@ -61,8 +61,8 @@ pub(super) struct Binder<'a> {
 
 impl<'a> Binder<'a> {
     pub(super) fn new(world: &'a World, id: KindId) -> Self {
-        let kind: &Kind = world.catalog().kind(id);
-        let roles: usize = kind.relation.roles.len();
+        let kind = world.catalog().kind(id);
+        let roles = kind.relation.roles.len();
         let slots: Vec<Value> =
             std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
         Self {
@@ -121,10 +121,10 @@ impl<'a> Binder<'a> {
     fn fill(&mut self, position: usize, progress: u32) {
         let Some(progress) = self.test_ready_conditions(position, progress) else { return };
         let Some(role) = self.kind.relation.roles.get(position) else { return self.complete(progress) };
-        let candidates: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, progress);
-        let mut blockers: Vec<ObjectId> = Vec::new();
-        let mut occupied: Option<ObjectId> = None;
-        let mut is_any_usable: bool = false;
+        let candidates = self.candidates(position, role, progress);
+        let mut blockers = Vec::new();
+        let mut occupied = None;
+        let mut is_any_usable = false;
         for (value, loan) in &candidates {
             if !self.finds_all && !self.found.is_empty() {
                 return;
@@ -132,15 +132,14 @@ impl<'a> Binder<'a> {
             if !value.objects().all(|object| self.is_eligible(position, role, object, progress + 1)) {
                 continue;
             }
-            let (in_the_way, displaced): (Vec<ObjectId>, Vec<ObjectId>) = self.conflicts(role, value, *loan);
+            let (in_the_way, displaced) = self.conflicts(role, value, *loan);
             if !in_the_way.is_empty() {
                 occupied = occupied.or(value.objects().next());
                 blockers.extend(in_the_way);
                 continue;
             }
             is_any_usable = true;
-            let marks: (usize, usize) =
-                (self.partial.displaced.len(), self.partial.relation_state.loans.len());
+            let marks = (self.partial.displaced.len(), self.partial.relation_state.loans.len());
             self.partial.displaced.extend(displaced);
             self.partial.relation_state.loans.extend(loan.map(|loan| (loan, position)));
             self.evaluator.slots[1 + position] = value.clone();
@@ -167,11 +166,11 @@ impl<'a> Binder<'a> {
 
     /// The values that could fill a role, each with the relation that lends it, if any.
     fn candidates(&mut self, position: usize, role: &Role, progress: u32) -> Vec<(Value, Option<ObjectId>)> {
-        let world: &World = self.world;
+        let world = self.world;
         let single = |objects: Vec<ObjectId>| {
             objects.into_iter().map(|object| (Value::object(object), None)).collect()
         };
-        let chosen: Option<Vec<ObjectId>> = match &self.given[position] {
+        let chosen = match &self.given[position] {
             Given::Nothing => None,
             Given::Named(object) => Some(world.implementers(*object, role.needs)),
             Given::Fixed(value) if role.is_list || value.as_object().is_none() => {
@@ -227,15 +226,15 @@ impl<'a> Binder<'a> {
     }
 
     fn is_eligible(&mut self, position: usize, role: &Role, object: ObjectId, progress: u32) -> bool {
-        let world: &World = self.world;
+        let world = self.world;
         let is_derived = |role: &Role| matches!(role.source, Source::Expression(_) | Source::PartsOf(_));
         let mut earlier = self.kind.relation.roles[..position].iter().enumerate();
-        let is_repeated: bool = !is_derived(role)
+        let is_repeated = !is_derived(role)
             && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
         let suspended = world
             .provider(object, role.needs)
             .filter(|instance| world.state.suspended.contains_key(instance));
-        let code: &str = if !world.exists(object) || !world.has(object, role.needs) {
+        let code = if !world.exists(object) || !world.has(object, role.needs) {
             "gone"
         } else if is_repeated {
             "same_object"
@@ -280,7 +279,7 @@ impl<'a> Binder<'a> {
     }
 
     fn evaluate(&mut self, expression: &Expression, progress: u32) -> Option<Value> {
-        let result: Result<Value, EvalError> = self.evaluator.value(expression);
+        let result = self.evaluator.value(expression);
         result
             .map_err(|error| self.refuse(progress, &[], |_| cannot_evaluate_phrase(expression, &error)))
             .ok()
@@ -317,7 +316,7 @@ impl World {
     pub(super) fn parts_with(&self, owners: &Value, interface: InterfaceId) -> Value {
         let mut parts: Vec<ObjectId> =
             owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();
-        let mut seen: std::collections::BTreeSet<ObjectId> = std::collections::BTreeSet::new();
+        let mut seen = std::collections::BTreeSet::new();
         parts.retain(|part| self.has(*part, interface) && seen.insert(*part));
         Value::list(parts.into_iter().map(Value::object))
     }

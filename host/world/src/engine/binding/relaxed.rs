@@ -24,8 +24,8 @@ impl World {
         targets: &[ObjectId],
         settings: &[Setting],
     ) -> Vec<RelaxedBinding> {
-        let verb: &Verb = self.catalog().verb(id);
-        let mut binder: Binder<'_> = self.binder(id, actor);
+        let verb = self.catalog().verb(id);
+        let mut binder = self.binder(id, actor);
         verb.targets
             .iter()
             .zip(targets)
@@ -39,7 +39,7 @@ impl World {
             };
             *value = settings.iter().find(fits).map(|setting| setting.value.clone());
         }
-        let mut bindings: Vec<RelaxedBinding> = Vec::new();
+        let mut bindings = Vec::new();
         binder.fill_relaxed(0, &mut Vec::new(), false, &mut bindings);
         bindings
     }
@@ -70,7 +70,7 @@ impl Binder<'_> {
             return found.push(self.complete_relaxed(shortfalls, has_empty_role));
         };
         for (value, shortfall) in self.relaxed_candidates(position, role, has_empty_role) {
-            let is_empty: bool = value == Value::Object(None) && !role.optional;
+            let is_empty = value == Value::Object(None) && !role.optional;
             self.evaluator.slots[1 + position] = value;
             shortfalls.push(shortfall);
             self.fill_relaxed(position + 1, shortfalls, has_empty_role || is_empty, found);
@@ -84,16 +84,15 @@ impl Binder<'_> {
         role: &Role,
         has_empty_role: bool,
     ) -> Vec<(Value, Shortfall)> {
-        let world: &World = self.world;
-        let mut options: Vec<(Value, Shortfall)> = Vec::new();
-        let present: Vec<(Value, Option<ObjectId>)> = self.candidates(position, role, 0);
+        let world = self.world;
+        let mut options = Vec::new();
+        let present = self.candidates(position, role, 0);
         for (value, loan) in &present {
             if value.objects().all(|object| self.is_eligible(position, role, object, 0)) {
-                let blockers: Vec<ObjectId> = self.conflicts(role, value, *loan).0;
-                let freed: Shortfall =
-                    Shortfall::all(blockers.iter().map(|blocker| world.need_to_end(*blocker)));
-                let object: Option<ObjectId> = value.objects().next().filter(|_| !freed.is_none());
-                let reason: Option<Phrase> = object.map(|object| self.occupied(position, object, &blockers));
+                let blockers = self.conflicts(role, value, *loan).0;
+                let freed = Shortfall::all(blockers.iter().map(|blocker| world.need_to_end(*blocker)));
+                let object = value.objects().next().filter(|_| !freed.is_none());
+                let reason = object.map(|object| self.occupied(position, object, &blockers));
                 options.push((
                     value.clone(),
                     reason.into_iter().fold(freed, |combined, phrase| combined.because(|| phrase)),
@@ -112,16 +111,15 @@ impl Binder<'_> {
                     self.fetchable(position, role, holder).into_iter().filter(|pair| is_absent(&pair.1))
                 {
                     if self.is_eligible(position, role, item, 0) {
-                        let shortfall: Shortfall = Shortfall::Need(Need::Held { holder, item });
+                        let shortfall = Shortfall::Need(Need::Held { holder, item });
                         options.push((Value::object(item), shortfall.because(|| self.lacking(position))));
                     }
                 }
             }
             // One resource is as good as another.
             Source::Resource(_) if !options.is_empty() => {
-                let chosen: usize =
-                    options.iter().position(|(_, shortfall)| shortfall.is_none()).unwrap_or(0);
-                let value: Value = options[chosen].0.clone();
+                let chosen = options.iter().position(|(_, shortfall)| shortfall.is_none()).unwrap_or(0);
+                let value = options[chosen].0.clone();
                 return vec![(value, Shortfall::any(options.into_iter().map(|(_, shortfall)| shortfall)))];
             }
             _ => {}
@@ -129,7 +127,7 @@ impl Binder<'_> {
         if !options.is_empty() {
             return options;
         }
-        let shortfall: Shortfall = match role.source {
+        let shortfall = match role.source {
             Source::RelationOf(other) => self.bound(other).map_or(Shortfall::NONE, |object| {
                 Shortfall::Need(Need::Joined { object, interface: role.needs })
             }),
@@ -146,18 +144,18 @@ impl Binder<'_> {
     }
 
     pub(super) fn too_few(&self, owner: usize, role: &Role) -> Phrase {
-        let owner: Datum = self.bound(owner).map_or(Datum::Nothing, |object| self.world.mention(object));
-        let interface: Datum = Datum::text(&self.world.catalog().interface(role.needs).name);
+        let owner = self.bound(owner).map_or(Datum::Nothing, |object| self.world.mention(object));
+        let interface = Datum::text(&self.world.catalog().interface(role.needs).name);
         Phrase::engine("too_few", [("owner", owner), ("interface", interface)])
     }
 
     /// The objects that could be fetched for a role, as pairs of holder and object.
     fn fetchable(&self, position: usize, role: &Role, holder: usize) -> Vec<(ObjectId, ObjectId)> {
         let Some(holder) = self.bound(holder) else { return Vec::new() };
-        let items: Vec<ObjectId> = match self.given[position] {
+        let items = match self.given[position] {
             Given::Named(item) => self.world.implementers(item, role.needs),
             _ => {
-                let centre: glam::DVec3 = self.world.pose(holder).unwrap_or_default().position;
+                let centre = self.world.pose(holder).unwrap_or_default().position;
                 self.world.nearby(centre, self.world.content.horizon, role.needs)
             }
         };
@@ -165,8 +163,8 @@ impl Binder<'_> {
     }
 
     fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
-        let relation: _ = &self.kind.relation;
-        let mut shortfalls: Vec<Shortfall> = shortfalls.to_vec();
+        let relation = &self.kind.relation;
+        let mut shortfalls = shortfalls.to_vec();
         self.refusal = None;
         if self.set_fields(0).is_none()
             && let Some(refusal) = self
@@ -188,7 +186,7 @@ impl Binder<'_> {
             }
         }
         self.evaluator.slots[0] = Value::Object(None);
-        let (roles, fields): (&[Value], &[Value]) = self.evaluator.slots[1..].split_at(relation.roles.len());
+        let (roles, fields) = self.evaluator.slots[1..].split_at(relation.roles.len());
         RelaxedBinding {
             roles: roles.to_vec(),
             fields: fields.to_vec(),
@@ -200,7 +198,7 @@ impl Binder<'_> {
         if self.evaluator.value(&condition.expression).map_or(has_empty_role, |value| value.is_true()) {
             return Shortfall::NONE;
         }
-        let shortfall: Shortfall = self.evaluator.shortfall(&condition.expression, true);
+        let shortfall = self.evaluator.shortfall(&condition.expression, true);
         shortfall.because(|| condition.otherwise.fill(&mut self.evaluator, 0))
     }
 }
