@@ -126,11 +126,18 @@ fn valid_run(job: &Job, scenario: &Arc<Scenario>, seed: u64, rng: &mut TestRng) 
         };
         // A nut comes off the stud that it starts on, so only the order of the later work can change.
         let from = if group[0] == "nut1" {
-            stages.iter().position(|stage| stage.lines.concat().contains("insert"))
+            let from = stages.iter().position(|stage| stage.lines.concat().contains("insert")).unwrap();
+            // The plan keeps one nut in hand, and another may take its place.
+            let kept = word(&stages[from].lines[0], 2).to_owned();
+            if word(&stages[from].lines[0], 1) == "insert" {
+                stages[from - 1].lines.push(format!("ana put {kept} cart"));
+                stages[from].lines.insert(0, format!("ana grasp {kept}"));
+            }
+            from
         } else {
-            Some(0)
+            0
         };
-        for line in stages[from.unwrap()..].iter_mut().flat_map(|stage| &mut stage.lines) {
+        for line in stages[from..].iter_mut().flat_map(|stage| &mut stage.lines) {
             *line = line.split(' ').map(swap).collect::<Vec<_>>().join(" ");
         }
     }
@@ -220,10 +227,9 @@ fn check_mutant(scenario: &Arc<Scenario>, seed: u64, kind: &str, (before, wrong)
     let case = format!("{kind}, seed {seed}: `{wrong}` after {before:#?}");
     let mut guided = Player::after(scenario, seed, Mode::Guide, before);
     let hash = guided.session.hash();
-    assert!(
-        !guided.does(wrong) && !guided.does(wrong) && guided.session.hash() == hash,
-        "not blocked: {case}"
-    );
+    // Each try with a tool that does not fit is a mistake of its own.
+    let tries = if kind == "tool" { 1 } else { 2 };
+    assert!((0..tries).all(|_| !guided.does(wrong)) && guided.session.hash() == hash, "not blocked: {case}");
     assert_eq!(guided.mistakes().len(), 1, "{case}");
 
     let mut practising = Player::after(scenario, seed, Mode::Practise, before);

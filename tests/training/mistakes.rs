@@ -91,6 +91,14 @@ fn a_barred_tool_is_charged_on_the_way_to_a_goal_and_an_allowed_one_in_hand_is_u
 }
 
 #[test]
+fn each_try_with_a_tool_that_does_not_fit_is_charged() {
+    let desk = bolts(1, "sequence = ['s0']");
+    desk.replace("s.toml", "with.wrench.size = '19 mm'", "with.wrench.size = '13 mm'");
+    let script = format!("ana grasp wrench\n{}", "try ana unscrew b0\n".repeat(3));
+    assert_eq!(charges(&desk.play("s.toml", &script).exits(0)), ["tool"; 3]);
+}
+
+#[test]
 fn a_change_that_no_step_is_about_is_a_mistake_and_looking_is_not() {
     let desk =
         bench("sequence = ['red', 'look']\nsteps.red.goal = 'red.lit'\nsteps.look.do = 'inspect bellows'");
@@ -126,4 +134,11 @@ fn a_partner_who_finishes_a_step_meanwhile_is_nobodys_mistake() {
     );
     desk.replace("s.toml", "[objects]", "[objects]\ncup = { is = 'thing', at = [-3, 0, 0] }");
     assert_eq!(guided(&desk, "begin ben light green\nana grasp cup\nana light red").end()["score"], 1.0);
+}
+
+#[test]
+fn undoing_a_bolt_that_no_step_is_about_is_a_mistake() {
+    let desk = bolts(2, "sequence = ['s0']");
+    desk.replace("s.toml", "steps.s1.goal = '!engaged(b1)'", "");
+    guided(&desk, "ana grasp wrench\nrefuse ana unscrew b1 because wrong_order\nana unscrew b0");
 }

@@ -96,7 +96,7 @@ fn a_teammate_takes_the_other_role_and_waits_for_their_turn() {
 
 #[test]
 fn a_teammate_helps_with_whichever_fitting_the_person_starts() {
-    let script = "ana grasp return.b\nana insert return.b pump.tank.inlet\nana grasp spanner\n\
+    let script = "ana grasp return.b\nana insert return.b pump.tank.inlet\nana grasp wrench\n\
         wait until steadies(ben, pump.tank.inlet) within 30 s\nana screw return.b torque=40 Nm";
     let run = play_with(&Desk::new(), "workshop/hydraulics", &["--as", "fitter"], script).exits(0);
     assert_eq!((steps(&run, "done").len(), charges(&run).len()), (3, 0));

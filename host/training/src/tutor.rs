@@ -2,7 +2,7 @@
 
 use storm_procedure::{Charge, Milestone, Progress};
 use storm_sim::SimState;
-use storm_world::{Audience, ObjectId, Phrase, Request, World};
+use storm_world::{ObjectId, Phrase, Request, World};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -58,7 +58,8 @@ impl Mistake {
         Some(Self { charge, reason, step, actor, causes: Vec::new(), follows: Vec::new() })
     }
 
-    /// A refusal is a mistake only if it is for the choice of tool.
+    /// A refusal is a mistake only if it is for the choice of tool. Each try is a new mistake, since forcing
+    /// a tool that does not fit harms real equipment each time.
     pub fn of_refusal(request: &Request, reason: &Phrase, state: &SimState) -> Option<Self> {
         let progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
         let step = progress.current(Some(request.actor));
@@ -67,7 +68,7 @@ impl Mistake {
             reason: reason.clone(),
             step,
             actor: Some(request.actor),
-            causes: vec![format!("{} in {}", reason.to_english(Audience::Author), step_key(step, progress))],
+            causes: Vec::new(),
             follows: Vec::new(),
         })
     }

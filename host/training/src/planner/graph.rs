@@ -347,7 +347,8 @@ impl Graph {
         }
     }
 
-    /// Every action that the goal leads to without a guess or an unrelated object, with the need that it is for.
+    /// Every action that the goal leads to without a guess, an unrelated object or a circular need, with the
+    /// need that it is for.
     pub(super) fn direct_ways(
         &mut self,
         world: &World,
@@ -355,26 +356,41 @@ impl Graph {
         planning_context: &PlanningContext,
     ) -> Vec<(Action, Need)> {
         let mut ways = Vec::new();
-        let mut pending = VecDeque::from(self.root.leaves());
-        while let Some(position) = pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST) {
+        // Each node comes with the keys of the needs that it serves.
+        let mut pending: VecDeque<_> =
+            self.root.leaves().into_iter().map(|leaf| (leaf, Vec::new())).collect();
+        while let Some((position, mut served)) =
+            pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST)
+        {
             if self.nodes[position].routes.is_some() {
                 continue;
             }
             self.expand(position, world, progress, planning_context);
             let node = &self.nodes[position];
-            for route in node
-                .routes
-                .iter()
-                .flatten()
-                .filter(|route| !route.is_indirect && !route.uses_unrelated_object)
-            {
-                pending.extend(route.prerequisites.leaves());
+            served.push(node.key.clone());
+            let is_direct = |route: &&Route| {
+                !route.is_indirect
+                    && !route.uses_unrelated_object
+                    && !self.requires_any(&route.prerequisites, &served)
+            };
+            for route in node.routes.iter().flatten().filter(is_direct) {
+                pending.extend(route.prerequisites.leaves().into_iter().map(|leaf| (leaf, served.clone())));
                 if let (Some(action), Subgoal::Need(need)) = (&route.action, &node.subgoal) {
                     ways.push((action.clone(), need.clone()));
                 }
             }
         }
         ways
+    }
+
+    /// Whether a tree cannot be met without one of the needs that have these keys.
+    fn requires_any(&self, tree: &NeedTree, keys: &[String]) -> bool {
+        match tree {
+            NeedTree::All(parts) => parts.iter().any(|part| self.requires_any(part, keys)),
+            NeedTree::Any(parts) => parts.iter().all(|part| self.requires_any(part, keys)),
+            NeedTree::Because(_, inner) => self.requires_any(inner, keys),
+            NeedTree::Node(position) => keys.contains(&self.nodes[*position].key),
+        }
     }
 
     pub(super) fn expand_all(

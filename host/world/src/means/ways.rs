@@ -14,6 +14,8 @@ use crate::{ObjectId, Request, Setting, Unit, Value, World};
 const NEAREST: usize = 12;
 /// A verb with a recipe is tried on every combination of targets if there are no more than this.
 const FEW: usize = 16;
+/// The detour of putting down an object that will be needed again.
+const REFETCHING: u32 = 2;
 
 /// The context that a planner passes with each query.
 pub struct MeansQuery<'a> {
@@ -193,8 +195,14 @@ impl World {
                 (Aspect::Private(kind), Some(object)) => roots.push(Instance { kind, object }),
                 (Aspect::Field(InterfaceId::OBJECT, field), Some(object)) if !self.is_humanoid(object) => {
                     use Intrinsic::{Carrier, Fastening, Position, Root};
-                    let is_moved = matches!(Intrinsic::ALL[field], Position | Carrier | Fastening | Root)
-                        && self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
+                    let is_attached =
+                        self.state.space.body(object).is_some_and(|body| body.attachment.is_some());
+                    // Picking a thing up off the ground changes its carrier too.
+                    let is_moved = match Intrinsic::ALL[field] {
+                        Carrier | Root => true,
+                        Position | Fastening => is_attached,
+                        _ => false,
+                    };
                     let carrying = self
                         .catalog()
                         .kinds()
@@ -338,7 +346,9 @@ impl World {
         if let Need::Relation { kind, is_wanted: false, .. } = aim.need {
             way.detour = match aim.subjects.first() {
                 Some(thing) if self.catalog().relation(*kind).lends => {
-                    self.disposal_detour(*thing, verb, request)
+                    // Putting down what the enclosing need is about would mean fetching it again.
+                    let refetching = if query.context.contains(thing) { REFETCHING } else { 0 };
+                    self.disposal_detour(*thing, verb, request) + refetching
                 }
                 // To end any other relation, prefer the verb with the fewest targets, since the others also
                 // start something.
