@@ -174,7 +174,10 @@ fn mutant(
             let (before, line) = somewhere(&is_placing)?;
             let request = line.rsplit_once(' ').unwrap().0;
             let mut others = start(&before).offers(word(&line, 0));
-            others.retain(|offer| offer.starts_with(&format!("{request} ")) && *offer != line);
+            // A step that joins both ends of one thing may be done with the ends swapped.
+            let stage = stages.iter().find(|stage| stage.lines.contains(&line))?;
+            let is_in_step = |offer: &str| stage.lines.iter().any(|line| word(line, 3) == word(offer, 3));
+            others.retain(|offer| offer.starts_with(&format!("{request} ")) && !is_in_step(offer));
             Some((before, choose(rng, &others)?.clone()))
         }
         "part" => {
@@ -184,7 +187,10 @@ fn mutant(
             let mut others =
                 ["element_a", "old_element", "old_seal", "flat", "supply.b", "return.a", "return.b"].to_vec();
             others.retain(|other| {
-                !is_alike(other, part) && player.session.world().content().find(other).is_some()
+                let is_other_end = other.split('.').next() == part.split('.').next();
+                !is_alike(other, part)
+                    && !is_other_end
+                    && player.session.world().content().find(other).is_some()
             });
             let other = choose(rng, &others)?;
             before.extend(player.fetches(actor, other)?);

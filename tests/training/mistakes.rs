@@ -142,3 +142,10 @@ fn undoing_a_bolt_that_no_step_is_about_is_a_mistake() {
     desk.replace("s.toml", "steps.s1.goal = '!engaged(b1)'", "");
     guided(&desk, "ana grasp wrench\nrefuse ana unscrew b1 because wrong_order\nana unscrew b0");
 }
+
+#[test]
+fn a_wire_may_go_either_way_round() {
+    let script = "ana grasp feed.a\nana connect feed.a breaker.line\nana grasp feed.b\nana connect feed.b battery.plus";
+    let scenario = crate::support::file("plugins/examples/electrics/demo.toml");
+    assert_eq!(charges(&Desk::new().play(&scenario, script).exits(0)), [""; 0]);
+}

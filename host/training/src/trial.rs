@@ -5,7 +5,7 @@ use storm_sim::SimState;
 use storm_world::means::{Change, Forecast};
 use storm_world::{CompletedRequest, ObjectId, Request, World};
 
-use crate::planner::Rehearsal;
+use crate::planner::{Rehearsal, unmet_needs};
 use crate::tutor::open_steps;
 
 pub(crate) struct Trial<'a> {
@@ -105,10 +105,7 @@ impl<'a> Trial<'a> {
 
     /// Whether a step names the request, or has fewer unmet needs after it.
     pub(crate) fn brings_closer(&self, step: usize) -> bool {
-        let lack = |world: &World| {
-            let goal = self.progress.procedure().steps[step].goal.as_ref()?;
-            Some(self.progress.with_closure(goal, world, |closure| closure.shortfall(world)).size())
-        };
+        let lack = |world: &World| unmet_needs(self.progress, step, world);
         match self.progress.procedure().steps[step].task {
             Task::Do { .. } => self.progress.matches_request(step, &self.completed, &self.before.world),
             _ => self.touches(step) && lack(&self.after.world) < lack(&self.before.world),

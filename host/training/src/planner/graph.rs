@@ -110,6 +110,12 @@ pub(super) fn key_of(action: &Action) -> String {
     }
 }
 
+/// How many needs a step's goal still has. None for a step with no goal.
+pub(crate) fn unmet_needs(progress: &Progress, step: usize, world: &World) -> Option<usize> {
+    let goal = progress.procedure().steps[step].goal.as_ref()?;
+    Some(progress.with_closure(goal, world, |closure| closure.shortfall(world)).size())
+}
+
 impl Graph {
     pub(super) fn new(world: &World, progress: &Progress, planning_context: &PlanningContext) -> Self {
         let procedure = progress.procedure();

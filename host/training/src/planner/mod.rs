@@ -17,6 +17,7 @@ use storm_world::means::Need;
 use storm_world::{CompletedRequest, ObjectId, World};
 
 use crate::Action;
+pub(crate) use graph::unmet_needs;
 use graph::{Graph, PlanningContext};
 use search::Search;
 

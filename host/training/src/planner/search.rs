@@ -9,7 +9,7 @@ use storm_sim::SimState;
 use storm_world::means::Shortfall;
 use storm_world::{Datum, ObjectId, Phrase};
 
-use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of};
+use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of, unmet_needs};
 use super::impasse::Findings;
 use super::pruning::ActionWithTools;
 use super::{Plan, PlanResult, Planner, Rehearsal};
@@ -19,6 +19,8 @@ use crate::Action;
 const GUESSES_AT_MOST: u32 = 4;
 /// A wait that has not met its need counts if it has closed this share of the gap.
 const WORTH_WAITING: f64 = 0.2;
+/// The penalty of an action that undoes a part of the goal, so that ways which keep that part are tried first.
+const SETBACK_PENALTY: u32 = 3;
 
 pub(super) struct Search<'a> {
     planner: &'a mut Planner,
@@ -274,9 +276,12 @@ impl<'a> Search<'a> {
         let is_met = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess = candidate.is_tentative && !is_met && !is_wait;
+        let step = self.planning_context.step;
+        let lack = |state: &SimState| unmet_needs(state.progress.as_ref()?, step, &state.world);
+        let setback = if lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
         let node = SearchNode {
             origin: Some((position, actions)),
-            penalty: before.penalty + candidate.slack + u32::from(is_guess && !has_helped),
+            penalty: before.penalty + candidate.slack + setback + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
             waits: before.waits + u32::from(is_wait),
             touched: before
