@@ -6,10 +6,10 @@
 mod catalogue;
 mod ids;
 mod language;
+mod localizer;
 mod numbers;
-mod voice;
 
 pub use catalogue::{Catalogue, language_tag};
 pub use ids::slug;
 pub use language::{BUILT_IN, Language};
-pub use voice::Localizer;
+pub use localizer::Localizer;

@@ -2,13 +2,13 @@
 //!
 //! Internal to Storm.
 
-mod moment;
 mod save;
+mod state;
 
 use std::sync::Arc;
 
-pub use moment::SimState;
 pub use save::{SAVE_FORMAT, SaveError, is_save};
+pub use state::SimState;
 use storm_behavior::{BehaviorEvent, BehaviorInput, SmartEventRequest, Trace, TreeSet, Visit};
 use storm_procedure::{Milestone, Procedure, Progress};
 use storm_world::{

@@ -5,23 +5,23 @@
 
 mod action;
 mod advice;
-mod crew;
 mod judge;
 mod ledger;
 mod planner;
 mod relevance;
 pub mod showing;
-mod sight;
+mod teammates;
 mod trial;
 mod tutor;
 mod verify;
+mod visibility;
 
 pub use action::Action;
 pub use advice::{Advice, Next};
-pub use crew::Decision;
 pub use judge::{Judgement, with_allowed_tool};
 pub use ledger::{Ledger, Score};
 pub use planner::{DEFAULT_BUDGET, Impasse, Obstacle, Plan, PlanResult, Planner};
-pub use sight::{Visibility, judged_parameters};
+pub use teammates::Decision;
 pub use tutor::{Mistake, Mode};
 pub use verify::{Doubt, Proof, Verdict};
+pub use visibility::{Visibility, judged_parameters};

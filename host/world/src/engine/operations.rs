@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Vec3Swizzles};
 
 use super::batch::DueInstance;
-use super::outcome::Outgoing;
+use super::output::Outgoing;
 use super::rounds::StepError;
 use super::{Engine, Envelope, Event, SetupError, SetupErrorSource};
 use crate::catalog::{InterfaceId, KindId, Operation, Topic};

@@ -3,7 +3,7 @@
 
 use super::batch::DueInstance;
 use super::binding::cannot_evaluate_phrase;
-use super::outcome::Outgoing;
+use super::output::Outgoing;
 use super::rounds::StepError;
 use super::{Engine, Event};
 use crate::catalog::{Operation, Topic};

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::assessment::plugin_failure_phrase;
 use super::batch::DueInstance;
-use super::outcome::{AcceptedOutput, Outgoing};
+use super::output::{AcceptedOutput, Outgoing};
 use super::{Engine, Event, PluginFailure};
 use crate::catalog::{HostEvent, Topic};
 use crate::limits::{BATCH_ROWS, ROUNDS_PER_PHASE};

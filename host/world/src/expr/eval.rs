@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use glam::DVec3;
 
 use super::Expression;
-use super::loose::{are_close, common_type, format_value, truth_as_flag};
+use super::dynamic::{are_close, common_type, format_value, truth_as_flag};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use crate::catalog::InterfaceId;
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};

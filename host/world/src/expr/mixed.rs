@@ -2,7 +2,7 @@
 //! is compared with a number by its value. Quantities and objects keep the strict rules.
 
 use super::check::Typed;
-use super::loose::is_numeral;
+use super::dynamic::is_numeral;
 use super::node::Node;
 use super::scope::Known;
 use super::syntax::COMPARISONS;

@@ -2,10 +2,10 @@
 
 mod call;
 mod check;
+mod dynamic;
 mod effect;
 mod eval;
 mod lexer;
-mod loose;
 mod member;
 mod mixed;
 mod node;
@@ -15,15 +15,17 @@ mod shortfall;
 mod statement;
 mod syntax;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
+pub use dynamic::{flag_in, list_items};
 pub(crate) use effect::Effect;
 pub use effect::{Fact, ImposedEffect};
 pub(crate) use eval::Evaluator;
 pub use eval::{Audience, EvalError};
 pub use lexer::quoted;
-pub use loose::{flag_in, list_items};
 use node::Node;
 pub use scope::Scope;
 pub use shortfall::{Atom, Closure};

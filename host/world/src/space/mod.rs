@@ -3,6 +3,7 @@
 mod area;
 mod avoidance;
 mod buckets;
+mod class_filter;
 mod geometry;
 mod grid;
 mod obstacles;
@@ -11,7 +12,6 @@ mod placement;
 mod pose;
 mod query;
 mod stride;
-mod traits;
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,12 +20,12 @@ use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use avoidance::{Crowd, Person};
+pub(crate) use class_filter::ClassFilter;
 pub(crate) use geometry::Volume;
 use grid::{CellRange, Grid};
 use obstacles::Obstacles;
 pub use pose::Pose;
 pub(crate) use stride::{Journey, Stride, StrideResult};
-pub(crate) use traits::ClassFilter;
 
 use crate::limits::EXTENT;
 use crate::state::{Lists, Paged};

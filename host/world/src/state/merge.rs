@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::inheritance::FieldMapping;
+use super::field_mapping::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord};
 use super::{Instance, MigrationData, reason};
 use crate::catalog::{Kind, KindId, Topic};

@@ -1,9 +1,9 @@
 //! All that changes in a run. Copies share their memory until they differ.
 
-mod bond;
-mod inheritance;
+mod field_mapping;
 mod merge;
 mod paged;
+mod relation_state;
 mod restore;
 mod schedule;
 mod snapshot;
@@ -12,10 +12,10 @@ mod table;
 use imbl::{OrdMap, OrdSet};
 use triomphe::Arc;
 
-pub(crate) use bond::{Dependency, RelationPhase, RelationRef, RelationState};
-pub(crate) use inheritance::MigrationData;
+pub(crate) use field_mapping::MigrationData;
 pub(crate) use merge::{Merged, Successors};
 pub(crate) use paged::{Lists, Paged, adjoins};
+pub(crate) use relation_state::{Dependency, RelationPhase, RelationRef, RelationState};
 pub use restore::RestoreError;
 pub(crate) use schedule::reason;
 pub use snapshot::{Snapshot, is_default};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::inheritance::FieldMapping;
+use super::field_mapping::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord, RelationRecord};
 use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot, State};
 use crate::catalog::KindId;
