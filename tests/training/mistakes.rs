@@ -149,3 +149,36 @@ fn a_wire_may_go_either_way_round() {
     let scenario = crate::support::file("plugins/examples/electrics/demo.toml");
     assert_eq!(charges(&Desk::new().play(&scenario, script).exits(0)), [""; 0]);
 }
+
+fn tight(hole: usize) -> String {
+    format!("'any(b in bolt: engaged(b, frame.h{hole}) && abs(b.torque - 10 Nm) <= 1 Nm)'")
+}
+
+#[test]
+fn order_counts_where_any_bolt_will_do() {
+    let desk = bolts(2, "sequence = ['s0', 's1']");
+    (0..2).for_each(|at| desk.replace("s.toml", &format!("'!engaged(b{at})'"), &tight(at)));
+    let script = "ana grasp wrench\nrefuse ana screw b1 torque=10 Nm because wrong_order\n\
+        refuse ana screw b1 torque=30 Nm because wrong_order\nana screw b0 torque=10 Nm\n\
+        refuse ana unscrew b0 because wrong_order\nana screw b1 torque=10 Nm";
+    assert_eq!(guided(&desk, script).end()["procedure"], "complete");
+}
+
+#[test]
+fn a_torque_that_meets_the_goal_and_strips_the_thread_is_a_mistake() {
+    let desk = bolts(1, "sequence = ['s0']");
+    desk.replace("s.toml", "!engaged(b0)", "b0.torque >= 20 Nm");
+    let script =
+        "ana grasp wrench\nrefuse ana screw b0 torque=200 Nm because wrong_value\nana screw b0 torque=60 Nm";
+    assert_eq!(charges(&guided(&desk, script)), ["value"]);
+}
+
+#[test]
+fn undoing_a_kept_step_is_a_new_mistake_in_each_step() {
+    let desk = bench(
+        "sequence = ['job', 'off']\nsteps.job.sequence = ['red', 'green', 'blue']\nsteps.red = { goal = 'red.lit', keep = true }\n\
+        steps.green.goal = 'green.lit'\nsteps.blue.goal = 'blue.lit'\nsteps.off.goal = '!red.lit'",
+    );
+    let script = "ana light red\nana douse red\nana light red\nana light green\nana douse red";
+    assert_eq!(charges(&desk.play("s.toml", script).exits(0)), ["order", "order"]);
+}

@@ -4,13 +4,13 @@
 use std::cmp::Reverse;
 
 use storm_procedure::{Charge, Milestone, Progress};
-use storm_world::means::{Adjustment, Aspect, Change, Forecast, Read};
+use storm_world::means::{Change, Forecast};
 use storm_world::{CompletedRequest, Datum, ObjectId, Phrase, Request, World};
 
 use crate::planner::Rehearsal;
 use crate::trial::{Trial, touches};
 use crate::tutor::{open_steps, step_key};
-use crate::{Action, Mistake, Plan, PlanResult, Planner};
+use crate::{Action, Mistake, Plan, Planner};
 
 #[derive(Debug, Default)]
 pub struct Judgement {
@@ -92,90 +92,17 @@ impl Planner {
     }
 
     fn find_mistake(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
-        if let Some(mistake) = self.wrong_value(trial, earlier) {
+        if let Some(mistake) = self.wrong_value(trial, earlier).or_else(|| self.harmful_value(trial, earlier))
+        {
             return Some(mistake);
         }
         let is_in_order =
             trial.is_allowed() || trial.is_only_handling() || self.leads_to_open_step(trial, earlier);
         if is_in_order { trial.wrong_tool() } else { Some(trial.out_of_order()) }
     }
-
-    /// Finds a parameter value that fails every open step that it affects. A value that meets any such step
-    /// is accepted.
-    fn wrong_value(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
-        let missed =
-            trial.actor_steps().into_iter().filter_map(|step| Some((step, trial.missed_value(step)?)));
-        let missed: Vec<_> = missed.map(|(step, given)| Some((step, given?))).collect::<Option<_>>()?;
-        let (step, given) = missed.into_iter().next()?;
-        let planned = match self.plan(trial.before, step, &[trial.request.actor], earlier) {
-            PlanResult::Found(plan) => self.planned_value(trial, &plan, &given.parameter),
-            PlanResult::Stuck(_) | PlanResult::Undecided(_) => None,
-        };
-        // The plan itself may pass through this value on the way to the step's target.
-        if planned.as_ref() == Some(&given.value) {
-            return None;
-        }
-        let goal = trial.progress.procedure().steps[step].goal.as_ref()?;
-        let wanted = planned.unwrap_or_else(|| Datum::text(format!("`{}`", goal.expression.text())));
-        let value = as_typed(trial.request, given, &trial.before.world);
-        let values = [("parameter", Datum::text(&given.parameter)), ("value", value), ("wanted", wanted)];
-        Some(trial.mistake(
-            Charge::Value,
-            Phrase::engine("wrong_value", values),
-            Some(step),
-            &format!("{:?}", given.value),
-        ))
-    }
-
-    /// The value that a plan gives this parameter, in its first action that matches the trial's request.
-    fn planned_value(&self, trial: &Trial<'_>, plan: &Plan, parameter: &str) -> Option<Datum> {
-        let world = &trial.before.world;
-        let Action::Request(request) =
-            plan.actions.iter().find(|action| action.matches(&trial.completed, world))?
-        else {
-            return None;
-        };
-        let forecast = world.forecast(request)?;
-        let adjustment = forecast.adjustments.iter().find(|adjustment| adjustment.parameter == parameter)?;
-        let given = trial.forecast.adjustments.iter().find(|other| other.parameter == parameter)?;
-        Some(if adjustment.value == given.value {
-            given.value.clone()
-        } else {
-            as_typed(request, adjustment, world)
-        })
-    }
-}
-
-/// The adjusted value, in the unit that the request used.
-fn as_typed(request: &Request, adjustment: &Adjustment, world: &World) -> Datum {
-    let setting = request.settings.iter().find(|setting| setting.name == adjustment.parameter);
-    setting.map_or_else(
-        || adjustment.value.clone(),
-        |setting| world.datum(&setting.value, &setting.value_type.unit),
-    )
 }
 
 impl Trial<'_> {
-    /// None if no parameter affects the step. Otherwise the adjustment that fails the step's goal, if there
-    /// is any.
-    fn missed_value(&self, step: usize) -> Option<Option<&Adjustment>> {
-        let reads = self.progress.reads(step, &self.before.world);
-        let mut judged: Vec<_> =
-            self.forecast.adjustments.iter().filter(|adjustment| reads.contains(&adjustment.field)).collect();
-        let goal = self.progress.procedure().steps[step].goal.as_ref().filter(|_| !judged.is_empty())?;
-        let arrived = &self.forecast.adjusted_world;
-        let shortfall = self.progress.with_closure(goal, arrived, |closure| closure.shortfall(arrived));
-        let lacking = shortfall.needs().into_iter().flat_map(|need| arrived.fields_read(need));
-        let lacking: Vec<_> = lacking
-            .map(|(object, interface, field)| Read {
-                object: Some(object),
-                aspect: Aspect::Field(interface, field),
-            })
-            .collect();
-        judged.retain(|adjustment| adjustment.is_absolute && lacking.contains(&adjustment.field));
-        Some(judged.first().copied())
-    }
-
     /// Finds a tool that is not allowed by any of the steps that the request works on.
     fn wrong_tool(&self) -> Option<Mistake> {
         let world = &self.before.world;
@@ -228,10 +155,13 @@ impl Trial<'_> {
                 Phrase::engine("wrong_order", [("object", world.mention(subject)), ("step", words(current))])
             }
         };
-        // A step that is done before its turn is one mistake, however many actions it takes.
+        // A step that is done before its turn is one mistake, however many actions it takes. Undoing a
+        // kept step is a new mistake in each step, even if a later step asks for the same.
         let later =
             self.waiting_steps().find(|step| self.brings_closer(*step) || self.is_about(*step, subject));
-        let early = anothers.or(later).map(|step| format!("early {}", procedure.steps[step].id));
+        let early = anothers
+            .or(later.filter(|_| !self.undoes_a_step()))
+            .map(|step| format!("early {}", procedure.steps[step].id));
         let causes: Vec<_> = early.into_iter().chain([self.subject_cause()]).collect();
         Mistake {
             charge: Charge::Order,
@@ -251,7 +181,13 @@ impl Trial<'_> {
         format!("work on {} in {}", self.before.world.name(subject), step_key(step, self.progress))
     }
 
-    fn mistake(&self, charge: Charge, reason: Phrase, step: Option<usize>, detail: &str) -> Mistake {
+    pub(crate) fn mistake(
+        &self,
+        charge: Charge,
+        reason: Phrase,
+        step: Option<usize>,
+        detail: &str,
+    ) -> Mistake {
         let targets: Vec<_> =
             self.request.targets.iter().map(|target| self.before.world.name(*target)).collect();
         let cause = format!(

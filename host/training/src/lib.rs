@@ -13,6 +13,7 @@ pub mod showing;
 mod teammates;
 mod trial;
 mod tutor;
+mod values;
 mod verify;
 mod visibility;
 

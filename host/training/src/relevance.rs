@@ -80,6 +80,7 @@ impl Planner {
             rest.len() < work.len()
                 || (!is_setback && (trial.changes.iter().all(is_planned) || trial.is_tidying()))
                 || (!(is_setback && trial.changes.iter().any(is_reversed))
+                    && !trial.is_out_of_turn()
                     && self.is_declared_way(trial, step)),
         )
     }
@@ -145,8 +146,11 @@ impl Trial<'_> {
     /// Whether the request only puts things back as they were at the start, without undoing a step or doing a
     /// later step.
     fn is_tidying(&self) -> bool {
-        self.changes.iter().all(|change| change.leads_towards(self.start))
-            && !self.effects_on_done_steps().contains(&[true, false])
-            && !self.is_early()
+        self.changes.iter().all(|change| change.leads_towards(self.start)) && !self.is_out_of_turn()
+    }
+
+    /// Whether the request undoes a finished step, or does work for a later one.
+    fn is_out_of_turn(&self) -> bool {
+        self.effects_on_done_steps().contains(&[true, false]) || self.is_early()
     }
 }

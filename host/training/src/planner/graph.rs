@@ -364,7 +364,7 @@ impl Graph {
         let mut ways = Vec::new();
         // Each node comes with the keys of the needs that it serves.
         let mut pending: VecDeque<_> =
-            self.root.leaves().into_iter().map(|leaf| (leaf, Vec::new())).collect();
+            self.timely_leaves(&self.root, world).into_iter().map(|leaf| (leaf, Vec::new())).collect();
         while let Some((position, mut served)) =
             pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST)
         {
@@ -387,6 +387,34 @@ impl Graph {
             }
         }
         ways
+    }
+
+    /// A tree's nodes, without the conditions on an object that has yet to be put in its place. Tightening a
+    /// bolt where it is does nothing to tighten it in another hole.
+    fn timely_leaves(&self, tree: &NeedTree, world: &World) -> Vec<usize> {
+        let subject = |position: &usize, is_placing: bool| match &self.nodes[*position].subgoal {
+            Subgoal::Need(need @ Need::Relation { is_wanted: true, .. }) if is_placing => {
+                world.objects_of_need(need).first().copied()
+            }
+            Subgoal::Need(need @ Need::Truth(_)) if !is_placing => {
+                world.objects_of_need(need).first().copied()
+            }
+            _ => None,
+        };
+        match tree {
+            NeedTree::All(parts) => {
+                let required =
+                    parts.iter().map(NeedTree::leaves).filter(|leaves| leaves.len() == 1).flatten();
+                let unplaced: Vec<_> = required.filter_map(|leaf| subject(&leaf, true)).collect();
+                let leaves = parts.iter().flat_map(|part| self.timely_leaves(part, world));
+                leaves
+                    .filter(|leaf| subject(leaf, false).is_none_or(|object| !unplaced.contains(&object)))
+                    .collect()
+            }
+            NeedTree::Any(parts) => parts.iter().flat_map(|part| self.timely_leaves(part, world)).collect(),
+            NeedTree::Because(_, inner) => self.timely_leaves(inner, world),
+            NeedTree::Node(position) => vec![*position],
+        }
     }
 
     /// Whether a tree cannot be met without one of the needs that have these keys.

@@ -122,6 +122,19 @@ impl Shortfall {
         }
     }
 
+    /// The needs of the alternatives that lack the least.
+    pub fn nearest_needs(&self) -> Vec<&Need> {
+        match self {
+            Self::All(parts) => parts.iter().flat_map(Self::nearest_needs).collect(),
+            Self::Any(parts) => {
+                let least = self.size();
+                parts.iter().filter(|part| part.size() == least).flat_map(Self::nearest_needs).collect()
+            }
+            Self::Need(need) => vec![need],
+            Self::Because(_, inner) => inner.nearest_needs(),
+        }
+    }
+
     /// Replaces each need with a shortfall.
     pub fn map(&self, replace: &impl Fn(&Need) -> Self) -> Self {
         match self {
