@@ -61,7 +61,7 @@ pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]
 /// Returns the document, and the embedded buffer if the file is a GLB.
 pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
     let (text, buffer) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-    let text = storm_files::decode(text).text;
+    let text = storm_text::decode(text).text;
     let mut document: Value = serde_json::from_str(&text).map_err(|error| match buffer {
         Some(_) => ModelError::corrupt(error.to_string()),
         None => detect_other_format(bytes).unwrap_or_else(|| ModelError::NotGltf(error.to_string())),

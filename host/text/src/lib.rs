@@ -1,0 +1,30 @@
+//! Decodes the bytes of users' files into text. It needs no disk.
+//!
+//! Internal to Storm.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+/// Detection is far slower than decoding, so it reads only this far past the first byte that is not ASCII.
+const SAMPLE_BYTES: usize = 16 << 10;
+
+pub struct Decoded<'a> {
+    /// The text, without its byte-order mark.
+    pub text: Cow<'a, str>,
+    /// The name of the guessed encoding, which can be wrong. None for UTF-8 and UTF-16.
+    pub guessed: Option<&'static str>,
+    /// Whether some bytes were invalid, and were replaced with U+FFFD.
+    pub is_malformed: bool,
+}
+
+/// Reads UTF-8, UTF-16 with a byte-order mark, and the legacy encodings that browsers detect.
+pub fn decode(bytes: &[u8]) -> Decoded<'_> {
+    let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..sampled], sampled == bytes.len());
+    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let guessed = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
+    Decoded { text, guessed, is_malformed }
+}
