@@ -6,8 +6,9 @@ use std::fs;
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::Value;
 use storm_protocol::Frame;
+use storm_render::{OffscreenRenderer, Quality};
 use storm_runtime::{Options, Script, Session};
-use storm_viewer::{Angle, FilmEditor, OffscreenRenderer, Quality};
+use storm_scene::{Angle, FilmEditor};
 
 use crate::graphics::can_draw;
 use crate::plans::perform_published;

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
+use storm_render::{OffscreenRenderer, Quality};
 use storm_runtime::{Options, Session};
 use storm_sandbox::Compiler;
-use storm_viewer::{Angle, OffscreenRenderer, Quality};
+use storm_scene::Angle;
 
 fn main() -> Fallible<()> {
     let mut loader = Loader::new(Compiler::new(None)?);
@@ -46,10 +47,10 @@ fn drawing(scenario: &Arc<Scenario>, quality: Quality) -> Fallible<impl FnMut()>
     let session = Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
     let presenter = session.version().presenter();
     let mut frame = presenter.frame(session.world());
-    let mut photographer = OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
+    let mut renderer = OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;
     Ok(move || {
         frame.tick += 1;
-        photographer.show(&frame);
-        assert!(black_box(photographer.picture(Angle::Opening)).is_ok());
+        renderer.show(&frame);
+        assert!(black_box(renderer.picture(Angle::Opening)).is_ok());
     })
 }

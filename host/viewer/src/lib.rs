@@ -1,18 +1,14 @@
-//! Draws frames with kiss3d, in a window or to a picture. It knows the protocol, and never the engine.
+//! The window and its panels. It knows the protocol, and never the engine.
 //!
-//! Internal to Storm. `scene` turns frames into a list of shapes and needs no graphics, `gpu` draws that
-//! list, `film` chooses cameras, and `window` adds the pointer and the panels.
+//! Internal to Storm. A [`Viewer`] does one frame's work each time it is called, and reaches the run through a
+//! [`Transport`]. `desktop` has the loop that calls it.
 
-mod camera;
-mod figure;
-mod film;
-mod gpu;
-mod scene;
-mod shot;
+mod desktop;
+mod template;
+mod transport;
 mod window;
 
-pub use camera::{Angle, AngleError};
-pub use film::{FilmEditor, FilmFrame};
-pub use gpu::{GraphicsError, Quality, require_display};
-pub use shot::{OffscreenRenderer, Picture, ScreenCoverage};
-pub use window::{Settings, open};
+pub use desktop::{Settings, open};
+pub use storm_render::require_display;
+pub use transport::Transport;
+pub use window::Viewer;

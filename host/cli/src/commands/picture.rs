@@ -1,7 +1,8 @@
 //! Camera and quality options, and graphics errors, for the commands that draw.
 
 use storm_protocol::Stage;
-use storm_viewer::{Angle, GraphicsError, Quality};
+use storm_render::{GraphicsError, Quality};
+use storm_scene::Angle;
 use storm_world::Problem;
 
 use crate::Failure;

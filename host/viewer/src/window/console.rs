@@ -5,6 +5,7 @@ use kiss3d::egui::{self, Id, Key, Modifiers, RichText, TextEdit, Ui};
 use storm_protocol::{Command, Entry, clock};
 
 use super::{Viewer, theme, trace_widget};
+use crate::template::fill;
 
 /// How many log entries are shown. Earlier ones appear when the timeline is moved back to them.
 const ENTRIES_AT_MOST: usize = 300;
@@ -82,7 +83,7 @@ impl Viewer {
         let [up, down, tab] = [Key::ArrowUp, Key::ArrowDown, Key::Tab]
             .map(|key| has_focus && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
         let actor = self.watch.actor.map_or("…", |actor| &self.scene.stage.thing(actor).name);
-        let example = self.scene.stage.text("prompt").replace("{actor}", actor);
+        let example = fill(self.scene.stage.text("prompt"), &[("actor", actor)]);
         let field =
             TextEdit::singleline(&mut console.text).id(id).lock_focus(true).desired_width(f32::INFINITY);
         let response = ui.add(field.hint_text(RichText::new(example).italics().color(egui::Color32::GRAY)));

@@ -78,7 +78,7 @@ impl Viewer {
                 ui.weak(&resource.label);
                 let id = format!("{}{}", resource.state, if resource.held.is_some() { "-with" } else { "" });
                 let text =
-                    self.localize(&id).replace("{thing}", resource.held.map_or("", |held| self.label(held)));
+                    self.localize_with(&id, &[("thing", resource.held.map_or("", |held| self.label(held)))]);
                 let response = ui.add(
                     egui::Label::new(RichText::new(&text).color(color(resource)))
                         .wrap()
@@ -176,9 +176,8 @@ impl Viewer {
     fn plot(&mut self, ui: &mut Ui, tick: u64) {
         let Some((field, unit)) = &self.plotted else { return };
         let unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
-        let title = self
-            .localize("plotted")
-            .replace("{thing}", &format!("{}.{}{unit}", self.label(field.thing), field.field));
+        let name = format!("{}.{}{unit}", self.label(field.thing), field.field);
+        let title = self.localize_with("plotted", &[("thing", &name)]);
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             if ui.small_button("×").clicked() {

@@ -7,9 +7,10 @@ use kiss3d::egui::{
     self, Button, Color32, FontId, Key, Pos2, Rect, Response, RichText, TextEdit, TextFormat, Ui,
 };
 use storm_protocol::{Command, MenuItem, Stage, ThingId};
+use storm_scene::Angle;
 
 use super::{Viewer, theme, trace_widget};
-use crate::Angle;
+use crate::template::fill;
 
 const WIDTH: f32 = 270.0;
 /// If one verb has more items than this, they are folded into one row.
@@ -68,7 +69,7 @@ impl Popup {
                 && row(
                     ui,
                     &format!("{verb} {}", if is_open { "⏷" } else { "⏵" }),
-                    &stage.text("one-of").replace("{count}", &group.len().to_string()),
+                    &fill(stage.text("one-of"), &[("count", &group.len().to_string())]),
                     true,
                 )
                 .clicked()
@@ -90,7 +91,7 @@ impl Popup {
     fn item(&mut self, ui: &mut Ui, item: &MenuItem, (actor, stage): (&str, &Stage)) -> Option<Vec<String>> {
         let is_costly = item.interrupts && item.line.as_ref().is_some_and(|line| !line.is_empty());
         let detail = if is_costly {
-            format!("{} ({})", item.words, stage.text("stops-first").replace("{actor}", actor))
+            format!("{} ({})", item.words, fill(stage.text("stops-first"), &[("actor", actor)]))
         } else {
             item.words.clone()
         };
@@ -163,7 +164,7 @@ impl Viewer {
                     }
                     if menu.items.is_empty() && self.watch.actor == Some(thing) {
                         ui.label(
-                            RichText::new(self.localize("you-play").replace("{actor}", &actor))
+                            RichText::new(self.localize_with("you-play", &[("actor", &actor)]))
                                 .color(theme::MUTED),
                         );
                     }

@@ -15,19 +15,16 @@ mod toolbar;
 mod trees;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use glam::{Affine3A, Vec2, Vec3};
 use kiss3d::egui::{self, Context, Panel, Sense, Ui};
-use kiss3d::window::{CanvasSetup, Window};
-use storm_protocol::{Command, FieldName, Link, Primitive, ThingId};
+use kiss3d::window::Window;
+use storm_protocol::{Command, FieldName, Frame, Primitive, Stage, ThingId};
+use storm_render::{Coloring, GraphicsError, Renderer};
+use storm_scene::{Angle, Drawing, Lens, LiveCamera, Scene, View};
 
-use crate::camera::Lens;
-use crate::film::LiveCamera;
-use crate::gpu::{Coloring, Renderer, catch_panic, require_display};
-use crate::scene::{Drawing, Scene, View};
-use crate::{Angle, GraphicsError, Quality};
+use crate::template::fill;
+use crate::transport::Transport;
 use console::Console;
 use editor::Editor;
 use lesson::LessonPanel;
@@ -37,25 +34,13 @@ use pointer::Pointed;
 use rig::{CameraRig, Mode};
 use trees::TreePanel;
 
-/// Caps the frame rate where the display does not.
-const SHORTEST_FRAME: Duration = Duration::from_millis(8);
-/// The frame time while the run is paused and there is no input.
-const RESTING_FRAME: Duration = Duration::from_millis(120);
 /// A window that is narrower than this, in points, has no side panel.
 const SIDE_PANEL_MIN_WIDTH: f32 = 600.0;
 /// With more agents than this, names start switched off, since they would hide the agents.
 const NAMED_AGENTS_AT_MOST: usize = 12;
 
-pub struct Settings {
-    /// If `None`, the size suits the adapter.
-    pub size: Option<[u32; 2]>,
-    pub angle: Angle,
-    pub quality: Option<Quality>,
-    /// Setting this closes the window.
-    pub closing: Arc<AtomicBool>,
-}
-
-struct Viewer {
+/// Everything that the window remembers from one frame to the next.
+pub struct Viewer {
     playback: Playback,
     scene: Scene,
     rig: CameraRig,
@@ -87,70 +72,6 @@ struct Watch {
     all_relations: bool,
 }
 
-#[expect(clippy::disallowed_methods, reason = "the clock only paces the picture")]
-fn now() -> Instant {
-    Instant::now()
-}
-
-/// Runs the window until it is closed or the run disconnects.
-pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
-    require_display()?;
-    let suited = Quality::of_adapter()?;
-    let quality = settings.quality.unwrap_or(suited);
-    if settings.quality.is_none() && quality == Quality::Low {
-        tracing::info!("drawing in software, so at low quality: `--quality high` overrides that");
-    }
-    let Some(playback) = Playback::connect(link) else { return Ok(()) };
-    let [width, height] =
-        settings.size.unwrap_or(if suited == Quality::High { [1440, 900] } else { [1200, 750] });
-    let title = format!("{} – Storm", playback.stage.title.replace(char::is_control, " "));
-    let setup = CanvasSetup { samples: quality.samples(), ..CanvasSetup::default() };
-    let mut window =
-        catch_panic(|| pollster::block_on(Window::new_with_setup(&title, width, height, setup)))?;
-    theme::apply(window.egui_context());
-    let mut renderer = Renderer::new(&mut window, quality);
-    let mut viewer = Viewer::new(playback, settings.angle);
-    let mut previous = now();
-    let mut last_active = now();
-    while !settings.closing.load(Ordering::Relaxed) {
-        let seconds = std::mem::replace(&mut previous, now()).elapsed().as_secs_f32();
-        if !viewer.playback.advance(seconds) {
-            break;
-        }
-        if !Arc::ptr_eq(&viewer.scene.stage, &viewer.playback.stage) {
-            viewer.restage();
-            renderer.forget_models();
-        }
-        viewer.playback.show(&mut viewer.scene);
-        let mut shown = None;
-        let screen = window.size().as_vec2();
-        window.draw_ui(|context| shown = Some(viewer.interact(context, screen, seconds)));
-        let Some((lens, drawing)) = shown else { break };
-        // kiss3d polls after it has handled events, which would leave each click a frame late.
-        window.canvas_mut().poll_events();
-        if !renderer.render(
-            &mut window,
-            &viewer.scene,
-            &drawing,
-            &lens,
-            Coloring::Colors(&|thing| viewer.highlight(thing)),
-        )? {
-            break;
-        }
-        tracing::trace!(target: "storm_viewer::frames", "tick {} drawn in {:?}", viewer.playback.frame().tick, previous.elapsed());
-        if !viewer.playback.frame().clock.is_paused
-            || window.egui_context().input(|input| !input.events.is_empty())
-        {
-            last_active = previous;
-        }
-        let is_resting = last_active.elapsed() > Duration::from_secs(3);
-        std::thread::sleep(
-            if is_resting { RESTING_FRAME } else { SHORTEST_FRAME }.saturating_sub(previous.elapsed()),
-        );
-    }
-    Ok(())
-}
-
 /// Logs where a widget is, for programs that drive the window.
 fn trace_widget(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
     let at = at * ui.pixels_per_point();
@@ -158,7 +79,16 @@ fn trace_widget(ui: &Ui, kind: &str, name: &str, at: egui::Pos2) {
 }
 
 impl Viewer {
-    fn new(playback: Playback, angle: Angle) -> Self {
+    /// Starts from a run's first two updates, and gives the context the window's theme.
+    pub fn new(
+        transport: Box<dyn Transport>,
+        stage: Arc<Stage>,
+        frame: Arc<Frame>,
+        angle: Angle,
+        context: &Context,
+    ) -> Self {
+        theme::apply(context);
+        let playback = Playback::new(transport, stage, frame);
         let followed =
             if let Angle::Follow(actor) | Angle::FirstPerson(actor) = angle { Some(actor) } else { None };
         let actor = playback.stage.actor_for(followed);
@@ -183,6 +113,38 @@ impl Viewer {
         };
         viewer.send_watch();
         viewer
+    }
+
+    /// Takes the run's updates, handles input and draws once, `seconds` after the previous call. It never
+    /// blocks. Returns whether the window is still open and the run still connected.
+    pub async fn frame(
+        &mut self,
+        window: &mut Window,
+        renderer: &mut Renderer,
+        seconds: f32,
+    ) -> Result<bool, GraphicsError> {
+        if !self.playback.advance(seconds) {
+            return Ok(false);
+        }
+        if !Arc::ptr_eq(&self.scene.stage, &self.playback.stage) {
+            self.restage();
+            renderer.forget_models();
+        }
+        self.playback.show(&mut self.scene);
+        let mut shown = None;
+        let screen = window.size().as_vec2();
+        window.draw_ui(|context| shown = Some(self.interact(context, screen, seconds)));
+        let Some((lens, drawing)) = shown else { return Ok(false) };
+        // kiss3d polls after it has handled events, which would leave each click a frame late.
+        window.canvas_mut().poll_events();
+        renderer
+            .render(window, &self.scene, &drawing, &lens, Coloring::Colors(&|thing| self.highlight(thing)))
+            .await
+    }
+
+    /// The last frame that the run has sent.
+    pub fn latest_frame(&self) -> &Frame {
+        self.playback.frame()
     }
 
     /// Switches to a reloaded stage. Whatever was selected is found again by its name.
@@ -219,6 +181,10 @@ impl Viewer {
 
     fn localize<'a>(&'a self, id: &'a str) -> &'a str {
         self.scene.stage.text(id)
+    }
+
+    fn localize_with(&self, id: &str, values: &[(&str, &str)]) -> String {
+        fill(self.localize(id), values)
     }
 
     /// The thing that the tutor points at.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use kiss3d::egui::{self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Stroke, Ui, vec2};
 use storm_protocol::{Entry, Relation, TICKS_PER_SECOND, ThingId, Tone};
+use storm_scene::{Lens, Ray};
 
 use super::pointer::Pointed;
 use super::{Viewer, theme, trace_widget};
-use crate::camera::{Lens, Ray};
 
 /// Only this many things get name tags, nearest first.
 const NAMES_AT_MOST: usize = 40;
@@ -167,7 +167,7 @@ impl Viewer {
             .into_iter()
             .for_each(|showing| trace_widget(ui, "caption", &showing.caption, area.center_bottom()));
         let notice = failure.and_then(|entry| entry.text.lines().last());
-        crate::film::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
+        storm_render::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
         None
     }
 
@@ -230,7 +230,7 @@ impl Viewer {
                 && !self.editor.is_open
                 && frame.lesson.as_ref().is_none_or(|lesson| !lesson.is_watched)
         }) {
-            let advice = self.localize("first-advice").replace("{actor}", self.label(actor));
+            let advice = self.localize_with("first-advice", &[("actor", self.label(actor))]);
             bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
         }
         let fresh = past

@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::TryRecvError;
+use std::task::Poll;
 
-use storm_protocol::{Command, Entry, Frame, Link, Menu, Stage, TICKS_PER_SECOND, Update};
+use storm_protocol::{Command, Entry, Frame, Menu, Stage, TICKS_PER_SECOND, Update};
+use storm_scene::Scene;
 
-use crate::scene::Scene;
+use crate::transport::Transport;
 
 pub(super) struct Playback {
-    link: Link,
+    transport: Box<dyn Transport>,
     pub(super) stage: Arc<Stage>,
     /// A new stage, which takes effect with its first frame.
     next_stage: Option<Arc<Stage>>,
@@ -22,15 +23,9 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    /// Waits for the stage and the first frame.
-    pub(super) fn connect(link: Link) -> Option<Self> {
-        let (Update::Stage(stage), Update::Frame(frame)) =
-            (link.updates.recv().ok()?, link.updates.recv().ok()?)
-        else {
-            return None;
-        };
-        Some(Self {
-            link,
+    pub(super) fn new(transport: Box<dyn Transport>, stage: Arc<Stage>, frame: Arc<Frame>) -> Self {
+        Self {
+            transport,
             stage,
             next_stage: None,
             tick: frame.tick as f64,
@@ -38,12 +33,11 @@ impl Playback {
             log: Vec::new(),
             plot: Vec::new(),
             menu: None,
-        })
+        }
     }
 
     pub(super) fn send(&self, command: Command) {
-        // If the run has disconnected, the next `advance` reports that.
-        _ = self.link.commands.send(command);
+        self.transport.send(command);
     }
 
     /// The latest frame.
@@ -59,12 +53,9 @@ impl Playback {
     /// Takes the updates that have arrived, and advances the time shown. Returns whether the run is still
     /// connected.
     pub(super) fn advance(&mut self, seconds: f32) -> bool {
-        loop {
-            match self.link.updates.try_recv() {
-                Ok(update) => self.apply(update),
-                Err(TryRecvError::Empty) => break,
-                Err(TryRecvError::Disconnected) => return false,
-            }
+        while let Poll::Ready(update) = self.transport.poll() {
+            let Some(update) = update else { return false };
+            self.apply(update);
         }
         let (latest, clock) = (self.frame().tick as f64, &self.frame().clock);
         let rate = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
@@ -108,7 +99,7 @@ mod tests {
     use std::sync::mpsc;
 
     use glam::Vec3;
-    use storm_protocol::{Body, Clock, Pose, Thing, ThingId};
+    use storm_protocol::{Body, Clock, Link, Pose, Thing, ThingId};
 
     use super::*;
 
@@ -116,21 +107,20 @@ mod tests {
     fn the_picture_moves_between_ticks_but_not_across_a_jump() {
         let frame = |tick: u64, take, x| {
             let bodies = vec![Some(Body { pose: Pose::at(Vec3::X * x), ..Body::default() })];
-            Update::Frame(Arc::new(Frame {
+            Arc::new(Frame {
                 tick,
                 take,
                 bodies,
                 clock: Clock { speed: 1.0, ..Clock::default() },
                 ..Frame::default()
-            }))
+            })
         };
         let ((host, updates), (commands, _received)) = (mpsc::channel(), mpsc::channel());
         let stage = Arc::new(Stage { things: vec![Thing::default()], ..Stage::default() });
-        [Update::Stage(stage.clone()), frame(0, 0, 0.0), frame(1, 0, 3.0)]
-            .into_iter()
-            .for_each(|update| host.send(update).unwrap());
-        let (mut playback, mut scene) =
-            (Playback::connect(Link { commands, updates }).unwrap(), Scene::new(stage));
+        host.send(Update::Frame(frame(1, 0, 3.0))).unwrap();
+        let mut playback =
+            Playback::new(Box::new(Link { commands, updates }), stage.clone(), frame(0, 0, 0.0));
+        let mut scene = Scene::new(stage);
         let mut after = |seconds| {
             playback.advance(seconds);
             playback.show(&mut scene);
@@ -138,7 +128,9 @@ mod tests {
         };
         assert!((after(1.0 / 90.0) - 1.0).abs() < 1e-4);
         assert_eq!(after(1.0), 3.0, "it must not run ahead of the last frame");
-        host.send(frame(2, 1, 9.0)).unwrap();
+        host.send(Update::Frame(frame(2, 1, 9.0))).unwrap();
         assert_eq!(after(1.0 / 90.0), 9.0);
+        drop(host);
+        assert!(!playback.advance(0.0), "the run has disconnected");
     }
 }

@@ -3,10 +3,9 @@
 use glam::{Vec2, Vec3};
 use kiss3d::egui::{Pos2, Response, Ui};
 use storm_protocol::{Command, Spot, ThingId};
+use storm_scene::{Drawing, Lens, Ray};
 
 use super::Viewer;
-use crate::camera::{Lens, Ray};
-use crate::scene::Drawing;
 
 /// Scenery that is lower than this, such as paint or a mat, counts as ground.
 const FLAT: f32 = 0.03;

@@ -5,10 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec2, Vec3};
 use kiss3d::egui::{PointerButton, Response, Ui};
 use storm_protocol::{ThingId, Viewpoint};
-
-use crate::Angle;
-use crate::camera::{EYES_FOV, close_up, from_eyes, over_shoulder};
-use crate::scene::Scene;
+use storm_scene::{Angle, EYES_FOV, Scene, close_up, from_eyes, over_shoulder};
 
 const MIN_ASPECT: f32 = 1.35;
 const RADIANS_A_POINT: f32 = 0.006;

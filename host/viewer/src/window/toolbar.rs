@@ -2,10 +2,10 @@
 
 use kiss3d::egui::{self, Context, Key, Modifiers, Response, Ui};
 use storm_protocol::{Command, ThingId};
+use storm_scene::Angle;
 
 use super::rig::Mode;
 use super::{Viewer, trace_widget};
-use crate::Angle;
 
 const MODES: [(Mode, &str); 3] =
     [(Mode::Orbit, "orbit"), (Mode::Follow, "follow"), (Mode::FirstPerson, "first-person")];

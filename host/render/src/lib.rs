@@ -1,0 +1,26 @@
+//! Draws a scene's list of shapes with kiss3d, on a desktop or in a browser.
+//!
+//! Internal to Storm. Only `desktop` and `offscreen` block, so a browser's build leaves them out.
+
+mod batch;
+mod camera;
+#[cfg(not(target_arch = "wasm32"))]
+mod desktop;
+mod error;
+#[cfg(not(target_arch = "wasm32"))]
+mod offscreen;
+mod primitives;
+mod quality;
+mod renderer;
+mod shading;
+mod surfaces;
+mod titles;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use desktop::{open_window, require_display};
+pub use error::GraphicsError;
+#[cfg(not(target_arch = "wasm32"))]
+pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
+pub use quality::Quality;
+pub use renderer::{Coloring, Renderer, thing_in};
+pub use titles::paint_titles;

@@ -1,0 +1,98 @@
+//! What can hide a subject or enclose a camera: a box around each shape as it is drawn.
+
+use glam::{Affine3A, Vec2, Vec3};
+use storm_protocol::{ThingId, Viewpoint};
+
+use crate::lens::{Lens, Ray};
+use crate::scene::{Scene, View};
+
+struct Obstacle {
+    /// From the world to the unit box.
+    inverse: Affine3A,
+    centre: Vec3,
+    size: Vec3,
+    radius: f32,
+    thing: ThingId,
+    /// False for a solid's collision box, which keeps cameras out but may be larger than what is drawn.
+    hides: bool,
+}
+
+pub(super) struct Obstacles(Vec<Obstacle>);
+
+impl Obstacles {
+    /// The obstacles within `reach` of a point.
+    pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
+        let view = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
+        let screen = Vec2::splat(720.0);
+        let lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
+        let drawing =
+            scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
+        let shapes =
+            drawing.shapes.iter().flatten().filter_map(|shape| Some((shape.matrix, shape.thing?, true)));
+        let rigid = drawing.rigid.values().flatten().map(|(_, thing)| *thing);
+        let mut modelled: Vec<ThingId> =
+            rigid.chain(drawing.deformed.values().flatten().map(|copy| copy.thing)).collect();
+        modelled.sort_unstable();
+        modelled.dedup();
+        let models = modelled.into_iter().filter_map(|thing| {
+            let bounds = scene.own_bounds(thing)?;
+            Some((
+                Affine3A::from_translation(bounds.centre())
+                    * Affine3A::from_scale(bounds.size().max(Vec3::splat(1e-3))),
+                thing,
+                true,
+            ))
+        });
+        let solids = scene.blocks().iter().filter(|block| block.is_solid).map(|block| {
+            (
+                block.pose.matrix() * Affine3A::from_scale((2.0 * block.half).max(Vec3::splat(1e-3))),
+                block.thing,
+                false,
+            )
+        });
+        let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
+            let axes = matrix.matrix3;
+            let centre: Vec3 = matrix.translation.into();
+            let size = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+            let radius = size.length() / 2.0;
+            let top = centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0;
+            (top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius).then(|| Obstacle {
+                inverse: matrix.inverse(),
+                centre,
+                size,
+                radius,
+                thing,
+                hides,
+            })
+        };
+        Self(shapes.chain(models).chain(solids).filter_map(obstacle).collect())
+    }
+
+    /// The distance from the eye to the nearest obstacle or the ground, in metres, up to 1.
+    pub(super) fn clearance(&self, eye: Vec3) -> f32 {
+        let near = self
+            .0
+            .iter()
+            .filter(|obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2));
+        let gap = |obstacle: &Obstacle| {
+            ((obstacle.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * obstacle.size).length()
+        };
+        near.map(gap).fold(eye.y.min(1.0), f32::min)
+    }
+
+    /// Whether any obstacle but the `excused` things lies between two points.
+    pub(super) fn hide(&self, eye: Vec3, point: Vec3, excused: &[ThingId]) -> bool {
+        let (direction, length) = (point - eye).normalize_and_length();
+        self.0.iter().any(|obstacle| {
+            let along = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
+            let local = || Ray {
+                origin: obstacle.inverse.transform_point3(eye),
+                direction: obstacle.inverse.transform_vector3(direction),
+            };
+            (eye + direction * along).distance_squared(obstacle.centre) < obstacle.radius * obstacle.radius
+                && obstacle.hides
+                && !excused.contains(&obstacle.thing)
+                && local().entry_distance(Vec3::splat(0.5)).is_some_and(|distance| distance < length)
+        })
+    }
+}

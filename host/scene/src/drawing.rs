@@ -1,0 +1,86 @@
+//! Everything in one picture, as lists that need no graphics.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Quat, Vec3};
+use storm_protocol::{Color, Primitive, ThingId};
+
+/// An index into the stage's models, and an index into that model's surfaces.
+pub type SurfaceId = (usize, usize);
+
+#[derive(Default)]
+pub struct Drawing {
+    /// The instances of each primitive.
+    pub shapes: [Vec<Shape>; 8],
+    /// Figures that block the view. They are drawn see-through, and picking ignores them.
+    pub ghosts: Vec<ThingId>,
+    pub rigid: BTreeMap<SurfaceId, Vec<(Affine3A, ThingId)>>,
+    pub deformed: BTreeMap<SurfaceId, Vec<Deformed>>,
+}
+
+pub struct Shape {
+    /// From the unit box to the world.
+    pub matrix: Affine3A,
+    pub color: Color,
+    pub glows: bool,
+    /// `None` for a shape that cannot be picked.
+    pub thing: Option<ThingId>,
+}
+
+/// A skinned or morphed copy of a surface, in world coordinates.
+pub struct Deformed {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub thing: ThingId,
+}
+
+/// Adds one thing's shapes to a drawing, relative to a transform.
+pub struct Pen<'a> {
+    pub(crate) drawing: &'a mut Drawing,
+    pub thing: Option<ThingId>,
+    pub(crate) frame: Affine3A,
+    pub glows: bool,
+}
+
+impl Drawing {
+    pub fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
+        Pen { drawing: self, thing, frame, glows: false }
+    }
+}
+
+impl Pen<'_> {
+    pub(crate) fn within(&mut self, position: Vec3, rotation: Quat) -> Pen<'_> {
+        let frame = self.frame * Affine3A::from_rotation_translation(rotation, position);
+        Pen { drawing: self.drawing, frame, ..*self }
+    }
+
+    pub fn glowing(&mut self) -> Pen<'_> {
+        Pen { drawing: self.drawing, glows: true, ..*self }
+    }
+
+    pub fn shape(
+        &mut self,
+        primitive: Primitive,
+        size: impl Into<Vec3>,
+        centre: impl Into<Vec3>,
+        color: Color,
+    ) {
+        // A flat shape keeps some thickness, so that its matrix has an inverse for picking.
+        let size = size.into().max(Vec3::splat(1e-4));
+        let matrix =
+            self.frame * Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
+        self.drawing.shapes[primitive as usize].push(Shape {
+            matrix,
+            color,
+            glows: self.glows,
+            thing: self.thing,
+        });
+    }
+
+    /// Draws a shape from one point to another. A capsule's caps are centred on the points.
+    pub(crate) fn rod(&mut self, primitive: Primitive, [from, to]: [Vec3; 2], width: f32, color: Color) {
+        let length = from.distance(to) + if primitive == Primitive::Capsule { width } else { 0.0 };
+        let rotation = Quat::from_rotation_arc(Vec3::Y, (to - from).normalize_or(Vec3::Y));
+        self.within(from.midpoint(to), rotation).shape(primitive, [width, length, width], Vec3::ZERO, color);
+    }
+}

@@ -1,0 +1,136 @@
+//! Draws the built-in people and robot from primitives.
+
+use glam::{Quat, Vec3};
+use storm_protocol::Primitive::{Box, Capsule, Cylinder, Sphere};
+use storm_protocol::{Color, Outfit, Style, palette};
+
+use super::gestures::facing;
+use super::head;
+use super::ik::{elbow_pole, middle_joint};
+use super::posture::{ANKLE, Arm, HIP_SIDE, Hand, Posture, Proportions, SHIN, THIGH};
+use crate::drawing::Pen;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Full,
+    /// For a figure that is seen from its own eyes.
+    Headless,
+    /// A few simple shapes.
+    Distant,
+}
+
+pub(super) fn draw(
+    posture: &Posture,
+    build: &Proportions,
+    outfit: &Outfit,
+    detail: Detail,
+    pen: &mut Pen<'_>,
+) {
+    let torso = posture.torso();
+    trunk(outfit, detail, &mut pen.within(torso.position, torso.rotation));
+    for (side, ankle) in [1.0, -1.0].into_iter().zip(posture.feet) {
+        leg(posture.hips + Vec3::X * HIP_SIDE * side, ankle, outfit, detail, pen);
+    }
+    for (proportions, hand) in build.arms.iter().zip(&posture.hands) {
+        arm(proportions, posture.shoulder(proportions), hand, outfit, detail, pen);
+    }
+    if detail != Detail::Headless {
+        let head = posture.head(build);
+        head::draw(
+            outfit,
+            posture.mouth,
+            detail == Detail::Distant,
+            &mut pen.within(head.position, head.rotation),
+        );
+    }
+}
+
+fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+    if detail == Detail::Distant {
+        return pen.shape(Box, [0.35, 0.58, 0.21], [0.0, 0.25, 0.0], outfit.shirt);
+    }
+    if outfit.style == Style::Robot {
+        pen.shape(Box, [0.3, 0.13, 0.19], [0.0, 0.02, 0.0], outfit.skin);
+        pen.shape(Cylinder, [0.15, 0.62, 0.15], [0.0, 0.29, 0.0], outfit.trousers);
+        pen.shape(Box, [0.36, 0.33, 0.25], [0.0, 0.365, 0.0], outfit.shirt);
+        pen.shape(Box, [0.26, 0.26, 0.08], [0.0, 0.37, -0.15], outfit.trousers);
+        pen.shape(Box, [0.2, 0.1, 0.01], [0.0, 0.28, 0.125], palette("black"));
+        return pen.glowing().shape(Box, [0.12, 0.025, 0.012], [0.0, 0.28, 0.128], head::LAMP_COLOR);
+    }
+    pen.shape(Capsule, [0.34, 0.25, 0.225], [0.0, 0.0, 0.0], outfit.trousers);
+    pen.shape(Cylinder, [0.335, 0.035, 0.225], [0.0, 0.075, 0.0], palette("black"));
+    pen.shape(Cylinder, [0.33, 0.38, 0.22], [0.0, 0.27, 0.0], outfit.shirt);
+    pen.shape(Sphere, [0.335, 0.19, 0.225], [0.0, 0.455, 0.0], outfit.shirt);
+    pen.rod(Capsule, [Vec3::new(-0.15, 0.47, 0.0), Vec3::new(0.15, 0.47, 0.0)], 0.125, outfit.shirt);
+    if detail == Detail::Full {
+        pen.shape(Cylinder, [0.09, 0.1, 0.09], [0.0, 0.56, 0.0], outfit.skin);
+    }
+}
+
+/// Draws two bones, and for a robot their joints too.
+fn limb(
+    joints: [Vec3; 3],
+    widths: [f32; 2],
+    color: Color,
+    outfit: &Outfit,
+    detail: Detail,
+    pen: &mut Pen<'_>,
+) {
+    let is_robot = outfit.style == Style::Robot;
+    for (ends, width) in joints.array_windows().zip(widths) {
+        match detail {
+            Detail::Distant => pen.rod(Box, *ends, 0.85 * width, if is_robot { outfit.skin } else { color }),
+            _ if is_robot => {
+                pen.rod(Cylinder, *ends, 0.7 * width, outfit.skin);
+                pen.shape(Sphere, [1.15 * width; 3], ends[0], outfit.trousers);
+            }
+            _ => pen.rod(Capsule, *ends, width, color),
+        }
+    }
+}
+
+fn leg(hip: Vec3, ankle: Vec3, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+    let knee = middle_joint(hip, ankle, [THIGH, SHIN], Vec3::new(hip.x * 2.0, 0.3, 1.0));
+    limb([hip, knee, ankle + Vec3::Y * 0.02], [0.155, 0.12], outfit.trousers, outfit, detail, pen);
+    if detail != Detail::Distant {
+        let color = if outfit.style == Style::Robot { outfit.shirt } else { [0x3a, 0x2f, 0x2a] };
+        // A lifted foot points its toes down.
+        let mut foot = pen.within(ankle, Quat::from_rotation_x(((ankle.y - ANKLE) * 3.0).min(0.6)));
+        foot.shape(Box, [0.105, 0.055, 0.25], [0.0, 0.0275 - ANKLE, 0.055], color);
+        foot.shape(Box, [0.1, 0.06, 0.14], [0.0, 0.075 - ANKLE, 0.005], color);
+    }
+}
+
+fn arm(arm: &Arm, shoulder: Vec3, hand: &Hand, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+    let palm = hand.pose.position;
+    let elbow = middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
+    limb(
+        [shoulder, elbow, palm.move_towards(elbow, 0.085)],
+        [0.098, 0.08],
+        outfit.shirt,
+        outfit,
+        detail,
+        pen,
+    );
+    if detail == Detail::Distant {
+        return;
+    }
+    let mut pen = pen.within(palm, facing(palm - elbow, Vec3::new(0.0, 1.0, 0.6)));
+    if outfit.style == Style::Robot {
+        pen.shape(Box, [0.085, 0.06, 0.05], [0.0, 0.0, -0.06], outfit.shirt);
+        [-0.032, 0.032]
+            .into_iter()
+            .for_each(|side| pen.shape(Box, [0.018, 0.045, 0.085], [side, 0.0, 0.0], outfit.trousers));
+    } else {
+        pen.shape(Sphere, [0.062, 0.085, 0.115], [0.0, 0.0, -0.01], outfit.skin);
+        pen.rod(
+            Capsule,
+            [Vec3::new(0.0, 0.025, -0.03), Vec3::new(-0.018 * arm.side, 0.048, 0.01)],
+            0.026,
+            outfit.skin,
+        );
+    }
+    if hand.pointing > 0.1 {
+        pen.rod(Capsule, [Vec3::Y * 0.02, Vec3::new(0.0, 0.02, 0.11 * hand.pointing)], 0.022, outfit.skin);
+    }
+}

@@ -1,0 +1,102 @@
+//! The projection between the world and the screen, and rays for picking.
+use glam::camera::rh::proj::directx::perspective;
+use glam::camera::rh::view::look_to_quat;
+use glam::{Mat4, Quat, Vec2, Vec3};
+use storm_protocol::Viewpoint;
+
+/// A viewpoint, centred on the part of the screen that no panel covers. `low` and `high` are that part's
+/// corners, in pixels from the top left.
+#[derive(Clone, Debug)]
+pub struct Lens {
+    pub view: Viewpoint,
+    pub screen: Vec2,
+    pub low: Vec2,
+    pub high: Vec2,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3,
+    pub direction: Vec3,
+}
+
+impl Ray {
+    pub fn at(self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+
+    /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
+    /// box.
+    pub(crate) fn entry_distance(self, half: Vec3) -> Option<f32> {
+        let one = (-half - self.origin) / self.direction;
+        let other = (half - self.origin) / self.direction;
+        let enter = one.min(other).max_element().max(0.0);
+        (enter <= one.max(other).min_element()).then_some(enter)
+    }
+}
+
+impl Lens {
+    pub fn distance(&self) -> f32 {
+        self.view.eye.distance(self.view.target)
+    }
+
+    pub fn rotation(&self) -> Quat {
+        let forward = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
+        look_to_quat(forward, if forward.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
+    }
+
+    pub fn projection(&self) -> Mat4 {
+        let (size, (near, far)) = ((self.high - self.low).max(Vec2::ONE), self.clip_planes());
+        let centre = ((self.low + self.high) / self.screen - 1.0) * Vec2::new(1.0, -1.0);
+        Mat4::from_translation(centre.extend(0.0))
+            * Mat4::from_scale((size / self.screen).extend(1.0))
+            * perspective(self.view.fov, size.x / size.y, near, far)
+    }
+
+    pub fn matrix(&self) -> Mat4 {
+        let rotation = self.rotation().inverse();
+        self.projection() * Mat4::from_rotation_translation(rotation, rotation * -self.view.eye)
+    }
+
+    /// The distances to the near and the far plane.
+    pub fn clip_planes(&self) -> (f32, f32) {
+        let near = (0.03 * self.distance()).max(0.002);
+        (near, 1000.0 + 1000.0 * near)
+    }
+
+    /// The angle that one pixel spans.
+    pub fn pixel_angle(&self) -> f32 {
+        2.0 * (self.view.fov / 2.0).tan() / (self.high.y - self.low.y).max(1.0)
+    }
+
+    /// Projects a point to the screen. Returns `None` if it is behind the camera.
+    pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        let clip = self.matrix() * point.extend(1.0);
+        (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
+    }
+
+    pub fn ray_through(&self, pixel: Vec2) -> Ray {
+        let offset = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
+        Ray {
+            origin: self.view.eye,
+            direction: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pixels_ray_projects_back_to_it_beside_a_panel() {
+        let view = Viewpoint { eye: Vec3::new(2.0, 1.5, 3.0), target: Vec3::Y, fov: Viewpoint::DEFAULT_FOV };
+        let screen = Vec2::new(800.0, 600.0);
+        let lens = Lens { view, screen, low: Vec2::new(200.0, 40.0), high: screen };
+        assert!(lens.pixel_of(view.target).unwrap().distance(Vec2::new(500.0, 320.0)) < 0.1);
+        let pixel = Vec2::new(310.0, 450.0);
+        let ray = lens.ray_through(pixel);
+        assert!(lens.pixel_of(ray.at(4.0)).unwrap().distance(pixel) < 0.1);
+        assert_eq!(lens.pixel_of(ray.at(-1.0)), None);
+    }
+}

@@ -1,0 +1,167 @@
+//! The bounds of things as they are drawn, for cameras and labels.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec3};
+use storm_model::Bounds;
+use storm_protocol::{Form, Piece, Thing, ThingId};
+
+use super::Scene;
+use crate::lens::Ray;
+
+fn standing(size: Vec3) -> Bounds {
+    Bounds { low: size * Vec3::new(-0.5, 0.0, -0.5), high: size * Vec3::new(0.5, 1.0, 0.5) }
+}
+
+impl Scene {
+    pub(super) fn measure_looks(&self) -> Vec<Option<Bounds>> {
+        let mut of_models: BTreeMap<(u32, &[u32]), Option<Bounds>> = BTreeMap::new();
+        let measure = |(id, thing): (ThingId, &Thing)| {
+            let mut corners = Vec::new();
+            for Piece { form, pose, stretch, .. } in &self.stage.look(id)?.pieces {
+                let (bounds, inner) = match form {
+                    Form::Shape { size, .. } => {
+                        (Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }), Affine3A::IDENTITY)
+                    }
+                    Form::Figure(_) => (
+                        Some(standing(Vec3::new(0.3, 1.03, 0.2) * crate::figure::height_of(thing))),
+                        Affine3A::IDENTITY,
+                    ),
+                    Form::Placeholder => {
+                        (Some(standing(thing.size.max(Vec3::splat(0.2)))), Affine3A::IDENTITY)
+                    }
+                    Form::Model(used) => {
+                        let bounds = of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
+                            let (model, rest) = self.models.get(used.model as usize)?.as_ref()?;
+                            let nodes = used
+                                .nodes
+                                .iter()
+                                .map(|node| *node as usize)
+                                .filter(|node| *node < model.nodes.len());
+                            model.bounds(rest, &nodes.collect::<Vec<usize>>())
+                        });
+                        (*bounds, used.placement)
+                    }
+                    Form::Cord { .. } | Form::Spray { .. } => continue,
+                };
+                let matrix = Affine3A::from_scale(*stretch) * pose.matrix() * inner;
+                corners.extend(
+                    bounds
+                        .into_iter()
+                        .flat_map(Bounds::corners)
+                        .map(|corner| matrix.transform_point3(corner)),
+                );
+            }
+            Bounds::of(corners)
+        };
+        self.stage.all().map(measure).collect()
+    }
+
+    fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
+        let pose = self.root_pose(thing);
+        let extent = self.body(thing).and(self.extents[thing.index()]);
+        let cords = self
+            .cords
+            .range((thing, 0)..=(thing, usize::MAX))
+            .flat_map(|(_, cord)| cord.points.iter().copied());
+        extent.into_iter().flat_map(Bounds::corners).map(move |corner| pose * corner).chain(cords)
+    }
+
+    /// The bounds of the thing's own look, without its parts.
+    pub fn own_bounds(&self, thing: ThingId) -> Option<Bounds> {
+        Bounds::of(self.own_points(thing))
+    }
+
+    /// The bounds of the thing with its parts, which come straight after it in the stage.
+    pub fn whole_bounds(&self, thing: ThingId) -> Bounds {
+        let later = (thing.0..self.stage.things.len() as u32).map(ThingId);
+        let whole = later.take_while(|part| self.stage.with_owners(*part).any(|owner| owner == thing));
+        let position = self.pose(thing).position;
+        Bounds::of(whole.flat_map(|part| self.own_points(part)))
+            .unwrap_or(Bounds { low: position, high: position })
+    }
+
+    /// The point at which to write the thing's name.
+    pub fn anchor(&self, thing: ThingId) -> Vec3 {
+        if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
+            // A cord's middle may be on the floor behind something, so this takes a high point near the
+            // middle.
+            let inner = cord.points[cord.points.len() / 4..].iter().take(cord.points.len() / 2).copied();
+            return inner.max_by_key(|point| (point.y / 0.05) as i32).unwrap_or(cord.points[0]);
+        }
+        if self.figures.contains_key(&thing) && !self.stage.thing(thing).hands.is_empty() {
+            return self.eyes(thing).position + Vec3::Y * 0.09 * self.stage.thing(thing).size.y;
+        }
+        let bounds = self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing));
+        // On top of something bulky, a name would hide what stands there.
+        let share: f32 = if self.stage.thing(thing).is_solid { 0.55 } else { 1.0 };
+        bounds.base_centre() + Vec3::Y * bounds.size().y * share
+    }
+
+    /// Whether a thing is a wall, or takes up no room in the simulation, as a floor and its parts do.
+    fn is_scenery(&self, thing: ThingId) -> bool {
+        let whole = self.stage.with_owners(thing).last().unwrap_or(thing);
+        let is_model = self.stage.look(whole).is_some_and(|look| {
+            look.pieces.iter().any(|piece| matches!(piece.form, Form::Model(_) | Form::Placeholder))
+        });
+        let is_wall = || self.blocks.iter().any(|block| block.thing == whole && block.is_wall());
+        self.stage.thing(whole).is_inert
+            && !is_model
+            && (self.stage.thing(whole).size.min_element() == 0.0 || is_wall())
+    }
+
+    /// The points that a view of everything must contain. Scenery counts only if there is nothing else.
+    pub(crate) fn outline(&self) -> Vec<Vec3> {
+        let points = |takes_scenery: bool| {
+            let things = self.stage.all().filter(|(id, _)| takes_scenery || !self.is_scenery(*id));
+            Some(things.flat_map(|(id, _)| self.own_points(id)).collect::<Vec<Vec3>>())
+                .filter(|points| !points.is_empty())
+        };
+        points(false).or_else(|| points(true)).unwrap_or_else(|| standing(Vec3::splat(2.0)).corners().into())
+    }
+
+    /// Whether a figure or a solid lies before the ray's end. Walls do not count, since they may be cut away.
+    pub fn is_hidden(&self, thing: ThingId, ray: Ray) -> bool {
+        let mut solids =
+            self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
+        solids.any(|block| block.ray_entry(ray, -0.03).is_some_and(|share| share < 0.98))
+            || self.figures.keys().any(|figure| *figure != thing && self.figure_hides(*figure, ray, 0.0))
+    }
+
+    /// Whether a person's legs, trunk or head, grown by a margin, come before the ray's end.
+    pub(super) fn figure_hides(&self, figure: ThingId, ray: Ray, margin: f32) -> bool {
+        let thing = self.stage.thing(figure);
+        let feet = self.root_pose(figure).position;
+        let eyes = self.eyes(figure).position;
+        let is_met = |share: f32| {
+            let centre = feet.lerp(eyes, share * share).with_y(feet.y + (eyes.y - feet.y) * share);
+            let along = (centre - ray.origin).dot(ray.direction) / ray.direction.length_squared();
+            along < 0.95 && ray.at(along.max(0.0)).distance(centre) < 0.11 * thing.size.y + margin
+        };
+        self.body(figure).is_some()
+            && !thing.hands.is_empty()
+            && [0.15, 0.3, 0.45, 0.6, 0.72, 0.85, 1.0].into_iter().any(is_met)
+    }
+
+    /// How many other things lie between the eye and this thing.
+    pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
+        let ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
+        let is_in_the_way = |other: ThingId| {
+            let to_local = self.root_pose(other).inverse();
+            let bounds = self.extents[other.index()]?;
+            let local = Ray {
+                origin: to_local * ray.origin - bounds.centre(),
+                direction: to_local.rotation * ray.direction,
+            };
+            // A figure leans and reaches out of its box.
+            let margin: f32 = if self.figures.contains_key(&other) { 0.25 } else { 0.0 };
+            local.entry_distance(bounds.size() / 2.0 + margin).filter(|share| *share < 0.98)
+        };
+        let others = self
+            .stage
+            .all()
+            .map(|(id, _)| id)
+            .filter(|id| self.stage.with_owners(*id).all(|owner| owner != thing));
+        others.filter_map(is_in_the_way).count()
+    }
+}

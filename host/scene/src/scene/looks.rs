@@ -1,0 +1,181 @@
+//! Draws each piece of each look.
+
+use glam::{Affine3A, BVec3, Mat4, Vec3};
+use storm_model::{Model, ModelPose};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Viewpoint, palette};
+
+use super::Scene;
+use super::spray::Spray;
+use crate::block::Block;
+use crate::drawing::{Deformed, Drawing, Pen};
+use crate::figure::Detail;
+use crate::lens::{Lens, Ray};
+
+/// A figure that is shorter than this many pixels is drawn without its face, hands and feet.
+const SMALL_FIGURE: f32 = 40.0;
+/// Figures are made see-through only when the camera is nearer to its target than this, in metres.
+const SEE_THROUGH_DISTANCE: f32 = 4.0;
+
+pub struct View<'a> {
+    pub lens: &'a Lens,
+    /// The actor whose head the camera is in.
+    pub first_person_actor: Option<ThingId>,
+    /// The figure that the camera is on.
+    pub subject: Option<ThingId>,
+    /// Whether walls between the camera and its target are left out, and nearby figures in the way are
+    /// see-through.
+    pub cuts_away: bool,
+}
+
+impl Scene {
+    pub fn draw(&self, view: &View<'_>) -> Drawing {
+        let mut drawing = Drawing { ghosts: self.ghosts(view), ..Drawing::default() };
+        let walls: Vec<ThingId> =
+            self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
+        for (id, _) in self.stage.all() {
+            let (Some(look), Some(body)) = (self.stage.look(id), self.body(id)) else { continue };
+            if self.stage.with_owners(id).any(|whole| walls.contains(&whole)) {
+                continue;
+            }
+            for (position, piece) in look.pieces.iter().enumerate() {
+                if piece.when.is_none_or(|when| body.dial(when) > 0.5) {
+                    self.draw_piece((id, position), piece, body, view, &mut drawing);
+                }
+            }
+        }
+        drawing
+    }
+
+    fn ghosts(&self, view: &View<'_>) -> Vec<ThingId> {
+        let Viewpoint { eye, target, .. } = view.lens.view;
+        let is_in_the_way = |figure: &ThingId| {
+            Some(*figure) != view.subject
+                && self.figure_hides(*figure, Ray { origin: eye, direction: target - eye }, 0.12)
+        };
+        let figures = self
+            .figures
+            .keys()
+            .copied()
+            .filter(|_| view.cuts_away && view.lens.distance() < SEE_THROUGH_DISTANCE);
+        figures.filter(is_in_the_way).collect()
+    }
+
+    fn draw_piece(
+        &self,
+        key: (ThingId, usize),
+        piece: &Piece,
+        body: &Body,
+        view: &View<'_>,
+        drawing: &mut Drawing,
+    ) {
+        let id = key.0;
+        let frame = self.piece_frame(id, piece, body);
+        let pixels = |metres: f32| {
+            metres / view.lens.view.eye.distance(frame.translation.into()) / view.lens.pixel_angle()
+        };
+        match &piece.form {
+            Form::Shape { primitive, size, glows } => {
+                Pen { glows: *glows, ..drawing.pen(Some(id), frame) }.shape(
+                    *primitive,
+                    *size,
+                    Vec3::ZERO,
+                    piece.color,
+                );
+            }
+            Form::Figure(outfit) => {
+                let detail = match view.first_person_actor {
+                    Some(wearer) if wearer == id => Detail::Headless,
+                    _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
+                    _ => Detail::Full,
+                };
+                self.figures
+                    .get(&id)
+                    .into_iter()
+                    .for_each(|figure| figure.draw(outfit, detail, &mut drawing.pen(Some(id), frame)));
+            }
+            // A camera inside a model's head would see nothing else.
+            Form::Model(_) if view.first_person_actor == Some(id) => {}
+            Form::Model(used) => match self.models.get(used.model as usize) {
+                Some(Some((model, rest))) => {
+                    let pose =
+                        self.figures.get(&id).and_then(|figure| figure.model_pose(used.model as usize));
+                    draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
+                }
+                _ => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
+            },
+            Form::Cord { width, .. } => {
+                let cord = self.cords.get(&key).into_iter();
+                cord.for_each(|cord| {
+                    cord.draw(
+                        piece.color,
+                        pixels(*width) < 1.5,
+                        &mut drawing.pen(Some(id), Affine3A::IDENTITY),
+                    )
+                });
+            }
+            Form::Spray { strength, pool } => {
+                let strength = body.dial(*strength);
+                let pool = pool.map_or(0.0, |pool| body.dial(pool));
+                let spray = Spray {
+                    source: frame.translation.into(),
+                    strength,
+                    pool,
+                    color: piece.color,
+                    seed: id.0,
+                };
+                spray.draw(self.seconds, &self.blocks, &mut drawing.pen(None, Affine3A::IDENTITY));
+            }
+            Form::Placeholder => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
+        }
+    }
+}
+
+impl View<'_> {
+    fn cuts(&self, block: &Block) -> bool {
+        let eye = self.lens.view.eye;
+        let target = self.lens.view.target;
+        let axis = block.half.min_position();
+        let level = Ray { origin: eye.with_y(block.pose.position.y), direction: (target - eye).with_y(0.0) };
+        self.cuts_away
+            && block.is_wall()
+            && block.local(eye)[axis] * block.local(target)[axis] < 0.0
+            && block.ray_entry(level, 1.5).is_some()
+    }
+}
+
+fn draw_model(
+    model: &Model,
+    pose: &ModelPose,
+    used: &ModelUse,
+    frame: Affine3A,
+    thing: ThingId,
+    drawing: &mut Drawing,
+) {
+    for (index, node) in
+        used.nodes.iter().filter_map(|index| Some((*index as usize, model.nodes.get(*index as usize)?)))
+    {
+        for surface in node.surfaces.iter().copied() {
+            let id = (used.model as usize, surface);
+            if let Some([mut positions, mut normals]) = model.deformed(pose, index, &model.surfaces[surface])
+            {
+                positions.iter_mut().for_each(|position| *position = frame.transform_point3(*position));
+                normals.iter_mut().for_each(|normal| *normal = frame.transform_vector3(*normal));
+                drawing.deformed.entry(id).or_default().push(Deformed { positions, normals, thing });
+            } else {
+                let place = |copy: &Mat4| (frame * Affine3A::from_mat4(pose.matrices[index] * *copy), thing);
+                drawing.rigid.entry(id).or_default().extend(node.instances.iter().map(place));
+            }
+        }
+    }
+}
+
+/// A chequered box, in colors that nothing else has.
+fn placeholder(size: Vec3, pen: &mut Pen<'_>) {
+    let half = if size.min_element() > 0.0 { size / 2.0 } else { Vec3::splat(0.1) };
+    for corner in 0..8_u32 {
+        let side =
+            Vec3::select(BVec3::new(corner & 1 == 0, corner & 2 == 0, corner & 4 == 0), half, -half) / 2.0;
+        let color = if corner.count_ones() % 2 == 0 { [0xff, 0x00, 0xdc] } else { palette("black") };
+        pen.glowing().shape(Primitive::Box, half, side + Vec3::Y * half.y, color);
+    }
+}

@@ -1,0 +1,263 @@
+//! What is shown between two frames: where things are, how figures stand, and how hoses hang. Its state only
+//! smooths the picture, and never affects the run.
+
+mod cord;
+mod extent;
+mod looks;
+mod picking;
+mod placing;
+mod spray;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+pub use looks::View;
+use storm_model::{Bounds, Model, ModelPose, Surface};
+use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
+
+use crate::animation::FrameTime;
+use crate::block::Block;
+use crate::drawing::SurfaceId;
+use crate::figure::{Figure, Neighbour, Surroundings};
+use cord::Cord;
+use placing::Placing;
+
+/// Figures that are further apart than this, in metres, are never in each other's way.
+const NEIGHBOURHOOD: f32 = 2.0;
+
+/// Things that are thinner than this, in metres, are not worth draping a hose over.
+const THINNEST: f32 = 0.045;
+
+pub struct Scene {
+    pub stage: Arc<Stage>,
+    /// Each model with its rest pose, or `None` if it cannot be read.
+    models: Vec<Option<(Model, ModelPose)>>,
+    /// The bounds of each thing's look, in the thing's own frame.
+    extents: Vec<Option<Bounds>>,
+    /// The bodies, with poses and dials interpolated to the time that is shown.
+    bodies: Vec<Option<Body>>,
+    placing: Placing,
+    figures: BTreeMap<ThingId, Figure>,
+    /// The parts that figures wear, each with its figure.
+    worn: Vec<[ThingId; 2]>,
+    /// By thing and piece.
+    cords: BTreeMap<(ThingId, usize), Cord>,
+    blocks: Vec<Block>,
+    seconds: f64,
+    take: Option<u32>,
+}
+
+impl Scene {
+    pub fn new(stage: Arc<Stage>) -> Self {
+        let read = |files: &Arc<storm_protocol::ModelFiles>| {
+            let model = Model::read(files)
+                .inspect_err(|error| tracing::warn!("a model cannot be drawn: {error}"))
+                .ok()?;
+            let rest = model.rest();
+            Some((model, rest))
+        };
+        let mut scene = Self {
+            models: stage.models.iter().map(read).collect(),
+            extents: Vec::new(),
+            bodies: Vec::new(),
+            placing: Placing::default(),
+            figures: BTreeMap::new(),
+            worn: stage
+                .all()
+                .filter(|(_, thing)| thing.is_worn)
+                .filter_map(|(id, thing)| Some([id, thing.owner?]))
+                .collect(),
+            cords: BTreeMap::new(),
+            blocks: Vec::new(),
+            seconds: 0.0,
+            take: None,
+            stage,
+        };
+        scene.extents = scene.measure_looks();
+        let figure = |(id, thing): (ThingId, &Thing)| {
+            let figure = scene.stage.look(id)?.pieces.iter().find_map(|piece| match &piece.form {
+                Form::Figure(_) => Some(Figure::of_shapes(thing)),
+                Form::Model(used) => Figure::of_model(
+                    thing,
+                    used,
+                    piece.pose,
+                    &scene.models.get(used.model as usize)?.as_ref()?.0,
+                ),
+                _ => None,
+            })?;
+            Some((id, figure))
+        };
+        scene.figures = scene.stage.all().filter_map(figure).collect();
+        scene
+    }
+
+    pub fn surface(&self, (model, surface): SurfaceId) -> Option<&Surface> {
+        self.models.get(model)?.as_ref()?.0.surfaces.get(surface)
+    }
+
+    pub fn body(&self, thing: ThingId) -> Option<&Body> {
+        self.bodies.get(thing.index())?.as_ref()
+    }
+
+    /// The thing's pose as it is drawn, so a held thing is in the figure's hand.
+    pub fn pose(&self, thing: ThingId) -> Pose {
+        self.placing.pose(thing)
+    }
+
+    /// Where a figure stands, once it has turned and stepped towards its work.
+    pub fn root_pose(&self, thing: ThingId) -> Pose {
+        self.figures.get(&thing).map_or(self.pose(thing), Figure::root)
+    }
+
+    pub(crate) fn eyes(&self, thing: ThingId) -> Pose {
+        let usual = || self.pose(thing) * Pose::at(self.stage.thing(thing).size * Vec3::new(0.0, 0.93, 0.5));
+        self.figures.get(&thing).map_or_else(usual, Figure::eyes)
+    }
+
+    /// A figure's head, or else the centre of the thing.
+    pub fn head(&self, thing: ThingId) -> Vec3 {
+        let middle = || self.own_bounds(thing).unwrap_or_else(|| self.whole_bounds(thing)).centre();
+        self.figures.get(&thing).map_or_else(middle, Figure::head)
+    }
+
+    pub fn is_figure(&self, thing: ThingId) -> bool {
+        self.figures.contains_key(&thing)
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// Shows `tick`, which lies between the two frames.
+    pub fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
+        let seconds = tick / f64::from(TICKS_PER_SECOND);
+        let is_continuous = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
+        let time = FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
+        let share = if to.tick > from.tick {
+            ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
+        } else {
+            1.0
+        };
+        self.seconds = seconds;
+        self.bodies =
+            self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
+        self.blocks = self.gather_blocks();
+
+        if time.step.is_none() {
+            self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), time);
+        }
+        let hands = self.move_figures(time);
+        self.placing.update(&self.stage, &self.bodies, &hands, time);
+        self.hang_cords(time);
+    }
+
+    fn gather_blocks(&self) -> Vec<Block> {
+        let block = |(id, thing): (ThingId, &Thing)| {
+            let is_bulky = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
+            let body = self.body(id).filter(|body| is_bulky && !body.is_held && !self.is_figure(id))?;
+            Some(Block {
+                thing: id,
+                pose: body.pose * Pose::at(Vec3::Y * thing.size.y / 2.0),
+                half: thing.size / 2.0,
+                is_solid: thing.is_solid,
+            })
+        };
+        self.stage.all().filter_map(block).collect()
+    }
+
+    /// Animates the figures. Returns the poses of their hands and of what they wear.
+    fn move_figures(&mut self, time: FrameTime) -> BTreeMap<ThingId, Pose> {
+        let neighbour = |(id, figure): (&ThingId, &Figure)| {
+            let body = self.body(*id)?;
+            let head = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
+            let (feet, head) = time
+                .step
+                .map_or((body.pose.position, head), |_| (figure.root().position, figure.eyes().position));
+            Some(Neighbour {
+                id: *id,
+                feet,
+                head,
+                is_busy: body.pace > 0.0 || body.acts.iter().any(|act| act.hand.is_some()),
+            })
+        };
+        // Sorted along X, so that each figure checks only a strip of the others.
+        let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
+        all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
+        let held = placing::held_by_hands(&self.bodies);
+        let mut hands = BTreeMap::new();
+        for Neighbour { id, feet, .. } in &all {
+            let (Some(figure), Some(body)) = (self.figures.get_mut(id), &self.bodies[id.index()]) else {
+                continue;
+            };
+            let [first, last] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
+                .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
+            let poses = |thing: ThingId| {
+                self.bodies[thing.index()]
+                    .as_ref()
+                    .map(|body| self.placing.predicted_pose(thing, body))
+                    .unwrap_or_default()
+            };
+            let around = Surroundings {
+                stage: &self.stage,
+                poses: &poses,
+                held: &held,
+                blocks: &self.blocks,
+                neighbours: &all[first..last],
+            };
+            let model = figure.model().and_then(|model| Some(&self.models.get(model)?.as_ref()?.0));
+            figure.update(*id, body, &around, model, time);
+            hands.extend(figure.hands());
+        }
+        let worn = |[part, wearer]: &[ThingId; 2]| {
+            Some((
+                *part,
+                self.figures.get(wearer)?.worn(self.body(*wearer)?.pose.inverse() * self.body(*part)?.pose),
+            ))
+        };
+        hands.extend(self.worn.iter().filter_map(worn));
+        hands
+    }
+
+    fn hang_cords(&mut self, time: FrameTime) {
+        let pieces = self.stage.all().flat_map(|(id, _)| {
+            let pieces = self.stage.look(id).into_iter().flat_map(|look| &look.pieces);
+            pieces
+                .enumerate()
+                .filter(|(_, piece)| matches!(piece.form, Form::Cord { .. }))
+                .map(move |(position, piece)| ((id, position), piece))
+        });
+        let pieces: Vec<((ThingId, usize), &Piece)> = pieces.collect();
+        let mut earlier = std::mem::take(&mut self.cords);
+        for (key, piece) in &pieces {
+            let (Form::Cord { ends, length, width }, Some(body)) = (&piece.form, self.body(key.0)) else {
+                continue;
+            };
+            if ends.iter().any(|end| self.body(*end).is_none()) {
+                continue;
+            }
+            let ends = ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
+            let span = cord::Span { ends, length: body.dial(*length), width: *width };
+            let cord = Cord::hang(earlier.remove(key), span, &self.blocks, time.step, pieces.len());
+            self.cords.insert(*key, cord);
+        }
+    }
+
+    /// From a piece's own frame to the world.
+    fn piece_frame(&self, thing: ThingId, piece: &Piece, body: &Body) -> Affine3A {
+        self.root_pose(thing).matrix() * piece.transform(body)
+    }
+}
+
+/// Interpolates a body. Whatever cannot be blended comes from the later frame.
+fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
+    let mut body = to.clone();
+    if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier) {
+        body.pose = from.pose.blend(to.pose, share);
+        body.dials
+            .iter_mut()
+            .zip(&from.dials)
+            .for_each(|(dial, earlier)| *dial += (earlier - *dial) * (1.0 - share));
+    }
+    body
+}

@@ -1,0 +1,119 @@
+//! Finds the thing that a ray from the pointer hits.
+
+use glam::{Affine3A, Vec3, Vec3Swizzles};
+use storm_model::Bounds;
+use storm_protocol::{Primitive, ThingId};
+
+use super::Scene;
+use crate::drawing::Drawing;
+use crate::lens::Ray;
+
+/// A near miss by this many pixels still finds a small thing, such as a nail.
+const SLACK_PIXELS: f32 = 7.0;
+/// A thing is small if it is under this size, in metres.
+const SMALL: f32 = 0.4;
+
+/// A thing, and how far along the ray it is.
+type Hit = (ThingId, f32);
+
+impl Scene {
+    pub fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<Hit> {
+        let is_small = |thing: ThingId| {
+            self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
+        };
+        let mut hits = Vec::new();
+        let mut misses = Vec::new();
+        for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
+            for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
+                let axes = shape.matrix.matrix3;
+                let size = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+                let offset = Vec3::from(shape.matrix.translation) - ray.origin;
+                let slack = SLACK_PIXELS * pixel_angle * offset.length();
+                if offset.cross(ray.direction).length() > size.length() + 2.0 * slack {
+                    continue;
+                }
+                let local = to_local(shape.matrix, ray);
+                hits.extend(intersect_primitive(*primitive, local).map(|distance| (thing, distance)));
+                misses.extend(
+                    local
+                        .entry_distance(0.5 + slack / size)
+                        .filter(|_| is_small(thing))
+                        .map(|distance| (thing, distance)),
+                );
+            }
+        }
+        let may_meet = |thing: ThingId| {
+            // A clip can take a model some way out of its box.
+            let meets = |bounds: Bounds| {
+                Ray { origin: ray.origin - bounds.centre(), ..ray }
+                    .entry_distance(Vec3::splat(bounds.size().length()))
+            };
+            self.own_bounds(thing).and_then(meets).is_some()
+        };
+        for (id, copies) in &drawing.rigid {
+            let Some(surface) = self.surface(*id) else { continue };
+            for (matrix, thing) in copies.iter().filter(|(_, thing)| may_meet(*thing)) {
+                hits.extend(
+                    intersect_mesh(&surface.positions, &surface.triangles, to_local(*matrix, ray))
+                        .map(|distance| (*thing, distance)),
+                );
+            }
+        }
+        for (id, copies) in &drawing.deformed {
+            let Some(surface) = self.surface(*id) else { continue };
+            for copy in copies.iter().filter(|copy| may_meet(copy.thing)) {
+                hits.extend(
+                    intersect_mesh(&copy.positions, &surface.triangles, ray)
+                        .map(|distance| (copy.thing, distance)),
+                );
+            }
+        }
+        hits.retain(|(thing, _)| !drawing.ghosts.contains(thing));
+        let nearest = |all: Vec<Hit>| {
+            all.into_iter().filter(|hit| hit.1 > 0.0).min_by(|one, other| one.1.total_cmp(&other.1))
+        };
+        match (nearest(hits), nearest(misses)) {
+            (Some(hit), Some(miss)) if !is_small(hit.0) && miss.1 < hit.1 + 0.02 => Some(miss),
+            (hit, miss) => hit.or(miss),
+        }
+    }
+}
+
+/// Transforms a ray into a shape's space. Distances along the ray stay the same as in the world.
+fn to_local(matrix: Affine3A, ray: Ray) -> Ray {
+    let inverse = matrix.inverse();
+    Ray { origin: inverse.transform_point3(ray.origin), direction: inverse.transform_vector3(ray.direction) }
+}
+
+/// Marches the ray through the unit box, and returns the first distance that is inside the primitive.
+fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
+    const STEPS: u32 = 24;
+    let is_inside = |point: Vec3| {
+        let radius = point.xz().length();
+        point.abs().max_element() <= 0.501
+            && match primitive {
+                Primitive::Box => true,
+                Primitive::Cylinder | Primitive::Capsule | Primitive::Prism => radius <= 0.501,
+                Primitive::Cone => radius <= 0.25 - point.y / 2.0,
+                Primitive::Sphere => point.length() <= 0.5,
+                Primitive::Wedge => point.y <= -point.z,
+                Primitive::Torus => (0.3..=0.501).contains(&radius),
+            }
+    };
+    let enter = ray.entry_distance(Vec3::splat(0.5))?;
+    let step = 1.75 / ray.direction.length() / STEPS as f32;
+    (0..STEPS).map(|count| enter + step * count as f32).find(|distance| is_inside(ray.at(*distance)))
+}
+
+fn intersect_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
+    let meets = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
+        let normal = (b - a).cross(c - a);
+        let swept = (ray.origin - a).cross(ray.direction);
+        let scale = -1.0 / ray.direction.dot(normal);
+        let u = (c - a).dot(swept) * scale;
+        let v = -(b - a).dot(swept) * scale;
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
+    };
+    triangles.iter().filter_map(meets).filter(|distance| *distance > 0.0).reduce(f32::min)
+}

@@ -1,0 +1,106 @@
+//! Where things are drawn. The simulation keeps a held thing at a fixed point on its holder, but it is drawn
+//! in the animated hand.
+
+use std::collections::BTreeMap;
+
+use storm_protocol::{Body, Pose, Stage, ThingId};
+
+use crate::animation::{FrameTime, eased};
+use crate::figure::{grip_of, resting};
+
+/// A thing that changes carrier jumps in the simulation, but glides for this long in the picture.
+const GLIDE_SECONDS: f32 = 0.22;
+
+#[derive(Default)]
+pub(super) struct Placing {
+    places: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    pose: Pose,
+    /// The pose in the simulation at the last update.
+    simulated: Pose,
+    carrier: Option<ThingId>,
+    /// The pose and the time at which the current glide began.
+    glide: Option<(Pose, f64)>,
+}
+
+/// The thing that each hand holds.
+pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingId> {
+    let held = (0..)
+        .map(ThingId)
+        .zip(bodies)
+        .filter_map(|(id, body)| Some((body.as_ref().filter(|body| body.is_held)?.carrier?, id)));
+    held.collect()
+}
+
+impl Placing {
+    pub(super) fn pose(&self, thing: ThingId) -> Pose {
+        self.places.get(thing.index()).map(|place| place.pose).unwrap_or_default()
+    }
+
+    /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
+    /// simulation since.
+    pub(super) fn predicted_pose(&self, thing: ThingId, body: &Body) -> Pose {
+        let place = self
+            .places
+            .get(thing.index())
+            .filter(|place| place.carrier == body.carrier && place.glide.is_none());
+        place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
+    }
+
+    /// Places every thing. `hands` has the poses of the figures' hands and of what they wear.
+    pub(super) fn update(
+        &mut self,
+        stage: &Stage,
+        bodies: &[Option<Body>],
+        hands: &BTreeMap<ThingId, Pose>,
+        time: FrameTime,
+    ) {
+        self.places.resize(bodies.len(), Place::default());
+        let body = |id: ThingId| bodies.get(id.index())?.as_ref();
+        let mut is_done = vec![false; bodies.len()];
+        let mut chain = Vec::new();
+        for (id, _) in stage.all() {
+            // A carrier is placed before what it carries.
+            let mut next = Some(id);
+            while let Some((id, current)) =
+                next.and_then(|id| Some((id, body(id)?))).filter(|(id, _)| !is_done[id.index()])
+            {
+                is_done[id.index()] = true;
+                chain.push((id, current));
+                next = current.carrier;
+            }
+            for (id, current) in chain.drain(..).rev() {
+                let thing = stage.thing(id);
+                let carried = |carrier: ThingId| {
+                    Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose)
+                };
+                let is_loose =
+                    !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
+                let pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
+                    (Some(hand), _) => *hand,
+                    (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
+                    _ => {
+                        current.carrier.and_then(carried).unwrap_or(current.pose)
+                            * if is_loose { resting(thing) } else { Pose::default() }
+                    }
+                };
+                self.places[id.index()].move_to(pose, current, time);
+            }
+        }
+    }
+}
+
+impl Place {
+    fn move_to(&mut self, pose: Pose, body: &Body, time: FrameTime) {
+        self.simulated = body.pose;
+        if std::mem::replace(&mut self.carrier, body.carrier) != body.carrier {
+            self.glide = Some((self.pose, time.seconds - f64::from(time.step.unwrap_or(0.0))));
+        }
+        let share = |start: f64| (time.seconds - start) as f32 / GLIDE_SECONDS;
+        self.glide = self.glide.filter(|(_, start)| time.step.is_some() && share(*start) < 1.0);
+        self.pose = self.glide.map_or(pose, |(from, start)| from.blend(pose, eased(share(start))));
+    }
+}
