@@ -3,17 +3,18 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use storm_film::encode_png;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
+use storm_render::OffscreenRenderer;
 use storm_runtime::{Options, Report, ScriptResult, Session};
-use storm_viewer::{Angle, OffscreenRenderer};
+use storm_scene::Angle;
 use storm_world::{Problem, TICKS_PER_SECOND};
 
 use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
-use crate::files::OutputKind;
-use crate::film::encode_png;
+use crate::files::{MEDIA_SIGNATURE, OutputKind};
 use crate::loading::{Playable, ScriptChoice, load_play};
 use crate::output::{Output, clock};
 
@@ -96,7 +97,7 @@ pub(super) fn write_picture(
     let path = &arguments.output;
     let mut renderer = OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| renderer.show(&frame));
-    OutputKind::Picture.write(path, &encode_png(&renderer.picture(angle)?)?)?;
+    OutputKind::Picture.write(path, &encode_png(&renderer.picture(angle)?, MEDIA_SIGNATURE)?)?;
     if output.is_json() {
         for (thing, seen) in renderer.coverage(angle)? {
             let name = &stage.thing(thing).name;

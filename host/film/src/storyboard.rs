@@ -5,18 +5,15 @@ use std::fmt::Write;
 use std::path::Path;
 
 use storm_files::Batch;
-use storm_protocol::StoryScene;
-use storm_viewer::{FilmEditor, FilmFrame, Picture};
+use storm_protocol::{StoryScene, clock};
+use storm_render::Picture;
+use storm_scene::{FilmEditor, FilmFrame};
 
-use super::FilmAnnotations;
-use super::folder::STILLS;
-use super::sink::encode_png;
-use crate::Failure;
-use crate::files::{OutputKind, STORYBOARD_SIGNATURE};
-use crate::output::clock;
-use crate::output::graph::escaped;
+use crate::folder::STILLS;
+use crate::rules::{FileKind, FileRules};
+use crate::sink::add_png;
 
-pub(super) const PAGE: &str = "index.html";
+pub(crate) const PAGE: &str = "index.html";
 /// A still is taken this many ticks before its step finishes, while the action is under way.
 const TICKS_BEFORE_END: f64 = 20.0;
 const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
@@ -28,10 +25,23 @@ small { display: block; color: #66727d }
 .failure { padding: .7rem 1rem; border-left: 4px solid #c0392b; background: #ffe9e5 }
 .order { overflow-x: auto; background: #fff; border-radius: 6px }";
 
-pub(super) struct Storyboard<'a> {
+/// What a film and a storyboard show besides the run itself.
+pub struct FilmAnnotations<'a> {
+    pub title: &'a str,
+    /// Why the run failed.
+    pub notice: Option<&'a str>,
+    /// Draws the partial order as SVG, if the run is a single story.
+    pub graph: Option<&'a dyn Fn() -> String>,
+}
+
+pub(crate) struct Storyboard<'a> {
     folder: &'a Path,
     /// Keyed by the number of the film's picture.
     stills: BTreeMap<usize, (&'a StoryScene, &'a FilmFrame)>,
+}
+
+fn escaped(text: &str) -> String {
+    maud::html!((text.replace(char::is_control, " "))).into_string()
 }
 
 fn file_name(showing: &StoryScene) -> String {
@@ -39,41 +49,46 @@ fn file_name(showing: &StoryScene) -> String {
 }
 
 impl<'a> Storyboard<'a> {
-    pub(super) fn new(folder: &'a Path, reel: &'a FilmEditor<'_>, exposures: &'a [FilmFrame]) -> Self {
+    pub(crate) fn new(folder: &'a Path, editor: &'a FilmEditor<'_>, frames: &'a [FilmFrame]) -> Self {
         let still = |showing: &'a StoryScene| {
-            let candidates = exposures
-                .iter()
-                .enumerate()
-                .filter(|(_, exposure)| exposure.showing.as_deref() == Some(showing));
-            let (number, exposure) = candidates.min_by_key(|(_, exposure)| {
-                (exposure.tick + TICKS_BEFORE_END - showing.until as f64).abs() as u64
+            let candidates =
+                frames.iter().enumerate().filter(|(_, frame)| frame.showing.as_deref() == Some(showing));
+            let (number, frame) = candidates.min_by_key(|(_, frame)| {
+                (frame.tick + TICKS_BEFORE_END - showing.until as f64).abs() as u64
             })?;
-            Some((number, (showing, exposure)))
+            Some((number, (showing, frame)))
         };
-        Self { folder, stills: reel.showings.iter().filter_map(still).collect() }
+        Self { folder, stills: editor.showings.iter().filter_map(still).collect() }
     }
 
-    pub(super) fn wants(&self, picture: usize) -> bool {
+    pub(crate) fn wants(&self, picture: usize) -> bool {
         self.stills.contains_key(&picture)
     }
 
-    pub(super) fn add_still(
+    pub(crate) fn add_still<Rules: FileRules>(
         &self,
         number: usize,
         picture: &Picture,
+        rules: &Rules,
         batch: &mut Batch,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), Rules::Error> {
         let Some((showing, _)) = self.stills.get(&number) else { return Ok(()) };
-        OutputKind::Picture.add(batch, &self.folder.join(file_name(showing)), &encode_png(picture)?)
+        add_png(picture, &self.folder.join(file_name(showing)), rules, batch)
     }
 
-    pub(super) fn finish(self, annotations: &FilmAnnotations<'_>, batch: &mut Batch) -> Result<(), Failure> {
+    pub(crate) fn finish<Rules: FileRules>(
+        self,
+        annotations: &FilmAnnotations<'_>,
+        rules: &Rules,
+        batch: &mut Batch,
+    ) -> Result<(), Rules::Error> {
         let title = escaped(annotations.title);
+        let signature = Rules::STORYBOARD_SIGNATURE;
         let mut page = format!(
-            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{STORYBOARD_SIGNATURE}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{signature}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
         );
-        for (showing, exposure) in self.stills.values() {
+        for (showing, frame) in self.stills.values() {
             let file = file_name(showing);
             let caption = escaped(&showing.caption);
             _ = writeln!(
@@ -82,7 +97,7 @@ impl<'a> Storyboard<'a> {
                 showing.step,
                 clock(showing.from),
                 clock(showing.until),
-                exposure.kind.trim_end_matches("-shot")
+                frame.kind.trim_end_matches("-shot")
             );
         }
         page += "</main>\n";
@@ -94,7 +109,7 @@ impl<'a> Storyboard<'a> {
                 .graph
                 .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
         );
-        STILLS.remove_earlier(self.folder, batch);
-        OutputKind::Storyboard.add(batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
+        STILLS.remove_earlier(self.folder, rules, batch);
+        rules.add(FileKind::Storyboard, batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
     }
 }

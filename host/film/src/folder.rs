@@ -6,39 +6,39 @@ use std::path::{Path, PathBuf};
 use storm_files::Batch;
 use storm_world::Problem;
 
-use crate::Failure;
-use crate::files::{OutputKind, require_output_path};
+use crate::error::FilmError;
+use crate::rules::{FileKind, FileRules};
 
 /// How the pictures in a folder are named.
 #[derive(Clone, Copy)]
-pub(super) struct Numbering {
+pub(crate) struct Numbering {
     prefix: &'static str,
     digits: usize,
 }
 
-pub(super) const FRAMES: Numbering = Numbering { prefix: "frame_", digits: 5 };
-pub(super) const STILLS: Numbering = Numbering { prefix: "step_", digits: 3 };
+pub(crate) const FRAMES: Numbering = Numbering { prefix: "frame_", digits: 5 };
+pub(crate) const STILLS: Numbering = Numbering { prefix: "step_", digits: 3 };
 
 impl Numbering {
-    pub(super) fn name(self, number: usize) -> String {
+    pub(crate) fn name(self, number: usize) -> String {
         format!("{}{number:0digits$}.png", self.prefix, digits = self.digits)
     }
 
     /// Checks that pictures could be written to a folder, so that a command fails before doing its work.
-    pub(super) fn check(self, folder: &Path) -> Result<(), Failure> {
+    pub(crate) fn check<Rules: FileRules>(self, folder: &Path, rules: &Rules) -> Result<(), Rules::Error> {
         match (folder.is_dir(), folder.exists()) {
             (true, _) => {}
             (false, true) => {
                 let message = format!("cannot write `{}`: it is a file, and not a folder", folder.display());
-                return Err(Problem::new(message).into());
+                return Err(FilmError::Input(Problem::new(message)).into());
             }
-            (false, false) => require_output_path(folder)?,
+            (false, false) => rules.require_output_path(folder)?,
         }
-        OutputKind::Picture.add(&mut Batch::default(), &folder.join(self.name(1)), &[])
+        rules.add(FileKind::Picture, &mut Batch::default(), &folder.join(self.name(1)), &[])
     }
 
     /// Has the batch remove an earlier run's pictures, once the new ones are in place. Other files stay.
-    pub(super) fn remove_earlier(self, folder: &Path, batch: &mut Batch) {
+    pub(crate) fn remove_earlier(self, folder: &Path, rules: &impl FileRules, batch: &mut Batch) {
         let is_numbered = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let number =
@@ -48,7 +48,7 @@ impl Numbering {
         let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         paths
             .filter(is_numbered)
-            .filter(|path| OutputKind::Picture.is_at(path))
+            .filter(|path| rules.is_at(FileKind::Picture, path))
             .for_each(|path| batch.remove(path));
     }
 }

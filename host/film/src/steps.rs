@@ -10,7 +10,7 @@ const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
 /// A step that lasts fewer ticks than this is too short to film.
 const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
-pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
+pub fn find_steps(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
     let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
     let mut ended = Vec::new();
     for frame in frames {
@@ -42,4 +42,29 @@ pub(super) fn find(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<St
         }
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use storm_protocol::Body;
+
+    use super::*;
+
+    #[test]
+    fn each_request_that_lasts_long_enough_is_a_step() {
+        let stage = Stage { actors: vec![ThingId(0)], ..Stage::default() };
+        let frame = |tick| {
+            let doing = match tick {
+                0..100 => "walks",
+                100..103 => "nods",
+                _ => "sits",
+            };
+            let body = Body { doing: Some(doing.to_owned()), ..Body::default() };
+            Frame { tick, bodies: vec![Some(body)], ..Frame::default() }
+        };
+        let steps = find_steps(&stage, (0..200).map(frame));
+        let found: Vec<_> =
+            steps.iter().map(|step| (step.step, step.caption.as_str(), step.from, step.until)).collect();
+        assert_eq!(found, [(1, "walks", 0, 99), (2, "sits", 103, 199)]);
+    }
 }

@@ -1,0 +1,90 @@
+//! The shot log, and the subtitles.
+
+use std::fmt::Write;
+
+use glam::Vec3;
+use serde_json::json;
+use storm_protocol::{StoryScene, TICKS_PER_SECOND, ThingId};
+use storm_scene::{FilmEditor, FilmFrame};
+
+/// The step whose caption a picture shows, if any.
+pub(crate) fn captioned_step(frame: &FilmFrame) -> Option<&StoryScene> {
+    frame.showing.as_deref().filter(|showing| showing.from as f64 <= frame.tick && showing.is_due(frame.tick))
+}
+
+fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4 + 0.0
+}
+
+/// The shot log: one line of JSON for each picture. Times count from the start of the run.
+pub(crate) fn shots(editor: &FilmEditor<'_>, frames: &[FilmFrame]) -> String {
+    let (name, point) =
+        (|thing: ThingId| &editor.stage.thing(thing).name, |at: Vec3| at.as_dvec3().to_array().map(rounded));
+    let line = |frame: &FilmFrame| {
+        let line = json!({
+            "time": rounded(frame.tick / f64::from(TICKS_PER_SECOND)),
+            "shot": frame.shot,
+            "eye": point(frame.view.eye),
+            "target": point(frame.view.target),
+            "fov": rounded(frame.view.fov.to_degrees().into()),
+            "aspect": rounded(editor.aspect.into()),
+            "subject": frame.showing.as_ref().map(|showing| name(showing.agent)),
+            "head": point(frame.head),
+            "steps": captioned_step(frame).map(|showing| showing.step).as_slice(),
+            "kind": frame.kind,
+            "place": frame.place.map(name),
+            "partner": frame.partner.map(|(thing, _)| name(thing)),
+            "partner_head": frame.partner.map(|(_, at)| point(at)),
+        });
+        format!("{line}\n")
+    };
+    frames.iter().map(line).collect()
+}
+
+/// The subtitles, in SubRip's format. A `notice` comes with the tick from which it is shown.
+pub(crate) fn subtitles(
+    editor: &FilmEditor<'_>,
+    frames: &[FilmFrame],
+    notice: Option<(&str, u64)>,
+) -> String {
+    let texts: Vec<Option<&str>> = frames
+        .iter()
+        .map(|frame| {
+            notice
+                .filter(|(_, from)| frame.tick >= *from as f64)
+                .map(|(text, _)| text)
+                .or(captioned_step(frame).map(|showing| showing.caption.as_str()))
+        })
+        .collect();
+    let stamp = |picture: usize| {
+        let millis = picture * 1000 / editor.rate as usize;
+        format!(
+            "{:02}:{:02}:{:02},{:03}",
+            millis / 3_600_000,
+            millis / 60_000 % 60,
+            millis / 1000 % 60,
+            millis % 1000
+        )
+    };
+    let mut file = String::new();
+    let mut start: usize = 0;
+    let mut count: usize = 0;
+    for run in texts.chunk_by(|one, other| one == other) {
+        let from = start;
+        start += run.len();
+        // Video players read angle brackets and braces as markup, and an arrow or an empty line as the next
+        // subtitle.
+        let plain = |text: &str| {
+            text.replace(char::is_control, " ")
+                .replace('<', "‹")
+                .replace('>', "›")
+                .replace('{', "(")
+                .replace('}', ")")
+        };
+        if let Some(text) = run[0].map(plain).filter(|text| !text.trim().is_empty()) {
+            count += 1;
+            _ = write!(file, "{count}\n{} --> {}\n{text}\n\n", stamp(from), stamp(start));
+        }
+    }
+    file
+}

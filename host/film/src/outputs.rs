@@ -1,0 +1,128 @@
+//! Checks a film's output paths, and then fills them.
+
+use std::path::{Path, PathBuf};
+
+use storm_files::Batch;
+use storm_render::{OffscreenRenderer, Quality};
+use storm_scene::{FilmEditor, FilmFrame};
+
+use crate::error::FilmError;
+use crate::folder::STILLS;
+use crate::format::Format;
+use crate::logs;
+use crate::rules::{FileKind, FileRules};
+use crate::sink::Sink;
+use crate::storyboard::{FilmAnnotations, PAGE, Storyboard};
+
+/// The files to make from a run: a film with its subtitles, a shot log, and a storyboard. Each is optional.
+pub struct FilmOutputs<'a, Rules> {
+    film: Option<(&'a Path, Format)>,
+    shot_log: Option<&'a Path>,
+    stills: Option<&'a Path>,
+    rules: Rules,
+}
+
+/// How a film's pictures are drawn.
+#[derive(Clone, Copy)]
+pub struct RenderSettings {
+    pub size: [u32; 2],
+    pub quality: Option<Quality>,
+    pub has_captions: bool,
+}
+
+impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
+    /// Checks the paths and the encoder, so that a caller can fail before the run starts.
+    pub fn new(
+        film: Option<&'a Path>,
+        shot_log: Option<&'a Path>,
+        stills: Option<&'a Path>,
+        rules: Rules,
+    ) -> Result<Self, Rules::Error> {
+        let film = film.map(|path| Format::of(path, &rules).map(|format| (path, format))).transpose()?;
+        shot_log.iter().try_for_each(|path| rules.check(FileKind::ShotLog, path))?;
+        if let Some(folder) = stills {
+            rules.require_replaceable(FileKind::Storyboard, &folder.join(PAGE))?;
+            STILLS.check(folder, &rules)?;
+        }
+        Ok(Self { film, shot_log, stills, rules })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.needs_graphics() && self.shot_log.is_none()
+    }
+
+    pub fn needs_graphics(&self) -> bool {
+        self.film.is_some() || self.stills.is_some()
+    }
+
+    pub fn is_gif(&self) -> bool {
+        matches!(self.film, Some((_, Format::Gif)))
+    }
+
+    /// The paths of the film and of its subtitles.
+    pub fn film_paths(&self) -> Option<(&'a Path, PathBuf)> {
+        self.film.as_ref().map(|(path, format)| (*path, format.subtitles(path)))
+    }
+
+    pub fn storyboard_page(&self) -> Option<PathBuf> {
+        self.stills.map(|folder| folder.join(PAGE))
+    }
+
+    /// Adds the shot log and the subtitles to the batch. A `notice` comes with the tick from which it is shown.
+    pub fn add_logs(
+        &self,
+        editor: &FilmEditor<'_>,
+        frames: &[FilmFrame],
+        notice: Option<(&str, u64)>,
+        batch: &mut Batch,
+    ) -> Result<(), Rules::Error> {
+        if let Some(path) = self.shot_log {
+            self.rules.add(FileKind::ShotLog, batch, path, logs::shots(editor, frames).as_bytes())?;
+        }
+        let Some((film, format)) = &self.film else { return Ok(()) };
+        let path = format.subtitles(film);
+        let text = logs::subtitles(editor, frames, notice);
+        let loses_nothing = || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
+        if path.is_file() && !format.has_earlier_film(film, &self.rules) && !loses_nothing() {
+            return Err(self.rules.occupied_error(FileKind::Subtitles, &path));
+        }
+        self.rules.add(FileKind::Subtitles, batch, &path, text.as_bytes())
+    }
+
+    /// Draws the film and the storyboard into the batch. The notice is shown from the tick `ended`. After each
+    /// frame, `progress` is told how many are done.
+    pub fn add_pictures(
+        &self,
+        editor: &FilmEditor<'_>,
+        frames: &[FilmFrame],
+        (annotations, ended): (&FilmAnnotations<'_>, u64),
+        settings: RenderSettings,
+        batch: &mut Batch,
+        mut progress: impl FnMut(usize),
+    ) -> Result<(), Rules::Error> {
+        let rules = &self.rules;
+        let mut renderer = OffscreenRenderer::new(editor.stage.clone(), settings.size, settings.quality)
+            .map_err(FilmError::Graphics)?;
+        let mut sink = self
+            .film
+            .as_ref()
+            .map(|(path, format)| Sink::open(path, format, settings.size, editor.rate, rules, batch))
+            .transpose()?;
+        let board = self.stills.map(|folder| Storyboard::new(folder, editor, frames));
+        editor.play(|number, between, tick| -> Result<(), Rules::Error> {
+            renderer.show_between(between, tick);
+            let frame = &frames[number];
+            if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
+                let notice = annotations.notice.filter(|_| tick >= ended as f64);
+                let titles = settings.has_captions.then_some((logs::captioned_step(frame), notice));
+                let picture = renderer.film(frame, editor.angle, titles).map_err(FilmError::Graphics)?;
+                board.iter().try_for_each(|board| board.add_still(number, &picture, rules, batch))?;
+                sink.iter_mut().try_for_each(|sink| sink.add(&picture, rules, batch))?;
+            }
+            progress(number + 1);
+            Ok(())
+        })?;
+        board.map(|board| board.finish(annotations, rules, batch)).transpose()?;
+        Ok(sink.map_or(Ok(()), Sink::finish)?)
+    }
+}
