@@ -1,13 +1,12 @@
 //! Films a finished run as the arguments ask, and reports the progress.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use storm_files::Batch;
 pub(crate) use storm_film::FilmAnnotations;
-use storm_film::{FileKind, FileRules, FilmError, FilmOutputs, RenderSettings, find_steps};
+use storm_film::{EditedFilm, FileKind, FileRules, FilmError, FilmOutputs, RenderSettings, find_steps};
 use storm_protocol::{Frame, clock};
 use storm_render::Quality;
 use storm_runtime::{ContentVersion, Presenter, Session};
@@ -89,8 +88,8 @@ impl<'a> FilmJob<'a> {
         }
         let ended = session.world().tick();
         (0..NOTICE_TICKS).filter(|_| annotations.notice.is_some()).for_each(|_| _ = session.idle());
-        let (session, version): (&Session<'_>, Arc<ContentVersion>) = (session, session.version().clone());
-        let presenter = version.presenter();
+        let session = &*session;
+        let presenter = session.version().presenter();
         let last = session.world().tick();
         let story_steps = session.story_scenes();
         // A story's starting facts are applied one by one, so its film skips to a second before the first
@@ -133,12 +132,8 @@ impl<'a> FilmJob<'a> {
         editing.reset();
         let film_frames = editor.edit();
         editing.finish_and_clear();
-        self.outputs.add_logs(
-            &editor,
-            &film_frames,
-            annotations.notice.map(|text| (text, ended)),
-            &mut batch,
-        )?;
+        let film = EditedFilm { editor: &editor, frames: &film_frames, annotations, ended };
+        self.outputs.add_logs(&film, &mut batch)?;
         let film_paths = self.outputs.film_paths();
         if self.outputs.needs_graphics() {
             let settings = RenderSettings {
@@ -147,14 +142,7 @@ impl<'a> FilmJob<'a> {
                 has_captions: !self.filming.no_captions,
             };
             let progress = show_progress(film_frames.len(), film_paths.is_some());
-            self.outputs.add_pictures(
-                &editor,
-                &film_frames,
-                (&annotations, ended),
-                settings,
-                &mut batch,
-                progress,
-            )?;
+            self.outputs.add_pictures(&film, settings, &mut batch, progress)?;
         }
         batch.commit()?;
         let shots = film_frames.last().map_or(0, |last| last.shot);

@@ -4,22 +4,19 @@ use std::fmt::Write;
 
 use glam::Vec3;
 use serde_json::json;
-use storm_protocol::{StoryScene, TICKS_PER_SECOND, ThingId};
-use storm_scene::{FilmEditor, FilmFrame};
+use storm_protocol::{TICKS_PER_SECOND, ThingId};
+use storm_scene::FilmFrame;
 
-/// The step whose caption a picture shows, if any.
-pub(crate) fn captioned_step(frame: &FilmFrame) -> Option<&StoryScene> {
-    frame.showing.as_deref().filter(|showing| showing.from as f64 <= frame.tick && showing.is_due(frame.tick))
-}
+use crate::edited::{EditedFilm, captioned_step};
 
 fn rounded(number: f64) -> f64 {
     (number * 1e4).round() / 1e4 + 0.0
 }
 
 /// The shot log: one line of JSON for each picture. Times count from the start of the run.
-pub(crate) fn shots(editor: &FilmEditor<'_>, frames: &[FilmFrame]) -> String {
-    let (name, point) =
-        (|thing: ThingId| &editor.stage.thing(thing).name, |at: Vec3| at.as_dvec3().to_array().map(rounded));
+pub(crate) fn shots(EditedFilm { editor, frames, .. }: &EditedFilm<'_>) -> String {
+    let name = |thing: ThingId| &editor.stage.thing(thing).name;
+    let point = |at: Vec3| at.as_dvec3().to_array().map(rounded);
     let line = |frame: &FilmFrame| {
         let line = json!({
             "time": rounded(frame.tick / f64::from(TICKS_PER_SECOND)),
@@ -41,23 +38,12 @@ pub(crate) fn shots(editor: &FilmEditor<'_>, frames: &[FilmFrame]) -> String {
     frames.iter().map(line).collect()
 }
 
-/// The subtitles, in SubRip's format. A `notice` comes with the tick from which it is shown.
-pub(crate) fn subtitles(
-    editor: &FilmEditor<'_>,
-    frames: &[FilmFrame],
-    notice: Option<(&str, u64)>,
-) -> String {
-    let texts: Vec<Option<&str>> = frames
-        .iter()
-        .map(|frame| {
-            notice
-                .filter(|(_, from)| frame.tick >= *from as f64)
-                .map(|(text, _)| text)
-                .or(captioned_step(frame).map(|showing| showing.caption.as_str()))
-        })
-        .collect();
+/// The subtitles, in SubRip's format.
+pub(crate) fn subtitles(film: &EditedFilm<'_>) -> String {
+    let text = |frame| Some(captioned_step(frame)?.caption.as_str());
+    let texts: Vec<_> = film.frames.iter().map(|frame| film.notice_at(frame.tick).or(text(frame))).collect();
     let stamp = |picture: usize| {
-        let millis = picture * 1000 / editor.rate as usize;
+        let millis = picture * 1000 / film.editor.rate as usize;
         format!(
             "{:02}:{:02}:{:02},{:03}",
             millis / 3_600_000,

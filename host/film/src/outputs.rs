@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use storm_files::Batch;
 use storm_render::{OffscreenRenderer, Quality};
-use storm_scene::{FilmEditor, FilmFrame};
 
+use crate::edited::{EditedFilm, captioned_step};
 use crate::error::FilmError;
 use crate::folder::STILLS;
 use crate::format::Format;
 use crate::logs;
 use crate::rules::{FileKind, FileRules};
 use crate::sink::Sink;
-use crate::storyboard::{FilmAnnotations, PAGE, Storyboard};
+use crate::storyboard::{PAGE, Storyboard};
 
 /// The files to make from a run: a film with its subtitles, a shot log, and a storyboard. Each is optional.
 pub struct FilmOutputs<'a, Rules> {
@@ -68,20 +68,14 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
         self.stills.map(|folder| folder.join(PAGE))
     }
 
-    /// Adds the shot log and the subtitles to the batch. A `notice` comes with the tick from which it is shown.
-    pub fn add_logs(
-        &self,
-        editor: &FilmEditor<'_>,
-        frames: &[FilmFrame],
-        notice: Option<(&str, u64)>,
-        batch: &mut Batch,
-    ) -> Result<(), Rules::Error> {
+    /// Adds the shot log and the subtitles to the batch.
+    pub fn add_logs(&self, edited: &EditedFilm<'_>, batch: &mut Batch) -> Result<(), Rules::Error> {
         if let Some(path) = self.shot_log {
-            self.rules.add(FileKind::ShotLog, batch, path, logs::shots(editor, frames).as_bytes())?;
+            self.rules.add(FileKind::ShotLog, batch, path, logs::shots(edited).as_bytes())?;
         }
         let Some((film, format)) = &self.film else { return Ok(()) };
         let path = format.subtitles(film);
-        let text = logs::subtitles(editor, frames, notice);
+        let text = logs::subtitles(edited);
         let loses_nothing = || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
         if path.is_file() && !format.has_earlier_film(film, &self.rules) && !loses_nothing() {
             return Err(self.rules.occupied_error(FileKind::Subtitles, &path));
@@ -89,18 +83,16 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
         self.rules.add(FileKind::Subtitles, batch, &path, text.as_bytes())
     }
 
-    /// Draws the film and the storyboard into the batch. The notice is shown from the tick `ended`. After each
-    /// frame, `progress` is told how many are done.
+    /// Draws the film and the storyboard into the batch. After each frame, `progress` gets the count so far.
     pub fn add_pictures(
         &self,
-        editor: &FilmEditor<'_>,
-        frames: &[FilmFrame],
-        (annotations, ended): (&FilmAnnotations<'_>, u64),
+        edited: &EditedFilm<'_>,
         settings: RenderSettings,
         batch: &mut Batch,
         mut progress: impl FnMut(usize),
     ) -> Result<(), Rules::Error> {
         let rules = &self.rules;
+        let editor = edited.editor;
         let mut renderer = OffscreenRenderer::new(editor.stage.clone(), settings.size, settings.quality)
             .map_err(FilmError::Graphics)?;
         let mut sink = self
@@ -108,13 +100,12 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
             .as_ref()
             .map(|(path, format)| Sink::open(path, format, settings.size, editor.rate, rules, batch))
             .transpose()?;
-        let board = self.stills.map(|folder| Storyboard::new(folder, editor, frames));
+        let board = self.stills.map(|folder| Storyboard::new(folder, edited));
         editor.play(|number, between, tick| -> Result<(), Rules::Error> {
             renderer.show_between(between, tick);
-            let frame = &frames[number];
+            let frame = &edited.frames[number];
             if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
-                let notice = annotations.notice.filter(|_| tick >= ended as f64);
-                let titles = settings.has_captions.then_some((logs::captioned_step(frame), notice));
+                let titles = settings.has_captions.then_some((captioned_step(frame), edited.notice_at(tick)));
                 let picture = renderer.film(frame, editor.angle, titles).map_err(FilmError::Graphics)?;
                 board.iter().try_for_each(|board| board.add_still(number, &picture, rules, batch))?;
                 sink.iter_mut().try_for_each(|sink| sink.add(&picture, rules, batch))?;
@@ -122,7 +113,7 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
             progress(number + 1);
             Ok(())
         })?;
-        board.map(|board| board.finish(annotations, rules, batch)).transpose()?;
+        board.map(|board| board.finish(&edited.annotations, rules, batch)).transpose()?;
         Ok(sink.map_or(Ok(()), Sink::finish)?)
     }
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use storm_files::Batch;
 use storm_protocol::{StoryScene, clock};
 use storm_render::Picture;
-use storm_scene::{FilmEditor, FilmFrame};
+use storm_scene::FilmFrame;
 
+use crate::edited::{EditedFilm, FilmAnnotations};
 use crate::folder::STILLS;
 use crate::rules::{FileKind, FileRules};
 use crate::sink::add_png;
@@ -25,15 +26,6 @@ small { display: block; color: #66727d }
 .failure { padding: .7rem 1rem; border-left: 4px solid #c0392b; background: #ffe9e5 }
 .order { overflow-x: auto; background: #fff; border-radius: 6px }";
 
-/// What a film and a storyboard show besides the run itself.
-pub struct FilmAnnotations<'a> {
-    pub title: &'a str,
-    /// Why the run failed.
-    pub notice: Option<&'a str>,
-    /// Draws the partial order as SVG, if the run is a single story.
-    pub graph: Option<&'a dyn Fn() -> String>,
-}
-
 pub(crate) struct Storyboard<'a> {
     folder: &'a Path,
     /// Keyed by the number of the film's picture.
@@ -49,7 +41,7 @@ fn file_name(showing: &StoryScene) -> String {
 }
 
 impl<'a> Storyboard<'a> {
-    pub(crate) fn new(folder: &'a Path, editor: &'a FilmEditor<'_>, frames: &'a [FilmFrame]) -> Self {
+    pub(crate) fn new(folder: &'a Path, EditedFilm { editor, frames, .. }: &'a EditedFilm<'_>) -> Self {
         let still = |showing: &'a StoryScene| {
             let candidates =
                 frames.iter().enumerate().filter(|(_, frame)| frame.showing.as_deref() == Some(showing));
