@@ -28,12 +28,8 @@ pub fn require_display() -> Result<(), GraphicsError> {
         .ok_or(GraphicsError::Display)
 }
 
-pub fn open_window(
-    title: &str,
-    [width, height]: [u32; 2],
-    quality: Quality,
-) -> Result<Window, GraphicsError> {
-    catch_panic(|| pollster::block_on(Window::new_with_setup(title, width, height, setup(quality))))
+pub fn open_window(title: &str, size: [u32; 2], quality: Quality) -> Result<Window, GraphicsError> {
+    catch_panic(|| pollster::block_on(Window::new_with_setup(title, size[0], size[1], setup(quality))))
 }
 
 pub(crate) fn open_headless([width, height]: [u32; 2], quality: Quality) -> Result<Window, GraphicsError> {

@@ -10,7 +10,8 @@ pub enum Quality {
 }
 
 impl Quality {
-    pub(crate) fn samples(self) -> NumSamples {
+    /// The anti-aliasing to open a window with.
+    pub fn samples(self) -> NumSamples {
         if self == Self::High { NumSamples::Four } else { NumSamples::One }
     }
 
