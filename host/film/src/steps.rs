@@ -1,0 +1,70 @@
+//! Finds the steps to film in a run that has no story, from the requests that its actors carry out.
+
+use std::collections::BTreeMap;
+
+use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId};
+
+/// A step is dropped if it ends within this many ticks of the previous one, since the camera cannot follow
+/// both.
+const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
+/// A step that lasts fewer ticks than this is too short to film.
+const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
+
+pub fn find_steps(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
+    let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
+    let mut ended = Vec::new();
+    for frame in frames {
+        for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
+            ended.extend(
+                open.extract_if(agent..=agent, |_, showing| Some(&showing.caption) != body.doing.as_ref())
+                    .map(|(_, showing)| showing),
+            );
+            let Some(caption) = body.doing.clone() else { continue };
+            let fresh = || StoryScene {
+                step: 0,
+                caption,
+                agent,
+                target: None,
+                named: Vec::new(),
+                from: frame.tick,
+                until: frame.tick,
+            };
+            let showing = open.entry(agent).or_insert_with(fresh);
+            (showing.until, showing.target) =
+                (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(showing.target));
+        }
+    }
+    ended.extend(open.into_values());
+    let mut kept: Vec<StoryScene> = Vec::new();
+    for showing in ended.into_iter().filter(|showing| showing.until - showing.from >= MIN_STEP_TICKS) {
+        if kept.last().is_none_or(|last| showing.until >= last.until + MIN_GAP_TICKS) {
+            kept.push(StoryScene { step: kept.len() + 1, ..showing });
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use storm_protocol::Body;
+
+    use super::*;
+
+    #[test]
+    fn each_request_that_lasts_long_enough_is_a_step() {
+        let stage = Stage { actors: vec![ThingId(0)], ..Stage::default() };
+        let frame = |tick| {
+            let doing = match tick {
+                0..100 => "walks",
+                100..103 => "nods",
+                _ => "sits",
+            };
+            let body = Body { doing: Some(doing.to_owned()), ..Body::default() };
+            Frame { tick, bodies: vec![Some(body)], ..Frame::default() }
+        };
+        let steps = find_steps(&stage, (0..200).map(frame));
+        let found: Vec<_> =
+            steps.iter().map(|step| (step.step, step.caption.as_str(), step.from, step.until)).collect();
+        assert_eq!(found, [(1, "walks", 0, 99), (2, "sits", 103, 199)]);
+    }
+}
