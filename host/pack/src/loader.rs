@@ -7,10 +7,9 @@ use rayon::prelude::*;
 use storm_behavior::TreeSet;
 use storm_language::Catalogue;
 use storm_procedure::Procedure;
-use storm_sandbox::limits::FILE_BYTES;
-use storm_sandbox::{Compiler, Plugin};
 use storm_story::{Actions, StoryContext};
 use storm_world::catalog::{Module, Name, Outline, PackId};
+use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use storm_world::{Audience, Catalog, Content, Problem, SetupError, SetupErrorSource};
 
 use crate::declared::{Declared, outline};
@@ -27,7 +26,7 @@ use crate::{
 
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
-    compiler: Compiler,
+    compiler: Box<dyn PluginCompiler>,
     /// The latest plugin that was compiled from each file.
     compiled: BTreeMap<Location, Arc<Plugin>>,
     warned: BTreeSet<String>,
@@ -117,8 +116,8 @@ impl Scenario {
 }
 
 impl Loader {
-    pub fn new(compiler: Compiler) -> Self {
-        Self { compiler, compiled: BTreeMap::new(), warned: BTreeSet::new() }
+    pub fn new(compiler: impl PluginCompiler + 'static) -> Self {
+        Self { compiler: Box::new(compiler), compiled: BTreeMap::new(), warned: BTreeSet::new() }
     }
 
     /// A pack loads as its library alone, with no objects.
@@ -229,8 +228,7 @@ impl Loader {
 
     /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
-        let bytes =
-            file.read(FILE_BYTES as u64).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
+        let bytes = file.read(FILE_BYTES).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
         let plugin = self.compile_one(file, &bytes)?;
         self.compiled.insert(file.clone(), plugin.clone());
         Ok(plugin)
@@ -240,7 +238,7 @@ impl Loader {
     fn compile_one(&self, file: &Location, bytes: &[u8]) -> Result<Arc<Plugin>, Problem> {
         let hash = blake3::hash(bytes);
         let known = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
-        let compiled = known.map_or_else(|| self.compiler.load(&file.stem(), bytes), Ok);
+        let compiled = known.map_or_else(|| self.compiler.compile(&file.stem(), bytes).map(Arc::new), Ok);
         compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
     }
 
@@ -250,7 +248,7 @@ impl Loader {
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
                 let file = document.path(&path);
-                let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES as u64);
+                let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES);
                 sources
                     .plugins
                     .extend(document.pack.iter().all(|pack| pack.contains(&file)).then(|| file.clone()));

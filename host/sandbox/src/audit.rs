@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use storm_world::declarations::Kind;
 use storm_world::limits::BATCH_ROWS;
-use storm_world::plugin::{Call, StepOutput, Trap};
+use storm_world::plugin::{Call, Plugin, StepOutput, Trap};
 use storm_world::{Plugins, RowOutput};
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use crate::guest::Guest;
-use crate::{Plugin, Sandbox, Usage};
+use crate::{Sandbox, Usage};
 
 /// This many calls of each kind are examined, and after that one in every `STRIDE`.
 const FIRST_CALLS: u64 = 200;

@@ -1,16 +1,16 @@
 //! Turns a file's bytes into a plugin that is ready to instantiate.
 
+use std::error::Error;
 use std::path::Path;
-use std::sync::Arc;
 
-use storm_world::declarations::Description;
+use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use wasmtime::component::{Component, HasSelf, Linker, types};
 use wasmtime::{Config, Engine};
 
 use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
 use crate::imports::HostState;
-use crate::limits::{FILE_BYTES, STACK_BYTES};
+use crate::limits::STACK_BYTES;
 use crate::{address_space, guest, wasi};
 
 const PACKAGE: &str = "storm:plugin/";
@@ -44,15 +44,10 @@ pub struct Compiler {
     cache: Option<Cache>,
 }
 
-/// Compiled code and its description. It holds no state, so worlds share it.
-pub struct Plugin {
-    pub(crate) template: PluginPre<HostState>,
-    pub description: Description,
-    /// The hash of the plugin's file.
-    pub hash: blake3::Hash,
-    pub size: usize,
-    /// The WIT and WASI interfaces that it imports, with their versions.
-    pub imports: Vec<String>,
+impl PluginCompiler for Compiler {
+    fn compile(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>> {
+        Ok(self.load(file_name, bytes)?)
+    }
 }
 
 impl Compiler {
@@ -70,16 +65,16 @@ impl Compiler {
         Ok(Self { cache: cache.and_then(|folder| Cache::open(folder, &engine)), engine, linker })
     }
 
-    /// Compiles and describes a plugin. Until its name is known, its log lines carry `file_name`.
-    pub fn load(&self, file_name: &str, bytes: &[u8]) -> Result<Arc<Plugin>, LoadError> {
+    /// Compiles and describes a plugin.
+    pub fn load(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, LoadError> {
         match bytes {
-            _ if bytes.len() > FILE_BYTES => return Err(LoadError::TooLarge),
+            _ if bytes.len() as u64 > FILE_BYTES => return Err(LoadError::TooLarge),
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::CoreModule),
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(LoadError::NotWasm),
         }
         let hash = blake3::hash(bytes);
-        let component = self.compile(bytes, &hash)?;
+        let component = self.component(bytes, &hash)?;
         let shape = component.component_type();
         let imports = self.check_names(&shape)?;
         let mut linker = self.linker.clone();
@@ -89,10 +84,10 @@ impl Compiler {
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
         let description =
             guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
-        Ok(Arc::new(Plugin { template, description, hash, size: bytes.len(), imports }))
+        Ok(Plugin { code: Box::new(template), description, hash, size: bytes.len(), imports })
     }
 
-    fn compile(&self, bytes: &[u8], hash: &blake3::Hash) -> Result<Component, LoadError> {
+    fn component(&self, bytes: &[u8], hash: &blake3::Hash) -> Result<Component, LoadError> {
         if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, hash)) {
             return Ok(cached);
         }

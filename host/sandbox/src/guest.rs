@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use storm_world::declarations::Description;
-use storm_world::plugin::{Call, StepOutput, Trap};
+use storm_world::plugin::{Call, Plugin, StepOutput, Trap};
 use wasmtime::Store;
 
 use crate::bindings::storm::plugin::columns::Batch;
@@ -13,7 +13,7 @@ use crate::limits::{
     FUEL_PER_CALL, FUEL_PER_CELL, FUEL_PER_ROW, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL,
     QUERIES_PER_CALL, QUERIES_PER_ROW,
 };
-use crate::{Plugin, Usage, address_space, columns, description};
+use crate::{Usage, address_space, columns, description};
 
 pub(crate) struct Guest {
     plugin: Arc<Plugin>,
@@ -56,7 +56,11 @@ impl Guest {
     ) -> Result<Output, Trap> {
         let mut instance = match self.instance.take() {
             Some(instance) => instance,
-            None => Instance::new(&self.plugin.template, &self.plugin.description.name)?,
+            None => {
+                let foreign = || Trap("it was compiled for another back end".to_owned());
+                let template = self.plugin.code.downcast_ref().ok_or_else(foreign)?;
+                Instance::new(template, &self.plugin.description.name)?
+            }
         };
         let fuel_allowed = refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;
         instance.store.data_mut().begin_call(

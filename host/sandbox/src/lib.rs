@@ -17,9 +17,10 @@ mod wasi;
 use std::sync::Arc;
 
 pub use audit::{Audit, Cost, Findings};
-pub use compiler::{Compiler, LoadError, Plugin};
+pub use compiler::{Compiler, LoadError};
 use guest::Guest;
 use storm_world::Plugins;
+pub use storm_world::plugin::Plugin;
 use storm_world::plugin::{Call, StepOutput, Trap};
 
 /// The running plugins of one world. Each is instantiated when it is first called.

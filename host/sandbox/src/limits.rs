@@ -1,6 +1,5 @@
 //! The limits on a plugin. `docs/limits.md` says what happens past each one.
 
-pub const FILE_BYTES: usize = 64 << 20;
 /// For all of a plugin's memories together.
 pub const MEMORY_BYTES: usize = 256 << 20;
 pub const STACK_BYTES: usize = 512 << 10;

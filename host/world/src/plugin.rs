@@ -1,7 +1,32 @@
 //! The boundary to plugin code. `wit/storm.wit` documents the columns.
 
+use std::any::Any;
+use std::error::Error;
+
 use crate::World;
 use crate::catalog::{KindId, NodeId};
+use crate::declarations::Description;
+
+/// The size limit of a plugin's file.
+pub const FILE_BYTES: u64 = 64 << 20;
+
+/// Compiled code and its description. It holds no state, so worlds share it.
+pub struct Plugin {
+    /// Only the back end that compiled the code knows its type.
+    pub code: Box<dyn Any + Send + Sync>,
+    pub description: Description,
+    /// The hash of the plugin's file.
+    pub hash: blake3::Hash,
+    pub size: usize,
+    /// The WIT and WASI interfaces that it imports, with their versions.
+    pub imports: Vec<String>,
+}
+
+/// Turns a file's bytes into a plugin that is ready to instantiate.
+pub trait PluginCompiler: Send + Sync {
+    /// Until the plugin's name is known, its log lines carry `file_name`.
+    fn compile(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>>;
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cells {

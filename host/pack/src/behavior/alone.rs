@@ -5,7 +5,7 @@ use std::sync::Arc;
 use storm_behavior::{
     CompileMode, CompileReport, DefaultTree, Library, SpannedText, TreeDiagnostic, TreeSet,
 };
-use storm_sandbox::Plugin;
+use storm_world::plugin::Plugin;
 use storm_world::{Archetype, Content, ObjectId, ObjectSpec, Pose, Problem};
 
 use crate::layout::enclosing_pack;
