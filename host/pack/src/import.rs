@@ -1,11 +1,11 @@
 //! One entry of `imports`: the pack or file that it names, and the versions that it accepts.
 
 use semver::{Version, VersionReq};
+use storm_files::bundle::Bundle;
 use storm_world::Problem;
 
 use crate::document::Document;
 use crate::layout::MANIFEST;
-use crate::location::Store;
 use crate::sources::Release;
 use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, Location, Sources, Target};
@@ -49,12 +49,8 @@ impl Import {
 
     /// Finds the imported pack or file. Outside its own folder, a pack may name only other packs.
     pub(crate) fn find(&self, from: &Document, sources: &mut Sources) -> Result<Target, Diagnostic> {
-        let mut path = from.path(&self.name);
-        if let Location::Stored(store @ Store::Bundle(bundle), file) = &from.location
-            && let Some(pack) = bundle.imported(file, &self.name.value)
-        {
-            path = Location::Stored(store.clone(), pack.clone());
-        }
+        let path =
+            Bundle::imported(&from.location, &self.name.value).unwrap_or_else(|| from.path(&self.name));
         sources.check_exists(&path.join(MANIFEST));
         sources.check_exists(&path);
         let found = Target::at(&path).map_err(|problem| self.name.report(problem))?;

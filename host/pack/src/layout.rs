@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use storm_world::Problem;
 
 use crate::document::{Document, DocumentKind};
-use crate::location::Store;
 use crate::tree::Log;
 use crate::{Bundle, Diagnostic, Location, StoryFiles};
 
-pub(crate) const MANIFEST: &str = "pack.toml";
+pub(crate) const MANIFEST: &str = storm_files::bundle::PACK_MANIFEST;
 pub(crate) const TYPES: &str = "types";
 pub(crate) const TREES: &str = "trees";
 const TESTS: &str = "tests";
@@ -107,14 +106,8 @@ impl Target {
     }
 
     pub(crate) fn at(location: &Location) -> Result<Option<Self>, Problem> {
-        if let Some(file) = location.on_disk().filter(|file| Bundle::is_at(file)) {
-            return Bundle::open(file).map(|root| Some(Self::Pack(root)));
-        }
-        if matches!(location, Location::Stored(Store::Archive(_), _))
-            && let Some(bytes) =
-                location.read(u64::MAX - 1).ok().filter(|bytes| bytes.starts_with(b"PK\x03\x04"))
-        {
-            return Bundle::of_bytes(location, &bytes).map(|root| Some(Self::Pack(root)));
+        if let Some(root) = Bundle::try_open(location) {
+            return root.map(|root| Some(Self::Pack(root)));
         }
         Ok(match location.is_file() {
             true if location.name() == MANIFEST => Some(Self::Pack(location.folder())),

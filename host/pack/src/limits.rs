@@ -1,5 +1,7 @@
 //! Limits on content. `docs/limits.md` says what happens past each.
 
+pub use storm_files::bundle::BUNDLE_BYTES;
+
 pub const TEXT_FILE_BYTES: u64 = 64 << 20;
 pub const OBJECTS: usize = 2_000_000;
 pub const TYPES: usize = 20_000;
@@ -13,7 +15,6 @@ pub const PARTS: usize = 100_000;
 pub const PILE: usize = 1000;
 /// The pieces of one look, with its repeats expanded.
 pub const PIECES: u64 = 10_000;
-pub const BUNDLE_BYTES: u64 = 2 << 30;
 pub const TREE_FILES: usize = 10_000;
 /// The steps of a procedure, with its repeats and sub-procedures expanded.
 pub const STEPS: usize = 10_000;

@@ -126,8 +126,9 @@ impl Loader {
     }
 
     /// Loads the scenario in an archive, and reads nothing outside the archive.
-    pub fn load_archive(&mut self, archive: &Arc<Archive>) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
-        let (file, built_in) = archive.open().map_err(|problem| vec![problem.into()])?;
+    pub fn load_archive(&mut self, archive: &Archive) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
+        let (file, built_in) = storm_files::archive::open(archive.files.clone(), &archive.main)
+            .map_err(|problem| vec![problem.into()])?;
         let mut sources = Sources::default();
         sources.built_in = Some(built_in);
         let Loaded { scenario, diagnostics, .. } = self.load_from(&Target::Scenario(file), sources);
@@ -230,7 +231,7 @@ impl Loader {
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
         let bytes = file.read(FILE_BYTES).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
         let plugin = self.compile_one(file, &bytes)?;
-        self.compiled.insert(file.clone(), plugin.clone());
+        self.compiled.insert(file.saved().clone(), plugin.clone());
         Ok(plugin)
     }
 
@@ -269,7 +270,8 @@ impl Loader {
         // Each version of a bundle is a different location, so its plugins would otherwise stay in memory for
         // ever.
         self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
-        self.compiled.extend(listed.iter().map(|listed| (listed.file.clone(), listed.plugin.clone())));
+        self.compiled
+            .extend(listed.iter().map(|listed| (listed.file.saved().clone(), listed.plugin.clone())));
         listed
     }
 

@@ -8,16 +8,7 @@ use std::sync::Arc;
 use storm_world::Problem;
 
 use crate::limits::TEXT_FILE_BYTES;
-use crate::location::Store;
-use crate::{Diagnostic, Location, SourceFile};
-
-/// A summary of a file's contents, for detecting changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Digest {
-    pub(crate) hash: blake3::Hash,
-    /// The number of line ends in a text file. None for a binary file.
-    pub lines: Option<usize>,
-}
+use crate::{Diagnostic, Digest, Location, SourceFile};
 
 /// Reads files for a load, and remembers each of them.
 #[derive(Clone, Default)]
@@ -46,16 +37,6 @@ pub struct Sources {
 pub(crate) struct Release {
     pub(crate) name: String,
     pub(crate) version: Option<semver::Version>,
-}
-
-impl Digest {
-    pub fn of(bytes: &[u8]) -> Self {
-        let is_text = !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"PK\x03\x04");
-        Self {
-            hash: blake3::hash(bytes),
-            lines: is_text.then(|| bytes.iter().filter(|byte| **byte == b'\n').count()),
-        }
-    }
 }
 
 impl Sources {
@@ -142,12 +123,12 @@ impl Sources {
         self.plugins.extend(plugins);
     }
 
-    /// The files on disk, with their digests from when they were read. A bundle counts as one file.
+    /// The files on disk, with their digests from when they were read. A bundle counts as one file, and a file
+    /// that was read from an unsaved edit does not count.
     pub fn on_disk(&self) -> BTreeMap<PathBuf, Option<Digest>> {
-        let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file {
-            Location::Disk(path) => Some((path.clone(), *digest)),
-            Location::Stored(Store::Bundle(bundle), _) => Some((bundle.path.clone(), Some(bundle.digest))),
-            Location::Stored(Store::BuiltIn | Store::Generated(_) | Store::Archive(_), _) => None,
+        let on_disk = |(file, digest): (&Location, &Option<Digest>)| match file.saved() {
+            Location::Disk(path) => (!file.is_edited()).then(|| (path.clone(), *digest)),
+            _ => file.in_bundle().map(|(bundle, _)| (bundle.path.clone(), Some(bundle.digest))),
         };
         self.digests.iter().filter_map(on_disk).collect()
     }
@@ -163,7 +144,7 @@ impl Sources {
             .iter()
             .filter(|(folder, ..)| folder.on_disk().is_some())
             .flat_map(|(folder, prefix, extension)| matching_files(folder, prefix, extension));
-        files.filter_map(|file| file.on_disk().map(PathBuf::from))
+        files.filter(|file| !file.is_edited()).filter_map(|file| file.on_disk().map(PathBuf::from))
     }
 }
 

@@ -1,16 +1,11 @@
-//! Writes a bundle. The same files always give the same bytes: entries are sorted, not compressed, and have
-//! no dates.
+//! Gathers a pack and the packs that it imports into a bundle.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{Cursor, Write};
 
+use storm_files::bundle::{BUNDLE_BYTES, FORMAT, MANIFEST, Manifest, is_safe_path};
 use storm_world::Problem;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
-use super::{FORMAT, MANIFEST, Manifest, is_safe_path};
-use crate::limits::BUNDLE_BYTES;
 use crate::{Digest, Location, Sources};
 
 /// Files whose names start with one of these are bundled, although nothing loads them.
@@ -89,7 +84,7 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
             .or_default()
             .insert(import.clone(), release(found)?.name.clone());
     }
-    let bytes = archive(&manifest, &files).map_err(|error| Problem::new(error.to_string()))?;
+    let bytes = manifest.encode(&files)?;
     if bytes.len() as u64 > BUNDLE_BYTES {
         return Err(Problem::new(format!("a bundle can have {} MiB at most", BUNDLE_BYTES >> 20)));
     }
@@ -101,23 +96,4 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
         packs,
         files: files.into_keys().collect(),
     })
-}
-
-pub(super) fn archive(
-    manifest: &Manifest,
-    files: &BTreeMap<String, Cow<'_, [u8]>>,
-) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .last_modified_time(DateTime::default())
-        .system(System::Unix)
-        .unix_permissions(0o644);
-    let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());
-    writer.start_file(MANIFEST, options)?;
-    serde_json::to_writer_pretty(&mut writer, manifest)?;
-    for (name, bytes) in files {
-        writer.start_file(name, options)?;
-        writer.write_all(bytes)?;
-    }
-    Ok(writer.finish()?.into_inner())
 }

@@ -1,54 +1,81 @@
 //! A pack and the packs that it imports, as one zip file. Each pack is in a folder of its name.
 
-mod writing;
-
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use storm_world::Problem;
-pub use writing::{EncodedBundle, encode_bundle};
-use zip::ZipArchive;
 use zip::result::ZipError;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
-use crate::limits::BUNDLE_BYTES;
-use crate::location::Store;
-use crate::{Digest, Location};
+use super::{Location, Store};
+use crate::Digest;
 
-const FORMAT: u64 = 1;
-const MANIFEST: &str = "storm-bundle.json";
+pub const BUNDLE_BYTES: u64 = 2 << 30;
+const ZIP_SIGNATURE: &[u8; 4] = b"PK\x03\x04";
+pub const FORMAT: u64 = 1;
+pub const MANIFEST: &str = "storm-bundle.json";
+/// The file that makes a folder a pack.
+pub const PACK_MANIFEST: &str = "pack.toml";
 
+/// The list of what a bundle holds.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Manifest {
-    storm_bundle: u64,
+pub struct Manifest {
+    pub storm_bundle: u64,
     /// The name of the pack that was bundled.
-    pack: String,
+    pub pack: String,
     /// Each pack's version, keyed by its name.
-    versions: BTreeMap<String, Option<String>>,
+    pub versions: BTreeMap<String, Option<String>>,
     /// The pack that each import refers to, keyed by the importing file and then by the import's text.
-    imports: BTreeMap<String, BTreeMap<String, String>>,
+    pub imports: BTreeMap<String, BTreeMap<String, String>>,
     /// The BLAKE3 hash of each file.
-    files: BTreeMap<String, String>,
+    pub files: BTreeMap<String, String>,
 }
 
 /// A bundle that is held in memory and has been checked against its hashes. It is never unpacked to the disk.
 #[derive(Debug)]
 pub struct Bundle {
-    pub(crate) path: PathBuf,
+    pub path: PathBuf,
     /// The bundle's path in a recording's archive, if it came from a recording.
-    pub(crate) archived_at: Option<String>,
-    pub(crate) digest: Digest,
+    pub(super) archived_at: Option<String>,
+    pub digest: Digest,
     manifest: Manifest,
-    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    pub(super) files: BTreeMap<String, Vec<u8>>,
 }
 
 /// Whether a relative path stays within its starting folder on every operating system.
-fn is_safe_path(path: &str) -> bool {
+pub fn is_safe_path(path: &str) -> bool {
     !path.contains(['\\', ':', '\0']) && path.split('/').all(|step| !["", ".", ".."].contains(&step))
+}
+
+impl Manifest {
+    /// Writes a bundle. The same files always give the same bytes: entries are sorted, not compressed, and have
+    /// no dates.
+    pub fn encode(&self, files: &BTreeMap<String, Cow<'_, [u8]>>) -> Result<Vec<u8>, Problem> {
+        self.zip(files).map_err(|error| Problem::new(error.to_string()))
+    }
+
+    fn zip(&self, files: &BTreeMap<String, Cow<'_, [u8]>>) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .last_modified_time(DateTime::default())
+            .system(System::Unix)
+            .unix_permissions(0o644);
+        let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+        writer.start_file(MANIFEST, options)?;
+        serde_json::to_writer_pretty(&mut writer, self)?;
+        for (name, bytes) in files {
+            writer.start_file(name, options)?;
+            writer.write_all(bytes)?;
+        }
+        Ok(writer.finish()?.into_inner())
+    }
 }
 
 impl Bundle {
@@ -57,17 +84,26 @@ impl Bundle {
         let mut start: [u8; 4] = [0; 4];
         path.is_file()
             && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == *b"PK\x03\x04"
+            && start == *ZIP_SIGNATURE
     }
 
     /// Reads a bundle, and returns the folder of its main pack.
-    pub(crate) fn open(path: &Path) -> Result<Location, Problem> {
+    pub fn open(path: &Path) -> Result<Location, Problem> {
         let file = Location::Disk(path.to_owned());
         let bytes = file.read(BUNDLE_BYTES).map_err(|error| file.unreadable(&error))?;
         Self::of_bytes(&file, &bytes)
     }
 
-    pub(crate) fn of_bytes(file: &Location, bytes: &[u8]) -> Result<Location, Problem> {
+    /// Opens a file on disk or in a recording if it is a bundle, and returns the folder of its main pack.
+    pub fn try_open(file: &Location) -> Option<Result<Location, Problem>> {
+        if let Location::Stored(Store::Archive(files), path) = file.saved() {
+            let bytes = files.get(path).filter(|bytes| bytes.starts_with(ZIP_SIGNATURE))?;
+            return Some(Self::of_bytes(file.saved(), bytes));
+        }
+        file.on_disk().filter(|path| Self::is_at(path)).map(Self::open)
+    }
+
+    pub(super) fn of_bytes(file: &Location, bytes: &[u8]) -> Result<Location, Problem> {
         let path = file.on_disk().map_or_else(|| file.to_string().into(), Path::to_owned);
         let mut bundle = Self::read(&path, bytes)
             .map_err(|problem| problem.within(format_args!("cannot use the bundle `{file}`")))?;
@@ -129,21 +165,23 @@ impl Bundle {
                 "`{name}` does not match its hash: it was changed, added or lost after bundling"
             )));
         }
-        if !files.contains_key(&format!("{}/{}", manifest.pack, crate::layout::MANIFEST)) {
+        if !files.contains_key(&format!("{}/{PACK_MANIFEST}", manifest.pack)) {
             return Err(damaged(&"its pack is missing"));
         }
         Ok(Self { path: path.to_owned(), archived_at: None, digest: Digest::of(bytes), manifest, files })
     }
 
     /// Encodes the bundle as a zip file again.
-    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Problem> {
+    pub(super) fn bytes(&self) -> Result<Vec<u8>, Problem> {
         let files = self.files.iter().map(|(name, bytes)| (name.clone(), bytes.as_slice().into()));
-        writing::archive(&self.manifest, &files.collect()).map_err(|error| Problem::new(error.to_string()))
+        self.manifest.encode(&files.collect())
     }
 
-    /// The pack that an import in one of the bundle's files refers to.
-    pub(crate) fn imported(&self, file: &str, import: &str) -> Option<&String> {
-        self.manifest.imports.get(file)?.get(import)
+    /// The pack that an import in a bundled file refers to. None for a file outside any bundle.
+    pub fn imported(file: &Location, import: &str) -> Option<Location> {
+        let (bundle, path) = file.in_bundle()?;
+        let pack = bundle.manifest.imports.get(path)?.get(import)?;
+        Some(Location::Stored(Store::Bundle(bundle.clone()), pack.clone()))
     }
 }
 

@@ -1,14 +1,19 @@
-//! One kind of path for files on disk, in the built-in packs, in bundles and in recordings.
+//! One kind of path for files on disk, in the built-in packs, in bundles, in recordings and in memory.
+
+pub mod archive;
+pub mod bundle;
+mod overlay;
+mod store;
+
 use std::borrow::Cow;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
+use bundle::Bundle;
+use overlay::Overlay;
+pub use store::{Files, Store};
 use storm_world::Problem;
-
-use crate::{Archive, Bundle, archive};
-
-static BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/content.rs"));
 
 /// A file or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,47 +21,33 @@ pub enum Location {
     Disk(PathBuf),
     /// A path in a store. It has no `.`, and `..` only at the start, where it matches no file.
     Stored(Store, String),
-}
-
-/// A read-only set of files in memory.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Store {
-    /// The files under `content/`, which are embedded in the program.
-    BuiltIn,
-    Bundle(Arc<Bundle>),
-    /// One file that Storm has generated, as its name and its text.
-    Generated(Arc<(String, String)>),
-    /// The files in a recording.
-    Archive(Arc<Archive>),
-}
-
-impl Store {
-    fn files(&self) -> Box<dyn Iterator<Item = (&str, &[u8])> + '_> {
-        match self {
-            Self::BuiltIn => Box::new(BUILT_IN.iter().copied()),
-            Self::Archive(archive) => {
-                Box::new(archive.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))
-            }
-            Self::Generated(file) => Box::new([(file.0.as_str(), file.1.as_bytes())].into_iter()),
-            Self::Bundle(bundle) => {
-                Box::new(bundle.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())))
-            }
-        }
-    }
+    /// Another location, seen through unsaved edits. Every location that is reached from it sees them too.
+    Edited(Arc<Overlay>, Box<Self>),
 }
 
 impl Location {
-    pub(crate) fn built_in(path: &str) -> Self {
+    pub fn built_in(path: &str) -> Self {
         Self::Stored(Store::BuiltIn, String::new()).join(path)
     }
 
+    /// The folder that holds these files, which exist only in memory.
+    pub fn in_memory<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let files = files.into_iter().map(|(path, text)| (path.to_owned(), text.as_bytes().into()));
+        Self::Stored(Store::Memory(Arc::new(files.collect())), String::new())
+    }
+
     pub fn is_built_in(&self) -> bool {
-        matches!(self, Self::Stored(Store::BuiltIn, _))
-            || matches!(self, Self::Stored(Store::Archive(_), path) if path.starts_with(archive::BUILT_IN))
+        matches!(self.saved(), Self::Stored(Store::BuiltIn, _))
+            || matches!(self.saved(), Self::Stored(Store::Archive(_), path) if path.starts_with(archive::BUILT_IN))
     }
 
     pub fn on_disk(&self) -> Option<&Path> {
-        if let Self::Disk(path) = self { Some(on_disk(path)) } else { None }
+        if let Self::Disk(path) = self.saved() { Some(on_disk(path)) } else { None }
+    }
+
+    /// The bundle that holds this location, and the location's path in it.
+    pub fn in_bundle(&self) -> Option<(&Arc<Bundle>, &str)> {
+        if let Self::Stored(Store::Bundle(bundle), path) = self.saved() { Some((bundle, path)) } else { None }
     }
 
     /// Either kind of slash separates folders, so that a pack works on every system.
@@ -64,10 +55,11 @@ impl Location {
         let relative = relative.replace('\\', "/");
         match self {
             Self::Disk(path) => Self::Disk(path.join(relative)),
-            Self::Stored(store @ Store::Archive(archive), path)
+            Self::Edited(overlay, saved) => Self::Edited(overlay.clone(), Box::new(saved.join(&relative))),
+            Self::Stored(store @ Store::Archive(files), path)
                 if !path.is_empty() && (relative.starts_with('/') || relative.get(1..3) == Some(":/")) =>
             {
-                Self::Stored(store.clone(), String::new()).join(&archive.locate(&relative))
+                Self::Stored(store.clone(), String::new()).join(&archive::locate(files, &relative))
             }
             Self::Stored(store, _) if relative.starts_with('/') => {
                 Self::Stored(store.clone(), format!("..{relative}"))
@@ -88,6 +80,7 @@ impl Location {
 
     pub fn folder(&self) -> Self {
         match self {
+            Self::Edited(overlay, saved) => Self::Edited(overlay.clone(), Box::new(saved.folder())),
             Self::Disk(path) if path.file_name().is_none() => Self::Disk(path.join("..")),
             Self::Disk(path) => Self::Disk(path.parent().map(Path::to_owned).unwrap_or_default()),
             Self::Stored(store, path) => {
@@ -100,6 +93,7 @@ impl Location {
         let path = match self {
             Self::Disk(path) => path,
             Self::Stored(_, path) => Path::new(path),
+            Self::Edited(_, saved) => return saved.name(),
         };
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -113,13 +107,14 @@ impl Location {
         self.name().rsplit_once('.').is_some_and(|(_, actual)| actual.eq_ignore_ascii_case(extension))
     }
 
-    pub(crate) fn sibling(&self, extension: &str) -> Self {
+    pub fn sibling(&self, extension: &str) -> Self {
         self.folder().join(&format!("{}.{extension}", self.stem()))
     }
 
-    /// The canonical location, which is the same however the path is written. The file need not exist.
-    pub(crate) fn canonical(&self) -> Self {
-        let Self::Disk(path) = self else { return self.clone() };
+    /// The canonical location, which is the same however the path is written. The file need not exist, and
+    /// unsaved edits are left behind.
+    pub fn canonical(&self) -> Self {
+        let Self::Disk(path) = self.saved() else { return self.saved().clone() };
         let path = path::absolute(on_disk(path)).unwrap_or_else(|_| path.clone());
         let resolved = path
             .ancestors()
@@ -128,7 +123,7 @@ impl Location {
     }
 
     /// Whether `inner` is this folder or lies within it, once links are followed.
-    pub(crate) fn contains(&self, inner: &Self) -> bool {
+    pub fn contains(&self, inner: &Self) -> bool {
         self.canonical().path_to(&inner.canonical()).is_some()
     }
 
@@ -143,9 +138,9 @@ impl Location {
     }
 
     /// The relative path from this folder to a location within it, without following links.
-    pub(crate) fn path_to(&self, inner: &Self) -> Option<String> {
+    pub fn path_to(&self, inner: &Self) -> Option<String> {
         let plain = |path: &PathBuf| path::absolute(on_disk(path)).ok().map(|path| without_dots(&path));
-        let (folder, inner) = match (self, inner) {
+        let (folder, inner) = match (self.saved(), inner.saved()) {
             (Self::Disk(folder), Self::Disk(inner)) => (plain(folder)?, plain(inner)?),
             (Self::Stored(one, folder), Self::Stored(other, inner)) if one == other => {
                 (folder.into(), inner.into())
@@ -167,18 +162,20 @@ impl Location {
         match self {
             Self::Disk(path) => path.exists() && !path.is_dir(),
             Self::Stored(store, path) => store.files().any(|(name, _)| name == path),
+            Self::Edited(_, saved) => self.is_edited() || saved.is_file(),
         }
     }
 
-    pub(crate) fn is_folder(&self) -> bool {
+    pub fn is_folder(&self) -> bool {
         match self {
             Self::Disk(path) => on_disk(path).is_dir(),
             Self::Stored(..) => !self.entries().is_empty(),
+            Self::Edited(overlay, saved) => saved.is_folder() || !overlay.names_in(saved).is_empty(),
         }
     }
 
     /// The folder's entries, sorted, and without the hidden files that editors leave.
-    pub(crate) fn entries(&self) -> Vec<Self> {
+    pub fn entries(&self) -> Vec<Self> {
         let mut names: Vec<String> = match self {
             Self::Disk(path) => {
                 let entries = fs::read_dir(on_disk(path)).into_iter().flatten().flatten();
@@ -190,13 +187,16 @@ impl Location {
                     store.files().filter_map(|(name, _)| name.strip_prefix(&prefix)?.split('/').next());
                 inside.map(str::to_owned).collect()
             }
+            Self::Edited(overlay, saved) => {
+                saved.entries().iter().map(Self::name).chain(overlay.names_in(saved)).collect()
+            }
         };
         names.sort();
         names.dedup();
         names.iter().filter(|name| !name.starts_with('.')).map(|name| self.join(name)).collect()
     }
 
-    pub(crate) fn files(&self, extension: &str) -> Vec<Self> {
+    pub fn files(&self, extension: &str) -> Vec<Self> {
         self.entries().into_iter().filter(|entry| entry.has_extension(extension) && entry.is_file()).collect()
     }
 
@@ -210,12 +210,11 @@ impl Location {
                 )?;
                 Some(bytes.into())
             }
-            Self::Stored(Store::BuiltIn, path) => {
-                BUILT_IN.iter().find(|(name, _)| name == path).map(|(_, bytes)| (*bytes).into())
-            }
-            Self::Stored(store, path) => {
-                store.files().find(|(name, _)| name == path).map(|(_, bytes)| bytes.to_vec().into())
-            }
+            Self::Stored(store, path) => store.read(path),
+            Self::Edited(overlay, saved) => match overlay.get(saved) {
+                Some(bytes) => Some(bytes.to_vec().into()),
+                None => return saved.read(bytes_at_most),
+            },
         }
         .ok_or(io::ErrorKind::NotFound)?;
         if bytes.len() as u64 > bytes_at_most {
@@ -239,7 +238,7 @@ fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-pub(crate) fn without_dots(path: &Path) -> PathBuf {
+fn without_dots(path: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for step in path.components() {
         if step == Component::ParentDir { _ = plain.pop() } else { plain.push(step) }
@@ -251,7 +250,10 @@ impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
-            Self::Stored(Store::BuiltIn | Store::Generated(_), path) => formatter.write_str(path),
+            Self::Stored(Store::BuiltIn | Store::Generated(_) | Store::Memory(_), path) => {
+                formatter.write_str(path)
+            }
+            Self::Edited(_, saved) => saved.fmt(formatter),
             Self::Stored(Store::Archive(_), path) => {
                 formatter.write_str(path.split_once('/').map_or(path, |(_, inner)| inner))
             }
@@ -259,5 +261,40 @@ impl fmt::Display for Location {
                 write!(formatter, "{}/{path}", bundle.path.display())
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(folder: &Location) -> Vec<String> {
+        folder.entries().iter().map(Location::name).collect()
+    }
+
+    #[test]
+    fn a_path_that_climbs_out_of_a_folder_is_refused() {
+        let pack = Location::in_memory([("pack/a.toml", "a"), ("b.toml", "b")]).join("pack");
+        assert!(pack.require_contains(&pack.join("types\\..\\a.toml")).is_ok());
+        let problem = pack.require_contains(&pack.join("../b.toml")).unwrap_err();
+        assert_eq!(problem.message, "`b.toml` is outside the pack `pack`");
+        assert!(!pack.join("/b.toml").is_file());
+    }
+
+    #[test]
+    fn unsaved_edits_replace_and_add_files_and_leave_the_disk_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a.toml"), "saved").unwrap();
+        fs::write(folder.path().join("b.toml"), "untouched").unwrap();
+        let saved = Location::Disk(folder.path().to_owned());
+        let edits = ["a.toml", "types/new.toml"].map(|path| (saved.join(path), b"edited".as_slice().into()));
+        let edited = saved.with_edits(edits);
+
+        assert_eq!(names(&edited), ["a.toml", "b.toml", "types"]);
+        assert_eq!(names(&edited.join("types")), ["new.toml"]);
+        assert_eq!(&*edited.join("b.toml").sibling("toml").read(100).unwrap(), b"untouched");
+        assert_eq!(&*edited.join("./a.toml").read(100).unwrap(), b"edited");
+        assert!(edited.join("a.toml").read(3).is_err());
+        assert_eq!(&*saved.join("a.toml").read(100).unwrap(), b"saved");
     }
 }
