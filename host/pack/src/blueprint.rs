@@ -8,8 +8,9 @@ use storm_world::{Archetype, Catalog, Dimension, Problem, Scalar, Value, ValueTy
 
 use crate::appearance::Appearance;
 use crate::behavior::DefaultTreeSpec;
+use crate::schema::Table;
 use crate::tree::{Item, Log, Text, Toml, named};
-use crate::{Diagnostic, Origin, quantity};
+use crate::{Diagnostic, Origin, keys, quantity};
 
 /// A resolved definition, from which any number of objects can be made.
 #[derive(Clone, Default)]
@@ -63,7 +64,7 @@ impl Blueprint {
         self.loose = log.read(table, "loose", Item::flag).unwrap_or(self.loose);
         self.facts.extend(log.texts(table, "start").into_iter().map(|fact| (pack, fact)));
         if let Some(item) = table.get("joint") {
-            self.joint = joint(item, pack, &[], log);
+            self.joint = joint(item, pack, &keys::JOINT, log);
         }
         if let Some(item) = table.get("behavior") {
             self.default_tree = DefaultTreeSpec::apply(self.default_tree.as_deref(), item, pack, log);
@@ -77,7 +78,7 @@ impl Blueprint {
             Arc::make_mut(&mut self.archetype).solid = solid;
         }
         if let Some(item) = table.get("socket") {
-            log.allow_only(item, &["at", "turn"]);
+            log.check_keys(item, &keys::SOCKET);
             Arc::make_mut(&mut self.archetype).socket = Some(quantity::pose(item, log));
         }
         // Removals go first, so that one capacity can replace another whatever the order of the keys.
@@ -206,8 +207,8 @@ fn label(item: &Item) -> Result<String, Diagnostic> {
     crate::objects::require_short("label", &text).map(|()| text.value)
 }
 
-pub(crate) fn joint(table: &Item, pack: PackId, other_keys: &[&str], log: &mut Log) -> Option<JointSpec> {
-    log.allow_only(table, &[&["hinge", "slide", "by"], other_keys].concat());
+pub(crate) fn joint(table: &Item, pack: PackId, allowed: &Table, log: &mut Log) -> Option<JointSpec> {
+    log.check_keys(table, allowed);
     let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
         (table.get("by"), (table.get("hinge"), table.get("slide")))
     else {

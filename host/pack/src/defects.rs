@@ -2,12 +2,13 @@
 
 use storm_world::{Content, Defect, ImposedEffect, Problem, Scope};
 
+use crate::keys;
 use crate::tree::{Item, Log};
 
 pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
     let mut faults = Vec::new();
     for (name, table) in log.entries(scenario, "faults") {
-        log.allow_only(table, &["label", "effects", "drawn"]);
+        log.check_keys(table, &keys::FAULT);
         if table.get("effects").is_none() {
             log.0.push(name.report(
                 Problem::new("a fault needs `effects`").or_help("write `effects = []` for a sound machine"),

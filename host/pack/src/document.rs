@@ -3,43 +3,10 @@ use std::sync::Arc;
 
 use storm_world::Problem;
 
+use crate::keys::{self, FORMAT_VERSION};
 use crate::layout::enclosing_pack;
 use crate::tree::{Item, Log, Text};
 use crate::{Location, Origin, SourceFile, Sources};
-
-const FORMAT: u64 = 1;
-
-const LIBRARY_KEYS: [&str; 13] = [
-    "format",
-    "imports",
-    "plugins",
-    "trees",
-    "types",
-    "capacities",
-    "relations",
-    "verbs",
-    "events",
-    "triggers",
-    "directors",
-    "actions",
-    "procedures",
-];
-const MANIFEST_KEYS: [&str; 5] = ["name", "version", "title", "about", "default"];
-const SCENARIO_KEYS: [&str; 13] = [
-    "name",
-    "title",
-    "about",
-    "script",
-    "seed",
-    "horizon",
-    "quiet",
-    "play_as",
-    "start",
-    "objects",
-    "cameras",
-    "procedure",
-    "faults",
-];
 
 /// What a file is for, which decides the top-level keys that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,12 +29,14 @@ pub(crate) struct Document {
 pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
     let root = Item::parse(file).map_err(|diagnostics| log.0.extend(diagnostics)).ok()?;
     if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
-        && format != FORMAT
+        && format != FORMAT_VERSION
     {
-        let problem =
-            Problem::new(format!("this file has format {format}, and this Storm reads format {FORMAT}"));
+        let problem = Problem::new(format!(
+            "this file has format {format}, and this Storm reads format {FORMAT_VERSION}"
+        ));
         log.0.push(
-            item.origin.report(problem.help((format > FORMAT).then(|| "use a newer Storm".to_owned()))),
+            item.origin
+                .report(problem.help((format > FORMAT_VERSION).then(|| "use a newer Storm".to_owned()))),
         );
         return None;
     }
@@ -89,12 +58,12 @@ impl Document {
         });
         let file = log.ok_or_record(file)?;
         let root = parse(&file, log)?;
-        let extra_keys: &[&str] = match purpose {
-            DocumentKind::Manifest => &MANIFEST_KEYS,
-            DocumentKind::Library => &[],
-            DocumentKind::Scenario => &SCENARIO_KEYS,
+        let keys = match purpose {
+            DocumentKind::Manifest => &keys::MANIFEST,
+            DocumentKind::Library => &keys::LIBRARY,
+            DocumentKind::Scenario => &keys::SCENARIO,
         };
-        log.allow_only(&root, &[extra_keys, &LIBRARY_KEYS].concat());
+        log.check_keys(&root, keys);
         Some(Self { location: location.clone(), pack: pack.cloned(), kind: purpose, root })
     }
 

@@ -8,7 +8,7 @@ use crate::document::Document;
 use crate::layout::MANIFEST;
 use crate::sources::Release;
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Sources, Target};
+use crate::{Diagnostic, Location, Sources, Target, keys};
 
 pub(crate) struct Import {
     pub(crate) name: Text,
@@ -29,7 +29,7 @@ impl Import {
         if item.table().is_err() {
             return Some(Self { name: log.ok_or_record(item.text())?, version: None });
         }
-        log.allow_only(item, &["pack", "version"]);
+        log.check_keys(item, &keys::IMPORT);
         let requirement = |item: &Item| {
             let text = item.text()?;
             let problem = Problem::new(format!("`{}` is not a version or a range of them", text.value));

@@ -6,6 +6,7 @@ use storm_world::Problem;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::schema::Table;
 use crate::{Diagnostic, Origin, SourceFile};
 
 /// A TOML value, and where it was written.
@@ -77,6 +78,11 @@ impl Log {
     }
 
     /// Reports each unknown key, so that nothing is silently ignored.
+    pub(crate) fn check_keys(&mut self, table: &Item, keys: &Table) {
+        self.allow_only(table, &keys.names());
+    }
+
+    /// Reports each key that one form of a table does not have.
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.ok_or_record(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {

@@ -6,17 +6,12 @@ use std::sync::Arc;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Catalog, Problem};
 
-use crate::Blueprint;
 use crate::declared::has_own_capacity;
 use crate::limits::{NESTING, PARTS, TYPES};
 use crate::packs::Packs;
+use crate::schema::Table;
 use crate::tree::{Item, Log, Text, Toml};
-
-const COMMON_KEYS: [&str; 11] =
-    ["is", "doc", "label", "size", "socket", "solid", "with", "parts", "hidden", "start", "behavior"];
-const TYPE_KEYS: [&str; 2] = ["fields", "guards"];
-const PART_KEYS: [&str; 4] = ["at", "turn", "loose", "joint"];
-const OBJECT_KEYS: [&str; 6] = ["at", "turn", "on", "count", "area", "layout"];
+use crate::{Blueprint, keys};
 
 /// The definitions of all types. Each is resolved into a blueprint once, when it is first needed.
 pub(crate) struct Types<'a> {
@@ -79,7 +74,7 @@ impl<'a> Types<'a> {
     }
 
     pub(crate) fn object(&mut self, table: &Item, pack: PackId, log: &mut Log) -> Blueprint {
-        self.derive(Blueprint::default(), table, &OBJECT_KEYS, pack, log)
+        self.derive(Blueprint::default(), table, &keys::OBJECT, pack, log)
     }
 
     fn resolve(&mut self, position: usize, log: &mut Log) -> Arc<Blueprint> {
@@ -88,7 +83,7 @@ impl<'a> Types<'a> {
         }
         let (name, table) = self.definitions[position].clone();
         self.resolve_stack.push(position);
-        let mut blueprint = self.derive(Blueprint::default(), table, &TYPE_KEYS, name.pack, log);
+        let mut blueprint = self.derive(Blueprint::default(), table, &keys::TYPE, name.pack, log);
         self.resolve_stack.pop();
         blueprint.depth += 1;
         // The depth is checked separately, because the stack stays short if each type is defined after its
@@ -136,12 +131,12 @@ impl<'a> Types<'a> {
         &mut self,
         base: Blueprint,
         table: &Item,
-        extra_keys: &[&str],
+        allowed: &Table,
         pack: PackId,
         log: &mut Log,
     ) -> Blueprint {
-        log.allow_only(table, &[extra_keys, &COMMON_KEYS, &crate::appearance::KEYS].concat());
-        let is_type = extra_keys == TYPE_KEYS;
+        log.check_keys(table, allowed);
+        let is_type = allowed.name == keys::TYPE.name;
         let mut blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
             let parent =
@@ -202,7 +197,7 @@ impl<'a> Types<'a> {
         }
         let base = position.map(|position| (*owner.parts[position].1).clone()).unwrap_or_default();
         let before = position.map_or(0, |_| 1 + base.part_count);
-        let part = self.derive(base, item, &PART_KEYS, pack, log);
+        let part = self.derive(base, item, &keys::PART, pack, log);
         if owner.part_count + part.part_count >= PARTS {
             return log
                 .0

@@ -4,22 +4,13 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use serde_json::{Value, json};
+use serde_json::json;
 use storm_files::Batch;
 
 use crate::Failure;
 use crate::arguments::Arguments;
 use crate::files::OutputKind;
 use crate::output::Output;
-use crate::output::json::merged;
-
-macro_rules! schemas {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../schemas/", $name)))),*] };
-}
-
-const DEFINITIONS: &str = include_str!("../../schemas/definitions.json");
-const SCHEMAS: &[(&str, &str)] =
-    schemas!["mapping.json", "pack.json", "scenario.json", "state.json", "story.json", "types.json"];
 
 pub(crate) fn completions(shell: Shell, output: &Output) -> bool {
     let mut bytes: Vec<u8> = Vec::new();
@@ -29,20 +20,14 @@ pub(crate) fn completions(shell: Shell, output: &Output) -> bool {
     true
 }
 
-/// Inlines the shared definitions, because Taplo does not follow references to other files.
-fn self_contained(schema: &str) -> String {
-    let [schema, definitions]: [Value; 2] = [schema, DEFINITIONS]
-        .map(|text| serde_json::from_str(&text.replace("definitions.json#", "#")).unwrap_or_default());
-    format!("{:#}\n", merged(schema, json!({ "definitions": definitions["definitions"] })))
-}
-
 pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
     let mut batch = Batch::default();
-    for (name, text) in SCHEMAS {
-        OutputKind::Schema.add(&mut batch, &folder.join(name), self_contained(text).as_bytes())?;
+    let schemas = storm_pack::schemas();
+    for (name, schema) in &schemas {
+        OutputKind::Schema.add(&mut batch, &folder.join(name), format!("{schema:#}\n").as_bytes())?;
     }
     batch.commit()?;
-    let names: Vec<&str> = SCHEMAS.iter().map(|(name, _)| *name).collect();
+    let names = schemas.map(|(name, _)| name);
     let text = format!(
         "Wrote the schemas. Start a scenario with the line `#:schema {}`.",
         folder.join("scenario.json").display()

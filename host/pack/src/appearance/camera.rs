@@ -2,6 +2,7 @@
 use storm_protocol::Viewpoint;
 use storm_world::Problem;
 
+use crate::keys;
 use crate::quantity;
 use crate::tree::{Item, Log, Toml};
 
@@ -20,7 +21,7 @@ pub(super) fn cameras(scenario: &Item, log: &mut Log) -> Vec<(String, Viewpoint,
 }
 
 fn camera(table: &Item, log: &mut Log) -> Option<Viewpoint> {
-    log.allow_only(table, &["at", "target", "fov", "weight"]);
+    log.check_keys(table, &keys::CAMERA);
     let fov = |item: &Item| {
         let radians = quantity::turn(item)?.y as f32;
         let is_valid = (1.0..=150.0).contains(&radians.to_degrees().round());

@@ -6,9 +6,6 @@ use storm_protocol::{Color, Hat, Outfit, Style, palette};
 use super::color::color;
 use crate::tree::{Item, Log, named};
 
-pub(super) const KEYS: [&str; 8] =
-    ["figure", "skin", "hair", "long_hair", "shirt", "trousers", "hat", "hat_color"];
-
 const STYLES: [(&str, Style); 2] = [("person", Style::Person), ("robot", Style::Robot)];
 const HATS: [(&str, Hat); 5] = [
     ("none", Hat::None),

@@ -22,11 +22,10 @@ use storm_protocol::Pose;
 use storm_world::catalog::PackId;
 use storm_world::{Problem, declarations};
 
+use crate::keys;
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml};
 use piece::LookSpec;
-
-pub(crate) const KEYS: [&str; 8] = ["look", "grip", "tip", "lies", "arm", "worn", "place", "gesture"];
 
 /// The keys of these tables are names that authors choose, so searches for models and gestures skip them.
 const NAMED_BY_AUTHORS: [&str; 4] = ["with", "fields", "roles", "parameters"];
@@ -55,7 +54,7 @@ impl Appearance {
         let growth = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
         let inherited = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
         self.grip = table.get("grip").map_or(inherited, |grip| {
-            log.allow_only(grip, &["at", "turn"]);
+            log.check_keys(grip, &keys::GRIP);
             Some(pose(grip, log))
         });
         self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
@@ -88,7 +87,7 @@ pub(crate) fn gestures(table: &Item, log: &mut Log) -> Vec<declarations::Gesture
 
 fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> {
     let name = if item.table().is_ok() {
-        log.allow_only(item, &["name", "by", "at", "using", "when", "beat"]);
+        log.check_keys(item, &keys::GESTURE);
         item.get("name")
     } else {
         Some(item)

@@ -9,9 +9,6 @@ use storm_world::{Dimension, Problem, Unit};
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, Origin, quantity};
 
-pub(super) const KEYS: [&str; 13] = [
-    "model", "node", "unit", "up", "fit", "size", "centred", "clips", "hands", "at", "turn", "joint", "scale",
-];
 /// Each name of an up axis, and whether it is Z.
 const UP_AXES: [(&str, bool); 4] = [("y", false), ("z", true), ("Y", false), ("Z", true)];
 

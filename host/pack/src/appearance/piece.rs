@@ -6,23 +6,14 @@ use storm_world::catalog::PackId;
 use storm_world::{Dimension, Problem, Unit, ValueType};
 
 use super::color::color;
-use super::figure::{self, OutfitSpec};
-use super::model::{self, ModelSpec};
+use super::figure::OutfitSpec;
+use super::model::ModelSpec;
 use super::pose;
 use crate::blueprint::joint;
+use crate::keys;
 use crate::limits::PIECES;
 use crate::quantity;
 use crate::tree::{Item, Log, Text, Toml, named};
-
-/// The key that identifies each kind of piece, and the keys that the kind allows.
-const KINDS: [(&str, &[&str]); 6] = [
-    ("shape", &["shape", "size", "color", "glow", "at", "turn", "joint", "scale", "repeat"]),
-    ("figure", &figure::KEYS),
-    ("model", &model::KEYS),
-    ("node", &model::KEYS),
-    ("cord", &["cord", "length", "width", "color"]),
-    ("spray", &["spray", "pool", "color", "at"]),
-];
 
 /// A look as it is written. The names in it are resolved separately for each object that has the look.
 pub(super) struct LookSpec {
@@ -50,15 +41,16 @@ impl LookSpec {
     }
 
     fn add(&mut self, table: &Item, log: &mut Log) {
-        let Some((kind, keys)) = KINDS.into_iter().find(|(key, _)| table.get(key).is_some()) else {
+        let Some((kind, allowed)) = keys::PIECE_KINDS.into_iter().find(|(key, _)| table.get(key).is_some())
+        else {
             let before = log.0.len();
-            log.allow_only(table, &[KINDS.map(|kind| kind.1).concat(), vec!["when"]].concat());
+            log.allow_only(table, &[keys::PIECE_KINDS.map(|kind| kind.1).concat(), vec!["when"]].concat());
             let problem = Problem::new(
                 "each piece of a look needs a `shape`, `figure`, `model`, `node`, `cord` or `spray`",
             );
             return log.0.extend((log.0.len() == before).then(|| table.origin.report(problem)));
         };
-        log.allow_only(table, &[keys, &["when"]].concat());
+        log.allow_only(table, &[allowed, &["when"]].concat());
         let mut piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
         piece.color = log.read(table, "color", color).unwrap_or(piece.color);
         piece.when = self.dial(table.get("when"), ValueType::FLAG, log);
@@ -129,7 +121,7 @@ impl LookSpec {
     }
 
     fn joint(&mut self, table: &Item, centre: Vec3, log: &mut Log) -> Option<Joint> {
-        let text = joint(table, self.pack, &["about"], log)?;
+        let text = joint(table, self.pack, &keys::PIECE_JOINT, log)?;
         let about = log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
         let expected = text.value_type();
         Some(Joint {
@@ -154,7 +146,7 @@ impl LookSpec {
 
 /// The number of copies, and the transform from each copy to the next.
 fn repetition(table: &Item, log: &mut Log) -> (u64, Pose) {
-    log.allow_only(table, &["count", "step", "turn", "about"]);
+    log.check_keys(table, &keys::PIECE_REPEAT);
     if table.table().is_ok() && table.get("count").is_none() {
         log.0.push(table.origin.report(Problem::new("a `repeat` needs a `count`")));
     }

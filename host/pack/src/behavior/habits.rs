@@ -8,7 +8,7 @@ use storm_world::catalog::PackId;
 use storm_world::{Content, ObjectId, Problem, Scalar, Scope, Value, ValueType};
 
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Blueprint, Diagnostic, quantity};
+use crate::{Blueprint, Diagnostic, keys, quantity};
 
 /// An object's `behavior` as it is written, before its names are resolved.
 #[derive(Clone, Default)]
@@ -32,7 +32,7 @@ impl DefaultTreeSpec {
         let tree = match item.value {
             Toml::Flag(false) => return None,
             Toml::Table(_) => {
-                log.allow_only(item, &["tree", "with", "override", "pause"]);
+                log.check_keys(item, &keys::BEHAVIOR);
                 log.read(item, "tree", Item::text)
             }
             _ => log.ok_or_record(item.text()),

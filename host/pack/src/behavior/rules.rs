@@ -9,10 +9,9 @@ use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, Expression, ObjectId, Problem, Scope, TICKS_PER_SECOND, ValueType};
 
 use crate::tree::{Item, Log, Text, Toml, named};
-use crate::{Diagnostic, quantity};
+use crate::{Diagnostic, keys, quantity};
 
 const DEFAULT_PATIENCE: u64 = 60 * TICKS_PER_SECOND as u64;
-const COMMON_KEYS: [&str; 7] = ["start", "priority", "around", "when", "cast", "with", "preempts"];
 
 fn priority(item: &Item) -> Result<i64, Diagnostic> {
     match item.value {
@@ -23,7 +22,7 @@ fn priority(item: &Item) -> Result<i64, Diagnostic> {
 
 /// Reads an entry of `events`. A key that it leaves out keeps the value from an imported pack.
 pub(super) fn terms(earlier: SmartEventSettings, table: &Item, log: &mut Log) -> SmartEventSettings {
-    log.allow_only(table, &["priority", "crowd", "blocked", "patience", "afterwards"]);
+    log.check_keys(table, &keys::EVENT);
     let mut choice = |key: &str, options: [&str; 2]| {
         log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
     };
@@ -61,10 +60,7 @@ impl Rule<'_> {
         log: &mut Log,
     ) -> Option<Trigger> {
         let Self { name, table, pack, .. } = *self;
-        log.allow_only(
-            table,
-            &[&COMMON_KEYS[..], &[if self.is_director { "every" } else { "after" }]].concat(),
-        );
+        log.check_keys(table, if self.is_director { &keys::DIRECTOR } else { &keys::TRIGGER });
         let started =
             log.ok_or_record(self.require("start", "the tree of its event").and_then(Item::text))?;
         let tree = log.ok_or_record(
@@ -207,7 +203,7 @@ fn expression(item: &Item, scope: &Scope<'_>, wanted: Option<&ValueType>) -> Res
 
 fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut Log) -> Option<Casting> {
     let among = if item.table().is_ok() {
-        log.allow_only(item, &["among", "only", "count"]);
+        log.check_keys(item, &keys::CAST);
         item.get("among")
     } else {
         Some(item)

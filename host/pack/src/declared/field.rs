@@ -5,10 +5,9 @@ use storm_world::{Scalar, Syntax, constant};
 use super::expression;
 use crate::Diagnostic;
 use crate::quantity::{self, expression_text};
+use crate::schema::Table;
 use crate::tree::{Item, Log, Text, Toml, named};
 
-pub(super) const FIELD_KEYS: [&str; 10] =
-    ["default", "type", "unit", "list", "doc", "min", "max", "choices", "hidden", "formerly"];
 const SCALARS: [(&str, Scalar); 6] = [
     ("flag", Scalar::Flag),
     ("number", Scalar::Number),
@@ -19,10 +18,10 @@ const SCALARS: [(&str, Scalar); 6] = [
 ];
 
 /// A field is written as its default value, or as a table with more keys.
-pub(super) fn field(name: &Text, item: &Item, keys: &[&str], log: &mut Log) -> Option<Field> {
+pub(super) fn field(name: &Text, item: &Item, keys: &Table, log: &mut Log) -> Option<Field> {
     let is_table = item.table().is_ok();
     if is_table {
-        log.allow_only(item, keys);
+        log.check_keys(item, keys);
     }
     let default = if is_table { item.get("default") } else { Some(item) };
     let stated = log.read(item, "type", |item| named("type of field", &item.text()?, &SCALARS));

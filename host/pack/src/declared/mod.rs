@@ -5,7 +5,7 @@ mod field;
 mod outline;
 mod relation;
 
-use field::{FIELD_KEYS, field};
+use field::field;
 pub(crate) use outline::outline;
 use relation::{relation, verb};
 use storm_world::Problem;
@@ -16,7 +16,7 @@ use crate::appearance::gestures;
 use crate::document::Document;
 use crate::quantity::expression_text;
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Diagnostic, Origin};
+use crate::{Diagnostic, Origin, keys};
 
 /// One file's declarations, and where each was written.
 pub(crate) struct Declared {
@@ -29,7 +29,7 @@ impl Declared {
         let description = Description { name: document.location.to_string(), ..Description::default() };
         let mut declared = Self { description, tables: Vec::new() };
         for (name, table) in log.entries(&document.root, "capacities") {
-            log.allow_only(table, &["doc", "fields", "guards", "gesture"]);
+            log.check_keys(table, &keys::CAPACITY);
             declared.capacity(name, table, gestures(table, log), log);
         }
         for (name, table) in log.entries(&document.root, "types") {
@@ -56,7 +56,7 @@ impl Declared {
         let fields: Vec<Field> = log
             .entries(table, "fields")
             .iter()
-            .filter_map(|(name, item)| field(name, item, &FIELD_KEYS, log))
+            .filter_map(|(name, item)| field(name, item, &keys::FIELD, log))
             .collect();
         let guards: Vec<Guard> = table
             .get("guards")
@@ -136,7 +136,7 @@ fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition
 }
 
 fn guard(capacity: &Text, table: &Item, log: &mut Log) -> Option<Guard> {
-    log.allow_only(table, &["verb", "role", "when", "code", "message"]);
+    log.check_keys(table, &keys::GUARD);
     let condition = condition(table, &capacity.value, log)?;
     Some(Guard {
         verb: log.string(table, "verb").unwrap_or_else(|| "*".to_owned()),

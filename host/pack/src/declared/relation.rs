@@ -5,6 +5,7 @@ use storm_world::declarations::{
 
 use super::{condition, expression, field};
 use crate::appearance::gestures;
+use crate::keys;
 use crate::tree::{Item, Log, Text, Toml, named};
 
 const ACCESSES: [(&str, Access); 3] =
@@ -23,7 +24,7 @@ fn role(name: &Text, item: &Item, default_access: Access, log: &mut Log) -> Role
     if let Toml::Text(needs) = &item.value {
         return Role { needs: needs.clone(), ..role };
     }
-    log.allow_only(item, &["needs", "held_by", "resource_of", "relation_of", "from", "access", "optional"]);
+    log.check_keys(item, &keys::ROLE);
     let sources: [(&str, MakeSource); 4] = [
         ("held_by", Source::Held),
         ("resource_of", Source::Resource),
@@ -51,7 +52,7 @@ fn placeholders<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
 fn attachment(table: &Item, log: &mut Log) -> Attachment {
     const PLACEMENTS: [(&str, Placement); 3] =
         [("socket", Placement::Socket), ("top", Placement::Top), ("keep", Placement::Keep)];
-    log.allow_only(table, &["thing", "by", "at"]);
+    log.check_keys(table, &keys::CARRIES);
     Attachment {
         carried: log.string(table, "thing").unwrap_or_default(),
         carrier: log.string(table, "by").unwrap_or_default(),
@@ -63,7 +64,7 @@ fn attachment(table: &Item, log: &mut Log) -> Attachment {
 }
 
 pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
-    log.allow_only(table, &["doc", "roles", "phrase", "symmetric", "carries", "gesture"]);
+    log.check_keys(table, &keys::RELATION);
     let roles = roles(table, Access::Shared, log);
     let plain = format!("{}({})", name.value, placeholders(roles.iter().map(|role| &role.name)).join(", "));
     let relation = Relation {
@@ -83,24 +84,7 @@ pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
 }
 
 pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
-    log.allow_only(
-        table,
-        &[
-            "doc",
-            "phrase",
-            "roles",
-            "targets",
-            "reach",
-            "within",
-            "duration",
-            "parameters",
-            "conditions",
-            "effects",
-            "gesture",
-            "notice",
-            "changes",
-        ],
-    );
+    log.check_keys(table, &keys::VERB);
     let actor = Role {
         name: "actor".to_owned(),
         needs: "storm:object".to_owned(),
@@ -133,7 +117,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
     let mut conditions = Vec::new();
     for item in table.get("conditions").into_iter().flat_map(Item::items) {
         if item.table().is_ok() {
-            log.allow_only(item, &["when", "code", "message"]);
+            log.check_keys(item, &keys::CONDITION);
         }
         conditions.extend(condition(item, "condition", log));
     }
@@ -176,8 +160,7 @@ pub(super) fn verb(name: &Text, table: &Item, log: &mut Log) -> Kind {
 }
 
 fn parameter(name: &Text, item: &Item, log: &mut Log) -> Option<(Field, Parameter)> {
-    let mut field =
-        field(name, item, &["default", "type", "unit", "doc", "min", "max", "choices", "drives"], log)?;
+    let mut field = field(name, item, &keys::PARAMETER, log)?;
     let take = |text: &mut String| Some(std::mem::take(text)).filter(|text| !text.is_empty());
     let (default, minimum, maximum) =
         (take(&mut field.default), take(&mut field.minimum), take(&mut field.maximum));

@@ -17,7 +17,7 @@ use storm_world::{Content, Expression, ObjectId, Problem, Scope, Syntax, Templat
 use crate::packs::Packs;
 use crate::quantity::expression_text;
 use crate::tree::{Item, Log, Text, Toml, named};
-use crate::{Diagnostic, Location, Sources};
+use crate::{Diagnostic, Location, Sources, keys};
 
 /// Expands a scenario's outline into a procedure.
 struct Builder<'a> {
@@ -91,8 +91,7 @@ pub(crate) fn read(
 }
 
 fn scoring(table: &Item, log: &mut Log) -> Scoring {
-    let keys: Vec<&str> = Charge::ALL.iter().map(|charge| charge.1).chain(["pass"]).collect();
-    log.allow_only(table, &keys);
+    log.check_keys(table, &keys::SCORE);
     let share = |item: &Item| match crate::quantity::quantity(item, &ValueType::NUMBER)?.as_number() {
         share if (0.0..=1.0).contains(&share) => Ok(share),
         _ => Err(item.origin.report(

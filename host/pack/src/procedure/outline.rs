@@ -5,39 +5,12 @@ use storm_world::catalog::Name;
 use storm_world::{Content, Problem};
 
 use crate::document::Document;
+use crate::keys::{self, STEP_KINDS};
 use crate::packs::Packs;
+use crate::schema::Table;
 use crate::tree::{Item, Log, Text};
 
 pub(super) const GROUPS: [&str; 3] = ["sequence", "any_order", "one_of"];
-const COMMON_KEYS: [&str; 6] = ["doc", "steps", "rules", "sequence", "any_order", "one_of"];
-const MAIN_KEYS: [&str; 6] = ["roles", "time_limit", "score", "plots", "allows", "visible"];
-const LIBRARY_KEYS: [&str; 2] = ["parameters", "say"];
-const RULE_KEYS: [&str; 5] = ["never", "always", "severity", "say", "during"];
-const STEP_KEYS: [&str; 12] = [
-    "say",
-    "hint",
-    "role",
-    "optional",
-    "when",
-    "time_limit",
-    "picture",
-    "tool",
-    "allows",
-    "keep",
-    "bind",
-    "repeat",
-];
-/// The key that identifies each kind of step, and the keys that only that kind has.
-const KINDS: [(&str, &[&str]); 7] = [
-    ("sequence", &[]),
-    ("any_order", &[]),
-    ("one_of", &[]),
-    ("run", &["with"]),
-    ("ask", &["answer", "choices", "within", "tries"]),
-    ("do", &["goal", "times"]),
-    ("goal", &["hold"]),
-];
-
 /// A procedure as it is written, before its steps are expanded.
 pub(super) struct Outline<'a> {
     /// None for the scenario's main procedure.
@@ -50,7 +23,7 @@ pub(super) struct Outline<'a> {
 
 /// The key that says what kind of step a table is.
 pub(super) fn kind_of(step: &Item) -> Option<&'static str> {
-    KINDS.iter().map(|entry| entry.0).find(|key| step.get(key).is_some())
+    STEP_KINDS.iter().map(|entry| entry.0).find(|key| step.get(key).is_some())
 }
 
 impl<'a> Outline<'a> {
@@ -65,14 +38,14 @@ impl<'a> Outline<'a> {
                     );
                     continue;
                 }
-                library.push(Self::checked(Some(qualified), table, document, &LIBRARY_KEYS, log));
+                library.push(Self::checked(Some(qualified), table, document, &keys::SUB_PROCEDURE, log));
             }
         }
         library
     }
 
     pub(super) fn main(table: &'a Item, document: &'a Document, log: &mut Log) -> Option<Self> {
-        Some(Self::checked(None, table, document, &MAIN_KEYS, log)).filter(Self::is_valid)
+        Some(Self::checked(None, table, document, &keys::PROCEDURE, log)).filter(Self::is_valid)
     }
 
     pub(super) fn is_valid(&self) -> bool {
@@ -95,11 +68,11 @@ impl<'a> Outline<'a> {
         name: Option<Name>,
         table: &'a Item,
         document: &'a Document,
-        extra_keys: &[&str],
+        allowed: &Table,
         log: &mut Log,
     ) -> Self {
         let errors_before = log.0.len();
-        log.allow_only(table, &[extra_keys, &COMMON_KEYS].concat());
+        log.check_keys(table, allowed);
         let outline = Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
         if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
             let problem =
@@ -108,7 +81,7 @@ impl<'a> Outline<'a> {
         }
         outline.steps.iter().for_each(|(name, step)| outline.check_step(name, step, log));
         for (name, rule) in log.entries(table, "rules") {
-            log.allow_only(rule, &RULE_KEYS);
+            log.check_keys(rule, &keys::RULE);
             if rule.get("never").is_some() == rule.get("always").is_some() {
                 log.0.push(name.report(Problem::new("a rule needs either `never` or `always`")));
             }
@@ -131,13 +104,13 @@ impl<'a> Outline<'a> {
     }
 
     fn check_step(&self, name: &Text, step: &Item, log: &mut Log) {
-        let Some(kind_entry) = kind_of(step).and_then(|kind| KINDS.iter().find(|entry| entry.0 == kind))
+        let Some(kind_entry) = kind_of(step).and_then(|kind| STEP_KINDS.iter().find(|entry| entry.0 == kind))
         else {
-            let all: Vec<&str> = KINDS
+            let all: Vec<&str> = STEP_KINDS
                 .iter()
                 .flat_map(|entry| entry.1.iter().chain([&entry.0]))
-                .chain(&STEP_KEYS)
                 .copied()
+                .chain(keys::ANY_STEP.names())
                 .collect();
             let errors_before = log.0.len();
             log.allow_only(step, &all);
@@ -146,13 +119,16 @@ impl<'a> Outline<'a> {
             return log.0.extend((log.0.len() == errors_before).then(|| name.report(problem)));
         };
         let (kind, extra) = *kind_entry;
-        let rivals: Vec<&str> =
-            KINDS.iter().map(|entry| entry.0).filter(|key| *key != kind && !extra.contains(key)).collect();
+        let rivals: Vec<&str> = STEP_KINDS
+            .iter()
+            .map(|entry| entry.0)
+            .filter(|key| *key != kind && !extra.contains(key))
+            .collect();
         if let Some((rival, item)) = rivals.iter().find_map(|key| Some((key, step.get(key)?))) {
             let problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
             return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
         }
-        log.allow_only(step, &[&[kind], extra, &STEP_KEYS].concat());
+        log.allow_only(step, &[&[kind], extra, &keys::ANY_STEP.names()].concat());
         let both = step.get("say").filter(|_| kind == "ask");
         log.0.extend(both.map(|say| {
             say.origin.report(Problem::new("a question's words are its `ask`, so it takes no `say`"))

@@ -5,6 +5,7 @@ use storm_world::{Problem, Syntax, ValueType, constant};
 
 use super::outline::{GROUPS, Outline, kind_of};
 use super::{Builder, Names, positive};
+use crate::keys;
 use crate::limits::{NESTING, STEPS};
 use crate::quantity::{expression_text, ticks};
 use crate::tree::{Item, Text, Toml};
@@ -218,7 +219,7 @@ impl<'a> Builder<'a> {
         let id = self.procedure.steps[position].id.clone();
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
         if repeat.get("until").is_some() {
-            self.log.allow_only(repeat, &["until"]);
+            self.log.allow_only(repeat, keys::REPEAT_UNTIL);
             let pass = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
             self.body(name, table, pass, inherited, names, expansion);
             let until = self.formula_at(repeat, "until", names, Some(&ValueType::FLAG));
@@ -253,7 +254,7 @@ impl<'a> Builder<'a> {
             return vec![None; self.log.ok_or_record(positive(repeat)).unwrap_or(0) as usize];
         }
         let is_list = repeat.get("in").is_some();
-        self.log.allow_only(repeat, if is_list { &["for", "in"] } else { &["for", "from", "to", "by"] });
+        self.log.allow_only(repeat, if is_list { keys::REPEAT_OVER_LIST } else { keys::REPEAT_OVER_RANGE });
         let range = ["from", "to", "by"].map(|key| self.log.read(repeat, key, expression_text));
         let values = match (repeat.get("in"), range) {
             (Some(list), _) => {
