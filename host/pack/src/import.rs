@@ -2,7 +2,7 @@
 
 use semver::{Version, VersionReq};
 use storm_files::bundle::Bundle;
-use storm_world::Problem;
+use storm_world::{Problem, Suggestion};
 
 use crate::document::Document;
 use crate::layout::MANIFEST;
@@ -64,8 +64,7 @@ impl Import {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
             let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file());
             let problem = Problem::new(format!("there is no pack or file `{}` to import", self.name.value));
-            self.name
-                .report(problem.help(storm_world::suggestion(&path.name(), known.map(|entry| entry.name()))))
+            self.name.report(problem.suggest(Suggestion::find(&path.name(), known.map(|entry| entry.name()))))
         })
     }
 

@@ -317,7 +317,7 @@ impl Loader {
                     let place = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
                     let plugin = &modules[module].description.name;
                     let mut problem = error.problem;
-                    if problem.message.contains("unknown interface") {
+                    if problem.is_unknown("interface") {
                         problem = problem.or_help("one plugin must define it, or its pack be imported");
                     }
                     log.0.push(path.origin.report(

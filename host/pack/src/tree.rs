@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use storm_world::Problem;
+use storm_world::{Problem, Suggestion};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -86,9 +86,14 @@ impl Log {
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.ok_or_record(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
-                let help = storm_world::suggestion(&key.value, known)
-                    .unwrap_or_else(|| format!("there is `{}`", known.join("`, `")));
-                self.0.push(key.report(Problem::new(format!("unknown key `{}`", key.value)).help(help)));
+                // Unlike other names, keys are listed however many there are.
+                let all = || Suggestion::Known(known.iter().map(|key| (*key).to_owned()).collect());
+                let problem = Problem::unknown("key", &key.value, known);
+                self.0.push(key.report(if problem.help.is_some() {
+                    problem
+                } else {
+                    problem.suggest(Some(all()))
+                }));
             }
         }
     }

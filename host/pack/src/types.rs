@@ -169,26 +169,18 @@ impl<'a> Types<'a> {
 
     fn part(&mut self, owner: &mut Blueprint, name: &Text, item: &Item, pack: PackId, log: &mut Log) {
         let position = owner.parts.iter().position(|(part_name, _)| *part_name == name.value);
-        let unknown = || {
-            name.report(Problem::unknown(
-                "part",
-                &name.value,
-                owner.parts.iter().map(|(part_name, _)| part_name),
-            ))
-        };
+        let unknown =
+            || Problem::unknown("part", &name.value, owner.parts.iter().map(|(part_name, _)| part_name));
         // A table with no type, shape or position, and a name like an existing part's, is probably a misspelt
         // override.
         let is_new_part = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
-        if position.is_none()
-            && !is_new_part
-            && !owner.parts.is_empty()
-            && unknown().help.is_some_and(|help| help.starts_with("did"))
-        {
-            return log.0.push(unknown());
+        if position.is_none() && !is_new_part && !owner.parts.is_empty() && unknown().is_misspelling() {
+            return log.0.push(name.report(unknown()));
         }
         if matches!(item.value, Toml::Flag(false)) {
-            let removed =
-                log.ok_or_record(position.ok_or_else(unknown)).map(|position| owner.parts.remove(position));
+            let removed = log
+                .ok_or_record(position.ok_or_else(|| name.report(unknown())))
+                .map(|position| owner.parts.remove(position));
             return owner.part_count -= removed.map_or(0, |(_, part)| 1 + part.part_count);
         }
         log.ok_or_record(crate::objects::require_name(name));

@@ -36,11 +36,11 @@ pub use expr::{
 pub use gesture::{CurrentGesture, Gesture};
 pub use phrase::{Argument, Datum, Phrase, PhraseNamespace};
 pub use plugin::Plugins;
-pub use problem::{Problem, find_named};
+pub use problem::{Code, Problem, find_named};
 pub use rows::RowOutput;
 pub use space::Pose;
 pub use state::{RestoreError, Snapshot, is_default};
-pub use suggest::suggestion;
+pub use suggest::{Suggestion, suggestion};
 pub use units::{Dimension, Unit, UnitError, format_number};
 pub use value::{ObjectId, Scalar, Value, ValueType};
 pub use world::World;

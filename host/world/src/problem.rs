@@ -1,23 +1,62 @@
 //! Errors in the text that authors write, with their location and advice.
 use std::ops::Range;
 
+use crate::Suggestion;
+
+/// What a problem is, so that no decision depends on the words of its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// A name was not found. `what` is the sort of thing that it should have named, such as "interface".
+    UnknownName { what: String },
+}
+
 /// An error in a piece of text that an author wrote.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Problem {
     pub message: String,
     pub help: Option<String>,
+    /// Set for the problems that other code must tell apart. This and the suggestion are boxed, since most
+    /// results carry room for a problem.
+    pub code: Option<Box<Code>>,
+    /// The suggestion that `help` puts in words, if it is one.
+    pub suggestion: Option<Box<Suggestion>>,
     /// The byte range in that text. `0..0` means the whole text.
     pub span: Range<usize>,
 }
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, span: 0..0 }
+        Self { message: message.into(), help: None, code: None, suggestion: None, span: 0..0 }
     }
 
     pub fn unknown<Name: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = Name>) -> Self {
-        Self::new(format!("unknown {what} `{name}`")).help(crate::suggestion(name, known))
+        Self::new(format!("unknown {what} `{name}`"))
+            .code(Code::UnknownName { what: what.to_owned() })
+            .suggest(Suggestion::find(name, known))
+    }
+
+    pub fn code(self, code: Code) -> Self {
+        Self { code: Some(Box::new(code)), ..self }
+    }
+
+    /// Whether the problem is a name that was not found among things of this sort.
+    pub fn is_unknown(&self, sort: &str) -> bool {
+        matches!(self.code.as_deref(), Some(Code::UnknownName { what }) if what == sort)
+    }
+
+    /// Replaces the advice with a suggestion.
+    pub fn suggest(self, suggestion: Option<Suggestion>) -> Self {
+        Self {
+            help: suggestion.as_ref().map(Suggestion::to_string),
+            suggestion: suggestion.map(Box::new),
+            ..self
+        }
+    }
+
+    /// Whether the advice is one name that was probably meant.
+    pub fn is_misspelling(&self) -> bool {
+        self.suggestion.as_deref().is_some_and(Suggestion::is_nearest)
     }
 
     pub fn ambiguous_comma() -> Self {
@@ -35,7 +74,7 @@ impl Problem {
     }
 
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
-        Self { help: help.into(), ..self }
+        Self { help: help.into(), suggestion: None, ..self }
     }
 
     /// Moves the span, for a problem found in a piece that starts `offset` bytes into a longer text.
@@ -53,4 +92,25 @@ impl Problem {
 pub fn find_named<Item: Copy>(what: &str, name: &str, items: &[(&str, Item)]) -> Result<Item, Problem> {
     let found = items.iter().find(|item| item.0 == name).map(|item| item.1);
     found.ok_or_else(|| Problem::unknown(what, name, items.iter().map(|item| item.0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_code_and_the_suggestion_outlast_added_context() {
+        let problem =
+            Problem::unknown("verb", "opn", ["open", "close"]).within("a tree").or_help("see `offers`");
+        assert!(problem.is_unknown("verb") && !problem.is_unknown("object"));
+        assert!(problem.is_misspelling());
+        assert!(!problem.help("see `offers`".to_owned()).is_misspelling());
+    }
+
+    #[test]
+    fn a_list_of_known_names_is_not_a_misspelling() {
+        let problem = Problem::unknown("verb", "jump", ["open", "close"]);
+        assert_eq!(problem.help.as_deref(), Some("there is `close`, `open`"));
+        assert!(!problem.is_misspelling());
+    }
 }

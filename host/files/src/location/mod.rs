@@ -13,7 +13,7 @@ use std::{fmt, fs, io};
 use bundle::Bundle;
 use overlay::Overlay;
 pub use store::{Files, Store};
-use storm_world::Problem;
+use storm_world::{Problem, Suggestion};
 
 /// A file or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -228,8 +228,8 @@ impl Location {
         if error.kind() != io::ErrorKind::NotFound {
             return Problem::new(format!("cannot read `{self}`: {error}"));
         }
-        let help = storm_world::suggestion(&self.name(), self.folder().entries().iter().map(Self::name));
-        Problem::new(format!("there is no file `{self}`")).help(help)
+        let nearby = Suggestion::find(&self.name(), self.folder().entries().iter().map(Self::name));
+        Problem::new(format!("there is no file `{self}`")).suggest(nearby)
     }
 }
 

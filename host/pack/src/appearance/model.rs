@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3};
 use storm_model::{Bounds, Model, ModelPose};
-use storm_world::{Dimension, Problem, Unit};
+use storm_world::{Dimension, Problem, Suggestion, Unit};
 
 use crate::tree::{Item, Log, Text, Toml, named};
 use crate::{Diagnostic, Origin, quantity};
@@ -109,14 +109,10 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
             let longer = names
                 .clone()
                 .find(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
-                .map(|name| format!("did you mean `{name}`?"));
+                .map(|name| Suggestion::Nearest(name.to_owned()));
             let problem = Problem::unknown(what, &wanted, names);
-            Err(item.origin.report(
-                problem
-                    .clone()
-                    .help(longer.or(problem.help))
-                    .or_help("`storm shot MODEL` lists what a model has"),
-            ))
+            let problem = if longer.is_some() { problem.suggest(longer) } else { problem };
+            Err(item.origin.report(problem.or_help("`storm shot MODEL` lists what a model has")))
         }
         several => {
             let numbers: Vec<String> = several.iter().map(|(number, _)| number.to_string()).collect();
