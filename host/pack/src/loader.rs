@@ -352,3 +352,6 @@ fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) ->
     };
     log.ok_or_record(script)
 }
+
+#[cfg(test)]
+mod tests;
