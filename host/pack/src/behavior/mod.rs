@@ -1,18 +1,18 @@
 //! Loads behavior trees, the objects' default trees, and the rules that start smart events.
 
-mod alone;
+mod default_trees;
 mod files;
-mod habits;
 mod rules;
+mod standalone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use alone::StandaloneTrees;
+use default_trees::DefaultTreeBinder;
+pub(crate) use default_trees::DefaultTreeSpec;
 use files::TreeFiles;
-use habits::DefaultTreeBinder;
-pub(crate) use habits::DefaultTreeSpec;
 use rules::Rule;
+pub use standalone::StandaloneTrees;
 use storm_behavior::{CompileMode, CompileReport, Library, TreeSet};
 use storm_world::Content;
 
