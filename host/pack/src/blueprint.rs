@@ -204,7 +204,7 @@ impl Blueprint {
 
 fn label(item: &Item) -> Result<String, Diagnostic> {
     let text = item.text()?;
-    crate::objects::require_short("label", &text).map(|()| text.value)
+    crate::names::require_short("label", &text).map(|()| text.value)
 }
 
 pub(crate) fn joint(table: &Item, pack: PackId, allowed: &Table, log: &mut Log) -> Option<JointSpec> {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use storm_world::Problem;
 
 use crate::keys::{self, FORMAT_VERSION};
-use crate::layout::enclosing_pack;
 use crate::tree::{Item, Log, Text};
 use crate::{Location, Origin, SourceFile, Sources};
 
@@ -65,11 +64,6 @@ impl Document {
         };
         log.check_keys(&root, keys);
         Some(Self { location: location.clone(), pack: pack.cloned(), kind: purpose, root })
-    }
-
-    /// Reads one file outside a load, so that it is not added to any `Sources`.
-    pub(crate) fn peek(location: &Location, purpose: DocumentKind, log: &mut Log) -> Option<Self> {
-        Self::read(location, purpose, enclosing_pack(location).as_ref(), None, &mut Sources::default(), log)
     }
 
     /// A path in a file starts from that file's folder.

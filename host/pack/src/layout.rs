@@ -6,7 +6,7 @@ use storm_world::Problem;
 
 use crate::document::{Document, DocumentKind};
 use crate::tree::Log;
-use crate::{Bundle, Diagnostic, Location, StoryFiles};
+use crate::{Bundle, Diagnostic, Location, Sources, StoryFiles};
 
 pub(crate) const MANIFEST: &str = storm_files::bundle::PACK_MANIFEST;
 pub(crate) const TYPES: &str = "types";
@@ -240,13 +240,18 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
         .cloned()
 }
 
+/// Reads one file outside a load, so that it is not added to any `Sources`.
+pub(crate) fn peek(file: &Location, kind: DocumentKind, log: &mut Log) -> Option<Document> {
+    Document::read(file, kind, enclosing_pack(file).as_ref(), None, &mut Sources::default(), log)
+}
+
 fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let all = scenarios(pack);
     let manifest = pack.join(MANIFEST);
     let mut named = None;
     if manifest.is_file() {
         let mut log = Log::default();
-        let Some(document) = Document::peek(&manifest, DocumentKind::Manifest, &mut log) else {
+        let Some(document) = peek(&manifest, DocumentKind::Manifest, &mut log) else {
             return Err(log.0);
         };
         named = log.read(&document.root, "default", crate::tree::Item::text);

@@ -97,6 +97,12 @@ impl Scenario {
         StoryContext { content: &self.content, tree_set: &self.tree_set, actions: &self.actions }
     }
 
+    /// Reads every model, even those of types that have no object here, since a pack that imports the types
+    /// may use them.
+    pub fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
+        self.appearances.read_all_models(sources)
+    }
+
     /// Makes a diagnostic for a fact or a setting that does not hold. `what` completes "this cannot be", as
     /// in "true at the start".
     pub fn explain(&self, fact: &SetupError, what: &str) -> Diagnostic {
@@ -158,7 +164,7 @@ impl Loader {
     /// A scenario's `title` and `about`, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log = Log::default();
-        let document = Document::peek(file, crate::document::DocumentKind::Scenario, &mut log);
+        let document = crate::layout::peek(file, crate::document::DocumentKind::Scenario, &mut log);
         let mut text = |key: &str| {
             document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
         };

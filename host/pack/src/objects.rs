@@ -9,7 +9,8 @@ use storm_world::{
 
 use crate::blueprint::JointSpec;
 use crate::copies::Copies;
-use crate::limits::{NAME, OBJECTS, PILE};
+use crate::limits::{OBJECTS, PILE};
+use crate::names::{require_name, require_short};
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{Blueprint, Diagnostic, Origin};
@@ -22,25 +23,6 @@ pub(crate) struct Objects {
     supports: Vec<(ObjectId, Text)>,
     /// The names of objects whose definitions have errors.
     pub(crate) broken: Vec<String>,
-}
-
-pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
-    match text.value.chars().nth(NAME) {
-        Some(_) => Err(text.report(Problem::new(format!("a {what} can have {NAME} characters at most")))),
-        None => Ok(()),
-    }
-}
-
-pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
-    let is_valid = !name.value.trim().is_empty()
-        && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
-    if is_valid {
-        require_short("name", name)
-    } else {
-        Err(name
-            .origin
-            .report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it")))
-    }
 }
 
 impl Objects {

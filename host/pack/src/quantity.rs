@@ -18,6 +18,16 @@ pub(crate) fn expression_text(item: &Item) -> Result<Text, Diagnostic> {
     Ok(Text { value, origin: item.origin.clone() })
 }
 
+pub(crate) fn find_text(item: &Item, wanted: &str) -> Option<Text> {
+    match &item.value {
+        Toml::List(items) => items.iter().find_map(|item| find_text(item, wanted)),
+        Toml::Table(entries) => {
+            entries.iter().filter(|(key, _)| key.value != "doc").find_map(|(_, item)| find_text(item, wanted))
+        }
+        _ => expression_text(item).ok().filter(|text| text.value == wanted),
+    }
+}
+
 pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     let text = expression_text(item)?;
     let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));

@@ -183,8 +183,8 @@ impl<'a> Types<'a> {
                 .map(|position| owner.parts.remove(position));
             return owner.part_count -= removed.map_or(0, |(_, part)| 1 + part.part_count);
         }
-        log.ok_or_record(crate::objects::require_name(name));
-        if crate::objects::require_short("name", name).is_err() {
+        log.ok_or_record(crate::names::require_name(name));
+        if crate::names::require_short("name", name).is_err() {
             return;
         }
         let base = position.map(|position| (*owner.parts[position].1).clone()).unwrap_or_default();

@@ -11,8 +11,8 @@ use super::camera::cameras;
 use super::model_files::model_paths;
 use super::piece::{LookSpec, PendingForm};
 use super::{Appearance, gesture};
-use crate::declared::find_text;
 use crate::packs::Packs;
+use crate::quantity::find_text;
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Location, SourceFile};
 

@@ -7,8 +7,9 @@ use storm_model::{FILE_BYTES, Model, ModelError};
 use storm_protocol::ModelFiles;
 use storm_world::Problem;
 
+use super::Appearances;
 use crate::tree::{Item, Text, Toml};
-use crate::{Diagnostic, Location, Scenario, Sources};
+use crate::{Diagnostic, Location, Sources};
 
 /// A parsed model, and the files that it was read from.
 pub struct LoadedModel {
@@ -59,14 +60,12 @@ pub(super) fn model_paths(item: &Item) -> Vec<Text> {
     }
 }
 
-impl Scenario {
-    /// Reads every model, even those of types that have no object here, since a pack that imports the types
-    /// may use them.
-    pub fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
+impl Appearances {
+    pub(crate) fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
         let read = |path: &Text| {
-            let (folder, pack) = self.appearances.path_context(path)?;
+            let (folder, pack) = self.path_context(path)?;
             Some(path.report(read_model(&folder.join(&path.value), pack, folder, sources).err()?))
         };
-        self.appearances.model_paths.iter().filter_map(read).collect()
+        self.model_paths.iter().filter_map(read).collect()
     }
 }

@@ -3,7 +3,6 @@
 mod default_trees;
 mod files;
 mod rules;
-mod standalone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +11,6 @@ use default_trees::DefaultTreeBinder;
 pub(crate) use default_trees::DefaultTreeSpec;
 use files::TreeFiles;
 use rules::Rule;
-pub use standalone::StandaloneTrees;
 use storm_behavior::{CompileMode, CompileReport, Library, TreeSet};
 use storm_world::Content;
 
@@ -23,7 +21,7 @@ use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Sources};
 
 /// Reads the files in each pack's `trees` folder, and the files that its TOML lists.
-fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
+pub(crate) fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
     let mut files = TreeFiles::default();
     for (pack, document) in &packs.documents {
         let folder =

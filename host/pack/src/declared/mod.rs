@@ -14,8 +14,8 @@ use storm_world::declarations::{Condition, Description, Field, Gesture, Guard, I
 
 use crate::appearance::gestures;
 use crate::document::Document;
-use crate::quantity::expression_text;
-use crate::tree::{Item, Log, Text, Toml};
+use crate::quantity::{expression_text, find_text};
+use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, Origin, keys};
 
 /// One file's declarations, and where each was written.
@@ -100,16 +100,6 @@ impl Declared {
 /// A type with fields or guards also declares a capacity of the same name.
 pub(crate) fn has_own_capacity(table: &Item) -> bool {
     table.get("fields").or(table.get("guards")).is_some()
-}
-
-pub(crate) fn find_text(item: &Item, wanted: &str) -> Option<Text> {
-    match &item.value {
-        Toml::List(items) => items.iter().find_map(|item| find_text(item, wanted)),
-        Toml::Table(entries) => {
-            entries.iter().filter(|(key, _)| key.value != "doc").find_map(|(_, item)| find_text(item, wanted))
-        }
-        _ => expression_text(item).ok().filter(|text| text.value == wanted),
-    }
 }
 
 fn expression(table: &Item, key: &str, log: &mut Log) -> Option<String> {

@@ -11,7 +11,7 @@ use storm_world::{Archetype, Content, ObjectId, ObjectSpec, Pose, Problem};
 use crate::layout::enclosing_pack;
 use crate::packs::Packs;
 use crate::tree::Log;
-use crate::{Diagnostic, Loader, Location, Sources, Target};
+use crate::{Diagnostic, Loader, Location, Sources, Target, behavior};
 
 /// A file of trees that is compiled without a scenario, for `storm tree`.
 pub struct StandaloneTrees {
@@ -50,7 +50,7 @@ impl Loader {
         let mut sources = Sources::default();
         let mut packs = Packs::gather(&target, &mut log);
         let file_pack = if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };
-        let mut files = super::gather(&packs, &mut sources, &mut log);
+        let mut files = behavior::gather(&packs, &mut sources, &mut log);
         files.add((file.clone(), None), (file_pack, None), &mut sources, &mut log);
         let bare = self.load_declarations(&packs, &mut sources, &mut log).filter(|_| log.0.is_empty());
         let (Some((catalog, types, plugins)), Some(position)) = (bare, files.position(file)) else {

@@ -1,0 +1,109 @@
+//! Lists the messages that a scenario can show, for translators.
+
+use std::collections::BTreeSet;
+
+use storm_language::{Language, Localizer, slug};
+use storm_procedure::Task;
+use storm_world::{ObjectId, ObjectSpec, Template};
+
+use crate::Scenario;
+
+impl Scenario {
+    /// Every message template that the engine or the tutor can show for this scenario.
+    fn templates(&self) -> Vec<&Template> {
+        let catalog = &self.content.catalog;
+        let mut words = Vec::new();
+        if let Some(procedure) = &self.procedure {
+            for step in &procedure.steps {
+                words.extend(step.say.iter().chain(&step.hint));
+                if let Task::Ask(question) = &step.task {
+                    words.extend(question.choices.iter().map(|(_, choice)| choice));
+                }
+            }
+            words.extend(
+                procedure
+                    .rules
+                    .iter()
+                    .map(|rule| &rule.say)
+                    .chain(procedure.plots.iter().map(|(title, _)| title)),
+            );
+        }
+        let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));
+        words.into_iter().map(|wording| &wording.template).chain(of_kinds).collect()
+    }
+
+    /// The id of each message that a language lacks, with the untranslated text.
+    pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
+        let language = &localizer.language;
+        let content = &self.content;
+        let roles = self
+            .procedure
+            .iter()
+            .flat_map(|procedure| &procedure.roles)
+            .filter(|role| content.find(&role.name).is_none());
+        let roles = roles.map(|role| (format!("word-{}", role.name), role.name.clone()));
+        let verbs = content
+            .catalog
+            .verbs()
+            .filter(|verb| !verb.is_unlisted)
+            .map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
+        let headings = [("title", &self.title), ("about", &self.about)]
+            .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
+        let faults =
+            content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
+        let plain = headings
+            .into_iter()
+            .chain(faults)
+            .chain(roles)
+            .chain(verbs)
+            .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
+        // People's names need no translation, and nor do letters and numbers that name parts.
+        let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
+            let is_personal =
+                content.with_owners(ObjectId::authored(*position)).any(|owner| content.is_humanoid(owner));
+            let piece = spec.label.rsplit('.').next().unwrap_or_default();
+            !is_personal
+                && !spec.archetype.kinds.is_empty()
+                && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric)))
+        };
+        let labels = content
+            .objects
+            .iter()
+            .enumerate()
+            .filter(needs_translation)
+            .filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));
+        let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
+        let has_words = |template: &&Template| {
+            template
+                .pattern
+                .split('{')
+                .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
+        };
+        let messages = self
+            .templates()
+            .into_iter()
+            .filter(has_words)
+            .filter_map(|template| language.missing_message(template));
+        let mut seen = BTreeSet::new();
+        let all = plain
+            .chain(labels)
+            .map(|(id, text)| (slug(&id), text))
+            .chain(messages)
+            .chain(language.missing_host_messages());
+        all.filter(|(id, _)| seen.insert(id.clone())).collect()
+    }
+
+    /// The ids that the scenario's messages are looked up by, except those with a `label-`, `verb-` or
+    /// `word-` prefix.
+    pub fn message_ids(&self) -> Vec<String> {
+        let catalog = &self.content.catalog;
+        self.templates()
+            .into_iter()
+            .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))
+            .chain(catalog.nodes().flat_map(|(_, node)| &node.wordings))
+            .flat_map(Language::ids_of)
+            .chain(self.content.defects.iter().map(|fault| slug(&format!("fault-{}", fault.name))))
+            .chain(["title", "about"].map(str::to_owned))
+            .collect()
+    }
+}

@@ -1,0 +1,26 @@
+//! Checks the names and labels of objects and parts.
+
+use storm_world::Problem;
+
+use crate::Diagnostic;
+use crate::limits::NAME;
+use crate::tree::Text;
+
+pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
+    match text.value.chars().nth(NAME) {
+        Some(_) => Err(text.report(Problem::new(format!("a {what} can have {NAME} characters at most")))),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
+    let is_valid = !name.value.trim().is_empty()
+        && !name.value.contains(|next: char| next == '.' || next == '`' || next.is_control());
+    if is_valid {
+        require_short("name", name)
+    } else {
+        Err(name
+            .origin
+            .report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it")))
+    }
+}
