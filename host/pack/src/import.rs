@@ -1,14 +1,14 @@
 //! One entry of `imports`: the pack or file that it names, and the versions that it accepts.
 
 use semver::{Version, VersionReq};
-use storm_world::Problem;
+use storm_files::bundle::Bundle;
+use storm_world::{Problem, Suggestion};
 
 use crate::document::Document;
 use crate::layout::MANIFEST;
-use crate::location::Store;
 use crate::sources::Release;
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Sources, Target};
+use crate::{Diagnostic, Location, Sources, Target, keys};
 
 pub(crate) struct Import {
     pub(crate) name: Text,
@@ -29,7 +29,7 @@ impl Import {
         if item.table().is_err() {
             return Some(Self { name: log.ok_or_record(item.text())?, version: None });
         }
-        log.allow_only(item, &["pack", "version"]);
+        log.check_keys(item, &keys::IMPORT);
         let requirement = |item: &Item| {
             let text = item.text()?;
             let problem = Problem::new(format!("`{}` is not a version or a range of them", text.value));
@@ -49,12 +49,8 @@ impl Import {
 
     /// Finds the imported pack or file. Outside its own folder, a pack may name only other packs.
     pub(crate) fn find(&self, from: &Document, sources: &mut Sources) -> Result<Target, Diagnostic> {
-        let mut path = from.path(&self.name);
-        if let Location::Stored(store @ Store::Bundle(bundle), file) = &from.location
-            && let Some(pack) = bundle.imported(file, &self.name.value)
-        {
-            path = Location::Stored(store.clone(), pack.clone());
-        }
+        let path =
+            Bundle::imported(&from.location, &self.name.value).unwrap_or_else(|| from.path(&self.name));
         sources.check_exists(&path.join(MANIFEST));
         sources.check_exists(&path);
         let found = Target::at(&path).map_err(|problem| self.name.report(problem))?;
@@ -68,8 +64,7 @@ impl Import {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
             let known = nearby.filter(|entry| entry.has_extension("toml") || entry.join(MANIFEST).is_file());
             let problem = Problem::new(format!("there is no pack or file `{}` to import", self.name.value));
-            self.name
-                .report(problem.help(storm_world::suggestion(&path.name(), known.map(|entry| entry.name()))))
+            self.name.report(problem.suggest(Suggestion::find(&path.name(), known.map(|entry| entry.name()))))
         })
     }
 

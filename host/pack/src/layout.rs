@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use storm_world::Problem;
 
 use crate::document::{Document, DocumentKind};
-use crate::location::Store;
 use crate::tree::Log;
-use crate::{Bundle, Diagnostic, Location, StoryFiles};
+use crate::{Bundle, Diagnostic, Location, Sources, StoryFiles};
 
-pub(crate) const MANIFEST: &str = "pack.toml";
+pub(crate) const MANIFEST: &str = storm_files::bundle::PACK_MANIFEST;
 pub(crate) const TYPES: &str = "types";
 pub(crate) const TREES: &str = "trees";
 const TESTS: &str = "tests";
@@ -107,14 +106,8 @@ impl Target {
     }
 
     pub(crate) fn at(location: &Location) -> Result<Option<Self>, Problem> {
-        if let Some(file) = location.on_disk().filter(|file| Bundle::is_at(file)) {
-            return Bundle::open(file).map(|root| Some(Self::Pack(root)));
-        }
-        if matches!(location, Location::Stored(Store::Archive(_), _))
-            && let Some(bytes) =
-                location.read(u64::MAX - 1).ok().filter(|bytes| bytes.starts_with(b"PK\x03\x04"))
-        {
-            return Bundle::of_bytes(location, &bytes).map(|root| Some(Self::Pack(root)));
+        if let Some(root) = Bundle::try_open(location) {
+            return root.map(|root| Some(Self::Pack(root)));
         }
         Ok(match location.is_file() {
             true if location.name() == MANIFEST => Some(Self::Pack(location.folder())),
@@ -247,13 +240,18 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
         .cloned()
 }
 
+/// Reads one file outside a load, so that it is not added to any `Sources`.
+pub(crate) fn peek(file: &Location, kind: DocumentKind, log: &mut Log) -> Option<Document> {
+    Document::read(file, kind, enclosing_pack(file).as_ref(), None, &mut Sources::default(), log)
+}
+
 fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let all = scenarios(pack);
     let manifest = pack.join(MANIFEST);
     let mut named = None;
     if manifest.is_file() {
         let mut log = Log::default();
-        let Some(document) = Document::peek(&manifest, DocumentKind::Manifest, &mut log) else {
+        let Some(document) = peek(&manifest, DocumentKind::Manifest, &mut log) else {
             return Err(log.0);
         };
         named = log.read(&document.root, "default", crate::tree::Item::text);

@@ -7,10 +7,9 @@ use rayon::prelude::*;
 use storm_behavior::TreeSet;
 use storm_language::Catalogue;
 use storm_procedure::Procedure;
-use storm_sandbox::limits::FILE_BYTES;
-use storm_sandbox::{Compiler, Plugin};
 use storm_story::{Actions, StoryContext};
 use storm_world::catalog::{Module, Name, Outline, PackId};
+use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use storm_world::{Audience, Catalog, Content, Problem, SetupError, SetupErrorSource};
 
 use crate::declared::{Declared, outline};
@@ -27,7 +26,7 @@ use crate::{
 
 /// Loads content, compiling each plugin once however many scenarios use it.
 pub struct Loader {
-    compiler: Compiler,
+    compiler: Box<dyn PluginCompiler>,
     /// The latest plugin that was compiled from each file.
     compiled: BTreeMap<Location, Arc<Plugin>>,
     warned: BTreeSet<String>,
@@ -98,6 +97,12 @@ impl Scenario {
         StoryContext { content: &self.content, tree_set: &self.tree_set, actions: &self.actions }
     }
 
+    /// Reads every model, even those of types that have no object here, since a pack that imports the types
+    /// may use them.
+    pub fn read_all_models(&self, sources: &mut Sources) -> Vec<Diagnostic> {
+        self.appearances.read_all_models(sources)
+    }
+
     /// Makes a diagnostic for a fact or a setting that does not hold. `what` completes "this cannot be", as
     /// in "true at the start".
     pub fn explain(&self, fact: &SetupError, what: &str) -> Diagnostic {
@@ -117,8 +122,8 @@ impl Scenario {
 }
 
 impl Loader {
-    pub fn new(compiler: Compiler) -> Self {
-        Self { compiler, compiled: BTreeMap::new(), warned: BTreeSet::new() }
+    pub fn new(compiler: impl PluginCompiler + 'static) -> Self {
+        Self { compiler: Box::new(compiler), compiled: BTreeMap::new(), warned: BTreeSet::new() }
     }
 
     /// A pack loads as its library alone, with no objects.
@@ -127,8 +132,9 @@ impl Loader {
     }
 
     /// Loads the scenario in an archive, and reads nothing outside the archive.
-    pub fn load_archive(&mut self, archive: &Arc<Archive>) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
-        let (file, built_in) = archive.open().map_err(|problem| vec![problem.into()])?;
+    pub fn load_archive(&mut self, archive: &Archive) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
+        let (file, built_in) = storm_files::archive::open(archive.files.clone(), &archive.main)
+            .map_err(|problem| vec![problem.into()])?;
         let mut sources = Sources::default();
         sources.built_in = Some(built_in);
         let Loaded { scenario, diagnostics, .. } = self.load_from(&Target::Scenario(file), sources);
@@ -158,7 +164,7 @@ impl Loader {
     /// A scenario's `title` and `about`, without loading the rest.
     pub fn summary(file: &Location) -> (String, String) {
         let mut log = Log::default();
-        let document = Document::peek(file, crate::document::DocumentKind::Scenario, &mut log);
+        let document = crate::layout::peek(file, crate::document::DocumentKind::Scenario, &mut log);
         let mut text = |key: &str| {
             document.as_ref().and_then(|document| log.string(&document.root, key)).unwrap_or_default()
         };
@@ -229,10 +235,9 @@ impl Loader {
 
     /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
-        let bytes =
-            file.read(FILE_BYTES as u64).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
+        let bytes = file.read(FILE_BYTES).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
         let plugin = self.compile_one(file, &bytes)?;
-        self.compiled.insert(file.clone(), plugin.clone());
+        self.compiled.insert(file.saved().clone(), plugin.clone());
         Ok(plugin)
     }
 
@@ -240,7 +245,7 @@ impl Loader {
     fn compile_one(&self, file: &Location, bytes: &[u8]) -> Result<Arc<Plugin>, Problem> {
         let hash = blake3::hash(bytes);
         let known = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
-        let compiled = known.map_or_else(|| self.compiler.load(&file.stem(), bytes), Ok);
+        let compiled = known.map_or_else(|| self.compiler.compile(&file.stem(), bytes).map(Arc::new), Ok);
         compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
     }
 
@@ -250,7 +255,7 @@ impl Loader {
         for (pack, document) in &packs.documents {
             for path in log.texts(&document.root, "plugins") {
                 let file = document.path(&path);
-                let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES as u64);
+                let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES);
                 sources
                     .plugins
                     .extend(document.pack.iter().all(|pack| pack.contains(&file)).then(|| file.clone()));
@@ -271,7 +276,8 @@ impl Loader {
         // Each version of a bundle is a different location, so its plugins would otherwise stay in memory for
         // ever.
         self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
-        self.compiled.extend(listed.iter().map(|listed| (listed.file.clone(), listed.plugin.clone())));
+        self.compiled
+            .extend(listed.iter().map(|listed| (listed.file.saved().clone(), listed.plugin.clone())));
         listed
     }
 
@@ -317,7 +323,7 @@ impl Loader {
                     let place = error.text.map(|text| format!(", at `{text}`")).unwrap_or_default();
                     let plugin = &modules[module].description.name;
                     let mut problem = error.problem;
-                    if problem.message.contains("unknown interface") {
+                    if problem.is_unknown("interface") {
                         problem = problem.or_help("one plugin must define it, or its pack be imported");
                     }
                     log.0.push(path.origin.report(
@@ -352,3 +358,6 @@ fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) ->
     };
     log.ok_or_record(script)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,17 +1,15 @@
 //! Loads behavior trees, the objects' default trees, and the rules that start smart events.
 
-mod alone;
+mod default_trees;
 mod files;
-mod habits;
 mod rules;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use alone::StandaloneTrees;
+use default_trees::DefaultTreeBinder;
+pub(crate) use default_trees::DefaultTreeSpec;
 use files::TreeFiles;
-use habits::DefaultTreeBinder;
-pub(crate) use habits::DefaultTreeSpec;
 use rules::Rule;
 use storm_behavior::{CompileMode, CompileReport, Library, TreeSet};
 use storm_world::Content;
@@ -23,7 +21,7 @@ use crate::tree::{Item, Log, Text, Toml};
 use crate::{Blueprint, Sources};
 
 /// Reads the files in each pack's `trees` folder, and the files that its TOML lists.
-fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
+pub(crate) fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
     let mut files = TreeFiles::default();
     for (pack, document) in &packs.documents {
         let folder =
