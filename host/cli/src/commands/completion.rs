@@ -3,109 +3,10 @@ use std::sync::{Arc, Mutex};
 
 use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
+use storm_authoring::completion::{Candidate, complete};
 use storm_pack::Scenario;
-use storm_runtime::{KEYWORDS, script_name};
-use storm_world::catalog::{InterfaceId, Verb};
 
-/// Completes keywords, verbs, trees, objects, parts, fields and parameters, according to the word's position
-/// in the line.
 pub(super) struct ShellCompleter(pub(super) Arc<Mutex<Arc<Scenario>>>);
-
-impl ShellCompleter {
-    fn candidates(&self, before: &str, word: &str) -> Vec<String> {
-        let Ok(scenario) = self.0.lock() else { return Vec::new() };
-        if let Some(names) = tree_names(&scenario, before) {
-            return names;
-        }
-        let content = &scenario.content;
-        let catalog = &scenario.content.catalog;
-        let mut earlier: Vec<&str> =
-            before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
-        let is_first = before.trim().is_empty();
-        let is_expression = is_expression(before);
-        earlier.retain(|word| !KEYWORDS.contains(word));
-        let owner = word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
-        let mut names = Vec::new();
-        if earlier.len() == 1 && !is_expression {
-            return catalog
-                .verbs()
-                .map(|verb| verb.name.clone())
-                .chain(["stop", "answer"].map(str::to_owned))
-                .collect();
-        }
-        let level = content
-            .objects
-            .iter()
-            .filter(|spec| spec.owner == owner.and_then(|owner| content.find(&owner.name)));
-        let verbs: Vec<&Verb> = catalog
-            .verbs()
-            .filter(|verb| !is_expression && earlier.get(1) == Some(&verb.name.as_str()))
-            .collect();
-        let needed = |verb: &&Verb| {
-            Some(catalog.relation(verb.kind).roles[*verb.targets.get(earlier.len() - 2)?].needs)
-        };
-        let needs: Vec<InterfaceId> = verbs.iter().filter_map(needed).collect();
-        let fitting = level.filter(|spec| {
-            verbs.is_empty() || needs.iter().any(|needs| content.implements_anywhere(spec, *needs))
-        });
-        names.extend(fitting.map(|spec| script_name(&spec.name)));
-        match owner {
-            Some(owner) if is_expression => {
-                let interfaces =
-                    owner.archetype.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
-                let fields = interfaces
-                    .flat_map(|interface| &catalog.interface(interface).fields)
-                    .filter(|field| !field.detail && !field.hidden);
-                names.extend(fields.map(|field| format!("{}.{}", owner.name, field.name)));
-            }
-            None if is_expression => names.extend(
-                catalog
-                    .kinds()
-                    .filter(|(_, kind)| kind.is_relation())
-                    .map(|(_, kind)| format!("{}(", kind.name)),
-            ),
-            None if is_first => names.extend(KEYWORDS.into_iter().chain(["help", "quit"]).map(str::to_owned)),
-            None => {
-                for verb in verbs.iter().filter(|verb| earlier.len() >= 2 + verb.targets.len()) {
-                    names.extend(verb.parameters.iter().map(|parameter| {
-                        format!("{}=", catalog.kind(verb.kind).fields[parameter.column].name)
-                    }));
-                }
-            }
-            Some(_) => {}
-        }
-        names
-    }
-}
-
-/// The candidates in a `start` or `set` line: trees, parameters, and objects as values. None for any other
-/// line.
-fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
-    let (content, tree_set) = (&scenario.content, &scenario.tree_set);
-    let words: Vec<&str> =
-        before.split_whitespace().skip_while(|word| ["try", "begin", "refuse"].contains(word)).collect();
-    let setting = |name: &str| format!("{name}=");
-    Some(match words.as_slice() {
-        ["start"] => tree_set.trees.iter().map(|tree| script_name(&tree.name.short)).collect(),
-        ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => content
-            .objects
-            .iter()
-            .filter(|spec| spec.owner.is_none())
-            .map(|spec| script_name(&spec.name))
-            .collect(),
-        ["start", tree, ..] => {
-            let tree = tree_set.find(content, content.pack, tree).ok()?;
-            let parameters = tree_set.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());
-            parameters.chain(["priority"]).map(setting).collect()
-        }
-        ["set", agent, ..] => tree_set.agent_entries(content.find(agent)?).map(setting).collect(),
-        _ => return None,
-    })
-}
-
-fn is_expression(line: &str) -> bool {
-    line.split_whitespace().next().is_some_and(|first| ["expect", "show", "wait"].contains(&first))
-}
 
 impl Completer for ShellCompleter {
     type Candidate = Pair;
@@ -116,25 +17,13 @@ impl Completer for ShellCompleter {
         position: usize,
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let before = line[..position]
-            .trim_end_matches(|next: char| next.is_alphanumeric() || matches!(next, '_' | '.'));
-        let word = &line[before.len()..position];
-        let mut names = self.candidates(before, word);
-        names.retain(|name| name.trim_start_matches('`').starts_with(word));
-        names.sort();
-        names.dedup();
-        // No space follows a name that may continue: a call, a parameter, or an object in an expression,
-        // where a field may follow.
-        let may_continue = |name: &str| {
-            name.ends_with(['(', '='])
-                || (is_expression(before)
-                    && self.0.lock().is_ok_and(|scenario| scenario.content.find(name).is_some()))
-        };
-        let pair = |name: String| Pair {
-            replacement: format!("{name}{}", if may_continue(&name) { "" } else { " " }),
+        let Ok(scenario) = self.0.lock() else { return Ok((position, Vec::new())) };
+        let (start, candidates) = complete(&scenario, &line[..position]);
+        let pair = |Candidate { name, may_continue }| Pair {
+            replacement: format!("{name}{}", if may_continue { "" } else { " " }),
             display: name,
         };
-        Ok((before.len(), names.into_iter().map(pair).collect()))
+        Ok((start, candidates.into_iter().map(pair).collect()))
     }
 }
 

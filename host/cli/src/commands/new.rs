@@ -1,14 +1,15 @@
 //! `storm new`: starts a pack from the template, or from a model.
 
 use serde_json::json;
-use storm_pack::Location;
+use storm_authoring::{draft, load_without_script};
+use storm_pack::{Location, Store, Target};
 use storm_world::Problem;
 
-use super::draft;
 use crate::Failure;
 use crate::arguments::New;
 use crate::files::{populate, shell_word};
-use crate::models::{self};
+use crate::loading::loader;
+use crate::models;
 use crate::output::Output;
 
 const MANIFEST: &str = include_str!("../../template/pack.toml");
@@ -28,7 +29,16 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
             if opened.is_guessed {
                 remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
             }
-            draft::files(&opened, &model.name(), &model.stem())?
+            let standard = load_without_script(
+                &mut loader()?,
+                &Target::Pack(Location::Stored(Store::BuiltIn, "standard".to_owned())),
+            )?;
+            draft::files(
+                &opened.read,
+                (&opened.frame, &opened.unit),
+                (&model.name(), &model.stem()),
+                &standard,
+            )?
         }
         None if arguments.frame.unit.is_some() || arguments.frame.up.is_some() => {
             return Err(Problem::new("--unit and --up go with --from").into());

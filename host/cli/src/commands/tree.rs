@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::json;
+use storm_authoring::load_without_script;
 use storm_behavior::palette::{self, Listing};
 use storm_behavior::{BehaviorEvent, Status, Trace, Visit, VisitKind};
 use storm_language::Localizer;
-use storm_pack::{Location, Sources, StandaloneTrees, Target};
+use storm_pack::{Location, StandaloneTrees, Target};
 use storm_runtime::Report;
 use storm_sandbox::Sandbox;
 use storm_sim::{Input, Simulation, Tick};
@@ -16,7 +17,7 @@ use storm_world::{Audience, Problem};
 use crate::Failure;
 use crate::arguments::{TreeCommand, TreeFile};
 use crate::files::OutputKind;
-use crate::loading::{ScriptChoice, load, loader};
+use crate::loading::loader;
 use crate::output::{Output, wrap};
 
 pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failure> {
@@ -128,8 +129,7 @@ fn run(
 }
 
 fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Failure> {
-    let (scenario, _) =
-        load(&mut loader()?, &Target::find(pack)?, &ScriptChoice::None, &mut Sources::default())?;
+    let scenario = load_without_script(&mut loader()?, &Target::find(pack)?)?;
     let trees = scenario.tree_set.trees.iter().map(palette::of_tree);
     let listings: Vec<Listing> =
         palette::additions(&scenario.content.catalog).into_iter().chain(trees).collect();

@@ -1,325 +1,50 @@
-//! `plugin test`: runs a plugin's scripts, and audits each call that they make to the plugin.
+//! `plugin test`: builds a plugin if it is stale, and prints the result of each check.
 
-use std::path::{self, Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
 use serde_json::json;
-use storm_files::Scratch;
+use storm_authoring::plugin::{ConformanceEvent, ConformanceTester};
 use storm_kit::Project;
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
-use storm_runtime::{Options, Report, Session};
-use storm_sandbox::limits::MEMORY_BYTES;
-use storm_sandbox::{Audit, Cost, Findings, Plugin};
-use storm_world::catalog::Kind;
-use storm_world::{Problem, TICKS_PER_SECOND, declarations};
+use storm_world::declarations::Description;
 
 use crate::Failure;
-use crate::commands::check::{load_suite, run_case};
 use crate::loading::loader;
 use crate::output::Output;
-
-/// How long a capacity that no script uses is run by itself.
-const PROBE_TICKS: u32 = 2 * TICKS_PER_SECOND;
-
-/// Runs the checks on each plugin, and counts those that fail.
-struct ConformanceTester<'a> {
-    output: &'a Output,
-    loader: Loader,
-    scratch: Scratch,
-    failed: usize,
-}
 
 pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     if let Some(project) = Project::at(path).ok().filter(Project::is_stale) {
         super::compile(&project, output)?;
     }
-    let scratch = Scratch::new().map_err(|error| {
-        Failure::Machine(Problem::new(format!("there is no room for temporary files: {error}")))
-    })?;
-    let mut tester = ConformanceTester { output, loader: loader()?, scratch, failed: 0 };
-    let files = super::components(path, &mut tester.loader)?;
-    let is_lone = files == [Location::Disk(path.to_owned())];
-    let suite = if is_lone { None } else { Some(Target::find(path)?) };
-    for file in files {
-        tester.test_plugin(&file, suite.as_ref(), path)?;
-    }
-    let summary = match tester.failed {
+    let failed = ConformanceTester::run(path, loader()?, &mut |event| print(event, output))?;
+    let summary = match failed {
         0 => "It conforms.".to_owned(),
         1 => "1 check failed.".to_owned(),
         count => format!("{count} checks failed."),
     };
-    output.end(tester.failed == 0, json!({ "failed": tester.failed }), &summary);
-    Ok(tester.failed == 0)
+    output.end(failed == 0, json!({ "failed": failed }), &summary);
+    Ok(failed == 0)
 }
 
-fn toml_text(text: impl ToString) -> String {
-    toml::Value::from(text.to_string()).to_string()
+fn print(event: ConformanceEvent<'_>, output: &Output) {
+    match event {
+ConformanceEvent::Started { description: Description { name, version, .. }, file } => output.print(
+    &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
+    &format!("{name} {version}, in {file}"),
+),
+ConformanceEvent::Checked { check, claim, failures } => {
+    let ok = failures.is_empty();
+    let details = failures.join("\n").replace('\n', &format!("\n{:20}", ""));
+    let text = if ok { format!("ok      {check:<12}{claim}") } else { format!("FAILED  {check:<12}{details}") };
+    output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": failures }), &text);
 }
-
-impl ConformanceTester<'_> {
-    /// Prints the result of one check, which passes if `failures` is empty. Returns whether it passed.
-    fn report_check(&mut self, check: &str, claim: &str, failures: Vec<String>) -> bool {
-        let ok = failures.is_empty();
-        let text = match ok {
-            true => format!("ok      {check:<12}{claim}"),
-            false => {
-                format!("FAILED  {check:<12}{}", failures.join("\n").replace('\n', &format!("\n{:20}", "")))
-            }
-        };
-        self.output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": failures }), &text);
-        self.failed += usize::from(!ok);
-        ok
-    }
-
-    /// Loads a temporary scenario that has these objects and the plugin. `is_lone` means that `path` is a
-    /// component, and not a pack to import.
-    fn load_probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, Failure> {
-        let file = self.scratch.path().join("probe.toml");
-        let text = |path: PathBuf| {
-            format!(
-                "{} = [{}]\n[objects]\n{objects}",
-                if is_lone { "plugins" } else { "imports" },
-                toml_text(path.display())
-            )
-        };
-        let named = if path.exists() { path::absolute(path).unwrap_or_default() } else { path.to_owned() };
-        std::fs::write(&file, text(named)).map_err(|error| {
-            Failure::Machine(Problem::new(format!("cannot write `{}`: {error}", file.display())))
-        })?;
-        Ok(self.loader.load(&Target::Scenario(Location::Disk(file))))
-    }
-
-    fn test_plugin(&mut self, file: &Location, suite: Option<&Target>, path: &Path) -> Result<(), Failure> {
-        if !file.is_file() {
-            return Err(file.unreadable(&std::io::ErrorKind::NotFound.into()).into());
-        }
-        let plugin = match self.loader.plugin(file) {
-            Ok(plugin) => plugin,
-            Err(problem) => return Ok(_ = self.report_check("description", "", vec![problem.message])),
-        };
-        let name = &plugin.description.name;
-        let version = &plugin.description.version;
-        self.output.print(
-            &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
-            &format!("{name} {version}, in {file}"),
-        );
-        let Loaded { scenario, diagnostics, .. } =
-            match suite.filter(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_))) {
-                Some(suite) => self.loader.load(suite),
-                None => self.load_probe(file.on_disk().unwrap_or(path), true, "")?,
-            };
-        let Some(library) = scenario else {
-            return Ok(
-                _ = self.report_check("description", "", diagnostics.iter().map(Diagnostic::brief).collect())
-            );
-        };
-        let position = library.plugins.iter().position(|other| other.hash == plugin.hash);
-        let kinds: Vec<&Kind> = library
-            .content
-            .catalog
-            .kinds()
-            .map(|(_, kind)| kind)
-            .filter(|kind| position.is_some() && kind.plugin() == position)
-            .collect();
-        if position.is_none() {
-            return Err(Problem::new(format!("`{}` does not list `{file}`", path.display()))
-                .or_help("add it to `plugins` in `pack.toml`")
-                .into());
-        }
-        self.check_declarations(&plugin, &kinds, &library);
-
-        let audit = Audit::of(plugin.clone());
-        let options = Options { audit: Some(audit.clone()), ..Options::default() };
-        if let Some(suite) = suite {
-            self.check_scripts(suite, &options)?;
-        }
-        let unused = kinds
-            .iter()
-            .map(|kind| (entry_of(&plugin, &kind.name.short), kind))
-            .filter(|(entry, kind)| kind.is_given_by_content() && audit.findings(*entry).calls == 0);
-        let objects: String = unused
-            .map(|(entry, kind)| {
-                format!(
-                    "{}.with.{} = {{}}\n",
-                    toml_text(format!("probe_{entry}")),
-                    toml_text(&kind.name.full)
-                )
-            })
-            .collect();
-        let is_imported =
-            suite.is_some_and(|suite| suite.pack().is_some() || matches!(suite, Target::Scenario(_)));
-        let Loaded { scenario, .. } = self.load_probe(
-            if is_imported { path } else { file.on_disk().unwrap_or(path) },
-            !is_imported,
-            &objects,
-        )?;
-        let probe_failures = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
-        self.check_calls(&audit, &plugin.description.kinds, probe_failures);
-        self.output.text(" ");
-        Ok(())
-    }
-
-    fn check_declarations(&mut self, plugin: &Plugin, kinds: &[&Kind], library: &Scenario) {
-        let description = &plugin.description;
-        let blank = [("name", &description.name), ("version", &description.version)]
-            .into_iter()
-            .filter(|(_, text)| text.trim().is_empty());
-        let relations = kinds.iter().filter(|kind| kind.is_relation()).count();
-        self.report_check(
-            "description",
-            &format!(
-                "it links, with {}, {} and {}",
-                pluralize(kinds.len() - relations, "capacity", "capacities"),
-                pluralize(relations, "relation", "relations"),
-                pluralize(description.kinds.len() - kinds.len(), "node", "nodes")
-            ),
-            blank
-                .map(|(what, _)| format!("it has no {what}"))
-                .chain(
-                    description
-                        .kinds
-                        .is_empty()
-                        .then(|| "it has no capacity, no relation and no node".to_owned()),
-                )
-                .collect(),
-        );
-        let catalog = &library.content.catalog;
-        let mut names: Vec<&str> = kinds
-            .iter()
-            .flat_map(|kind| kind.interfaces())
-            .map(|id| catalog.interface(id).name.short.as_str())
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        let overlooked = kinds.iter().flat_map(|kind| {
-            kind.undeclared_fields().map(|field| {
-                format!("`{}` lacks the field `{}` of an interface that it implements", kind.name, field.name)
-            })
-        });
-        let claim = if names.is_empty() {
-            "it implements none".to_owned()
-        } else {
-            format!("fields and commands match {}", names.join(", "))
-        };
-        self.report_check("interfaces", &claim, overlooked.collect());
-    }
-
-    fn check_scripts(&mut self, suite: &Target, options: &Options) -> Result<(), Failure> {
-        let cases = match load_suite(suite, &mut self.loader) {
-            Ok(suite) => suite.cases,
-            Err(diagnostics) => {
-                return Ok(_ = self.report_check(
-                    "scripts",
-                    "",
-                    diagnostics.iter().map(Diagnostic::headline).collect(),
-                ));
-            }
-        };
-        let mut passed: usize = 0;
-        let mut failures = Vec::new();
-        for case in cases.iter().filter(|case| case.script.is_some()) {
-            let (has_passed, _, reports) = run_case(case, options.clone())?;
-            let is_trouble = |report: &Report| {
-                matches!(
-                    report,
-                    Report::PluginFailure(_)
-                        | Report::Trouble { .. }
-                        | Report::Refused { is_expected: false, .. }
-                        | Report::Done { outcome: Err(_), .. }
-                )
-            };
-            let troubles = reports.iter().filter(|(_, report)| is_trouble(report)).take(3);
-            let details: String = troubles
-                .map(|(tick, report)| {
-                    format!(
-                        "\n{}",
-                        report.timeline_text(*tick, &storm_language::Localizer::english(options.audience()))
-                    )
-                })
-                .collect();
-            if has_passed { passed += 1 } else { failures.push(format!("{}:{details}", case.name)) }
-        }
-        self.report_check("scripts", &format!("{} passed", pluralize(passed, "script", "scripts")), failures);
-        Ok(())
-    }
-
-    /// Checks the audited calls. `probe_failures` come from the capacities that were run by themselves.
-    fn check_calls(&mut self, audit: &Audit, kinds: &[declarations::Kind], probe_failures: Vec<String>) {
-        let all: Vec<(&declarations::Kind, Findings)> =
-            (0..).zip(kinds).map(|(entry, kind)| (kind, audit.findings(entry))).collect();
-        let examined =
-            pluralize(all.iter().map(|(_, findings)| findings.examined as usize).sum(), "call", "calls");
-        let failures = |found: fn(&Findings) -> &Option<String>, meaning: &str| {
-            let each = all.iter().filter_map(|(kind, findings)| {
-                Some(format!("`{}`: {}: {meaning}", kind.name, found(findings).as_ref()?))
-            });
-            each.collect::<Vec<String>>()
-        };
-        self.report_check(
-            "batches",
-            &format!("an object steps alike alone and among others, in {examined}"),
-            failures(|findings| &findings.crosstalk, "one object's step depends on the others in its batch"),
-        );
-        self.report_check(
-            "instances",
-            &format!("a fresh instance and a used one agree, in {examined}"),
-            failures(|findings| &findings.hidden_state, "it keeps state outside its fields"),
-        );
-
-        let mut costs = Vec::new();
-        let mut excesses = probe_failures;
-        for (entry, kind) in (0..).zip(kinds) {
-            match audit.cost(entry) {
-                Some(Ok(cost)) => costs.push((kind, cost)),
-                Some(Err(trap)) => excesses.push(format!("`{}`, in a full batch: {trap}", kind.name)),
-                None => {}
-            }
-        }
-        let fuel = costs
-            .iter()
-            .map(|(_, cost)| (100 * cost.usage.fuel).div_ceil(cost.usage.fuel_allowed))
-            .max()
-            .unwrap_or(0);
-        let memory = costs.iter().map(|(_, cost)| cost.usage.memory_bytes).max().unwrap_or(0);
-        let claim = format!(
-            "a full batch takes at most {fuel}% of its fuel, and {} of its {} MiB",
-            memory.div_ceil(1 << 20),
-            MEMORY_BYTES >> 20
-        );
-        self.report_check("limits", &claim, excesses);
-        for (kind, Cost { rows, usage, time }) in costs {
-            let microseconds = time.as_secs_f64() * 1e6 / rows as f64;
-            let fuel = usage.fuel / rows as u64;
-            let event = json!({ "event": "cost", "kind": kind.name, "batch": rows, "microseconds": microseconds, "fuel": fuel });
-            self.output.print(&event, &format!("        cost        {}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {rows}", kind.name));
-        }
-        for (kind, _) in all.iter().filter(|(_, findings)| findings.calls == 0) {
-            let text = format!("        untested    {}: no script makes it step", kind.name);
-            self.output.print(&json!({ "event": "untested", "kind": kind.name }), &text);
-        }
-    }
+ConformanceEvent::Cost { kind, batch, microseconds, fuel } => output.print(
+    &json!({ "event": "cost", "kind": kind, "batch": batch, "microseconds": microseconds, "fuel": fuel }),
+    &format!("        cost        {kind}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {batch}"),
+),
+ConformanceEvent::Untested { kind } => output.print(
+    &json!({ "event": "untested", "kind": kind }),
+    &format!("        untested    {kind}: no script makes it step"),
+),
+ConformanceEvent::Finished => output.text(" "),
 }
-
-fn entry_of(plugin: &Plugin, name: &str) -> u32 {
-    plugin.description.kinds.iter().position(|kind| kind.name == name).unwrap_or(0) as u32
-}
-
-fn pluralize(number: usize, one: &str, several: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { several })
-}
-
-/// Runs a scenario with no script, and returns its plugin failures as messages.
-fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
-    let mut failures = Vec::new();
-    let options = Options { duration: Some(PROBE_TICKS.into()), ..options };
-    let started = Session::start(scenario, options, |_, report| {
-        if let Report::PluginFailure(failure) = report {
-            failures.push(format!(
-                "`{}`, alone on an object and with its defaults: {}",
-                failure.kind, failure.cause
-            ));
-        }
-    });
-    started.into_iter().for_each(|mut session| session.run_remaining_duration());
-    failures
 }

@@ -6,8 +6,9 @@ mod info;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use storm_authoring::plugin::PluginError;
 use storm_kit::{BuildError, Language, Progress, Project};
-use storm_pack::{Loaded, Loader, Location, Target};
+use storm_pack::Location;
 use storm_world::Problem;
 
 use crate::Failure;
@@ -20,6 +21,15 @@ impl From<BuildError> for Failure {
     fn from(error: BuildError) -> Self {
         let problem = Problem::new(error.to_string()).help(error.help());
         if matches!(error, BuildError::Missing { .. }) { Self::Machine(problem) } else { problem.into() }
+    }
+}
+
+impl From<PluginError> for Failure {
+    fn from(error: PluginError) -> Self {
+        match error {
+            PluginError::Input(diagnostics) => Self::Input(diagnostics),
+            PluginError::Scratch(problem) => Self::Machine(problem),
+        }
     }
 }
 
@@ -101,30 +111,4 @@ fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
     project.require_trust()?;
     tracing::info!("building {}", project.component().display());
     project.build(if output.is_json() { Progress::Silent } else { Progress::Shown })
-}
-
-/// The components that a path refers to: the file itself, a project's component, or those that a pack or a
-/// bundle lists.
-fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Failure> {
-    let file = Location::Disk(path.to_owned());
-    if let Ok(project) = Project::at(path) {
-        return Ok(vec![Location::Disk(project.component())]);
-    }
-    let is_text = file.has_extension("toml");
-    if file.has_extension("wasm") || (file.is_file() && !is_text && !storm_pack::Bundle::is_at(path)) {
-        return Ok(vec![file]);
-    }
-    let target = Target::find(path)?;
-    let Loaded { sources, diagnostics, .. } = loader.load(&target);
-    let is_in_target = |file: &Location| {
-        target.pack().map_or(file.on_disk().is_some(), |pack| pack.require_contains(file).is_ok())
-    };
-    let plugins: Vec<Location> = sources.plugins.into_iter().filter(is_in_target).collect();
-    match (plugins.is_empty(), diagnostics.is_empty()) {
-        (false, _) => Ok(plugins),
-        (true, true) => Err(Problem::new(format!("`{}` has no plugin", path.display()))
-            .or_help("start one with `storm plugin new DIR`")
-            .into()),
-        (true, false) => Err(diagnostics.into()),
-    }
 }

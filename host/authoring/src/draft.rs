@@ -1,41 +1,34 @@
-//! `storm new --from MODEL`: a pack whose type has a part for each node, which can be taken off and put back.
+//! Drafts a pack from a model. Its type has a part for each node, which can be taken off and put back.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use glam::Vec3;
 use storm_model::{Bounds, Model, ModelPose};
+use storm_pack::{LoadedModel, ModelFrame, Scenario};
 use storm_world::Problem;
 
-use crate::models::OpenedModel;
+use crate::toml_string;
 
 /// A sub-assembly that is nested deeper than this becomes a single part.
 const DEPTH_AT_MOST: usize = 6;
 /// The largest model, in metres, that starts on the bench.
 const BENCH_SIZED: f32 = 0.8;
-/// Names that parts cannot have, because expressions or the drafted scenario use them.
-const RESERVED_NAMES: [&str; 13] = [
-    "self",
-    "true",
-    "false",
-    "none",
-    "in",
-    "ana",
-    "human",
-    "bench",
-    "thing",
-    "component",
-    "seat",
-    "weight",
-    "graspable",
-];
+/// Words that have a meaning of their own in expressions.
+const EXPRESSION_WORDS: [&str; 5] = ["self", "true", "false", "none", "in"];
+/// The objects, types and capacities that the drafted text names.
+const DRAFTED_NAMES: [&str; 6] = ["ana", "human", "bench", PART_TYPE, "component", "seat"];
+/// The type of a removable part, from the standard pack.
+const PART_TYPE: &str = "thing";
 
 /// A node's surfaces, and its rounded matrix within a part.
 type PlacedMesh = (Vec<usize>, [i64; 12]);
 
 /// Writes the TOML of a type from a model's node tree.
 struct Drafter<'a> {
-    opened: &'a OpenedModel,
+    model: &'a Model,
+    frame: &'a ModelFrame,
+    reserved: BTreeSet<&'a str>,
     rest: ModelPose,
     text: String,
     /// The name of each shape, keyed by its meshes and their placement.
@@ -44,12 +37,8 @@ struct Drafter<'a> {
     example: Option<String>,
 }
 
-fn quoted(text: &str) -> String {
-    toml::Value::from(text).to_string()
-}
-
 fn key(name: &str) -> String {
-    if name.is_ascii() { name.to_owned() } else { quoted(name) }
+    if name.is_ascii() { name.to_owned() } else { toml_string(name) }
 }
 
 fn triple(vector: Vec3) -> String {
@@ -62,8 +51,17 @@ fn triple(vector: Vec3) -> String {
     )
 }
 
+/// Names that parts cannot have, because scripts, expressions or the draft use them, or because each part has
+/// a capacity of that name.
+fn reserved_names(standard: &Scenario) -> BTreeSet<&str> {
+    let part_type = standard.types.iter().filter(|(name, _)| name.short == PART_TYPE);
+    let capacities = part_type.flat_map(|(_, blueprint)| &blueprint.archetype.kinds);
+    let names = capacities.map(|kind| standard.content.catalog.kind(*kind).name.short.as_str());
+    names.chain(EXPRESSION_WORDS).chain(DRAFTED_NAMES).chain(storm_runtime::KEYWORDS).collect()
+}
+
 /// Makes a unique name that needs no quoting in TOML, scripts or expressions.
-fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
+fn identifier(name: &str, reserved: &BTreeSet<&str>, taken: &mut BTreeSet<String>) -> String {
     let lower = name.to_lowercase();
     let words: Vec<&str> =
         lower.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
@@ -73,10 +71,7 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
         [&["part"], words.as_slice()].concat().join("_")
     };
     let is_free = |name: &String| {
-        !RESERVED_NAMES.contains(&name.as_str())
-            && !storm_runtime::KEYWORDS.contains(&name.as_str())
-            && !taken.contains(name)
-            && !name.ends_with("_seat")
+        !reserved.contains(name.as_str()) && !taken.contains(name) && !name.ends_with("_seat")
     };
     let name = [stem.clone()]
         .into_iter()
@@ -87,20 +82,22 @@ fn identifier(name: &str, taken: &mut BTreeSet<String>) -> String {
     name
 }
 
-/// The drafted files, each as its path in the pack and its bytes.
-pub(super) fn files(
-    opened: &OpenedModel,
-    file_name: &str,
-    stem: &str,
+/// The drafted files, each as its path in the pack and its bytes. `unit` names the frame's unit of length,
+/// and `standard` is the loaded standard pack.
+pub fn files(
+    read: &LoadedModel,
+    (frame, unit): (&ModelFrame, &str),
+    (file_name, stem): (&str, &str),
+    standard: &Scenario,
 ) -> Result<Vec<(String, Vec<u8>)>, Problem> {
-    let model = &opened.read.model;
-    let name = identifier(stem, &mut BTreeSet::new());
-    let mut drafter =
-        Drafter { opened, rest: model.rest(), text: String::new(), shapes: BTreeMap::new(), example: None };
+    let model = &read.model;
+    let reserved = reserved_names(standard);
+    let name = identifier(stem, &reserved, &mut BTreeSet::new());
+    let (text, shapes, example) = Default::default();
+    let mut drafter = Drafter { model, frame, reserved, rest: model.rest(), text, shapes, example };
     let bounds = drafter.bounds(&model.order);
     let is_small = bounds.size().max_element() <= BENCH_SIZED;
-    let frame =
-        format!("unit = {}{}", quoted(&opened.unit), if opened.frame.is_z_up { ", up = \"z\"" } else { "" });
+    let frame = format!("unit = {}{}", toml_string(unit), if frame.is_z_up { ", up = \"z\"" } else { "" });
     let type_key = key(&name);
     drafter.text = format!(
         "# A draft from the model's node tree. The largest part at each level is fixed, and the others come off.\n\
@@ -108,7 +105,7 @@ pub(super) fn files(
          format = 1\n\n[types.{type_key}]\nsize = {}\nsolid = {}\nlook = {{ model = {}, {frame} }}\n",
         triple(bounds.size()),
         !is_small,
-        quoted(&format!("../models/{file_name}")),
+        toml_string(format!("../models/{file_name}")),
     );
     // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
     let tops =
@@ -130,7 +127,7 @@ pub(super) fn files(
     };
     let scenario = format!(
         "format = 1\ntitle = {}\n\n[objects]\nana = {{ is = \"human\", at = [1.3, 0, 0.6], turn = -70{reach} }}\nbench = {{ is = \"bench\" }}\n{type_key} = {{ is = \"{name}\", {place} }}\n",
-        quoted(&format!("Take apart {stem}"))
+        toml_string(format!("Take apart {stem}"))
     );
     let script = drafter.example.map_or_else(
         || format!("show {name}\n"),
@@ -142,8 +139,8 @@ pub(super) fn files(
         ("main.script".to_owned(), script),
     ];
     let mut files: Vec<(String, Vec<u8>)> = texts.map(|(path, text)| (path, text.into_bytes())).into();
-    files.push((format!("models/{file_name}"), opened.read.files.bytes.clone()));
-    for (path, bytes) in &opened.read.files.resources {
+    files.push((format!("models/{file_name}"), read.files.bytes.clone()));
+    for (path, bytes) in &read.files.resources {
         if Path::new(path).components().any(|step| step == Component::ParentDir) {
             let problem = Problem::new(format!("the model names `{path}`, which is outside its own folder"));
             return Err(problem.or_help("export it as one GLB"));
@@ -154,21 +151,16 @@ pub(super) fn files(
 }
 
 impl Drafter<'_> {
-    fn model(&self) -> &Model {
-        &self.opened.read.model
-    }
-
     fn bounds(&self, nodes: &[usize]) -> Bounds {
-        self.opened
-            .frame
-            .bounds(self.model(), &self.rest, nodes)
+        self.frame
+            .bounds(self.model, &self.rest, nodes)
             .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
     }
 
     /// The name of a part's shape. Parts with the same meshes in the same orientation share it, and so fit
     /// one another's seats.
     fn shape(&mut self, node: usize, name: String) -> String {
-        let model = &self.opened.read.model;
+        let model = self.model;
         let origin = self.rest.matrices[node].w_axis.with_w(0.0);
         let mesh = |node: usize| {
             let matrix =
@@ -176,13 +168,13 @@ impl Drafter<'_> {
             let numbers = glam::Affine3A::from_mat4(matrix).to_cols_array();
             (model.nodes[node].surfaces.clone(), numbers.map(|number| (number * 1e5).round() as i64))
         };
-        quoted(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
+        toml_string(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
     }
 
     /// Skips the single-child groups that exporters wrap around a body. Returns the children with meshes
     /// below those groups, and whether a skipped node had a mesh.
     fn skip_wrappers(&self, mut children: Vec<usize>, mut has_mesh: bool) -> (Vec<usize>, bool) {
-        let model = self.model();
+        let model = self.model;
         loop {
             children.retain(|child| {
                 model.subtree(*child).iter().any(|node| !model.nodes[*node].surfaces.is_empty())
@@ -196,10 +188,14 @@ impl Drafter<'_> {
     /// Appends the parts of an owner, whose table must be the last in the text. `path` names the owner from
     /// the type down, and `origin` is the owner's position.
     fn write_parts(&mut self, path: &[&str], children: &[usize], owner_has_mesh: bool, origin: Vec3) {
-        let model = &self.opened.read.model;
+        let model = self.model;
         let mut taken = BTreeSet::new();
         let part = |node: &usize| {
-            (*node, identifier(&model.nodes[*node].name, &mut taken), self.bounds(&model.subtree(*node)))
+            (
+                *node,
+                identifier(&model.nodes[*node].name, &self.reserved, &mut taken),
+                self.bounds(&model.subtree(*node)),
+            )
         };
         let parts: Vec<(usize, String, Bounds)> =
             children.iter().filter(|_| path.len() <= DEPTH_AT_MOST).map(part).collect();
@@ -236,21 +232,40 @@ impl Drafter<'_> {
                 );
                 self.text += &format!(
                     "\n[types.{seat}]\nlabel = {}\nat = {at}\nsize = {size}\nsocket.at = [0, 0, 0]\nwith.seat.accepts = {shape}\n",
-                    quoted(&format!("the seat of {label}"))
+                    toml_string(format!("the seat of {label}"))
                 );
                 self.example.get_or_insert_with(|| inner.join("."));
             }
-            let reference = if is_unique { quoted(node_name) } else { node.to_string() };
+            let reference = if is_unique { toml_string(node_name) } else { node.to_string() };
             self.text += &format!(
                 "\n[types.{table}]\nlabel = {}\nat = {at}\nsize = {size}\nlook.node = {reference}\n",
-                quoted(label)
+                toml_string(label)
             );
             if Some(*node) != fixed {
-                self.text += &format!("is = \"thing\"\nloose = true\nwith.component.shape = {shape}\n");
+                self.text += &format!("is = \"{PART_TYPE}\"\nloose = true\nwith.component.shape = {shape}\n");
             }
             let (children, has_mesh) = self
                 .skip_wrappers(model.nodes[*node].children.clone(), !model.nodes[*node].surfaces.is_empty());
             self.write_parts(&inner, &children, has_mesh, bounds.base_centre());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_gets_a_plain_name_that_is_free() {
+        let reserved = BTreeSet::from(["bench"]);
+        let mut taken = BTreeSet::new();
+        let names = ["Left Wheel", "left-wheel", "3 mm", "", "Bench", "Back seat"]
+            .map(|name| identifier(name, &reserved, &mut taken));
+        assert_eq!(names, ["left_wheel", "left_wheel_2", "part_3_mm", "part", "bench_2", "back_seat_2"]);
+    }
+
+    #[test]
+    fn a_position_is_rounded_and_has_no_negative_zero() {
+        assert_eq!(triple(Vec3::new(0.1, -1e-9, 2.0)), "[0.1, 0, 2]");
     }
 }

@@ -1,0 +1,21 @@
+//! The tools of authors: checking, testing, documenting, completing, drafting and verifying content.
+//!
+//! Internal to Storm. Nothing here prints. Results are returned, or given to a callback as they come.
+
+pub mod completion;
+pub mod draft;
+pub mod graph;
+mod loading;
+pub mod plugin;
+pub mod reference;
+mod suite;
+pub mod translations;
+pub mod verification;
+
+pub use loading::{ScriptChoice, load, load_without_script};
+pub use suite::{Case, Suite, TestResult, find_suite, load_suite};
+
+/// Writes a text as a TOML string.
+fn toml_string(text: impl ToString) -> String {
+    toml::Value::from(text.to_string()).to_string()
+}

@@ -1,0 +1,52 @@
+//! Loads a scenario and its script, and gathers the diagnostics of both.
+
+use std::sync::Arc;
+
+use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
+use storm_runtime::Script;
+
+/// Which script goes with a scenario.
+pub enum ScriptChoice {
+    /// The scenario's own script.
+    Own,
+    /// A script that the user names, which may use any file.
+    File(Location),
+    /// A script of the scenario's pack, which may use only that pack's files.
+    Test(Location),
+    None,
+}
+
+pub fn load(
+    loader: &mut Loader,
+    target: &Target,
+    choice: &ScriptChoice,
+    sources: &mut Sources,
+) -> Result<(Arc<Scenario>, Option<Script>), Vec<Diagnostic>> {
+    let Loaded { scenario, mut diagnostics, sources: read, .. } = loader.load(target);
+    sources.merge(&read);
+    let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
+        read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
+    };
+    let file = match choice {
+        ScriptChoice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
+        ScriptChoice::File(file) => keep(Sources::default().read_text(file, None)),
+        ScriptChoice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
+        ScriptChoice::None => None,
+    };
+    let Some(scenario) = scenario else { return Err(diagnostics) };
+    // An error about an object that could not be built would only repeat the error in the object's
+    // definition.
+    let is_consequence = |diagnostic: &Diagnostic| {
+        scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
+    };
+    let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
+    let script = script
+        .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))
+        .ok()
+        .flatten();
+    if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
+}
+
+pub fn load_without_script(loader: &mut Loader, target: &Target) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
+    load(loader, target, &ScriptChoice::None, &mut Sources::default()).map(|(scenario, _)| scenario)
+}

@@ -1,0 +1,98 @@
+//! Finds the missing and the unused messages of catalogues.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use storm_language::{Catalogue, Language, Localizer, language_tag};
+use storm_pack::Location;
+use storm_world::{Audience, Problem, suggestion};
+
+use crate::Suite;
+
+/// An id with one of these prefixes may name any object, verb or value, so it is never reported as unused.
+const OPEN_PREFIXES: [&str; 3] = ["label-", "verb-", "word-"];
+
+/// How far a suite's catalogues and its messages agree.
+#[derive(Default)]
+pub struct Coverage {
+    pub missing: Vec<MissingMessages>,
+    pub unused: Vec<UnusedMessage>,
+}
+
+/// The messages that a scenario lacks in one language, apart from those listed for an earlier scenario.
+pub struct MissingMessages {
+    pub language: String,
+    pub scenario: String,
+    /// Each message's id and its English text.
+    pub messages: Vec<(String, String)>,
+}
+
+pub struct UnusedMessage {
+    pub id: String,
+    pub file: String,
+    /// Names a similar id that is in use.
+    pub advice: Option<String>,
+}
+
+impl Coverage {
+    /// Checks `asked`, and the languages that the pack or scenario at `home` has catalogues for.
+    pub fn of(suite: &Suite, home: &Location, asked: Option<&str>) -> Result<Self, Problem> {
+        let scenarios = suite.scenarios();
+        let folder = if home.is_file() { home.folder() } else { home.clone() }.join("").to_string();
+        let is_local = |catalogue: &&Catalogue| match folder.trim_end_matches('/') {
+            "." => {
+                !catalogue.file.starts_with("..") && Location::Disk(catalogue.file.as_str().into()).is_file()
+            }
+            folder => catalogue.file.starts_with(folder),
+        };
+        let catalogues: BTreeMap<&str, &Catalogue> = scenarios
+            .iter()
+            .flat_map(|scenario| &scenario.catalogues)
+            .filter(is_local)
+            .map(|catalogue| (catalogue.file.as_str(), catalogue))
+            .collect();
+        let mut tags: BTreeSet<String> = catalogues.values().map(|catalogue| catalogue.tag.clone()).collect();
+        tags.extend(asked.map(language_tag).transpose()?);
+        let mut coverage = Self::default();
+        for tag in tags.iter().filter(|tag| *tag != "en") {
+            let mut reported = BTreeSet::new();
+            for scenario in &scenarios {
+                let language =
+                    Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
+                let mut messages = scenario
+                    .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
+                messages.retain(|message| reported.insert(message.clone()));
+                if !messages.is_empty() {
+                    coverage.missing.push(MissingMessages {
+                        language: tag.clone(),
+                        scenario: scenario.file.to_string(),
+                        messages,
+                    });
+                }
+            }
+        }
+        let known: BTreeSet<String> = scenarios.iter().flat_map(|scenario| scenario.message_ids()).collect();
+        let host = Language::default();
+        let is_used = |id: &str| {
+            known.contains(id)
+                || host.is_host_id(id)
+                || OPEN_PREFIXES.iter().any(|prefix| id.starts_with(prefix))
+        };
+        // When one scenario is checked, its pack's catalogues are skipped, because other scenarios may use their
+        // messages.
+        for catalogue in catalogues
+            .values()
+            .filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
+        {
+            for id in catalogue.ids().filter(|id| !is_used(id)) {
+                let advice = suggestion(id, &known).filter(|advice| advice.starts_with("did"));
+                coverage.unused.push(UnusedMessage {
+                    id: id.to_owned(),
+                    file: catalogue.file.clone(),
+                    advice,
+                });
+            }
+        }
+        Ok(coverage)
+    }
+}

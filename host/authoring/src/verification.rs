@@ -1,0 +1,199 @@
+//! Has the planner find a way through a procedure, or the step at which it gets stuck.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use storm_language::Localizer;
+use storm_pack::{Diagnostic, Scenario};
+use storm_runtime::{ActionDescription, Blockage, Options, Session};
+use storm_sim::SimState;
+use storm_training::{Doubt, Impasse, Plan, Proof, Verdict};
+use storm_world::Phrase;
+
+/// What the planner found. The seed, the script and the conclusion are those of the first seed that cannot be
+/// finished, or else of the first seed.
+pub struct Verification {
+    pub seed: u64,
+    pub script: Vec<ScriptStep>,
+    pub conclusion: Conclusion,
+    pub warnings: Vec<Warning>,
+    /// How many seeds were tried. Each draws another equipment fault.
+    pub seed_count: usize,
+    /// How many interactions were tried, over all the seeds.
+    pub expansions: usize,
+}
+
+/// The script lines that do one step of the procedure.
+pub struct ScriptStep {
+    pub instruction: Option<String>,
+    pub lines: Vec<String>,
+}
+
+pub enum Conclusion {
+    Finishable {
+        tick: u64,
+    },
+    /// The blockage is not certain if the budget ran out.
+    Blocked {
+        blockage: Option<Box<Blockage>>,
+        is_certain: bool,
+    },
+}
+
+/// A doubt about a step, which does not stop the procedure from being finished.
+pub struct Warning {
+    pub code: &'static str,
+    pub step: String,
+    pub message: String,
+    pub file: String,
+    pub line: usize,
+}
+
+struct Case {
+    seed: u64,
+    proof: Proof,
+}
+
+/// Verifies one seed if it is given, and otherwise a seed for each fault that the scenario can draw.
+pub fn verify(
+    scenario: &Arc<Scenario>,
+    given_seed: Option<u64>,
+    budget: usize,
+    localizer: &Localizer,
+) -> Result<Verification, Vec<Diagnostic>> {
+    let mut cases = Vec::new();
+    let mut expansions: usize = 0;
+    for seed in seeds(scenario, given_seed) {
+        let session =
+            Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
+        let mut planner = session.planner(budget);
+        cases.push(Case { seed, proof: planner.verify(true) });
+        expansions += planner.expansions;
+    }
+    let shown =
+        cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
+    let blocked = |impasse, is_certain| Conclusion::Blocked {
+        blockage: blockage(impasse, is_certain, &shown.proof.end).map(Box::new),
+        is_certain,
+    };
+    Ok(Verification {
+        seed: shown.seed,
+        script: script(&shown.proof, localizer),
+        conclusion: match &shown.proof.verdict {
+            Verdict::Finishable => Conclusion::Finishable { tick: shown.proof.end.tick() },
+            Verdict::Stuck(impasse) => blocked(impasse, true),
+            Verdict::Undecided(impasse) => blocked(impasse, false),
+        },
+        warnings: warnings(&cases, given_seed.is_none(), localizer),
+        seed_count: cases.len(),
+        expansions,
+    })
+}
+
+/// The seeds to verify: `given` alone, or else the scenario's seed and one more for each other fault that can
+/// be drawn.
+fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
+    let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|fault| &fault.name);
+    let count =
+        scenario.content.defects.iter().filter(|fault| fault.is_drawn && given.is_none()).count() as u64;
+    let first = given.unwrap_or(scenario.seed);
+    [first].into_iter().chain((0..count).filter(|seed| drawn(*seed) != drawn(first))).collect()
+}
+
+fn script(proof: &Proof, localizer: &Localizer) -> Vec<ScriptStep> {
+    let step = |(plan, state): &(Plan, SimState)| {
+        let say = state.progress.as_ref().and_then(|progress| progress.say(plan.step, &state.world));
+        ScriptStep {
+            instruction: say.map(|phrase| localizer.localize(&phrase).replace(['\n', '\r'], " ")),
+            lines: plan
+                .actions
+                .iter()
+                .map(|action| ActionDescription::of(action, &state.world).line)
+                .collect(),
+        }
+    };
+    proof.plans.iter().map(step).collect()
+}
+
+fn blockage(impasse: &Impasse, is_certain: bool, state: &SimState) -> Option<Blockage> {
+    Some(Blockage::of(impasse, is_certain, state.progress.as_ref()?, &state.world))
+}
+
+/// What the planner tried and why each was refused, each on a new line.
+pub fn refusals(blockage: &Blockage, localizer: &Localizer) -> String {
+    let line = |(action, reason): &(Option<ActionDescription>, Phrase)| {
+        let request = action.as_ref().map(|action| format!("{}: ", action.line)).unwrap_or_default();
+        format!("\n  {request}{} [{}]", localizer.localize(reason), reason.code)
+    };
+    blockage.obstacles.iter().map(line).collect()
+}
+
+/// `is_every_fault` means that the cases cover every fault that the scenario can start with.
+fn warnings(cases: &[Case], is_every_fault: bool, localizer: &Localizer) -> Vec<Warning> {
+    let end = &cases[0].proof.end;
+    let Some(progress) = end.progress.as_ref() else { return Vec::new() };
+    let procedure = progress.procedure();
+    let is_ever_done = |step: usize| cases.iter().any(|case| case.proof.done.contains(&step));
+    let mut warnings = Vec::new();
+    for doubt in cases.iter().flat_map(|case| &case.proof.doubts) {
+        warnings.extend(match doubt {
+            Doubt::Blocked(step, ..) | Doubt::Overtaken(step) if cases.len() > 1 && is_ever_done(*step) => {
+                None
+            }
+            Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|blocked| {
+                let summary = if *is_certain {
+                    "can never be taken to the end"
+                } else {
+                    "may lead nowhere: the budget ran out"
+                };
+                (
+                    *step,
+                    "dead_branch",
+                    format!("{summary}, at `{}`{}", blocked.step.id, refusals(&blocked, localizer)),
+                )
+            }),
+            Doubt::Overtaken(step) => Some((
+                *step,
+                "dead_branch",
+                "can never be taken: on the way to it, another branch is".to_owned(),
+            )),
+            Doubt::TrueAtStart(step) => {
+                Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
+            }
+            Doubt::UnsafeAtStart(step, rule) => Some((
+                *step,
+                "unsafe_at_start",
+                format!("starts with a rule broken: {}", localizer.localize(rule)),
+            )),
+            Doubt::Late(step, reason) => Some((
+                *step,
+                "late",
+                format!("was late even for the planner: {}", localizer.localize(reason)),
+            )),
+        });
+    }
+    let is_complete = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));
+    let is_skipped = |step: &usize| {
+        procedure.steps[*step].when.is_some()
+            && !is_ever_done(*step)
+            && procedure.steps[*step].parent.is_some_and(is_ever_done)
+    };
+    let untaken = (0..procedure.steps.len()).filter(|_| is_complete && is_every_fault).filter(is_skipped);
+    warnings.extend(
+        untaken.map(|step| {
+            (step, "dead_branch", "is never taken: its `when` was false in every run".to_owned())
+        }),
+    );
+    let mut reported = BTreeSet::new();
+    warnings
+        .retain(|(step, ..)| reported.insert((&procedure.steps[*step].file, procedure.steps[*step].line)));
+    let warning = |(step, code, message): (usize, _, String)| {
+        let step = &procedure.steps[step];
+        let message = match step.parent {
+            Some(_) => format!("the step `{}` {message}", step.id),
+            None => format!("the procedure {message}"),
+        };
+        Warning { code, step: step.id.to_string(), message, file: step.file.to_string(), line: step.line }
+    };
+    warnings.into_iter().map(warning).collect()
+}
