@@ -38,32 +38,32 @@ pub struct Notes {
 
 /// Identifies a step in messages.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Heading {
+pub struct Heading {
     /// Counted from 1, in the order of the file.
-    pub(crate) number: usize,
-    pub(crate) label: String,
-    pub(crate) span: Range<usize>,
+    pub number: usize,
+    pub label: String,
+    pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct DraftStep {
-    pub(crate) heading: Heading,
-    pub(crate) caption: Option<String>,
+pub struct DraftStep {
+    pub heading: Heading,
+    pub caption: Option<String>,
     /// The steps that this one waits for, as positions in the draft.
-    pub(crate) after: BTreeSet<usize>,
-    pub(crate) parts: Vec<DraftPart>,
+    pub after: BTreeSet<usize>,
+    pub parts: Vec<DraftPart>,
     /// What must hold once the step is over.
-    pub(crate) checks: Vec<String>,
+    pub checks: Vec<String>,
     /// The staging guessed how to perform the step, so a failed performance does not fail the story.
-    pub(crate) is_guessed: bool,
-    pub(crate) agent: Option<String>,
-    pub(crate) target: Option<String>,
+    pub is_guessed: bool,
+    pub agent: Option<String>,
+    pub target: Option<String>,
     /// Other objects that a viewer should be able to recognise.
-    pub(crate) named: Vec<String>,
+    pub named: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum DraftPart {
+pub enum DraftPart {
     /// Actions that are performed together.
     Do(Vec<Call>),
     Make(String),
@@ -91,7 +91,7 @@ enum Resource {
 }
 
 impl Heading {
-    pub(crate) fn of(plan: &Plan, position: usize) -> Self {
+    pub fn of(plan: &Plan, position: usize) -> Self {
         Self {
             number: position + 1,
             label: plan.steps[position].to_text(),
@@ -101,7 +101,7 @@ impl Heading {
 }
 
 /// Quotes a name for use in an expression.
-pub(crate) fn quote(name: &str) -> String {
+pub fn quote(name: &str) -> String {
     format!("`{}`", name.replace('`', "\\`"))
 }
 
@@ -164,7 +164,7 @@ impl Draft {
     }
 
     /// Orders the steps of a checked plan. `bodies` gives the bodies that a step's performance needs.
-    pub(crate) fn checked(
+    pub fn checked(
         (task, plan, checked): (&Task, &Plan, &CheckedPlan),
         steps: Vec<DraftStep>,
         bodies: impl Fn(usize) -> Vec<String>,
@@ -221,7 +221,7 @@ impl Draft {
 }
 
 /// Applies the mapping to one step. A name that the mapping lacks is kept, and must exist in the world.
-pub(crate) fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<DraftStep, Problem> {
+pub fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<DraftStep, Problem> {
     let call = &plan.steps[position];
     let plain = ActionMapping::default();
     let recipe = mapping.actions.get(&call.action.key()).unwrap_or(&plain);

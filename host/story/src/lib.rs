@@ -1,4 +1,4 @@
-//! Stories: planners' output, PDDL, staging a plan that has no world, and the execution manager.
+//! Stories: planners' output, PDDL, and the execution manager.
 //!
 //! Internal to Storm. This crate does no I/O. A plan and a mapping give a `Draft`, which refers to everything
 //! by name. Binding a draft to a scenario gives a `Story`, which a `Manager` performs.
@@ -13,14 +13,12 @@ mod order;
 mod pddl;
 mod plan;
 mod sexp;
-mod staging;
 mod story;
 
 pub use action::{Action, Actions, Mark, ParameterKind};
-pub use draft::{Draft, Notes};
+pub use draft::{Draft, DraftPart, DraftStep, Heading, Notes, quote, translate};
 pub use manager::{Failure, Manager, Progress, StoryCommand, StoryEvent};
-pub use mapping::{ActionMapping, Mapping, PredicateMapping};
-pub use pddl::{CheckedPlan, Task};
+pub use mapping::{ActionMapping, Mapping, PredicateMapping, negated, substitute};
+pub use pddl::{Atom, Change, CheckedPlan, CheckedStep, Pattern, Schema, Task, Term, Variable};
 pub use plan::{Call, Ordering, Plan, Word};
-pub use staging::{Lexicon, Staging};
 pub use story::{Step, Story, StoryContext};

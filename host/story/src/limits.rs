@@ -6,7 +6,5 @@ pub const STEPS: usize = 10_000;
 pub(crate) const LITERALS: u64 = 30_000_000;
 /// Atoms that are true at once, and that all of a plan's steps read or change.
 pub(crate) const ATOMS: usize = 1_000_000;
-/// Objects in a problem for which a world is generated.
-pub(crate) const STAGED_OBJECTS: usize = 2000;
 /// The time limit for one performance of an action.
 pub(crate) const ACTION_SECONDS: f64 = 600.0;

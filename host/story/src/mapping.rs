@@ -51,7 +51,7 @@ impl Mapping {
 }
 
 /// Replaces each variable in a text with the value for its position in `variables`.
-pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
+pub fn substitute(text: &str, variables: &[String], value: impl Fn(usize) -> String) -> String {
     let mut filled = String::new();
     let mut done: usize = 0;
     for (start, name) in variables_in(text) {
@@ -66,7 +66,7 @@ pub(crate) fn substitute(text: &str, variables: &[String], value: impl Fn(usize)
 
 impl ActionMapping {
     /// Replaces the variables in a text with the step's arguments, as they were typed.
-    pub(crate) fn fill(&self, text: &str, call: &Call) -> String {
+    pub fn fill(&self, text: &str, call: &Call) -> String {
         let variables = self.variables.as_deref().unwrap_or_default();
         substitute(text, variables, |position| call.arguments[position].text.clone())
     }
@@ -83,7 +83,7 @@ impl PredicateMapping {
 }
 
 /// The negation of a fact.
-pub(crate) fn negated(fact: &str) -> String {
+pub fn negated(fact: &str) -> String {
     let is_simple = !fact.contains(['&', '|', '=', '<', '>']);
     match fact.trim().strip_prefix('!') {
         Some(plain) if is_simple => plain.to_owned(),

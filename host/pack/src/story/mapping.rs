@@ -1,13 +1,11 @@
 //! Reads a mapping file, which maps a story's names to a world's.
 
-use storm_story::{ActionMapping, Call, Lexicon, Mapping, PredicateMapping, StoryContext, Task};
+use storm_staging::{Lexicon, Vocabulary};
+use storm_story::{ActionMapping, Call, Mapping, PredicateMapping, StoryContext, Task};
 use storm_world::Problem;
 
 use crate::Diagnostic;
 use crate::tree::{Item, Log, Text, Toml};
-
-const GESTURES: [&str; 10] =
-    ["talk", "point", "wave", "offer", "reach", "inspect", "aim", "crouch", "strike", "none"];
 
 /// A mapping, and where its names were written, so that they can be checked once the world is known.
 #[derive(Default)]
@@ -46,7 +44,7 @@ fn text_with_variables(item: &Item, variables: &[String]) -> Result<Text, Diagno
 }
 
 impl MapFile {
-    pub(super) fn read(root: &Item, log: &mut Log) -> Self {
+    pub(super) fn read(root: &Item, vocabulary: &Vocabulary, log: &mut Log) -> Self {
         log.allow_only(root, &["format", "objects", "actions", "predicates"]);
         let mut file = Self::default();
         for (key, item) in log.entries(root, "objects") {
@@ -68,8 +66,8 @@ impl MapFile {
         }
         for (key, item) in log.entries(root, "actions") {
             let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
-            let recipe = file.recipe(item, variables, log);
-            if file.mapping.actions.insert(name.clone(), recipe).is_some() {
+            let action = file.read_action(item, variables, vocabulary, log);
+            if file.mapping.actions.insert(name.clone(), action).is_some() {
                 log.0.push(key.report(Problem::new(format!("`{name}` is mapped twice"))));
             }
             file.keys.push(key.clone());
@@ -77,7 +75,13 @@ impl MapFile {
         file
     }
 
-    fn recipe(&mut self, item: &Item, variables: Vec<String>, log: &mut Log) -> ActionMapping {
+    fn read_action(
+        &mut self,
+        item: &Item,
+        variables: Vec<String>,
+        vocabulary: &Vocabulary,
+        log: &mut Log,
+    ) -> ActionMapping {
         let lines = if let Toml::Table(_) = item.value {
             log.allow_only(item, &["do", "agent", "target", "gesture", "caption"]);
             item.get("do")
@@ -99,8 +103,8 @@ impl MapFile {
         let [agent, target, caption] = ["agent", "target", "caption"].map(|key| {
             log.read(item, key, |value| text_with_variables(value, &variables)).map(|text| text.value)
         });
-        let gesture =
-            |value: &Item| crate::tree::named("gesture", &value.text()?, &GESTURES.map(|name| (name, name)));
+        let gestures: Vec<_> = vocabulary.gesture_names().map(|name| (name, name)).collect();
+        let gesture = |value: &Item| crate::tree::named("gesture", &value.text()?, &gestures);
         ActionMapping {
             lines: lines.map(|lines| lines.into_iter().map(|line| line.value).collect()),
             gesture: log.read(item, "gesture", gesture).map(str::to_owned),

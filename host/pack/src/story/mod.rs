@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 pub(crate) use actions::actions;
 use mapping::MapFile;
-use storm_story::{CheckedPlan, Draft, Lexicon, Notes, Plan, Staging, Story, Task};
+use storm_staging::{Lexicon, Staging, Vocabulary};
+use storm_story::{CheckedPlan, Draft, Notes, Plan, Story, Task};
 use storm_world::{ImposedEffect, Problem, Scope};
 
 use crate::layout::{STORIES, enclosing_pack};
@@ -17,6 +18,7 @@ use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, Target, document};
 
 const LEXICON: &str = "drama/staging/words.toml";
+const VOCABULARY: &str = "drama/staging/vocabulary.toml";
 const DEFAULT_WORLD: &str = "western";
 
 /// The files of one story.
@@ -66,30 +68,12 @@ fn is_toml(file: &SourceFile) -> bool {
     file.name.to_lowercase().ends_with(".toml") || lines.any(is_ours)
 }
 
-fn lexicon(log: &mut Log) -> Option<Lexicon> {
-    let root: Item = document::parse(
-        &log.ok_or_record(Sources::default().read_text(&Location::built_in(LEXICON), None))?,
-        log,
-    )?;
-    let mut list = |key: &str| -> Vec<(String, Vec<String>)> {
-        let words =
-            |item: &Item| Some(item.text().ok()?.value.split_whitespace().map(str::to_owned).collect());
-        log.entries(&root, key)
-            .iter()
-            .filter_map(|(meaning, item)| Some((meaning.value.clone(), words(item)?)))
-            .collect()
-    };
-    Some(Lexicon {
-        places: list("places"),
-        people: list("people"),
-        animals: list("animals"),
-        vehicles: list("vehicles"),
-        props: list("props"),
-        whereabouts: list("whereabouts"),
-        states: list("states"),
-        gestures: list("gestures"),
-        grammar: list("grammar"),
-    })
+fn read_built_in<Parsed>(
+    path: &str,
+    parse: fn(&str) -> Result<Parsed, Problem>,
+) -> Result<Parsed, Vec<Diagnostic>> {
+    let file = Sources::default().read_text(&Location::built_in(path), None).map_err(|error| vec![error])?;
+    parse(&file.text).map_err(|problem| locate(&file, vec![problem]))
 }
 
 impl StoryFiles {
@@ -147,7 +131,10 @@ impl StorySource {
         let table = |file: &Option<Location>, log: &mut Log| -> Result<Option<Item>, Vec<Diagnostic>> {
             Ok(file.as_ref().map(text).transpose()?.and_then(|source| document::parse(&source, log)))
         };
-        let map = table(&files.map, &mut log)?.map(|root| MapFile::read(&root, &mut log)).unwrap_or_default();
+        let map = match table(&files.map, &mut log)? {
+            Some(root) => MapFile::read(&root, &read_built_in(VOCABULARY, Vocabulary::parse)?, &mut log),
+            None => MapFile::default(),
+        };
         let state = table(&files.state, &mut log)?;
         state.iter().for_each(|root| log.allow_only(root, &["format", "facts"]));
         let state = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
@@ -174,10 +161,10 @@ impl StorySource {
     /// draft.
     pub fn stage(&self) -> Result<(Location, String, Draft), Vec<Diagnostic>> {
         let mut log = Log::default();
-        let (Some((task, checked)), Some(lexicon)) = (&self.pddl, lexicon(&mut log)) else {
-            return Err(log.0);
-        };
-        let staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon)
+        let Some((task, checked)) = &self.pddl else { return Err(log.0) };
+        let lexicon = read_built_in(LEXICON, Lexicon::parse)?;
+        let vocabulary = read_built_in(VOCABULARY, Vocabulary::parse)?;
+        let staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon, &vocabulary)
             .map_err(|errors| locate(&self.file, errors))?;
         self.map.check_staged(task, &staging.cast, &lexicon, &mut log);
         let name = "staged.toml".to_owned();

@@ -11,20 +11,20 @@ use crate::plan::{Call, Plan};
 
 /// The result of checking a plan.
 pub struct CheckedPlan {
-    pub(crate) start: BTreeSet<Atom>,
+    pub start: BTreeSet<Atom>,
     /// The steps that can be performed, in sequence.
-    pub(crate) steps: Vec<CheckedStep>,
+    pub steps: Vec<CheckedStep>,
     pub(crate) error: Option<PlanError>,
 }
 
 /// One step, with the atoms that it reads and changes.
-pub(crate) struct CheckedStep {
+pub struct CheckedStep {
     /// The step's position in the plan.
-    pub(crate) position: usize,
-    pub(crate) schema: usize,
-    pub(crate) arguments: Vec<String>,
-    pub(crate) read: BTreeSet<Atom>,
-    pub(crate) changed: Changes,
+    pub position: usize,
+    pub schema: usize,
+    pub arguments: Vec<String>,
+    pub read: BTreeSet<Atom>,
+    pub changed: Changes,
 }
 
 /// Why a plan is not valid.

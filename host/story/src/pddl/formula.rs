@@ -7,14 +7,14 @@ use super::{Task, unsupported};
 use crate::sexp::{Form, Sexp};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Variable {
-    pub(crate) name: String,
+pub struct Variable {
+    pub name: String,
     /// An object may have any one of these types.
     pub(crate) types: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Term {
+pub enum Term {
     Name(String),
     /// The variable's position in its scope, which lists the parameters and then the quantifiers' variables.
     Variable(usize),
@@ -24,9 +24,9 @@ pub(crate) enum Term {
 
 /// An atom whose arguments may be variables.
 #[derive(Clone, Debug)]
-pub(crate) struct Pattern {
-    pub(crate) predicate: String,
-    pub(crate) terms: Vec<Term>,
+pub struct Pattern {
+    pub predicate: String,
+    pub terms: Vec<Term>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,9 +41,9 @@ pub(super) enum Formula {
 
 /// One literal of an effect, with the `forall` and `when` around it.
 #[derive(Clone, Debug)]
-pub(crate) struct Change {
-    pub(crate) pattern: Pattern,
-    pub(crate) adds: bool,
+pub struct Change {
+    pub pattern: Pattern,
+    pub adds: bool,
     /// The pattern is a function that a cost reads, and not a literal.
     pub(super) is_cost: bool,
     pub(super) variables: Vec<Variable>,
@@ -58,7 +58,7 @@ impl Default for Formula {
 }
 
 impl Change {
-    pub(crate) fn is_unconditional(&self) -> bool {
+    pub fn is_unconditional(&self) -> bool {
         self.variables.is_empty() && self.conditions.is_empty()
     }
 }

@@ -10,17 +10,17 @@ mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use check::CheckedPlan;
-pub(crate) use check::{CheckedStep, PlanError};
+pub(crate) use check::PlanError;
+pub use check::{CheckedPlan, CheckedStep};
 use duration::Constraint;
-pub(crate) use formula::{Change, Term};
-use formula::{Formula, Pattern, Variable};
+use formula::Formula;
+pub use formula::{Change, Pattern, Term, Variable};
 use storm_world::Problem;
 
 use crate::sexp::Sexp;
 
 /// A predicate and its arguments.
-pub(crate) type Atom = Vec<String>;
+pub type Atom = Vec<String>;
 
 /// A planning task: a domain, and a problem in that domain.
 #[derive(Default)]
@@ -29,10 +29,10 @@ pub struct Task {
     /// Each type's parents.
     types: BTreeMap<String, Vec<String>>,
     /// In the order of their declaration.
-    pub(crate) objects: Vec<String>,
+    pub objects: Vec<String>,
     object_types: BTreeMap<String, Vec<String>>,
     spellings: BTreeMap<String, String>,
-    pub(crate) schemas: Vec<Schema>,
+    pub schemas: Vec<Schema>,
     /// The rules of derived predicates, in strata. A rule negates only predicates from earlier strata.
     derived: Vec<Vec<Rule>>,
     axioms: Vec<Axiom>,
@@ -44,11 +44,11 @@ pub struct Task {
 }
 
 /// An action of the domain.
-pub(crate) struct Schema {
-    pub(crate) name: String,
-    pub(crate) parameters: Vec<Variable>,
+pub struct Schema {
+    pub name: String,
+    pub parameters: Vec<Variable>,
     /// Glaive's `:agents`, as positions among the parameters.
-    pub(crate) agents: Vec<usize>,
+    pub agents: Vec<usize>,
     /// An action that takes no time has only a start.
     start: SnapAction,
     end: SnapAction,
@@ -80,7 +80,7 @@ struct Axiom {
 }
 
 impl Schema {
-    pub(crate) fn changes(&self) -> impl Iterator<Item = &Change> {
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.start.changes.iter().chain(&self.end.changes)
     }
 
@@ -96,7 +96,7 @@ impl Task {
     }
 
     /// A name as it was first typed.
-    pub(crate) fn original_spelling<'a>(&'a self, name: &'a str) -> &'a str {
+    pub fn original_spelling<'a>(&'a self, name: &'a str) -> &'a str {
         self.spellings.get(name).map_or(name, String::as_str)
     }
 
@@ -105,7 +105,7 @@ impl Task {
     }
 
     /// An object's declared types, followed by their ancestors.
-    pub(crate) fn types_of(&self, object: &str) -> Vec<&str> {
+    pub fn types_of(&self, object: &str) -> Vec<&str> {
         let mut all: Vec<&str> =
             self.object_types.get(object).into_iter().flatten().map(String::as_str).collect();
         let mut done: usize = 0;

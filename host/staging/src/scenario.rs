@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use toml::{Table, Value};
 
-use super::Stager;
-use super::blocking::{Choreographer, OFFSTAGE, stage_name, surface_part};
-use super::lexicon::Role;
-use super::picture::Locations;
-use crate::draft::quote;
+use crate::Stager;
+use crate::choreographer::{Choreographer, OFFSTAGE, quoted, stage_name, surface_part};
+use crate::lexicon::Role;
+use crate::locations::Locations;
 
 /// The distance between the centres of two neighbouring places, in metres.
 const SPACING: f64 = 14.0;
@@ -134,7 +133,7 @@ fn starting_pose([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
     )
 }
 
-pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> String {
+pub(crate) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> String {
     let places: Vec<&str> = stager
         .roles
         .iter()
@@ -147,7 +146,9 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
     let reach =
         cells.values().map(|(x, z)| f64::from(x.abs().max(z.abs())) * SPACING).fold(0.0, f64::max) + SPACING;
     let offstage: [f64; 2] = [0.0, -reach - 900.0];
-    let kind = |object: &str| Value::from(format!("drama:{}", stager.mapping.objects[object]));
+    let vocabulary = stager.vocabulary;
+    let facts = &vocabulary.facts;
+    let kind = |object: &str| Value::from(vocabulary.qualified(&stager.mapping.objects[object]));
     let mut objects = Table::default();
     let mut start = Vec::new();
     objects.insert(
@@ -158,7 +159,10 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
             ("look", Vec::<f64>::new().into()),
         ]),
     );
-    objects.insert("(ground)".to_owned(), table([("is", "drama:ground".into())]));
+    objects.insert(
+        "(ground)".to_owned(),
+        table([("is", vocabulary.qualified(&vocabulary.types.ground).into())]),
+    );
     for (number, [one, other]) in links.iter().enumerate() {
         objects.insert(format!("(road {number})"), road([centre(one), centre(other)]));
     }
@@ -188,7 +192,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         ]
         .into_iter()
         .collect();
-        let name = quote(&stage_name(thing));
+        let name = quoted(thing);
         let holder = choreographer.initial_holders.get(thing).map(String::as_str);
         let place = holder.filter(|holder| stager.is(holder, Role::Place));
         let count = crowds.entry(place.filter(|_| role.moves()).unwrap_or(OFFSTAGE)).or_default();
@@ -196,18 +200,14 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
             starting_pose(place.map_or(offstage, centre), std::mem::replace(count, *count + 1));
         match holder.map(|holder| (holder, stager.role(holder))) {
             Some((holder, Some(Role::Person))) => {
-                start.push(format!(
-                    "{}({}, {name})",
-                    if in_hand.insert(holder) { "holds" } else { "stows" },
-                    quote(&stage_name(holder))
-                ));
+                let fact = if in_hand.insert(holder) { &facts.in_hand } else { &facts.stowed };
+                start.push(fact.about(&name, &quoted(holder)));
             }
             Some((holder, _)) if *role == Role::Prop => {
-                _ = object.insert("on".to_owned(), (stage_name(holder) + surface_part(stager, holder)).into())
+                _ = object
+                    .insert("on".to_owned(), (stage_name(holder) + &surface_part(stager, holder)).into())
             }
-            Some((holder, _)) if place.is_none() => {
-                start.push(format!("rides({name}, {})", quote(&stage_name(holder))))
-            }
+            Some((holder, _)) if place.is_none() => start.push(facts.aboard.about(&name, &quoted(holder))),
             _ => object.extend([("at".to_owned(), at(spot, 0.0)), ("turn".to_owned(), turn.into())]),
         }
         objects.insert(stage_name(thing), object.into());
@@ -217,7 +217,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         objects.insert(
             name.clone(),
             table([
-                ("is", "drama:robot".into()),
+                ("is", vocabulary.qualified(&vocabulary.types.porter).into()),
                 ("label", "porter".into()),
                 ("at", at([x - 2.2, z - 2.2], 0.0)),
             ]),
@@ -227,7 +227,7 @@ pub(super) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
         table([("at", vec![0.0, 0.9 * reach, 1.6 * reach].into()), ("target", vec![0.0, 0.0, 0.0].into())]);
     let scenario = table([
         ("title", stager.task.name.as_str().into()),
-        ("imports", vec!["drama"].into()),
+        ("imports", vec![vocabulary.pack.as_str()].into()),
         ("quiet", true.into()),
         ("start", start.into()),
         ("objects", objects.into()),

@@ -1,45 +1,45 @@
 //! Guesses each action's agent, target and gesture, from the first step that uses it.
 
-use super::Stager;
-use super::lexicon::{Role, meaning_of};
-use super::picture::Locations;
-use crate::mapping::{ActionMapping, Mapping};
-use crate::pddl::{CheckedStep, Schema};
+use storm_story::{ActionMapping, CheckedStep, Mapping, Schema, substitute};
+
+use crate::Stager;
+use crate::lexicon::{Role, meaning_of};
+use crate::locations::Locations;
 
 /// A step moves one of its arguments between holders. Each field is a position among the arguments.
 #[derive(Clone, Copy)]
-pub(super) struct Transfer {
-    pub(super) thing: usize,
-    pub(super) from: Option<usize>,
-    pub(super) to: Option<usize>,
+pub(crate) struct Transfer {
+    pub(crate) thing: usize,
+    pub(crate) from: Option<usize>,
+    pub(crate) to: Option<usize>,
 }
 
 /// One step, as a sample of its action.
-pub(super) struct Sample<'a> {
-    pub(super) schema: &'a Schema,
-    pub(super) passage: &'a CheckedStep,
-    pub(super) roles: Vec<Option<Role>>,
-    pub(super) transfers: Vec<Transfer>,
+pub(crate) struct Sample<'a> {
+    pub(crate) schema: &'a Schema,
+    pub(crate) step: &'a CheckedStep,
+    pub(crate) roles: Vec<Option<Role>>,
+    pub(crate) transfers: Vec<Transfer>,
     /// The argument that the implied actor moves to.
-    pub(super) implied_destination: Option<usize>,
+    pub(crate) implied_destination: Option<usize>,
     /// The words of the action's name.
-    pub(super) words: Vec<String>,
+    pub(crate) words: Vec<String>,
 }
 
 impl Sample<'_> {
-    pub(super) fn is(&self, position: usize, role: Role) -> bool {
+    pub(crate) fn is(&self, position: usize, role: Role) -> bool {
         self.roles[position] == Some(role)
     }
 
-    pub(super) fn variable(&self, position: usize) -> String {
+    pub(crate) fn variable(&self, position: usize) -> String {
         self.schema.parameters[position].name.clone()
     }
 
-    pub(super) fn prop_transfers(&self) -> impl Iterator<Item = &Transfer> {
+    pub(crate) fn prop_transfers(&self) -> impl Iterator<Item = &Transfer> {
         self.transfers.iter().filter(|transfer| self.is(transfer.thing, Role::Prop))
     }
 
-    pub(super) fn destination(&self) -> Option<usize> {
+    pub(crate) fn destination(&self) -> Option<usize> {
         let moves = self.transfers.iter().filter(|transfer| !self.is(transfer.thing, Role::Prop));
         let journeys = moves.filter(|transfer| transfer.from.is_some_and(|from| self.is(from, Role::Place)));
         journeys
@@ -50,7 +50,7 @@ impl Sample<'_> {
 }
 
 impl Stager<'_> {
-    pub(super) fn guess_actions(&mut self, given: &Mapping) {
+    pub(crate) fn guess_actions(&mut self, given: &Mapping) {
         let mut locations = Locations::initial(self);
         for checked_step in &self.checked.steps {
             let schema = &self.task.schemas[checked_step.schema];
@@ -78,15 +78,18 @@ impl Stager<'_> {
             };
             let guess = self.guess_action(&Sample {
                 schema,
-                passage: checked_step,
+                step: checked_step,
                 roles: arguments.iter().map(|argument| self.role(argument)).collect(),
                 transfers: before.iter().enumerate().filter_map(transfer).collect(),
                 implied_destination: position(&roamer.and_then(|actor| holder(&locations, &actor))),
                 words: self.action_words(&schema.name),
             });
-            let recipe =
-                given.actions.get(&schema.name).cloned().map_or(guess.clone(), |given| given.or(guess));
-            self.mapping.actions.insert(schema.name.clone(), recipe);
+            let action_mapping = given
+                .actions
+                .get(&schema.name)
+                .cloned()
+                .map_or(guess.clone(), |given| with_defaults(given, guess));
+            self.mapping.actions.insert(schema.name.clone(), action_mapping);
         }
     }
 
@@ -99,10 +102,10 @@ impl Stager<'_> {
         };
         let suffers = |position: usize| {
             let mut changed = sample
-                .passage
+                .step
                 .changed
                 .keys()
-                .filter(|atom| atom.get(1) == Some(&sample.passage.arguments[position]));
+                .filter(|atom| atom.get(1) == Some(&sample.step.arguments[position]));
             changed.any(|atom| {
                 self.mapping.predicates.get(&atom[0]).is_some_and(|meaning| meaning.whereabouts().is_none())
             })
@@ -120,7 +123,7 @@ impl Stager<'_> {
     fn guess_action(&self, sample: &Sample<'_>) -> ActionMapping {
         let agent = self.agent(sample);
         let is_other = |position: &usize| {
-            agent.is_none_or(|agent| sample.passage.arguments[*position] != sample.passage.arguments[agent])
+            agent.is_none_or(|agent| sample.step.arguments[*position] != sample.step.arguments[agent])
         };
         let of_role =
             |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
@@ -138,7 +141,8 @@ impl Stager<'_> {
             .chain([&sample.words.concat()])
             .find_map(|word| meaning_of(&self.lexicon.gestures, word));
         let is_talk = target.is_none_or(|target| sample.is(target, Role::Person));
-        let usual = sample.transfers.is_empty().then_some(if is_talk { "talk" } else { "reach" });
+        let gestures = &self.vocabulary.gestures;
+        let usual = if is_talk { &gestures.to_person } else { &gestures.to_thing };
         ActionMapping {
             variables: Some(
                 sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
@@ -146,41 +150,37 @@ impl Stager<'_> {
             lines: None,
             agent: agent.map(|position| sample.variable(position)),
             target: target.map(|position| sample.variable(position)),
-            gesture: named.or(usual).map(str::to_owned),
+            gesture: named.or(sample.transfers.is_empty().then_some(usual.as_str())).map(str::to_owned),
             caption: Some(self.caption(sample, agent, target)),
         }
     }
 }
 
-impl ActionMapping {
-    /// Fills in what this mapping leaves out from a guess, whose variables are renamed to match.
-    fn or(self, guess: Self) -> Self {
-        let guessed = guess.variables.unwrap_or_default();
-        let given = self.variables.clone().unwrap_or_default();
-        let names = if self.variables.is_some() && self.lines.is_none() || given.len() == guessed.len() {
-            &given
+/// Fills in what a mapping leaves out from a guess, whose variables are renamed to match.
+fn with_defaults(mapping: ActionMapping, guess: ActionMapping) -> ActionMapping {
+    let guessed = guess.variables.unwrap_or_default();
+    let given = mapping.variables.clone().unwrap_or_default();
+    let names = if mapping.variables.is_some() && mapping.lines.is_none() || given.len() == guessed.len() {
+        &given
+    } else {
+        &guessed
+    };
+    let renamed = |text: Option<String>| {
+        text.map(|text| substitute(&text, &guessed, |at| names.get(at).cloned().unwrap_or_default()))
+    };
+    let passed_on = |line: String| {
+        if mapping.variables.is_none() && !line.contains(' ') {
+            format!("{line} {}", guessed.join(" "))
         } else {
-            &guessed
-        };
-        let renamed = |text: Option<String>| {
-            text.map(|text| {
-                crate::mapping::substitute(&text, &guessed, |at| names.get(at).cloned().unwrap_or_default())
-            })
-        };
-        let passed_on = |line: String| {
-            if self.variables.is_none() && !line.contains(' ') {
-                format!("{line} {}", guessed.join(" "))
-            } else {
-                line
-            }
-        };
-        Self {
-            lines: self.lines.clone().map(|lines| lines.into_iter().map(passed_on).collect()),
-            agent: self.agent.or(renamed(guess.agent)),
-            target: self.target.or(renamed(guess.target)),
-            gesture: self.gesture.or(guess.gesture),
-            caption: self.caption.or(renamed(guess.caption)),
-            variables: self.variables.or(Some(guessed.clone())),
+            line
         }
+    };
+    ActionMapping {
+        lines: mapping.lines.clone().map(|lines| lines.into_iter().map(passed_on).collect()),
+        agent: mapping.agent.or(renamed(guess.agent)),
+        target: mapping.target.or(renamed(guess.target)),
+        gesture: mapping.gesture.or(guess.gesture),
+        caption: mapping.caption.or(renamed(guess.caption)),
+        variables: mapping.variables.or(Some(guessed.clone())),
     }
 }

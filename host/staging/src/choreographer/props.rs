@@ -1,8 +1,9 @@
 //! How props change hands and places.
 
+use storm_story::{DraftPart, quote};
+
 use super::{Choreographer, OFFSTAGE, quoted, stage_name, surface_part};
-use crate::draft::{DraftPart, quote};
-use crate::staging::lexicon::Role;
+use crate::lexicon::Role;
 
 impl Choreographer<'_> {
     pub(super) fn porter(&mut self, place: &str) -> String {
@@ -17,7 +18,7 @@ impl Choreographer<'_> {
 
     /// What a prop lies on when it is with this holder.
     pub(super) fn surface(&self, holder: &str) -> String {
-        stage_name(holder) + surface_part(self.stager, holder)
+        stage_name(holder) + &surface_part(self.stager, holder)
     }
 
     /// Puts a thing with its holder at once, with nobody seen to move it.
@@ -28,16 +29,17 @@ impl Choreographer<'_> {
     }
 
     pub(super) fn placement(&self, thing: &str, holder: Option<&str>) -> String {
-        let name = quoted(thing);
-        match holder.map(|holder| (holder, self.stager.role(holder))) {
-            None => format!("inside({name}, {})", quote(OFFSTAGE)),
-            Some((holder, Some(Role::Person))) => format!("stows({}, {name})", quoted(holder)),
+        let facts = &self.stager.vocabulary.facts;
+        let (fact, holder) = match holder.map(|holder| (holder, self.stager.role(holder))) {
+            None => (&facts.in_place, quote(OFFSTAGE)),
+            Some((holder, Some(Role::Person))) => (&facts.stowed, quoted(holder)),
             Some((holder, _)) if self.stager.is(thing, Role::Prop) => {
-                format!("on({name}, {}{})", quoted(holder), surface_part(self.stager, holder))
+                (&facts.on_surface, quoted(holder) + &surface_part(self.stager, holder))
             }
-            Some((holder, Some(Role::Place))) => format!("inside({name}, {})", quoted(holder)),
-            Some((holder, _)) => format!("rides({name}, {})", quoted(holder)),
-        }
+            Some((holder, Some(Role::Place))) => (&facts.in_place, quoted(holder)),
+            Some((holder, _)) => (&facts.aboard, quoted(holder)),
+        };
+        fact.about(&quoted(thing), &holder)
     }
 
     /// Moves a prop to a new holder. Returns who is left carrying it, if it must be put down after a journey.
@@ -55,7 +57,7 @@ impl Choreographer<'_> {
         else {
             self.teleport(thing, to);
             if let Some(to) = to.filter(|to| agent == Some(to) && self.is_on_foot(to)) {
-                self.perform("draw", &[to, thing]);
+                self.perform(&self.actions.wield, &[to, thing]);
             }
             return None;
         };
@@ -67,10 +69,10 @@ impl Choreographer<'_> {
             self.stager.is(to, Role::Prop) && bearers.any(|holder| self.stager.is(holder, Role::Person));
         match (self.stager.is(to, Role::Person), giver) {
             (true, Some(giver)) if is_near && agent == Some(giver) && self.is_on_foot(to) => {
-                self.perform("give", &[giver, thing, to])
+                self.perform(&self.actions.give, &[giver, thing, to])
             }
             (true, _) if self.is_on_foot(to) && (is_near || agent == Some(to)) => {
-                self.perform("take", &[to, thing]);
+                self.perform(&self.actions.take, &[to, thing]);
                 self.strayed.extend((!is_near).then(|| to.to_owned()));
             }
             (false, _) if is_near || goal == Some(to) => {
@@ -82,7 +84,7 @@ impl Choreographer<'_> {
                 }
                 let handler = helper.map_or_else(|| self.porter(&place), str::to_owned);
                 self.step.agent.get_or_insert_with(|| stage_name(&handler));
-                self.perform("take", &[&handler, thing]);
+                self.perform(&self.actions.take, &[&handler, thing]);
                 if !is_near {
                     return Some(handler);
                 }
@@ -91,7 +93,7 @@ impl Choreographer<'_> {
                     return None;
                 }
                 self.bodies.extend(Some(to.to_owned()).filter(|holder| !self.stager.is(holder, Role::Place)));
-                self.perform("put", &[&handler, thing, &self.surface(to)]);
+                self.perform(&self.actions.put, &[&handler, thing, &self.surface(to)]);
             }
             _ => self.teleport(thing, Some(to)),
         }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lexicon::{meaning_of, words};
-use super::{STAGE, STAGEHAND, Stager};
-use crate::mapping::PredicateMapping;
-use crate::pddl::{Atom, Change, Schema, Term};
+use storm_story::{Atom, Change, PredicateMapping, Schema, Term};
+
+use crate::lexicon::{meaning_of, words};
+use crate::{STAGE, STAGEHAND, Stager};
 
 /// A predicate of two arguments, and which argument is the thing. The other argument is its location.
 type Interpretation<'a> = (&'a str, usize);
@@ -20,7 +20,7 @@ fn swaps(schema: &Schema) -> impl Iterator<Item = (&Change, &Change)> {
 
 impl<'a> Stager<'a> {
     /// Every atom that is ever true.
-    pub(super) fn atoms(&self) -> impl Iterator<Item = &'a Atom> + use<'a> {
+    pub(crate) fn atoms(&self) -> impl Iterator<Item = &'a Atom> + use<'a> {
         let added = self
             .checked
             .steps
@@ -32,7 +32,7 @@ impl<'a> Stager<'a> {
 
     /// `at`, `holds` or `inside`, if the predicate's name suggests one: `at`, `lift-at` and `has-car` do, but
     /// `in-city`, `held-up` and `has-proposed` do not.
-    pub(super) fn hint(&self, predicate: &str) -> Option<&'a str> {
+    pub(crate) fn hint(&self, predicate: &str) -> Option<&'a str> {
         let parts = words(self.task.original_spelling(predicate));
         let list = &self.lexicon.whereabouts;
         let first = meaning_of(list, parts.first()?).filter(|meaning| *meaning != "inside");
@@ -138,7 +138,7 @@ impl<'a> Stager<'a> {
         found
     }
 
-    pub(super) fn guess_predicates(&mut self) {
+    pub(crate) fn guess_predicates(&mut self) {
         let accepted = self.whereabouts();
         let unary = self.unary_whereabouts(&accepted);
         // A predicate such as `at-robby` moves between places, and locates an actor that is not an object.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::Stager;
+use crate::Stager;
 
 fn text(value: &str) -> String {
     toml::Value::from(value).to_string()
@@ -15,7 +15,7 @@ fn key(name: &str, variables: &[String]) -> String {
 }
 
 impl Stager<'_> {
-    pub(super) fn write_mapping(&self) -> String {
+    pub(crate) fn write_mapping(&self) -> String {
         let types: Vec<&str> = self.lexicon.type_names().collect();
         let mut file =
             "# How the story is staged. Edit what is wrong, and give this file to `--map`.\n\n".to_owned();
@@ -24,7 +24,8 @@ impl Stager<'_> {
         for (name, kind) in &self.mapping.objects {
             _ = writeln!(file, "{} = {}", key(self.task.original_spelling(name), &[]), text(kind));
         }
-        file += "\n[predicates]\n# Where a thing is, or one of a person's states: alive, asleep, bound, hiding.\n";
+        let states = self.vocabulary.states.all.join(", ");
+        _ = writeln!(file, "\n[predicates]\n# Where a thing is, or one of a person's states: {states}.");
         for (name, meaning) in &self.mapping.predicates {
             _ = writeln!(
                 file,
@@ -35,24 +36,27 @@ impl Stager<'_> {
         }
         file +=
             "\n# Walks, takes, gives and falls follow from the predicates. A gesture comes before them.\n";
-        for (name, recipe) in &self.mapping.actions {
+        for (name, action_mapping) in &self.mapping.actions {
             _ = writeln!(
                 file,
                 "[actions.{}]",
-                key(self.task.original_spelling(name), recipe.variables.as_deref().unwrap_or_default())
+                key(
+                    self.task.original_spelling(name),
+                    action_mapping.variables.as_deref().unwrap_or_default()
+                )
             );
             let fields = [
-                ("agent", &recipe.agent),
-                ("target", &recipe.target),
-                ("gesture", &recipe.gesture),
-                ("caption", &recipe.caption),
+                ("agent", &action_mapping.agent),
+                ("target", &action_mapping.target),
+                ("gesture", &action_mapping.gesture),
+                ("caption", &action_mapping.caption),
             ];
             for (field, value) in
                 fields.into_iter().filter_map(|(field, value)| Some((field, value.as_ref()?)))
             {
                 _ = writeln!(file, "{field} = {}", text(value));
             }
-            recipe
+            action_mapping
                 .lines
                 .iter()
                 .for_each(|lines| _ = writeln!(file, "do = {}", toml::Value::from(lines.clone())));

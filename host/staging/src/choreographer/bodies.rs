@@ -2,31 +2,35 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use storm_story::{DraftPart, Word};
+
 use super::{Choreographer, stage_name};
-use crate::draft::DraftPart;
-use crate::plan::Word;
-use crate::staging::lexicon::Role;
+use crate::lexicon::Role;
 
 impl Choreographer<'_> {
     pub(super) fn gesture(&mut self, agent: &str, target: Option<&str>, gesture: &str, tool: Option<&str>) {
-        tool.into_iter().for_each(|tool| self.perform("draw", &[agent, tool]));
+        tool.into_iter().for_each(|tool| self.perform(&self.actions.wield, &[agent, tool]));
         let is_apart = |target: &&str| {
             self.place_of(target).is_some() && self.holders.get(*target).is_none_or(|holder| holder != agent)
         };
         match target.filter(is_apart).filter(|target| !self.stager.is(target, Role::Place)) {
             Some(target) if self.are_together(agent, target) && self.is_on_foot(agent) => {
                 self.perform(
-                    if self.is_on_foot(target) { "address" } else { "handle" },
+                    if self.is_on_foot(target) {
+                        &self.actions.gesture_to_person
+                    } else {
+                        &self.actions.gesture_at_thing
+                    },
                     &[agent, target, gesture],
                 );
             }
             Some(target) if self.holders.get(agent).is_none_or(|holder| holder != target) => {
                 // The target is not within reach, so the step leaves it free for other steps.
                 let bodies = self.bodies.clone();
-                self.perform("signal", &[agent, target, gesture]);
+                self.perform(&self.actions.gesture_from_afar, &[agent, target, gesture]);
                 self.bodies = bodies;
             }
-            _ => self.perform("pose", &[agent, gesture]),
+            _ => self.perform(&self.actions.gesture_alone, &[agent, gesture]),
         }
     }
 
@@ -44,7 +48,7 @@ impl Choreographer<'_> {
             if let Some(vehicle) =
                 self.holders.get(*thing).filter(|holder| !self.stager.is(holder, Role::Place)).cloned()
             {
-                self.perform("dismount", &[thing, &vehicle]);
+                self.perform(&self.actions.alight, &[thing, &vehicle]);
             }
             let is_at_hand = |mount: &&String| {
                 let is_bound_elsewhere = self
@@ -60,10 +64,10 @@ impl Choreographer<'_> {
                 _ if !self.stager.is(to, Role::Place) => boardings.push([thing, to]),
                 _ if ridden.contains(thing) || self.are_together(thing, to) => {}
                 Some(mount) => {
-                    journeys.push(self.call("ride", &[thing, mount, to]));
+                    journeys.push(self.call(&self.actions.travel_aboard, &[thing, mount, to]));
                     ridden.insert(mount);
                 }
-                None => journeys.push(self.call("walk", &[thing, to])),
+                None => journeys.push(self.call(&self.actions.travel, &[thing, to])),
             }
         }
         let arrivals: Vec<(String, String)> = journeys
@@ -77,7 +81,7 @@ impl Choreographer<'_> {
             })
             .collect();
         self.step.parts.extend((!journeys.is_empty()).then_some(DraftPart::Do(journeys)));
-        boardings.iter().for_each(|pair| self.perform("mount", pair));
+        boardings.iter().for_each(|pair| self.perform(&self.actions.board, pair));
         self.holders.extend(
             arrivals.into_iter().chain(moves.iter().map(|(thing, to)| (thing.to_string(), to.clone()))),
         );

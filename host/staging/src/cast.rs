@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::Stager;
-use super::lexicon::{Role, meaning_of, words};
-use super::picture::Locations;
-use crate::mapping::Mapping;
+use storm_story::Mapping;
+
+use crate::Stager;
+use crate::lexicon::{Role, meaning_of, words};
+use crate::locations::Locations;
 
 /// The type that a mapping gives an object that is not staged.
-pub(super) const NOTHING: &str = "nothing";
+pub(crate) const NOTHING: &str = "nothing";
 
 /// The objects, grouped by what is true of them at any point in the story.
 #[derive(Default)]
@@ -79,7 +80,8 @@ impl Stager<'_> {
             );
         }
         let is_mortal = |predicate: &str| {
-            meaning_of(&self.lexicon.states, predicate).is_some_and(|fact| fact.contains("alive"))
+            meaning_of(&self.lexicon.states, predicate)
+                .is_some_and(|fact| fact.contains(&self.vocabulary.states.living))
         };
         found.agents.extend(
             self.atoms().filter(|atom| atom.len() == 2 && is_mortal(&atom[0])).map(|atom| atom[1].clone()),
@@ -138,7 +140,7 @@ impl Stager<'_> {
         })
     }
 
-    pub(super) fn guess_cast(&mut self, given: &Mapping) {
+    pub(crate) fn guess_cast(&mut self, given: &Mapping) {
         let found = self.evidence();
         let extras = found
             .things
@@ -157,7 +159,7 @@ impl Stager<'_> {
         }
         if !self.roles.values().any(|role| *role == Role::Place) {
             let name = (0..)
-                .map(|count| super::STAGE.to_owned() + &"_".repeat(count))
+                .map(|count| crate::STAGE.to_owned() + &"_".repeat(count))
                 .find(|name| !self.roles.contains_key(name))
                 .unwrap_or_default();
             self.mapping.objects.insert(name.clone(), self.lexicon.type_for(&[], Role::Place).to_owned());

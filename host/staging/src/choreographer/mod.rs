@@ -5,28 +5,30 @@ mod props;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use storm_story::{
+    Atom, Call, CheckedStep, DraftPart, DraftStep, Heading, Mapping, Word, negated, quote, substitute,
+    translate,
+};
 use storm_world::Problem;
 
-use super::Stager;
-use super::lexicon::Role;
-use super::picture::Locations;
-use crate::draft::{DraftPart, DraftStep, Heading, quote, translate};
-use crate::mapping::{Mapping, negated, substitute};
-use crate::pddl::{Atom, CheckedStep};
-use crate::plan::{Call, Word};
+use crate::Stager;
+use crate::lexicon::Role;
+use crate::locations::Locations;
+use crate::vocabulary::{Actions, NO_GESTURE};
 
 /// The place that holds objects that are nowhere. It is far from every camera.
-pub(super) const OFFSTAGE: &str = "(wings)";
+pub(crate) const OFFSTAGE: &str = "(wings)";
 
-/// Turns the changes that each step makes into actions of the pack `drama`.
-pub(super) struct Choreographer<'a> {
+/// Turns the changes that each step makes into the vocabulary's actions.
+pub(crate) struct Choreographer<'a> {
     stager: &'a Stager<'a>,
+    actions: &'a Actions,
     locations: Locations,
     /// What each thing is in, on or with in the staged world. A thing that is offstage has no entry.
     holders: BTreeMap<String, String>,
-    pub(super) initial_holders: BTreeMap<String, String>,
+    pub(crate) initial_holders: BTreeMap<String, String>,
     /// For each place, the extra actor who moves things there when nobody in the story does.
-    pub(super) porters: BTreeMap<String, String>,
+    pub(crate) porters: BTreeMap<String, String>,
     /// The step that is being worked out. `bodies` are those that it needs.
     step: DraftStep,
     bodies: BTreeSet<String>,
@@ -35,28 +37,30 @@ pub(super) struct Choreographer<'a> {
 }
 
 /// An object's name in the staged world. Dots are replaced, since a dot there introduces a part.
-pub(super) fn stage_name(object: &str) -> String {
+pub(crate) fn stage_name(object: &str) -> String {
     object.replace('.', "·")
 }
 
 /// The suffix that names the part of a holder on which its props lie.
-pub(super) fn surface_part(stager: &Stager<'_>, holder: &str) -> &'static str {
+pub(crate) fn surface_part(stager: &Stager<'_>, holder: &str) -> String {
+    let surfaces = &stager.vocabulary.surfaces;
     match stager.role(holder) {
-        Some(Role::Place) => ".table",
-        Some(role) if role.is_mount() => ".bed",
-        _ => "",
+        Some(Role::Place) => format!(".{}", surfaces.place),
+        Some(role) if role.is_mount() => format!(".{}", surfaces.mount),
+        _ => String::new(),
     }
 }
 
-fn quoted(object: &str) -> String {
+pub(crate) fn quoted(object: &str) -> String {
     quote(&stage_name(object))
 }
 
 impl<'a> Choreographer<'a> {
-    pub(super) fn new(stager: &'a Stager<'a>, locations: Locations) -> Self {
+    pub(crate) fn new(stager: &'a Stager<'a>, locations: Locations) -> Self {
         let (holders, initial_holders, porters, step, bodies, strayed) = Default::default();
+        let actions = &stager.vocabulary.actions;
         let mut choreographer =
-            Self { stager, locations, holders, initial_holders, porters, step, bodies, strayed };
+            Self { stager, actions, locations, holders, initial_holders, porters, step, bodies, strayed };
         let placed: BTreeSet<String> =
             stager.atoms().filter_map(|atom| stager.placing(atom)).map(|[thing, _]| thing).collect();
         let things = || stager.roles.iter().filter(|(_, role)| **role != Role::Place).map(|(thing, _)| thing);
@@ -82,7 +86,7 @@ impl<'a> Choreographer<'a> {
 
     fn default_place(&self) -> Option<String> {
         let places = self.stager.roles.iter().filter(|(_, role)| **role == Role::Place);
-        places.map(|(place, _)| place).min_by_key(|place| *place != super::STAGE).cloned()
+        places.map(|(place, _)| place).min_by_key(|place| *place != crate::STAGE).cloned()
     }
 
     fn place_of(&self, object: &str) -> Option<String> {
@@ -97,7 +101,7 @@ impl<'a> Choreographer<'a> {
     }
 
     /// A thing's holder in the staged world, given its holder in the plan. They can differ: nobody carries a
-    /// horse, and a genie in a lamp is not seen.
+    /// mount, and a person inside a prop is not seen.
     fn staged_holder(&self, thing: &str, holder: &str) -> Option<String> {
         match (self.stager.role(thing)?, self.stager.role(holder)?) {
             (Role::Prop, _) | (_, Role::Place) => Some(holder.to_owned()),
@@ -108,7 +112,7 @@ impl<'a> Choreographer<'a> {
     }
 
     /// Facts for the states that people start in, where those are not the default ones.
-    pub(super) fn opening(&self) -> Vec<String> {
+    pub(crate) fn opening(&self) -> Vec<String> {
         let stager = self.stager;
         let mut facts = BTreeSet::new();
         for (predicate, _) in
@@ -125,7 +129,8 @@ impl<'a> Choreographer<'a> {
                 .filter(|atom| atom.len() > 2)
                 .filter_map(|atom| self.state(atom, true)),
         );
-        facts.into_iter().filter(|fact| fact.starts_with('!') == fact.ends_with(".alive")).collect()
+        let living = format!(".{}", stager.vocabulary.states.living);
+        facts.into_iter().filter(|fact| fact.starts_with('!') == fact.ends_with(&living)).collect()
     }
 
     fn state(&self, atom: &Atom, is_true: bool) -> Option<String> {
@@ -145,7 +150,7 @@ impl<'a> Choreographer<'a> {
                 || self.porters.values().any(|porter| porter == **argument)
         };
         let call = Call {
-            action: word(&format!("drama:{action}")),
+            action: word(&self.stager.vocabulary.qualified(action)),
             arguments: arguments
                 .iter()
                 .map(|argument| {
@@ -172,19 +177,19 @@ impl<'a> Choreographer<'a> {
     }
 
     /// Works out a step, and returns it with the bodies that it needs.
-    pub(super) fn step(&mut self, checked_step: &CheckedStep) -> Result<(DraftStep, Vec<String>), Problem> {
+    pub(crate) fn step(&mut self, checked_step: &CheckedStep) -> Result<(DraftStep, Vec<String>), Problem> {
         let stager = self.stager;
         let call = &self.stager.plan.steps[checked_step.position];
-        let recipe = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
-        let variables = recipe.variables.as_deref().unwrap_or_default();
+        let action_mapping = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
+        let variables = action_mapping.variables.as_deref().unwrap_or_default();
         call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
         let fill = |text: &Option<String>| {
-            Some(recipe.fill(text.as_ref()?, call).to_lowercase())
+            Some(action_mapping.fill(text.as_ref()?, call).to_lowercase())
                 .filter(|object| stager.role(object).is_some())
         };
         let touched = self.locations.apply_step(stager, checked_step);
-        let agent = fill(&recipe.agent).or_else(|| stager.implied_actor().cloned());
-        let target = fill(&recipe.target).filter(|target| Some(target) != agent.as_ref());
+        let agent = fill(&action_mapping.agent).or_else(|| stager.implied_actor().cloned());
+        let target = fill(&action_mapping.target).filter(|target| Some(target) != agent.as_ref());
         let caption = |text: &String| {
             substitute(text, variables, |position| {
                 stager.task.original_spelling(&checked_step.arguments[position]).to_owned()
@@ -192,7 +197,7 @@ impl<'a> Choreographer<'a> {
         };
         self.step = DraftStep {
             heading: Heading::of(stager.plan, checked_step.position),
-            caption: recipe.caption.as_ref().map(caption),
+            caption: action_mapping.caption.as_ref().map(caption),
             agent: agent.as_deref().map(stage_name),
             target: target.as_deref().map(stage_name),
             named: checked_step
@@ -225,7 +230,7 @@ impl<'a> Choreographer<'a> {
         });
         let changes: Vec<(&str, Option<String>)> =
             wanted.filter(|(thing, to)| self.holders.get(*thing) != to.as_ref()).collect();
-        if recipe.lines.is_some() {
+        if action_mapping.lines.is_some() {
             self.step.parts = translate(
                 stager.plan,
                 checked_step.position,
@@ -238,7 +243,7 @@ impl<'a> Choreographer<'a> {
                 checked_step,
                 &changes,
                 (agent.as_deref(), target.as_deref()),
-                recipe.gesture.as_deref(),
+                action_mapping.gesture.as_deref(),
             );
         }
         let states = checked_step
@@ -255,7 +260,7 @@ impl<'a> Choreographer<'a> {
             self.step.parts.push(DraftPart::MakeUnless(check.clone(), fact));
             self.step.checks.push(check);
         }
-        self.step.is_guessed = recipe.lines.is_none();
+        self.step.is_guessed = action_mapping.lines.is_none();
         if self.step.agent.is_none() {
             self.step.agent =
                 self.step.named.first().cloned().or(self.default_place().as_deref().map(stage_name));
@@ -287,9 +292,9 @@ impl<'a> Choreographer<'a> {
             self.holders.get(*argument).map(String::as_str) == agent && stager.is(argument, Role::Prop)
         };
         let tool = checked_step.arguments.iter().find(is_tool).map(String::as_str);
-        let gesture = gesture
-            .filter(|name| *name != "none")
-            .or((props.is_empty() && moves.is_empty()).then_some("offer"));
+        let gesture =
+            gesture.filter(|name| *name != NO_GESTURE).or((props.is_empty() && moves.is_empty())
+                .then_some(stager.vocabulary.gestures.fallback.as_str()));
         if let Some((agent, gesture)) = agent
             .zip(gesture)
             .filter(|(agent, _)| stager.is(agent, Role::Person) && self.place_of(agent).is_some())
@@ -307,12 +312,14 @@ impl<'a> Choreographer<'a> {
             .into_iter()
             .filter(|person| !moves.contains_key(person.as_str()))
         {
-            self.place_of(&strayer).into_iter().for_each(|place| self.perform("walk", &[&strayer, &place]));
+            self.place_of(&strayer)
+                .into_iter()
+                .for_each(|place| self.perform(&self.actions.travel, &[&strayer, &place]));
         }
         self.travel(&moves, &checked_step.arguments);
-        carried
-            .iter()
-            .for_each(|(bearer, thing, to)| self.perform("put", &[bearer, thing, &self.surface(to)]));
+        carried.iter().for_each(|(bearer, thing, to)| {
+            self.perform(&self.actions.put, &[bearer, thing, &self.surface(to)])
+        });
         for (thing, _) in bodies
             .iter()
             .filter(|(thing, to)| to.is_none() && self.locations.holder(stager, thing).is_some())
@@ -325,15 +332,12 @@ impl<'a> Choreographer<'a> {
 
     /// The condition that holds once a thing is with its intended holder.
     fn check(&self, thing: &str) -> Option<String> {
-        let name = quoted(thing);
         let holder = self.holders.get(thing)?;
+        let facts = &self.stager.vocabulary.facts;
         Some(match self.stager.role(holder)? {
-            Role::Place => format!("inside({name}, {})", quoted(holder)),
-            Role::Person => format!("{name}.carrier.owner == {}", quoted(holder)),
-            _ if self.stager.is(thing, Role::Prop) => {
-                format!("on({name}, {}{})", quoted(holder), surface_part(self.stager, holder))
-            }
-            _ => format!("rides({name}, {})", quoted(holder)),
+            Role::Place => facts.in_place.about(&quoted(thing), &quoted(holder)),
+            Role::Person => facts.carried.about(&quoted(thing), &quoted(holder)),
+            _ => self.placement(thing, Some(holder)),
         })
     }
 }

@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::Stager;
-use super::lexicon::Role;
-use crate::pddl::{Atom, CheckedStep};
+use storm_story::{Atom, CheckedStep};
+
+use crate::Stager;
+use crate::lexicon::Role;
 
 /// For each thing, the atoms that place it and their holders, the latest last. A careless domain can leave
 /// several true.
 #[derive(Clone, Default)]
-pub(super) struct Locations(BTreeMap<String, Vec<(Atom, String)>>);
+pub(crate) struct Locations(BTreeMap<String, Vec<(Atom, String)>>);
 
 impl Stager<'_> {
     /// The thing that an atom places, and its place or holder.
-    pub(super) fn placing(&self, atom: &Atom) -> Option<[String; 2]> {
+    pub(crate) fn placing(&self, atom: &Atom) -> Option<[String; 2]> {
         let meaning = self
             .mapping
             .predicates
@@ -32,7 +33,7 @@ impl Stager<'_> {
 }
 
 impl Locations {
-    pub(super) fn initial(stager: &Stager<'_>) -> Self {
+    pub(crate) fn initial(stager: &Stager<'_>) -> Self {
         let mut atoms: Vec<&Atom> =
             stager.checked.start.iter().filter(|atom| stager.placing(atom).is_some()).collect();
         // If two people have the same thing, the one who uses it first is shown with it.
@@ -54,7 +55,7 @@ impl Locations {
     }
 
     /// Applies a step, and returns the things whose placing it changes, in the order of the step's arguments.
-    pub(super) fn apply_step(&mut self, stager: &Stager<'_>, checked_step: &CheckedStep) -> Vec<String> {
+    pub(crate) fn apply_step(&mut self, stager: &Stager<'_>, checked_step: &CheckedStep) -> Vec<String> {
         let mut things: Vec<String> = checked_step
             .changed
             .iter()
@@ -67,13 +68,13 @@ impl Locations {
         things
     }
 
-    pub(super) fn holders(&self, thing: &str) -> impl DoubleEndedIterator<Item = &str> {
+    pub(crate) fn holders(&self, thing: &str) -> impl DoubleEndedIterator<Item = &str> {
         self.0.get(thing).into_iter().flatten().map(|(_, holder)| holder.as_str())
     }
 
-    /// A thing's main holder. A prop that is both in a place and in a hand is in the hand. A horse that is
+    /// A thing's main holder. A prop that is both in a place and in a hand is in the hand. A mount that is
     /// both is in the place.
-    pub(super) fn holder(&self, stager: &Stager<'_>, thing: &str) -> Option<&str> {
+    pub(crate) fn holder(&self, stager: &Stager<'_>, thing: &str) -> Option<&str> {
         let is_prop = stager.is(thing, Role::Prop);
         let staged = || self.holders(thing).filter(|holder| stager.role(holder).is_some());
         staged().rfind(|holder| stager.is(holder, Role::Place) != is_prop).or_else(|| staged().next_back())

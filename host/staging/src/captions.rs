@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Stager;
-use super::lexicon::{Role, words};
-use super::recipes::Sample;
+use crate::Stager;
+use crate::actions::Sample;
+use crate::lexicon::{Role, words};
 
 fn third_person(verb: &str) -> String {
     let ends = |endings: &[&str]| endings.iter().any(|ending| verb.ends_with(ending));
@@ -18,7 +18,7 @@ fn third_person(verb: &str) -> String {
 
 impl Stager<'_> {
     /// The words of an action's name. A phrasal verb such as `tieup` is split in two.
-    pub(super) fn action_words(&self, action: &str) -> Vec<String> {
+    pub(crate) fn action_words(&self, action: &str) -> Vec<String> {
         let split = |word: String| {
             let is_joint = |at: &usize| {
                 self.lexicon.is(&word[..*at], "phrasal") && self.lexicon.is(&word[*at..], "particles")
@@ -37,17 +37,17 @@ impl Stager<'_> {
             })
         };
         let is_typed =
-            |position: &usize| self.task.types_of(&sample.passage.arguments[*position]).contains(&word);
+            |position: &usize| self.task.types_of(&sample.step.arguments[*position]).contains(&word);
         open().find(|position| words(&sample.variable(*position)) == [word]).or_else(|| open().find(is_typed))
     }
 
     /// A phrase for an object that does not fit into the sentence. None if the step changes nothing about the
     /// object.
     fn aside(&self, sample: &Sample<'_>, object: usize) -> Option<String> {
-        let name = &sample.passage.arguments[object];
+        let name = &sample.step.arguments[object];
         let variable = sample.variable(object);
         let changed =
-            || sample.passage.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
+            || sample.step.changed.iter().filter(|(atom, _)| atom[0] != "intends" && atom.contains(name));
         let has_lost = changed()
             .any(|(atom, is_true)| !is_true && self.placing(atom).is_some_and(|[_, holder]| holder == *name));
         changed().next().map(|_| match sample.roles[object] {
@@ -57,7 +57,7 @@ impl Stager<'_> {
         })
     }
 
-    pub(super) fn caption(&self, sample: &Sample<'_>, agent: Option<usize>, target: Option<usize>) -> String {
+    pub(crate) fn caption(&self, sample: &Sample<'_>, agent: Option<usize>, target: Option<usize>) -> String {
         let Some((verb, rest)) = sample.words.split_first() else { return sample.schema.name.clone() };
         let (variable, destination) = (|position: usize| sample.variable(position), sample.destination());
         let mut said: BTreeSet<usize> = agent.into_iter().collect();
@@ -65,7 +65,7 @@ impl Stager<'_> {
         let is_plain_going = destination.is_some() && self.lexicon.is(verb, "going");
         // In `shoot-person`, the vague word is dropped, since an argument says who is shot.
         let rest = if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
-        let extra = || self.implied_actor().filter(|name| *name != super::STAGEHAND).cloned();
+        let extra = || self.implied_actor().filter(|name| *name != crate::STAGEHAND).cloned();
         let mut sentence = match agent.map(variable).or_else(extra) {
             Some(actor) if is_noun => vec![format!("{verb}:"), actor],
             Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
@@ -75,7 +75,7 @@ impl Stager<'_> {
         // An argument that the action's name already mentions is not repeated.
         let is_mentioned = |position: &usize| {
             Some(*position) != agent
-                && words(&sample.passage.arguments[*position]).iter().all(|word| rest.contains(word))
+                && words(&sample.step.arguments[*position]).iter().all(|word| rest.contains(word))
         };
         said.extend((0..sample.roles.len()).filter(is_mentioned).filter(|_| !rest.is_empty()));
         for word in rest.iter().filter(|_| !is_plain_going) {
@@ -91,7 +91,7 @@ impl Stager<'_> {
             .find(|transfer| (transfer.from == agent) == gives || agent.is_none())
             .or(sample.prop_transfers().next());
         let is_on_person = !self.lexicon.is(verb, "taking")
-            && sample.passage.changed.keys().filter(|atom| atom[0] != "intends").count()
+            && sample.step.changed.keys().filter(|atom| atom[0] != "intends").count()
                 > 2 * sample.transfers.len()
             && target.is_some_and(|position| sample.is(position, Role::Person));
         let mount = || {

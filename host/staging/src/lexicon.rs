@@ -1,8 +1,10 @@
 //! The word lists that the staging guesses from. They are read from `drama/staging/words.toml`.
 
+use storm_world::Problem;
+
 /// The broad category of a staged object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Place,
     Person,
     Animal,
@@ -11,26 +13,25 @@ pub(super) enum Role {
 }
 
 /// Lists of meanings, each with the words that suggest it. In each list, the first match is taken.
-#[derive(Default)]
 pub struct Lexicon {
-    /// This and the next four lists hold types of the pack `drama`. The first type in each is the default.
-    pub places: Vec<(String, Vec<String>)>,
-    pub people: Vec<(String, Vec<String>)>,
-    pub animals: Vec<(String, Vec<String>)>,
-    pub vehicles: Vec<(String, Vec<String>)>,
-    pub props: Vec<(String, Vec<String>)>,
+    /// This and the next four lists hold types of the pack. The first type in each is the default.
+    pub(crate) places: Vec<(String, Vec<String>)>,
+    pub(crate) people: Vec<(String, Vec<String>)>,
+    pub(crate) animals: Vec<(String, Vec<String>)>,
+    pub(crate) vehicles: Vec<(String, Vec<String>)>,
+    pub(crate) props: Vec<(String, Vec<String>)>,
     /// `at`, `holds` and `inside`, and the predicates that have those meanings.
-    pub whereabouts: Vec<(String, Vec<String>)>,
+    pub(crate) whereabouts: Vec<(String, Vec<String>)>,
     /// Facts about a person `?x`, and the predicates that mean them.
-    pub states: Vec<(String, Vec<String>)>,
+    pub(crate) states: Vec<(String, Vec<String>)>,
     /// Gestures, and the words in an action's name that suggest them.
-    pub gestures: Vec<(String, Vec<String>)>,
+    pub(crate) gestures: Vec<(String, Vec<String>)>,
     /// Kinds of word that captions need to tell apart.
-    pub grammar: Vec<(String, Vec<String>)>,
+    pub(crate) grammar: Vec<(String, Vec<String>)>,
 }
 
 /// Splits a name into lower-case words. `hasFriend` and `has-friend2` both give `has` and `friend`.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for next in name.chars() {
         if next.is_uppercase() && spaced.ends_with(char::is_lowercase) {
@@ -41,7 +42,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-pub(super) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> Option<&'a str> {
+pub(crate) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> Option<&'a str> {
     list.iter()
         .find(|(_, words)| words.iter().any(|listed| listed == word))
         .map(|(meaning, _)| meaning.as_str())
@@ -50,16 +51,37 @@ pub(super) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> O
 impl Role {
     const ALL: [Self; 5] = [Self::Person, Self::Animal, Self::Vehicle, Self::Prop, Self::Place];
 
-    pub(super) fn is_mount(self) -> bool {
+    pub(crate) fn is_mount(self) -> bool {
         matches!(self, Self::Animal | Self::Vehicle)
     }
 
-    pub(super) fn moves(self) -> bool {
+    pub(crate) fn moves(self) -> bool {
         self == Self::Person || self.is_mount()
     }
 }
 
 impl Lexicon {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        let root: toml::Table = toml::from_str(text).map_err(|error| Problem::new(error.message()))?;
+        let entry = |(meaning, words): (&String, &toml::Value)| {
+            Some((meaning.clone(), words.as_str()?.split_whitespace().map(str::to_owned).collect()))
+        };
+        let list = |key: &str| {
+            root.get(key).and_then(toml::Value::as_table).into_iter().flatten().filter_map(entry).collect()
+        };
+        Ok(Self {
+            places: list("places"),
+            people: list("people"),
+            animals: list("animals"),
+            vehicles: list("vehicles"),
+            props: list("props"),
+            whereabouts: list("whereabouts"),
+            states: list("states"),
+            gestures: list("gestures"),
+            grammar: list("grammar"),
+        })
+    }
+
     fn types(&self, role: Role) -> &[(String, Vec<String>)] {
         match role {
             Role::Place => &self.places,
@@ -75,16 +97,16 @@ impl Lexicon {
             .into_iter()
             .flat_map(|role| self.types(role))
             .map(|(name, _)| name.as_str())
-            .chain([super::cast::NOTHING])
+            .chain([crate::cast::NOTHING])
     }
 
-    pub(super) fn role_of(&self, type_name: &str) -> Option<Role> {
+    pub(crate) fn role_of(&self, type_name: &str) -> Option<Role> {
         Role::ALL.into_iter().find(|role| self.types(*role).iter().any(|(name, _)| name == type_name))
     }
 
     /// The type that the first matching clue suggests. A plural matches, and failing that so does an ending,
     /// as in `jailhouse`.
-    pub(super) fn suggest(&self, clues: &[String], roles: &[Role]) -> Option<&str> {
+    pub(crate) fn suggest(&self, clues: &[String], roles: &[Role]) -> Option<&str> {
         let entries = || roles.iter().flat_map(|role| self.types(*role));
         let search = |fits: fn(&str, &str) -> bool| {
             clues
@@ -98,13 +120,13 @@ impl Lexicon {
             .map(|(name, _)| name.as_str())
     }
 
-    pub(super) fn type_for(&self, clues: &[String], role: Role) -> &str {
+    pub(crate) fn type_for(&self, clues: &[String], role: Role) -> &str {
         self.suggest(clues, &[role])
             .or(self.types(role).first().map(|(name, _)| name.as_str()))
             .unwrap_or_default()
     }
 
-    pub(super) fn is(&self, word: &str, kind: &str) -> bool {
+    pub(crate) fn is(&self, word: &str, kind: &str) -> bool {
         self.grammar.iter().any(|(name, words)| name == kind && words.iter().any(|listed| listed == word))
     }
 }

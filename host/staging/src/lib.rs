@@ -1,0 +1,152 @@
+//! Generates a world for a plan that has none. It guesses what the predicates, objects and actions mean,
+//! builds a set, and performs each step by acting out the facts that the step changes.
+//!
+//! Internal to Storm. This crate does no I/O. The words that it guesses from (`Lexicon`) and the names that it
+//! writes (`Vocabulary`) come from a pack.
+
+mod actions;
+mod captions;
+mod cast;
+mod choreographer;
+mod lexicon;
+mod locations;
+mod mapping_file;
+mod predicates;
+mod scenario;
+mod vocabulary;
+
+use std::collections::BTreeMap;
+
+use choreographer::Choreographer;
+pub use lexicon::Lexicon;
+use lexicon::Role;
+use locations::Locations;
+use storm_story::{CheckedPlan, Draft, DraftStep, Mapping, Plan, Task};
+use storm_world::Problem;
+pub use vocabulary::Vocabulary;
+
+/// The most objects that a problem can have, to be staged. `docs/limits.md` states it.
+const STAGED_OBJECTS: usize = 2000;
+/// The default place and the default actor, for a story that has none.
+const STAGE: &str = "stage";
+const STAGEHAND: &str = "stagehand";
+
+/// A generated world, with the draft that performs a plan in it.
+pub struct Staging {
+    /// A scenario, as TOML.
+    pub world: String,
+    /// All that was guessed or given, as a file for `--map`.
+    pub mapping: String,
+    pub draft: Draft,
+    /// The story's objects, and those that the staging has added.
+    pub cast: Vec<String>,
+}
+
+/// The guesses made so far, and what they are made from.
+struct Stager<'a> {
+    task: &'a Task,
+    plan: &'a Plan,
+    checked: &'a CheckedPlan,
+    lexicon: &'a Lexicon,
+    vocabulary: &'a Vocabulary,
+    mapping: Mapping,
+    /// The role of each object that is staged.
+    roles: BTreeMap<String, Role>,
+}
+
+impl Staging {
+    /// Whatever the `given` mapping specifies overrides the guess.
+    pub fn new(
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
+        given: &Mapping,
+        lexicon: &Lexicon,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, Vec<Problem>> {
+        if task.objects.len() > STAGED_OBJECTS {
+            let message = format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
+            return Err(vec![Problem::new(message)]);
+        }
+        let mut stager = Stager {
+            task,
+            plan,
+            checked,
+            lexicon,
+            vocabulary,
+            mapping: Mapping::default(),
+            roles: BTreeMap::new(),
+        };
+        stager.guess_predicates();
+        stager.mapping.predicates.extend(given.predicates.clone());
+        stager.guess_cast(given);
+        stager.guess_actions(given);
+
+        let mut choreographer = Choreographer::new(&stager, Locations::initial(&stager));
+        let opening = choreographer.opening();
+        let choreographed = checked.steps.iter().map(|checked_step| choreographer.step(checked_step));
+        let (steps, bodies): (Vec<DraftStep>, Vec<Vec<String>>) =
+            choreographed.collect::<Result<_, Problem>>().map_err(|error| vec![error])?;
+        let mut draft = Draft::checked((task, plan, checked), steps, |step| bodies[step].clone());
+        draft.opening = opening;
+        Ok(Self {
+            world: scenario::build(&stager, &choreographer),
+            mapping: stager.write_mapping(),
+            draft,
+            cast: stager.mapping.objects.keys().cloned().collect(),
+        })
+    }
+}
+
+impl Stager<'_> {
+    fn role(&self, object: &str) -> Option<Role> {
+        self.roles.get(object).copied()
+    }
+
+    /// An actor that is not an object of the story, such as the one that `at-robby` implies.
+    fn implied_actor(&self) -> Option<&String> {
+        self.roles
+            .keys()
+            .find(|object| self.role(object).is_some_and(Role::moves) && !self.task.objects.contains(object))
+    }
+
+    fn is(&self, object: &str, role: Role) -> bool {
+        self.role(object) == Some(role)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEXICON: &str = include_str!("../../../content/drama/staging/words.toml");
+    const VOCABULARY: &str = include_str!("../../../content/drama/staging/vocabulary.toml");
+    const DOMAIN: &str = "(define (domain errand) (:predicates (at ?x ?p) (has ?x ?t))
+        (:action go :parameters (?x ?from ?to) :precondition (at ?x ?from)
+            :effect (and (not (at ?x ?from)) (at ?x ?to))))";
+    const PROBLEM: &str = "(define (problem trip) (:domain errand) (:objects sheriff gun saloon jail)
+        (:init (at sheriff saloon) (has sheriff gun)) (:goal (at sheriff jail)))";
+
+    fn stage(vocabulary: &str) -> Staging {
+        let task = Task::read_domain(DOMAIN).and_then(|task| task.read_problem(PROBLEM)).expect("valid PDDL");
+        let plan = Plan::read("(go sheriff saloon jail)").expect("a valid plan");
+        let checked = task.check(&plan).expect("known actions and objects");
+        let lexicon = Lexicon::parse(LEXICON).expect("a valid lexicon");
+        let vocabulary = Vocabulary::parse(vocabulary).expect("a valid vocabulary");
+        Staging::new((&task, &plan, &checked), &Mapping::default(), &lexicon, &vocabulary).expect("a staging")
+    }
+
+    #[test]
+    fn objects_are_cast_by_their_names_and_placed_by_the_facts() {
+        let staging = stage(VOCABULARY);
+        for line in ["sheriff = \"lawman\"", "gun = \"gun\"", "saloon = \"room\"", "jail = \"hall\""] {
+            assert!(staging.mapping.contains(line), "{}", staging.mapping);
+        }
+        assert!(staging.world.contains("holds(`sheriff`, `gun`)"), "{}", staging.world);
+    }
+
+    #[test]
+    fn the_pack_and_its_actions_are_named_by_the_vocabulary() {
+        let staging = stage(&VOCABULARY.replace("\"drama\"", "\"opera\"").replace("\"walk\"", "\"stride\""));
+        assert!(staging.world.contains("opera:lawman") && !staging.world.contains("drama"));
+        assert!(format!("{:?}", staging.draft).contains("opera:stride"));
+    }
+}
