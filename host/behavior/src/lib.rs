@@ -3,45 +3,45 @@
 //! Internal to Storm. This crate does no I/O. Control flow is here, and whatever knows a domain is a plugin.
 
 mod builtin;
-mod chance;
 mod compile;
-mod events;
+mod event;
 mod file;
-mod happening;
-mod inspection;
+mod handover;
 mod library;
 pub mod limits;
 mod memory;
 pub mod palette;
 mod parameter;
 mod program;
+mod random;
 mod record;
-mod repertoire;
 mod run_record;
-mod staging;
+mod smart_events;
 mod tick;
+mod tree_set;
+mod tree_view;
 mod walk;
 mod xml;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use chance::random_key;
 pub use compile::{CompileMode, CompileReport};
-pub use events::{Casting, Cause, SmartEventRequest, Trigger};
+pub use event::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, Visit, VisitKind};
 pub use file::{SpannedText, TreeFile};
-pub use happening::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, Visit, VisitKind};
-pub use inspection::{Row, TreeView};
 pub use library::{Library, TreeDiagnostic};
 pub use parameter::{CastRole, Parameter};
 pub use program::Status;
+pub use random::random_key;
 pub use record::Record;
-pub use repertoire::{DefaultTree, SmartEventSettings, Tree, TreeSet, Variants};
+pub use smart_events::{Casting, Cause, SmartEventRequest, Trigger};
 use storm_world::{ObjectId, Value, World};
 pub use tick::{BehaviorInput, BehaviorTick};
+pub use tree_set::{DefaultTree, SmartEventSettings, Tree, TreeSet, Variants};
+pub use tree_view::{Row, TreeView};
 
-use events::{SmartEvents, TriggerState};
 use memory::{Memory, RunId};
+use smart_events::{SmartEvents, TriggerState};
 use walk::Signal;
 
 /// The state of all trees and smart events. Cloning is cheap, and gives an independent copy.

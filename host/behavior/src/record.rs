@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
-use crate::events::{SmartEvent, SmartEventPhase};
 use crate::run_record::{Destination, RunRecord};
+use crate::smart_events::{SmartEvent, SmartEventPhase};
 use crate::walk::Signal;
 use crate::{Behavior, State, TreeSet};
 

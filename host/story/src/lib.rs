@@ -4,7 +4,6 @@
 //! by name. Binding a draft to a scenario gives a `Story`, which a `Manager` performs.
 
 mod action;
-mod blame;
 mod draft;
 pub mod limits;
 mod manager;
@@ -14,6 +13,7 @@ mod pddl;
 mod plan;
 mod sexp;
 mod story;
+mod world_history;
 
 pub use action::{Action, Actions, Mark, ParameterKind};
 pub use draft::{Draft, DraftPart, DraftStep, Heading, Notes, quote, translate};

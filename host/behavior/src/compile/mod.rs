@@ -1,6 +1,6 @@
 //! Turns a tree's elements into programs, with names resolved and types checked.
 
-mod boards;
+mod blackboard;
 mod builtins;
 mod leaves;
 mod ports;
@@ -19,7 +19,7 @@ use crate::palette::{self};
 use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, SeriesKind, Slot, Status};
 use crate::xml::{Attribute, Element};
 use crate::{Library, TreeDiagnostic};
-use boards::Blackboard;
+use blackboard::Blackboard;
 
 /// The errors and warnings from compiling trees.
 #[derive(Default)]
@@ -391,5 +391,5 @@ fn fingerprint(element: &Element) -> u64 {
     }
     let mut hasher = blake3::Hasher::new();
     feed(element, &mut hasher);
-    crate::chance::first_bits(&hasher)
+    crate::random::first_bits(&hasher)
 }

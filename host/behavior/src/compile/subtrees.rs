@@ -2,7 +2,7 @@
 
 use storm_world::{Problem, Scalar, Value, ValueType, flag_in};
 
-use super::boards::Blackboard;
+use super::blackboard::Blackboard;
 use super::ports::{braced, is_key, require_compatible};
 use super::{Compiler, Site, identify, ports_of};
 use crate::library::Definition;

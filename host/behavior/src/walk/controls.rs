@@ -3,9 +3,9 @@
 use storm_world::{Cue, Value, ValueType};
 
 use super::{NodeError, Step, Walk};
-use crate::chance::{Random, random_key};
 use crate::program::Status::{self, Failure, Running, Skipped, Stopping, Success};
 use crate::program::{Index, Input, Op, SeriesKind, Slot};
+use crate::random::{Random, random_key};
 
 impl Walk<'_, '_> {
     pub(super) fn enter_control(&mut self, index: Index, is_start: bool) -> Result<Step, NodeError> {

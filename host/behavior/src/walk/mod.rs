@@ -6,12 +6,12 @@
 mod calls;
 mod controls;
 mod decorators;
-mod glide;
 mod halting;
 mod leaves;
+mod links;
 mod participants;
 mod relay;
-mod rounds;
+mod scheduler;
 mod values;
 
 use storm_world::{Cue, ObjectId};
@@ -19,9 +19,9 @@ use storm_world::{Cue, ObjectId};
 use crate::memory::{Mark, RunId};
 use crate::program::{Hooks, Index, Label, Node, Op, Program, ROOT, Status};
 use crate::{BehaviorEvent, Visit, VisitKind};
-pub(crate) use glide::{Link, links};
+pub(crate) use links::{Link, links};
 pub(crate) use relay::{Relay, relays};
-pub(crate) use rounds::{LeafRequest, Output, Scheduler, Signal};
+pub(crate) use scheduler::{LeafRequest, Output, Scheduler, Signal};
 
 /// The message for an error that a node met while running.
 type NodeError = String;
@@ -119,7 +119,7 @@ impl<'a> Walk<'a, '_> {
             if !self.is_traced {
                 let marks = &mut self.scheduler.memory.marks[self.marks..];
                 let wake = &mut self.scheduler.tasks[self.task].wake;
-                step = glide::glide(&self.program.links, marks, wake, step);
+                step = links::glide(&self.program.links, marks, wake, step);
             }
             step = match step {
                 Step::Enter(node) => {

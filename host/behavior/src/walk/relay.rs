@@ -7,8 +7,8 @@ use storm_world::catalog::Field;
 use storm_world::declarations::Shape;
 use storm_world::{Catalog, Cue, Reply, Scalar, Value};
 
-use super::glide::glide;
-use super::rounds::Batch;
+use super::links::glide;
+use super::scheduler::Batch;
 use super::{Scheduler, Step, Task};
 use crate::limits::CALLS_PER_TICK;
 use crate::memory::{Mark, Memory, Run};

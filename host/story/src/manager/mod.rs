@@ -1,18 +1,18 @@
 //! The execution manager: it starts every step whose predecessors are done and whose actors and marks are free.
 
 mod failure;
+mod performer;
 mod progress;
-mod running;
 
 pub use failure::Failure;
+use performer::Performer;
 pub use progress::Progress;
-use running::Performer;
 use storm_behavior::SmartEventRequest;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{ImposedEffect, World, ticks_in};
 
-use crate::blame::WorldHistory;
 use crate::story::{Story, StoryContext};
+use crate::world_history::WorldHistory;
 
 /// The least time between the ends of two steps, so that one camera can show both ends.
 const FINISH_GAP_SECONDS: f64 = 2.4;

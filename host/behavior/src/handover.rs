@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use storm_world::{Datum, Engine, ObjectId, Phrase, Value, World};
 
-use crate::events::{SmartEvent, SmartEventPhase};
 use crate::memory::{Memory, Run, RunId};
 use crate::program::{ROOT, Status};
+use crate::smart_events::{SmartEvent, SmartEventPhase};
 use crate::walk::{Output, Signal};
 use crate::{BehaviorEvent, EndStatus, State, Trace, TreeSet};
 

@@ -9,9 +9,9 @@ use storm_world::{NodeAnswers, NodeColumn, NodeRows, ObjectId, Plugins, Request,
 
 use super::calls::Answer;
 use super::{Step, Task, Walk};
-use crate::events::SmartEvents;
 use crate::memory::{Memory, Run, RunId};
 use crate::program::{Index, Program};
+use crate::smart_events::SmartEvents;
 use crate::{BehaviorEvent, NodeSource, Trace, TreeSet, Visit};
 
 /// How many runs are ticked together. It is small enough that their state stays in the processor's cache.

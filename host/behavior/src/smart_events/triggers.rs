@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use storm_world::{Expression, ObjectId, Request, Value, World};
 
-use crate::chance::Random;
+use crate::random::Random;
 use crate::{BehaviorEvent, NodeSource, SmartEventRequest, State, TreeSet};
 
 /// A rule that requests a smart event. Its expressions see `self`, or a verb's actor and targets, and then

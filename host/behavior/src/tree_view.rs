@@ -2,9 +2,9 @@
 
 use storm_world::{Audience, ObjectId, Unit, World};
 
-use crate::events::SmartEventPhase;
 use crate::memory::{Memory, RunId};
 use crate::program::{Index, Op, Program, ProgramId, ROOT};
+use crate::smart_events::SmartEventPhase;
 use crate::{Behavior, Status};
 
 /// The nodes and the blackboard of one tree.
