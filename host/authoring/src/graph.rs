@@ -13,7 +13,7 @@ const TINTS: [&str; 8] =
     ["#dbe9f8", "#fbe6cc", "#dcf0dc", "#f3dcef", "#faf3c8", "#d8f0ee", "#e6e0f6", "#ece4da"];
 
 /// Escapes text for HTML or XML.
-pub fn escaped(text: &str) -> String {
+fn escaped(text: &str) -> String {
     let plain = text.replace(char::is_control, " ");
     plain.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

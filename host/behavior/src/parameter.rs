@@ -1,6 +1,6 @@
 //! A tree's parameters: the ports of its `<SubTree>` model.
 
-use storm_world::{Problem, Scalar, Unit, ValueType, suggestion};
+use storm_world::{Problem, Scalar, Unit, ValueType};
 
 use crate::xml::{Attribute, Element};
 
@@ -81,11 +81,10 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Probl
     };
     let may_be_typo =
         name.len() > 3 && name.chars().all(|next| next.is_ascii_lowercase()) && name != "vector";
-    match suggestion(name, STORM_TYPES)
-        .filter(|help| value_type.is_none() && may_be_typo && help.starts_with("did"))
-    {
-        Some(help) => Err(Problem::new(format!("unknown type `{name}`")).help(help)),
-        None => Ok((value_type, cast_role)),
+    let problem = Problem::unknown("type", name, STORM_TYPES);
+    match value_type.is_none() && may_be_typo && problem.is_misspelling() {
+        true => Err(problem),
+        false => Ok((value_type, cast_role)),
     }
 }
 

@@ -155,7 +155,7 @@ let mut ticks: Vec<f64> = Vec::new();
         while started.elapsed() < WATCHED {
             if started.elapsed().as_secs() >= 3 * walks {
                 walks += 1;
-                client.send(json!({ "is": "command", "number": walks, "command": { "go": [if walks % 2 == 0 { -2 } else { 1 }, 0, 0.5] } }))?;
+                client.send(json!({ "is": "command", "number": walks, "command": { "go": [if walks.is_multiple_of(2) { -2 } else { 1 }, 0, 0.5] } }))?;
             }
             ticks.extend(client.until("frame")?["set"]["tick"].as_f64());
         }

@@ -4,8 +4,10 @@ use std::fs::File;
 use std::path::{self, Path};
 use std::sync::Arc;
 
+pub(crate) use storm_authoring::ScriptChoice;
+use storm_authoring::load;
 use storm_kit::{BuildError, Project};
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
+use storm_pack::{Loader, Location, Scenario, Sources, Target};
 use storm_runtime::{ContentVersion, Options, Reloader, Script};
 use storm_sandbox::Compiler;
 use storm_training::Mode;
@@ -14,17 +16,6 @@ use storm_world::Problem;
 use crate::Failure;
 use crate::arguments::{Play, Record};
 
-/// Which script goes with a scenario.
-pub(crate) enum ScriptChoice {
-    /// The scenario's own script.
-    Own,
-    /// A script that the user names, which may use any file.
-    File(Location),
-    /// A script of the scenario's pack, which may use only that pack's files.
-    Test(Location),
-    None,
-}
-
 pub(crate) fn loader() -> Result<Loader, Failure> {
     let cache = std::env::var_os("STORM_CACHE")
         .and_then(|folder| path::absolute(folder).ok())
@@ -32,37 +23,6 @@ pub(crate) fn loader() -> Result<Loader, Failure> {
     Compiler::new(cache.as_deref())
         .map(Loader::new)
         .map_err(|error| Failure::Machine(Problem::new(error.to_string())))
-}
-
-pub(crate) fn load(
-    loader: &mut Loader,
-    target: &Target,
-    choice: &ScriptChoice,
-    sources: &mut Sources,
-) -> Result<(Arc<Scenario>, Option<Script>), Vec<Diagnostic>> {
-    let Loaded { scenario, mut diagnostics, sources: read, .. } = loader.load(target);
-    sources.merge(&read);
-    let mut keep = |read: Result<Arc<SourceFile>, Diagnostic>| {
-        read.map_err(|diagnostic| diagnostics.push(diagnostic)).ok()
-    };
-    let file = match choice {
-        ScriptChoice::Own => scenario.as_ref().and_then(|scenario| scenario.script.clone()),
-        ScriptChoice::File(file) => keep(Sources::default().read_text(file, None)),
-        ScriptChoice::Test(file) => keep(sources.read_text(file, target.pack().as_ref())),
-        ScriptChoice::None => None,
-    };
-    let Some(scenario) = scenario else { return Err(diagnostics) };
-    // An error about an object that could not be built would only repeat the error in the object's
-    // definition.
-    let is_consequence = |diagnostic: &Diagnostic| {
-        scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
-    };
-    let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
-    let script = script
-        .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))
-        .ok()
-        .flatten();
-    if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
 }
 
 pub(crate) fn require_current_plugins(sources: &Sources) -> Result<(), BuildError> {

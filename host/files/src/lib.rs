@@ -8,11 +8,10 @@ mod digest;
 mod location;
 mod private;
 mod scratch;
-mod text;
 
 pub use atomic::{Batch, WriteError, write, write_private};
 pub use digest::Digest;
 pub use location::{Files, Location, Store, archive, bundle};
 pub use private::{FolderError, cache_folder, config_folder, is_private, private_folder};
 pub use scratch::{Scratch, remove_all_scratch};
-pub use text::{Decoded, decode};
+pub use storm_text::{Decoded, decode};

@@ -76,12 +76,11 @@ impl Planner {
         let is_planned = |change: &Change| work.iter().flatten().any(|planned| change.is_part_of(planned));
         let is_reversed = |change: &Change| rest.iter().flatten().any(|later| change.is_reversed_by(later));
         let is_setback = rest.len() > work.len();
+        let is_undone_again = is_setback && trial.changes.iter().any(is_reversed);
         Some(
             rest.len() < work.len()
                 || (!is_setback && (trial.changes.iter().all(is_planned) || trial.is_tidying()))
-                || (!(is_setback && trial.changes.iter().any(is_reversed))
-                    && !trial.is_out_of_turn()
-                    && self.is_declared_way(trial, step)),
+                || (!is_undone_again && !trial.is_out_of_turn() && self.is_declared_way(trial, step)),
         )
     }
 

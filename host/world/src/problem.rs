@@ -8,6 +8,10 @@ use crate::Suggestion;
 pub enum Code {
     /// A name was not found. `what` is the sort of thing that it should have named, such as "interface".
     UnknownName { what: String },
+    /// An object lacks a field, a part or a tree that the text needs.
+    NoMember { object: String },
+    /// An assignment stands where nothing may be assigned.
+    Assignment,
 }
 
 /// An error in a piece of text that an author wrote.

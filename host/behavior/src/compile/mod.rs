@@ -313,7 +313,7 @@ impl<'a> Compiler<'a> {
         let has_extra_ports = matches!(provider, Provider::Builtin(builtin) if builtin.has_extra_ports());
         let is_close = |port: &Attribute| {
             names().any(|name| name == port.name)
-                || storm_world::suggestion(&port.name, names()).is_some_and(|help| help.starts_with("did"))
+                || storm_world::Suggestion::find(&port.name, names()).is_some_and(|found| found.is_nearest())
         };
         let lacks_all = ports.iter().any(|port| port.is_required) && !ports_of(element).any(is_close);
         lacks_all || (!has_extra_ports && !ports_of(element).all(is_close))

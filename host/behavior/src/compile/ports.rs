@@ -2,7 +2,7 @@
 
 use storm_world::{
     Content, Dimension, Expression, Problem, Scalar, Scope, Syntax, Value, ValueType, constant, flag_in,
-    list_items, suggestion,
+    list_items,
 };
 
 use super::{CompileMode, Compiler, Site};
@@ -271,13 +271,9 @@ impl Compiler<'_> {
             .iter()
             .filter(|attribute| attribute.name.starts_with('_') && !HOOKS.contains(&attribute.name.as_str()))
         {
-            if let Some(help) = suggestion(&unknown.name, HOOKS).filter(|help| help.starts_with("did")) {
-                self.report(
-                    site,
-                    Problem::new(format!("unknown attribute `{}`", unknown.name))
-                        .help(help)
-                        .at(unknown.name_span.clone()),
-                );
+            let problem = Problem::unknown("attribute", &unknown.name, HOOKS);
+            if problem.is_misspelling() {
+                self.report(site, problem.at(unknown.name_span.clone()));
             }
         }
         let given = HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));

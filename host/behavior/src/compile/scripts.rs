@@ -1,6 +1,6 @@
 //! Compiles scripts, and conditions, which are scripts whose last value is tested.
 
-use storm_world::{Expression, Problem, Scope, Syntax, ValueType};
+use storm_world::{Code, Expression, Problem, Scope, Syntax, ValueType};
 
 use super::ports::{AGENT, require_compatible};
 use super::{Compiler, Site};
@@ -28,7 +28,7 @@ impl Compiler<'_> {
     fn statements(&mut self, site: &Site, all: &[Syntax], source: &str) -> Result<Script, Problem> {
         let script: Result<Script, Problem> =
             all.iter().map(|syntax| self.statement(site, syntax, source, None)).collect();
-        script.map_err(|problem| match problem.message.starts_with("this assigns") {
+        script.map_err(|problem| match problem.code.as_deref() == Some(&Code::Assignment) {
             true => Problem::new("a tree sets only its own entries")
                 .or_help("change the world with a verb")
                 .at(problem.span),

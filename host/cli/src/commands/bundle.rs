@@ -2,12 +2,12 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
+use storm_authoring::{Suite, load_suite};
 use storm_files::Scratch;
 use storm_pack::limits::BUNDLE_BYTES;
 use storm_pack::{Diagnostic, EncodedBundle, Location, Sources, Target, encode_bundle};
 use storm_world::Problem;
 
-use super::check::{Suite, load_suite};
 use crate::Failure;
 use crate::files::{OutputKind, shell_word, unwritable};
 use crate::loading::{loader, require_current_plugins};

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 use storm_authoring::translations::{Coverage, MissingMessages, UnusedMessage};
-pub(super) use storm_authoring::{Suite, load_suite};
-use storm_authoring::{TestResult, find_suite};
+use storm_authoring::{Suite, TestResult, find_suite, load_suite};
 use storm_language::Localizer;
 use storm_pack::Target;
 use storm_runtime::Options;

@@ -1,6 +1,7 @@
 //! `storm film`: runs a scenario and then films the run.
 use std::cell::RefCell;
 
+use storm_authoring::ScriptChoice;
 use storm_pack::Location;
 use storm_runtime::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
@@ -9,7 +10,7 @@ use super::run::play;
 use crate::Failure;
 use crate::arguments::Film;
 use crate::film::{FilmAnnotations, FilmJob};
-use crate::loading::{Playable, ScriptChoice, load_play};
+use crate::loading::{Playable, load_play};
 use crate::output::{Output, json};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {

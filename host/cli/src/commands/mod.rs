@@ -4,7 +4,6 @@ mod bundle;
 mod check;
 mod completion;
 mod doc;
-mod draft;
 mod editors;
 mod feed;
 #[cfg(feature = "viewer")]
@@ -24,7 +23,6 @@ mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
 mod story;
-mod translations;
 mod tree;
 mod verify;
 #[cfg(feature = "viewer")]

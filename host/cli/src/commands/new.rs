@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use storm_authoring::{draft, load_without_script};
-use storm_pack::{Location, Store, Target};
+use storm_pack::{Location, Target};
 use storm_world::Problem;
 
 use crate::Failure;
@@ -29,10 +29,8 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
             if opened.is_guessed {
                 remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
             }
-            let standard = load_without_script(
-                &mut loader()?,
-                &Target::Pack(Location::Stored(Store::BuiltIn, "standard".to_owned())),
-            )?;
+            let standard =
+                load_without_script(&mut loader()?, &Target::Pack(Location::built_in("standard")))?;
             draft::files(
                 &opened.read,
                 (&opened.frame, &opened.unit),

@@ -3,6 +3,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use storm_authoring::ScriptChoice;
 use storm_film::encode_png;
 use storm_pack::{Diagnostic, Location};
 use storm_protocol::{Frame, Stage};
@@ -15,7 +16,7 @@ use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
 use crate::files::{MEDIA_SIGNATURE, OutputKind};
-use crate::loading::{Playable, ScriptChoice, load_play};
+use crate::loading::{Playable, load_play};
 use crate::output::{Output, clock};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use storm_authoring::ScriptChoice;
 use storm_authoring::graph;
 use storm_files::Batch;
 use storm_pack::{BoundStory, Diagnostic, Location, StoryFiles, StorySource, Target};
@@ -14,7 +15,7 @@ use storm_world::Problem;
 use super::run::play;
 use crate::arguments::Story;
 use crate::files::{OutputKind, require_output_path};
-use crate::loading::{Playable, ScriptChoice, load_scenario};
+use crate::loading::{Playable, load_scenario};
 use crate::output::{Output, clock, json};
 use crate::{Failure, arguments};
 

@@ -1,6 +1,7 @@
 //! `storm verify`: prints the planner's way through the procedure, or the step at which it gets stuck.
 
 use serde_json::json;
+use storm_authoring::ScriptChoice;
 use storm_authoring::verification::{self, Conclusion, Verification, Warning, refusals};
 use storm_pack::Target;
 use storm_runtime::Options;
@@ -9,7 +10,7 @@ use storm_world::seconds_in;
 use crate::Failure;
 use crate::arguments::Verify;
 use crate::files::{OutputKind, PROOF_PREAMBLE};
-use crate::loading::{ScriptChoice, load_scenario};
+use crate::loading::load_scenario;
 use crate::output::{Output, clock, json::merged};
 
 pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {

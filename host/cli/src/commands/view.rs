@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
 use serde_json::json;
+use storm_authoring::ScriptChoice;
 use storm_files::Batch;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location};
@@ -21,7 +22,7 @@ use super::run::{add_standing, seed_remark, truncated_recording};
 use crate::Failure;
 use crate::arguments::{Picture, View};
 use crate::files::require_output_path;
-use crate::loading::{Playable, ScriptChoice, load_play};
+use crate::loading::{Playable, load_play};
 use crate::output::{Output, clock};
 
 /// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory

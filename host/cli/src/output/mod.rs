@@ -1,7 +1,5 @@
 //! Results go to standard output, as text or as JSON lines. Errors in text go to standard error.
 
-pub(crate) mod graph;
-
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 

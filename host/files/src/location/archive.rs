@@ -119,7 +119,7 @@ impl Roots {
             Location::Disk(path) => self.disk_key(path),
             Location::Edited(_, saved) => self.key(saved),
             Location::Stored(Store::BuiltIn, path) => format!("{BUILT_IN}/{path}"),
-            Location::Stored(Store::Generated(_) | Store::Memory(_), path) => format!("generated/{path}"),
+            Location::Stored(Store::Memory(_), path) => format!("generated/{path}"),
             Location::Stored(Store::Archive(_), path) => path.clone(),
             Location::Stored(Store::Bundle(bundle), path) => format!("{}/{path}", self.bundle_key(bundle)),
         }

@@ -250,9 +250,7 @@ impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Disk(path) => on_disk(path).display().fmt(formatter),
-            Self::Stored(Store::BuiltIn | Store::Generated(_) | Store::Memory(_), path) => {
-                formatter.write_str(path)
-            }
+            Self::Stored(Store::BuiltIn | Store::Memory(_), path) => formatter.write_str(path),
             Self::Edited(_, saved) => saved.fmt(formatter),
             Self::Stored(Store::Archive(_), path) => {
                 formatter.write_str(path.split_once('/').map_or(path, |(_, inner)| inner))

@@ -17,8 +17,6 @@ pub enum Store {
     /// The files under `content/`, which are embedded in the program.
     BuiltIn,
     Bundle(Arc<Bundle>),
-    /// One file that Storm has generated, as its name and its text.
-    Generated(Arc<(String, String)>),
     Memory(Arc<Files>),
     /// The files in a recording.
     Archive(Arc<Files>),
@@ -31,7 +29,6 @@ impl Store {
             Self::Memory(files) | Self::Archive(files) => {
                 Box::new(files.iter().map(|(name, bytes)| (name.as_str(), &**bytes)))
             }
-            Self::Generated(file) => Box::new([(file.0.as_str(), file.1.as_bytes())].into_iter()),
             Self::Bundle(bundle) => {
                 Box::new(bundle.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice())))
             }

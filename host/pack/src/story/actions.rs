@@ -6,12 +6,9 @@ use storm_world::catalog::{Name, PackId};
 use storm_world::declarations::Wording;
 use storm_world::{Content, Expression, Problem, Scope, Template, ValueType};
 
-use crate::Diagnostic;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
-
-const KEYS: [&str; 9] =
-    ["doc", "parameters", "agent", "target", "preconditions", "marks", "tree", "effects", "caption"];
+use crate::{Diagnostic, keys};
 
 struct Reader<'a> {
     content: &'a Content,
@@ -44,7 +41,7 @@ fn expression(text: &Text, scope: &Scope<'_>, wanted: &ValueType) -> Result<Expr
 
 fn mark(name: &Text, item: &Item, scope: &Scope<'_>, log: &mut Log) -> Option<Mark> {
     if item.table().is_ok() {
-        log.allow_only(item, &["among", "only"]);
+        log.check_keys(item, &keys::MARK);
     }
     let among = log.ok_or_record(item.get("among").unwrap_or(item).text())?;
     let among = expression(&among, scope, &ValueType::OBJECT)
@@ -79,7 +76,7 @@ impl Reader<'_> {
     }
 
     fn action(&self, name: &Text, table: &Item, log: &mut Log) -> Option<Action> {
-        log.allow_only(table, &KEYS);
+        log.check_keys(table, &keys::ACTION);
         let mut parameters = Vec::new();
         let mut scope = Scope::of_pack_in(self.content, self.pack);
         for (parameter, item) in log.entries(table, "parameters") {

@@ -4,8 +4,8 @@ use storm_staging::{Lexicon, Vocabulary};
 use storm_story::{ActionMapping, Call, Mapping, PredicateMapping, StoryContext, Task};
 use storm_world::Problem;
 
-use crate::Diagnostic;
 use crate::tree::{Item, Log, Text, Toml};
+use crate::{Diagnostic, keys};
 
 /// A mapping, and where its names were written, so that they can be checked once the world is known.
 #[derive(Default)]
@@ -45,7 +45,7 @@ fn text_with_variables(item: &Item, variables: &[String]) -> Result<Text, Diagno
 
 impl MapFile {
     pub(super) fn read(root: &Item, vocabulary: &Vocabulary, log: &mut Log) -> Self {
-        log.allow_only(root, &["format", "objects", "actions", "predicates"]);
+        log.check_keys(root, &keys::MAPPING);
         let mut file = Self::default();
         for (key, item) in log.entries(root, "objects") {
             let Some(value) = log.ok_or_record(item.text()) else { continue };
@@ -83,7 +83,7 @@ impl MapFile {
         log: &mut Log,
     ) -> ActionMapping {
         let lines = if let Toml::Table(_) = item.value {
-            log.allow_only(item, &["do", "agent", "target", "gesture", "caption"]);
+            log.check_keys(item, &keys::MAPPED_ACTION);
             item.get("do")
         } else {
             Some(item)

@@ -15,7 +15,7 @@ use storm_world::{ImposedEffect, Problem, Scope};
 
 use crate::layout::{STORIES, enclosing_pack};
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Store, Target, document};
+use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Target, document, keys};
 
 const LEXICON: &str = "drama/staging/words.toml";
 const VOCABULARY: &str = "drama/staging/vocabulary.toml";
@@ -136,7 +136,7 @@ impl StorySource {
             None => MapFile::default(),
         };
         let state = table(&files.state, &mut log)?;
-        state.iter().for_each(|root| log.allow_only(root, &["format", "facts"]));
+        state.iter().for_each(|root| log.check_keys(root, &keys::STORY_STATE));
         let state = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
         let title = root.and_then(|root| log.string(&root, "title"));
         if plan.steps.is_empty() && files.pddl.is_none() && log.0.is_empty() {
@@ -167,8 +167,8 @@ impl StorySource {
         let staging = Staging::new((task, &self.plan, checked), &self.map.mapping, &lexicon, &vocabulary)
             .map_err(|errors| locate(&self.file, errors))?;
         self.map.check_staged(task, &staging.cast, &lexicon, &mut log);
-        let name = "staged.toml".to_owned();
-        let world = Location::Stored(Store::Generated(Arc::new((name.clone(), staging.world))), name);
+        let name = "staged.toml";
+        let world = Location::in_memory([(name, staging.world.as_str())]).join(name);
         if log.0.is_empty() { Ok((world, staging.mapping, staging.draft)) } else { Err(log.0) }
     }
 

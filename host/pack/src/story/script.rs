@@ -3,8 +3,8 @@
 use storm_story::{Call, Notes, Ordering, Plan};
 use storm_world::Problem;
 
-use crate::Diagnostic;
 use crate::tree::{Item, Log, Text, Toml};
+use crate::{Diagnostic, keys};
 
 /// Reads one step's call, with spans that count from the start of the file.
 fn call(item: &Item) -> Result<Call, Diagnostic> {
@@ -21,7 +21,7 @@ fn call(item: &Item) -> Result<Call, Diagnostic> {
 
 /// A list of steps is a sequence. A table of steps is ordered only by their `after` keys.
 pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
-    log.allow_only(root, &["format", "title", "about", "steps"]);
+    log.check_keys(root, &keys::STORY);
     let Some(steps) = root.get("steps") else {
         log.0.push(root.origin.report(Problem::new("a story needs `steps`")));
         return Default::default();
@@ -37,7 +37,7 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
     let mut notes = Vec::new();
     for (after, (id, item)) in entries.iter().enumerate() {
         if item.table().is_ok() {
-            log.allow_only(item, &["do", "caption", "after"][..2 + usize::from(is_ordered)]);
+            log.check_keys(item, if is_ordered { &keys::NAMED_STORY_STEP } else { &keys::STORY_STEP });
         }
         let missing =
             || item.origin.report(Problem::new("a step needs `do`, such as `do = \"walk ana saloon\"`"));

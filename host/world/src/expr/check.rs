@@ -4,7 +4,7 @@ use super::mixed;
 use super::node::Node;
 use super::scope::{Known, Scope};
 use super::syntax::{COMPARISONS, Form, Syntax};
-use crate::{Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
+use crate::{Code, Dimension, ObjectId, Problem, Scalar, Unit, Value, ValueType};
 
 /// A checked node with its type.
 #[derive(Clone)]
@@ -104,6 +104,7 @@ impl<'a> Checker<'a> {
             }
             Form::Each(..) => Err(Problem::new("`in` belongs inside `any`, `all`, `count` or `first`")),
             Form::Assignment(..) => Err(Problem::new("this assigns, and a condition cannot")
+                .code(Code::Assignment)
                 .help("to compare, write `==`".to_owned())),
         }
     }

@@ -262,7 +262,8 @@ impl<'a> Checker<'a> {
         }
         let parts = spec.parts.iter().filter_map(|part| content.spec(*part)).map(ObjectSpec::short_name);
         Problem::new(format!("{} has no field or part `{name}`", spec.name))
-            .help(crate::suggestion(name, field_names(catalog, interfaces).into_iter().chain(parts)))
+            .code(crate::Code::NoMember { object: spec.name.clone() })
+            .suggest(crate::Suggestion::find(name, field_names(catalog, interfaces).into_iter().chain(parts)))
     }
 }
 

@@ -189,7 +189,7 @@ impl<'a> Scope<'a> {
                 .find(is_cut_short)
                 .map(|spec| format!("put the whole name in quotes: \"{}\"", spec.name));
             let problem = Problem::unknown("object", name, known);
-            Problem { help: quoting.or(problem.help), ..problem }
+            if quoting.is_some() { problem.help(quoting) } else { problem }
         })
     }
 }
