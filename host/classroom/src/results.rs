@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use storm_recording::{Figures, Incident, Outcome, StepFigures, StepState};
+use storm_protocol::Outcome;
+use storm_recording::{Figures, Incident, StepFigures, StepState};
 use storm_training::Mode;
 
 use crate::class::Class;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use storm_protocol::Status;
 use storm_world::means::Read;
 use storm_world::{
     Audience, Closure, Datum, EvalError, ObjectId, Phrase, Value, World, is_default, seconds_in,
@@ -87,12 +88,11 @@ impl Progress {
         self.failure.is_some()
     }
 
-    /// `complete`, `incomplete` or `failed`.
-    pub fn status(&self) -> &'static str {
+    pub fn status(&self) -> Status {
         match (self.has_failed(), self.is_finished()) {
-            (true, _) => "failed",
-            (false, true) => "complete",
-            (false, false) => "incomplete",
+            (true, _) => Status::Failed,
+            (false, true) => Status::Complete,
+            (false, false) => Status::Incomplete,
         }
     }
 

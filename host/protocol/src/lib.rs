@@ -1,13 +1,15 @@
-//! The updates that a viewer receives and the commands that it sends. All are serialisable, and none uses the
-//! engine's types.
+//! The updates that a viewer receives, the commands that it sends, and the events of a run. All are
+//! serialisable, and none uses the engine's types.
 //!
 //! Internal to Storm. A [`Stage`] comes first and says what never changes. Each [`Frame`] is one tick.
 
 mod bytes;
+pub mod event;
 mod frame;
 mod lesson;
 mod look;
 mod message;
+mod outcome;
 mod panel;
 mod pose;
 mod stage;
@@ -19,6 +21,7 @@ pub use look::{
     Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
 };
 pub use message::{Command, Edit, Link, Spot, Update};
+pub use outcome::{Outcome, Status};
 pub use panel::{
     Entry, FieldName, Menu, MenuItem, Parameter, Reading, Relation, Resource, Section, Sheet, Tone,
 };

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use storm_protocol::event::{Answer, Done, Event, Step, StepChange, Verdict};
+
 use storm_protocol::TICKS_PER_SECOND;
 
 use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, RecordedEvent, Standing, StepState};
@@ -41,8 +42,8 @@ pub struct Attempt {
     phase: Phase,
     /// The number of charges for the hint whose event comes next, and who asked for that hint.
     hint_charges: (usize, Option<String>),
-    /// Each event that changed a step, with the step's position in the outline.
-    changes: Vec<(usize, RecordedEvent)>,
+    /// Each change to a step, with the step's position in the outline.
+    changes: Vec<(usize, Change)>,
     /// The last tick whose events count as consequences of the latest mistake. None until that is known.
     consequences_until: Option<u64>,
     has_action_ended: bool,
@@ -57,6 +58,13 @@ enum Phase {
     Concluded,
     /// The run was rewound or restarted after it concluded, so later entries are ignored.
     Closed,
+}
+
+/// A step's event, and when it happened.
+struct Change {
+    tick: u64,
+    millis: u64,
+    step: Step,
 }
 
 /// When one step was opened and done.
@@ -92,10 +100,6 @@ pub struct Incident {
     /// The run was rewound to before the incident.
     pub is_undone: bool,
     pub consequences: Vec<String>,
-}
-
-fn text(json: &Value, key: &str) -> Option<String> {
-    json[key].as_str().map(str::to_owned)
 }
 
 impl Attempt {
@@ -137,10 +141,11 @@ impl Attempt {
             (Phase::Closed, _) => return,
             (_, Entry::Sample { tick, values }) => self.samples.push((*tick, values.clone())),
             (phase, Entry::Event(recorded)) => {
+                let event = recorded.event();
                 if phase == Phase::Open {
-                    self.update_figures(recorded);
+                    self.update_figures(recorded, &event);
                 }
-                self.log_event(recorded);
+                self.log_event(recorded, &event);
             }
             (Phase::Open, _) => self.apply_entry(entry),
             (Phase::Concluded, _) => {}
@@ -170,7 +175,7 @@ impl Attempt {
                 self.changes = self
                     .changes
                     .drain(..)
-                    .filter_map(|(step, recorded)| Some((position(step)?, recorded)))
+                    .filter_map(|(step, change)| Some((position(step)?, change)))
                     .collect();
                 self.mistakes
                     .iter_mut()
@@ -198,7 +203,7 @@ impl Attempt {
     }
 
     fn rewind(&mut self, tick: u64) {
-        self.changes.retain(|(_, recorded)| recorded.tick <= tick);
+        self.changes.retain(|(_, change)| change.tick <= tick);
         self.log.retain(|recorded| recorded.tick <= tick);
         self.samples.retain(|(sampled_at, _)| *sampled_at <= tick);
         self.mistakes.iter_mut().for_each(|mistake| mistake.is_undone |= mistake.tick > tick);
@@ -209,15 +214,15 @@ impl Attempt {
 
     fn rebuild_steps(&mut self) {
         self.steps = vec![StepRun::default(); self.outline.steps.len()];
-        self.changes.iter().for_each(|(step, recorded)| self.steps[*step].change(recorded));
+        self.changes.iter().for_each(|(step, change)| self.steps[*step].apply(change));
     }
 
-    fn position_of(&self, id: &Value) -> Option<usize> {
-        self.outline.steps.iter().position(|step| Some(step.id.as_str()) == id.as_str())
+    fn position_of(&self, id: Option<&str>) -> Option<usize> {
+        self.outline.steps.iter().position(|step| Some(step.id.as_str()) == id)
     }
 
     /// A charge on a group, such as for its time limit, is counted with the step that was being worked on.
-    fn step_to_charge(&self, id: &Value) -> Option<usize> {
+    fn step_to_charge(&self, id: Option<&str>) -> Option<usize> {
         let named = self.position_of(id);
         named.filter(|step| !self.outline.steps[*step].is_group).or_else(|| {
             let from = || self.leaves().map(|(position, ..)| position).filter(|step| Some(*step) > named);
@@ -225,47 +230,55 @@ impl Attempt {
         })
     }
 
-    fn incident(&self, recorded: &RecordedEvent, json: &Value, key: &str, actor: Option<&str>) -> Incident {
+    fn incident(&self, recorded: &RecordedEvent, step: Option<&str>, actor: Option<&str>) -> Incident {
         Incident {
-            number: 0,
             seat: self.members.iter().position(|member| Some(member.actor.as_str()) == actor),
             count: 1,
             tick: recorded.tick,
             millis: recorded.millis,
-            charge: text(json, "charge").unwrap_or_default(),
-            text: text(json, key).unwrap_or_default(),
-            step: self.step_to_charge(&json["step"]),
-            request: text(json, "doing"),
-            is_blocked: json["blocked"] == true,
-            is_undone: false,
-            consequences: Vec::new(),
+            step: self.step_to_charge(step),
+            ..Incident::default()
         }
     }
 
     /// Updates the mistakes, hints, steps and outcome from an event.
-    fn update_figures(&mut self, recorded: &RecordedEvent) {
-        let json = &recorded.json;
-        match json["event"].as_str().unwrap_or_default() {
-            "mistake" => {
-                let mistake = self.incident(recorded, json, "reason", json["actor"].as_str());
-                self.consequences_until = mistake.is_blocked.then_some(0);
+    fn update_figures(&mut self, recorded: &RecordedEvent, event: &Event) {
+        match event {
+            Event::Mistake(mistake) => {
+                self.consequences_until = mistake.blocked.then_some(0);
                 self.has_action_ended = false;
-                self.mistakes.push(Incident { number: self.mistakes.len(), ..mistake });
+                self.mistakes.push(Incident {
+                    number: self.mistakes.len(),
+                    charge: mistake.charge.clone(),
+                    text: mistake.reason.reason.clone(),
+                    request: mistake.doing.clone(),
+                    is_blocked: mistake.blocked,
+                    ..self.incident(recorded, mistake.step.as_deref(), mistake.actor.as_deref())
+                });
             }
-            "done" if json["result"]["level"].is_u64() => {
+            Event::Done(Done {
+                result: Some(Answer::Hint { text, verdict: Verdict::Next { step, .. } }),
+                ..
+            }) => {
                 let (count, actor) = std::mem::take(&mut self.hint_charges);
-                let hint = self.incident(recorded, &json["result"], "text", actor.as_deref());
-                self.hints.push(Incident { number: self.hints.len(), count: count.max(1), ..hint });
+                let hint = self.incident(recorded, step.as_deref(), actor.as_deref());
+                self.hints.push(Incident {
+                    number: self.hints.len(),
+                    count: count.max(1),
+                    text: text.clone(),
+                    ..hint
+                });
             }
             // An author has let the virtual teammates finish the job.
-            "done" if json["ok"] == true && json["text"] == "demo" => self.is_demonstration = true,
-            "step" => {
-                if let Some(step) = self.position_of(&json["step"]) {
-                    self.steps[step].change(recorded);
-                    self.changes.push((step, recorded.clone()));
+            Event::Done(Done { ok: true, text, .. }) if text == "demo" => self.is_demonstration = true,
+            Event::Step(step) => {
+                if let Some(position) = self.position_of(Some(&step.step)) {
+                    let change = Change { tick: recorded.tick, millis: recorded.millis, step: step.clone() };
+                    self.steps[position].apply(&change);
+                    self.changes.push((position, change));
                 }
             }
-            "outcome" => {
+            Event::Outcome(_) => {
                 self.end
                     .iter_mut()
                     .filter(|(end, _)| *end == recorded.tick)
@@ -279,18 +292,21 @@ impl Attempt {
     }
 
     /// Logs an event, and notes it as a consequence of the latest mistake if it could be a consequence.
-    fn log_event(&mut self, recorded: &RecordedEvent) {
-        let json = &recorded.json;
-        let event = json["event"].as_str().unwrap_or_default();
-        let is_requested = json["requested"] == true;
+    fn log_event(&mut self, recorded: &RecordedEvent, event: &Event) {
         match event {
-            "ended" if is_requested => self.has_action_ended = true,
-            "began" if is_requested && self.has_action_ended => {
+            Event::Ended { relation, .. } if relation.requested => self.has_action_ended = true,
+            Event::Began(relation) if relation.requested && self.has_action_ended => {
                 _ = self.consequences_until.get_or_insert(recorded.tick + CONSEQUENCE_TICKS)
             }
             _ => {}
         }
-        let follows = matches!(event, "notice" | "fault" | "breach") || json["state"] == "undone";
+        let follows = matches!(
+            event,
+            Event::Notice(_)
+                | Event::Fault(_)
+                | Event::Breach(_)
+                | Event::Step(Step { state: StepChange::Undone, .. })
+        );
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
             && self.consequences_until.is_none_or(|last| recorded.tick <= last)
@@ -328,14 +344,14 @@ impl Attempt {
 }
 
 impl StepRun {
-    fn change(&mut self, recorded: &RecordedEvent) {
-        match recorded.json["state"].as_str().unwrap_or_default() {
-            "open" => (self.opened, self.done) = (self.opened.or(Some(recorded.tick)), None),
-            "done" | "restored" => (self.done, self.millis) = (Some(recorded.tick), recorded.millis),
-            "undone" => self.done = None,
-            "skipped" => self.is_skipped = true,
-            _ => {}
+    fn apply(&mut self, Change { tick, millis, step }: &Change) {
+        match step.state {
+            StepChange::Open => (self.opened, self.done) = (self.opened.or(Some(*tick)), None),
+            StepChange::Done | StepChange::Restored => (self.done, self.millis) = (Some(*tick), *millis),
+            StepChange::Undone => self.done = None,
+            StepChange::Skipped => self.is_skipped = true,
+            StepChange::Counted | StepChange::Unknown => {}
         }
-        self.text = text(&recorded.json, "text").or(self.text.take());
+        self.text = step.text.clone().or(self.text.take());
     }
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use storm_protocol::Tone;
+use storm_protocol::event::Event;
+use storm_protocol::{Status, Tone};
 
 /// The first line of a recording.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -168,6 +169,7 @@ pub struct RecordedEvent {
     pub tick: u64,
     /// Real time since the recording began.
     pub millis: u64,
+    /// Kept as it was stored, so that a replay also shows the keys and events of other versions.
     pub json: Value,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<(Tone, String)>,
@@ -206,8 +208,7 @@ pub struct Plot {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     pub tick: u64,
-    /// `complete`, `incomplete` or `failed`.
-    pub procedure: String,
+    pub procedure: Status,
     /// `score`, `passed` and `charges` count the charges of the whole team.
     pub score: f64,
     pub passed: bool,
@@ -248,9 +249,15 @@ pub struct Tally {
     pub cost: f64,
 }
 
+impl RecordedEvent {
+    pub fn event(&self) -> Event {
+        Event::read(&self.json)
+    }
+}
+
 impl Standing {
     pub fn is_finished(&self) -> bool {
-        self.procedure != "incomplete"
+        self.procedure.is_finished()
     }
 
     pub(crate) fn grade_of(&self, seat: usize) -> Grade {

@@ -2,26 +2,9 @@
 //! statements all use these figures, so they always agree.
 
 use serde::{Deserialize, Serialize};
-use storm_protocol::TICKS_PER_SECOND;
+use storm_protocol::{Outcome, TICKS_PER_SECOND};
 
 use crate::{Attempt, Incident, Standing, Tally};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Passed,
-    /// Complete, but below the pass mark.
-    NotPassed,
-    Failed,
-    /// A partner's mistake ended the job, so this member has neither passed nor failed.
-    Interrupted,
-    /// A demonstration has come to its end.
-    Demonstrated,
-    #[default]
-    Incomplete,
-    /// A damaged line may have held the result.
-    Unknown,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -85,49 +68,6 @@ pub struct StepFigures {
 
 fn seconds(ticks: u64) -> f64 {
     ticks as f64 / f64::from(TICKS_PER_SECOND)
-}
-
-impl Outcome {
-    /// `procedure` is `complete`, `incomplete` or `failed`.
-    pub fn of(procedure: &str, has_passed: bool, is_interrupted: bool) -> Self {
-        match procedure {
-            "complete" if has_passed => Self::Passed,
-            "complete" => Self::NotPassed,
-            "failed" if is_interrupted => Self::Interrupted,
-            "failed" => Self::Failed,
-            _ => Self::Incomplete,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::NotPassed => "not_passed",
-            Self::Failed => "failed",
-            Self::Interrupted => "interrupted",
-            Self::Demonstrated => "demonstrated",
-            Self::Incomplete => "incomplete",
-            Self::Unknown => "unknown",
-        }
-    }
-
-    /// The id of the outcome's message in the catalogue.
-    pub fn message_id(self) -> String {
-        format!("outcome-{}", if self == Self::NotPassed { "below" } else { self.name() })
-    }
-
-    pub fn is_finished(self) -> bool {
-        !matches!(self, Self::Incomplete | Self::Unknown)
-    }
-
-    pub fn is_complete(self) -> bool {
-        matches!(self, Self::Passed | Self::NotPassed)
-    }
-
-    /// Whether the outcome is a pass or a fail for the person's own work.
-    pub fn is_graded(self) -> bool {
-        self.is_complete() || self == Self::Failed
-    }
 }
 
 impl StepState {
@@ -195,7 +135,7 @@ impl Attempt {
         let outcome = match self.standing.as_ref().zip(grade.as_ref()) {
             _ if self.is_result_uncertain => Outcome::Unknown,
             Some(_) if self.is_demonstration && self.is_finished() => Outcome::Demonstrated,
-            Some((standing, grade)) => Outcome::of(&standing.procedure, grade.passed, grade.interrupted),
+            Some((standing, grade)) => Outcome::of(standing.procedure, grade.passed, grade.interrupted),
             None => Outcome::Incomplete,
         };
         let has_acted = match self.members.get(seat) {

@@ -15,7 +15,7 @@ pub use entry::{
     Call, Content, Entry, Grade, Header, Input, Member, Outline, OutlineStep, Plot, Receipt, RecordedEvent,
     Standing, StepCount, Tally,
 };
-pub use figures::{Figures, Outcome, StepFigures, StepState};
+pub use figures::{Figures, StepFigures, StepState};
 pub use page::debrief;
 pub use reading::{ReadError, Recording};
 pub use writing::{Writer, fresh_id, now};

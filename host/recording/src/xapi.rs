@@ -5,9 +5,10 @@ use jiff::SignedDuration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use storm_protocol::Outcome;
 use storm_protocol::TICKS_PER_SECOND;
 
-use crate::{Attempt, Figures, Header, Outcome, Recording, StepState, now};
+use crate::{Attempt, Figures, Header, Recording, StepState, now};
 
 pub const ADL: &str = "http://adlnet.gov/expapi";
 /// Storm has no web address, so its identifiers use the reserved domain `.invalid`.
@@ -49,6 +50,20 @@ pub struct Report<'a> {
     pub credit: &'a [String],
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verb {
+    Initialized,
+    Terminated,
+    Completed,
+    Passed,
+    Failed,
+    Performed,
+    Erred,
+    Consulted,
+    Scored,
+    Other,
+}
+
 /// A statement that has no id or timestamp yet.
 struct Draft {
     millis: u64,
@@ -78,9 +93,52 @@ pub fn counts_for_credit(mode: &str, credit: &[String]) -> bool {
     mode == "assess" || credit.iter().any(|chosen| chosen == mode)
 }
 
-/// An xAPI verb. Its display name is the last segment of the IRI.
-pub fn verb(iri: &str) -> Value {
-    json!({ "id": iri, "display": { "en": iri.rsplit('/').next() } })
+impl Verb {
+    /// The verb of a statement, which the last segment of its IRI identifies.
+    pub fn of(statement: &Value) -> Self {
+        let name = statement["verb"]["id"].as_str().and_then(|iri| iri.rsplit('/').next());
+        Self::NAMES.into_iter().find(|(_, known)| Some(*known) == name).map_or(Self::Other, |(verb, _)| verb)
+    }
+
+    const NAMES: [(Self, &str); 10] = [
+        (Self::Initialized, "initialized"),
+        (Self::Terminated, "terminated"),
+        (Self::Completed, "completed"),
+        (Self::Passed, "passed"),
+        (Self::Failed, "failed"),
+        (Self::Performed, "performed"),
+        (Self::Erred, "erred"),
+        (Self::Consulted, "consulted"),
+        (Self::Scored, "scored"),
+        (Self::Other, ""),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub fn json(self) -> Value {
+        let name = self.name();
+        let iri = if self.is_cmi5() { format!("{ADL}/verbs/{name}") } else { format!("{HOME}/verb/{name}") };
+        json!({ "id": iri, "display": { "en": name } })
+    }
+
+    pub fn is_pass_or_fail(self) -> bool {
+        matches!(self, Self::Passed | Self::Failed)
+    }
+
+    pub fn is_outcome(self) -> bool {
+        self.is_pass_or_fail() || self == Self::Completed
+    }
+
+    pub fn is_session_boundary(self) -> bool {
+        matches!(self, Self::Initialized | Self::Terminated)
+    }
+
+    /// Whether cmi5 has rules for the verb. These verbs are ADL's, and the rest are Storm's.
+    pub fn is_cmi5(self) -> bool {
+        self.is_session_boundary() || self.is_outcome()
+    }
 }
 
 pub fn activity(id: &str, kind: &str, language: &str, name: &str) -> Value {
@@ -140,7 +198,7 @@ impl Report<'_> {
     /// member has left.
     pub fn statements(&self, is_over: bool) -> Vec<(String, Value)> {
         let figures = self.attempt.figures(self.seat);
-        let mut drafts = vec![self.about_attempt(0, "initialized", None)];
+        let mut drafts = vec![self.about_attempt(0, Verb::Initialized, None)];
         if figures.is_result {
             drafts.extend(self.work_statements(&figures));
             drafts.sort_by_key(|draft| draft.millis);
@@ -148,12 +206,12 @@ impl Report<'_> {
         let time = duration(figures.ticks);
         if self.is_completed(&figures) {
             let result = json!({ "completion": true, "duration": time });
-            drafts.push(self.about_attempt(figures.millis, "completed", Some(result)));
+            drafts.push(self.about_attempt(figures.millis, Verb::Completed, Some(result)));
         }
         drafts.extend(self.pass_or_fail(&figures, is_over));
         if is_over {
             let millis = self.attempt.millis.max(figures.millis);
-            drafts.push(self.about_attempt(millis, "terminated", Some(json!({ "duration": time }))));
+            drafts.push(self.about_attempt(millis, Verb::Terminated, Some(json!({ "duration": time }))));
         }
         drafts.into_iter().map(|draft| self.stamp(draft)).collect()
     }
@@ -178,21 +236,21 @@ impl Report<'_> {
         let is_graded = figures.is_result && figures.outcome.is_graded() && self.is_for_credit();
         let score = figures.score.filter(|_| is_graded)?;
         let has_passed = match self.learner.launch.as_ref().and_then(|launch| launch.mastery_score) {
-            Some(least) => figures.outcome.is_complete() && score >= least,
+            Some(least) => figures.outcome.status().passes(score, least),
             None => matches!(figures.outcome, Outcome::Passed),
         };
         // Outside an assessment, going back may yet turn a failure into a pass.
         let is_final = has_passed || is_over || self.header.mode == "assess";
         let result = json!({ "success": has_passed, "score": { "scaled": score }, "duration": duration(figures.ticks) });
-        let name = if has_passed { "passed" } else { "failed" };
-        is_final.then(|| self.about_attempt(figures.millis, name, Some(result)))
+        let verb = if has_passed { Verb::Passed } else { Verb::Failed };
+        is_final.then(|| self.about_attempt(figures.millis, verb, Some(result)))
     }
 
     /// The statements about steps, mistakes and hints.
     fn work_statements(&self, figures: &Figures) -> Vec<Draft> {
         let mut drafts = Vec::new();
-        let mut add = |millis, key, name: &str, step, result| {
-            let statement = self.statement(&format!("{HOME}/verb/{name}"), step, result);
+        let mut add = |millis, key, verb, step, result| {
+            let statement = self.statement(verb, step, result);
             drafts.push(Draft { millis, key, statement });
         };
         let role = self.learner.role.as_deref();
@@ -201,7 +259,7 @@ impl Report<'_> {
             let is_own = step.is_own && self.attempt.outline.steps[step.position].is_for(role);
             if is_own && step.state == StepState::Done {
                 let result = step.ticks.map(|ticks| json!({ "duration": duration(ticks) }));
-                add(step.millis, format!("step {}", step.id), "performed", Some(step.position), result);
+                add(step.millis, format!("step {}", step.id), Verb::Performed, Some(step.position), result);
             }
         }
         for mistake in &figures.mistakes {
@@ -210,26 +268,32 @@ impl Report<'_> {
                 format!("{HOME}/extension/blocked"): mistake.is_blocked,
             });
             let result = json!({ "response": mistake.text, "extensions": details });
-            add(mistake.millis, format!("mistake {}", mistake.number), "erred", mistake.step, Some(result));
+            add(
+                mistake.millis,
+                format!("mistake {}", mistake.number),
+                Verb::Erred,
+                mistake.step,
+                Some(result),
+            );
         }
         for hint in &figures.hints {
             // An exact hint is charged as several, and counting statements must give the same figure.
             for charge in 1..=hint.count {
                 let suffix = if charge == 1 { String::new() } else { format!(".{charge}") };
                 let key = format!("hint {}{suffix}", hint.number);
-                add(hint.millis, key, "consulted", hint.step, Some(json!({ "response": hint.text })));
+                add(hint.millis, key, Verb::Consulted, hint.step, Some(json!({ "response": hint.text })));
             }
         }
         drafts
     }
 
-    fn about_attempt(&self, millis: u64, name: &str, result: Option<Value>) -> Draft {
-        let statement = self.statement(&format!("{ADL}/verbs/{name}"), None, result);
-        Draft { millis, key: name.to_owned(), statement }
+    fn about_attempt(&self, millis: u64, verb: Verb, result: Option<Value>) -> Draft {
+        let statement = self.statement(verb, None, result);
+        Draft { millis, key: verb.name().to_owned(), statement }
     }
 
     /// With no step, the statement is about the whole scenario.
-    fn statement(&self, iri: &str, step: Option<usize>, result: Option<Value>) -> Value {
+    fn statement(&self, verb: Verb, step: Option<usize>, result: Option<Value>) -> Value {
         let Learner { actor, activity: unit, registration, .. } = self.learner;
         let language = &self.header.language;
         let mut context = json!({ "registration": registration });
@@ -244,7 +308,7 @@ impl Report<'_> {
             None => activity(unit, "simulation", language, &self.header.title),
         };
         let mut statement =
-            json!({ "actor": actor, "verb": verb(iri), "object": object, "context": context });
+            json!({ "actor": actor, "verb": verb.json(), "object": object, "context": context });
         if let Some(result) = result {
             statement["result"] = result;
         }
@@ -257,5 +321,19 @@ impl Report<'_> {
         statement["id"] = id_from(&format!("{} {} {key}", self.header.id, self.member)).into();
         statement["timestamp"] = format!("{:.3}", time.min(now())).into();
         (key, statement)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_verb_is_read_back_from_a_statement() {
+        for (verb, _) in Verb::NAMES {
+            assert_eq!(Verb::of(&json!({ "verb": verb.json() })), verb);
+        }
+        assert_eq!(Verb::Passed.json()["id"], "http://adlnet.gov/expapi/verbs/passed");
+        assert_eq!(Verb::Erred.json()["id"], "https://storm.invalid/xapi/verb/erred");
     }
 }

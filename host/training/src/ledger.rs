@@ -162,7 +162,7 @@ impl Ledger {
         let left =
             if progress.has_failed() && !is_interrupted { 0.0 } else { (share_done - lost).clamp(0.0, 1.0) };
         let value = (left * 1e4).round() / 1e4;
-        let has_passed = progress.status() == "complete" && value >= scoring.pass;
+        let has_passed = progress.status().passes(value, scoring.pass);
         Score { value, share_done, has_passed, is_interrupted, pass: scoring.pass, charges }
     }
 }

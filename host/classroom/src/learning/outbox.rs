@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use storm_language::Language;
+use storm_recording::xapi::Verb;
 
 use super::courier::{Answer, Batch, DeliveryError};
 use super::journal::{Journal, LRS, Line};
-use super::queue::{Queue, id_of, verb_of};
+use super::queue::{Queue, id_of};
 use super::schedule::Next;
 use super::session::{Session, in_context, trainee_id};
 use crate::register::LmsSession;
@@ -87,7 +88,9 @@ impl State {
             }
             Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
             Line::Queued { to, statement } => {
-                if to != LRS && !self.registrations.contains_key(&to) && verb_of(&statement) == "initialized"
+                if to != LRS
+                    && !self.registrations.contains_key(&to)
+                    && Verb::of(&statement) == Verb::Initialized
                 {
                     self.begin_session(&to, &statement);
                 }
@@ -124,7 +127,7 @@ impl State {
         let is_known = |key: &str, statement: &Value| {
             self.queues.get(queue).is_some_and(|known| {
                 known.known.contains(id_of(statement))
-                    || (queue != LRS && key == "completed" && known.has("completed"))
+                    || (queue != LRS && Verb::of(statement) == Verb::Completed && known.has(Verb::Completed))
                     || known
                         .former_actors
                         .ids(&recording, key, statement)
@@ -223,7 +226,7 @@ impl Outbox {
         let mut state = self.state();
         let learner = &launch.learner;
         if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
-            let statement = in_context(&launch.boundary_statement("initialized", language), learner);
+            let statement = in_context(&launch.boundary_statement(Verb::Initialized, language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         for statement in state.new_statements(trainee, due) {
@@ -241,7 +244,7 @@ impl Outbox {
             state.add(Line::Queued { to, statement });
         }
         if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
-            let statement = session.adopt(&launch.boundary_statement("terminated", language), learner);
+            let statement = session.adopt(&launch.boundary_statement(Verb::Terminated, language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         self.dispatch(state, trainee);
@@ -254,7 +257,7 @@ impl Outbox {
             match queue.session.as_ref().filter(|latest| latest.id == session) {
                 Some(latest) if latest.is_terminated => {
                     let is_pass_held =
-                        queue.pending.iter().any(|item| item.verb() == "passed" && !item.was_queued);
+                        queue.pending.iter().any(|item| item.verb() == Verb::Passed && !item.was_queued);
                     if is_pass_held && latest.has_pass_or_fail {
                         Ending::PassHeld
                     } else {

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use storm_recording::xapi::Verb;
 
 use super::courier::DeliveryError;
 use super::journal::LRS;
@@ -28,7 +29,7 @@ pub(super) struct Queue {
     /// How many sessions' `terminated` the LMS has refused.
     pub(super) unterminated: usize,
     /// The verbs that have been delivered.
-    pub(super) verbs: BTreeSet<String>,
+    pub(super) verbs: BTreeSet<Verb>,
     /// The passes and failures that cmi5's rules did not allow, and that were delivered as `scored`.
     pub(super) scored: Vec<Value>,
 }
@@ -50,43 +51,26 @@ pub(super) fn id_of(statement: &Value) -> &str {
     statement["id"].as_str().unwrap_or_default()
 }
 
-/// The last segment of the IRI of the statement's verb.
-pub(super) fn verb_of(statement: &Value) -> &str {
-    statement["verb"]["id"].as_str().and_then(|iri| iri.rsplit('/').next()).unwrap_or_default()
-}
-
 pub(super) fn time_of(statement: &Value) -> Timestamp {
     statement["timestamp"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default()
 }
 
-pub(super) fn is_pass_or_fail(verb: &str) -> bool {
-    matches!(verb, "passed" | "failed")
-}
-
-pub(super) fn is_outcome(verb: &str) -> bool {
-    is_pass_or_fail(verb) || verb == "completed"
-}
-
-pub(super) fn is_session_boundary(verb: &str) -> bool {
-    matches!(verb, "initialized" | "terminated")
-}
-
 impl Item {
     /// The statement's original verb.
-    pub(super) fn verb(&self) -> &str {
-        verb_of(&self.statement)
+    pub(super) fn verb(&self) -> Verb {
+        Verb::of(&self.statement)
     }
 
     /// The verb that is sent, which may be `scored` in place of the original.
-    pub(super) fn queued_verb(&self) -> &str {
-        self.queued.as_ref().map_or("", verb_of)
+    pub(super) fn queued_verb(&self) -> Verb {
+        self.queued.as_ref().map_or(Verb::Other, Verb::of)
     }
 }
 
 impl Queue {
     /// Whether a statement with this verb has been delivered or is pending.
-    pub(super) fn has(&self, verb: &str) -> bool {
-        self.verbs.contains(verb) || self.pending.iter().any(|item| item.verb() == verb)
+    pub(super) fn has(&self, verb: Verb) -> bool {
+        self.verbs.contains(&verb) || self.pending.iter().any(|item| item.verb() == verb)
     }
 
     pub(super) fn position(&self, id: &str) -> Option<usize> {
@@ -119,9 +103,9 @@ impl Queue {
         if position.is_none() {
             self.former_actors.note(&statement);
             // Release 0.1 queued `completed` again when a learner's display name changed.
-            if self.session.is_some() && verb_of(&statement) == "completed" {
-                self.pending.retain(|item| item.verb() != "completed");
-                if self.verbs.contains("completed") {
+            if self.session.is_some() && Verb::of(&statement) == Verb::Completed {
+                self.pending.retain(|item| item.verb() != Verb::Completed);
+                if self.verbs.contains(&Verb::Completed) {
                     return;
                 }
             }
@@ -130,10 +114,10 @@ impl Queue {
             Some(position) => &mut self.pending[position],
             None => self.hold(statement.clone()),
         };
-        let is_last = is_current && to != LRS && verb_of(&statement) == "terminated";
+        let is_last = is_current && to != LRS && Verb::of(&statement) == Verb::Terminated;
         (item.queued, item.was_queued, item.refusal) = (is_current.then_some(statement), true, None);
         // An outcome that was refused earlier is tried again before the session ends.
-        for item in self.pending.iter_mut().filter(|item| is_last && is_outcome(item.verb())) {
+        for item in self.pending.iter_mut().filter(|item| is_last && item.verb().is_outcome()) {
             item.tries = Tries::default();
         }
     }
@@ -146,7 +130,7 @@ impl Queue {
 
     /// Takes back the statements that the session has not delivered, and holds them for the next session.
     fn hold_undelivered(&mut self) {
-        self.pending.retain(|item| !is_session_boundary(item.verb()));
+        self.pending.retain(|item| !item.verb().is_session_boundary());
         for item in &mut self.pending {
             (item.queued, item.tries) = (None, Tries::default());
         }
@@ -154,8 +138,8 @@ impl Queue {
     }
 
     /// Closes the session if the verb is `terminated`, and returns whether it did.
-    fn close_if_last(&mut self, verb: &str) -> bool {
-        let Some(session) = self.session.as_mut().filter(|_| verb == "terminated") else { return false };
+    fn close_if_last(&mut self, verb: Verb) -> bool {
+        let Some(session) = self.session.as_mut().filter(|_| verb == Verb::Terminated) else { return false };
         session.is_closed = true;
         self.hold_undelivered();
         true
@@ -164,15 +148,15 @@ impl Queue {
     pub(super) fn mark_delivered(&mut self, to: &str, id: &str) {
         let Some(position) = self.position(id) else { return };
         let item = self.pending.remove(position);
-        let verb = verb_of(item.queued.as_ref().unwrap_or(&item.statement)).to_owned();
+        let verb = Verb::of(item.queued.as_ref().unwrap_or(&item.statement));
         if let Some(session) = self.session.as_mut().filter(|session| session.id == to) {
-            session.has_pass_or_fail |= is_pass_or_fail(&verb);
-            session.is_terminated |= verb == "terminated";
+            session.has_pass_or_fail |= verb.is_pass_or_fail();
+            session.is_terminated |= verb == Verb::Terminated;
         }
         if verb != item.verb() {
             self.scored.push(item.statement);
         }
-        self.close_if_last(&verb);
+        self.close_if_last(verb);
         self.verbs.insert(verb);
         self.delivered += 1;
     }
@@ -182,7 +166,7 @@ impl Queue {
         let Some(position) = self.position(id) else { return };
         let item = &mut self.pending[position];
         item.refusal = Some(DeliveryError::Refused(why));
-        let verb = item.verb().to_owned();
-        self.unterminated += usize::from(self.close_if_last(&verb));
+        let verb = item.verb();
+        self.unterminated += usize::from(self.close_if_last(verb));
     }
 }

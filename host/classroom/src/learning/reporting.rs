@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use storm_recording::xapi::{HOME, Learner, Report};
+use storm_recording::xapi::{HOME, Learner, Report, Verb};
 use storm_recording::{Attempt, Header};
 
 use super::outbox::{DueStatements, Ending};
-use super::queue::is_session_boundary;
 use crate::class::Class;
 use crate::register::{AttemptRecord, LmsSession, Trainee};
 use crate::wire::Refusal;
@@ -116,7 +115,7 @@ impl Class {
         }
         let mut due = self.due(session.learner.clone(), part, is_over);
         // `initialized` and `terminated` belong to the session, which may span several attempts.
-        due.statements.retain(|(key, _)| !is_session_boundary(key));
+        due.statements.retain(|(_, statement)| !Verb::of(statement).is_session_boundary());
         due
     }
 

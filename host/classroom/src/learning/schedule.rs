@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use storm_recording::xapi::Verb;
+
 use super::courier::{Answer, Batch, DeliveryError};
 use super::journal::Line;
-use super::queue::{Item, Queue, id_of, is_session_boundary};
-use super::session::is_cmi5_verb;
+use super::queue::{Item, Queue, id_of};
 use crate::Lrs;
 
 const BATCH_SIZE: usize = 50;
@@ -75,11 +76,14 @@ impl Queue {
             return queued.collect();
         }
         // An LMS accepts nothing before `initialized`, and nothing after `terminated`.
-        let only = |verb: &str| queued.clone().filter(|item| item.verb() == verb).collect::<Vec<_>>();
+        let only = |verb: Verb| queued.clone().filter(|item| item.verb() == verb).collect::<Vec<_>>();
         let is_worth_trying =
-            |item: &&Item| item.verb() != "terminated" && item.tries.refusals < REFUSALS_IN_SESSION;
-        let groups =
-            [only("initialized"), queued.clone().filter(is_worth_trying).collect(), only("terminated")];
+            |item: &&Item| item.verb() != Verb::Terminated && item.tries.refusals < REFUSALS_IN_SESSION;
+        let groups = [
+            only(Verb::Initialized),
+            queued.clone().filter(is_worth_trying).collect(),
+            only(Verb::Terminated),
+        ];
         groups.into_iter().find(|group| !group.is_empty()).unwrap_or_default()
     }
 
@@ -95,9 +99,8 @@ impl Queue {
         }
         // An LMS may check a whole request against the state before it, so each statement with a cmi5 verb is
         // sent alone.
-        let goes_alone = |item: &Item| {
-            item.tries.goes_alone || (self.session.is_some() && is_cmi5_verb(item.queued_verb()))
-        };
+        let goes_alone =
+            |item: &Item| item.tries.goes_alone || (self.session.is_some() && item.queued_verb().is_cmi5());
         let mut due = candidates.into_iter().filter(|item| item.tries.retry_at <= Some(now));
         let mut batch: Vec<_> = due.next().into_iter().collect();
         if !batch.iter().any(|item| goes_alone(item)) {
@@ -133,7 +136,7 @@ impl Queue {
                 let mut is_last = false;
                 for item in items {
                     item.is_in_doubt |= may_be_stored;
-                    is_last = is_in_session && item.verb() == "terminated";
+                    is_last = is_in_session && item.verb() == Verb::Terminated;
                 }
                 let backoff = &mut self.backoff;
                 backoff.not_before = retry_after.map(|wait| now + wait);
@@ -166,8 +169,8 @@ impl Queue {
             Answer::Refused { status, why, is_absent } => {
                 let Some(item) = items.next() else { return Vec::new() };
                 item.is_in_doubt = !is_absent && (item.is_in_doubt || status >= 500);
-                let is_boundary = is_in_session && is_session_boundary(item.verb());
-                let is_last = is_in_session && item.verb() == "terminated";
+                let is_boundary = is_in_session && item.verb().is_session_boundary();
+                let is_last = is_in_session && item.verb() == Verb::Terminated;
                 // An LMS refuses a second `initialized` by the rules of cmi5, and need not say 409.
                 let is_duplicate = item.is_in_doubt && (status == 409 || (is_boundary && status < 500));
                 let tries = &mut item.tries;

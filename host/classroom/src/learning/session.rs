@@ -2,10 +2,11 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use storm_recording::xapi::{self, ADL, HOME, Learner, id_from};
+use storm_protocol::Status;
+use storm_recording::xapi::{self, HOME, Learner, Verb, id_from};
 use storm_world::ticks_in;
 
-use super::queue::{Item, Queue, is_outcome, is_pass_or_fail, is_session_boundary, time_of, verb_of};
+use super::queue::{Item, Queue, time_of};
 use crate::register::LmsSession;
 
 const CMI5: &str = "https://w3id.org/xapi/cmi5/context";
@@ -35,10 +36,6 @@ enum Disposition {
     Hold,
 }
 
-pub(super) fn is_cmi5_verb(verb: &str) -> bool {
-    is_session_boundary(verb) || is_outcome(verb)
-}
-
 /// The trainee id for a registration, which is also the name of its queue. It does not depend on the display
 /// name.
 pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activity: &str) -> String {
@@ -57,15 +54,15 @@ impl LmsSession {
     }
 
     /// Makes `initialized` or `terminated`, which are about the session and not about an attempt.
-    pub(super) fn boundary_statement(&self, verb: &str, language: &str) -> Value {
+    pub(super) fn boundary_statement(&self, verb: Verb, language: &str) -> Value {
         let now = storm_recording::now();
         let mut statement = json!({
-            "id": id_from(&format!("{} {verb}", self.id)),
-            "timestamp": format!("{:.3}", if verb == "initialized" { self.started } else { now }),
-            "verb": xapi::verb(&format!("{ADL}/verbs/{verb}")),
+            "id": id_from(&format!("{} {}", self.id, verb.name())),
+            "timestamp": format!("{:.3}", if verb == Verb::Initialized { self.started } else { now }),
+            "verb": verb.json(),
             "object": xapi::activity(&self.learner.activity, "simulation", language, &self.title),
         });
-        if verb == "terminated" {
+        if verb == Verb::Terminated {
             let ticks = ticks_in(now.duration_since(self.started).as_secs_f64().max(0.0));
             statement["result"] = json!({ "duration": xapi::duration(ticks) });
         }
@@ -90,7 +87,7 @@ impl Session {
     /// Notes that the statement has been queued in this session.
     pub(super) fn note(&mut self, statement: &Value) {
         self.latest = self.latest.max(time_of(statement));
-        self.is_ending |= verb_of(statement) == "terminated";
+        self.is_ending |= Verb::of(statement) == Verb::Terminated;
     }
 
     /// The statement as this session sends it. It keeps its id, so no two sessions can both store it.
@@ -131,16 +128,16 @@ fn add_activity(context: &mut Value, kind: &str, id: &str) {
 
 /// The statement with the launch's actor, context template and mastery score.
 pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
-    let verb = verb_of(statement);
+    let verb = Verb::of(statement);
     let mut placed = statement.clone();
     placed["actor"] = learner.actor.clone();
     placed["context"] = learner.launch.as_ref().map(|launch| launch.context_template.clone()).into();
     let context = object_at(&mut placed, "context");
     context["registration"] = learner.registration.as_str().into();
-    if is_cmi5_verb(verb) {
+    if verb.is_cmi5() {
         add_activity(context, "category", &format!("{CMI5}/categories/cmi5"));
     }
-    if is_outcome(verb) {
+    if verb.is_outcome() {
         add_activity(context, "category", &format!("{CMI5}/categories/moveon"));
     }
     if statement["object"]["id"] != learner.activity.as_str() {
@@ -149,7 +146,7 @@ pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
     if let Some(least) = learner.launch.as_ref().and_then(|launch| launch.mastery_score)
         && let Some(score) = statement["result"]["score"]["scaled"].as_f64()
     {
-        if (score >= least) == (verb == "passed") {
+        if Status::Complete.passes(score, least) == (verb == Verb::Passed) {
             object_at(context, "extensions")[format!("{CMI5}/extensions/masteryscore")] = least.into();
         } else if let Some(result) = placed["result"].as_object_mut() {
             // cmi5 forbids a score that contradicts its verb, which can happen if an earlier launch had
@@ -164,7 +161,7 @@ pub(super) fn in_context(statement: &Value, learner: &Learner) -> Value {
 fn as_score(original: &Value) -> Value {
     let result = &original["result"];
     let mut statement = original.clone();
-    statement["verb"] = xapi::verb(&format!("{HOME}/verb/scored"));
+    statement["verb"] = Verb::Scored.json();
     statement["result"] = json!({
         "duration": result["duration"],
         "extensions": {
@@ -193,24 +190,28 @@ impl Queue {
     /// after it.
     fn disposition_of(&self, session: &Session, position: usize, is_last_chance: bool) -> Disposition {
         let item = &self.pending[position];
-        let has = |items: &[Item], verb: &str| items.iter().any(|other| other.verb() == verb);
+        let has = |items: &[Item], verb: Verb| items.iter().any(|other| other.verb() == verb);
         let has_pass_or_fail = || {
-            session.has_pass_or_fail || self.pending.iter().any(|other| is_pass_or_fail(other.queued_verb()))
+            session.has_pass_or_fail || self.pending.iter().any(|other| other.queued_verb().is_pass_or_fail())
         };
         match item.verb() {
-            "passed" if self.verbs.contains("passed") || has(&self.pending[..position], "passed") => {
+            Verb::Passed
+                if self.verbs.contains(&Verb::Passed) || has(&self.pending[..position], Verb::Passed) =>
+            {
                 Disposition::SendAsScore
             }
-            "passed" if has_pass_or_fail() => Disposition::Hold,
-            "failed"
-                if self.has("passed")
+            Verb::Passed if has_pass_or_fail() => Disposition::Hold,
+            Verb::Failed
+                if self.has(Verb::Passed)
                     || has_pass_or_fail()
-                    || has(&self.pending[position + 1..], "failed") =>
+                    || has(&self.pending[position + 1..], Verb::Failed) =>
             {
                 Disposition::SendAsScore
             }
             // An earlier session's failure is held, so that it does not block a pass in this session.
-            "failed" if time_of(&item.statement) < session.started && !is_last_chance => Disposition::Hold,
+            Verb::Failed if time_of(&item.statement) < session.started && !is_last_chance => {
+                Disposition::Hold
+            }
             _ => Disposition::Send,
         }
     }

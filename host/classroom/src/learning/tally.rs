@@ -4,12 +4,12 @@
 use serde::Serialize;
 use serde_json::Value;
 use storm_language::Language;
-use storm_recording::xapi::counts_for_credit;
+use storm_recording::xapi::{Verb, counts_for_credit};
 use storm_training::Mode;
 
 use super::courier::DeliveryError;
 use super::journal::LRS;
-use super::queue::{Item, Queue, id_of, is_outcome, verb_of};
+use super::queue::{Item, Queue, id_of};
 use crate::class::Class;
 
 #[derive(Default, Serialize)]
@@ -30,7 +30,7 @@ struct MissingOutcome {
     id: String,
     name: String,
     title: String,
-    verb: String,
+    verb: &'static str,
     score: Option<f64>,
     time: Value,
     /// `waiting`, `held`, `rejected` or `scored`.
@@ -47,7 +47,7 @@ impl MissingOutcome {
             id: id_of(statement).to_owned(),
             name: names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned(),
             title: titles.and_then(|titles| titles.values().next()?.as_str()).unwrap_or_default().to_owned(),
-            verb: verb_of(statement).to_owned(),
+            verb: Verb::of(statement).name(),
             score: statement["result"]["score"]["scaled"].as_f64(),
             time: statement["timestamp"].clone(),
             state,
@@ -82,8 +82,8 @@ impl QueueReport<'_> {
             (Some(refusal), _) => ("rejected", self.localize(refusal)),
             _ if self.name == LRS && self.endpoint.is_none() => ("waiting", localize("delivery-no-lrs")),
             _ if item.queued.is_none() => match item.verb() {
-                "failed" if is_open => ("held", localize("delivery-at-end")),
-                "passed" if session.is_some_and(|session| session.has_pass_or_fail) => {
+                Verb::Failed if is_open => ("held", localize("delivery-at-end")),
+                Verb::Passed if session.is_some_and(|session| session.has_pass_or_fail) => {
                     ("held", localize("delivery-one-verdict"))
                 }
                 _ => ("held", localize("delivery-next-launch")),
@@ -102,7 +102,7 @@ impl QueueReport<'_> {
         tally.delivered += queue.delivered;
         tally.rejected += rejected + queue.unterminated;
         tally.waiting += queue.pending.len() - rejected;
-        for item in queue.pending.iter().filter(|item| is_outcome(item.verb())) {
+        for item in queue.pending.iter().filter(|item| item.verb().is_outcome()) {
             let (state, why) = self.explain(item);
             tally.missing.push(MissingOutcome::new(&item.statement, state, why));
         }

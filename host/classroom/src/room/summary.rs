@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use storm_recording::{Attempt, Figures, Header, Incident, Outcome, StepFigures, StepState};
+use storm_protocol::Outcome;
+use storm_recording::{Attempt, Figures, Header, Incident, StepFigures, StepState};
 use storm_training::Mode;
 use storm_world::{TICKS_PER_SECOND, seconds_in};
 
@@ -61,6 +62,11 @@ impl Summary {
         self.seats.get(seat).or(self.seats.first()).unwrap_or(&BLANK)
     }
 
+    /// A demonstration has no score.
+    pub(crate) fn score(&self, seat: usize) -> Option<f64> {
+        self.figures(seat).score.filter(|_| !self.is_demonstration)
+    }
+
     pub(crate) fn is_finished(&self) -> bool {
         self.seats.iter().any(|figures| figures.outcome.is_finished() && !figures.has_left)
             || (!self.seats.is_empty() && self.seats.iter().all(|figures| figures.outcome.is_finished()))
@@ -90,7 +96,7 @@ impl Summary {
         json!({
             "seconds": figures.seconds(),
             "outcome": figures.outcome,
-            "score": figures.score.filter(|_| !self.is_demonstration),
+            "score": self.score(seat),
             "failure": figures.failure,
             "step": step.map(|step| json!({ "id": step.id, "text": step.text, "role": step.role })),
             "steps_done": figures.steps_done,

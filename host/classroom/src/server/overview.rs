@@ -103,14 +103,14 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
     let attempt = |record: &AttemptRecord| {
         let seat = record.places.iter().position(|place| place.trainee == id)?;
         let summary = class.room(record).summary();
-        let card = summary.card(seat, &record.places[seat].role_word);
+
         Some(json!({
             "id": record.id,
             "title": summary.title,
             "mode": record.mode,
             "started": summary.started?,
-            "outcome": card["outcome"],
-            "score": card["score"],
+            "outcome": summary.figures(seat).outcome,
+            "score": summary.score(seat),
         }))
     };
     let attempts: Value = register.attempts.iter().rev().filter_map(attempt).collect();

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use storm_language::{Language, Localizer};
 use storm_pack::Location;
-use storm_recording::{Attempt, Header, Outcome, ReadError, Recording, xapi};
+use storm_protocol::Outcome;
+use storm_recording::{Attempt, Header, ReadError, Recording, xapi};
 use storm_runtime::{Divergence, Options, ReplayError, Session};
 use storm_world::{Audience, Problem, seconds_in};
 

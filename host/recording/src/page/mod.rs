@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde_json::Value;
 use storm_language::Localizer;
 use storm_protocol::clock;
+use storm_protocol::event::{Answer, Done, Event};
 
 use crate::{Attempt, Figures, Incident, OutlineStep, Recording, StepRun, StepState};
 
@@ -245,14 +245,18 @@ impl Page<'_> {
 
     /// Failed lines and the answers to queries are recorded in English, so a page in another language gives
     /// only the command.
-    fn log_line(&self, event: &Value, recorded_text: &str) -> String {
+    fn log_line(&self, event: Event, recorded_text: &str) -> String {
         let is_english = self.localizer.language.tag.split('-').next() == Some("en");
-        let is_translated = event["message"].is_string() || event["result"]["verdict"].is_string();
-        match event["text"].as_str().filter(|_| event["event"] == "done" && !is_english) {
-            Some(command) if event["ok"] == false => {
-                self.localizer.text("report-line-failed", &[("command", command)])
+        match event {
+            _ if is_english => recorded_text.trim().to_owned(),
+            Event::Done(Done { ok: false, text, .. }) => {
+                self.localizer.text("report-line-failed", &[("command", &text)])
             }
-            Some(command) if !is_translated => format!("> {command}"),
+            Event::Done(Done { message: None, result, text, .. })
+                if !matches!(result, Some(Answer::Hint { .. })) =>
+            {
+                format!("> {text}")
+            }
             _ => recorded_text.trim().to_owned(),
         }
     }
@@ -261,8 +265,8 @@ impl Page<'_> {
         html! {
             details open[self.attempt.standing.is_none()] {
                 summary { (self.text("report-log")) }
-                table.log { @for told in &self.attempt.log { @if let Some((tone, text)) = &told.line {
-                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(told.tick)) } td { (self.log_line(&told.json, text)) } }
+                table.log { @for recorded in &self.attempt.log { @if let Some((tone, text)) = &recorded.line {
+                    tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(recorded.tick)) } td { (self.log_line(recorded.event(), text)) } }
                 } } }
             }
         }

@@ -1,9 +1,10 @@
 //! The parts of a debrief that are shown once for each member: the outcome, and how the score adds up.
 
 use maud::{Markup, html};
+use storm_protocol::Outcome;
 
 use super::Page;
-use crate::{Outcome, Standing, StepState};
+use crate::{Standing, StepState};
 
 impl Page<'_> {
     pub(super) fn outcome(&self, standing: &Standing, seat: usize) -> Markup {

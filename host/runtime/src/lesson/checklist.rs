@@ -1,22 +1,19 @@
 //! An attempt's checklist and score, and how the score is made up.
 
-use serde_json::{Value, json};
 use storm_language::Localizer;
 use storm_procedure::{Procedure, StepState, Task};
-use storm_protocol::{ChecklistItem, Mark};
-use storm_recording::Outcome;
+use storm_protocol::{ChecklistItem, Mark, Outcome, Status};
+
 use storm_sim::SimState;
 use storm_training::{Ledger, Score};
 use storm_world::{Phrase, format_number};
 
 use super::StepDescription;
-use crate::json::merged;
 
 /// An attempt's status and score.
 #[derive(Clone, Debug)]
 pub struct Standing {
-    /// `complete`, `incomplete` or `failed`.
-    pub status: &'static str,
+    pub status: Status,
     pub score: Score,
     pub failure: Option<Phrase>,
     /// Each member's own score, by seat. Empty unless several people share the run.
@@ -26,14 +23,14 @@ pub struct Standing {
 #[derive(Clone, Debug)]
 pub struct Checklist {
     pub standing: Standing,
-    items: Vec<Item>,
+    pub(crate) items: Vec<Item>,
 }
 
 #[derive(Clone, Debug)]
-struct Item {
-    step: StepDescription,
-    depth: usize,
-    mark: Mark,
+pub(crate) struct Item {
+    pub(crate) step: StepDescription,
+    pub(crate) depth: usize,
+    pub(crate) mark: Mark,
     /// The message id of the note beside the step.
     note: Option<&'static str>,
 }
@@ -90,24 +87,6 @@ impl Standing {
             });
         let pass = localizer.text("score-pass", &[("share", &percent(self.score.pass, localizer))]);
         [localizer.text("score-rule", &[])].into_iter().chain(charges).chain([pass]).collect()
-    }
-
-    pub fn json(&self, localizer: &Localizer) -> Value {
-        let charges = self
-            .score
-            .charges
-            .iter()
-            .filter(|tally| tally.1 > 0)
-            .map(|(charge, count, _)| (charge.name(), json!(count)));
-        json!({
-            "procedure": self.status,
-            "outcome": self.outcome(),
-            "score": self.score.value,
-            "passed": self.score.has_passed,
-            "mistakes": self.score.mistakes(),
-            "charges": charges.collect::<Value>(),
-            "failure": self.failure.as_ref().map(|failure| localizer.localize(failure)),
-        })
     }
 }
 
@@ -179,18 +158,5 @@ impl Checklist {
             .map(line)
             .chain(self.standing.scoring_rule(localizer, true))
             .collect()
-    }
-
-    pub(crate) fn json(&self, localizer: &Localizer) -> Value {
-        let item = |item: &Item| {
-            let step = &item.step;
-            let text = item.step.localize(localizer);
-            json!({ "step": step.id, "text": text, "state": item.mark.name(), "depth": item.depth, "role": step.role, "group": step.is_group })
-        };
-        let steps: Value = self.items.iter().map(item).collect();
-        merged(
-            self.standing.json(localizer),
-            json!({ "steps": steps, "rule": self.standing.scoring_rule(localizer, true) }),
-        )
     }
 }

@@ -1,6 +1,5 @@
 //! Hints, in three levels of detail: the step, then the object, then the exact action.
 
-use serde_json::{Value, json};
 use storm_language::Localizer;
 use storm_procedure::Progress;
 use storm_sim::SimState;
@@ -8,7 +7,6 @@ use storm_training::{Action, Advice, Impasse, Next};
 use storm_world::{Datum, ObjectId, Phrase, TICKS_PER_SECOND, World};
 
 use super::{ActionDescription, StepDescription};
-use crate::json::{datum, merged};
 
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is one at a time, and it is boxed in reports")]
@@ -69,19 +67,6 @@ impl Blockage {
             .first()
             .map(|(_, reason)| localizer.text("obstacle", &[("reason", &localizer.localize(reason))]));
         [lead].into_iter().chain(damaged).chain(reason).collect::<Vec<String>>().join(" ")
-    }
-
-    pub fn json(&self, localizer: &Localizer) -> Value {
-        let obstacle = |(action, reason): &(Option<ActionDescription>, Phrase)| json!({ "request": action.as_ref().map(|blocked| &blocked.line), "code": *reason.code, "reason": localizer.localize(reason) });
-        json!({
-            "verdict": if self.is_certain { "stuck" } else { "undecided" },
-            "step": self.step.id,
-            "text": self.localize(localizer),
-            "file": self.step.file,
-            "line": self.step.line,
-            "refusals": self.obstacles.iter().map(obstacle).collect::<Value>(),
-            "damaged": self.damaged.iter().map(|object| datum(object, localizer)).collect::<Value>(),
-        })
     }
 }
 
@@ -167,18 +152,5 @@ impl Hint {
                 clue.as_ref().map_or_else(|| step.localize(localizer), |clue| localizer.localize(clue))
             }
         }
-    }
-
-    pub(crate) fn json(&self, localizer: &Localizer) -> Value {
-        let details = match self {
-            Self::Finished => json!({ "verdict": "finished" }),
-            Self::Busy => json!({ "verdict": "busy" }),
-            Self::Blocked(blockage) => blockage.json(localizer),
-            Self::Next { level, step, object, .. } => {
-                let object = object.as_ref().map(|object| datum(object, localizer));
-                json!({ "verdict": "next", "level": level, "step": step.id, "object": object, "do": self.line() })
-            }
-        };
-        merged(json!({ "text": self.localize(localizer) }), details)
     }
 }

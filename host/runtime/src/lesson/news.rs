@@ -1,18 +1,21 @@
 //! The events of a procedure that are reported as it runs.
 
-use serde_json::{Value, json};
+use storm_protocol::event::StepChange;
+
 use storm_language::Localizer;
 use storm_procedure::{Charge, Progress, Task};
 use storm_protocol::Tone;
 use storm_world::{Datum, Phrase, World};
 
 use super::{Blockage, Standing};
-use crate::json::{datum, merged, values};
 
 #[derive(Clone, Debug)]
 pub enum LessonEvent {
-    /// `state` is `open`, `counted`, `done`, `skipped`, `undone` or `restored`.
-    Step { state: &'static str, step: StepDescription, is_announced: bool },
+    Step {
+        state: StepChange,
+        step: StepDescription,
+        is_announced: bool,
+    },
     /// `doing` describes the action that is to blame, if there is any.
     Mistake {
         charge: Charge,
@@ -75,10 +78,14 @@ impl LessonEvent {
         Some(match self {
             Self::Step { step: StepDescription { say: None, .. }, .. } => return None,
             Self::Step { state, step, is_announced } => match (*state, step.is_group) {
-                ("open", true) if *is_announced => (Tone::Heading, step.localize(localizer)),
-                ("open", false) if *is_announced => (Tone::Answer, format!("→ {}", step.localize(localizer))),
-                ("done" | "restored", false) => (Tone::Success, format!("  ✓ {}", step.localize(localizer))),
-                ("undone", _) => (
+                (StepChange::Open, true) if *is_announced => (Tone::Heading, step.localize(localizer)),
+                (StepChange::Open, false) if *is_announced => {
+                    (Tone::Answer, format!("→ {}", step.localize(localizer)))
+                }
+                (StepChange::Done | StepChange::Restored, false) => {
+                    (Tone::Success, format!("  ✓ {}", step.localize(localizer)))
+                }
+                (StepChange::Undone, _) => (
                     Tone::Trouble,
                     format!("  {}", localizer.text("undone", &[("step", &step.localize(localizer))])),
                 ),
@@ -103,35 +110,5 @@ impl LessonEvent {
             ),
             Self::Stuck(blockage) => (Tone::Trouble, blockage.localize(localizer)),
         })
-    }
-
-    /// The name of the JSON event, and its fields.
-    pub(crate) fn json(&self, localizer: &Localizer) -> (&'static str, Value) {
-        let why = |reason: &Phrase| json!({ "code": *reason.code, "reason": localizer.localize(reason), "values": values(reason, localizer) });
-        match self {
-            Self::Step { state, step, .. } => {
-                let text = step.say.as_ref().map(|say| localizer.localize(say));
-                let count = step.strokes.map(|(count, _)| count);
-                (
-                    "step",
-                    json!({ "state": state, "step": step.id, "text": text, "group": step.is_group, "role": step.role, "count": count }),
-                )
-            }
-            Self::Mistake { charge, reason, step, actor, doing, is_blocked } => {
-                let details = json!({
-                    "kind": charge.kind(),
-                    "charge": charge.name(),
-                    "step": step,
-                    "actor": actor.as_ref().map(|actor| datum(actor, localizer)),
-                    "request": doing.as_ref().map(|action| &action.line),
-                    "doing": doing.as_ref().map(|action| action.localize(localizer)),
-                    "blocked": is_blocked,
-                });
-                ("mistake", merged(details, why(reason)))
-            }
-            Self::Breach(reason) => ("breach", why(reason)),
-            Self::Outcome(standing) => ("outcome", standing.json(localizer)),
-            Self::Stuck(blockage) => ("stuck", blockage.json(localizer)),
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Follows a trainee through the steps, and gives hints.
 
 use storm_procedure::{Charge, Milestone, Progress, Question, StepState};
+use storm_protocol::event::StepChange;
 use storm_sim::{Input, SimState, Tick};
 use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
 use storm_world::{Audience, CompletedRequest, Datum, Event, ObjectId, Phrase, Value};
@@ -29,7 +30,7 @@ impl Session<'_> {
     /// Whether somebody is being assessed, and the procedure is still under way.
     pub fn is_assessing(&self) -> bool {
         self.options.mode == Mode::Assess
-            && self.state().progress.as_ref().is_some_and(|progress| progress.status() == "incomplete")
+            && self.state().progress.as_ref().is_some_and(|progress| !progress.status().is_finished())
     }
 
     /// Whether reports must leave out what the trainee could not see, as in an assessment.
@@ -54,7 +55,7 @@ impl Session<'_> {
             Value::Number(standing.score.mistakes() as f64),
             Value::text(step),
         ];
-        [Some(Value::text(standing.status))]
+        [Some(Value::text(standing.status.name()))]
             .into_iter()
             .chain(private.map(|value| is_shown.then_some(value)))
             .collect()
@@ -86,12 +87,12 @@ impl Session<'_> {
     pub(crate) fn report_milestones(&mut self, milestones: &[Milestone], progress: &Progress) {
         for milestone in milestones {
             let (state, step) = match *milestone {
-                Milestone::Opened(step) => ("open", step),
-                Milestone::Counted(step) => ("counted", step),
-                Milestone::Done(step) => ("done", step),
-                Milestone::Skipped(step) => ("skipped", step),
-                Milestone::Undone(step) => ("undone", step),
-                Milestone::Restored(step) => ("restored", step),
+                Milestone::Opened(step) => (StepChange::Open, step),
+                Milestone::Counted(step) => (StepChange::Counted, step),
+                Milestone::Done(step) => (StepChange::Done, step),
+                Milestone::Skipped(step) => (StepChange::Skipped, step),
+                Milestone::Undone(step) => (StepChange::Undone, step),
+                Milestone::Restored(step) => (StepChange::Restored, step),
                 _ => {
                     self.charge_milestone(milestone, progress);
                     continue;

@@ -93,7 +93,7 @@ impl Coach {
         let procedure = progress.procedure();
         let list = session.checklist_of(state, actor)?;
         let standing = &list.standing;
-        let is_over = standing.status != "incomplete";
+        let is_over = standing.status.is_finished();
         let is_silent = mode == Mode::Assess && !is_over;
         let question =
             actor.and_then(|actor| progress.question(actor)).filter(|_| progress.undone().next().is_none());

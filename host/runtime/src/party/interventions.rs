@@ -1,5 +1,6 @@
 //! The trainer's interventions in a shared session.
 
+use storm_protocol::event::Event;
 use storm_sim::Input;
 use storm_training::Mode;
 use storm_world::ImposedEffect;
@@ -70,7 +71,11 @@ impl SharedSession {
         self.reset_after_jump();
         self.record_remark("trainer-rewound", &[]);
         for seat in 0..self.seats.len() {
-            self.notify(seat, "rewound", self.localizer(seat).text("trainer-rewound", &[]));
+            self.notify(
+                seat,
+                |text| Event::Rewound { text },
+                self.localizer(seat).text("trainer-rewound", &[]),
+            );
         }
         self.fail_waiting_lines("trainer-rewound");
         self.select_seat(0);

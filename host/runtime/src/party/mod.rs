@@ -17,6 +17,7 @@ use std::sync::Arc;
 pub use seat::{Member, MemberMessage};
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
+use storm_protocol::event::{Event, TimedEvent};
 use storm_protocol::{Frame, Stage, ThingId, Tone};
 use storm_recording::{Attempt, Content, Entry, Header, Receipt, Recording};
 use storm_sim::Input;
@@ -239,12 +240,17 @@ impl SharedSession {
         self.session.record_report(self.world().tick(), &report);
     }
 
-    /// Sends a text to one member, as an event with this name.
-    pub fn notify(&mut self, seat: usize, event: &str, text: String) {
+    /// Sends a text to one member, as the event that `event` makes of it.
+    pub fn notify(&mut self, seat: usize, event: impl FnOnce(String) -> Event, text: String) {
         let tick = self.world().tick();
         let seat = &mut self.seats[seat];
         if seat.window.is_none() {
-            let json = serde_json::json!({ "event": event, "text": text, "tick": tick });
+            let json = crate::json::to_value(TimedEvent {
+                event: event(text.clone()),
+                tick,
+                time: None,
+                actor: None,
+            });
             seat.messages
                 .push(MemberMessage::Event(json, format!("{:>7}  {text}", storm_protocol::clock(tick))));
         }

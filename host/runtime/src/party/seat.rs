@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
+use storm_protocol::event::StepChange;
 use storm_protocol::{Menu, ThingId};
 use storm_recording::Receipt;
 use storm_world::{ObjectId, Problem};
@@ -138,7 +139,7 @@ impl Seat {
                 Report::Done { outcome: Ok(Answer::Hint(hint)), .. } => {
                     self.is_blocked = matches!(**hint, Hint::Blocked(_));
                 }
-                Report::Lesson(LessonEvent::Step { state: "done", .. }) => self.is_blocked = false,
+                Report::Lesson(LessonEvent::Step { state: StepChange::Done, .. }) => self.is_blocked = false,
                 _ => {}
             }
             if self.window.is_none() {

@@ -71,7 +71,7 @@ impl Session<'_> {
         let state = self.simulation.state();
         if let Some(progress) = &state.progress
             && self.options.mode == Mode::Assess
-            && progress.status() != "incomplete"
+            && progress.status().is_finished()
         {
             self.history.ledger.seal(progress, state.tick());
         }
@@ -109,7 +109,7 @@ impl Session<'_> {
         let Grade { score, passed, charges, .. } = grade(&standing.score);
         Some(storm_recording::Standing {
             tick: world.tick(),
-            procedure: standing.status.to_owned(),
+            procedure: standing.status,
             score,
             passed,
             charges,

@@ -193,27 +193,26 @@ impl Session<'_> {
         let localizer = &self.history.version_at(self.simulation.world().tick()).localizer;
         let Some(recorder) = &mut self.recorder else { return };
         let millis = recorder.writer.millis();
-        let to_event = |report: &Report| RecordedEvent {
+        let to_event = |report: &Report, member: Option<&Member>| RecordedEvent {
             tick,
             millis,
-            json: json::event(tick, report, localizer),
-            line: narrate(report, localizer),
+            json: json::event_about(member.map(|member| member.actor.clone()), tick, report, localizer),
+            line: narrate(report, localizer).map(|(tone, words)| match member {
+                Some(member) => (tone, format!("{} – {words}", member.name)),
+                None => (tone, words),
+            }),
         };
         match report {
             // A team has no score, so an outcome is recorded for each member.
             Report::Lesson(LessonEvent::Outcome(standing)) if !standing.members.is_empty() => {
                 for (seat, member) in recorder.members.clone().iter().enumerate() {
-                    if recorder.has_left(&member.id) {
-                        continue;
+                    if !recorder.has_left(&member.id) {
+                        let outcome = Report::Lesson(LessonEvent::Outcome(standing.for_member(seat)));
+                        recorder.add(&Entry::Event(to_event(&outcome, Some(member))));
                     }
-                    let mut event =
-                        to_event(&Report::Lesson(LessonEvent::Outcome(standing.for_member(seat))));
-                    event.json["actor"] = member.actor.as_str().into();
-                    event.line = event.line.map(|(tone, words)| (tone, format!("{} – {words}", member.name)));
-                    recorder.add(&Entry::Event(event));
                 }
             }
-            _ => recorder.add(&Entry::Event(to_event(report))),
+            _ => recorder.add(&Entry::Event(to_event(report, None))),
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use storm_pack::{Archive, Diagnostic, Loader, Scenario};
 use storm_procedure::Charge;
+use storm_protocol::event::Event;
 use storm_recording::{Content, Entry, Recording, Writer};
 use storm_sim::Input;
 use storm_training::Mode;
@@ -153,7 +154,7 @@ impl<'a> Session<'a> {
             }
             Entry::Team { members } => self.split_ledger(members),
             Entry::Event(recorded) => {
-                if recorded.json["event"] == "outcome" {
+                if matches!(recorded.event(), Event::Outcome(_)) {
                     self.seal_assessment();
                 }
                 (self.listener)(recorded.tick, Report::Recorded(recorded.clone()));

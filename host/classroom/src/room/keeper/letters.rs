@@ -1,5 +1,7 @@
 //! How a room handles each message and command.
 
+use storm_protocol::event::Event;
+
 use super::RoomWorker;
 use crate::lock;
 use crate::register::Trainee;
@@ -83,7 +85,11 @@ impl RoomWorker<'_> {
             .find(|tag| self.session.set_language(seat, tag).is_ok());
         (self.seats[seat].guest, self.seats[seat].has_left) = (Some(guest), false);
         if self.is_paused {
-            self.session.notify(seat, "paused", self.session.localizer(seat).text("trainer-paused", &[]));
+            self.session.notify(
+                seat,
+                |text| Event::Paused { text },
+                self.session.localizer(seat).text("trainer-paused", &[]),
+            );
         }
         for other in 0..self.seats.len() {
             if self.session.has_withdrawn(other) {
@@ -108,7 +114,7 @@ impl RoomWorker<'_> {
         let localizer = self.session.localizer(seat);
         let text = localizer
             .text("partner-left", &[("role", &localizer.word(&self.room.record.places[leaver].role))]);
-        self.session.notify(seat, "partner_left", text.clone());
+        self.session.notify(seat, |text| Event::PartnerLeft { text }, text.clone());
         self.seats[seat].show(text);
     }
 
@@ -136,12 +142,13 @@ impl RoomWorker<'_> {
                 self.dismiss(seat, &Refusal::reassigned());
             } else {
                 if has_changed {
-                    let event = if is_paused { "paused" } else { "resumed" };
-                    self.session.notify(
-                        seat,
-                        event,
-                        self.session.localizer(seat).text(&format!("trainer-{event}"), &[]),
-                    );
+                    let text = self
+                        .session
+                        .localizer(seat)
+                        .text(if is_paused { "trainer-paused" } else { "trainer-resumed" }, &[]);
+                    let event =
+                        |text| if is_paused { Event::Paused { text } } else { Event::Resumed { text } };
+                    self.session.notify(seat, event, text);
                 }
                 self.deliver_messages(seat, trainee);
             }
@@ -157,7 +164,7 @@ impl RoomWorker<'_> {
         for text in unread.unwrap_or_default() {
             let localized = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
             self.session.record_remark("trainer-says", &[("text", &text)]);
-            self.session.notify(seat, "message", localized.clone());
+            self.session.notify(seat, |text| Event::Message { text }, localized.clone());
             self.seats[seat].show(localized);
             self.needs_commit = true;
         }
