@@ -10,6 +10,7 @@ use storm_world::TICKS_PER_SECOND;
 
 use crate::ContentVersion;
 use crate::performing::StoryLog;
+use crate::script::{Command, Expectation};
 
 /// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;
@@ -41,8 +42,8 @@ pub(crate) struct History {
     interval: u64,
     /// Keyed by the tick count after the input was applied.
     inputs: BTreeMap<u64, Input>,
-    /// The script line that gives each input, from the tick `origin` on.
-    lines: BTreeMap<u64, String>,
+    /// The command that gave each input, from the tick `origin` on.
+    commands: BTreeMap<u64, Command>,
     origin: u64,
     pub(crate) story_log: StoryLog,
     pub(crate) ledger: Ledger,
@@ -58,7 +59,7 @@ impl History {
             }],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
-            lines: BTreeMap::new(),
+            commands: BTreeMap::new(),
             origin: state.tick(),
             story_log: StoryLog::default(),
             ledger: Ledger::default(),
@@ -69,10 +70,9 @@ impl History {
         self.checkpoints[0].state.tick()
     }
 
-    /// Records the script line whose input led to `tick`. At the first tick, this is the line that loaded the
-    /// save.
-    pub(crate) fn record_line(&mut self, tick: u64, line: String) {
-        self.lines.insert(tick, line);
+    /// Records the command whose input led to `tick`. At the first tick, this is the load of a save.
+    pub(crate) fn record_command(&mut self, tick: u64, command: Command) {
+        self.commands.insert(tick, command);
     }
 
     /// A script that leads to the same state at `end`, unless there have been reloads.
@@ -85,7 +85,7 @@ impl History {
     pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
         let mut script = Vec::new();
         let mut reached = self.origin;
-        let wait = |ticks: u64| (ticks > 0).then(|| format!("wait {ticks} tick"));
+        let wait = |ticks: u64| (ticks > 0).then(|| Command::WaitTicks(ticks).to_string());
         if self
             .checkpoints
             .iter()
@@ -96,16 +96,18 @@ impl History {
                     .to_owned(),
             );
         }
-        for (tick, line) in &self.lines {
+        for (tick, command) in &self.commands {
             script.extend(wait(tick.saturating_sub(reached + 1)));
             let done =
                 ends.get(tick).copied().filter(|done| self.next_input(*tick).is_none_or(|next| next > *done));
-            let whole = line
-                .trim_start_matches("try ")
-                .strip_prefix("begin ")
-                .filter(|request| done.is_some() && !request.contains(" & "));
-            script.push(whole.unwrap_or(line).to_owned());
-            reached = whole.and(done).unwrap_or(*tick);
+            let (line, end) = match (command, done) {
+                (Command::Request(requests, _), Some(done)) if requests.len() == 1 => {
+                    (Command::Request(requests.clone(), Expectation::Plain).to_string(), done)
+                }
+                _ => (command.to_string(), *tick),
+            };
+            script.push(line);
+            reached = end;
         }
         script.extend(wait(end.saturating_sub(reached)));
         script
@@ -201,7 +203,7 @@ impl History {
         let tick = tick.max(self.first_tick());
         self.checkpoints.retain(|checkpoint| checkpoint.state.tick() <= tick);
         self.inputs.split_off(&(tick + 1));
-        self.lines.split_off(&(tick + 1));
+        self.commands.split_off(&(tick + 1));
         self.story_log.forget_after(tick);
         self.ledger.forget_after(tick);
     }

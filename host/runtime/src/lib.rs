@@ -23,6 +23,7 @@ mod session;
 mod sheet;
 mod starting;
 mod statements;
+mod view;
 
 pub use edition::ContentVersion;
 pub use lesson::{ActionDescription, Blockage, Checklist, Hint, LessonEvent, Standing, StepDescription};

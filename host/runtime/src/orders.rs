@@ -1,34 +1,29 @@
 //! Makes a script line's requests, and waits for their results.
 
 use storm_sim::Input;
-use storm_world::{Event, ObjectId, Phrase, Request, Setting, World, ticks_in};
+use storm_world::{Event, ObjectId, Phrase, Request, Setting, Value, ValueType, ticks_in};
 
 use crate::party::Waiting;
-use crate::script::{Expectation, RequestLine};
+use crate::script::{Argument, Command, Expectation, NamedRequest, RequestLine, format_request};
 use crate::session::Halt;
-use crate::{Answer, Report, Session, script_name};
+use crate::{Answer, Report, Session};
 
 /// A line that has no result after this long is taken to be waiting on a plugin that will never give a
 /// result.
 pub(crate) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
 pub(crate) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
-/// Formats a request for a script, as two strings: the actor, and the verb with its targets.
-pub(crate) fn format_request(request: &Request, world: &World) -> (String, String) {
-    let name = |object: &ObjectId| script_name(&world.name(*object));
-    let words = std::iter::once(request.verb.clone()).chain(request.targets.iter().map(name));
-    (name(&request.actor), words.collect::<Vec<String>>().join(" "))
-}
-
 impl Session<'_> {
     fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
         let mut settings = Vec::new();
-        for (name, expression) in &request_line.settings {
-            settings.push(Setting {
-                name: name.clone(),
-                value: self.evaluate(expression)?,
-                value_type: expression.value_type().clone(),
-            });
+        for (name, argument) in &request_line.settings {
+            let (value, value_type) = match argument {
+                Argument::Written(expression) => {
+                    (self.evaluate(expression)?, expression.value_type().clone())
+                }
+                Argument::Position(position) => (Value::vector(*position), ValueType::POSITION),
+            };
+            settings.push(Setting { name: name.clone(), value, value_type });
         }
         Ok(self.choose_tool(Request {
             actor: request_line.actor,
@@ -36,12 +31,6 @@ impl Session<'_> {
             targets: request_line.targets.clone(),
             settings,
         }))
-    }
-
-    fn format_with_parameters(&self, request: &Request, request_line: &RequestLine) -> String {
-        let (actor, rest) = format_request(request, self.world());
-        let settings = request_line.settings.iter().map(|(name, value)| format!(" {name}={}", value.text()));
-        format!("{actor} {rest}{}", settings.collect::<String>())
     }
 
     pub(crate) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
@@ -160,9 +149,9 @@ impl Session<'_> {
         if requests.is_empty() {
             return Ok(reasons);
         }
-        let formatted: Vec<String> = requests
+        let named = requests
             .iter()
-            .map(|(request, request_line)| self.format_with_parameters(request, request_line))
+            .map(|(request, request_line)| NamedRequest::of(request, request_line.arguments(), self.world()))
             .collect();
         let input = Input {
             requests: requests.into_iter().map(|(request, _)| request).collect(),
@@ -171,8 +160,10 @@ impl Session<'_> {
         let tick = self.tick(&input, &[])?;
         let has_trouble = tick.request_results.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
-        let keyword = if has_trouble { "try begin" } else { "begin" };
-        self.history.record_line(self.world().tick(), format!("{keyword} {}", formatted.join(" & ")));
+        self.record_command(Command::Request(
+            named,
+            if has_trouble { Expectation::TryBegin } else { Expectation::Begin },
+        ));
         let mut awaited = Vec::new();
         for (request, admission) in input.requests.into_iter().zip(tick.request_results) {
             match admission {

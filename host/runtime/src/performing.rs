@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use storm_behavior::SmartEventRequest;
 use storm_pack::{BoundStory, Diagnostic, Origin};
 use storm_protocol::{StoryScene, ThingId};
 use storm_sim::Tick;
 use storm_story::{Manager, Progress, Step, Story, StoryCommand, StoryEvent};
-use storm_world::{Audience, Content, ImposedEffect, ObjectId, Value, World};
+use storm_world::{Audience, Content, ImposedEffect, ObjectId, World};
 
-use crate::script::quote;
+use crate::script::Command;
 use crate::session::Halt;
-use crate::{ContentVersion, Report, Session, StepTitle, StoryEnding, script_name};
+use crate::{Report, Session, StepTitle, StoryEnding};
 
 /// What the stories of a run have done. It refers to objects by name, so it survives reloads.
 #[derive(Clone, Default)]
@@ -86,16 +85,6 @@ impl StoryLog {
     }
 }
 
-fn format_start_line(request: &SmartEventRequest, version: &ContentVersion, world: &World) -> String {
-    let argument = |(name, value): &(String, Value)| match value.as_object() {
-        Some(object) => format!(" {name}=`{}`", world.name(object)),
-        None => format!(" {name}={}", quote(value.as_text())),
-    };
-    let tree = &version.scenario.tree_set.trees[request.tree].name.full;
-    let arguments: String = request.arguments.iter().map(argument).collect();
-    format!("try begin start {}{arguments} priority={}", script_name(tree), request.priority.unwrap_or(0))
-}
-
 impl Session<'_> {
     pub fn story_scenes(&self) -> Vec<StoryScene> {
         self.history.story_log.scenes_between(self.world().content(), 0, self.world().tick())
@@ -110,12 +99,15 @@ impl Session<'_> {
     }
 
     fn tick_with_direction(&mut self, direction: Option<StoryCommand>) -> Result<Tick, Halt> {
-        let line = direction.as_ref().map(|direction| match direction {
-            StoryCommand::Start(request) => format_start_line(request, self.version(), self.world()),
-            StoryCommand::Make(effect) => format!("make {}", effect.text()),
+        let command = direction.as_ref().map(|direction| match direction {
+            StoryCommand::Start(request) => {
+                let tree = &self.version().scenario.tree_set.trees[request.tree].name.full;
+                Command::of_story_event(request, tree, self.world())
+            }
+            StoryCommand::Make(effect) => Command::make(effect),
         });
         let tick = self.tick(&StoryCommand::input(direction), &[])?;
-        line.into_iter().for_each(|line| self.history.record_line(self.world().tick(), line));
+        command.into_iter().for_each(|command| self.record_command(command));
         Ok(tick)
     }
 

@@ -14,7 +14,7 @@ const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER
 
 /// Holds the stage of one content version in one language, and makes its frames.
 pub struct Presenter {
-    scenario: Arc<Scenario>,
+    pub(crate) scenario: Arc<Scenario>,
     pub(crate) localizer: Localizer,
     pub stage: Arc<Stage>,
     /// The errors in models, whose things are drawn as placeholders.
@@ -25,6 +25,10 @@ pub struct Presenter {
 /// The viewer's id for an object. None for a relation.
 pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
     world.content().spec(object).map(|_| ThingId(object.slot() as u32))
+}
+
+pub(crate) fn object(thing: ThingId) -> ObjectId {
+    ObjectId::authored(thing.index())
 }
 
 impl Presenter {
@@ -64,6 +68,11 @@ impl Presenter {
         stage.agents =
             scenario.tree_set.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
         Self { scenario: scenario.clone(), localizer, stage: Arc::new(stage), model_errors, sources }
+    }
+
+    /// A client may send any id, so an id that the stage lacks counts as none.
+    pub(crate) fn known(&self, thing: Option<ThingId>) -> Option<ThingId> {
+        thing.filter(|thing| thing.index() < self.stage.things.len())
     }
 
     /// A frame with only its tick and its bodies filled in.

@@ -5,7 +5,7 @@ use storm_pack::Diagnostic;
 use storm_recording::RecordedEvent;
 use storm_world::{Datum, ObjectId, Phrase, PluginFailure, World};
 
-use crate::orders::format_request;
+use crate::script::format_request;
 use crate::{Checklist, Hint, LessonEvent, Sheet};
 
 /// Something that has happened in a session, as data. The listener receives it with its tick.

@@ -10,6 +10,7 @@ use storm_pack::Location;
 use storm_sim::SaveError;
 
 use crate::history::History;
+use crate::script::Command;
 use crate::{Answer, Session};
 
 const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
@@ -54,8 +55,7 @@ impl Session<'_> {
         };
         self.load_bytes(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
         self.record_load(&bytes);
-        self.history
-            .record_line(self.world().tick(), format!("load {}", crate::script::quote(&file.to_string())));
+        self.record_command(Command::Load(file.to_string()));
         Ok(Answer::Remark(format!("loaded {file}")))
     }
 

@@ -18,7 +18,7 @@ use crate::history::History;
 use crate::lesson::{ActionDescription, ForeseenBreach, Teammates};
 use crate::party::{SharedContext, Waiting};
 use crate::record::Recorder;
-use crate::script::{Line, Script, Statement};
+use crate::script::{Command, Line, Script, Statement};
 use crate::{Answer, ContentVersion, Options, Reloader, Report};
 
 /// How a script line ended.
@@ -283,6 +283,11 @@ impl<'a> Session<'a> {
         self.execute_statement(reread.as_ref().unwrap_or(&line.statement), line.elapsed)
     }
 
+    /// Records the command that the latest tick has carried out.
+    pub(crate) fn record_command(&mut self, command: Command) {
+        self.history.record_command(self.world().tick(), command);
+    }
+
     pub(crate) fn report(&mut self, report: Report) {
         let tick = self.world().tick();
         match &mut self.withheld {
@@ -341,8 +346,8 @@ impl<'a> Session<'a> {
         self.tick_times.extend(started.map(|started| started.elapsed()));
         (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
         self.record_tick(input);
-        if let Some((_, line)) = &from_teammate {
-            self.history.record_line(self.last_tick, line.clone());
+        if let Some((_, command)) = &from_teammate {
+            self.record_command(command.clone());
             tick.request_results.clear();
         }
         let mut awaited: Vec<ObjectId> =

@@ -4,14 +4,10 @@ use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
 use storm_sim::{Input, Tick};
 use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
 
+use crate::Session;
 use crate::orders::RESULT_TIMEOUT_SECONDS;
-use crate::script::{Expectation, StartLine};
+use crate::script::{Command, Expectation, StartLine, written};
 use crate::session::Halt;
-use crate::{Session, script_name};
-
-fn format_settings(settings: &[(String, Expression)]) -> String {
-    settings.iter().map(|(name, value)| format!(" {name}={}", value.text())).collect()
-}
 
 impl Session<'_> {
     fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
@@ -30,8 +26,7 @@ impl Session<'_> {
             },
             &[],
         )?;
-        let line = format!("set {}{}", script_name(&self.world().name(agent)), format_settings(entries));
-        self.history.record_line(self.world().tick(), line);
+        self.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
         Ok(())
     }
 
@@ -75,14 +70,12 @@ impl Session<'_> {
             arguments: self.evaluate_settings(&start.arguments)?,
         };
         let tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
-        let tree_set = self.simulation.state().behavior.tree_set();
-        let priority = start.priority.map(|priority| format!(" priority={priority}")).unwrap_or_default();
-        let line = format!(
-            "try begin start {}{}{priority}",
-            script_name(&tree_set.trees[start.tree].name.short),
-            format_settings(&start.arguments)
-        );
-        self.history.record_line(self.world().tick(), line);
+        let tree = self.state().behavior.tree_set().trees[start.tree].name.short.clone();
+        self.record_command(Command::Start {
+            tree,
+            arguments: written(&start.arguments),
+            priority: start.priority,
+        });
         self.last_event = tick.smart_event_results.first().and_then(|request| request.as_ref().ok().copied());
         Ok(tick)
     }

@@ -9,7 +9,7 @@ use storm_world::{
 };
 
 use crate::party::Waiting;
-use crate::script::Statement;
+use crate::script::{Command, Statement};
 use crate::session::Halt;
 use crate::{Answer, Report, Session, Sheet, script_name};
 
@@ -29,11 +29,9 @@ impl Session<'_> {
             Statement::Stop(actors) => {
                 let stops: Vec<ObjectId> =
                     actors.iter().map(|actor| self.require_commandable(*actor)).collect::<Result<_, _>>()?;
-                let stop_line =
-                    |actor: &ObjectId| format!("{} stop", script_name(&self.world().name(*actor)));
-                let line = stops.iter().map(stop_line).collect::<Vec<String>>().join(" & ");
+                let command = Command::stop(&stops, self.world());
                 self.tick(&Input { stops, ..Input::default() }, &[])?;
-                self.history.record_line(self.world().tick(), line);
+                self.record_command(command);
             }
             Statement::Start(start, expectation) => self.start_event(start, expectation, elapsed > 0)?,
             Statement::Demo | Statement::Draft(_) if self.audience() == Audience::Trainee => {
@@ -114,7 +112,7 @@ impl Session<'_> {
             .effect_results
             .into_iter()
             .find_map(Result::err);
-        self.history.record_line(self.world().tick(), format!("inject {}", script_name(name)));
+        self.record_command(Command::Inject(name.to_owned()));
         refusal.map_or(Ok(()), |reason| {
             Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
         })

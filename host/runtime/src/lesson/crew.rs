@@ -8,8 +8,9 @@ use storm_sim::{Input, Tick};
 use storm_training::{Action, DEFAULT_BUDGET, Decision, Mode, Plan, PlanResult, Planner};
 use storm_world::{Event, ObjectId, TICKS_PER_SECOND, ticks_in};
 
-use super::{ActionDescription, Blockage, LessonEvent};
+use super::{Blockage, LessonEvent};
 use crate::orders::RESULT_TIMEOUT_SECONDS;
+use crate::script::{Command, Expectation};
 use crate::session::Halt;
 use crate::{Report, Session};
 
@@ -49,9 +50,9 @@ impl Session<'_> {
         })
     }
 
-    /// A teammate's input for the next tick, with its script line. It is used only in a tick with no input
+    /// A teammate's input for the next tick, with its command. It is used only in a tick with no input
     /// from a person.
-    pub(crate) fn teammate_input(&mut self) -> Option<(Input, String)> {
+    pub(crate) fn teammate_input(&mut self) -> Option<(Input, Command)> {
         let next = self.world().tick() + 1;
         let (_, thread, is_stale) = self.teammates.pending_decision.take_if(|(due, ..)| next >= *due)?;
         if is_stale {
@@ -80,15 +81,7 @@ impl Session<'_> {
             None => u64::MAX,
         };
         let action = action.filter(|action| action.actor().is_some())?;
-        let is_request = matches!(action, Action::Request(_));
-        Some((
-            action.input(),
-            format!(
-                "{}{}",
-                if is_request { "try begin " } else { "" },
-                ActionDescription::of(&action, self.world()).line
-            ),
-        ))
+        Some((action.input(), Command::of_action(&action, Expectation::TryBegin, self.world())))
     }
 
     /// Updates the teammates after a tick, and starts a new decision if it is due.

@@ -1,12 +1,9 @@
 //! Describes a planner's action as a script line and as localized text.
 use storm_language::Localizer;
 use storm_training::Action;
-use storm_world::{
-    Datum, ObjectId, Scalar, Setting, TICKS_PER_SECOND, Value, World, format_number, seconds_in,
-};
+use storm_world::{Datum, World, seconds_in};
 
-use crate::script::quote;
-use crate::script_name;
+use crate::script::{Command, Expectation};
 
 /// An action, as a script line and in a form that can be localized.
 #[derive(Clone, Debug)]
@@ -18,69 +15,26 @@ pub struct ActionDescription {
     values: Vec<(String, Datum)>,
 }
 
-fn format_value(Setting { value, value_type, .. }: &Setting, world: &World) -> String {
-    match (value, value_type.scalar) {
-        (Value::Text(text), _) => quote(text),
-        (Value::Object(Some(object)), _) => storm_training::showing::quote_path(&world.name(*object)),
-        (Value::Vector(vector), Scalar::Vector) => {
-            format!("[{}]", vector.to_array().map(|si| value_type.unit.display(si)).join(", "))
-        }
-        (Value::Number(si), _) => value_type.unit.display(*si),
-        (other, _) => world.format_value(other),
-    }
-}
-
 impl ActionDescription {
     pub fn of(action: &Action, world: &World) -> Self {
-        let name = |object: &ObjectId| script_name(&world.name(*object));
-        let plain = |line: String, verb: &str, values: Vec<(String, Datum)>| Self {
-            line,
-            actor: action.actor().map(|actor| world.mention(actor)),
-            verb: verb.to_owned(),
-            targets: Vec::new(),
-            values,
-        };
-        match action {
+        let unnamed = |text: String| vec![(String::new(), Datum::Text(text))];
+        let (verb, targets, values) = match action {
             Action::Request(request) => {
-                let words = [name(&request.actor), request.verb.clone()]
-                    .into_iter()
-                    .chain(request.targets.iter().map(name));
-                let settings = request
-                    .settings
-                    .iter()
-                    .map(|setting| format!("{}={}", setting.name, format_value(setting, world)));
                 let values = request.settings.iter().map(|setting| {
                     (setting.name.clone(), world.datum(&setting.value, &setting.value_type.unit))
                 });
-                Self {
-                    targets: request.targets.iter().map(|target| world.mention(*target)).collect(),
-                    ..plain(
-                        words.chain(settings).collect::<Vec<String>>().join(" "),
-                        &request.verb,
-                        values.collect(),
-                    )
-                }
+                (request.verb.as_str(), request.targets.as_slice(), values.collect())
             }
-            Action::Stop(actor) => plain(format!("{} stop", name(actor)), "stop", Vec::new()),
-            Action::Answer(actor, text) => {
-                let is_plain = !text.contains(['#', '"', '\'', '`', '&']);
-                let quoted = if is_plain { text.clone() } else { quote(text) };
-                plain(
-                    format!("{} answer {quoted}", name(actor)),
-                    "answer",
-                    vec![(String::new(), Datum::text(text))],
-                )
-            }
-            Action::Wait(ticks) => {
-                let seconds = format!("{} s", format_number(seconds_in(*ticks)));
-                let is_exact = (2 * ticks).is_multiple_of(u64::from(TICKS_PER_SECOND));
-                let line = if is_exact { format!("wait {seconds}") } else { format!("wait {ticks} tick") };
-                plain(
-                    line,
-                    "wait",
-                    vec![(String::new(), Datum::Text(format!("{} s", seconds_in(*ticks).ceil())))],
-                )
-            }
+            Action::Stop(_) => ("stop", &[][..], Vec::new()),
+            Action::Answer(_, text) => ("answer", &[][..], unnamed(text.clone())),
+            Action::Wait(ticks) => ("wait", &[][..], unnamed(format!("{} s", seconds_in(*ticks).ceil()))),
+        };
+        Self {
+            line: Command::of_action(action, Expectation::Plain, world).to_string(),
+            actor: action.actor().map(|actor| world.mention(actor)),
+            verb: verb.to_owned(),
+            targets: targets.iter().map(|target| world.mention(*target)).collect(),
+            values,
         }
     }
 

@@ -6,7 +6,8 @@ use storm_sim::{Input, SimState, Tick};
 use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Plan, Planner};
 use storm_world::{Audience, CompletedRequest, Datum, Event, ObjectId, Phrase, Value};
 
-use super::{ActionDescription, Hint, LessonEvent, Standing, StepDescription};
+use super::{Hint, LessonEvent, Standing, StepDescription};
+use crate::script::{Command, Expectation};
 use crate::session::Halt;
 use crate::{Answer, Report, Session};
 
@@ -207,7 +208,7 @@ impl Session<'_> {
         let text = question.and_then(understood).map_err(|reason| localizer.localize(&reason))?;
         let action = Action::Answer(actor, text);
         self.tick(&action.input(), &[])?;
-        self.history.record_line(self.world().tick(), ActionDescription::of(&action, self.world()).line);
+        self.record_command(Command::of_action(&action, Expectation::Plain, self.world()));
         Ok(())
     }
 

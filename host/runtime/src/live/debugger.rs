@@ -7,8 +7,9 @@ use storm_protocol::{Breakpoint, ThingId, Tone, Tree, TreeNode, Trees, When};
 use storm_sim::SimState;
 use storm_world::{TICKS_PER_SECOND, format_number, seconds_in};
 
-use super::{LiveSession, object};
+use super::LiveSession;
 use crate::history::History;
+use crate::presenter::object;
 
 /// Every frame carries the nodes, so a tree with more than this shows only what is running.
 const NODES_AT_MOST: usize = 1500;
@@ -75,14 +76,14 @@ impl LiveSession {
     }
 
     fn pause_at(&mut self, visit: Visit) {
-        self.is_paused = true;
+        self.playback.is_paused = true;
         self.debugger.hit = Some(((self.playhead.take(), self.playhead.world().tick()), visit.path));
     }
 
     pub(super) fn back_to_breakpoint(&mut self) {
         let present = self.playhead.world().tick();
         let agents = self.playhead.state().behavior.tree_set().agents.len();
-        let history = self.playhead.history_and_end().0;
+        let history = self.playhead.history();
         let reach = AGENT_TICKS_AT_MOST / (agents as u64).max(100);
         // Before a reload, the agent may have had another id.
         let earliest = history.version_start(present).max(present.saturating_sub(reach));
@@ -90,7 +91,7 @@ impl LiveSession {
         let search = |end: u64| {
             self.debugger.last_hit(history, end.saturating_sub(TICKS_AT_A_TIME).max(earliest), end)
         };
-        self.is_paused = true;
+        self.playback.is_paused = true;
         match ends.find_map(search) {
             Some((tick, visit)) => {
                 self.playhead.seek(tick);

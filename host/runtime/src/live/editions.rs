@@ -44,10 +44,12 @@ impl LiveSession {
         let earlier = std::mem::replace(&mut self.stage_version, self.playhead.version().clone());
         let stage = &self.stage_version.presenter().stage;
         let same = |thing: Option<ThingId>| stage.successor(&earlier.presenter().stage, thing?);
-        self.focus.actor = stage.actor_for(same(self.focus.actor));
-        self.focus.selected = same(self.focus.selected);
-        self.coach = super::Coach::default();
+        let view = &mut self.playhead.view;
+        view.focus.actor = stage.actor_for(same(view.focus.actor));
+        view.focus.selected = same(view.focus.selected);
+        view.forget_hints();
+        view.close_menu();
         self.debugger.agent = same(self.debugger.agent);
-        (self.menu_target, self.is_stage_unsent, self.stage_changes) = (None, true, self.stage_changes + 1);
+        (self.is_stage_unsent, self.stage_changes) = (true, self.stage_changes + 1);
     }
 }

@@ -3,41 +3,27 @@
 //! A script line is carried out at once, however many ticks it takes. The state that the viewer shows then
 //! catches up by replaying the recorded inputs. So scripts, scrubbing and clicks all work the same way.
 
-pub(crate) mod coach;
 mod debugger;
 mod editions;
-pub(crate) mod log;
-pub(crate) mod menu;
 mod pacing;
-pub(crate) mod panels;
 mod playhead;
-pub(crate) mod plot;
 
 use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Loader, Scenario, SourceFile};
-use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
+use storm_protocol::{Clock, Command, Frame, Menu, Tone, Update};
 use storm_recording::Recording;
-use storm_training::{Action, Mode};
-use storm_world::{Audience, ObjectId};
+use storm_world::Audience;
 
 use crate::editing::Editor;
-use crate::{
-    ActionDescription, ContentVersion, Line, Options, Presenter, ReplayError, Script, ScriptResult, Session,
-    Standing,
-};
-use coach::Coach;
+use crate::view::{Playback, UserLine};
+use crate::{ContentVersion, Line, Options, Presenter, ReplayError, Script, ScriptResult, Session, Standing};
 use debugger::Debugger;
-use panels::Focus;
 use playhead::Playhead;
-use plot::Plot;
 
 const SPEEDS: (f32, f32) = (0.01, 100.0);
-const HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends it. offers ACTOR lists what can be done, and \
-                    why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
-                    load FILE. start TREE NAME=VALUE begins an event. Tab completes a name.";
 
 /// Runs a scenario for one viewer: takes its commands, and makes its frames.
 pub struct LiveSession {
@@ -55,14 +41,8 @@ pub struct LiveSession {
     story: Option<Arc<SourceFile>>,
     /// The line that is being shown, and the tick after which it began.
     playing: Option<(Line, u64)>,
-    speed: f32,
-    is_paused: bool,
-    focus: Focus,
-    menu_target: Option<ThingId>,
-    menu: Option<Menu>,
-    plot: Option<Plot>,
+    playback: Playback,
     debugger: Debugger,
-    coach: Coach,
     editor: Editor,
     /// The session shows a recording, which must not be changed.
     is_replay: bool,
@@ -75,10 +55,6 @@ pub struct RunSummary {
     pub hash: String,
     /// Running these lines with the same seed gives the same hash.
     pub script: Vec<String>,
-}
-
-pub(crate) fn object(thing: ThingId) -> ObjectId {
-    ObjectId::authored(thing.index())
 }
 
 impl LiveSession {
@@ -118,10 +94,10 @@ impl LiveSession {
         !self.is_replay && self.playhead.session.is_assessing()
     }
 
-    fn of(playhead: Playhead, script: Option<Script>) -> Self {
+    fn of(mut playhead: Playhead, script: Option<Script>) -> Self {
         let version = playhead.version().clone();
+        playhead.view.focus.actor = version.presenter().stage.actors.first().copied();
         Self {
-            focus: Focus { actor: version.presenter().stage.actors.first().copied(), ..Focus::default() },
             playhead,
             stage_version: version,
             stage_changes: 0,
@@ -131,13 +107,8 @@ impl LiveSession {
             playing: None,
             story: script.as_ref().and_then(Script::lone_story),
             script: script.map(|script| script.lines.into()).unwrap_or_default(),
-            speed: 1.0,
-            is_paused: false,
-            menu_target: None,
-            menu: None,
-            plot: None,
+            playback: Playback::new(SPEEDS),
             debugger: Debugger::default(),
-            coach: Coach::default(),
             editor: Editor::default(),
             is_replay: false,
         }
@@ -157,24 +128,16 @@ impl LiveSession {
     }
 
     pub fn handle_command(&mut self, command: Command) {
-        let count = self.presenter().stage.things.len();
-        let known = |thing: Option<ThingId>| thing.filter(|thing| thing.index() < count);
         match command {
             Command::Seek(_) | Command::Step(_) | Command::BackToStep | Command::PlayScript
                 if self.is_locked() => {}
             Command::Hint | Command::BackToStep | Command::PlayScript | Command::Edit(_)
                 if self.is_replay => {}
-            Command::Hint => self.coach.is_hint_requested = true,
+
             Command::BackToStep if self.playhead.session.require_help_allowed().is_err() => {}
             Command::BackToStep => {
-                self.playhead.back_to_step(self.focus.actor.map(object));
-                (self.script, self.playing, self.coach) = Default::default();
-            }
-            Command::Answer(text) => {
-                let line = |actor: ThingId| {
-                    ActionDescription::of(&Action::Answer(object(actor), text), self.playhead.world()).line
-                };
-                self.focus.actor.map(line).iter().for_each(|line| self.run_user_line(line));
+                self.playhead.back_to_step();
+                (self.script, self.playing) = Default::default();
             }
             Command::Edit(_) if self.presenter().localizer.audience == Audience::Trainee => {}
             Command::Edit(edit) => {
@@ -183,56 +146,31 @@ impl LiveSession {
                     Err(problem) => self.playhead.add_log_entry(Tone::Trouble, problem),
                 }
             }
-            Command::Watch { actor, selected, all_relations } => {
-                let actor = actor.filter(|actor| self.presenter().stage.actors.contains(actor));
-                self.focus = Focus { actor, selected: known(selected), all_relations };
-            }
-            Command::Ask(thing) => (self.menu_target, self.menu) = (known(thing), None),
-            Command::Choose { item, values } => {
-                let actor = self.focus.actor.map(object);
-                menu::lines(self.playhead.world(), actor, &item, &values)
-                    .iter()
-                    .for_each(|line| self.run_user_line(line));
-            }
-            Command::Go(spot) => {
-                let line = self
-                    .focus
-                    .actor
-                    .and_then(|actor| menu::walk(self.playhead.simulation(), object(actor), spot));
-                line.iter().for_each(|line| self.run_user_line(line));
-            }
-            Command::Line(text) => {
-                self.playhead.add_log_entry(Tone::Answer, format!("> {text}"));
-                match text.trim() {
-                    "help" | "?" => self.playhead.add_log_entry(Tone::Answer, HELP.to_owned()),
-                    line => self.run_user_line(line),
-                }
-            }
             Command::PlayScript => self.play_own_script(),
-            Command::Pause(is_paused) => self.is_paused = is_paused,
+
             Command::Step(ticks) if ticks < 0 => {
-                self.is_paused = true;
+                self.playback.is_paused = true;
                 self.playhead.seek(self.playhead.world().tick().saturating_add_signed(ticks));
             }
             Command::Step(ticks) => {
-                self.is_paused = true;
+                self.playback.is_paused = true;
                 (0..ticks.min(storm_world::TICKS_PER_SECOND.into())).any(|_| self.advance());
             }
-            Command::Speed(speed) if speed.is_nan() => {}
-            Command::Speed(speed) => self.speed = speed.clamp(SPEEDS.0, SPEEDS.1),
+
             Command::Seek(tick) => self.playhead.seek(tick),
-            Command::Plot(field) => {
-                let field = field.filter(|field| field.thing.index() < count);
-                self.plot = field.and_then(|field| {
-                    Plot::of(&field, self.playhead.world(), self.presenter().localizer.audience)
-                });
-            }
+
             // A tree may read hidden fields.
             Command::Trees(_) | Command::Break { .. } | Command::BackToBreak
                 if self.presenter().localizer.audience == Audience::Trainee => {}
-            Command::Trees(agent) => self.debugger.agent = known(agent),
+            Command::Trees(agent) => self.debugger.agent = self.presenter().known(agent),
             Command::Break { place, when } => self.debugger.set(place, when),
             Command::BackToBreak => self.back_to_breakpoint(),
+            command => {
+                let (view, shown) = self.playhead.view_and_simulation();
+                for line in view.handle(command, shown, self.stage_version.presenter(), &mut self.playback) {
+                    self.run_user_line(line);
+                }
+            }
         }
         self.sync_stage();
     }
@@ -250,8 +188,12 @@ impl LiveSession {
     }
 
     /// Runs a line from the user. If the line changes the run, the rest of the script is dropped.
-    fn run_user_line(&mut self, text: &str) {
-        for line in self.compile(&SourceFile::new("the prompt", text, 1)) {
+    fn run_user_line(&mut self, line: UserLine) {
+        let lines = match line {
+            UserLine::Text(text) => self.compile(&SourceFile::new("the prompt", text.trim(), 1)),
+            UserLine::Ready(line) => vec![*line],
+        };
+        for line in lines {
             if self.is_replay && (line.advances_run() || line.is_jump()) {
                 return self
                     .playhead
@@ -264,7 +206,7 @@ impl LiveSession {
             }
             if self.playhead.execute(&line, false).1 {
                 (self.script, self.playing) = Default::default();
-                self.is_paused = line.is_jump() && self.is_paused;
+                self.playback.is_paused = line.is_jump() && self.playback.is_paused;
             }
         }
     }
@@ -274,14 +216,14 @@ impl LiveSession {
         let file = self.story.clone().or_else(|| latest.scenario.script.clone());
         if let Some(file) = file.as_ref().filter(|_| latest.presenter().stage.has_script) {
             self.playhead.restart();
-            (self.script, self.playing, self.is_paused) = (self.compile(file).into(), None, false);
+            (self.script, self.playing, self.playback.is_paused) = (self.compile(file).into(), None, false);
         }
     }
 
     /// Advances by one tick. Returns true if it paused, at a breakpoint or at the end of a replay.
     pub fn advance(&mut self) -> bool {
         if self.is_replay && self.playhead.is_at_end() {
-            self.is_paused = true;
+            self.playback.is_paused = true;
             return true;
         }
         while self.playhead.is_at_end()
@@ -297,9 +239,7 @@ impl LiveSession {
         let visits = self.playhead.advance(self.debugger.trace());
         self.playing.take_if(|_| self.playhead.is_at_end());
         self.sync_stage();
-        if let Some(plot) = &mut self.plot {
-            self.playhead.extend_plot(plot, 1);
-        }
+
         self.check_breakpoints(visits)
     }
 
@@ -310,71 +250,49 @@ impl LiveSession {
 
     /// Collects the hints that are ready. Returns whether the frame has changed.
     pub fn poll_hints(&mut self) -> bool {
-        let actor = self
-            .focus
-            .actor
-            .filter(|_| !self.is_replay && self.playhead.session.options.mode != Mode::Demonstrate);
-        actor.is_some_and(|actor| self.playhead.poll_hints(&mut self.coach, object(actor)))
+        !self.is_replay && self.playhead.poll_hints()
     }
 
     pub fn frame(&self) -> Frame {
-        let mut frame = self.presenter().frame(self.playhead.world());
+        let mut frame =
+            self.playhead.view.frame(&self.playhead.session, self.playhead.state(), self.presenter());
         let (first, last) = self.playhead.span();
         frame.clock = Clock {
             first,
             last,
-            speed: self.speed,
-            is_paused: self.is_paused,
+
             is_looking_back: self.playhead.is_looking_back(),
             is_scripted: !self.script.is_empty() || self.is_replay,
             is_locked: self.is_locked(),
-            is_present_only: false,
+            ..self.playback.clock()
         };
         frame.take = self.playhead.take() + self.stage_changes;
         let behavior = &self.playhead.state().behavior;
         frame.has_trees = self.presenter().localizer.audience == Audience::Author && !behavior.is_dormant();
         frame.trees = self.debugger.describe(self.playhead.state(), self.playhead.take());
-        frame.showings = self.playhead.history_and_end().0.story_log.scenes_between(
+        frame.showings = self.playhead.history().story_log.scenes_between(
             self.playhead.world().content(),
             frame.tick,
             frame.tick,
         );
-        let (session, localizer) = (&self.playhead.session, &self.presenter().localizer);
-        frame.lesson =
-            self.coach.lesson(session, self.playhead.state(), self.focus.actor.map(object), localizer);
+
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !self.is_replay);
         frame.troubles = self.reload_errors.clone();
-        self.focus.fill_panels(&self.stage_version, self.playhead.world(), localizer, &mut frame);
+
         frame
     }
 
     /// The requested menu, if it has changed since it was last returned.
     pub fn changed_menu(&mut self) -> Option<Menu> {
-        let actor = self.focus.actor;
-        let thing = self.menu_target?;
         let is_assessed = self.playhead.session.is_assessing();
-        let items = actor.map(|actor| {
-            menu::entries(
-                self.playhead.simulation(),
-                object(actor),
-                object(thing),
-                &self.stage_version.presenter().localizer,
-                is_assessed,
-            )
-        });
-        let menu = Menu { thing, items: items.unwrap_or_default() };
-        (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
+        let (view, shown) = self.playhead.view_and_simulation();
+        view.changed_menu(shown, &self.stage_version.presenter().localizer, is_assessed)
     }
 
     /// Takes the unsent stage, log entries and plot points. A long plot is computed a part at each call.
     pub fn take_updates(&mut self) -> Vec<Update> {
-        const TICKS_AT_A_TIME: u64 = 90;
-        let plot = self.plot.as_mut().and_then(|plot| {
-            self.playhead.extend_plot(plot, TICKS_AT_A_TIME);
-            plot.take_update()
-        });
         let stage =
             std::mem::take(&mut self.is_stage_unsent).then(|| Update::Stage(self.presenter().stage.clone()));
-        stage.into_iter().chain(self.playhead.take_log_update()).chain(plot).collect()
+        stage.into_iter().chain(self.playhead.view.take_updates(&self.playhead.session)).collect()
     }
 }

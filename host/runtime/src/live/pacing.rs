@@ -50,15 +50,15 @@ impl LiveSession {
         loop {
             let mut is_stale = !pending.is_empty();
             let is_menu_due = menu_checked.elapsed() >= MENU_INTERVAL;
-            let looks_at_menu = is_stale || (is_menu_due && !self.is_paused);
+            let looks_at_menu = is_stale || (is_menu_due && !self.playback.is_paused);
             // A drag sends many seeks in a row, and only the last needs simulating.
             pending.reverse();
             pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
             pending.drain(..).rev().for_each(|command| self.handle_command(command));
 
             let now = Instant::now();
-            let rate = f64::from(TICKS_PER_SECOND) * f64::from(self.speed);
-            owed += if self.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
+            let rate = f64::from(TICKS_PER_SECOND) * f64::from(self.playback.speed);
+            owed += if self.playback.is_paused { -owed } else { (now - counted).as_secs_f64() * rate };
             (owed, counted) = (owed.min(1.0 + LAG_SECONDS_AT_MOST * rate), now);
             while owed >= 1.0 && !self.is_thinking() && now.elapsed() < SHORTEST_FRAME {
                 (owed, is_stale) = (if self.advance() { 0.0 } else { owed - 1.0 }, true);
@@ -81,8 +81,11 @@ impl LiveSession {
                 .try_for_each(|update| updates.send(update))?;
 
             let until_tick = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
-            let pause =
-                if self.is_paused { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, MENU_INTERVAL) };
+            let pause = if self.playback.is_paused {
+                SHORTEST_FRAME
+            } else {
+                until_tick.clamp(SHORTEST_FRAME, MENU_INTERVAL)
+            };
             match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
                 Ok(command) => pending.extend([command].into_iter().chain(commands.try_iter())),
                 Err(RecvTimeoutError::Timeout) => {}

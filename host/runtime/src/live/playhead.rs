@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
 use storm_procedure::Charge;
-use storm_protocol::{Entry, Tone, Update, clock};
+use storm_protocol::{Entry, Tone, clock};
 use storm_sim::{SimState, Simulation};
-use storm_world::{ObjectId, World};
+use storm_world::World;
 
 use super::RunSummary;
-use super::coach::Coach;
-use super::log::Log;
-use super::plot::Plot;
 use crate::history::History;
+use crate::presenter::object;
+use crate::view::{Log, View};
 use crate::{Answer, ContentVersion, Line, Reload, Report, ScriptResult, Session};
 
 type Listener = Box<dyn FnMut(u64, Report)>;
@@ -26,14 +25,12 @@ pub(super) struct Playhead {
     /// The simulation that is shown, while that is earlier than the session.
     past: Option<Simulation>,
     reports: Rc<RefCell<Vec<(u64, Report)>>>,
-    log: Log,
+    pub(super) view: View,
     take: u32,
     /// The latest tick that has been shown. A script line may have run further.
     latest_shown_tick: u64,
     /// Reports of reloads, which are also printed in the terminal.
     pub(super) reload_reports: Vec<(u64, Report)>,
-    /// The earliest tick at which the run has changed since the plot was last updated.
-    pub(super) changed_from: Option<u64>,
 }
 
 impl Playhead {
@@ -47,11 +44,10 @@ impl Playhead {
             session: open(Box::new(move |tick, report| queue.borrow_mut().push((tick, report))))?,
             past: None,
             reports,
-            log: Log::of(Vec::new()),
+            view: View::new(),
             take: 0,
             latest_shown_tick: 0,
             reload_reports: Vec::new(),
-            changed_from: Some(0),
         };
         playhead.log_reports(true);
         Ok(playhead)
@@ -65,8 +61,9 @@ impl Playhead {
             tracing::error!("the recording has stopped: {problem}");
         }
         self.session.report_start();
-        (self.past, self.take, self.latest_shown_tick, self.changed_from) = (None, self.take + 1, 0, Some(0));
-        self.log.drop_from(0);
+        (self.past, self.take, self.latest_shown_tick) = (None, self.take + 1, 0);
+        self.view.forget_plot_from(0);
+        self.view.log.drop_from(0);
         self.log_reports(true);
     }
 
@@ -79,24 +76,26 @@ impl Playhead {
                 text: text.trim_start().to_owned(),
             })
         };
-        self.log = Log::of(log.iter().filter_map(entry).collect());
+        self.view.log = Log::of(log.iter().filter_map(entry).collect());
         self.seek(0);
     }
 
     /// Polls the coach, and returns whether the lesson panel has changed.
-    pub(super) fn poll_hints(&mut self, coach: &mut Coach, actor: ObjectId) -> bool {
-        let has_changed = coach.poll(&mut self.session, self.past.as_ref(), actor);
+    pub(super) fn poll_hints(&mut self) -> bool {
+        let has_changed = self.view.poll_hints(&mut self.session, self.past.as_ref());
         self.log_reports(true);
         has_changed
     }
 
     /// Rewinds to the start of the step that is shown, and discards the later ticks.
-    pub(super) fn back_to_step(&mut self, actor: Option<ObjectId>) {
+    pub(super) fn back_to_step(&mut self) {
+        let actor = self.view.focus.actor.map(object);
+        self.view.forget_hints();
         let tick = self.session.start_of_step(self.state(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
-        (self.past, self.take, self.latest_shown_tick, self.changed_from) =
-            (None, self.take + 1, tick, Some(0));
-        self.log.drop_from(tick + 1);
+        (self.past, self.take, self.latest_shown_tick) = (None, self.take + 1, tick);
+        self.view.forget_plot_from(0);
+        self.view.log.drop_from(tick + 1);
         self.log_reports(true);
         self.add_log_entry(Tone::Answer, remark);
     }
@@ -132,12 +131,12 @@ impl Playhead {
         &self.state().world
     }
 
-    pub(super) fn simulation(&mut self) -> &mut Simulation {
-        self.past.as_mut().unwrap_or(&mut self.session.simulation)
+    pub(super) fn view_and_simulation(&mut self) -> (&mut View, &mut Simulation) {
+        (&mut self.view, self.past.as_mut().unwrap_or(&mut self.session.simulation))
     }
 
-    pub(super) fn history_and_end(&self) -> (&History, &Simulation) {
-        (&self.session.history, &self.session.simulation)
+    pub(super) fn history(&self) -> &History {
+        &self.session.history
     }
 
     pub(super) fn is_at_end(&self) -> bool {
@@ -170,6 +169,7 @@ impl Playhead {
         self.log_reports(true);
         self.past.take_if(|past| past.world().tick() >= self.session.world().tick());
         self.latest_shown_tick = self.latest_shown_tick.max(self.world().tick());
+        self.view.extend_plot(&self.session, 1);
         visits
     }
 
@@ -202,9 +202,9 @@ impl Playhead {
         let has_changed = has_jumped || self.session.world().tick() != before.tick();
         if has_jumped {
             self.take += 1;
-            self.changed_from = Some(0);
+            self.view.forget_plot_from(0);
             let (first, last) = self.span();
-            self.log.drop_from(if first == last { 0 } else { last + 1 });
+            self.view.log.drop_from(if first == last { 0 } else { last + 1 });
             self.latest_shown_tick = last;
         } else if has_changed {
             // Acting differently in the past is charged as a rewind.
@@ -218,9 +218,9 @@ impl Playhead {
                 self.session.charge(before.tick(), Charge::Rewind, None, actor, Vec::new());
             }
             if future.is_some() {
-                self.changed_from = Some(self.changed_from.unwrap_or(u64::MAX).min(before.tick() + 1));
+                self.view.forget_plot_from(before.tick() + 1);
             }
-            self.log.drop_from(before.tick() + 1);
+            self.view.log.drop_from(before.tick() + 1);
             self.latest_shown_tick = before.tick();
             self.past = Some(self.session.simulation.fork_at(before));
         } else if let Some((end, history)) = future {
@@ -237,10 +237,10 @@ impl Playhead {
         if let Some(past) = self.past.take() {
             self.session.simulation = past;
             self.session.history.forget_after(tick);
-            self.log.drop_from(tick + 1);
+            self.view.log.drop_from(tick + 1);
         }
         self.latest_shown_tick = tick;
-        self.changed_from = Some(self.changed_from.unwrap_or(u64::MAX).min(tick));
+        self.view.forget_plot_from(tick);
     }
 
     /// Applies a reload at the shown tick, and returns whether that discarded later ticks. With
@@ -261,7 +261,7 @@ impl Playhead {
         let has_applied = has_loaded && !self.session.is_reload_rejected;
         let has_cut = has_applied && future.is_some();
         if has_applied && self.past.is_none() {
-            self.log.drop_from(tick + 1);
+            self.view.log.drop_from(tick + 1);
             self.truncate();
         } else if has_applied {
             let (first, last) = self.span();
@@ -282,23 +282,13 @@ impl Playhead {
     }
 
     pub(super) fn add_log_entry(&mut self, tone: Tone, text: String) {
-        self.log.add(self.world().tick(), tone, text);
+        self.view.log.add(self.world().tick(), tone, text);
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
         let mut reports = self.reports.take();
-        self.log.add_reports(&reports, &self.session.latest.localizer, is_scripted);
+        self.view.log.add_reports(&reports, &self.session.latest.localizer, is_scripted);
         reports.retain(|(_, report)| matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)));
         self.reload_reports.extend(reports);
-    }
-
-    pub(super) fn take_log_update(&mut self) -> Option<Update> {
-        self.log.take_update()
-    }
-
-    /// Adds up to `ticks` more samples to the plot.
-    pub(super) fn extend_plot(&mut self, plot: &mut Plot, ticks: u64) {
-        self.changed_from.take().into_iter().for_each(|tick| plot.forget_from(tick));
-        plot.extend(&self.session, ticks);
     }
 }

@@ -5,6 +5,7 @@ use storm_pack::{Diagnostic, SourceFile};
 use super::{MemberMessage, SharedSession, Waiting};
 use crate::script::authors_keyword;
 use crate::session::Halt;
+use crate::view::UserLine;
 use crate::{Answer, Line, Report, Script, ScriptResult};
 
 impl SharedSession {
@@ -26,7 +27,7 @@ impl SharedSession {
     /// Runs a script line as the command with this `number`. `line` is its line number in the script.
     pub fn submit_line(&mut self, seat: usize, number: u64, line: usize, text: &str) {
         self.acknowledge_command(seat, number);
-        self.run_line(seat, line, text);
+        self.run_line(seat, line, UserLine::Text(text.to_owned()));
         if !self.is_waiting(seat) {
             self.send_done(seat);
         }
@@ -46,33 +47,34 @@ impl SharedSession {
         if let Some(keyword) = authors_keyword(text) {
             return Err(localizer.text("for-authors", &[("keyword", keyword)]));
         }
-        let line =
-            Script::compile(&SourceFile::new("the line", text, number), &self.session.version().scenario)
-                .map_err(|diagnostics| {
-                    diagnostics.iter().map(Diagnostic::brief).collect::<Vec<String>>().join("\n")
-                })?
-                .lines
-                .pop();
-        if self.seats.len() > 1 && line.as_ref().is_some_and(Line::is_jump) {
-            return Err(localizer.text("shared-time", &[]));
-        }
-        Ok(line)
+        let script =
+            Script::compile(&SourceFile::new("the line", text, number), &self.session.version().scenario);
+        let brief = |diagnostics: Vec<Diagnostic>| {
+            diagnostics.iter().map(Diagnostic::brief).collect::<Vec<_>>().join("\n")
+        };
+        Ok(script.map_err(brief)?.lines.pop())
     }
 
-    pub(super) fn run_line(&mut self, seat: usize, number: usize, text: &str) {
+    pub(super) fn run_line(&mut self, seat: usize, number: usize, line: UserLine) {
         self.distribute_reports(None);
         self.select_seat(seat);
-        let read = if self.is_at_limit() {
-            Err(self.localizer(seat).text("attempt-spent", &[]))
-        } else {
-            self.compile_line(seat, number, text)
+        let (text, read) = match line {
+            UserLine::Text(text) => (text.trim().to_owned(), self.compile_line(seat, number, &text)),
+            UserLine::Ready(line) => (line.origin.text().to_owned(), Ok(Some(*line))),
+        };
+        let read = match read {
+            _ if self.is_at_limit() => Err(self.localizer(seat).text("attempt-spent", &[])),
+            Ok(Some(line)) if self.seats.len() > 1 && line.is_jump() => {
+                Err(self.localizer(seat).text("shared-time", &[]))
+            }
+            other => other,
         };
         let line = match read {
             Ok(Some(line)) => line,
             Ok(None) => return,
             // The line never reached the simulation, so it need not be recorded.
             Err(message) => {
-                let done = Report::Done { line: number, text: text.trim().to_owned(), outcome: Err(message) };
+                let done = Report::Done { line: number, text, outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
                 return self.seats[seat].receive_reports(&[(self.session.world().tick(), done)], seat, true);
             }
@@ -92,7 +94,7 @@ impl SharedSession {
         }
         self.finish_waiting_lines(Some(seat));
         // A member with a viewer watches the action there, so the line does not wait for it.
-        self.seats[seat].pending = pending.filter(|_| self.seats[seat].window.is_none());
+        self.seats[seat].pending = pending.filter(|_| !self.seats[seat].has_window);
     }
 
     /// Ends the waiting lines that the latest tick has finished.

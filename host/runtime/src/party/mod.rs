@@ -25,9 +25,12 @@ use storm_world::{TICKS_PER_SECOND, World};
 pub(crate) use waiting::{SharedContext, Waiting};
 
 use crate::presenter::thing_id;
+use crate::view::Playback;
 use crate::{Answer, ContentVersion, Options, ReplayError, Report, Session, Standing};
 use seat::Seat;
 
+/// The range is narrow because all members share the server's processor time.
+const SPEEDS: (f32, f32) = (0.1, 4.0);
 const TICKS_AT_MOST: u64 = 8 * 3600 * TICKS_PER_SECOND as u64;
 const RECORDED_BYTES_AT_MOST: u64 = 256 << 20;
 
@@ -41,8 +44,7 @@ pub struct SharedSession {
     /// Changes whenever the run is rewound.
     take: u32,
     /// Only a member who is alone can change the speed, or pause.
-    speed: f32,
-    is_paused: bool,
+    playback: Playback,
 }
 
 fn seats(members: &[Member], version: &ContentVersion) -> Result<Vec<Seat>, Vec<Diagnostic>> {
@@ -101,7 +103,7 @@ impl SharedSession {
     fn of(mut session: Session<'static>, reports: Reports, members: &[Member], seats: Vec<Seat>) -> Self {
         let people = members.iter().zip(&seats);
         session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
-        let mut shared = Self { session, reports, seats, take: 0, speed: 1.0, is_paused: false };
+        let mut shared = Self { session, reports, seats, take: 0, playback: Playback::new(SPEEDS) };
         shared.select_seat(0);
         shared
     }
@@ -176,7 +178,7 @@ impl SharedSession {
 
     /// The playback speed for viewers. None while a member has paused the run.
     pub fn speed(&self) -> Option<f32> {
-        (!self.is_paused).then_some(self.speed)
+        (!self.playback.is_paused).then_some(self.playback.speed)
     }
 
     /// Advances by one tick with no input from the members.
@@ -244,7 +246,7 @@ impl SharedSession {
     pub fn notify(&mut self, seat: usize, event: impl FnOnce(String) -> Event, text: String) {
         let tick = self.world().tick();
         let seat = &mut self.seats[seat];
-        if seat.window.is_none() {
+        if !seat.has_window {
             let json = crate::json::to_value(TimedEvent {
                 event: event(text.clone()),
                 tick,
@@ -254,7 +256,7 @@ impl SharedSession {
             seat.messages
                 .push(MemberMessage::Event(json, format!("{:>7}  {text}", storm_protocol::clock(tick))));
         }
-        seat.log.add(tick, Tone::Notice, text);
+        seat.view.log.add(tick, Tone::Notice, text);
     }
 
     fn reset_after_jump(&mut self) {
@@ -262,11 +264,9 @@ impl SharedSession {
         self.take += 1;
         for seat in &mut self.seats {
             seat.is_blocked = false;
-            seat.log.drop_from(tick + 1);
-            if let Some(window) = &mut seat.window {
-                window.coach = Default::default();
-                window.plot.iter_mut().for_each(|plot| plot.forget_from(tick + 1));
-            }
+            seat.view.log.drop_from(tick + 1);
+            seat.view.forget_hints();
+            seat.view.forget_plot_from(tick + 1);
         }
     }
 }

@@ -1,21 +1,18 @@
 //! One member's state in a shared session.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_protocol::event::StepChange;
-use storm_protocol::{Menu, ThingId};
 use storm_recording::Receipt;
 use storm_world::{ObjectId, Problem};
 
 use super::Waiting;
-use crate::live::coach::Coach;
-use crate::live::log::Log;
-use crate::live::panels::Focus;
-use crate::live::plot::Plot;
+use crate::view::View;
 use crate::{Answer, ContentVersion, Hint, LessonEvent, Line, Options, Presenter, Report, Script, json};
 
 const LOG_ENTRIES_AT_MOST: usize = 2000;
@@ -47,19 +44,10 @@ pub(super) struct Seat {
     /// The member's latest hint found no plan.
     pub(super) is_blocked: bool,
     pub(super) has_withdrawn: bool,
-    pub(super) log: Log,
-    pub(super) window: Option<Window>,
-    pub(super) presenter: OnceCell<Presenter>,
-}
-
-/// The state of a member's viewer.
-#[derive(Default)]
-pub(super) struct Window {
-    pub(super) focus: Focus,
-    pub(super) menu_target: Option<ThingId>,
-    pub(super) menu: Option<Menu>,
-    pub(super) plot: Option<Plot>,
-    pub(super) coach: Coach,
+    pub(super) view: View,
+    /// The member has a viewer open, and does not run a script.
+    pub(super) has_window: bool,
+    pub(super) presenter: OnceCell<Rc<Presenter>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,8 +71,8 @@ impl Seat {
             messages: Vec::new(),
             is_blocked: false,
             has_withdrawn: false,
-            log: Log::of(Vec::new()),
-            window: None,
+            view: View::new(),
+            has_window: false,
             presenter: OnceCell::new(),
         })
     }
@@ -92,6 +80,10 @@ impl Seat {
     pub(super) fn localizer(language: &str, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
         let options = Options { language: Some(language.to_owned()), ..Options::default() };
         Ok(Localizer { audience: storm_world::Audience::Trainee, ..options.localizer(scenario)? })
+    }
+
+    pub(super) fn presenter(&self, version: &ContentVersion) -> &Rc<Presenter> {
+        self.presenter.get_or_init(|| Rc::new(Presenter::new(version, &[self.actor], self.localizer.clone())))
     }
 
     /// The receipt, if it has changed since it was last recorded.
@@ -131,8 +123,8 @@ impl Seat {
         };
         let reports: Vec<_> =
             reports.iter().filter(|(_, report)| is_sender || !is_answer(report)).map(for_member).collect();
-        self.log.add_reports(reports.iter(), &self.localizer, self.window.is_none());
-        self.log.limit(LOG_ENTRIES_AT_MOST);
+        self.view.log.add_reports(reports.iter(), &self.localizer, !self.has_window);
+        self.view.log.limit(LOG_ENTRIES_AT_MOST);
         for (tick, report) in &reports {
             match report {
                 Report::Refused { is_expected: false, .. } => self.receipt.has_failed = true,
@@ -142,7 +134,7 @@ impl Seat {
                 Report::Lesson(LessonEvent::Step { state: StepChange::Done, .. }) => self.is_blocked = false,
                 _ => {}
             }
-            if self.window.is_none() {
+            if !self.has_window {
                 self.messages.push(MemberMessage::Event(
                     json::event(*tick, report, &self.localizer),
                     report.timeline_text(*tick, &self.localizer),

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use storm_language::Localizer;
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use crate::orders::{NO_RESULT, RESULT_TIMEOUT_SECONDS, format_request};
-use crate::script::{Expectation, Statement};
+use crate::orders::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
+use crate::script::{Expectation, Statement, format_request};
 use crate::session::Halt;
 use crate::{Line, Report, Session};
 

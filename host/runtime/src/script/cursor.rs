@@ -4,8 +4,6 @@ use std::ops::Range;
 
 use storm_world::{Problem, Syntax, quoted};
 
-use super::KEYWORDS;
-
 pub(super) struct Cursor<'a> {
     /// The line, up to the end of the piece being read. Spans count from its start.
     text: &'a str,
@@ -17,23 +15,6 @@ pub(super) struct Word {
     pub(super) span: Range<usize>,
     /// Part of the word was in quotes, so it is not a keyword.
     pub(super) is_quoted: bool,
-}
-
-/// Writes an object's name for use in a script, with backquotes if they are needed.
-pub fn script_name(name: &str) -> String {
-    let is_plain = name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '-'));
-    if is_plain && !KEYWORDS.contains(&name) && name != "because" {
-        name.to_owned()
-    } else {
-        format!("`{name}`")
-    }
-}
-
-/// Quotes a text for a script. A quotation cannot end in a backslash, so a space is added after a final
-/// backslash.
-pub(crate) fn quote(text: &str) -> String {
-    let padding = if text.ends_with('\\') { " " } else { "" };
-    format!("\"{}{padding}\"", text.replace('"', "\\\"").replace(['\n', '\r'], " "))
 }
 
 /// The positions and characters that are outside quotes. An apostrophe inside a word does not open a

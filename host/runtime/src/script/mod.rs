@@ -1,5 +1,6 @@
 //! The script language. `docs/scripts.md` has its grammar.
 
+mod command;
 mod cursor;
 mod parse;
 mod stories;
@@ -7,8 +8,9 @@ mod trees;
 
 use std::sync::{Arc, Weak};
 
-pub(crate) use cursor::quote;
-pub use cursor::script_name;
+pub use command::script_name;
+pub(crate) use command::{Arguments, Command, NamedRequest, format_arguments, format_request, quote};
+use glam::DVec3;
 pub use parse::duration;
 use storm_pack::{BoundStory, Diagnostic, Location, Origin, Scenario, SourceFile, StoryFiles};
 use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem};
@@ -90,7 +92,29 @@ pub(crate) struct RequestLine {
     pub(crate) actor: ObjectId,
     pub(crate) verb: String,
     pub(crate) targets: Vec<ObjectId>,
-    pub(crate) settings: Vec<(String, Expression)>,
+    pub(crate) settings: Vec<(String, Argument)>,
+}
+
+/// The value of a request's parameter.
+pub(crate) enum Argument {
+    Written(Expression),
+    /// A spot that was clicked, in metres.
+    Position(DVec3),
+}
+
+/// The arguments as a script writes them.
+pub(crate) fn written(expressions: &[(String, Expression)]) -> Arguments {
+    expressions.iter().map(|(name, value)| (name.clone(), value.text().to_owned())).collect()
+}
+
+impl RequestLine {
+    pub(crate) fn arguments(&self) -> Arguments {
+        let text = |argument: &Argument| match argument {
+            Argument::Written(expression) => expression.text().to_owned(),
+            Argument::Position(DVec3 { x, y, z }) => format!("[{x} m, {y} m, {z} m]"),
+        };
+        self.settings.iter().map(|(name, argument)| (name.clone(), text(argument))).collect()
+    }
 }
 
 /// A smart event whose arguments have yet to be evaluated.
@@ -101,7 +125,7 @@ pub(crate) struct StartLine {
 }
 
 /// What a line expects of its request or smart event, and whether it waits for the result.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Expectation {
     /// It must succeed.
     Plain,
@@ -118,6 +142,13 @@ pub(crate) enum Expectation {
 impl Line {
     fn new(origin: Origin, number: usize, statement: Statement, scenario: &Scenario) -> Self {
         Self { origin, number, statement, content: Arc::downgrade(&scenario.content), elapsed: 0 }
+    }
+
+    /// A line that nobody has written. `text` is how reports show it, and is parsed only after a reload.
+    pub(crate) fn of(statement: Statement, text: &impl ToString, scenario: &Scenario) -> Self {
+        let text = text.to_string();
+        let origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
+        Self::new(origin, 1, statement, scenario)
     }
 
     /// Whether the line replaces the current state, by loading or rewinding.
@@ -183,8 +214,7 @@ impl Script {
     /// A script that only performs a story.
     pub fn of_story(story_files: StoryFiles, bound: Arc<BoundStory>, scenario: &Scenario) -> Self {
         let text = stories::format_line(&story_files);
-        let origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
-        Self { lines: vec![Line::new(origin, 1, Statement::Story(story_files, bound), scenario)] }
+        Self { lines: vec![Line::of(Statement::Story(story_files, bound), &text, scenario)] }
     }
 
     /// The script's file, if the script only performs one story.

@@ -9,7 +9,7 @@ use storm_world::{
 };
 
 use super::cursor::{Cursor, Word};
-use super::{Expectation, KEYWORDS, RequestLine, Statement, stories, trees};
+use super::{Argument, Expectation, KEYWORDS, RequestLine, Statement, stories, trees};
 
 /// How long `wait until` waits when it is given no `within`.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
@@ -248,7 +248,9 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
         if request_line.settings.iter().any(|(earlier, _)| *earlier == name.text) {
             return Err(Problem::new(format!("`{}` is given twice", name.text)).at(name.span));
         }
-        request_line.settings.push((name.text, setting(cursor, &field.value_type, &scope)?));
+        request_line
+            .settings
+            .push((name.text, Argument::Written(setting(cursor, &field.value_type, &scope)?)));
         parameter = cursor.parameter();
     }
     Ok(request_line)

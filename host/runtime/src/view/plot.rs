@@ -6,7 +6,7 @@ use storm_sim::Simulation;
 use storm_world::catalog::Field;
 use storm_world::{Audience, Unit, World, seconds_in};
 
-use super::object;
+use crate::presenter::object;
 use crate::{ContentVersion, Session};
 
 pub(crate) struct Plot {

@@ -1,18 +1,18 @@
-//! Menus, and the script lines that clicks are turned into.
+//! Menus, and the requests that a click on a menu or on the ground makes.
 
 use glam::Vec3;
 use storm_language::Localizer;
+use storm_pack::Scenario;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
 use storm_training::{Visibility, judged_parameters};
 use storm_world::catalog::{self, InterfaceId, Verb};
-use storm_world::{
-    Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value, World,
-};
+use storm_world::{Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value};
 
 use crate::presenter::thing_id;
-use crate::script::quote;
-use crate::script_name;
+use crate::script::{
+    Argument, Command, Expectation, Line, NamedRequest, RequestLine, Statement, format_arguments, quote,
+};
 
 /// How far from a clicked spot a walk may end when the spot is occupied, in metres.
 const WALK_TOLERANCE: f32 = 0.6;
@@ -68,12 +68,10 @@ fn list(
             world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label))
         });
         let action = localizer.verb(&verb.name);
-        let words = [script_name(&world.name(actor)), verb.name.clone()]
-            .into_iter()
-            .chain(targets().map(|target| script_name(&world.name(target))));
-        let line = format!("begin {}", words.collect::<Vec<String>>().join(" "));
         let request =
             Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
+        let line = Command::Request(vec![NamedRequest::of(&request, Vec::new(), world)], Expectation::Begin)
+            .to_string();
         let judged: Vec<_> =
             assessment.iter().flat_map(|progress| judged_parameters(&request, progress, world)).collect();
         // The result of using the default value is not shown, since the trainee has to give a value.
@@ -140,27 +138,19 @@ fn list(
     choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
 }
 
-pub(crate) fn lines(
-    world: &World,
-    actor: Option<ObjectId>,
-    item: &MenuItem,
-    values: &[String],
-) -> Vec<String> {
+/// The item's line, with what was typed for its parameters. Both come from the viewer as text, so the result
+/// must be parsed and checked like any other line.
+pub(super) fn chosen_line(item: &MenuItem, values: &[String]) -> Option<String> {
     let typed = item.parameters.iter().zip(values).filter(|(_, value)| !value.trim().is_empty());
-    let settings = typed.map(|(parameter, value)| {
-        format!(
-            " {}={}",
-            parameter.name,
-            match value.trim() {
-                _ if parameter.is_text => quote(value),
-                number if number.parse::<f64>().is_ok() => format!("{number} {}", parameter.unit),
-                expression => expression.to_owned(),
-            }
-        )
+    let arguments = typed.map(|(parameter, value)| {
+        let expression = match value.trim() {
+            _ if parameter.is_text => quote(value),
+            number if number.parse::<f64>().is_ok() => format!("{number} {}", parameter.unit),
+            expression => expression.to_owned(),
+        };
+        (parameter.name.clone(), expression)
     });
-    let stop =
-        actor.filter(|_| item.interrupts).map(|actor| format!("{} stop", script_name(&world.name(actor))));
-    stop.into_iter().chain(item.line.clone().map(|line| line + &settings.collect::<String>())).collect()
+    Some(item.line.clone()? + &format_arguments(&arguments.collect::<Vec<_>>()))
 }
 
 /// If the verb moves its actor and needs only a position, returns the name of that parameter.
@@ -173,8 +163,13 @@ fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
     (is_place && moves && verb.targets.is_empty() && required.next().is_none()).then_some(&field.name)
 }
 
-/// The script line that walks to the spot, or to a free spot near it.
-pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> Option<String> {
+/// The line that walks to the spot, or to a free spot near it.
+pub(super) fn walk(
+    simulation: &mut Simulation,
+    scenario: &Scenario,
+    actor: ObjectId,
+    spot: Vec3,
+) -> Option<Line> {
     let world = simulation.world().clone();
     let (verb, parameter) =
         world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
@@ -182,25 +177,23 @@ pub(crate) fn walk(simulation: &mut Simulation, actor: ObjectId, spot: Vec3) -> 
     let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0;
     let value_type =
         &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
+    let request = Request { actor, verb: verb.name.clone(), targets: Vec::new(), settings: Vec::new() };
     let is_open = |spot: &glam::DVec3| {
         let setting = storm_world::Setting {
             name: parameter.to_owned(),
             value: Value::vector(*spot),
             value_type: value_type.clone(),
         };
-        simulation
-            .why_not(&Request {
-                actor,
-                verb: verb.name.clone(),
-                targets: Vec::new(),
-                settings: vec![setting],
-            })
-            .is_none()
+        simulation.why_not(&Request { settings: vec![setting], ..request.clone() }).is_none()
     };
     let around = |share: f32| {
         [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * WALK_TOLERANCE * share)
     };
     let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
-    let [x, y, z] = spots.find(is_open).unwrap_or(rounded(spot)).to_array();
-    Some(format!("begin {} {} {parameter}=[{x} m, {y} m, {z} m]", script_name(&world.name(actor)), verb.name))
+    let settings =
+        vec![(parameter.to_owned(), Argument::Position(spots.find(is_open).unwrap_or(rounded(spot))))];
+    let walk = RequestLine { actor, verb: verb.name.clone(), targets: Vec::new(), settings };
+    let command =
+        Command::Request(vec![NamedRequest::of(&request, walk.arguments(), &world)], Expectation::Begin);
+    Some(Line::of(Statement::Do(vec![walk], Expectation::Begin), &command, scenario))
 }

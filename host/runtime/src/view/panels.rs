@@ -4,8 +4,7 @@ use storm_language::Localizer;
 use storm_protocol::{Frame, Reading, Relation, Resource, Section, ThingId};
 use storm_world::{Datum, ObjectId, Value, World};
 
-use super::object;
-use crate::presenter::thing_id;
+use crate::presenter::{object, thing_id};
 use crate::{ContentVersion, Sheet};
 
 /// More relations than this could not be distinguished on a screen.

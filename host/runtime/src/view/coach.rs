@@ -8,7 +8,8 @@ use storm_sim::{SimState, Simulation};
 use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
 use storm_world::ObjectId;
 
-use crate::{Answer, Hint, Report, Session, StepDescription, script_name};
+use crate::script::Command;
+use crate::{Answer, Hint, Report, Session, StepDescription};
 
 /// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
 /// work, and the step.
@@ -58,7 +59,7 @@ impl Coach {
         match &mut self.advice {
             Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
                 let hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
-                let text = format!("hint {}", script_name(&state.world.name(actor)));
+                let text = Command::Hint(state.world.name(actor)).to_string();
                 session.report(Report::Done {
                     line: 1,
                     text,
