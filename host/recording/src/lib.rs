@@ -18,6 +18,6 @@ pub use entry::{
 pub use figures::{Figures, StepFigures, StepState};
 pub use page::debrief;
 pub use reading::{ReadError, Recording};
-pub use writing::{Writer, fresh_id, now};
+pub use writing::{Sink, Writer, fresh_id, now};
 
 pub const FORMAT: u32 = 1;

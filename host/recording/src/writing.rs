@@ -1,4 +1,4 @@
-//! Writes a recording to its file.
+//! Writes a recording to its sink.
 #![expect(clippy::disallowed_methods, reason = "the clock only dates what is recorded")]
 
 mod paths;
@@ -21,11 +21,32 @@ use crate::{Entry, Header, Recording};
 static COMPRESSED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new());
 const COMPRESSED_BYTES_AT_MOST: usize = 32 << 20;
 
+/// Where a recording is written.
+pub trait Sink: Write {
+    /// Returns once everything that has been written would survive a crash.
+    fn sync(&mut self) -> io::Result<()>;
+
+    /// Drops everything after `length` bytes, and continues writing there.
+    fn truncate(&mut self, length: u64) -> io::Result<()>;
+}
+
+impl Sink for File {
+    fn sync(&mut self) -> io::Result<()> {
+        // A pipe or the like cannot be synced, which is not a failure.
+        self.sync_data()
+            .or_else(|error| if error.kind() == io::ErrorKind::InvalidInput { Ok(()) } else { Err(error) })
+    }
+
+    fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.set_len(length)?;
+        self.seek(SeekFrom::End(0)).map(drop)
+    }
+}
+
 /// Appends whole lines. After a failure it writes nothing more, so the file stays a valid prefix of the
 /// recording.
 pub struct Writer {
-    file: File,
-    started: Timestamp,
+    sink: Box<dyn Sink>,
     pending: Vec<u8>,
     /// The length in bytes of the complete lines in the file.
     length: u64,
@@ -45,29 +66,17 @@ pub fn fresh_id() -> String {
 }
 
 impl Writer {
-    pub fn start(file: File, header: &Header) -> Self {
+    pub fn start(sink: Box<dyn Sink>, header: &Header) -> Self {
         let mut pending = serde_json::to_vec(header).unwrap_or_default();
         pending.push(b'\n');
-        Self { file, started: header.started, pending, length: 0, files: BTreeSet::new(), error: None }
+        Self { sink, pending, length: 0, files: BTreeSet::new(), error: None }
     }
 
     /// Continues the file that `recording` was read from, after removing any truncated last line.
-    pub fn resume(mut file: File, recording: &Recording) -> io::Result<Self> {
-        file.set_len(recording.length)?;
-        file.seek(SeekFrom::End(0))?;
+    pub fn resume(mut sink: Box<dyn Sink>, recording: &Recording) -> io::Result<Self> {
+        sink.truncate(recording.length)?;
         let files: BTreeSet<String> = recording.files.keys().cloned().collect();
-        Ok(Self {
-            file,
-            started: recording.header.started,
-            pending: Vec::new(),
-            length: recording.length,
-            files,
-            error: None,
-        })
-    }
-
-    pub fn millis(&self) -> u64 {
-        u64::try_from(now().duration_since(self.started).as_millis()).unwrap_or(0)
+        Ok(Self { sink, pending: Vec::new(), length: recording.length, files, error: None })
     }
 
     /// Buffers an entry, which is written at the next flush.
@@ -103,10 +112,10 @@ impl Writer {
         if self.pending.is_empty() || self.error.is_some() {
             return;
         }
-        match self.file.write_all(&self.pending) {
+        match self.sink.write_all(&self.pending) {
             Ok(()) => self.length += self.pending.len() as u64,
             Err(error) => {
-                _ = self.file.set_len(self.length);
+                _ = self.sink.truncate(self.length);
                 self.error = Some(error);
             }
         }
@@ -116,8 +125,7 @@ impl Writer {
     /// Flushes, and returns once the data is on the disk.
     pub fn sync(&mut self) {
         self.flush();
-        // A pipe or the like cannot be synced, which is not a failure.
-        let failure = self.file.sync_data().err().filter(|error| error.kind() != io::ErrorKind::InvalidInput);
+        let failure = self.sink.sync().err();
         self.error = self.error.take().or(failure);
     }
 

@@ -1,40 +1,37 @@
 //! One running scenario: the script language, rewinding, reloading, reports of what happens, and frames for a viewer.
 //!
-//! Internal to Storm.
+//! Internal to Storm. A `session` executes the lines of a `script` on a `run`, which has a `history` and a
+//! `recorder`, while a `tutor` judges them. A `view` is one participant's window on a session: `live` has one,
+//! and `shared` has one for each member of a team.
 
+mod content_version;
 mod editing;
-mod edition;
 mod history;
-pub mod json;
-mod lesson;
 mod live;
-mod narration;
 mod options;
-mod orders;
-mod party;
-mod performing;
+mod platform;
 mod presenter;
-mod record;
+mod recorder;
 mod reload;
 mod report;
-mod saves;
+mod run;
 mod script;
 mod session;
-mod sheet;
-mod starting;
-mod statements;
+mod shared;
+mod tutor;
 mod view;
 
-pub use edition::ContentVersion;
-pub use lesson::{ActionDescription, Blockage, Checklist, Hint, LessonEvent, Standing, StepDescription};
+pub use content_version::ContentVersion;
 pub use live::{LiveSession, RunSummary};
-pub use narration::{narrate, wrap};
 pub use options::Options;
-pub use party::{Member, MemberMessage, SharedSession};
+pub use platform::{Job, Platform};
 pub use presenter::Presenter;
-pub use record::{Divergence, ReplayError, recorded_scenario};
 pub use reload::{Reload, Reloader};
-pub use report::{Answer, Catalogues, Report, StepTitle, StoryEnding};
+pub use report::{
+    ActionDescription, Answer, Blockage, Catalogues, Checklist, Hint, LessonEvent, Report, Section, Sheet,
+    Standing, StepDescription, StepTitle, StoryEnding, json, narrate, wrap,
+};
+pub use run::Listener;
 pub use script::{KEYWORDS, Line, Script, duration, script_name};
-pub use session::{ScriptResult, Session};
-pub use sheet::{Section, Sheet};
+pub use session::{Divergence, ReplayError, ScriptResult, Session, recorded_scenario};
+pub use shared::{Member, MemberMessage, SharedSession};

@@ -4,9 +4,12 @@ use std::sync::atomic::AtomicBool;
 
 use storm_language::{Language, Localizer};
 use storm_pack::{Diagnostic, Scenario};
+use storm_recording::Recording;
 use storm_sandbox::Audit;
 use storm_training::Mode;
 use storm_world::Audience;
+
+use crate::platform::Platform;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -26,9 +29,23 @@ pub struct Options {
     pub audit: Option<Audit>,
     /// Setting this fails the line that is running, at its next tick.
     pub interruption: Arc<AtomicBool>,
+    pub platform: Platform,
 }
 
 impl Options {
+    /// The options that a run was recorded with.
+    pub fn of_recording(recording: &Recording) -> Self {
+        let header = &recording.header;
+        Self {
+            seed: Some(header.seed),
+            players: header.players.clone(),
+            mode: Mode::named(&header.mode).unwrap_or_default(),
+            language: Some(header.language.clone()),
+            trainee: header.trainee.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn audience(&self) -> Audience {
         if self.players.is_empty() { Audience::Author } else { Audience::Trainee }
     }

@@ -8,7 +8,7 @@ use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
-use crate::{ContentVersion, KEYWORDS};
+use crate::script::KEYWORDS;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
@@ -31,12 +31,19 @@ pub(crate) fn object(thing: ThingId) -> ObjectId {
     ObjectId::authored(thing.index())
 }
 
+pub(crate) fn title(scenario: &Scenario, localizer: &Localizer) -> String {
+    localizer.language.translation("title").unwrap_or_else(|| scenario.title.clone())
+}
+
 impl Presenter {
-    pub(crate) fn new(version: &ContentVersion, players: &[ObjectId], localizer: Localizer) -> Self {
-        let scenario = &version.scenario;
-        let world = &version.initial.world;
+    pub(crate) fn new(
+        scenario: &Arc<Scenario>,
+        world: &World,
+        players: &[ObjectId],
+        localizer: Localizer,
+    ) -> Self {
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
-        stage.title = version.title(&localizer);
+        stage.title = title(scenario, &localizer);
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
         stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
         stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);

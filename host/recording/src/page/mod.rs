@@ -1,7 +1,7 @@
 //! The debrief: one page that needs no other file, and has no script.
 
 mod chart;
-mod verdict;
+mod outcome;
 
 use std::collections::BTreeMap;
 

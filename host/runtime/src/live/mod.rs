@@ -4,9 +4,9 @@
 //! catches up by replaying the recorded inputs. So scripts, scrubbing and clicks all work the same way.
 
 mod debugger;
-mod editions;
 mod pacing;
 mod playhead;
+mod reloading;
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -19,7 +19,10 @@ use storm_world::Audience;
 
 use crate::editing::Editor;
 use crate::view::{Playback, UserLine};
-use crate::{ContentVersion, Line, Options, Presenter, ReplayError, Script, ScriptResult, Session, Standing};
+use crate::{
+    ContentVersion, Line, Options, Presenter, ReplayError, Script, ScriptResult, Session, Standing,
+    recorded_scenario,
+};
 use debugger::Debugger;
 use playhead::Playhead;
 
@@ -74,12 +77,18 @@ impl LiveSession {
         file: Option<File>,
     ) -> Result<Self, Vec<Diagnostic>> {
         let version = ContentVersion::new(scenario, &options)?;
-        Ok(Self::of(Playhead::start(|listener| Session::recorded(version, options, file, listener))?, script))
+        let session = Session::open(version, options, file.map(|file| Box::new(file) as _), None)?;
+        Ok(Self::of(Playhead::new(session), script))
     }
 
     /// Opens a recording for playback, positioned at its start.
     pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
-        let mut playhead = Playhead::start(|listener| Session::replay(recording, loader, options, listener))?;
+        let mut playhead = Playhead::new(Session::replay_with(
+            recording,
+            &mut |content| recorded_scenario(content, recording, loader),
+            options,
+            None,
+        )?);
         playhead.show_recorded(&recording.log());
         Ok(Self { is_replay: true, ..Self::of(playhead, None) })
     }
@@ -134,7 +143,7 @@ impl LiveSession {
             Command::Hint | Command::BackToStep | Command::PlayScript | Command::Edit(_)
                 if self.is_replay => {}
 
-            Command::BackToStep if self.playhead.session.require_help_allowed().is_err() => {}
+            Command::BackToStep if self.playhead.session.run.require_help_allowed().is_err() => {}
             Command::BackToStep => {
                 self.playhead.back_to_step();
                 (self.script, self.playing) = Default::default();

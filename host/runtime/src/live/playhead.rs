@@ -1,7 +1,5 @@
 //! A run, the tick of it that is being shown, and its log.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
@@ -16,15 +14,13 @@ use crate::presenter::object;
 use crate::view::{Log, View};
 use crate::{Answer, ContentVersion, Line, Reload, Report, ScriptResult, Session};
 
-type Listener = Box<dyn FnMut(u64, Report)>;
-
 /// A session, and the position in it that the viewer shows.
 pub(super) struct Playhead {
     /// The session is always at the latest tick of the run.
     pub(super) session: Session<'static>,
     /// The simulation that is shown, while that is earlier than the session.
     past: Option<Simulation>,
-    reports: Rc<RefCell<Vec<(u64, Report)>>>,
+
     pub(super) view: View,
     take: u32,
     /// The latest tick that has been shown. A script line may have run further.
@@ -34,30 +30,23 @@ pub(super) struct Playhead {
 }
 
 impl Playhead {
-    /// `open` creates the session, with the listener that receives its reports.
-    pub(super) fn start<Error>(
-        open: impl FnOnce(Listener) -> Result<Session<'static>, Error>,
-    ) -> Result<Self, Error> {
-        let reports: Rc<RefCell<Vec<(u64, Report)>>> = Rc::default();
-        let queue = reports.clone();
+    pub(super) fn new(session: Session<'static>) -> Self {
         let mut playhead = Self {
-            session: open(Box::new(move |tick, report| queue.borrow_mut().push((tick, report))))?,
+            session,
             past: None,
-            reports,
             view: View::new(),
             take: 0,
             latest_shown_tick: 0,
             reload_reports: Vec::new(),
         };
         playhead.log_reports(true);
-        Ok(playhead)
+        playhead
     }
 
     pub(super) fn restart(&mut self) {
         self.session.restart(self.latest().clone());
-        if let Some(Err(problem)) =
-            self.session.recorder.take().map(|recorder| self.session.continue_recording(recorder))
-        {
+        let recorder = self.session.run.recorder.take();
+        if let Err(problem) = self.session.begin_recording(recorder) {
             tracing::error!("the recording has stopped: {problem}");
         }
         self.session.report_start();
@@ -91,7 +80,7 @@ impl Playhead {
     pub(super) fn back_to_step(&mut self) {
         let actor = self.view.focus.actor.map(object);
         self.view.forget_hints();
-        let tick = self.session.start_of_step(self.state(), actor);
+        let tick = self.session.run.history.start_of_step(self.state(), actor);
         let Answer::Remark(remark) = self.session.rewind_to(tick) else { return };
         (self.past, self.take, self.latest_shown_tick) = (None, self.take + 1, tick);
         self.view.forget_plot_from(0);
@@ -110,7 +99,7 @@ impl Playhead {
 
     /// The content version of the tick that is shown.
     pub(super) fn version(&self) -> &Arc<ContentVersion> {
-        self.session.history.version_at(self.world().tick())
+        self.session.run.history.version_at(self.world().tick())
     }
 
     /// Whether ticks later than the shown tick have been shown already.
@@ -120,7 +109,9 @@ impl Playhead {
 
     /// Whether acting at the shown tick would undo the end of an assessment.
     pub(super) fn is_before_assessment_end(&self) -> bool {
-        self.past.is_some() && self.session.require_help_allowed().is_err() && !self.session.is_assessing()
+        self.past.is_some()
+            && self.session.run.require_help_allowed().is_err()
+            && !self.session.is_assessing()
     }
 
     pub(super) fn state(&self) -> &SimState {
@@ -132,11 +123,11 @@ impl Playhead {
     }
 
     pub(super) fn view_and_simulation(&mut self) -> (&mut View, &mut Simulation) {
-        (&mut self.view, self.past.as_mut().unwrap_or(&mut self.session.simulation))
+        (&mut self.view, self.past.as_mut().unwrap_or(&mut self.session.run.simulation))
     }
 
     pub(super) fn history(&self) -> &History {
-        &self.session.history
+        &self.session.run.history
     }
 
     pub(super) fn is_at_end(&self) -> bool {
@@ -144,7 +135,7 @@ impl Playhead {
     }
 
     pub(super) fn span(&self) -> (u64, u64) {
-        (self.session.history.first_tick(), self.session.world().tick())
+        (self.session.run.history.first_tick(), self.session.world().tick())
     }
 
     pub(super) fn take(&self) -> u32 {
@@ -157,13 +148,13 @@ impl Playhead {
             standing: self.session.standing(),
             tick,
             hash: self.session.hash(),
-            script: self.session.history.transcript(tick),
+            script: self.session.run.history.transcript(tick),
         }
     }
 
     pub(super) fn advance(&mut self, trace: Trace) -> Vec<Visit> {
         let visits = match &mut self.past {
-            Some(past) => self.session.history.replay(past, trace),
+            Some(past) => self.session.run.history.replay(past, trace),
             None => self.session.idle_traced(trace),
         };
         self.log_reports(true);
@@ -177,7 +168,7 @@ impl Playhead {
         let (first, last) = self.span();
         let tick = tick.clamp(first, last);
         if tick != self.world().tick() {
-            self.past = (tick < last).then(|| self.session.history.simulation_at(tick));
+            self.past = (tick < last).then(|| self.session.run.history.simulation_at(tick));
             self.latest_shown_tick = self.latest_shown_tick.max(tick);
             self.take += 1;
         }
@@ -194,9 +185,9 @@ impl Playhead {
         }
         let before = self.state().clone();
         let future = self.past.take().map(|past| {
-            (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone())
+            (std::mem::replace(&mut self.session.run.simulation, past), self.session.run.history.clone())
         });
-        self.session.history.forget_after(before.tick());
+        self.session.run.history.forget_after(before.tick());
         let script_result = self.session.execute(line);
         let has_jumped = line.is_jump() && script_result == ScriptResult::Passed;
         let has_changed = has_jumped || self.session.world().tick() != before.tick();
@@ -214,18 +205,18 @@ impl Playhead {
                     .and_then(|(_, history)| history.next_input(before.tick()))
                     .is_some_and(|input_tick| input_tick <= self.latest_shown_tick)
             {
-                let actor = self.session.allowed_actors().first().copied();
-                self.session.charge(before.tick(), Charge::Rewind, None, actor, Vec::new());
+                let actor = self.session.run.allowed_actors().first().copied();
+                self.session.run.charge(before.tick(), Charge::Rewind, None, actor, Vec::new());
             }
             if future.is_some() {
                 self.view.forget_plot_from(before.tick() + 1);
             }
             self.view.log.drop_from(before.tick() + 1);
             self.latest_shown_tick = before.tick();
-            self.past = Some(self.session.simulation.fork_at(before));
+            self.past = Some(self.session.run.simulation.fork_at(before));
         } else if let Some((end, history)) = future {
-            self.past = Some(std::mem::replace(&mut self.session.simulation, end));
-            self.session.history = history;
+            self.past = Some(std::mem::replace(&mut self.session.run.simulation, end));
+            self.session.run.history = history;
         }
         self.log_reports(is_scripted);
         (script_result, has_changed)
@@ -235,8 +226,8 @@ impl Playhead {
     fn truncate(&mut self) {
         let tick = self.world().tick();
         if let Some(past) = self.past.take() {
-            self.session.simulation = past;
-            self.session.history.forget_after(tick);
+            self.session.run.simulation = past;
+            self.session.run.history.forget_after(tick);
             self.view.log.drop_from(tick + 1);
         }
         self.latest_shown_tick = tick;
@@ -250,11 +241,11 @@ impl Playhead {
         let tick = self.world().tick();
         let has_loaded = matches!(reload, Reload::Ready { .. });
         let keeps_future = keeps_future
-            || self.session.history.next_input(tick).is_some_and(|input| input <= self.latest_shown_tick);
+            || self.session.run.history.next_input(tick).is_some_and(|input| input <= self.latest_shown_tick);
         let future = self.past.take_if(|_| !keeps_future).map(|past| {
             let future =
-                (std::mem::replace(&mut self.session.simulation, past), self.session.history.clone());
-            self.session.history.forget_after(tick);
+                (std::mem::replace(&mut self.session.run.simulation, past), self.session.run.history.clone());
+            self.session.run.history.forget_after(tick);
             future
         });
         self.session.reload(reload);
@@ -271,10 +262,10 @@ impl Playhead {
                 format!("The edit applies from {}. Act here to go on with it from now.", clock(last)),
             );
         } else {
-            self.reports.borrow_mut().iter_mut().for_each(|(at, _)| *at = tick);
+            self.session.run.reports.iter_mut().for_each(|(at, _)| *at = tick);
             if let Some((end, history)) = future {
-                self.past = Some(std::mem::replace(&mut self.session.simulation, end));
-                self.session.history = history;
+                self.past = Some(std::mem::replace(&mut self.session.run.simulation, end));
+                self.session.run.history = history;
             }
         }
         self.log_reports(true);
@@ -286,7 +277,7 @@ impl Playhead {
     }
 
     fn log_reports(&mut self, is_scripted: bool) {
-        let mut reports = self.reports.take();
+        let mut reports = self.session.drain_reports();
         self.view.log.add_reports(&reports, &self.session.latest.localizer, is_scripted);
         reports.retain(|(_, report)| matches!(report, Report::Reloaded { .. } | Report::ReloadFailed(_)));
         self.reload_reports.extend(reports);

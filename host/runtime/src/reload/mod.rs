@@ -1,11 +1,12 @@
 //! Hot reload. A thread of its own watches, builds and loads; the session migrates and swaps between two ticks.
 
+mod migration;
 mod reloader;
-mod swap;
 mod watcher;
 
 use std::sync::Arc;
 
+pub(crate) use migration::{Reloaded, migrate};
 pub use reloader::Reloader;
 use storm_pack::Diagnostic;
 

@@ -1,6 +1,4 @@
-//! The lesson's panel for one viewer. Hints are worked out on a thread of their own, so the run goes on meanwhile.
-
-use std::thread::{self, JoinHandle};
+//! The lesson's panel for one viewer. Hints are worked out in the background, so the run goes on meanwhile.
 
 use storm_language::Localizer;
 use storm_protocol::{Lesson, LessonResult, ThingId};
@@ -8,6 +6,7 @@ use storm_sim::{SimState, Simulation};
 use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
 use storm_world::ObjectId;
 
+use crate::platform::Task;
 use crate::script::Command;
 use crate::{Answer, Hint, Report, Session, StepDescription};
 
@@ -19,7 +18,7 @@ type Situation = (ObjectId, Option<u64>, bool, Option<usize>);
 #[derive(Default)]
 pub(crate) struct Coach {
     pub(crate) is_hint_requested: bool,
-    pending_advice: Option<(Situation, JoinHandle<Advice>)>,
+    pending_advice: Option<(Situation, Task<Advice>)>,
     /// The latest advice, with the hint that has been shown for it.
     advice: Option<(Situation, Advice, Option<Hint>)>,
 }
@@ -27,7 +26,7 @@ pub(crate) struct Coach {
 fn situation(session: &Session<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
     let progress = state.progress.as_ref()?;
     let is_busy = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
-    Some((actor, session.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
+    Some((actor, session.run.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
 }
 
 impl Coach {
@@ -39,18 +38,19 @@ impl Coach {
         past: Option<&Simulation>,
         actor: ObjectId,
     ) -> bool {
-        let state = past.unwrap_or(&session.simulation).state().clone();
-        let Some(now) = situation(session, &state, actor).filter(|_| session.require_help_allowed().is_ok())
+        let state = past.unwrap_or(&session.run.simulation).state().clone();
+        let Some(now) =
+            situation(session, &state, actor).filter(|_| session.run.require_help_allowed().is_ok())
         else {
             return std::mem::take(&mut self.is_hint_requested);
         };
         let mut has_changed = self.advice.take_if(|(then, ..)| *then != now).is_some();
-        if let Some((then, thread)) = self.pending_advice.take_if(|(_, thread)| thread.is_finished())
-            && let (true, Ok(advice)) = (then == now, thread.join())
+        if let Some((then, task)) = self.pending_advice.take_if(|(_, task)| task.is_finished())
+            && let (true, Some(advice)) = (then == now, task.join())
         {
-            session.remember_plan(actor, &advice);
-            let pointer = (session.options.mode == Mode::Guide)
-                .then(|| Hint::of(&advice, 2, actor, &session.teammate_actors(), &state));
+            session.tutor.remember_plan(actor, &advice);
+            let pointer = (session.run.options.mode == Mode::Guide)
+                .then(|| Hint::of(&advice, 2, actor, &session.tutor.teammates.actors(&session.run), &state));
             (self.advice, has_changed) = (
                 Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
                 true,
@@ -58,9 +58,15 @@ impl Coach {
         }
         match &mut self.advice {
             Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
-                let hint = shown_hint.insert(session.give_hint(actor, advice, false, &state));
+                let hint = shown_hint.insert(session.tutor.give_hint(
+                    &mut session.run,
+                    actor,
+                    advice,
+                    false,
+                    &state,
+                ));
                 let text = Command::Hint(state.world.name(actor)).to_string();
-                session.report(Report::Done {
+                session.run.report(Report::Done {
                     line: 1,
                     text,
                     outcome: Ok(Answer::Hint(Box::new(hint.clone()))),
@@ -69,12 +75,14 @@ impl Coach {
             }
             None if self.pending_advice.is_none()
                 && (self.is_hint_requested
-                    || (session.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
+                    || (session.run.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
-                let mut planner = Planner::new(past.unwrap_or(&session.simulation), DEFAULT_BUDGET);
-                let plan = session.plan_for(actor);
-                self.pending_advice =
-                    Some((now, thread::spawn(move || planner.advise(actor, plan.as_ref()))));
+                let mut planner = Planner::new(past.unwrap_or(&session.run.simulation), DEFAULT_BUDGET);
+                let plan = session.tutor.plan_for(actor);
+                self.pending_advice = Some((
+                    now,
+                    session.run.options.platform.start(move || planner.advise(actor, plan.as_ref())),
+                ));
             }
             _ => {}
         }
@@ -90,9 +98,9 @@ impl Coach {
     ) -> Option<Lesson> {
         let progress = state.progress.as_ref()?;
         let world = &state.world;
-        let mode = session.options.mode;
+        let mode = session.run.options.mode;
         let procedure = progress.procedure();
-        let list = session.checklist_of(state, actor)?;
+        let list = session.run.checklist_of(state, actor)?;
         let standing = &list.standing;
         let is_over = standing.status.is_finished();
         let is_silent = mode == Mode::Assess && !is_over;

@@ -3,8 +3,7 @@
 use storm_language::Localizer;
 use storm_protocol::{Entry, Tone, Update};
 
-use crate::Report;
-use crate::narration::narrate;
+use crate::report::{Report, narrate};
 
 pub(crate) struct Log {
     /// In order of tick.

@@ -145,7 +145,7 @@ impl View {
     /// Collects the hints that are ready, and returns whether the frame has changed. `past` is the simulation that
     /// is shown, if that is earlier than the session's.
     pub(crate) fn poll_hints(&mut self, session: &mut Session<'_>, past: Option<&Simulation>) -> bool {
-        let actor = self.focus.actor.filter(|_| session.options.mode != Mode::Demonstrate);
+        let actor = self.focus.actor.filter(|_| session.run.options.mode != Mode::Demonstrate);
         actor.is_some_and(|actor| self.coach.poll(session, past, object(actor)))
     }
 
@@ -172,7 +172,7 @@ impl View {
         let mut frame = presenter.frame(&state.world);
         frame.lesson = self.coach.lesson(session, state, self.focus.actor.map(object), &presenter.localizer);
         self.focus.fill_panels(
-            session.history.version_at(state.tick()),
+            session.run.history.version_at(state.tick()),
             &state.world,
             &presenter.localizer,
             &mut frame,

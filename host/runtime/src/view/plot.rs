@@ -51,7 +51,7 @@ impl Plot {
 
     /// Takes up to `ticks` more samples.
     pub(crate) fn extend(&mut self, session: &Session<'_>, ticks: u64) {
-        let (history, end) = (&session.history, &session.simulation);
+        let (history, end) = (&session.run.history, &session.run.simulation);
         let first = history.first_tick();
         let last = end.world().tick();
         let start = self.next_tick.max(first);

@@ -2,9 +2,9 @@
 
 use storm_pack::{Diagnostic, SourceFile};
 
-use super::{MemberMessage, SharedSession, Waiting};
+use super::{MemberMessage, SharedSession};
 use crate::script::authors_keyword;
-use crate::session::Halt;
+use crate::session::{Halt, Waiting};
 use crate::view::UserLine;
 use crate::{Answer, Line, Report, Script, ScriptResult};
 
@@ -100,8 +100,13 @@ impl SharedSession {
     /// Ends the waiting lines that the latest tick has finished.
     pub(super) fn finish_waiting_lines(&mut self, sender: Option<usize>) {
         self.distribute_reports(sender);
-        let events =
-            self.session.shared.as_mut().map(|shared| std::mem::take(&mut shared.events)).unwrap_or_default();
+        let events = self
+            .session
+            .run
+            .shared
+            .as_mut()
+            .map(|shared| std::mem::take(&mut shared.events))
+            .unwrap_or_default();
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
             self.select_seat(seat);

@@ -1,18 +1,16 @@
 //! Replays a run from its recording alone, and checks it against the recorded hashes.
 
-use std::fs::File;
 use std::sync::Arc;
 
 use storm_pack::{Archive, Diagnostic, Loader, Scenario};
 use storm_procedure::Charge;
 use storm_protocol::event::Event;
-use storm_recording::{Content, Entry, Recording, Writer};
+use storm_recording::{Content, Entry, Recording};
 use storm_sim::Input;
-use storm_training::Mode;
 use storm_world::{Problem, ticks_in};
 
-use super::Recorder;
-use super::inputs::from_recorded;
+use crate::recorder::from_recorded;
+use crate::run::Listener;
 use crate::{ContentVersion, Options, Reload, Report, Session};
 
 /// No run is recorded for longer than this without a hash.
@@ -66,21 +64,6 @@ fn load_version(
     ContentVersion::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
 }
 
-impl Options {
-    /// The options that a run was recorded with.
-    pub fn of_recording(recording: &Recording) -> Self {
-        let header = &recording.header;
-        Self {
-            seed: Some(header.seed),
-            players: header.players.clone(),
-            mode: Mode::named(&header.mode).unwrap_or_default(),
-            language: Some(header.language.clone()),
-            trainee: header.trainee.clone(),
-            ..Self::default()
-        }
-    }
-}
-
 impl<'a> Session<'a> {
     /// `listener` receives each event as it was recorded, once the replay has reached it.
     pub fn replay(
@@ -93,7 +76,7 @@ impl<'a> Session<'a> {
             recording,
             &mut |content| recorded_scenario(content, recording, loader),
             options,
-            listener,
+            Some(Box::new(listener)),
         )
     }
 
@@ -101,7 +84,7 @@ impl<'a> Session<'a> {
         recording: &Recording,
         scenarios: &mut Scenarios<'_>,
         options: Options,
-        listener: impl FnMut(u64, Report) + 'a,
+        listener: Option<Listener<'a>>,
     ) -> Result<Self, ReplayError> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
@@ -142,24 +125,24 @@ impl<'a> Session<'a> {
             self.tick_silently(&Input::default());
         }
         match entry {
-            Entry::Start(content) => self.restart(load_version(content, scenarios, &self.options)?),
+            Entry::Start(content) => self.restart(load_version(content, scenarios, &self.run.options)?),
             Entry::Reload(content) => {
-                let version = load_version(content, scenarios, &self.options)?;
-                self.withheld = Some(Vec::new());
+                let version = load_version(content, scenarios, &self.run.options)?;
+                self.run.withheld = Some(Vec::new());
                 self.reload(Reload::Ready { version, files: Vec::new() });
-                self.withheld = None;
+                self.run.withheld = None;
             }
             Entry::Input(input) => {
                 self.tick_silently(&from_recorded(input, self.state()).ok_or_else(|| diverged(input.tick))?)
             }
-            Entry::Team { members } => self.split_ledger(members),
+            Entry::Team { members } => self.run.split_ledger(members),
             Entry::Event(recorded) => {
                 if matches!(recorded.event(), Event::Outcome(_)) {
-                    self.seal_assessment();
+                    self.run.seal_assessment();
                 }
-                (self.listener)(recorded.tick, Report::Recorded(recorded.clone()));
+                self.run.deliver(recorded.tick, Report::Recorded(recorded.clone()));
             }
-            Entry::Back { tick } => self.simulation = self.history.return_to(*tick),
+            Entry::Back { tick } => self.run.simulation = self.run.history.return_to(*tick),
             Entry::Load { save, .. } => {
                 let bytes = recording.file(save).map_err(|error| ("the recording is damaged", error))?;
                 self.load_bytes(&bytes)
@@ -168,7 +151,7 @@ impl<'a> Session<'a> {
             Entry::Charge { tick, charge, step, actor, causes } => {
                 let known = Charge::ALL.iter().filter(|candidate| candidate.1 == charge);
                 known.for_each(|(charge, ..)| {
-                    self.history.ledger.charge_for(
+                    self.run.history.ledger.charge_for(
                         *tick,
                         *charge,
                         step.clone(),
@@ -183,23 +166,7 @@ impl<'a> Session<'a> {
     }
 
     fn tick_silently(&mut self, input: &Input) {
-        self.simulation.tick(input);
-        self.history.record(input, self.simulation.state());
-    }
-
-    /// Continues recording into the file of the recording that this session was replayed from.
-    pub(crate) fn resume_recording(&mut self, file: File, recording: &Recording) -> std::io::Result<()> {
-        let mut recorder =
-            Recorder::new(Writer::resume(file, recording)?, recording.header.clone(), self.world().tick());
-        recorder.attempt = self.options.tracks_attempt.then(|| recording.attempt());
-        for entry in &recording.entries {
-            match entry {
-                Entry::Team { members } => recorder.members = members.clone(),
-                Entry::Standing(standing) => recorder.standing = standing.clone(),
-                _ => {}
-            }
-        }
-        self.recorder = Some(recorder);
-        Ok(())
+        self.run.simulation.tick(input);
+        self.run.history.record(input, self.run.simulation.state());
     }
 }

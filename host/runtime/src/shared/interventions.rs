@@ -14,7 +14,7 @@ pub(super) type Injection = (u64, Vec<ImposedEffect>);
 impl SharedSession {
     /// Whether the session is a finished assessment, which nobody may alter.
     pub fn is_sealed(&self) -> bool {
-        self.session.options.mode == Mode::Assess
+        self.session.run.options.mode == Mode::Assess
             && self.session.state().progress.is_some()
             && !self.session.is_assessing()
     }
@@ -40,7 +40,7 @@ impl SharedSession {
 
     /// Only the trainer imposes effects on a shared session, so every input with effects is an injection.
     pub(super) fn injections(&self) -> Vec<Injection> {
-        let history = &self.session.history;
+        let history = &self.session.run.history;
         std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
             .filter_map(|tick| Some((tick, history.input_at(tick)?.imposed_effects.clone())))
             .filter(|(_, effects)| !effects.is_empty())
@@ -64,7 +64,8 @@ impl SharedSession {
 
     /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
     pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
-        let start = || self.session.start_of_step(self.session.state(), Some(self.seats[seat].actor));
+        let start =
+            || self.session.run.history.start_of_step(self.session.state(), Some(self.seats[seat].actor));
         let tick = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
         let injections = if undoes_faults { Vec::new() } else { self.injections() };
         self.session.rewind_uncharged(tick);
@@ -86,8 +87,9 @@ impl SharedSession {
     /// The member has left for good, and a virtual teammate takes their role.
     pub fn withdraw(&mut self, seat: usize) {
         (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
-        self.session.record_leaving(&self.seats[seat].receipt.trainee);
-        self.session.forget_plans();
+        let tick = self.world().tick();
+        self.session.run.record(|recorder, _, _| recorder.departure(tick, &self.seats[seat].receipt.trainee));
+        self.session.tutor.forget_plans();
         self.select_seat(0);
     }
 

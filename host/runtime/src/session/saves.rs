@@ -30,10 +30,11 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
 }
 
 impl Session<'_> {
-    pub(crate) fn save(&mut self, file: &Location) -> Result<Answer, String> {
+    pub(super) fn save(&mut self, file: &Location) -> Result<Answer, String> {
         let written: Result<(), Box<dyn Error>> = self
+            .run
             .simulation
-            .save_with(Some(&self.history.ledger).filter(|ledger| !ledger.is_empty()))
+            .save_with(Some(&self.run.history.ledger).filter(|ledger| !ledger.is_empty()))
             .map_err(Box::from)
             .and_then(|bytes| match file.on_disk() {
                 Some(path) => write(path, &bytes),
@@ -46,7 +47,7 @@ impl Session<'_> {
         Ok(Answer::Remark(format!("saved to {file}")))
     }
 
-    pub(crate) fn load(&mut self, file: &Location) -> Result<Answer, String> {
+    pub(super) fn load(&mut self, file: &Location) -> Result<Answer, String> {
         let bytes = match self.kept_saves.get(file) {
             Some(kept) => kept.clone(),
             None => {
@@ -54,16 +55,17 @@ impl Session<'_> {
             }
         };
         self.load_bytes(&bytes).map_err(|error| format!("cannot load `{file}`: {error}"))?;
-        self.record_load(&bytes);
-        self.record_command(Command::Load(file.to_string()));
+        self.run.record(|recorder, simulation, history| recorder.load(&bytes, simulation, history));
+        self.run.record_command(Command::Load(file.to_string()));
         Ok(Answer::Remark(format!("loaded {file}")))
     }
 
-    pub(crate) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
-        let (loaded, ledger) = self.simulation.load_with(decode(bytes).text.as_bytes())?;
-        (self.history, self.simulation) = (History::starting_at(loaded.state(), self.version()), loaded);
-        (self.history.ledger, self.is_reload_rejected) = (ledger.unwrap_or_default(), false);
-        self.forget_plans();
+    pub(super) fn load_bytes(&mut self, bytes: &[u8]) -> Result<(), SaveError> {
+        let (loaded, ledger) = self.run.simulation.load_with(decode(bytes).text.as_bytes())?;
+        (self.run.history, self.run.simulation) =
+            (History::starting_at(loaded.state(), self.version()), loaded);
+        (self.run.history.ledger, self.is_reload_rejected) = (ledger.unwrap_or_default(), false);
+        self.tutor.forget_plans();
         Ok(())
     }
 }

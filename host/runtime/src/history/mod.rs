@@ -1,15 +1,19 @@
 //! The past of a run: periodic checkpoints of the state, and every input and reload between them.
 
+mod story_log;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
+use storm_procedure::Progress;
 use storm_sim::{Input, SimState, Simulation};
 use storm_training::Ledger;
-use storm_world::TICKS_PER_SECOND;
+use storm_world::{ObjectId, TICKS_PER_SECOND};
+use story_log::StoryLog;
 
 use crate::ContentVersion;
-use crate::performing::StoryLog;
+
 use crate::script::{Command, Expectation};
 
 /// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
@@ -125,6 +129,37 @@ impl History {
     /// The last tick up to and including `tick` that has an input.
     pub(crate) fn last_input(&self, tick: u64) -> Option<u64> {
         self.inputs.range(..=tick).next_back().map(|(tick, _)| *tick)
+    }
+
+    /// The tick at which the current step opened. If nothing has been done since, the tick at which the
+    /// previous step opened.
+    pub(crate) fn start_of_step(&self, state: &SimState, actor: Option<ObjectId>) -> u64 {
+        let Some(progress) = &state.progress else { return state.tick() };
+        let opened = |progress: &Progress| {
+            progress
+                .due()
+                .into_iter()
+                .find(|step| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor)))
+        };
+        let since = opened(progress)
+            .or(progress.current(None))
+            .map_or(state.tick(), |step| progress.step_progress(step).since);
+        // A fault that the trainer has injected does not count as an action of the trainee.
+        let inputs = std::iter::successors(self.last_input(state.tick()), |tick| {
+            self.last_input(tick.checked_sub(1)?)
+        });
+        let mut recent = inputs.take_while(|tick| *tick > since).filter_map(|tick| self.input_at(tick));
+        if recent
+            .any(|input| !(input.requests.is_empty() && input.answers.is_empty() && input.stops.is_empty()))
+        {
+            return since;
+        }
+        let earlier = progress
+            .procedure()
+            .leaves()
+            .map(|step| progress.step_progress(step).since)
+            .filter(|opened_at| *opened_at < since);
+        earlier.max().unwrap_or(0)
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {

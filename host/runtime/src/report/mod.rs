@@ -1,4 +1,19 @@
 //! What a session reports to its listener.
+mod action;
+mod checklist;
+mod hint;
+pub mod json;
+mod lesson;
+mod narration;
+mod sheet;
+
+pub use action::ActionDescription;
+pub(crate) use checklist::depth;
+pub use checklist::{Checklist, Standing};
+pub use hint::{Blockage, Hint};
+pub use lesson::{LessonEvent, StepDescription};
+pub use narration::{narrate, wrap};
+pub use sheet::{Section, Sheet};
 use storm_behavior::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, TreeView};
 use storm_language::{Catalogue, Language, Localizer};
 use storm_pack::Diagnostic;
@@ -6,7 +21,6 @@ use storm_recording::RecordedEvent;
 use storm_world::{Datum, ObjectId, Phrase, PluginFailure, World};
 
 use crate::script::format_request;
-use crate::{Checklist, Hint, LessonEvent, Sheet};
 
 /// Something that has happened in a session, as data. The listener receives it with its tick.
 #[derive(Clone, Debug)]

@@ -4,40 +4,40 @@ use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
 use storm_sim::{Input, Tick};
 use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
 
+use super::Halt;
+use super::requests::RESULT_TIMEOUT_SECONDS;
 use crate::Session;
-use crate::orders::RESULT_TIMEOUT_SECONDS;
 use crate::script::{Command, Expectation, StartLine, written};
-use crate::session::Halt;
 
 impl Session<'_> {
     fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
         settings.iter().map(|(name, expression)| Ok((name.clone(), self.evaluate(expression)?))).collect()
     }
 
-    pub(crate) fn set_entries(
+    pub(super) fn set_entries(
         &mut self,
         agent: ObjectId,
         entries: &[(String, Expression)],
     ) -> Result<(), Halt> {
         self.tick(
             &Input {
-                writes: vec![(self.require_commandable(agent)?, self.evaluate_settings(entries)?)],
+                writes: vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)],
                 ..Input::default()
             },
             &[],
         )?;
-        self.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
+        self.run.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
         Ok(())
     }
 
     /// With `is_resumed`, a reload has interrupted the line, and its smart event is already under way.
-    pub(crate) fn start_event(
+    pub(super) fn start_event(
         &mut self,
         start: &StartLine,
         expectation: &Expectation,
         is_resumed: bool,
     ) -> Result<(), Halt> {
-        if self.audience() == Audience::Trainee {
+        if self.run.audience() == Audience::Trainee {
             return Err("an event commands others, so a trainee cannot start one".to_owned().into());
         }
         let result = match is_resumed {
@@ -71,7 +71,7 @@ impl Session<'_> {
         };
         let tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
         let tree = self.state().behavior.tree_set().trees[start.tree].name.short.clone();
-        self.record_command(Command::Start {
+        self.run.record_command(Command::Start {
             tree,
             arguments: written(&start.arguments),
             priority: start.priority,
@@ -109,6 +109,7 @@ impl Session<'_> {
                 });
             }
             if self
+                .run
                 .simulation
                 .state()
                 .behavior

@@ -3,15 +3,17 @@
 use storm_sim::Input;
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, Value, ValueType, ticks_in};
 
-use crate::party::Waiting;
+use super::Halt;
+use super::Waiting;
+use crate::recorder::Recorder;
 use crate::script::{Argument, Command, Expectation, NamedRequest, RequestLine, format_request};
-use crate::session::Halt;
+use crate::tutor::{choose_tool, refusal};
 use crate::{Answer, Report, Session};
 
 /// A line that has no result after this long is taken to be waiting on a plugin that will never give a
 /// result.
-pub(crate) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
-pub(crate) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
+pub(super) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
+pub(super) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
 impl Session<'_> {
     fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
@@ -25,28 +27,31 @@ impl Session<'_> {
             };
             settings.push(Setting { name: name.clone(), value, value_type });
         }
-        Ok(self.choose_tool(Request {
-            actor: request_line.actor,
-            verb: request_line.verb.clone(),
-            targets: request_line.targets.clone(),
-            settings,
-        }))
+        Ok(choose_tool(
+            &self.run,
+            Request {
+                actor: request_line.actor,
+                verb: request_line.verb.clone(),
+                targets: request_line.targets.clone(),
+                settings,
+            },
+        ))
     }
 
-    pub(crate) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
+    pub(super) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
         let request = self.request(request_line)?;
-        let reason = self.refusal(&request);
+        let reason = refusal(&mut self.run, &request);
         let (actor, request) = format_request(&request, self.world());
         Ok(Answer::Why { actor, request, reason })
     }
 
-    pub(crate) fn execute_requests(
+    pub(super) fn execute_requests(
         &mut self,
         request_lines: &[RequestLine],
         expectation: &Expectation,
     ) -> Result<(), Halt> {
         let request = |request_line: &RequestLine| {
-            self.require_commandable(request_line.actor).and_then(|_| self.request(request_line))
+            self.run.require_commandable(request_line.actor).and_then(|_| self.request(request_line))
         };
         let requests = request_lines
             .iter()
@@ -63,8 +68,8 @@ impl Session<'_> {
         // A refusal may come only at the end of a walk, so the request is run. If it is not refused, the run
         // is rewound.
         let start = self.world().tick();
-        self.withheld = Some(Vec::new());
-        let reasons = if self.shared.as_ref().is_some_and(|shared| shared.is_shared) {
+        self.run.withheld = Some(Vec::new());
+        let reasons = if self.run.shared.as_ref().is_some_and(|shared| shared.is_shared) {
             // A shared session cannot be rewound, so only an immediate refusal counts.
             Ok(requests
                 .iter()
@@ -73,14 +78,14 @@ impl Session<'_> {
         } else {
             self.perform(requests, expectation)
         };
-        self.pending_mistakes.clear();
+        self.tutor.forget_pending_mistakes();
         if reasons.as_ref().is_ok_and(Vec::is_empty) {
-            self.withheld = None;
-            self.simulation = self.history.return_to(start);
-            self.record_rewind();
+            self.run.withheld = None;
+            self.run.simulation = self.run.history.return_to(start);
+            self.run.record(Recorder::rewind);
             return Err("this was not refused".to_owned().into());
         }
-        self.release_withheld();
+        self.run.release_withheld();
         let reasons = reasons?;
         match code {
             Some(code) if !reasons.iter().any(|reason| *reason.code == **code) => {
@@ -91,7 +96,7 @@ impl Session<'_> {
     }
 
     /// Resumes waiting for the results of a line that a reload interrupted.
-    pub(crate) fn resume_requests(
+    pub(super) fn resume_requests(
         &mut self,
         request_lines: &[RequestLine],
         expectation: &Expectation,
@@ -126,12 +131,14 @@ impl Session<'_> {
         let (actor, request) = format_request(request, self.world());
         let is_expected =
             matches!(expectation, Expectation::Refuse(_) | Expectation::Try | Expectation::TryBegin);
-        self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
+        self.run.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
         reason
     }
 
     fn refuse_outright(&mut self, request: &Request, expectation: &Expectation) -> Option<Phrase> {
-        self.judge_request(request).map(|reason| self.report_refusal(request, reason, expectation))
+        self.tutor
+            .judge_request(&mut self.run, request)
+            .map(|reason| self.report_refusal(request, reason, expectation))
     }
 
     /// Makes the requests, and returns the reason for each that was refused or broken off.
@@ -142,7 +149,7 @@ impl Session<'_> {
     ) -> Result<Vec<Phrase>, Halt> {
         let mut reasons = Vec::new();
         // An immediate refusal takes no tick, so a refused request leaves the world unchanged.
-        self.pending_mistakes.clear();
+        self.tutor.forget_pending_mistakes();
         requests.retain(|(request, _)| {
             self.refuse_outright(request, expectation).map(|reason| reasons.push(reason)).is_none()
         });
@@ -160,7 +167,7 @@ impl Session<'_> {
         let tick = self.tick(&input, &[])?;
         let has_trouble = tick.request_results.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
-        self.record_command(Command::Request(
+        self.run.record_command(Command::Request(
             named,
             if has_trouble { Expectation::TryBegin } else { Expectation::Begin },
         ));

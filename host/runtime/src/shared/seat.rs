@@ -11,7 +11,7 @@ use storm_protocol::event::StepChange;
 use storm_recording::Receipt;
 use storm_world::{ObjectId, Problem};
 
-use super::Waiting;
+use crate::session::Waiting;
 use crate::view::View;
 use crate::{Answer, ContentVersion, Hint, LessonEvent, Line, Options, Presenter, Report, Script, json};
 
@@ -83,7 +83,14 @@ impl Seat {
     }
 
     pub(super) fn presenter(&self, version: &ContentVersion) -> &Rc<Presenter> {
-        self.presenter.get_or_init(|| Rc::new(Presenter::new(version, &[self.actor], self.localizer.clone())))
+        self.presenter.get_or_init(|| {
+            Rc::new(Presenter::new(
+                &version.scenario,
+                &version.initial.world,
+                &[self.actor],
+                self.localizer.clone(),
+            ))
+        })
     }
 
     /// The receipt, if it has changed since it was last recorded.

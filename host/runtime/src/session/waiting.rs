@@ -1,27 +1,12 @@
 //! Script lines that wait without blocking the other members.
 
 use serde::{Deserialize, Serialize};
-use storm_language::Localizer;
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use crate::orders::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
+use super::Halt;
+use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
 use crate::script::{Expectation, Statement, format_request};
-use crate::session::Halt;
 use crate::{Line, Report, Session};
-
-/// What a `Session` needs to know when it runs inside a `SharedSession`.
-pub(crate) struct SharedContext {
-    /// The actor of the member who sent the current line. The localizer is that member's too.
-    pub(crate) actor: ObjectId,
-    pub(crate) localizer: Localizer,
-    pub(crate) is_shared: bool,
-    /// The relations that lines wait for.
-    pub(crate) awaited: Vec<ObjectId>,
-    /// The events of the latest tick.
-    pub(crate) events: Vec<Event>,
-    /// The actors of members who have left for good.
-    pub(crate) vacated: Vec<ObjectId>,
-}
 
 /// What a line is waiting for. It is recorded, so that the line can resume after a restart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -51,25 +36,20 @@ impl Waiting {
         }
     }
 
-    pub(super) fn relations(&self) -> Vec<ObjectId> {
+    pub(crate) fn relations(&self) -> Vec<ObjectId> {
         let Self::Results { relations, .. } = self else { return Vec::new() };
         relations.iter().map(|(relation, _)| *relation).collect()
     }
 }
 
 impl Session<'_> {
-    /// Whether the person who played this actor has left the shared session for good.
-    pub(crate) fn has_vacated(&self, actor: ObjectId) -> bool {
-        self.shared.as_ref().is_some_and(|shared| shared.vacated.contains(&actor))
-    }
-
     /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
-        if self.shared.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
+        if self.run.shared.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
     }
 
     /// Whether the line's wait is over, after a tick with these events.
-    pub(super) fn is_wait_over(
+    pub(crate) fn is_wait_over(
         &mut self,
         line: &Line,
         waiting: &mut Waiting,
@@ -92,7 +72,12 @@ impl Session<'_> {
                     let (_, (actor, request)) = relations.remove(position);
                     if let Event::Ended { failure: Some(reason), .. } = event {
                         let is_expected = *expectation == Expectation::Try;
-                        self.report(Report::Refused { actor, request, reason: reason.clone(), is_expected });
+                        self.run.report(Report::Refused {
+                            actor,
+                            request,
+                            reason: reason.clone(),
+                            is_expected,
+                        });
                     }
                 }
                 if relations.is_empty() || now < *deadline {

@@ -6,12 +6,11 @@
 mod interventions;
 mod lines;
 mod seat;
-mod waiting;
+
 mod window;
 
-use std::cell::RefCell;
 use std::fs::File;
-use std::rc::Rc;
+
 use std::sync::Arc;
 
 pub use seat::{Member, MemberMessage};
@@ -22,9 +21,10 @@ use storm_protocol::{Frame, Stage, ThingId, Tone};
 use storm_recording::{Attempt, Content, Entry, Header, Receipt, Recording};
 use storm_sim::Input;
 use storm_world::{TICKS_PER_SECOND, World};
-pub(crate) use waiting::{SharedContext, Waiting};
 
 use crate::presenter::thing_id;
+use crate::recorder::Recorder;
+use crate::run::SharedContext;
 use crate::view::Playback;
 use crate::{Answer, ContentVersion, Options, ReplayError, Report, Session, Standing};
 use seat::Seat;
@@ -34,12 +34,10 @@ const SPEEDS: (f32, f32) = (0.1, 4.0);
 const TICKS_AT_MOST: u64 = 8 * 3600 * TICKS_PER_SECOND as u64;
 const RECORDED_BYTES_AT_MOST: u64 = 256 << 20;
 
-type Reports = Rc<RefCell<Vec<(u64, Report)>>>;
-
 /// A session that several members share. Each member is identified by an index, which is called a seat.
 pub struct SharedSession {
     session: Session<'static>,
-    reports: Reports,
+
     seats: Vec<Seat>,
     /// Changes whenever the run is rewound.
     take: u32,
@@ -62,14 +60,12 @@ impl SharedSession {
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
         let options = Options { players, tracks_attempt: true, ..options };
-        let reports = Reports::default();
+
         let version = ContentVersion::new(scenario, &options)?;
-        let queue = reports.clone();
+
         let seats = seats(members, &version)?;
-        let session = Session::recorded(version, options, Some(file), move |tick, report| {
-            queue.borrow_mut().push((tick, report))
-        })?;
-        Ok(Self::of(session, reports, members, seats))
+        let session = Session::open(version, options, Some(Box::new(file)), None)?;
+        Ok(Self::of(session, members, seats))
     }
 
     /// Resumes from the end of a recording, and appends to its file. `scenarios` loads a scenario from
@@ -81,14 +77,15 @@ impl SharedSession {
         file: File,
     ) -> Result<Self, ReplayError> {
         let options = Options { tracks_attempt: true, ..Options::of_recording(recording) };
-        let mut session = Session::replay_with(recording, &mut scenarios, options, |_, _| {})?;
-        session
-            .resume_recording(file, recording)
-            .map_err(|error| ("cannot go on with the recording", error))?;
-        let reports = Reports::default();
+        let mut session =
+            Session::replay_with(recording, &mut scenarios, options, Some(Box::new(|_, _| {})))?;
+        let recorder =
+            Recorder::resume(Box::new(file), recording, &session.run.options, session.world().tick());
+        session.run.recorder = Some(recorder.map_err(|error| ("cannot go on with the recording", error))?);
+
         let scenario = session.version().scenario.clone();
-        let queue = reports.clone();
-        session.listener = Box::new(move |tick, report| queue.borrow_mut().push((tick, report)));
+
+        session.run.listener = None;
         let mut seats = seats(members, session.version()).map_err(ReplayError::Damaged)?;
         for seat in &mut seats {
             let last = recording.entries.iter().rev().find_map(|entry| match entry {
@@ -97,13 +94,20 @@ impl SharedSession {
             });
             last.into_iter().for_each(|receipt| seat.restore(receipt, &scenario));
         }
-        Ok(Self::of(session, reports, members, seats))
+        Ok(Self::of(session, members, seats))
     }
 
-    fn of(mut session: Session<'static>, reports: Reports, members: &[Member], seats: Vec<Seat>) -> Self {
-        let people = members.iter().zip(&seats);
-        session.enrol(people.map(|(member, seat)| (member.id.as_str(), member.name.as_str(), seat.actor)));
-        let mut shared = Self { session, reports, seats, take: 0, playback: Playback::new(SPEEDS) };
+    fn of(mut session: Session<'static>, members: &[Member], seats: Vec<Seat>) -> Self {
+        let recorded = |(member, seat): (&Member, &Seat)| storm_recording::Member {
+            id: member.id.clone(),
+            name: member.name.clone(),
+            role: session.version().localized_role(seat.actor),
+            actor: session.world().name(seat.actor),
+        };
+        let team: Vec<_> = members.iter().zip(&seats).map(recorded).collect();
+        session.run.split_ledger(&team);
+        session.run.record(|recorder, simulation, history| recorder.team(team, simulation, history));
+        let mut shared = Self { session, seats, take: 0, playback: Playback::new(SPEEDS) };
         shared.select_seat(0);
         shared
     }
@@ -111,7 +115,7 @@ impl SharedSession {
     /// Makes this member the sender of whatever the session does next.
     fn select_seat(&mut self, seat: usize) {
         let pending = self.seats.iter().filter_map(|member| member.pending.as_ref());
-        self.session.shared = self.seats.get(seat).map(|member| SharedContext {
+        self.session.run.shared = self.seats.get(seat).map(|member| SharedContext {
             actor: member.actor,
             localizer: member.localizer.clone(),
             is_shared: self.seats.len() > 1,
@@ -122,7 +126,7 @@ impl SharedSession {
     }
 
     fn distribute_reports(&mut self, sender: Option<usize>) {
-        let reports = self.reports.take();
+        let reports = self.session.drain_reports();
         for (position, seat) in self.seats.iter_mut().enumerate() {
             seat.receive_reports(&reports, position, sender == Some(position));
         }
@@ -141,7 +145,7 @@ impl SharedSession {
     }
 
     pub fn attempt(&self) -> Option<(&Header, &Attempt)> {
-        self.session.attempt()
+        self.session.run.recorder.as_ref()?.attempt()
     }
 
     pub fn localizer(&self, seat: usize) -> &Localizer {
@@ -164,11 +168,11 @@ impl SharedSession {
 
     /// Whether the session has reached its limit on ticks or on recorded bytes.
     pub fn is_at_limit(&self) -> bool {
-        self.world().tick() >= TICKS_AT_MOST || self.session.recorded_bytes() >= RECORDED_BYTES_AT_MOST
+        self.world().tick() >= TICKS_AT_MOST || self.recorded_bytes() >= RECORDED_BYTES_AT_MOST
     }
 
     pub fn recorded_bytes(&self) -> u64 {
-        self.session.recorded_bytes()
+        self.session.run.recorder.as_ref().map_or(0, Recorder::length)
     }
 
     /// Whether the next tick would have to wait for the teammates to decide.
@@ -207,7 +211,10 @@ impl SharedSession {
     /// and must be dropped.
     pub fn commit(&mut self) -> Result<(), String> {
         let receipts: Vec<Receipt> = self.seats.iter_mut().filter_map(Seat::changed_receipt).collect();
-        self.session.commit(receipts)
+        self.session
+            .run
+            .record(|recorder, simulation, history| recorder.commit(receipts, simulation, history));
+        self.session.recording_error().map_or(Ok(()), Err)
     }
 
     /// Ends the recording. The session can still be resumed from it later.
@@ -228,7 +235,7 @@ impl SharedSession {
 
     /// Whether the planner has found no plan, for the member or for the teammates.
     pub fn is_at_dead_end(&self, seat: usize) -> bool {
-        self.seats[seat].is_blocked || self.session.teammates.is_stuck
+        self.seats[seat].is_blocked || self.session.tutor.teammates.is_stuck
     }
 
     /// Adds a remark to the recording without sending it to any member. A finished assessment takes no more
@@ -239,7 +246,10 @@ impl SharedSession {
         }
         let text = self.session.version().localizer.text(id, arguments);
         let report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
-        self.session.record_report(self.world().tick(), &report);
+        let tick = self.world().tick();
+        self.session
+            .run
+            .record(|recorder, simulation, history| recorder.report(tick, &report, simulation, history));
     }
 
     /// Sends a text to one member, as the event that `event` makes of it.

@@ -44,7 +44,8 @@ impl SharedSession {
         let actor = self.actor(seat);
         let member = &mut self.seats[seat];
         let presenter = member.presenter(self.session.version()).clone();
-        let lines = member.view.handle(command, &mut self.session.simulation, &presenter, &mut self.playback);
+        let lines =
+            member.view.handle(command, &mut self.session.run.simulation, &presenter, &mut self.playback);
         // A member cannot choose another actor.
         member.view.focus.actor = actor;
         lines.into_iter().for_each(|line| self.run_line(seat, 1, line));
@@ -78,7 +79,8 @@ impl SharedSession {
         let mut updates = member.view.take_updates(&self.session);
         if looks_at_menu {
             let is_assessed = self.session.is_assessing();
-            let menu = member.view.changed_menu(&mut self.session.simulation, &member.localizer, is_assessed);
+            let menu =
+                member.view.changed_menu(&mut self.session.run.simulation, &member.localizer, is_assessed);
             updates.extend(menu.map(Update::Menu));
         }
         updates

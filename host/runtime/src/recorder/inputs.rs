@@ -78,7 +78,7 @@ pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::I
 }
 
 /// None if the input names something that the state's content lacks.
-pub(super) fn from_recorded(input: &storm_recording::Input, state: &SimState) -> Option<Input> {
+pub(crate) fn from_recorded(input: &storm_recording::Input, state: &SimState) -> Option<Input> {
     let content = state.world.content();
     let values = |call: &Call| -> Option<Vec<(String, Value)>> {
         call.values.iter().map(|(key, json)| Some((key.clone(), value_from_json(json, content)?))).collect()

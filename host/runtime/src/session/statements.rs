@@ -1,44 +1,49 @@
 //! What each statement of the script language does.
 
 use storm_pack::Diagnostic;
-use storm_procedure::Charge;
+use storm_procedure::{Charge, Progress, Question};
 use storm_sim::Input;
-use storm_training::Mode;
+use storm_training::Action;
 use storm_world::{
-    Audience, Closure, Datum, Expression, ObjectId, Problem, Value, format_number, seconds_in,
+    Audience, Closure, Expression, ObjectId, Phrase, Problem, Value, format_number, seconds_in, ticks_in,
 };
 
-use crate::party::Waiting;
-use crate::script::{Command, Statement};
-use crate::session::Halt;
+use super::Halt;
+use super::Waiting;
+use super::requests::RESULT_TIMEOUT_SECONDS;
+use crate::recorder::Recorder;
+use crate::script::{Command, Expectation, Statement};
+use crate::tutor::Teammates;
 use crate::{Answer, Report, Session, Sheet, script_name};
 
 impl Session<'_> {
     /// Executes a statement. `elapsed` is how many of its ticks had passed before a reload interrupted it.
-    pub(crate) fn execute_statement(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
+    pub(super) fn execute_statement(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
         let is_for_authors = matches!(statement, Statement::Save(_) | Statement::Load(_));
-        if is_for_authors && self.audience() == Audience::Trainee {
+        if is_for_authors && self.run.audience() == Audience::Trainee {
             return Err("a save holds hidden fields, so a trainee cannot make or load one".to_owned().into());
         }
         match statement {
-            Statement::Heading(text) => self.report(Report::Heading(text.clone())),
+            Statement::Heading(text) => self.run.report(Report::Heading(text.clone())),
             Statement::Do(request_lines, expectation) if elapsed > 0 => {
                 self.resume_requests(request_lines, expectation)?
             }
             Statement::Do(request_lines, expectation) => self.execute_requests(request_lines, expectation)?,
             Statement::Stop(actors) => {
-                let stops: Vec<ObjectId> =
-                    actors.iter().map(|actor| self.require_commandable(*actor)).collect::<Result<_, _>>()?;
+                let stops: Vec<ObjectId> = actors
+                    .iter()
+                    .map(|actor| self.run.require_commandable(*actor))
+                    .collect::<Result<_, _>>()?;
                 let command = Command::stop(&stops, self.world());
                 self.tick(&Input { stops, ..Input::default() }, &[])?;
-                self.record_command(command);
+                self.run.record_command(command);
             }
             Statement::Start(start, expectation) => self.start_event(start, expectation, elapsed > 0)?,
-            Statement::Demo | Statement::Draft(_) if self.audience() == Audience::Trainee => {
+            Statement::Demo | Statement::Draft(_) if self.run.audience() == Audience::Trainee => {
                 return Err("this line is for authors, and you play a role".to_owned().into());
             }
             Statement::Make(_) | Statement::Story(..) | Statement::Inject(_)
-                if self.audience() == Audience::Trainee =>
+                if self.run.audience() == Audience::Trainee =>
             {
                 return Err("only an author can change the world from outside".to_owned().into());
             }
@@ -46,7 +51,7 @@ impl Session<'_> {
             Statement::Story(_, bound) => self.perform_story(bound, elapsed > 0)?,
             Statement::UnreadStory(_) => return Err("this story has not been read".to_owned().into()),
             Statement::Set(agent, entries) => self.set_entries(*agent, entries)?,
-            Statement::ShowTrees(_) if self.audience() == Audience::Trainee => {
+            Statement::ShowTrees(_) if self.run.audience() == Audience::Trainee => {
                 return Err("a tree may read hidden fields, so a trainee cannot see one".to_owned().into());
             }
             Statement::ShowTrees(agent) => {
@@ -67,7 +72,7 @@ impl Session<'_> {
                 ));
             }
             Statement::ShowObject(object) => {
-                let sheet = Sheet::of(*object, self.version(), self.world(), self.audience());
+                let sheet = Sheet::of(*object, self.version(), self.world(), self.run.audience());
                 return Ok(Answer::Sheet(Box::new(
                     sheet.ok_or_else(|| format!("{} is gone", self.world().name(*object)))?,
                 )));
@@ -77,26 +82,107 @@ impl Session<'_> {
             Statement::Save(path) => return Ok(self.save(path)?),
             Statement::Load(path) => return Ok(self.load(path)?),
             Statement::Rewind(ticks) => {
-                self.require_help_allowed()?;
+                self.run.require_help_allowed()?;
                 let present = self.world().tick();
                 let step = || {
-                    self.require_procedure()
-                        .map(|_| self.start_of_step(self.state(), self.allowed_actors().first().copied()))
+                    self.run.require_procedure().map(|_| {
+                        self.run
+                            .history
+                            .start_of_step(self.state(), self.run.allowed_actors().first().copied())
+                    })
                 };
                 return Ok(
                     self.rewind_to(ticks.map_or_else(step, |ticks| Ok(present.saturating_sub(ticks)))?)
                 );
             }
-            Statement::Hint(actor, is_exact) => return Ok(self.hint(*actor, *is_exact)?),
+            Statement::Hint(actor, is_exact) => {
+                return Ok(self.tutor.hint(&mut self.run, *actor, *is_exact)?);
+            }
             Statement::Checklist => return Ok(self.checklist()?),
             Statement::Reply(actor, text) => self.answer_question(*actor, text)?,
             Statement::Demo => {
-                self.require_help_allowed().map_err(Halt::from).and_then(|()| self.demonstrate())?
+                self.run.require_help_allowed().map_err(Halt::from).and_then(|()| self.demonstrate())?
             }
             Statement::Draft(name) => return Ok(self.draft(name)?),
             Statement::Inject(name) => self.inject(name)?,
         }
         Ok(Answer::Nothing)
+    }
+
+    fn answer_question(&mut self, actor: ObjectId, text: &str) -> Result<(), Halt> {
+        let question = self
+            .run
+            .require_procedure()?
+            .question(self.run.require_commandable(actor)?)
+            .ok_or_else(|| Phrase::engine("no_question", []));
+        let localizer = self.run.localizer();
+        let understood = |(_, question): (usize, &Question)| {
+            let mut spellings = [text.to_owned(), localizer.delocalize(text)].into_iter();
+            let found = spellings.find(|spelling| question.parse_answer(spelling, self.world()).is_ok());
+            found.map_or_else(|| question.parse_answer(text, self.world()).map(|_| text.to_owned()), Ok)
+        };
+        let text = question.and_then(understood).map_err(|reason| localizer.localize(&reason))?;
+        let action = Action::Answer(actor, text);
+        self.tick(&action.input(), &[])?;
+        self.run.record_command(Command::of_action(&action, Expectation::Plain, self.world()));
+        Ok(())
+    }
+
+    /// The values of `procedure`, `score`, `mistakes` and `step` in a script's expressions.
+    fn lesson_slots(&self) -> Vec<Option<Value>> {
+        let Some((progress, standing)) = self.state().progress.as_ref().zip(self.standing()) else {
+            return Vec::new();
+        };
+        let step = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
+        let is_shown = !self.run.is_withholding();
+        let private = [
+            Value::Number(standing.score.value),
+            Value::Number(standing.score.mistakes() as f64),
+            Value::text(step),
+        ];
+        [Some(Value::text(standing.status.name()))]
+            .into_iter()
+            .chain(private.map(|value| is_shown.then_some(value)))
+            .collect()
+    }
+
+    fn checklist(&self) -> Result<Answer, String> {
+        self.run.require_procedure()?;
+        if self.run.is_withholding() {
+            return Ok(Answer::Remark(
+                self.standing()
+                    .map(|standing| standing.scoring_rule(self.run.localizer(), false).join(" · "))
+                    .unwrap_or_default(),
+            ));
+        }
+        Ok(self
+            .run
+            .checklist_of(self.state(), self.run.allowed_actors().first().copied())
+            .map_or(Answer::Nothing, |checklist| Answer::Checklist(Box::new(checklist))))
+    }
+
+    /// The teammates take every role, until the procedure is finished or they are stuck.
+    pub(super) fn demonstrate(&mut self) -> Result<(), Halt> {
+        let progress = self.run.require_procedure()?;
+        let is_open = !progress.is_finished();
+        self.tutor.teammates = Teammates::in_all_roles();
+        self.tutor.announce_open_steps(&mut self.run);
+        let mut result = Ok(());
+        let mut idle: u64 = 0;
+        while is_open
+            && result.is_ok()
+            && !self.tutor.teammates.is_stuck
+            && !self.state().progress.as_ref().is_none_or(Progress::is_finished)
+        {
+            result = self
+                .tick(&Input::default(), &[])
+                .map(|tick| idle = if tick.milestones.is_empty() { idle + 1 } else { 0 });
+            if idle > 2 * ticks_in(RESULT_TIMEOUT_SECONDS) {
+                result = Err("the demonstration has done no step for two hours".to_owned().into());
+            }
+        }
+        let is_stuck = std::mem::take(&mut self.tutor.teammates).is_stuck;
+        if is_stuck { Err("the demonstration has found no way on".to_owned().into()) } else { result }
     }
 
     /// Injects one of the scenario's faults, which takes a tick.
@@ -112,7 +198,7 @@ impl Session<'_> {
             .effect_results
             .into_iter()
             .find_map(Result::err);
-        self.record_command(Command::Inject(name.to_owned()));
+        self.run.record_command(Command::Inject(name.to_owned()));
         refusal.map_or(Ok(()), |reason| {
             Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
         })
@@ -120,9 +206,9 @@ impl Session<'_> {
 
     /// Rewinds without charging the trainee.
     pub(crate) fn rewind_uncharged(&mut self, wanted: u64) {
-        (self.simulation, self.is_reload_rejected) = (self.history.return_to(wanted), false);
-        self.forget_plans();
-        self.record_rewind();
+        (self.run.simulation, self.is_reload_rejected) = (self.run.history.return_to(wanted), false);
+        self.tutor.forget_plans();
+        self.run.record(Recorder::rewind);
     }
 
     pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
@@ -130,13 +216,19 @@ impl Session<'_> {
         self.rewind_uncharged(wanted);
         let reached = self.world().tick();
         if reached < present && self.state().progress.is_some() {
-            self.charge(reached, Charge::Rewind, None, self.allowed_actors().first().copied(), Vec::new());
+            self.run.charge(
+                reached,
+                Charge::Rewind,
+                None,
+                self.run.allowed_actors().first().copied(),
+                Vec::new(),
+            );
         }
         // Rewinding to tick 0 means starting again, so the latest content is loaded.
         if reached == 0 {
             self.reload_latest();
         }
-        let localizer = self.localizer();
+        let localizer = self.run.localizer();
         let time = format!(
             "{} s",
             localizer.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
@@ -147,42 +239,24 @@ impl Session<'_> {
         )
     }
 
-    pub(crate) fn require_allowed_actor(&self, actor: ObjectId) -> Result<(), String> {
-        let (players, localizer) = (self.allowed_actors(), self.localizer());
-        if players.is_empty() || players.contains(&actor) {
-            return Ok(());
-        }
-        let allowed = Datum::List(players.iter().map(|player| self.world().mention(*player)).collect());
-        Err(localizer.text("not-your-actor", &[("actor", &localizer.datum(&allowed))]))
-    }
-
-    pub(crate) fn require_commandable(&self, actor: ObjectId) -> Result<ObjectId, String> {
-        if self.options.mode == Mode::Demonstrate
-            && self.state().progress.as_ref().is_some_and(|progress| !progress.is_finished())
-        {
-            return Err(self.localizer().text("only-watch", &[]));
-        }
-        self.require_allowed_actor(actor).map(|()| actor)
-    }
-
     /// A trainee reads only what a person standing there could see.
     fn require_in_sight(&self, expression: &Expression) -> Result<(), String> {
-        let Some(visibility) = self.version().visibility(self.audience()) else { return Ok(()) };
+        let Some(visibility) = self.version().visibility(self.run.audience()) else { return Ok(()) };
         let reads = Closure { expression, slots: &self.lesson_slots() }.reads(self.world());
         match reads.iter().all(|read| visibility.shows(read, self.world())) {
             true => Ok(()),
-            false => Err(self.localizer().text("out-of-sight", &[("expression", expression.text())])),
+            false => Err(self.run.localizer().text("out-of-sight", &[("expression", expression.text())])),
         }
     }
 
-    pub(crate) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
-        if self.is_withholding() {
+    pub(super) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {
+        if self.run.is_withholding() {
             self.require_in_sight(expression)?;
         }
-        Closure { expression, slots: &self.lesson_slots() }.value(self.world(), self.audience()).map_err(
+        Closure { expression, slots: &self.lesson_slots() }.value(self.world(), self.run.audience()).map_err(
             |error| match error {
                 // The only slots here are the lesson's, which are unset during an assessment.
-                storm_world::EvalError::Unset(_) => self.localizer().text("no-help", &[]),
+                storm_world::EvalError::Unset(_) => self.run.localizer().text("no-help", &[]),
                 _ => format!("`{}` cannot be worked out: {error}", expression.text()),
             },
         )
@@ -192,7 +266,7 @@ impl Session<'_> {
     fn evidence(&self, condition: &Expression) -> String {
         let witness = |witness: &Expression| {
             let datum = self.world().datum(&self.evaluate(witness).ok()?, &witness.value_type().unit);
-            Some(format!("{} is {}", witness.text(), datum.to_english(self.audience())))
+            Some(format!("{} is {}", witness.text(), datum.to_english(self.run.audience())))
         };
         let values: Vec<String> = condition.witnesses().iter().filter_map(witness).collect();
         if values.is_empty() { String::new() } else { format!(": {}", values.join(", ")) }
@@ -208,7 +282,7 @@ impl Session<'_> {
     }
 
     /// Whether the condition holds. If it is still false at the deadline, that is an error.
-    pub(crate) fn check_condition(
+    pub(super) fn check_condition(
         &self,
         condition: &Expression,
         timeout: u64,
@@ -223,7 +297,7 @@ impl Session<'_> {
     }
 
     fn offers(&mut self, actor: ObjectId) -> Answer {
-        let offers = self.simulation.offers(actor);
+        let offers = self.run.simulation.offers(actor);
         let name = |object: &ObjectId| script_name(&self.world().name(*object));
         Answer::Offers {
             actor: name(&actor),

@@ -18,7 +18,7 @@ const NOTE: &str =
     "\n# A draft, from one way of doing the job. Reword the steps, group them, and add the safety rules.\n";
 
 impl Session<'_> {
-    pub(crate) fn draft(&mut self, name: &str) -> Result<Answer, String> {
+    pub(super) fn draft(&mut self, name: &str) -> Result<Answer, String> {
         let scenario = &self.version().scenario;
         let stem = name.strip_suffix(".toml").unwrap_or(name);
         if stem.is_empty() || stem.contains(['/', '\\']) {
@@ -26,7 +26,7 @@ impl Session<'_> {
                 "give a name alone: the draft goes beside its scenario, whose paths it keeps".to_owned()
             );
         }
-        if self.history.version_start(self.world().tick()) > 0 {
+        if self.run.history.version_start(self.world().tick()) > 0 {
             return Err("the run has been loaded or edited on the way: rewind to the start, and do the job from there".to_owned());
         }
         let (observed, ends) = self.observed_requests();
@@ -37,7 +37,7 @@ impl Session<'_> {
         let mut toml = TomlFile::read(&scenario.file)?;
         prepare_copy(&mut toml.document, scenario)?;
         toml.document.insert("procedure", Item::Table(procedure(&steps, self.world())));
-        let lines = self.history.readable_transcript(self.world().tick(), &ends).into_iter();
+        let lines = self.run.history.readable_transcript(self.world().tick(), &ends).into_iter();
         let script: String =
             lines.chain(["expect procedure == \"complete\"".to_owned()]).map(|line| line + "\n").collect();
         if self.world().seed() != scenario.seed {
@@ -61,13 +61,13 @@ impl Session<'_> {
     /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
     /// was completed.
     fn observed_requests(&self) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
-        let mut past = self.history.simulation_at(0);
+        let mut past = self.run.history.simulation_at(0);
         let idle = Input::default();
         let mut observed = Vec::new();
         let mut ends: BTreeMap<u64, u64> = BTreeMap::new();
         let mut asked = BTreeMap::new();
         for number in 1..=self.world().tick() {
-            let input = self.history.input_at(number).unwrap_or(&idle);
+            let input = self.run.history.input_at(number).unwrap_or(&idle);
             asked.extend(
                 input
                     .requests

@@ -11,7 +11,7 @@ use storm_world::catalog::KindId;
 use storm_world::means::{Aspect, Read};
 use storm_world::{Audience, InitialState, ObjectId, Plugins, Problem, Scope, World};
 
-use crate::{Options, Presenter};
+use crate::{Options, Presenter, presenter};
 
 /// A loaded scenario with its initial state. Each reload makes a new version.
 pub struct ContentVersion {
@@ -65,7 +65,9 @@ impl ContentVersion {
 
     /// Models are read at the first call.
     pub fn presenter(&self) -> &Presenter {
-        self.presenter.get_or_init(|| Presenter::new(self, &self.players, self.localizer.clone()))
+        self.presenter.get_or_init(|| {
+            Presenter::new(&self.scenario, &self.initial.world, &self.players, self.localizer.clone())
+        })
     }
 
     /// The limits on what a trainee can see. None for an author, or for a scenario without a procedure.
@@ -95,7 +97,16 @@ impl ContentVersion {
     }
 
     pub fn title(&self, localizer: &Localizer) -> String {
-        localizer.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
+        presenter::title(&self.scenario, localizer)
+    }
+
+    /// The actor's role in the run's language, or the actor's name if it has no role.
+    pub(crate) fn localized_role(&self, actor: ObjectId) -> String {
+        let mut roles = self.scenario.procedure.iter().flat_map(|procedure| &procedure.roles);
+        match roles.find(|role| role.actor == actor) {
+            Some(role) => self.localizer.word(&role.name),
+            None => self.initial.world.name(actor),
+        }
     }
 
     /// Finds an actor by the name of its role, or else by its object name.

@@ -1,0 +1,101 @@
+//! Migrates a state to another content version. The state itself is left as it was.
+
+use storm_behavior::BehaviorEvent;
+use storm_pack::Diagnostic;
+use storm_sim::{Input, SimState, Simulation, Tick};
+use storm_world::{Event, Migration, MigrationError, PluginFailure, Plugins, Problem};
+
+use crate::ContentVersion;
+
+pub(crate) struct Reloaded {
+    pub(crate) state: SimState,
+    pub(crate) events: Vec<Event>,
+    pub(crate) notes: Vec<String>,
+}
+
+fn plugin_failures(events: &[Event]) -> impl Iterator<Item = &PluginFailure> {
+    events
+        .iter()
+        .filter_map(|event| if let Event::PluginFailure(failure) = event { Some(failure) } else { None })
+}
+
+fn failure_diagnostic(
+    PluginFailure { plugin, kind, object, cause }: &PluginFailure,
+    when: &str,
+) -> Diagnostic {
+    Problem::new(format!("the plugin {plugin} fails {when}, in `{kind}` for {object}: {cause}")).into()
+}
+
+pub(crate) fn migrate(
+    state: &SimState,
+    old: &ContentVersion,
+    new: &ContentVersion,
+) -> Result<Reloaded, Diagnostic> {
+    let is_known = |failure: &PluginFailure| {
+        plugin_failures(&old.initial.events)
+            .any(|known| (&known.kind, &known.object) == (&failure.kind, &failure.object))
+    };
+    if let Some(failure) = plugin_failures(&new.initial.events).find(|failure| !is_known(failure)) {
+        return Err(failure_diagnostic(failure, "at the start"));
+    }
+    let scenario = &new.scenario;
+    let is_recoded: Vec<bool> = scenario
+        .plugins
+        .iter()
+        .map(|plugin| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash))
+        .collect();
+    let mut old_code: Box<dyn Plugins> = old.plugins();
+    let mut new_code: Box<dyn Plugins> = new.plugins();
+    let migration = match state.world.migrate(
+        (&old.initial, old_code.as_mut()),
+        (&new.initial, new_code.as_mut()),
+        &is_recoded,
+    ) {
+        // Before the first tick there is nothing to keep, so the session starts as a fresh run would.
+        migrated if state.world.tick() == 0 => Reloaded {
+            state: new.first_state.clone(),
+            events: new.initial.events.clone(),
+            notes: migrated.map(|migration| migration.notes).unwrap_or_default(),
+        },
+        Ok(Migration { world, events, notes }) => Reloaded {
+            state: state.migrated(world, scenario.tree_set.clone(), scenario.procedure.clone()),
+            events,
+            notes,
+        },
+        Err(MigrationError::Incompatible(problem)) => return Err(problem.into()),
+        Err(MigrationError::Fact(fact)) => {
+            let help = Some("rewind to a moment that allows it, or start again".to_owned());
+            return Err(Diagnostic { help, ..scenario.explain(&fact, "made true now") });
+        }
+        Err(MigrationError::Hook(failure)) => return Err(failure_diagnostic(&failure, "to migrate")),
+    };
+    if is_recoded.contains(&true) {
+        // New code runs one tick on a copy, so that a bug in it cannot damage the scene.
+        let mut trial: Simulation = new.simulate(migration.state.clone());
+        let events: Vec<Event> =
+            tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
+                let Tick { events, behavior_events, .. } = trial.tick(&Input::default());
+                let as_failure = |event: BehaviorEvent| {
+                    if let BehaviorEvent::PluginFailure(failure) = event {
+                        Some(Event::PluginFailure(failure))
+                    } else {
+                        None
+                    }
+                };
+                events.into_iter().chain(behavior_events.into_iter().filter_map(as_failure)).collect()
+            });
+        let is_new_code = |failure: &PluginFailure| {
+            scenario
+                .plugins
+                .iter()
+                .zip(&is_recoded)
+                .any(|(plugin, is_new)| *is_new && plugin.description.name == failure.plugin)
+        };
+        if let Some(failure) = plugin_failures(&events)
+            .find(|failure| is_new_code(failure) && !state.world.has_suspended(failure))
+        {
+            return Err(failure_diagnostic(failure, "on the scene as it is"));
+        }
+    }
+    Ok(migration)
+}

@@ -1,0 +1,57 @@
+//! Moves a session to another content version. If that fails, the session is left exactly as it was.
+
+use std::sync::Arc;
+
+use crate::recorder::Recorder;
+use crate::reload::{Reload, Reloaded, Reloader, migrate};
+use crate::{Catalogues, Report, Session};
+
+impl Session<'_> {
+    /// Applies the reloads that are ready, if the session watches its files.
+    pub fn take_reloads(&mut self) {
+        while let Some(reload) = self.reloader.as_ref().and_then(Reloader::poll) {
+            self.reload(reload);
+        }
+    }
+
+    pub fn reload(&mut self, reload: Reload) {
+        let (version, files) = match reload {
+            Reload::Ready { version, files } => (version, files),
+            Reload::Failed(diagnostics) => return self.run.report(Report::ReloadFailed(diagnostics)),
+        };
+        let migration = migrate(self.state(), self.version(), &version);
+        (self.latest, self.is_reload_rejected) = (version.clone(), migration.is_err());
+        match migration {
+            Ok(Reloaded { state, events, mut notes }) => {
+                let kept: Vec<u64> = state.behavior.smart_events().map(|(number, _)| number).collect();
+                let lost = self
+                    .run
+                    .simulation
+                    .state()
+                    .behavior
+                    .smart_events()
+                    .filter(|(number, _)| !kept.contains(number));
+                for (number, tree) in lost {
+                    notes.push(format!("the event {} has ended, since its tree is gone", tree.name));
+                    self.last_event.take_if(|last| *last == number);
+                }
+                self.run.history.record_reload(&state, &version);
+                self.run.simulation = version.simulate(state);
+                self.run.record(Recorder::reload);
+                self.tutor.forget_plans();
+                let catalogues = Catalogues(version.scenario.catalogues.clone());
+                self.run.report(Report::Reloaded { files, notes, catalogues });
+                self.run.report_world_events(&events, &[]);
+            }
+            Err(diagnostic) => self.run.report(Report::ReloadFailed(vec![diagnostic])),
+        }
+    }
+
+    /// Reloads the latest content. A past state keeps its old content version until the run continues from
+    /// it.
+    pub(crate) fn reload_latest(&mut self) {
+        if !self.is_reload_rejected && !Arc::ptr_eq(self.version(), &self.latest) {
+            self.reload(Reload::Ready { version: self.latest.clone(), files: Vec::new() });
+        }
+    }
+}
