@@ -6,6 +6,7 @@ mod class;
 pub mod client;
 mod learning;
 mod library;
+mod records;
 mod register;
 mod results;
 mod room;
@@ -13,6 +14,7 @@ mod roster;
 mod server;
 mod settings;
 mod store;
+mod summary;
 mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use storm_recording::xapi::Learner;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 pub(crate) const FORMAT: u32 = 1;
 const TRAINEES_AT_MOST: usize = 2000;
@@ -125,8 +125,9 @@ pub(crate) struct Token(String);
 impl Token {
     pub(crate) fn fresh() -> Result<Self, Refusal> {
         let mut bytes: [u8; 16] = [0; 16];
-        getrandom::fill(&mut bytes)
-            .map_err(|error| Refusal::new("server", format!("there are no random numbers: {error}")))?;
+        getrandom::fill(&mut bytes).map_err(|error| {
+            Refusal::new(RefusalCode::Server, format!("there are no random numbers: {error}"))
+        })?;
         Ok(Self(format!("{:032x}", u128::from_le_bytes(bytes))))
     }
 
@@ -147,7 +148,11 @@ pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
         _ if name.contains(char::is_control) => "refused-name-lines",
         _ => return Ok(()),
     };
-    Err(Refusal::localizable("request", message_id, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
+    Err(Refusal::localizable(
+        RefusalCode::Request,
+        message_id,
+        &[("count", &NAME_LENGTH_AT_MOST.to_string())],
+    ))
 }
 
 /// People do not type their names with the same case, spaces or encoding of accents each time.
@@ -219,7 +224,7 @@ impl Register {
         id.into_iter().chain([name]).try_for_each(check_name)?;
         if self.trainees.len() >= TRAINEES_AT_MOST {
             return Err(Refusal::localizable(
-                "full",
+                RefusalCode::Full,
                 "refused-class-full",
                 &[("count", &TRAINEES_AT_MOST.to_string())],
             ));
@@ -293,5 +298,5 @@ impl Register {
 }
 
 fn unknown_trainee(id: &str) -> Refusal {
-    Refusal::localizable("request", "refused-nobody", &[("id", id)])
+    Refusal::localizable(RefusalCode::Request, "refused-nobody", &[("id", id)])
 }

@@ -11,7 +11,7 @@ use storm_training::Mode;
 
 use crate::class::Class;
 use crate::register::{AttemptRecord, Place, Register, Trainee};
-use crate::room::Summary;
+use crate::summary::Summary;
 
 /// One person's result in one attempt.
 struct TraineeResult<'a> {
@@ -198,7 +198,7 @@ fn sum_up(scenario: &str, records: &[TraineeResult<'_>]) -> ByStep {
 }
 
 pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
-    let register = class.register();
+    let register = class.records.register();
     let mut groups: BTreeMap<&str, Vec<TraineeResult<'_>>> = BTreeMap::new();
     for record in records(class, &register) {
         if record.summary.has_procedure || record.outcome() == Outcome::Unknown {
@@ -229,7 +229,7 @@ fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
 
 /// Writes CSV with the rows that `rest` makes for each result, each after the cells that identify the result.
 fn table(class: &Class, headings: &str, rest: impl Fn(&TraineeResult<'_>) -> Vec<Vec<String>>) -> Vec<u8> {
-    let register = class.register();
+    let register = class.records.register();
     let rows = records(class, &register).into_iter().flat_map(|record| {
         let Place { trainee, role, .. } = record.place();
         let attempt = record.attempt;
@@ -302,7 +302,7 @@ pub(crate) fn steps_csv(class: &Class) -> Vec<u8> {
 
 pub(crate) fn links_csv(class: &Class) -> Vec<u8> {
     let row = |trainee: &Trainee| {
-        vec![trainee.id.clone(), trainee.name.clone(), class.link("join", &trainee.token)]
+        vec![trainee.id.clone(), trainee.name.clone(), class.records.link("join", &trainee.token)]
     };
-    csv("id,name,link", class.register().enrolled().map(row))
+    csv("id,name,link", class.records.register().enrolled().map(row))
 }

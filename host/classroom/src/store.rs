@@ -11,8 +11,8 @@ use storm_recording::{ReadError, Recording};
 use storm_world::Problem;
 
 use crate::register::{FORMAT, Register};
-use crate::room::Summary;
-use crate::wire::Refusal;
+use crate::summary::Summary;
+use crate::wire::{Refusal, RefusalCode};
 use crate::{StartError, lock};
 
 const REGISTER: &str = "class.json";
@@ -69,7 +69,7 @@ fn sync_folder(folder: &Path) {
 /// The refusal for an unusable recording. `id` is the message's id.
 fn recording_error(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
     let file = format!("attempts/{attempt}.rec");
-    Refusal::localizable("unavailable", id, &[("file", &file), ("cause", &cause.to_string())])
+    Refusal::localizable(RefusalCode::Unavailable, id, &[("file", &file), ("cause", &cause.to_string())])
 }
 
 impl Store {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use storm_language::Language;
 use storm_training::Mode;
 
 use super::Class;
@@ -10,29 +9,14 @@ use super::seeds::next_seed;
 use crate::register::{Assignment, AttemptRecord, Place, Register, Trainee, is_same_name};
 use crate::room::Room;
 use crate::store::Checkpoint;
-use crate::wire::{Hello, PROTOCOL, Refusal};
+use crate::wire::{Hello, PROTOCOL, Refusal, RefusalCode};
 
 const ATTEMPTS_EACH_AT_MOST: usize = 200;
 
 impl Class {
     pub(crate) fn admits(&self, token: &str) -> bool {
-        let register = self.register();
+        let register = self.records.register();
         register.join_token.is(token) || register.holder_of(token).is_some()
-    }
-
-    /// Localizes a refusal for the link's user: in the language that they request, or else the one that they
-    /// chose before, or else the class's.
-    pub(crate) fn localize_refusal(
-        &self,
-        token: &str,
-        requested: Option<&str>,
-        refusal: &Refusal,
-    ) -> Refusal {
-        let register = self.register();
-        let tag = requested.or_else(|| register.holder_of(token)?.language.as_deref());
-        let language =
-            tag.and_then(|tag| Language::new(tag, &self.library.entries[0].scenario.catalogues).ok());
-        refusal.in_language(language.as_ref().unwrap_or(&self.localizer().language))
     }
 
     /// Returns the room, the seat and the trainee's personal token. `address` is where the connection comes
@@ -49,9 +33,9 @@ impl Class {
                 "the client speaks protocol {} and the server {PROTOCOL}: update the {older}'s Storm",
                 hello.protocol
             );
-            return Err(Refusal::new("protocol", message));
+            return Err(Refusal::new(RefusalCode::Protocol, message));
         }
-        let register = self.register();
+        let register = self.records.register();
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();
         let known = self.recognise(&register, token, hello, &machine)?;
@@ -69,7 +53,7 @@ impl Class {
                 })?
             }
         };
-        let register = self.register();
+        let register = self.records.register();
         let (room, seat) = self.room_of(&register, &id).ok_or_else(Refusal::reassigned)?;
         Ok((room, seat, register.trainee(&id)?.token.as_str().to_owned()))
     }
@@ -97,7 +81,7 @@ impl Class {
             known = local().find(has_name).or_else(|| local().find(had_name));
             if let (None, Some(namesake)) = (known, register.enrolled().find(has_name)) {
                 return Err(Refusal::localizable(
-                    "request",
+                    RefusalCode::Request,
                     "refused-has-joined",
                     &[("name", &namesake.name)],
                 ));
@@ -109,15 +93,15 @@ impl Class {
 
     fn check_hello(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
         let Assignment { scenario, role, mode, team, .. } = &trainee.assignment;
-        if let (Some(requested), Ok(title)) = (&hello.role, self.library.find(scenario))
+        if let (Some(requested), Ok(title)) = (&hello.role, self.records.library.find(scenario))
             && title.assignment(Mode::default(), Some(requested), &[])?.role != *role
         {
-            return Err(Refusal::localizable("request", "refused-role", &[("role", role)]));
+            return Err(Refusal::localizable(RefusalCode::Request, "refused-role", &[("role", role)]));
         }
         let is_under_way =
             self.room_of(register, &trainee.id).is_some_and(|(room, _)| !room.summary().is_finished());
         if hello.again && is_under_way && (team.is_some() || mode == Mode::Assess.name()) {
-            return Err(Refusal::localizable("request", "refused-again", &[]));
+            return Err(Refusal::localizable(RefusalCode::Request, "refused-again", &[]));
         }
         Ok(())
     }
@@ -136,7 +120,7 @@ impl Class {
             None => {
                 let number = (register.trainees.len() + 1).to_string();
                 let name = hello.name.as_deref().map_or_else(
-                    || self.localizer().text("guest", &[("number", &number)]),
+                    || self.records.localizer().text("guest", &[("number", &number)]),
                     |name| name.trim().to_owned(),
                 );
                 let assignment = self.default_assignment(register, hello.role.as_deref())?;
@@ -151,9 +135,10 @@ impl Class {
         }
         let trainee = register.trainee_mut(&id)?;
         if let Some(tag) = &hello.language {
-            self.library
+            self.records
+                .library
                 .find(&trainee.assignment.scenario)
-                .unwrap_or(&self.library.entries[0])
+                .unwrap_or(&self.records.library.entries[0])
                 .check_language(tag)?;
             trainee.language = Some(tag.clone());
         }
@@ -166,13 +151,17 @@ impl Class {
     /// Begins one attempt for the trainee and the rest of their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
-        let title = self.library.find(&scenario).map_err(|_| {
-            Refusal::localizable("unavailable", "refused-scenario-gone", &[("scenario", &scenario)])
+        let title = self.records.library.find(&scenario).map_err(|_| {
+            Refusal::localizable(
+                RefusalCode::Unavailable,
+                "refused-scenario-gone",
+                &[("scenario", &scenario)],
+            )
         })?;
         let has_place = |record: &&AttemptRecord| record.places.iter().any(|place| place.trainee == id);
         if register.attempts.iter().filter(has_place).count() >= ATTEMPTS_EACH_AT_MOST {
             return Err(Refusal::localizable(
-                "full",
+                RefusalCode::Full,
                 "refused-attempts",
                 &[("count", &ATTEMPTS_EACH_AT_MOST.to_string())],
             ));
@@ -205,7 +194,7 @@ impl Class {
                 });
             }
         }
-        self.store.write_checkpoint(&record.id, &Checkpoint::default()).map_err(Refusal::storage)?;
+        self.records.store.write_checkpoint(&record.id, &Checkpoint::default()).map_err(Refusal::storage)?;
         register.attempts.push(record);
         Ok(())
     }

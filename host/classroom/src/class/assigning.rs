@@ -7,7 +7,7 @@ use storm_training::Mode;
 use super::Class;
 use crate::library::LibraryEntry;
 use crate::register::{Assignment, ClassAssignment, Register};
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 /// The contents of an `assign` order.
 pub(super) struct Task<'a> {
@@ -33,7 +33,11 @@ impl Class {
         let Task { title, mode, role, seed, together } = *task;
         if together && ids.len() > title.roles.len() {
             let count = title.roles.len().to_string();
-            return Err(Refusal::localizable("request", "refused-team-size", &[("count", &count)]));
+            return Err(Refusal::localizable(
+                RefusalCode::Request,
+                "refused-team-size",
+                &[("count", &count)],
+            ));
         }
         let keeps_roles = is_for_all && role.is_none() && !together;
         self.change_and_notify(ids, |register| {
@@ -81,7 +85,8 @@ impl Class {
             .map_or(&self.command_line_assignment, |all| &all.assignment)
             .clone();
         if role.is_some() {
-            usual.role = self.library.find(&usual.scenario)?.assignment(Mode::default(), role, &[])?.role;
+            usual.role =
+                self.records.library.find(&usual.scenario)?.assignment(Mode::default(), role, &[])?.role;
         }
         Ok(usual)
     }

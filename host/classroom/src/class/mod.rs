@@ -1,7 +1,8 @@
-//! What the whole server shares: the register, the rooms, and the outbox of xAPI statements.
+//! What the whole server shares: the class's records, and its rooms.
 
 mod admission;
 mod assigning;
+mod launch;
 mod orders;
 mod seeds;
 
@@ -9,12 +10,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 pub(crate) use orders::Order;
-use storm_language::Localizer;
+
 use storm_pack::Loader;
 use storm_world::Problem;
 
-use crate::learning::Outbox;
 use crate::library::Library;
+use crate::records::Records;
 use crate::register::{Assignment, AttemptRecord, Register};
 use crate::room::Room;
 use crate::store::Store;
@@ -22,20 +23,12 @@ use crate::wire::Refusal;
 use crate::{Settings, StartError, lock, roster};
 
 pub(crate) struct Class {
-    pub(crate) settings: Settings,
-    /// The base URL of every link.
-    pub(crate) url: String,
-    pub(crate) store: Store,
-    pub(crate) library: Library,
-    pub(crate) outbox: Arc<Outbox>,
+    pub(crate) records: Arc<Records>,
     /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
     /// The assignment that the command line gives.
     command_line_assignment: Assignment,
-    register: Mutex<Arc<Register>>,
-    /// Held while the register is changed and saved. It is a separate lock so that readers never wait for the
-    /// disk.
-    write_lock: Mutex<()>,
+
     /// One for each attempt, by its id.
     rooms: Mutex<BTreeMap<String, Arc<Room>>>,
 }
@@ -85,60 +78,31 @@ impl PreparedClass {
         if stray_recordings > 0 {
             tracing::warn!("class.json does not list {stray_recordings} of the recordings in `attempts`");
         }
-        store.write_register(&register).map_err(Refusal::storage)?;
-        let outbox =
-            Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone()).map_err(Refusal::storage)?;
-        let (register, write_lock, rooms) =
-            (Mutex::new(Arc::new(register)), Mutex::default(), Mutex::default());
+        let records =
+            Arc::new(Records::open(settings, url, store, library, register).map_err(Refusal::storage)?);
         let class = Arc::new(Class {
-            settings,
-            url,
-            store,
-            library,
-            outbox,
+            records,
             stray_recordings,
             command_line_assignment: served,
-            register,
-            write_lock,
-            rooms,
+            rooms: Mutex::default(),
         });
-        for record in &class.register().attempts {
-            class.room(record).restore(&class);
+        for record in &class.records.register().attempts {
+            class.room(record).restore(&class.records);
         }
         Ok(class)
     }
 }
 
 impl Class {
-    pub(crate) fn register(&self) -> Arc<Register> {
-        lock(&self.register).clone()
-    }
-
-    /// Changes the register. The change takes effect only once it is on the disk.
-    pub(crate) fn change<Made>(
-        &self,
-        change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
-    ) -> Result<Made, Refusal> {
-        let _writing = lock(&self.write_lock);
-        let mut register = Register::clone(&self.register());
-        let value = change(&mut register)?;
-        self.store
-            .write_register(&register)
-            .map_err(Refusal::storage)
-            .inspect_err(|refusal| tracing::error!("{}", refusal.message))?;
-        *lock(&self.register) = Arc::new(register);
-        Ok(value)
-    }
-
     /// Like `change`, and then notifies the rooms of these trainees and of their teams.
     pub(crate) fn change_and_notify<Made>(
         self: &Arc<Self>,
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
-        let before = self.register();
-        let value = self.change(change)?;
-        let after = self.register();
+        let before = self.records.register();
+        let value = self.records.change(change)?;
+        let after = self.records.register();
         let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
         let teams: Vec<&String> = teams.collect();
         let is_touched = |trainee: &&crate::register::Trainee| {
@@ -152,7 +116,7 @@ impl Class {
             let room = self.room(record);
             room.notify_register_changed();
             if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
-                self.report_from_disk(record);
+                self.records.report_from_disk(record);
             }
         }
         Ok(value)
@@ -169,14 +133,5 @@ impl Class {
     pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
         let record = register.attempt_record(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
         Some((self.room(record), record.places.iter().position(|place| place.trainee == trainee)?))
-    }
-
-    /// The localizer for the trainer's language.
-    pub(crate) fn localizer(&self) -> &Localizer {
-        &self.library.entries[0].localizer
-    }
-
-    pub(crate) fn link(&self, kind: &str, token: &crate::register::Token) -> String {
-        format!("{}/{kind}/{}", self.url, token.as_str())
     }
 }

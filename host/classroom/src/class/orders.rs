@@ -11,7 +11,7 @@ use super::assigning::Task;
 use crate::library::mode_named;
 use crate::register::{Register, Token, check_name, is_same_name};
 use crate::room::Intervention;
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 const MESSAGE_LENGTH_AT_MOST: usize = 500;
 const UNREAD_AT_MOST: usize = 100;
@@ -79,7 +79,7 @@ impl Class {
     pub(crate) fn execute_order(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
         match order {
             Order::Assign { trainees, scenario, mode, role, together, seed } => {
-                let title = self.library.find(&scenario).map_err(unknown("scenario", &scenario))?;
+                let title = self.records.library.find(&scenario).map_err(unknown("scenario", &scenario))?;
                 if let Some(role) = &role {
                     title.assignment(Mode::default(), Some(role), &[]).map_err(unknown("role", role))?;
                 }
@@ -87,7 +87,7 @@ impl Class {
                     title,
                     mode: mode_named(&mode).map_err(unknown("mode", &mode))?,
                     role: role.as_deref(),
-                    seed: seed.or(self.settings.seed),
+                    seed: seed.or(self.records.settings.seed),
                     together,
                 };
                 let is_for_all = trainees.is_none();
@@ -106,18 +106,18 @@ impl Class {
                 })
             }
             Order::Message { trainees, text } => self.message(&self.addressees(trainees)?, text.trim()),
-            Order::Unsend { trainee } => {
-                self.change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.unread.clear()))
-            }
+            Order::Unsend { trainee } => self
+                .records
+                .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.unread.clear())),
             Order::Inject { trainee, fault } => self.intervene(&trainee, Intervention::Inject(fault)),
             Order::Rewind { seconds: Some(..0.0), .. } => {
-                Err(Refusal::localizable("request", "refused-negative-time", &[]))
+                Err(Refusal::localizable(RefusalCode::Request, "refused-negative-time", &[]))
             }
             Order::Rewind { trainee, seconds, undo_faults } => {
                 let ticks = seconds.map(|seconds| ticks_in(seconds.min(1e6)));
                 self.intervene(&trainee, Intervention::Rewind { ticks, undoes_faults: undo_faults })
             }
-            Order::Add { name } => self.change(|register| {
+            Order::Add { name } => self.records.change(|register| {
                 require_free_name(register, name.trim(), None)?;
                 let assignment = self.default_assignment(register, None)?;
                 register.enrol(None, name.trim(), assignment).map(drop)
@@ -135,9 +135,10 @@ impl Class {
                 self.change_and_notify(std::slice::from_ref(&trainee), |register| remove(register, &trainee))
             }
             Order::Restore { trainee } => self
+                .records
                 .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.is_removed = false)),
             Order::NewLink { trainee: None } => {
-                self.change(|register| Token::fresh().map(|token| register.join_token = token))
+                self.records.change(|register| Token::fresh().map(|token| register.join_token = token))
             }
             Order::NewLink { trainee: Some(id) } => {
                 self.change_and_notify(std::slice::from_ref(&id), |register| {
@@ -152,7 +153,7 @@ impl Class {
 
     /// The ids that an order is for, each once.
     fn addressees(&self, named: Option<Vec<String>>) -> Result<Vec<String>, Refusal> {
-        let register = self.register();
+        let register = self.records.register();
         let Some(named) = named else {
             return Ok(register.enrolled().map(|trainee| trainee.id.clone()).collect());
         };
@@ -161,7 +162,7 @@ impl Class {
             let trainee = register.trainee(&id)?;
             if trainee.is_removed {
                 return Err(Refusal::localizable(
-                    "request",
+                    RefusalCode::Request,
                     "refused-is-removed",
                     &[("name", &trainee.name)],
                 ));
@@ -176,7 +177,11 @@ impl Class {
     fn message(self: &Arc<Self>, ids: &[String], text: &str) -> Result<(), Refusal> {
         if !(1..=MESSAGE_LENGTH_AT_MOST).contains(&text.chars().count()) {
             let count = MESSAGE_LENGTH_AT_MOST.to_string();
-            return Err(Refusal::localizable("request", "refused-message-length", &[("count", &count)]));
+            return Err(Refusal::localizable(
+                RefusalCode::Request,
+                "refused-message-length",
+                &[("count", &count)],
+            ));
         }
         self.change_and_notify(ids, |register| {
             for id in ids {
@@ -184,7 +189,7 @@ impl Class {
                 if trainee.unread.len() >= UNREAD_AT_MOST {
                     let count = UNREAD_AT_MOST.to_string();
                     let values = [("name", trainee.name.as_str()), ("count", &count)];
-                    return Err(Refusal::localizable("full", "refused-unread", &values));
+                    return Err(Refusal::localizable(RefusalCode::Full, "refused-unread", &values));
                 }
                 trainee.unread.push(text.replace(char::is_control, " "));
             }
@@ -193,12 +198,12 @@ impl Class {
     }
 
     fn intervene(self: &Arc<Self>, trainee: &str, intervention: Intervention) -> Result<(), Refusal> {
-        let register = self.register();
+        let register = self.records.register();
         let name = &register.trainee(trainee)?.name;
-        let (room, seat) = self
-            .room_of(&register, trainee)
-            .ok_or_else(|| Refusal::localizable("request", "refused-not-started", &[("name", name)]))?;
-        room.intervene(self, seat, intervention)
+        let (room, seat) = self.room_of(&register, trainee).ok_or_else(|| {
+            Refusal::localizable(RefusalCode::Request, "refused-not-started", &[("name", name)])
+        })?;
+        room.intervene(&self.records, seat, intervention)
     }
 }
 
@@ -207,7 +212,7 @@ fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
     move |problem| {
         let cause = Refusal::from(problem).message;
         Refusal::localizable(
-            "request",
+            RefusalCode::Request,
             &format!("refused-unknown-{what}"),
             &[("name", name), ("cause", &cause)],
         )
@@ -221,7 +226,7 @@ fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> R
     let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
     match others.find(|trainee| is_same_name(&trainee.name, name)) {
         Some(namesake) => {
-            Err(Refusal::localizable("request", "refused-name-taken", &[("name", &namesake.name)]))
+            Err(Refusal::localizable(RefusalCode::Request, "refused-name-taken", &[("name", &namesake.name)]))
         }
         None => Ok(()),
     }

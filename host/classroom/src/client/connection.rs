@@ -17,7 +17,9 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
 
-use crate::wire::{Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, ToClient, ToServer, Welcome, encode};
+use crate::wire::{
+    Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
+};
 
 /// The server pings more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(35);
@@ -78,9 +80,9 @@ impl Socket {
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
                 let refusal: Option<Refusal> =
                     response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
-                Err(JoinError::Refused(
-                    refusal.unwrap_or_else(|| Refusal::new("token", "this link is not one of this class")),
-                ))
+                Err(JoinError::Refused(refusal.unwrap_or_else(|| {
+                    Refusal::new(RefusalCode::Token, "this link is not one of this class")
+                })))
             }
             Err(HandshakeError::Failure(Error::Http(response))) => {
                 Err(unreachable(format!("it answered {}, and not as a class does", response.status())))
@@ -115,11 +117,13 @@ impl Socket {
         self.last_received = Instant::now();
         let Message::Text(text) = message else { return Ok(None) };
         match serde_json::from_str(&text) {
-            Ok(ToClient::Refused(refusal)) if refusal.code == "slow" => Err(unreachable(refusal.message)),
+            Ok(ToClient::Refused(refusal)) if refusal.code == RefusalCode::Slow => {
+                Err(unreachable(refusal.message))
+            }
             Ok(ToClient::Refused(refusal)) => Err(JoinError::Refused(refusal)),
             Ok(message) => Ok(Some(message)),
             Err(error) => Err(JoinError::Refused(Refusal::new(
-                "protocol",
+                RefusalCode::Protocol,
                 format!("the server's message cannot be read: {error}"),
             ))),
         }
@@ -182,7 +186,7 @@ impl Connection {
         let text = encode(&message(self.last_number + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
             return Err(Refusal::new(
-                "too_large",
+                RefusalCode::TooLarge,
                 format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
             ));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Connection, Event, Goodbye, JoinError, Refusal};
+use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
 use crate::wire::{ToClient, ToServer};
 
 /// The retries last a minute, so a script survives a server restart within that time.
@@ -16,7 +16,7 @@ pub struct ScriptClient<Listener> {
 
 impl JoinError {
     fn is_reassignment(&self) -> bool {
-        matches!(self, Self::Refused(refusal) if refusal.code == "reassigned")
+        matches!(self, Self::Refused(refusal) if refusal.code == RefusalCode::Reassigned)
     }
 }
 

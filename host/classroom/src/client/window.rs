@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use storm_protocol::{Command, Frame, Stage, Update};
 
-use super::{Connection, Event, Goodbye, JoinError, Refusal};
+use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
 use crate::wire::{FrameBaseline, ToClient, ToServer};
 
 const POLL: Duration = Duration::from_millis(8);
@@ -58,7 +58,10 @@ pub fn relay(
             let notice = match error {
                 JoinError::Unreachable(_) => relay.stage.text("reconnecting").to_owned(),
                 JoinError::Refused(refusal)
-                    if ["reassigned", "storage", "unavailable"].contains(&refusal.code.as_str()) =>
+                    if matches!(
+                        refusal.code,
+                        RefusalCode::Reassigned | RefusalCode::Storage | RefusalCode::Unavailable
+                    ) =>
                 {
                     refusal.message
                 }
@@ -139,7 +142,7 @@ impl Relay<'_> {
             ToClient::Frame(changes) => {
                 let unreadable = |error| {
                     JoinError::Refused(Refusal::new(
-                        "protocol",
+                        RefusalCode::Protocol,
                         format!("the server's frame cannot be read: {error}"),
                     ))
                 };

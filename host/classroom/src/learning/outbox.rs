@@ -12,7 +12,7 @@ use serde_json::Value;
 use storm_language::Language;
 use storm_recording::xapi::Verb;
 
-use super::courier::{Answer, Batch, DeliveryError};
+use super::delivery::{Answer, Batch, DeliveryError};
 use super::journal::{Journal, LRS, Line};
 use super::queue::{Queue, id_of};
 use super::schedule::Next;
@@ -41,9 +41,9 @@ pub(super) struct State {
 
 /// The statements of one attempt, each with its key.
 #[derive(Default)]
-pub(super) struct DueStatements {
-    pub(super) recording: String,
-    pub(super) statements: Vec<(String, Value)>,
+pub(crate) struct DueStatements {
+    pub(crate) recording: String,
+    pub(crate) statements: Vec<(String, Value)>,
 }
 
 /// The state of a session after its learner has asked to leave.
@@ -198,14 +198,14 @@ impl Outbox {
     }
 
     /// A session's token can be fetched only once, so this returns when it is on the disk.
-    pub(super) fn add_address(&self, to: &str, Lrs { endpoint, authorization }: Lrs) -> io::Result<()> {
+    pub(crate) fn add_address(&self, to: &str, Lrs { endpoint, authorization }: Lrs) -> io::Result<()> {
         let mut state = self.state();
         state.add(Line::Address { to: to.to_owned(), endpoint, authorization });
         state.journal.flush()?;
         state.journal.handle()?.sync_data()
     }
 
-    pub(super) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
+    pub(crate) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
         let mut state = self.state();
         for statement in state.new_statements(LRS, due) {
             state.add(Line::Queued { to: LRS.to_owned(), statement });
@@ -215,7 +215,7 @@ impl Outbox {
 
     /// Queues statements for a registration. They are kept even if the launch is over or another has replaced
     /// it.
-    pub(super) fn queue_for_lms(
+    pub(crate) fn queue_for_lms(
         self: &Arc<Self>,
         trainee: &str,
         launch: &LmsSession,
@@ -251,7 +251,7 @@ impl Outbox {
     }
 
     /// Waits until the LMS has accepted `terminated`, the session has lapsed, or the timeout has passed.
-    pub(super) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
+    pub(crate) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
         let ending = |state: &State| {
             let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
             match queue.session.as_ref().filter(|latest| latest.id == session) {
@@ -288,7 +288,7 @@ impl Outbox {
             && queue.pending.iter().any(|item| item.queued.is_some())
         {
             let (outbox, name) = (self.clone(), name.to_owned());
-            let thread = std::thread::Builder::new().name("courier".to_owned());
+            let thread = std::thread::Builder::new().name("delivery".to_owned());
             queue.has_sender = thread.spawn(move || outbox.deliver(&name)).is_ok();
         }
     }

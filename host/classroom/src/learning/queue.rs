@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use storm_recording::xapi::Verb;
 
-use super::courier::DeliveryError;
+use super::delivery::DeliveryError;
 use super::journal::LRS;
 use super::migration::FormerActors;
 use super::schedule::{Backoff, Tries};

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use storm_recording::xapi::Verb;
 
-use super::courier::{Answer, Batch, DeliveryError};
+use super::delivery::{Answer, Batch, DeliveryError};
 use super::journal::Line;
 use super::queue::{Item, Queue, id_of};
 use crate::Lrs;

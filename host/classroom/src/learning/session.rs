@@ -38,7 +38,7 @@ enum Disposition {
 
 /// The trainee id for a registration, which is also the name of its queue. It does not depend on the display
 /// name.
-pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activity: &str) -> String {
+pub(crate) fn trainee_id(origin: &str, actor: &Value, registration: &str, activity: &str) -> String {
     let identifier = |key| match &actor[key] {
         account @ Value::Object(_) => json!([account["homePage"], account["name"]]),
         other => other.clone(),
@@ -49,7 +49,7 @@ pub(super) fn trainee_id(origin: &str, actor: &Value, registration: &str, activi
 
 impl LmsSession {
     /// False if the unit is only browsed or reviewed.
-    pub(super) fn is_for_credit(&self) -> bool {
+    pub(crate) fn is_for_credit(&self) -> bool {
         self.learner.launch.as_ref().is_some_and(|launch| launch.is_for_credit)
     }
 

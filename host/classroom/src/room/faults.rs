@@ -5,8 +5,8 @@ use storm_recording::{Entry, Recording};
 use storm_world::{Content, Defect};
 
 use super::Room;
-use crate::class::Class;
 use crate::lock;
+use crate::records::Records;
 
 #[derive(Clone, Serialize)]
 pub(crate) struct HiddenFault {
@@ -25,13 +25,13 @@ impl Room {
     /// `injections` has those texts.
     pub(super) fn publish_faults(
         &self,
-        class: &Class,
+        records: &Records,
         content: &Content,
         seed: u64,
         injections: &[Vec<String>],
     ) {
         let localizer =
-            class.library.find(&self.record.scenario).map_or(class.localizer(), |title| &title.localizer);
+            records.library.find(&self.record.scenario).map_or(records.localizer(), |title| &title.localizer);
         let describe = |defect: &Defect, injected: bool| HiddenFault {
             name: defect.name.clone(),
             label: localizer.fault(defect),
@@ -47,7 +47,7 @@ impl Room {
 
     /// Publishes the faults from a recording. They come from the files that the attempt began with, even if
     /// the pack has changed.
-    pub(super) fn restore_faults(&self, class: &Class, recording: &Recording) {
+    pub(super) fn restore_faults(&self, records: &Records, recording: &Recording) {
         let mut injections = Vec::new();
         for entry in &recording.entries {
             match entry {
@@ -59,9 +59,9 @@ impl Room {
         let injections: Vec<_> = injections.into_iter().map(|input| input.effects.clone()).collect();
         if (self.record.seed.is_some() || !injections.is_empty())
             && let Some(Entry::Start(content)) = recording.entries.first()
-            && let Ok(scenario) = class.library.recorded(content, recording)
+            && let Ok(scenario) = records.library.recorded(content, recording)
         {
-            self.publish_faults(class, &scenario.content, recording.header.seed, &injections);
+            self.publish_faults(records, &scenario.content, recording.header.seed, &injections);
         }
     }
 }

@@ -2,11 +2,10 @@
 
 mod faults;
 mod guest;
-mod keeper;
 mod pace;
 mod plan;
-mod recall;
-mod summary;
+mod restoring;
+mod worker;
 
 use std::sync::mpsc::{self, Receiver, SendError, Sender};
 use std::sync::{Arc, Mutex};
@@ -14,16 +13,17 @@ use std::time::{Duration, Instant};
 
 use faults::HiddenFault;
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
-use keeper::RoomWorker;
 use pace::now;
-pub(crate) use summary::Summary;
+use worker::RoomWorker;
+
 use tokio::sync::OwnedSemaphorePermit;
 
-use crate::class::Class;
 use crate::lock;
+use crate::records::Records;
 use crate::register::AttemptRecord;
 use crate::store::FileStamp;
-use crate::wire::{Refusal, ToServer};
+use crate::summary::Summary;
+use crate::wire::{Refusal, RefusalCode, ToServer};
 
 /// The planner and the expression language recurse.
 const STACK_BYTES: usize = 8 << 20;
@@ -82,43 +82,46 @@ impl Room {
     }
 
     /// Why the room cannot continue, in the trainer's language. A hung thread counts too.
-    pub(crate) fn error(&self, class: &Class) -> Option<String> {
+    pub(crate) fn error(&self, records: &Records) -> Option<String> {
         let is_awake = lock(&self.mailbox).is_some();
         let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= RESPONSE_TIMEOUT;
         self.summary()
             .trouble
             .clone()
-            .or_else(|| is_hung.then(|| class.localizer().text("refused-silent", &[])))
+            .or_else(|| is_hung.then(|| records.localizer().text("refused-silent", &[])))
     }
 
-    fn publish_error(&self, class: &Class, refusal: &Refusal) {
+    fn publish_error(&self, records: &Records, refusal: &Refusal) {
         let earlier = self.summary();
-        let message = refusal.in_language(&class.localizer().language).message;
+        let message = refusal.in_language(&records.localizer().language).message;
         if earlier.trouble.as_ref() != Some(&message) {
             tracing::error!("attempt {}: {}", self.record.id, refusal.message);
         }
-        *lock(&self.stamp_at_error) = class.store.recording_stamp(&self.record.id);
+        *lock(&self.stamp_at_error) = records.store.recording_stamp(&self.record.id);
         self.publish(Summary { trouble: Some(message), present: Vec::new(), ..Summary::clone(&earlier) });
     }
 
     /// Sends the room a message, and wakes the room if it sleeps.
-    pub(crate) fn post(self: &Arc<Self>, class: &Arc<Class>, message: RoomMessage) {
+    pub(crate) fn post(self: &Arc<Self>, records: &Arc<Records>, message: RoomMessage) {
         let mut mailbox = lock(&self.mailbox);
         let sent = match &*mailbox {
             Some(sender) => sender.send(message),
             None => Err(SendError(message)),
         };
         let Err(SendError(message)) = sent else { return };
-        let ((sender, messages), room, shared) = (mpsc::channel(), self.clone(), class.clone());
+        let ((sender, messages), room, shared) = (mpsc::channel(), self.clone(), records.clone());
         *lock(&self.heartbeat) = now();
         _ = sender.send(message);
         let thread = std::thread::Builder::new().name("room".to_owned()).stack_size(STACK_BYTES);
         *mailbox = match thread.spawn(move || room.run_worker(&shared, &messages)) {
             Ok(_) => Some(sender),
             Err(error) => {
-                let refusal =
-                    Refusal::localizable("server", "refused-thread", &[("cause", &error.to_string())]);
-                self.publish_error(class, &refusal);
+                let refusal = Refusal::localizable(
+                    RefusalCode::Server,
+                    "refused-thread",
+                    &[("cause", &error.to_string())],
+                );
+                self.publish_error(records, &refusal);
                 None
             }
         };
@@ -138,39 +141,42 @@ impl Room {
     /// Injects a fault or rewinds. Returns once the change is on the disk.
     pub(crate) fn intervene(
         self: &Arc<Self>,
-        class: &Arc<Class>,
+        records: &Arc<Records>,
         seat: usize,
         intervention: Intervention,
     ) -> Result<(), Refusal> {
         let (reply, answer) = mpsc::channel();
-        self.post(class, RoomMessage::Intervene(seat, intervention, reply));
-        let no_answer = || self.error(class).unwrap_or_else(|| class.localizer().text("refused-silent", &[]));
-        answer.recv_timeout(RESPONSE_TIMEOUT).unwrap_or_else(|_| Err(Refusal::new("server", no_answer())))
+        self.post(records, RoomMessage::Intervene(seat, intervention, reply));
+        let no_answer =
+            || self.error(records).unwrap_or_else(|| records.localizer().text("refused-silent", &[]));
+        answer
+            .recv_timeout(RESPONSE_TIMEOUT)
+            .unwrap_or_else(|_| Err(Refusal::new(RefusalCode::Server, no_answer())))
     }
 
     /// The world from above, as SVG.
-    pub(crate) fn plan(self: &Arc<Self>, class: &Arc<Class>) -> Option<Arc<str>> {
+    pub(crate) fn plan(self: &Arc<Self>, records: &Arc<Records>) -> Option<Arc<str>> {
         let summary = self.summary();
         if summary.trouble.is_none()
             && lock(&self.plan).as_ref().is_none_or(|(revision, _)| *revision != summary.revision)
         {
             let (reply, answer) = mpsc::channel();
-            self.post(class, RoomMessage::DrawPlan(reply));
+            self.post(records, RoomMessage::DrawPlan(reply));
             _ = answer.recv_timeout(RESPONSE_TIMEOUT / 10);
         }
         lock(&self.plan).as_ref().map(|(_, plan)| plan.clone())
     }
 
-    fn run_worker(&self, class: &Class, messages: &Receiver<RoomMessage>) {
-        let Err(refusal) = RoomWorker::open(self, class).and_then(|worker| worker.run(messages)) else {
+    fn run_worker(&self, records: &Records, messages: &Receiver<RoomMessage>) {
+        let Err(refusal) = RoomWorker::open(self, records).and_then(|worker| worker.run(messages)) else {
             return;
         };
-        self.publish_error(class, &refusal);
+        self.publish_error(records, &refusal);
         // The next message restarts the room from what is on the disk.
         *lock(&self.mailbox) = None;
         for message in messages.try_iter() {
             if let RoomMessage::Connected(_, guest) = message {
-                let refusal = class.localize_refusal(&guest.token, None, &refusal);
+                let refusal = records.localize_refusal(&guest.token, None, &refusal);
                 guest.dismiss(refusal);
             }
         }

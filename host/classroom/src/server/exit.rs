@@ -24,9 +24,9 @@ pub(super) async fn exit(
     let shared = class.clone();
     let ended = run_blocking(move || {
         require_origin(&shared, &headers)?;
-        let register = shared.register();
+        let register = shared.records.register();
         let trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
-        let ending = shared.end_session(trainee)?;
+        let ending = shared.records.end_session(trainee)?;
         let return_url = trainee.launch.as_ref().and_then(|session| session.return_url.as_deref());
         Ok(match ending {
             Ending::Terminated => Redirect::to(return_url.unwrap_or(&token)).into_response(),
@@ -39,7 +39,7 @@ pub(super) async fn exit(
 /// Says why the LMS will not show the learner's result yet.
 fn notice(class: &Class, trainee: &Trainee, ending: &Ending, return_url: Option<&str>) -> Response {
     let preferred = trainee.language.as_ref().and_then(|tag| Language::new(tag, &[]).ok());
-    let language = preferred.as_ref().unwrap_or(&class.localizer().language);
+    let language = preferred.as_ref().unwrap_or(&class.records.localizer().language);
     let localize = |id: &str| language.text(id, &[]);
     let id = match ending {
         Ending::PassHeld => "exit-pass-held",

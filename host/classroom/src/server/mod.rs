@@ -28,7 +28,7 @@ use tokio::runtime::Runtime;
 use crate::class::{Class, PreparedClass};
 use crate::register::Trainee;
 use crate::settings::{is_loopback, origin_of};
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 use crate::{Settings, StartError};
 
 const DEFAULT_PORT: u16 = 7878;
@@ -119,33 +119,37 @@ impl Server {
     }
 
     pub fn title(&self) -> String {
-        self.class.library.entries[0].localized_title()
+        self.class.records.library.entries[0].localized_title()
     }
 
     pub fn trainer_url(&self) -> String {
-        self.class.link("trainer", &self.class.register().trainer_token)
+        self.class.records.link("trainer", &self.class.records.register().trainer_token)
     }
 
     pub fn join_url(&self) -> String {
-        self.class.link("join", &self.class.register().join_token)
+        self.class.records.link("join", &self.class.records.register().join_token)
     }
 
     pub fn invitations(&self) -> Vec<Invitation> {
-        let register = self.class.register();
+        let register = self.class.records.register();
         let invite = |trainee: &Trainee| Invitation {
             id: trainee.id.clone(),
             name: trainee.name.clone(),
-            language: trainee.language.clone().unwrap_or_else(|| self.class.settings.language.clone()),
+            language: trainee
+                .language
+                .clone()
+                .unwrap_or_else(|| self.class.records.settings.language.clone()),
             scenario: trainee.assignment.scenario.clone(),
             role: trainee.assignment.role.clone(),
-            join_url: self.class.link("join", &trainee.token),
+            join_url: self.class.records.link("join", &trainee.token),
         };
         register.enrolled().map(invite).collect()
     }
 
     /// The cmi5 package, as a ZIP file.
     pub fn course(&self, mode: Mode) -> Result<Vec<u8>, Problem> {
-        crate::learning::course(&self.class, None, mode).map_err(|refusal| Problem::new(refusal.message))
+        crate::records::course(&self.class.records, None, mode)
+            .map_err(|refusal| Problem::new(refusal.message))
     }
 }
 
@@ -182,11 +186,11 @@ fn router(class: Arc<Class>) -> Router {
 fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     let Some(origin) = headers.get(ORIGIN) else { return Ok(()) };
     let host = headers.get(HOST).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let own_urls = [class.url.clone(), format!("http://{host}"), format!("https://{host}")];
+    let own_urls = [class.records.url.clone(), format!("http://{host}"), format!("https://{host}")];
     if own_urls.iter().filter_map(|url| origin_of(url).ok()).any(|allowed| origin == allowed.as_str()) {
         return Ok(());
     }
-    Err(Refusal::localizable("origin", "refused-origin", &[]))
+    Err(Refusal::localizable(RefusalCode::Origin, "refused-origin", &[]))
 }
 
 fn wrong_token() -> Refusal {
@@ -200,17 +204,17 @@ async fn run_blocking<Made: Send + 'static>(
 ) -> Result<Made, Refusal> {
     tokio::task::spawn_blocking(work)
         .await
-        .unwrap_or_else(|error| Err(Refusal::new("server", error.to_string())))
+        .unwrap_or_else(|error| Err(Refusal::new(RefusalCode::Server, error.to_string())))
 }
 
 impl Refusal {
     fn status(&self) -> StatusCode {
-        match self.code.as_str() {
-            "token" | "origin" => StatusCode::FORBIDDEN,
-            "missing" => StatusCode::NOT_FOUND,
-            "storage" => StatusCode::INSUFFICIENT_STORAGE,
-            "lms" => StatusCode::BAD_GATEWAY,
-            "server" | "unavailable" => StatusCode::INTERNAL_SERVER_ERROR,
+        match self.code {
+            RefusalCode::Token | RefusalCode::Origin => StatusCode::FORBIDDEN,
+            RefusalCode::Missing => StatusCode::NOT_FOUND,
+            RefusalCode::Storage => StatusCode::INSUFFICIENT_STORAGE,
+            RefusalCode::Lms => StatusCode::BAD_GATEWAY,
+            RefusalCode::Server | RefusalCode::Unavailable => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::BAD_REQUEST,
         }
     }

@@ -5,6 +5,7 @@ use storm_runtime::json::merged;
 use storm_training::Mode;
 
 use crate::class::Class;
+use crate::learning::DeliveryStatus;
 use crate::library::LibraryEntry;
 use crate::register::{AttemptRecord, Register, Trainee};
 use crate::wire::Refusal;
@@ -31,16 +32,16 @@ pub(super) fn setup(class: &Class) -> Value {
             "faults": faults.collect::<Value>(),
         })
     };
-    let language = &class.localizer().language;
+    let language = &class.records.localizer().language;
     json!({
         "language": language.tag,
         "texts": language.texts("class-", &["count", "name"]),
         "charges": language.texts("charge-", &[]),
-        "mode": class.settings.mode.name(),
+        "mode": class.records.settings.mode.name(),
         "modes": Mode::ALL.map(|mode| json!({ "name": mode.name(), "label": language.text(&format!("mode-{}", mode.name()), &[]) })),
-        "scenarios": class.library.entries.iter().map(scenario).collect::<Value>(),
-        "lrs": class.settings.lrs.as_ref().map(|lrs| &lrs.endpoint),
-        "lms": class.settings.lms,
+        "scenarios": class.records.library.entries.iter().map(scenario).collect::<Value>(),
+        "lrs": class.records.settings.lrs.as_ref().map(|lrs| &lrs.endpoint),
+        "lms": class.records.settings.lms,
     })
 }
 
@@ -63,11 +64,11 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
     let basics = json!({
         "id": trainee.id,
         "name": trainee.name,
-        "language": trainee.language.as_ref().unwrap_or(&class.settings.language),
+        "language": trainee.language.as_ref().unwrap_or(&class.records.settings.language),
         "scenario": assignment.scenario,
         "mode": assignment.mode,
         "role": assignment.role,
-        "join_url": class.link("join", &trainee.token),
+        "join_url": class.records.link("join", &trainee.token),
         "paused": paused_by.is_some(),
         "paused_by": paused_by,
         "unread": trainee.unread.len(),
@@ -88,7 +89,7 @@ fn row(class: &Class, register: &Register, trainee: &Trainee) -> Value {
         "faults": room.faults(),
         "seed": summary.seed,
         "stuck": summary.stuck(seat).filter(|_| is_present && assignment.mode != Mode::Demonstrate.name()),
-        "trouble": room.error(class),
+        "trouble": room.error(&class.records),
     });
     // An attempt whose figures are lost must not look as if it had only just begun.
     if summary.started.is_none() && summary.trouble.is_some() {
@@ -122,15 +123,17 @@ fn detail(class: &Class, register: &Register, id: &str) -> Value {
 fn record_errors(class: &Class, register: &Register) -> Vec<Value> {
     let of_attempt = |record: &AttemptRecord| {
         let room = class.room(record);
-        room.recheck(class);
-        let message = room.error(class)?;
+        room.recheck(&class.records);
+        let message = room.error(&class.records)?;
         let members = record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
         let names: Value = members.map(|member| member.name.as_str()).collect();
         Some(json!({ "attempt": record.id, "names": names, "message": message }))
     };
     let strays = (class.stray_recordings > 0).then(|| {
-        let message =
-            class.localizer().text("recordings-stray", &[("count", &class.stray_recordings.to_string())]);
+        let message = class
+            .records
+            .localizer()
+            .text("recordings-stray", &[("count", &class.stray_recordings.to_string())]);
         json!({ "attempt": null, "names": [], "message": message })
     });
     strays.into_iter().chain(register.attempts.iter().filter_map(of_attempt)).collect()
@@ -138,19 +141,19 @@ fn record_errors(class: &Class, register: &Register) -> Vec<Value> {
 
 /// The current state of the class. If a trainee is `chosen`, it also has their steps, mistakes and attempts.
 pub(super) fn state(class: &Class, chosen: Option<&str>) -> Result<Value, Refusal> {
-    let register = class.register();
+    let register = class.records.register();
     chosen.filter(|id| !id.is_empty()).map(|id| register.trainee(id)).transpose()?;
     let troubles = record_errors(class, &register);
     let usual = class.default_assignment(&register, None)?;
     let removed = register.trainees.iter().filter(|trainee| trainee.is_removed);
     Ok(json!({
-        "join_url": class.link("join", &register.join_token),
+        "join_url": class.records.link("join", &register.join_token),
         "paused": register.is_paused,
         "trainees": register.enrolled().map(|trainee| row(class, &register, trainee)).collect::<Value>(),
         "removed": removed.map(|trainee| row(class, &register, trainee)).collect::<Value>(),
         "newcomers": { "scenario": usual.scenario, "mode": usual.mode, "role": usual.role },
         "troubles": troubles,
         "detail": chosen.map(|id| detail(class, &register, id)),
-        "statements": class.deliveries(),
+        "statements": DeliveryStatus::of(&class.records.outbox, &class.records.settings, &class.records.register(), &class.records.localizer().language),
     }))
 }

@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 
 use crate::class::Class;
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 macro_rules! assets {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };
@@ -46,7 +46,7 @@ pub(super) async fn asset(Path(name): Path<String>) -> Response {
 }
 
 pub(super) async fn not_found(State(class): State<Arc<Class>>) -> Response {
-    refusal(&class, &Refusal::localizable("missing", "refused-no-link", &[]))
+    refusal(&class, &Refusal::localizable(RefusalCode::Missing, "refused-no-link", &[]))
 }
 
 /// Wraps a body in a page. URLs are relative, so that a proxy may put the class under any path.
@@ -69,7 +69,7 @@ pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body:
 }
 
 pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
-    let language = &class.localizer().language;
+    let language = &class.records.localizer().language;
     page(
         language,
         &language.text("class-title", &[]),
@@ -82,7 +82,7 @@ pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
 }
 
 pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
-    let language = &class.localizer().language;
+    let language = &class.records.localizer().language;
     let title = language.text("join-refused", &[]);
     let body = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
     (refusal.status(), page(language, &title, None, body)).into_response()
@@ -92,22 +92,22 @@ pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
 pub(super) fn invitation(class: &Class, token: &str) -> Response {
     // An LMS may launch somebody who has been removed, and they must not be shown the class's link.
     if !class.admits(token) {
-        return refusal(class, &Refusal::localizable("token", "refused-removed", &[]));
+        return refusal(class, &Refusal::localizable(RefusalCode::Token, "refused-removed", &[]));
     }
-    let register = class.register();
+    let register = class.records.register();
     let trainee = register.holder_of(token);
     let usual = register.assigned_to_all.as_ref().map(|all| &all.assignment);
     let title = trainee
         .map(|trainee| &trainee.assignment)
         .or(usual)
-        .and_then(|assignment| class.library.find(&assignment.scenario).ok())
-        .unwrap_or(&class.library.entries[0]);
+        .and_then(|assignment| class.records.library.find(&assignment.scenario).ok())
+        .unwrap_or(&class.records.library.entries[0]);
     let preferred = trainee
         .and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
     let language = preferred.as_ref().unwrap_or(&title.localizer.language);
     let localize = |id: &str| language.text(id, &[]);
     let heading = language.translation("title").unwrap_or_else(|| title.scenario.title.clone());
-    let link = class.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));
+    let link = class.records.link("join", trainee.map_or(&register.join_token, |trainee| &trainee.token));
     let name =
         if trainee.is_some() { String::new() } else { format!(" --name \"{}\"", localize("join-your-name")) };
     let body = html! {

@@ -13,7 +13,7 @@ use tokio::time::{Instant, interval, sleep_until, timeout};
 use super::run_blocking;
 use crate::class::Class;
 use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
-use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, ToClient, ToServer, encode};
+use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, RefusalCode, ToClient, ToServer, encode};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
@@ -32,7 +32,7 @@ type Stream = SplitStream<WebSocket>;
 async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
         Refusal::new(
-            "malformed",
+            RefusalCode::Malformed,
             format!(
                 "this is not a message of the protocol: {}",
                 cause.to_string().chars().take(200).collect::<String>()
@@ -46,9 +46,10 @@ async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<T
         Ok(Some(Ok(Message::Binary(_)))) => Err(malformed(&"it is not text")),
         Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => Ok(Some(None)),
         Ok(Some(Err(error))) => match error.into_inner().downcast_ref() {
-            Some(tungstenite::Error::Capacity(_)) => {
-                Err(Refusal::new("too_large", format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes")))
-            }
+            Some(tungstenite::Error::Capacity(_)) => Err(Refusal::new(
+                RefusalCode::TooLarge,
+                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
+            )),
             Some(cause @ tungstenite::Error::Utf8(_)) => Err(malformed(cause)),
             _ => Ok(None),
         },
@@ -68,7 +69,7 @@ async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> O
 
 async fn close_with(mut sink: Sink, last: ToClient) {
     let code = match &last {
-        ToClient::Refused(refusal) if refusal.code == "too_large" => close_code::SIZE,
+        ToClient::Refused(refusal) if refusal.code == RefusalCode::TooLarge => close_code::SIZE,
         ToClient::Refused(_) => close_code::POLICY,
         _ => close_code::NORMAL,
     };
@@ -92,13 +93,13 @@ async fn handshake(
     address: String,
 ) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
     let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
-        return Err(Refusal::new("malformed", "the first message must be `hello`"));
+        return Err(Refusal::new(RefusalCode::Malformed, "the first message must be `hello`"));
     };
     let class = class.clone();
     let hello = hello;
     run_blocking(move || match class.admit(&token, &hello, &address) {
         Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
-        Err(refusal) => Err(class.localize_refusal(&token, hello.language.as_deref(), &refusal)),
+        Err(refusal) => Err(class.records.localize_refusal(&token, hello.language.as_deref(), &refusal)),
     })
     .await
 }
@@ -115,7 +116,7 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
         (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
     let notices = outbox.downgrade();
     room.post(
-        &class,
+        &class.records,
         RoomMessage::Connected(
             seat,
             Box::new(Guest::new(connection, token, has_window, outbox, final_sender)),

@@ -14,7 +14,7 @@ use axum::routing::get;
 use super::{pages, require_origin, run_blocking, socket, wrong_token};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
-use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal};
+use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, RefusalCode};
 
 pub(super) fn routes() -> Router<Arc<Class>> {
     Router::new()
@@ -57,11 +57,15 @@ async fn launch(
 ) -> Response {
     let shared = class.clone();
     let launched = run_blocking(move || {
-        shared.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
+        shared.records.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
         shared.launch(
             &query
                 .map_err(|rejection| {
-                    Refusal::localizable("request", "refused-launch", &[("cause", &rejection.body_text())])
+                    Refusal::localizable(
+                        RefusalCode::Request,
+                        "refused-launch",
+                        &[("cause", &rejection.body_text())],
+                    )
                 })?
                 .0,
         )

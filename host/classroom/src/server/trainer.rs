@@ -18,7 +18,7 @@ use crate::class::{Class, Order};
 use crate::library::mode_named;
 use crate::register::AttemptRecord;
 use crate::results;
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 const ORDER_BYTES_AT_MOST: usize = 512 << 10;
 const CSV: &str = "text/csv; charset=utf-8";
@@ -41,11 +41,11 @@ pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
 
 async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) -> Response {
     let mut segments = request.uri().path().split('/').skip(2);
-    let is_trainer = segments.next().is_some_and(|token| class.register().trainer_token.is(token));
+    let is_trainer = segments.next().is_some_and(|token| class.records.register().trainer_token.is(token));
     match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
         Ok(()) => next.run(request).await,
         Err(refusal) if segments.next().is_none() => pages::refusal(&class, &refusal),
-        Err(refusal) => refusal.in_language(&class.localizer().language).into_response(),
+        Err(refusal) => refusal.in_language(&class.records.localizer().language).into_response(),
     }
 }
 
@@ -57,12 +57,13 @@ async fn answer<Made: Send + 'static>(
     let shared = class.clone();
     run_blocking(move || work(shared))
         .await
-        .map_err(|refusal| refusal.in_language(&class.localizer().language))
+        .map_err(|refusal| refusal.in_language(&class.records.localizer().language))
 }
 
 async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
-    let order: Result<Order, Refusal> = serde_json::from_slice(&body)
-        .map_err(|error| Refusal::localizable("request", "refused-order", &[("cause", &error.to_string())]));
+    let order: Result<Order, Refusal> = serde_json::from_slice(&body).map_err(|error| {
+        Refusal::localizable(RefusalCode::Request, "refused-order", &[("cause", &error.to_string())])
+    });
     answer(&class, move |class| class.execute_order(order?)).await.map(|()| Json(json!({ "ok": true })))
 }
 
@@ -78,7 +79,7 @@ fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
 }
 
 fn missing() -> Refusal {
-    Refusal::localizable("missing", "refused-missing", &[])
+    Refusal::localizable(RefusalCode::Missing, "refused-missing", &[])
 }
 
 async fn of_class(
@@ -95,9 +96,10 @@ async fn of_class(
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
             "links.csv" => download(&name, CSV, results::links_csv(&class)),
             "course.zip" => {
-                let mode = query.mode.as_deref().map_or(Ok(class.settings.course_mode), mode_named)?;
+                let mode =
+                    query.mode.as_deref().map_or(Ok(class.records.settings.course_mode), mode_named)?;
                 let only = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
-                download(&name, "application/zip", crate::learning::course(&class, only, mode)?)
+                download(&name, "application/zip", crate::records::course(&class.records, only, mode)?)
             }
             _ => return Err(missing()),
         })
@@ -107,11 +109,11 @@ async fn of_class(
 
 /// Reads a recording for the debrief, and puts the trainees' current names in it.
 fn recording_to_debrief(class: &Class, record: &AttemptRecord) -> Result<Recording, Refusal> {
-    let mut recording = match class.store.read_recording(&record.id) {
+    let mut recording = match class.records.store.read_recording(&record.id) {
         Ok(recording) => recording.ok_or_else(missing)?,
-        Err(refusal) => class.store.salvage_recording(&record.id).ok_or(refusal)?,
+        Err(refusal) => class.records.store.salvage_recording(&record.id).ok_or(refusal)?,
     };
-    let register = class.register();
+    let register = class.records.register();
     let name_of = |id: &str| register.trainee(id).map(|trainee| trainee.name.clone());
     let names: Vec<_> =
         record.places.iter().map(|place| name_of(&place.trainee)).collect::<Result<_, _>>()?;
@@ -132,11 +134,11 @@ async fn of_attempt(
 ) -> Result<Response, Refusal> {
     let is_page = name == "debrief";
     let answered = answer(&class, move |class| {
-        let record = class.register().attempt_record(&id).ok_or_else(missing)?.clone();
+        let record = class.records.register().attempt_record(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => (
                 [(CONTENT_TYPE, "image/svg+xml")],
-                class.room(&record).plan(&class).ok_or_else(missing)?.to_string(),
+                class.room(&record).plan(&class.records).ok_or_else(missing)?.to_string(),
             )
                 .into_response(),
             "debrief" => {
@@ -144,12 +146,12 @@ async fn of_attempt(
                 let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
                 (
                     [(CONTENT_SECURITY_POLICY, policy)],
-                    Html(storm_recording::debrief(&recording, class.localizer())),
+                    Html(storm_recording::debrief(&recording, class.records.localizer())),
                 )
                     .into_response()
             }
             "recording" => {
-                let bytes = std::fs::read(class.store.recording_path(&id)).map_err(|_| missing())?;
+                let bytes = std::fs::read(class.records.store.recording_path(&id)).map_err(|_| missing())?;
                 download(&format!("{id}.rec"), "application/octet-stream", bytes)
             }
             _ => return Err(missing()),

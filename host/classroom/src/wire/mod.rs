@@ -6,7 +6,7 @@ mod refusal;
 use std::sync::Arc;
 
 pub(crate) use changes::{FrameBaseline, FrameDelta};
-pub use refusal::Refusal;
+pub use refusal::{Refusal, RefusalCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use storm_protocol::{Command, Stage, Update};

@@ -9,10 +9,34 @@ static ENGLISH: LazyLock<Language> = LazyLock::new(Language::default);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Refusal {
-    pub code: String,
+    pub code: RefusalCode,
     pub message: String,
     #[serde(skip)]
     template: Option<Box<MessageTemplate>>,
+}
+
+/// The kind of a refusal. `docs/protocol.md` says what a client should do about each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RefusalCode {
+    Full,
+    Lms,
+    Malformed,
+    Missing,
+    Origin,
+    Protocol,
+    Reassigned,
+    Replaced,
+    Request,
+    Server,
+    Slow,
+    Storage,
+    Token,
+    TooLarge,
+    Unavailable,
+    /// A code from a later version of Storm.
+    #[serde(other)]
+    Unknown,
 }
 
 /// A catalogue message's id and values, kept until the reader's language is known.
@@ -24,12 +48,12 @@ struct MessageTemplate {
 
 impl Refusal {
     /// Makes a refusal whose message only a programmer reads, or is already in its reader's language.
-    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), template: None }
+    pub(crate) fn new(code: RefusalCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), template: None }
     }
 
     /// Makes a refusal from a catalogue message. It is in English until `in_language` translates it.
-    pub(crate) fn localizable(code: &str, id: &str, values: &[(&str, &str)]) -> Self {
+    pub(crate) fn localizable(code: RefusalCode, id: &str, values: &[(&str, &str)]) -> Self {
         let wording = MessageTemplate {
             id: id.to_owned(),
             values: values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
@@ -38,26 +62,26 @@ impl Refusal {
     }
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {
-        Self::new("request", message)
+        Self::new(RefusalCode::Request, message)
     }
 
     pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
-        Self::localizable("storage", "refused-storage", &[("cause", &cause.to_string())])
+        Self::localizable(RefusalCode::Storage, "refused-storage", &[("cause", &cause.to_string())])
     }
 
     pub(crate) fn wrong_token() -> Self {
-        Self::localizable("token", "refused-token", &[])
+        Self::localizable(RefusalCode::Token, "refused-token", &[])
     }
 
     pub(crate) fn reassigned() -> Self {
-        Self::localizable("reassigned", "refused-reassigned", &[])
+        Self::localizable(RefusalCode::Reassigned, "refused-reassigned", &[])
     }
 
     pub(crate) fn in_language(&self, language: &Language) -> Self {
         let Some(wording) = &self.template else { return self.clone() };
         let values: Vec<_> =
             wording.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        Self::new(&self.code, language.text(&wording.id, &values))
+        Self::new(self.code, language.text(&wording.id, &values))
     }
 }
 

@@ -6,7 +6,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use storm_classroom::client::{Connection, Event, Goodbye, Hello, JoinError, ScriptClient, Welcome};
+use storm_classroom::client::{
+    Connection, Event, Goodbye, Hello, JoinError, RefusalCode, ScriptClient, Welcome,
+};
 use storm_pack::{Diagnostic, Location, SourceFile, Sources};
 use storm_world::{Problem, seconds_in};
 
@@ -32,10 +34,12 @@ impl From<JoinError> for Failure {
             JoinError::Unreachable(cause) => {
                 Self::Machine(Problem::new(format!("cannot reach the class: {cause}")))
             }
-            JoinError::Refused(refusal) if refusal.code == "unavailable" => {
+            JoinError::Refused(refusal) if refusal.code == RefusalCode::Unavailable => {
                 Self::Machine(Problem::new(refusal.message))
             }
-            JoinError::Refused(refusal) if ["storage", "server"].contains(&refusal.code.as_str()) => {
+            JoinError::Refused(refusal)
+                if matches!(refusal.code, RefusalCode::Storage | RefusalCode::Server) =>
+            {
                 Self::Machine(
                     Problem::new(refusal.message)
                         .or_help("all that was acknowledged is kept: join again by your own link"),
@@ -187,7 +191,7 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
         act: impl FnOnce(&mut ScriptClient<Listener>) -> Result<Made, JoinError>,
     ) -> Result<Option<Made>, JoinError> {
         match act(&mut self.trainee) {
-            Err(JoinError::Refused(refusal)) if refusal.code == "reassigned" => {
+            Err(JoinError::Refused(refusal)) if refusal.code == RefusalCode::Reassigned => {
                 self.reassigned = Some(now());
                 let event = json!({ "event": "reassigned", "message": refusal.message });
                 self.output.print(&event, &format!("\n{}", refusal.message));

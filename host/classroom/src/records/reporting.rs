@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use storm_recording::xapi::{HOME, Learner, Report, Verb};
 use storm_recording::{Attempt, Header};
 
-use super::outbox::{DueStatements, Ending};
-use crate::class::Class;
+use super::Records;
+use crate::learning::{DueStatements, Ending};
 use crate::register::{AttemptRecord, LmsSession, Trainee};
 use crate::wire::Refusal;
 
@@ -27,7 +27,7 @@ impl Participation<'_> {
     }
 }
 
-impl Class {
+impl Records {
     /// `has_gone` says which seats have left the attempt.
     pub(crate) fn report(
         &self,
@@ -78,7 +78,7 @@ impl Class {
     }
 
     /// Reports the trainee's current attempt. If the attempt is finished, its outcome is final.
-    pub(super) fn conclude(
+    pub(crate) fn conclude(
         &self,
         trainee: &Trainee,
         session: &LmsSession,

@@ -10,9 +10,9 @@ use storm_training::Mode;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-use crate::class::Class;
+use super::Records;
 use crate::library::LibraryEntry;
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 fn described(title: &str, about: &str, language: &str) -> Markup {
     // XML has no way to write most control characters.
@@ -28,16 +28,18 @@ fn about(title: &LibraryEntry) -> String {
 }
 
 /// Builds the package as a ZIP file. With `only`, it has that scenario alone.
-pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
-    let only = only.map(|name| class.library.find(name)).transpose()?;
-    let titles = class.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
+pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
+    let only = only.map(|name| records.library.find(name)).transpose()?;
+    let titles =
+        records.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
     let units: Vec<(&LibraryEntry, f64)> =
         titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
-    let (first, _) =
-        units.first().ok_or_else(|| Refusal::localizable("request", "course-no-procedure", &[]))?;
-    let (register, language) = (class.register(), &class.settings.language);
-    let launch = class.link("launch", &register.course_token);
-    let is_graded = counts_for_credit(mode.name(), &class.settings.credit);
+    let (first, _) = units
+        .first()
+        .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "course-no-procedure", &[]))?;
+    let (register, language) = (records.register(), &records.settings.language);
+    let launch = records.link("launch", &register.course_token);
+    let is_graded = counts_for_credit(mode.name(), &records.settings.credit);
     let pack = first.name.split('/').next().unwrap_or_default();
     let xml = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
@@ -64,5 +66,5 @@ pub(crate) fn course(class: &Class, only: Option<&str>, mode: Mode) -> Result<Ve
     written
         .and_then(|()| writer.finish())
         .map(Cursor::into_inner)
-        .map_err(|error| Refusal::new("server", error.to_string()))
+        .map_err(|error| Refusal::new(RefusalCode::Server, error.to_string()))
 }

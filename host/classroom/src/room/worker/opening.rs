@@ -4,36 +4,36 @@ use storm_pack::Diagnostic;
 use storm_runtime::{Divergence, Member, Options, ReplayError, SharedSession};
 
 use super::{RoomSeat, RoomWorker};
-use crate::class::Class;
 use crate::library::mode_named;
+use crate::records::Records;
 use crate::register::{AttemptRecord, Place};
 use crate::room::Room;
 use crate::room::pace::{Pacer, now};
-use crate::wire::Refusal;
+use crate::wire::{Refusal, RefusalCode};
 
 fn unavailable(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::localizable("unavailable", "refused-cannot-run", &[("cause", &cause.to_string())])
+    Refusal::localizable(RefusalCode::Unavailable, "refused-cannot-run", &[("cause", &cause.to_string())])
 }
 
 fn first_error(diagnostics: &[Diagnostic]) -> Refusal {
     unavailable(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
 }
 
-fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, Refusal> {
+fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSession, Refusal> {
     // The session starts in the class's language. Each member's language is set when they connect.
-    let register = class.register();
+    let register = records.register();
     let member = |place: &Place| Member {
         id: place.trainee.clone(),
         name: register.trainee(&place.trainee).map(|trainee| trainee.name.clone()).unwrap_or_default(),
         role: place.role.clone(),
     };
     let members: Vec<Member> = record.places.iter().map(member).collect();
-    let recording = class.store.read_recording(&record.id)?;
-    let file = class.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
+    let recording = records.store.read_recording(&record.id)?;
+    let file = records.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
     if let Some(recording) = recording {
         let resumed = SharedSession::resume(
             &recording,
-            |content| class.library.recorded(content, &recording),
+            |content| records.library.recorded(content, &recording),
             &members,
             file,
         );
@@ -45,12 +45,12 @@ fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, 
             )),
         });
     }
-    let title = class.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
+    let title = records.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
     let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
     let options = Options {
         seed: record.seed,
         mode: mode_named(&record.mode)?,
-        language: Some(class.settings.language.clone()),
+        language: Some(records.settings.language.clone()),
         trainee: Some(names.join(", ")),
         ..Options::default()
     };
@@ -59,11 +59,11 @@ fn open_session(record: &AttemptRecord, class: &Class) -> Result<SharedSession, 
 }
 
 impl<'a> RoomWorker<'a> {
-    pub(in crate::room) fn open(room: &'a Room, class: &'a Class) -> Result<Self, Refusal> {
-        let session = open_session(&room.record, class)?;
+    pub(in crate::room) fn open(room: &'a Room, records: &'a Records) -> Result<Self, Refusal> {
+        let session = open_session(&room.record, records)?;
         let mut worker = Self {
             room,
-            class,
+            records,
             seats: room.record.places.iter().map(|_| RoomSeat::default()).collect(),
             pacer: Pacer::new(),
             is_paused: false,

@@ -6,7 +6,7 @@ use super::RoomWorker;
 use crate::lock;
 use crate::register::Trainee;
 use crate::room::{Guest, Intervention, RoomMessage, plan};
-use crate::wire::{Refusal, ToServer};
+use crate::wire::{Refusal, RefusalCode, ToServer};
 
 impl RoomWorker<'_> {
     pub(super) fn handle_message(&mut self, room_message: RoomMessage) {
@@ -59,11 +59,12 @@ impl RoomWorker<'_> {
 
     fn intervene(&mut self, seat: usize, intervention: Intervention) -> Result<(), Refusal> {
         match intervention {
-            _ if self.session.is_sealed() => Err(Refusal::localizable("request", "refused-sealed", &[])),
-            Intervention::Inject(fault) => self
-                .session
-                .inject(&fault)
-                .map_err(|cause| Refusal::localizable("request", "refused-fault", &[("cause", &cause)])),
+            _ if self.session.is_sealed() => {
+                Err(Refusal::localizable(RefusalCode::Request, "refused-sealed", &[]))
+            }
+            Intervention::Inject(fault) => self.session.inject(&fault).map_err(|cause| {
+                Refusal::localizable(RefusalCode::Request, "refused-fault", &[("cause", &cause)])
+            }),
             Intervention::Rewind { ticks, undoes_faults } => {
                 self.session.rewind(seat, ticks, undoes_faults);
                 Ok(())
@@ -72,8 +73,8 @@ impl RoomWorker<'_> {
     }
 
     fn admit(&mut self, seat: usize, guest: Guest) {
-        self.dismiss(seat, &Refusal::localizable("replaced", "refused-opened-elsewhere", &[]));
-        let register = self.class.register();
+        self.dismiss(seat, &Refusal::localizable(RefusalCode::Replaced, "refused-opened-elsewhere", &[]));
+        let register = self.records.register();
         let preferred = register
             .trainee(&self.room.record.places[seat].trainee)
             .ok()
@@ -81,7 +82,7 @@ impl RoomWorker<'_> {
         // The trainee may have been assigned a scenario that lacks their language.
         _ = preferred
             .into_iter()
-            .chain([self.class.settings.language.as_str()])
+            .chain([self.records.settings.language.as_str()])
             .find(|tag| self.session.set_language(seat, tag).is_ok());
         (self.seats[seat].guest, self.seats[seat].has_left) = (Some(guest), false);
         if self.is_paused {
@@ -121,7 +122,7 @@ impl RoomWorker<'_> {
     /// Applies changes in the register: pauses, removals, new links, reassignments and the trainer's
     /// messages.
     pub(super) fn sync_with_register(&mut self) {
-        let register = self.class.register();
+        let register = self.records.register();
         let record = &self.room.record;
         let members: Vec<&Trainee> =
             record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok()).collect();
@@ -135,9 +136,9 @@ impl RoomWorker<'_> {
             }
             let Some(guest) = &self.seats[seat].guest else { continue };
             if trainee.is_removed {
-                self.dismiss(seat, &Refusal::localizable("token", "refused-removed", &[]));
+                self.dismiss(seat, &Refusal::localizable(RefusalCode::Token, "refused-removed", &[]));
             } else if !trainee.token.is(&guest.token) {
-                self.dismiss(seat, &Refusal::localizable("token", "refused-link-replaced", &[]));
+                self.dismiss(seat, &Refusal::localizable(RefusalCode::Token, "refused-link-replaced", &[]));
             } else if has_moved_on {
                 self.dismiss(seat, &Refusal::reassigned());
             } else {
@@ -159,8 +160,9 @@ impl RoomWorker<'_> {
         if trainee.unread.is_empty() {
             return;
         }
-        let unread =
-            self.class.change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
+        let unread = self
+            .records
+            .change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
         for text in unread.unwrap_or_default() {
             let localized = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
             self.session.record_remark("trainer-says", &[("text", &text)]);
@@ -194,7 +196,7 @@ impl RoomWorker<'_> {
             {
                 self.dismiss(
                     seat,
-                    &Refusal::new("malformed", format!("the next command has the number {}, not {number}", last + 1)),
+                    &Refusal::new(RefusalCode::Malformed, format!("the next command has the number {}, not {number}", last + 1)),
                 );
             }
             ToServer::Line { number, line, text } if !has_window => {
@@ -208,7 +210,7 @@ impl RoomWorker<'_> {
             }
             _ => self.dismiss(
                 seat,
-                &Refusal::new("malformed",
+                &Refusal::new(RefusalCode::Malformed,
                 "after its hello a script sends `line`, and a window `command`, with a number if that acts"),
             ),
         }

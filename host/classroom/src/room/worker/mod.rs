@@ -1,8 +1,8 @@
 //! A room's thread. Each round reads messages, advances the world, writes to the disk, and only then answers.
 
-mod answers;
-mod letters;
+mod messages;
 mod opening;
+mod responses;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use storm_runtime::{MemberMessage, SharedSession};
 
 use super::pace::{Pacer, TickRate, now};
-use super::{Guest, Room, RoomMessage, Summary};
-use crate::class::Class;
+use super::{Guest, Room, RoomMessage};
 use crate::lock;
+use crate::records::Records;
 use crate::store::Checkpoint;
+use crate::summary::Summary;
 use crate::wire::Refusal;
 
 /// A round stops working after this long and answers, even if work is left.
@@ -33,7 +34,7 @@ type InterventionResult = Result<(), Refusal>;
 
 pub(super) struct RoomWorker<'a> {
     room: &'a Room,
-    class: &'a Class,
+    records: &'a Records,
     session: SharedSession,
     seats: Vec<RoomSeat>,
     pacer: Pacer,
@@ -82,7 +83,7 @@ impl RoomWorker<'_> {
         let result = self.rounds(messages);
         if let Err(refusal) = &result {
             // A dismissed client may reconnect at once, so the room must already be asleep.
-            self.room.publish_error(self.class, refusal);
+            self.room.publish_error(self.records, refusal);
             *lock(&self.room.mailbox) = None;
             (0..self.seats.len()).for_each(|seat| self.dismiss(seat, refusal));
             self.replies.drain(..).for_each(|(reply, _)| _ = reply.send(Err(refusal.clone())));
@@ -96,7 +97,7 @@ impl RoomWorker<'_> {
         loop {
             *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(messages.try_iter()).for_each(|message| self.handle_message(message));
-            self.class.store.require_length(&self.room.record.id, self.session.recorded_bytes())?;
+            self.records.store.require_length(&self.room.record.id, self.session.recorded_bytes())?;
             let has_more = self.work();
             self.commit()?;
             self.answer()?;
@@ -189,18 +190,18 @@ impl RoomWorker<'_> {
     fn publish_summary(&mut self) {
         let Some((header, attempt)) = self.session.attempt() else { return };
         let content = self.session.world().content();
-        self.room.publish_faults(self.class, content, header.seed, &self.session.injected_effects());
+        self.room.publish_faults(self.records, content, header.seed, &self.session.injected_effects());
         let summary = Summary {
             present: self.seats.iter().map(|seat| seat.guest.is_some()).collect(),
             dead_ends: (0..self.seats.len()).map(|seat| self.session.is_at_dead_end(seat)).collect(),
             ..Summary::of(header, attempt)
         };
-        self.class
+        self.records
             .store
             .write_checkpoint_or_warn(&self.room.record.id, &Checkpoint::of(self.committed_bytes, &summary));
         let state = summary.progress_key();
         if self.reported.replace(state) != Some(state) && self.session.world().tick() == self.committed.0 {
-            self.class.report(&self.room.record, header, attempt, &|_| false);
+            self.records.report(&self.room.record, header, attempt, &|_| false);
         } else if self.session.world().tick() != self.committed.0 {
             self.reported = None;
         }
@@ -213,7 +214,7 @@ impl RoomWorker<'_> {
         self.committed_bytes = self.session.recorded_bytes();
         self.committed = (self.session.world().tick(), now());
         if let Some((header, attempt)) = self.session.attempt() {
-            self.class.report(&self.room.record, header, attempt, has_gone);
+            self.records.report(&self.room.record, header, attempt, has_gone);
         }
         Ok(())
     }

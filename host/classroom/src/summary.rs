@@ -27,16 +27,16 @@ pub(crate) struct Summary {
     pub(crate) seed: u64,
     pub(crate) tick: u64,
     pub(crate) has_procedure: bool,
-    pub(super) is_demonstration: bool,
+    pub(crate) is_demonstration: bool,
     /// The figures of each seat. A team's recording from release 0.1 has one entry for all seats.
-    pub(super) seats: Vec<Figures>,
+    pub(crate) seats: Vec<Figures>,
     /// The tick at which the last step was done.
-    pub(super) progressed: u64,
+    pub(crate) progressed: u64,
     /// Whether each seat is connected. This and `dead_ends` are empty while the room sleeps.
     #[serde(skip)]
     pub(crate) present: Vec<bool>,
     #[serde(skip)]
-    pub(super) dead_ends: Vec<bool>,
+    pub(crate) dead_ends: Vec<bool>,
     /// Why the attempt cannot continue.
     #[serde(skip)]
     pub(crate) trouble: Option<String>,

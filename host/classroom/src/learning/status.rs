@@ -7,10 +7,12 @@ use storm_language::Language;
 use storm_recording::xapi::{Verb, counts_for_credit};
 use storm_training::Mode;
 
-use super::courier::DeliveryError;
+use super::Outbox;
+use super::delivery::DeliveryError;
 use super::journal::LRS;
 use super::queue::{Item, Queue, id_of};
-use crate::class::Class;
+use crate::Settings;
+use crate::register::Register;
 
 #[derive(Default, Serialize)]
 pub(crate) struct DeliveryStatus {
@@ -96,50 +98,50 @@ impl QueueReport<'_> {
         }
     }
 
-    fn add_to(&self, tally: &mut DeliveryStatus) {
+    fn add_to(&self, status: &mut DeliveryStatus) {
         let queue = self.queue;
         let rejected = queue.pending.iter().filter(|item| item.refusal.is_some()).count();
-        tally.delivered += queue.delivered;
-        tally.rejected += rejected + queue.unterminated;
-        tally.waiting += queue.pending.len() - rejected;
+        status.delivered += queue.delivered;
+        status.rejected += rejected + queue.unterminated;
+        status.waiting += queue.pending.len() - rejected;
         for item in queue.pending.iter().filter(|item| item.verb().is_outcome()) {
             let (state, why) = self.explain(item);
-            tally.missing.push(MissingOutcome::new(&item.statement, state, why));
+            status.missing.push(MissingOutcome::new(&item.statement, state, why));
         }
         let scored =
             |statement| MissingOutcome::new(statement, "scored", self.language.text("delivery-scored", &[]));
-        tally.missing.extend(queue.scored.iter().map(scored));
+        status.missing.extend(queue.scored.iter().map(scored));
     }
 }
 
-impl Class {
-    pub(crate) fn deliveries(&self) -> DeliveryStatus {
-        let language = &*self.localizer().language;
-        let mut tally = DeliveryStatus { notes: self.notes_on_credit(language), ..DeliveryStatus::default() };
-        let state = self.outbox.state();
+impl DeliveryStatus {
+    pub(crate) fn of(outbox: &Outbox, settings: &Settings, register: &Register, language: &Language) -> Self {
+        let mut status =
+            Self { notes: Self::notes_on_credit(settings, register, language), ..Self::default() };
+        let state = outbox.state();
         let mut reviews = Vec::new();
         for (name, queue) in &state.queues {
             let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
             reviews.push(QueueReport { name, queue, endpoint, language });
         }
-        reviews.iter().for_each(|review| review.add_to(&mut tally));
+        reviews.iter().for_each(|review| review.add_to(&mut status));
         let outage =
             reviews.iter().find_map(|review| Some(review.localize(review.queue.backoff.error.as_ref()?)));
-        tally.trouble = outage.or_else(|| {
+        status.trouble = outage.or_else(|| {
             reviews.iter().find_map(|review| {
                 Some(review.localize(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
             })
         });
-        tally.missing.sort_by_key(|missing| missing.state == "scored");
-        tally
+        status.missing.sort_by_key(|missing| missing.state == "scored");
+        status
     }
 
-    fn notes_on_credit(&self, language: &Language) -> Vec<String> {
-        let counts = |mode: &str| counts_for_credit(mode, &self.settings.credit);
+    fn notes_on_credit(settings: &Settings, register: &Register, language: &Language) -> Vec<String> {
+        let counts = |mode: &str| counts_for_credit(mode, &settings.credit);
         let modes = Mode::ALL.map(Mode::name).into_iter().filter(|mode| counts(mode));
         let modes: Vec<_> = modes.map(|mode| language.text(&format!("mode-{mode}"), &[])).collect();
         let mut notes = vec![language.text("delivery-credit", &[("modes", &modes.join(", "))])];
-        let register = self.register();
+
         let cannot_pass = register.enrolled().filter(|trainee| {
             let launch = trainee.launch.as_ref().and_then(|session| session.learner.launch.as_ref());
             launch.is_some_and(|launch| launch.is_for_credit && launch.is_graded())

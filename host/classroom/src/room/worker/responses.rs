@@ -9,7 +9,7 @@ use super::RoomWorker;
 use crate::register::Place;
 use crate::room::Guest;
 use crate::room::pace::now;
-use crate::wire::{FrameBaseline, Goodbye, PROTOCOL, Refusal, ToClient, Welcome};
+use crate::wire::{FrameBaseline, Goodbye, PROTOCOL, Refusal, RefusalCode, ToClient, Welcome};
 
 const BACKLOG_AT_MOST: usize = 1000;
 const MENU_INTERVAL: Duration = Duration::from_millis(250);
@@ -37,7 +37,7 @@ impl RoomWorker<'_> {
             if is_leaving {
                 self.send_goodbye(seat)?;
             } else if !has_room {
-                self.dismiss(seat, &Refusal::localizable("slow", "refused-slow", &[]));
+                self.dismiss(seat, &Refusal::localizable(RefusalCode::Slow, "refused-slow", &[]));
             }
         }
         Ok(())
@@ -74,7 +74,7 @@ impl RoomWorker<'_> {
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
         let stage = guest.has_window.then(|| self.session.open_window(seat));
-        let register = self.class.register();
+        let register = self.records.register();
         let record = &self.room.record;
         let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
             (&record.places[seat], self.session.receipt(seat));

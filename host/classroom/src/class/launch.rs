@@ -1,0 +1,137 @@
+//! Enrols the learner whom an LMS has launched, and starts their cmi5 session.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use storm_recording::xapi::{Launch, Learner, id_from};
+use storm_training::Mode;
+
+use super::Class;
+use crate::Lrs;
+use crate::learning::{DueStatements, LaunchQuery, trainee_id};
+use crate::library::{LibraryEntry, mode_named};
+use crate::register::{Assignment, LmsSession, Register, Token, check_name};
+use crate::settings::{is_loopback, origin_of};
+use crate::wire::{Refusal, RefusalCode};
+
+impl Class {
+    /// The server sends requests to the URLs in a launch, so only configured origins are allowed.
+    fn require_lms(&self, url: &str) -> Result<(), Refusal> {
+        let origin = origin_of(url)?;
+        let is_a_trial =
+            self.records.settings.url.is_none() && is_loopback(&self.records.url) && is_loopback(&origin);
+        let lrs = self.records.settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
+        if is_a_trial || self.records.settings.lms.iter().chain(&lrs).any(|allowed| *allowed == origin) {
+            return Ok(());
+        }
+        Err(Refusal::localizable(RefusalCode::Origin, "launch-origin", &[("origin", &origin)]))
+    }
+
+    /// Starts a cmi5 session. Returns the trainee's personal token.
+    pub(crate) fn launch(self: &Arc<Self>, query: &LaunchQuery) -> Result<Token, Refusal> {
+        [&query.endpoint, &query.fetch].into_iter().try_for_each(|url| self.require_lms(url))?;
+        let actor: Value = serde_json::from_str(&query.actor)
+            .ok()
+            .filter(Value::is_object)
+            .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "launch-actor", &[]))?;
+        let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
+        let fetched = id_from(&query.fetch);
+        let register = self.records.register();
+        // The same fetch URL means that the browser has reloaded the page.
+        if let Some(trainee) = register
+            .trainee(&id)
+            .ok()
+            .filter(|trainee| trainee.launch.as_ref().is_some_and(|session| session.fetched == fetched))
+        {
+            return Ok(trainee.token.clone());
+        }
+        let authorization = query.fetch_authorization()?;
+        let (data, languages) = query.launch_data(&authorization)?;
+        let (title, mode) = self.unit(query, &data)?;
+        let launch = Launch {
+            context_template: data["contextTemplate"].clone(),
+            mastery_score: data["masteryScore"].as_f64(),
+            is_for_credit: data["launchMode"].as_str().is_none_or(|launch_mode| launch_mode == "Normal"),
+            move_on: data["moveOn"].as_str().map(str::to_owned),
+        };
+        let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
+        let name = names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
+        let activity = query.activity_id.clone();
+        let registration = query.registration.clone();
+        let session = LmsSession {
+            id: storm_recording::fresh_id(),
+            fetched,
+            learner: Learner { actor, activity, registration, role: None, launch: Some(launch) },
+            scenario: title.name.clone(),
+            title: title.localized_title(),
+            started: storm_recording::now(),
+            return_url: data["returnURL"].as_str().filter(|url| origin_of(url).is_ok()).map(str::to_owned),
+            is_over: false,
+            concluded: None,
+        };
+        let lrs = Lrs { endpoint: query.endpoint.clone(), authorization: Some(authorization) };
+        self.records.outbox.add_address(&session.id, lrs).map_err(Refusal::storage)?;
+        let language = languages.into_iter().find(|tag| title.check_language(tag).is_ok());
+        let seed = self.records.settings.seed;
+        let assignment = Assignment { seed, ..title.assignment(mode, None, &[])? };
+        if let Ok(trainee) = self.records.register().trainee(&id)
+            && let Some(earlier) = &trainee.launch
+        {
+            // The LMS has abandoned that session, so it is not terminated.
+            self.records.conclude(trainee, earlier, false)?;
+        }
+        let token = self.change_and_notify(std::slice::from_ref(&id), |register| {
+            register_launch(register, &id, &name, language, assignment, &session)
+        })?;
+        self.records.outbox.queue_for_lms(
+            &id,
+            &session,
+            DueStatements::default(),
+            false,
+            &self.records.settings.language,
+        );
+        Ok(token)
+    }
+
+    /// The scenario and mode to launch. The LMS's launch data takes precedence over the URL, which a trainee
+    /// could edit.
+    fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&LibraryEntry, Mode), Refusal> {
+        let unit: Value = data["launchParameters"]
+            .as_str()
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default();
+        let scenario = unit["scenario"].as_str().or(query.scenario.as_deref());
+        let title =
+            scenario.map_or(Ok(&self.records.library.entries[0]), |name| self.records.library.find(name))?;
+        Ok((title, unit["mode"].as_str().map_or(Ok(self.records.settings.course_mode), mode_named)?))
+    }
+}
+
+/// Records a launch in the register. An attempt continues from one launch to the next, unless its outcome has
+/// been reported, or the scenario, the mode or the credit has changed.
+fn register_launch(
+    register: &mut Register,
+    id: &str,
+    name: &str,
+    language: Option<String>,
+    assignment: Assignment,
+    session: &LmsSession,
+) -> Result<Token, Refusal> {
+    if register.trainee(id).is_err() {
+        register.enrol(Some(id), name, assignment.clone())?;
+    }
+    let trainee = register.trainee_mut(id)?;
+    let earlier = trainee.launch.replace(session.clone());
+    let goes_on = earlier.is_some_and(|previous| {
+        previous.is_for_credit() == session.is_for_credit()
+            && (previous.concluded.is_none() || previous.concluded != trainee.attempt)
+    }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
+        == (&assignment.scenario, &assignment.mode);
+    trainee.language = language.or(trainee.language.take());
+    let token = trainee.token.clone();
+    if !goes_on {
+        trainee.assignment = assignment;
+        register.end_attempt_of(id)?;
+    }
+    Ok(token)
+}
