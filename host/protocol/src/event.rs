@@ -102,6 +102,30 @@ pub enum Event {
     PartnerLeft {
         text: String,
     },
+    Joined {
+        join_url: String,
+        id: String,
+        name: String,
+        attempt: String,
+        scenario: String,
+        mode: String,
+        role: String,
+        language: String,
+        tick: u64,
+        acknowledged: u64,
+    },
+    Disconnected {
+        message: String,
+    },
+    Reconnected {
+        attempt: String,
+        tick: u64,
+        acknowledged: u64,
+    },
+    Reassigned {
+        message: String,
+    },
+    Error(Diagnostic),
     /// An event that this version of Storm cannot read.
     #[serde(other)]
     Unknown,

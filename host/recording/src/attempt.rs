@@ -7,6 +7,7 @@ use storm_protocol::event::{Answer, Done, Event, Step, StepChange, Verdict};
 
 use storm_protocol::TICKS_PER_SECOND;
 
+use crate::entry::{ASSESS, DEMONSTRATE};
 use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, RecordedEvent, Standing, StepState};
 
 /// Events still count as consequences of a mistake for this many ticks after the next action begins.
@@ -108,7 +109,7 @@ impl Attempt {
     }
 
     fn in_mode(mode: String) -> Self {
-        Self { is_demonstration: mode == "demonstrate", mode, ..Self::default() }
+        Self { is_demonstration: mode == DEMONSTRATE, mode, ..Self::default() }
     }
 
     pub fn of(entries: &[Entry]) -> Self {
@@ -124,7 +125,7 @@ impl Attempt {
 
     pub fn add(&mut self, entry: &Entry) {
         let is_jump = matches!(entry, Entry::Start(_) | Entry::Back { .. } | Entry::Load { .. });
-        if self.mode == "assess" && self.phase != Phase::Closed {
+        if self.mode == ASSESS && self.phase != Phase::Closed {
             let is_later = self.end.is_some_and(|(end, _)| entry.tick().is_some_and(|tick| tick > end));
             if is_jump && (self.end.is_some() || self.phase == Phase::Concluded) {
                 self.phase = Phase::Closed;
@@ -283,7 +284,7 @@ impl Attempt {
                     .iter_mut()
                     .filter(|(end, _)| *end == recorded.tick)
                     .for_each(|end| end.1 = recorded.millis);
-                if self.mode == "assess" {
+                if self.mode == ASSESS {
                     self.phase = Phase::Concluded;
                 }
             }

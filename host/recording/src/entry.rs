@@ -8,6 +8,10 @@ use serde_json::Value;
 use storm_protocol::event::Event;
 use storm_protocol::{Status, Tone};
 
+/// The names of the modes that a debrief treats differently.
+pub(crate) const ASSESS: &str = "assess";
+pub(crate) const DEMONSTRATE: &str = "demonstrate";
+
 /// The first line of a recording.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Header {

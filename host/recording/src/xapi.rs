@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use storm_protocol::Outcome;
 use storm_protocol::TICKS_PER_SECOND;
 
+use crate::entry::{ASSESS, DEMONSTRATE};
 use crate::{Attempt, Figures, Header, Recording, StepState, now};
 
 pub const ADL: &str = "http://adlnet.gov/expapi";
@@ -90,7 +91,7 @@ pub fn home_page_of_class(class: &str) -> String {
 
 /// Outside an assessment, hints give the answers and going back undoes a violation, so a pass proves little.
 pub fn counts_for_credit(mode: &str, credit: &[String]) -> bool {
-    mode == "assess" || credit.iter().any(|chosen| chosen == mode)
+    mode == ASSESS || credit.iter().any(|chosen| chosen == mode)
 }
 
 impl Verb {
@@ -227,7 +228,7 @@ impl Report<'_> {
                 is_done && (self.is_for_credit() || !launch.is_satisfied_by_completion())
             }
             // A unit that only shows the job is completed by watching it.
-            Some(_) if self.header.mode == "demonstrate" => matches!(figures.outcome, Outcome::Demonstrated),
+            Some(_) if self.header.mode == DEMONSTRATE => matches!(figures.outcome, Outcome::Demonstrated),
             _ => is_done,
         }
     }
@@ -240,7 +241,7 @@ impl Report<'_> {
             None => matches!(figures.outcome, Outcome::Passed),
         };
         // Outside an assessment, going back may yet turn a failure into a pass.
-        let is_final = has_passed || is_over || self.header.mode == "assess";
+        let is_final = has_passed || is_over || self.header.mode == ASSESS;
         let result = json!({ "success": has_passed, "score": { "scaled": score }, "duration": duration(figures.ticks) });
         let verb = if has_passed { Verb::Passed } else { Verb::Failed };
         is_final.then(|| self.about_attempt(figures.millis, verb, Some(result)))

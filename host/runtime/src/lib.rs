@@ -5,6 +5,7 @@
 //! and `shared` has one for each member of a team.
 
 mod content_version;
+mod drafting;
 mod editing;
 mod history;
 mod live;

@@ -96,7 +96,6 @@ async fn handshake(
         return Err(Refusal::new(RefusalCode::Malformed, "the first message must be `hello`"));
     };
     let class = class.clone();
-    let hello = hello;
     run_blocking(move || match class.admit(&token, &hello, &address) {
         Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
         Err(refusal) => Err(class.records.localize_refusal(&token, hello.language.as_deref(), &refusal)),

@@ -10,6 +10,7 @@ use storm_classroom::client::{
     Connection, Event, Goodbye, Hello, JoinError, RefusalCode, ScriptClient, Welcome,
 };
 use storm_pack::{Diagnostic, Location, SourceFile, Sources};
+use storm_protocol::event;
 use storm_world::{Problem, seconds_in};
 
 use crate::Failure;
@@ -80,18 +81,26 @@ fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
 }
 
 fn announce(connection: &Connection, output: &Output) {
-    let (
-        Welcome { trainee, name, attempt, scenario, title, mode, role, language, tick, acknowledged, .. },
-        link,
-    ) = (&connection.welcome, connection.link());
-    let event = json!({
-        "event": "joined", "join_url": link, "id": trainee, "name": name, "attempt": attempt, "scenario": scenario,
-        "mode": mode, "role": role, "language": language, "tick": tick, "acknowledged": acknowledged,
-    });
-    let since = if *tick == 0 { String::new() } else { format!(", from {}", clock(*tick)) };
-    output.print(
-        &event,
-        &format!("{title}\n{name} as {role} ({mode}{since})\nTo come back: storm join {link}"),
+    let Welcome {
+        trainee: id, name, attempt, scenario, title, mode, role, language, tick, acknowledged, ..
+    } = connection.welcome.clone();
+    let join_url = connection.link();
+    let since = if tick == 0 { String::new() } else { format!(", from {}", clock(tick)) };
+    let text = format!("{title}\n{name} as {role} ({mode}{since})\nTo come back: storm join {join_url}");
+    output.event(
+        event::Event::Joined {
+            join_url,
+            id,
+            name,
+            attempt,
+            scenario,
+            mode,
+            role,
+            language,
+            tick,
+            acknowledged,
+        },
+        &text,
     );
 }
 
@@ -99,11 +108,16 @@ fn print_event(event: Event<'_>, output: &Output) {
     match event {
         Event::Reported(json, text) => output.print(json, text),
         Event::Staged(_) => {}
-        Event::Lost(cause) => output
-            .print(&json!({ "event": "disconnected", "message": cause }), &format!("Disconnected: {cause}.")),
+        Event::Lost(cause) => output.event(
+            event::Event::Disconnected { message: cause.to_string() },
+            &format!("Disconnected: {cause}."),
+        ),
         Event::Resumed(welcome) => {
-            let event = json!({ "event": "reconnected", "attempt": welcome.attempt, "tick": welcome.tick, "acknowledged": welcome.acknowledged });
-            output.print(&event, &format!("Connected again, at {}.", clock(welcome.tick)));
+            let Welcome { attempt, tick, acknowledged, .. } = welcome.clone();
+            output.event(
+                event::Event::Reconnected { attempt, tick, acknowledged },
+                &format!("Connected again, at {}.", clock(tick)),
+            );
         }
     }
 }
@@ -177,10 +191,13 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
             }
         }
         let message = "this was given for the earlier attempt";
-        self.output.print(
-            &json!({ "event": "done", "ok": false, "line": number, "text": text, "message": message }),
-            &format!("FAILED, line {number}: {text}\n  {message}"),
-        );
+        let done = event::Done {
+            line: number,
+            text: text.to_owned(),
+            message: Some(message.to_owned()),
+            ..Default::default()
+        };
+        self.output.event(event::Event::Done(done), &format!("FAILED, line {number}: {text}\n  {message}"));
         Ok(false)
     }
 
@@ -193,8 +210,8 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
         match act(&mut self.trainee) {
             Err(JoinError::Refused(refusal)) if refusal.code == RefusalCode::Reassigned => {
                 self.reassigned = Some(now());
-                let event = json!({ "event": "reassigned", "message": refusal.message });
-                self.output.print(&event, &format!("\n{}", refusal.message));
+                let text = format!("\n{}", refusal.message);
+                self.output.event(event::Event::Reassigned { message: refusal.message }, &text);
                 self.trainee.join_new_attempt()?;
                 announce(&self.trainee.connection, self.output);
                 Ok(None)

@@ -9,6 +9,7 @@ use serde_json::Value;
 use storm_language::Localizer;
 use storm_pack::Diagnostic;
 pub(crate) use storm_protocol::clock;
+use storm_protocol::event::Event;
 use storm_runtime::Report;
 pub(crate) use storm_runtime::{json, wrap};
 
@@ -60,6 +61,10 @@ impl Output {
         }
     }
 
+    pub(crate) fn event(&self, event: Event, text: &str) {
+        self.print(&json::to_value(event), text);
+    }
+
     pub(crate) fn text(&self, text: &str) {
         self.print(&Value::Null, text);
     }
@@ -84,10 +89,7 @@ impl Output {
         });
         for diagnostic in diagnostics.iter().take(Diagnostic::LIMIT).chain(&more) {
             if self.is_json {
-                self.print(
-                    &json::merged(serde_json::json!({ "event": "error" }), json::diagnostic(diagnostic)),
-                    "",
-                );
+                self.event(Event::Error(json::error(diagnostic)), "");
             } else {
                 _ = self.write(io::stderr().lock(), &(diagnostic.render(is_coloured) + "\n"));
             }

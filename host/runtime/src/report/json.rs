@@ -12,7 +12,7 @@ use crate::{
     Answer, Blockage, Checklist, Hint, LessonEvent, Report, Sheet, Standing, StepTitle, StoryEnding,
 };
 
-pub(crate) fn to_value(typed: impl Serialize) -> Value {
+pub fn to_value(typed: impl Serialize) -> Value {
     serde_json::to_value(typed).unwrap_or_default()
 }
 
@@ -230,7 +230,7 @@ fn checklist(list: &Checklist, localizer: &Localizer) -> event::Answer {
     }
 }
 
-fn error(diagnostic: &Diagnostic) -> event::Diagnostic {
+pub fn error(diagnostic: &Diagnostic) -> event::Diagnostic {
     let origin = diagnostic.origin.as_ref();
     event::Diagnostic {
         // The suggestion is in the message too, since that is all that some readers show.

@@ -1,6 +1,5 @@
 //! A running scenario: its ticks, its history, and the reports that it sends to a listener.
 
-mod drafting;
 mod reloading;
 mod replay;
 mod requests;

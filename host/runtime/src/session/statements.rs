@@ -11,6 +11,7 @@ use storm_world::{
 use super::Halt;
 use super::Waiting;
 use super::requests::RESULT_TIMEOUT_SECONDS;
+use crate::drafting::write_draft;
 use crate::recorder::Recorder;
 use crate::script::{Command, Expectation, Statement};
 use crate::tutor::Teammates;
@@ -103,7 +104,7 @@ impl Session<'_> {
             Statement::Demo => {
                 self.run.require_help_allowed().map_err(Halt::from).and_then(|()| self.demonstrate())?
             }
-            Statement::Draft(name) => return Ok(self.draft(name)?),
+            Statement::Draft(name) => return Ok(write_draft(&self.run, name)?),
             Statement::Inject(name) => self.inject(name)?,
         }
         Ok(Answer::Nothing)

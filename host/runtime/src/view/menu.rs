@@ -174,7 +174,8 @@ pub(super) fn walk(
     let (verb, parameter) =
         world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
     let from = world.pose(actor)?.position.as_vec3();
-    let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0;
+    // Adding zero turns -0 into 0, so that the transcript gives exactly the same position.
+    let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0 + 0.0;
     let value_type =
         &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
     let request = Request { actor, verb: verb.name.clone(), targets: Vec::new(), settings: Vec::new() };
