@@ -8,13 +8,13 @@ use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
-use crate::{ContentVersion, KEYWORDS};
+use crate::script::KEYWORDS;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
 /// Holds the stage of one content version in one language, and makes its frames.
 pub struct Presenter {
-    scenario: Arc<Scenario>,
+    pub(crate) scenario: Arc<Scenario>,
     pub(crate) localizer: Localizer,
     pub stage: Arc<Stage>,
     /// The errors in models, whose things are drawn as placeholders.
@@ -27,12 +27,23 @@ pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
     world.content().spec(object).map(|_| ThingId(object.slot() as u32))
 }
 
+pub(crate) fn object(thing: ThingId) -> ObjectId {
+    ObjectId::authored(thing.index())
+}
+
+pub(crate) fn title(scenario: &Scenario, localizer: &Localizer) -> String {
+    localizer.language.translation("title").unwrap_or_else(|| scenario.title.clone())
+}
+
 impl Presenter {
-    pub(crate) fn new(version: &ContentVersion, players: &[ObjectId], localizer: Localizer) -> Self {
-        let scenario = &version.scenario;
-        let world = &version.initial.world;
+    pub(crate) fn new(
+        scenario: &Arc<Scenario>,
+        world: &World,
+        players: &[ObjectId],
+        localizer: Localizer,
+    ) -> Self {
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
-        stage.title = version.title(&localizer);
+        stage.title = title(scenario, &localizer);
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
         stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
         stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);
@@ -64,6 +75,11 @@ impl Presenter {
         stage.agents =
             scenario.tree_set.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
         Self { scenario: scenario.clone(), localizer, stage: Arc::new(stage), model_errors, sources }
+    }
+
+    /// A client may send any id, so an id that the stage lacks counts as none.
+    pub(crate) fn known(&self, thing: Option<ThingId>) -> Option<ThingId> {
+        thing.filter(|thing| thing.index() < self.stage.things.len())
     }
 
     /// A frame with only its tick and its bodies filled in.

@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use storm_language::Language;
+use storm_recording::xapi::Verb;
 
-use super::courier::{Answer, Batch, DeliveryError};
+use super::delivery::{Answer, Batch, DeliveryError};
 use super::journal::{Journal, LRS, Line};
-use super::queue::{Queue, id_of, verb_of};
+use super::queue::{Queue, id_of};
 use super::schedule::Next;
 use super::session::{Session, in_context, trainee_id};
 use crate::register::LmsSession;
@@ -40,9 +41,9 @@ pub(super) struct State {
 
 /// The statements of one attempt, each with its key.
 #[derive(Default)]
-pub(super) struct DueStatements {
-    pub(super) recording: String,
-    pub(super) statements: Vec<(String, Value)>,
+pub(crate) struct DueStatements {
+    pub(crate) recording: String,
+    pub(crate) statements: Vec<(String, Value)>,
 }
 
 /// The state of a session after its learner has asked to leave.
@@ -87,7 +88,9 @@ impl State {
             }
             Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
             Line::Queued { to, statement } => {
-                if to != LRS && !self.registrations.contains_key(&to) && verb_of(&statement) == "initialized"
+                if to != LRS
+                    && !self.registrations.contains_key(&to)
+                    && Verb::of(&statement) == Verb::Initialized
                 {
                     self.begin_session(&to, &statement);
                 }
@@ -124,7 +127,7 @@ impl State {
         let is_known = |key: &str, statement: &Value| {
             self.queues.get(queue).is_some_and(|known| {
                 known.known.contains(id_of(statement))
-                    || (queue != LRS && key == "completed" && known.has("completed"))
+                    || (queue != LRS && Verb::of(statement) == Verb::Completed && known.has(Verb::Completed))
                     || known
                         .former_actors
                         .ids(&recording, key, statement)
@@ -195,14 +198,14 @@ impl Outbox {
     }
 
     /// A session's token can be fetched only once, so this returns when it is on the disk.
-    pub(super) fn add_address(&self, to: &str, Lrs { endpoint, authorization }: Lrs) -> io::Result<()> {
+    pub(crate) fn add_address(&self, to: &str, Lrs { endpoint, authorization }: Lrs) -> io::Result<()> {
         let mut state = self.state();
         state.add(Line::Address { to: to.to_owned(), endpoint, authorization });
         state.journal.flush()?;
         state.journal.handle()?.sync_data()
     }
 
-    pub(super) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
+    pub(crate) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
         let mut state = self.state();
         for statement in state.new_statements(LRS, due) {
             state.add(Line::Queued { to: LRS.to_owned(), statement });
@@ -212,7 +215,7 @@ impl Outbox {
 
     /// Queues statements for a registration. They are kept even if the launch is over or another has replaced
     /// it.
-    pub(super) fn queue_for_lms(
+    pub(crate) fn queue_for_lms(
         self: &Arc<Self>,
         trainee: &str,
         launch: &LmsSession,
@@ -223,7 +226,7 @@ impl Outbox {
         let mut state = self.state();
         let learner = &launch.learner;
         if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
-            let statement = in_context(&launch.boundary_statement("initialized", language), learner);
+            let statement = in_context(&launch.boundary_statement(Verb::Initialized, language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         for statement in state.new_statements(trainee, due) {
@@ -241,20 +244,20 @@ impl Outbox {
             state.add(Line::Queued { to, statement });
         }
         if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
-            let statement = session.adopt(&launch.boundary_statement("terminated", language), learner);
+            let statement = session.adopt(&launch.boundary_statement(Verb::Terminated, language), learner);
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         self.dispatch(state, trainee);
     }
 
     /// Waits until the LMS has accepted `terminated`, the session has lapsed, or the timeout has passed.
-    pub(super) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
+    pub(crate) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
         let ending = |state: &State| {
             let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
             match queue.session.as_ref().filter(|latest| latest.id == session) {
                 Some(latest) if latest.is_terminated => {
                     let is_pass_held =
-                        queue.pending.iter().any(|item| item.verb() == "passed" && !item.was_queued);
+                        queue.pending.iter().any(|item| item.verb() == Verb::Passed && !item.was_queued);
                     if is_pass_held && latest.has_pass_or_fail {
                         Ending::PassHeld
                     } else {
@@ -285,7 +288,7 @@ impl Outbox {
             && queue.pending.iter().any(|item| item.queued.is_some())
         {
             let (outbox, name) = (self.clone(), name.to_owned());
-            let thread = std::thread::Builder::new().name("courier".to_owned());
+            let thread = std::thread::Builder::new().name("delivery".to_owned());
             queue.has_sender = thread.spawn(move || outbox.deliver(&name)).is_ok();
         }
     }

@@ -1,0 +1,70 @@
+//! The cmi5 course package: one unit for each scenario that has a procedure.
+
+use std::io::{Cursor, Write};
+
+use maud::{Markup, PreEscaped, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
+use storm_recording::xapi::{HOME, activity_of, counts_for_credit};
+use storm_training::Mode;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipWriter};
+
+use super::Records;
+use crate::library::LibraryEntry;
+use crate::wire::{Refusal, RefusalCode};
+
+fn described(title: &str, about: &str, language: &str) -> Markup {
+    // XML has no way to write most control characters.
+    let plain = |text: &str| text.replace(char::is_control, " ").trim().to_owned();
+    html! {
+        title { langstring lang=(language) { (plain(title)) } }
+        description { langstring lang=(language) { (plain(if about.trim().is_empty() { title } else { about })) } }
+    }
+}
+
+fn about(title: &LibraryEntry) -> String {
+    title.localizer.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
+}
+
+/// Builds the package as a ZIP file. With `only`, it has that scenario alone.
+pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
+    let only = only.map(|name| records.library.find(name)).transpose()?;
+    let titles =
+        records.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
+    let units: Vec<(&LibraryEntry, f64)> =
+        titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
+    let (first, _) = units
+        .first()
+        .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "course-no-procedure", &[]))?;
+    let (register, language) = (records.register(), &records.settings.language);
+    let launch = records.link("launch", &register.course_token);
+    let is_graded = counts_for_credit(mode.name(), &records.settings.credit);
+    let pack = first.name.split('/').next().unwrap_or_default();
+    let xml = html! {
+        (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
+        courseStructure xmlns="https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd" {
+            course id=(format!("{HOME}/course/{}", register.id)) {
+                @if units.len() == 1 { (described(&first.localized_title(), &about(first), language)) } @else { (described(pack, "", language)) }
+            }
+            @for (title, pass) in &units {
+                au id=(activity_of(&title.name)) moveOn=(if is_graded { "CompletedAndPassed" } else { "Completed" })
+                    masteryScore=[is_graded.then(|| format!("{pass:.4}"))] launchMethod="AnyWindow" {
+                    (described(&title.localized_title(), &about(title), language))
+                    url { (launch) "?scenario=" (utf8_percent_encode(&title.name, NON_ALPHANUMERIC)) }
+                    launchParameters { (json!({ "scenario": title.name, "mode": mode.name() })) }
+                }
+            }
+        }
+    };
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
+        .last_modified_time(DateTime::DEFAULT);
+    let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());
+    let written =
+        writer.start_file("cmi5.xml", options).and_then(|()| Ok(writer.write_all(xml.0.as_bytes())?));
+    written
+        .and_then(|()| writer.finish())
+        .map(Cursor::into_inner)
+        .map_err(|error| Refusal::new(RefusalCode::Server, error.to_string()))
+}

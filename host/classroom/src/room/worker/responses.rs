@@ -1,0 +1,148 @@
+//! What a room sends to its clients, once the round is on the disk.
+
+use std::time::Duration;
+
+use storm_protocol::Frame;
+use storm_runtime::MemberMessage;
+
+use super::RoomWorker;
+use crate::register::Place;
+use crate::room::Guest;
+use crate::room::pace::now;
+use crate::wire::{FrameBaseline, Goodbye, PROTOCOL, Refusal, RefusalCode, ToClient, Welcome};
+
+const BACKLOG_AT_MOST: usize = 1000;
+const MENU_INTERVAL: Duration = Duration::from_millis(250);
+const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
+
+impl RoomWorker<'_> {
+    pub(super) fn answer(&mut self) -> Result<(), Refusal> {
+        self.replies.drain(..).for_each(|(reply, result)| _ = reply.send(result));
+        let are_menus_due = self.menus_refreshed.elapsed() >= MENU_INTERVAL;
+        if are_menus_due {
+            self.menus_refreshed = now();
+        }
+        for seat in 0..self.seats.len() {
+            let room_seat = &mut self.seats[seat];
+            room_seat.backlog.extend(self.session.take_messages(seat));
+            let Some(mut guest) = room_seat.guest.take() else {
+                room_seat.backlog.drain(..room_seat.backlog.len().saturating_sub(BACKLOG_AT_MOST));
+                continue;
+            };
+            let refreshes_menu = std::mem::take(&mut room_seat.has_sent_command) || are_menus_due;
+            self.write_to(seat, &mut guest, refreshes_menu);
+            let has_room = guest.send();
+            let is_leaving = guest.is_leaving;
+            self.seats[seat].guest = Some(guest);
+            if is_leaving {
+                self.send_goodbye(seat)?;
+            } else if !has_room {
+                self.dismiss(seat, &Refusal::localizable(RefusalCode::Slow, "refused-slow", &[]));
+            }
+        }
+        Ok(())
+    }
+
+    fn write_to(&mut self, seat: usize, guest: &mut Guest, refreshes_menu: bool) {
+        let number = self.session.receipt(seat).0;
+        if !guest.is_welcomed {
+            self.welcome(seat, guest);
+        } else if guest.acknowledged != number {
+            guest.add(&ToClient::Ack { number });
+        }
+        (guest.is_welcomed, guest.acknowledged) = (true, number);
+        for output in std::mem::take(&mut self.seats[seat].backlog)
+            .into_iter()
+            .filter(|_| guest.picture.is_none())
+            .collect::<Vec<MemberMessage>>()
+        {
+            guest.add(&match output {
+                MemberMessage::Event(json, text) => ToClient::Event { json, text },
+                MemberMessage::Done { number, ok } => ToClient::Done { number, ok },
+            });
+        }
+        if guest.has_window && guest.keeps_up() {
+            // A hint is a charge, so the next round must commit it.
+            self.needs_commit |= self.session.poll_hints(seat);
+            guest.add_frame(self.frame(seat));
+            self.session
+                .take_updates(seat, refreshes_menu)
+                .into_iter()
+                .for_each(|update| guest.add(&ToClient::Update { update }));
+        }
+    }
+
+    fn welcome(&mut self, seat: usize, guest: &mut Guest) {
+        let stage = guest.has_window.then(|| self.session.open_window(seat));
+        let register = self.records.register();
+        let record = &self.room.record;
+        let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
+            (&record.places[seat], self.session.receipt(seat));
+        guest.add(&ToClient::Welcome(Welcome {
+            protocol: PROTOCOL,
+            token: guest.token.clone(),
+            trainee: trainee.clone(),
+            name: register.trainee(trainee).map(|member| member.name.clone()).unwrap_or_default(),
+            attempt: record.id.clone(),
+            scenario: record.scenario.clone(),
+            title: self.session.title(seat),
+            mode: record.mode.clone(),
+            role: role.clone(),
+            language: self.session.localizer(seat).language.tag.clone(),
+            tick: self.session.world().tick(),
+            acknowledged,
+            waiting: self.session.is_waiting(seat),
+            ok: !has_failed,
+        }));
+        if let Some(stage) = stage {
+            guest.picture = Some(FrameBaseline::blank(stage.things.len()));
+            guest.add(&ToClient::Stage { stage });
+        }
+    }
+
+    fn frame(&self, seat: usize) -> Frame {
+        let mut frame = self.session.frame(seat);
+        let localize = |id: &str| self.session.localizer(seat).text(id, &[]);
+        if self.is_paused {
+            (frame.clock.is_paused, frame.clock.is_locked) = (true, true);
+            frame.notices.push(localize("trainer-paused"));
+        }
+        frame.notices.extend(self.session.is_at_limit().then(|| localize("attempt-spent")));
+        let is_away = |other: &usize| {
+            *other != seat && self.seats[*other].guest.is_none() && !self.session.has_withdrawn(*other)
+        };
+        for other in (0..self.seats.len()).filter(is_away) {
+            let role = self.session.localizer(seat).word(&self.room.record.places[other].role);
+            frame.notices.push(self.session.localizer(seat).text("partner-away", &[("role", &role)]));
+        }
+        let message =
+            self.seats[seat].messages.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
+        frame.notices.extend(message.map(|(text, _)| text.clone()));
+        frame
+    }
+
+    fn send_goodbye(&mut self, seat: usize) -> Result<(), Refusal> {
+        self.close(&|other| other == seat)?;
+        self.seats[seat].has_left = true;
+        let guest = self.vacate(seat);
+        self.publish_summary();
+        let localizer = self.session.localizer(seat);
+        // A trainee who is being assessed must not see their score.
+        let standing = self.session.standing(seat);
+        let shows_score = !self.session.is_assessing();
+        let goodbye = Goodbye {
+            tick: self.session.world().tick(),
+            hash: self.session.hash(),
+            standing: standing.as_ref().map(|standing| {
+                if shows_score {
+                    standing.json(localizer)
+                } else {
+                    serde_json::json!({ "procedure": standing.status })
+                }
+            }),
+            text: standing.filter(|_| shows_score).map(|standing| standing.localize(localizer)),
+        };
+        guest.into_iter().for_each(|guest| guest.close_with(ToClient::Bye(goodbye.clone())));
+        Ok(())
+    }
+}

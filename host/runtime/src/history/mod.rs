@@ -1,0 +1,250 @@
+//! The past of a run: periodic checkpoints of the state, and every input and reload between them.
+
+mod story_log;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use storm_behavior::{Trace, Visit};
+use storm_procedure::Progress;
+use storm_sim::{Input, SimState, Simulation};
+use storm_training::Ledger;
+use storm_world::{ObjectId, TICKS_PER_SECOND};
+use story_log::StoryLog;
+
+use crate::ContentVersion;
+
+use crate::script::{Command, Expectation};
+
+/// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
+const CHECKPOINTS_AT_MOST: usize = 256;
+/// Each content version keeps its content and its code in memory, so the history of older versions is
+/// dropped.
+const VERSIONS_AT_MOST: usize = 16;
+
+/// A crowd gets fewer checkpoints. Every agent moves between any two of them, so they share little memory.
+fn checkpoints_at_most(state: &SimState) -> usize {
+    const AGENTS_KEPT: usize = 256_000;
+    (AGENTS_KEPT / state.behavior.tree_set().agents.len().max(1))
+        .clamp(VERSIONS_AT_MOST + 8, CHECKPOINTS_AT_MOST)
+}
+
+#[derive(Clone)]
+struct Checkpoint {
+    state: SimState,
+    version: Arc<ContentVersion>,
+    /// The checkpoint follows a start or a reload. Replaying earlier ticks cannot reproduce it, so it is
+    /// never thinned out.
+    is_fresh_start: bool,
+}
+
+/// Can reproduce the state at any past tick, by replaying the inputs from a checkpoint.
+#[derive(Clone)]
+pub(crate) struct History {
+    /// Never empty, and no two have the same tick.
+    checkpoints: Vec<Checkpoint>,
+    interval: u64,
+    /// Keyed by the tick count after the input was applied.
+    inputs: BTreeMap<u64, Input>,
+    /// The command that gave each input, from the tick `origin` on.
+    commands: BTreeMap<u64, Command>,
+    origin: u64,
+    pub(crate) story_log: StoryLog,
+    pub(crate) ledger: Ledger,
+}
+
+impl History {
+    pub(crate) fn starting_at(state: &SimState, version: &Arc<ContentVersion>) -> Self {
+        Self {
+            checkpoints: vec![Checkpoint {
+                state: state.clone(),
+                version: version.clone(),
+                is_fresh_start: true,
+            }],
+            interval: u64::from(TICKS_PER_SECOND),
+            inputs: BTreeMap::new(),
+            commands: BTreeMap::new(),
+            origin: state.tick(),
+            story_log: StoryLog::default(),
+            ledger: Ledger::default(),
+        }
+    }
+
+    pub(crate) fn first_tick(&self) -> u64 {
+        self.checkpoints[0].state.tick()
+    }
+
+    /// Records the command whose input led to `tick`. At the first tick, this is the load of a save.
+    pub(crate) fn record_command(&mut self, tick: u64, command: Command) {
+        self.commands.insert(tick, command);
+    }
+
+    /// A script that leads to the same state at `end`, unless there have been reloads.
+    pub(crate) fn transcript(&self, end: u64) -> Vec<String> {
+        self.readable_transcript(end, &BTreeMap::new())
+    }
+
+    /// Like `transcript`, but writes a line that waits for its request where no other input comes before the
+    /// request ends. `ends` maps the tick of each request to the tick in which it was completed.
+    pub(crate) fn readable_transcript(&self, end: u64, ends: &BTreeMap<u64, u64>) -> Vec<String> {
+        let mut script = Vec::new();
+        let mut reached = self.origin;
+        let wait = |ticks: u64| (ticks > 0).then(|| Command::WaitTicks(ticks).to_string());
+        if self
+            .checkpoints
+            .iter()
+            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.state.tick() > self.origin)
+        {
+            script.push(
+                "# The files were edited during this run, so playing it again may end differently."
+                    .to_owned(),
+            );
+        }
+        for (tick, command) in &self.commands {
+            script.extend(wait(tick.saturating_sub(reached + 1)));
+            let done =
+                ends.get(tick).copied().filter(|done| self.next_input(*tick).is_none_or(|next| next > *done));
+            let (line, end) = match (command, done) {
+                (Command::Request(requests, _), Some(done)) if requests.len() == 1 => {
+                    (Command::Request(requests.clone(), Expectation::Plain).to_string(), done)
+                }
+                _ => (command.to_string(), *tick),
+            };
+            script.push(line);
+            reached = end;
+        }
+        script.extend(wait(end.saturating_sub(reached)));
+        script
+    }
+
+    pub(crate) fn input_at(&self, tick: u64) -> Option<&Input> {
+        self.inputs.get(&tick)
+    }
+
+    /// The first tick after `tick` that has an input.
+    pub(crate) fn next_input(&self, tick: u64) -> Option<u64> {
+        self.inputs.range(tick + 1..).next().map(|(tick, _)| *tick)
+    }
+
+    /// The last tick up to and including `tick` that has an input.
+    pub(crate) fn last_input(&self, tick: u64) -> Option<u64> {
+        self.inputs.range(..=tick).next_back().map(|(tick, _)| *tick)
+    }
+
+    /// The tick at which the current step opened. If nothing has been done since, the tick at which the
+    /// previous step opened.
+    pub(crate) fn start_of_step(&self, state: &SimState, actor: Option<ObjectId>) -> u64 {
+        let Some(progress) = &state.progress else { return state.tick() };
+        let opened = |progress: &Progress| {
+            progress
+                .due()
+                .into_iter()
+                .find(|step| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor)))
+        };
+        let since = opened(progress)
+            .or(progress.current(None))
+            .map_or(state.tick(), |step| progress.step_progress(step).since);
+        // A fault that the trainer has injected does not count as an action of the trainee.
+        let inputs = std::iter::successors(self.last_input(state.tick()), |tick| {
+            self.last_input(tick.checked_sub(1)?)
+        });
+        let mut recent = inputs.take_while(|tick| *tick > since).filter_map(|tick| self.input_at(tick));
+        if recent
+            .any(|input| !(input.requests.is_empty() && input.answers.is_empty() && input.stops.is_empty()))
+        {
+            return since;
+        }
+        let earlier = progress
+            .procedure()
+            .leaves()
+            .map(|step| progress.step_progress(step).since)
+            .filter(|opened_at| *opened_at < since);
+        earlier.max().unwrap_or(0)
+    }
+
+    fn checkpoint(&self, tick: u64) -> &Checkpoint {
+        let later = self.checkpoints.partition_point(|checkpoint| checkpoint.state.tick() <= tick);
+        &self.checkpoints[later.saturating_sub(1)]
+    }
+
+    pub(crate) fn version_at(&self, tick: u64) -> &Arc<ContentVersion> {
+        &self.checkpoint(tick).version
+    }
+
+    /// The tick at which the content version of `tick` came into use.
+    pub(crate) fn version_start(&self, tick: u64) -> u64 {
+        let starts = self.checkpoints.iter().filter(|checkpoint| checkpoint.is_fresh_start);
+        starts.map(|start| start.state.tick()).rfind(|start| *start <= tick).unwrap_or(self.first_tick())
+    }
+
+    /// Records a tick. `state` is the result of applying `input`.
+    pub(crate) fn record(&mut self, input: &Input, state: &SimState) {
+        if !input.is_empty() {
+            self.inputs.insert(state.tick(), input.clone());
+        }
+        let last = self.checkpoint(state.tick());
+        if state.tick() >= last.state.tick() + self.interval {
+            self.checkpoints.push(Checkpoint {
+                state: state.clone(),
+                version: last.version.clone(),
+                is_fresh_start: false,
+            });
+        }
+        if self.checkpoints.len() > checkpoints_at_most(state) {
+            let mut is_kept = [true, false].into_iter().cycle();
+            self.checkpoints.retain(|checkpoint| is_kept.next() == Some(true) || checkpoint.is_fresh_start);
+            self.interval *= 2;
+        }
+    }
+
+    /// Records a reload. `state` replaces the state at its tick.
+    pub(crate) fn record_reload(&mut self, state: &SimState, version: &Arc<ContentVersion>) {
+        self.checkpoints.retain(|checkpoint| checkpoint.state.tick() < state.tick());
+        self.checkpoints.push(Checkpoint {
+            state: state.clone(),
+            version: version.clone(),
+            is_fresh_start: true,
+        });
+        let starts = self.checkpoints.iter().enumerate().filter(|(_, checkpoint)| checkpoint.is_fresh_start);
+        if let Some((oldest, _)) = starts.rev().nth(VERSIONS_AT_MOST - 1) {
+            self.checkpoints.drain(..oldest);
+            self.inputs = self.inputs.split_off(&self.first_tick());
+        }
+    }
+
+    /// Reconstructs the simulation at a tick, or at the earliest tick that is still known.
+    pub(crate) fn simulation_at(&self, tick: u64) -> Simulation {
+        let Checkpoint { state, version, .. } = self.checkpoint(tick);
+        let mut simulation = version.simulate(state.clone());
+        while simulation.world().tick() < tick {
+            self.replay(&mut simulation, Trace::None);
+        }
+        simulation
+    }
+
+    /// Advances a simulation of the past by one recorded tick.
+    pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
+        let tick = past.world().tick() + 1;
+        match self.checkpoint(tick) {
+            Checkpoint { state, version, is_fresh_start: true } if state.tick() == tick => {
+                *past = version.simulate(state.clone());
+                Vec::new()
+            }
+            _ => past.traced_tick(self.inputs.get(&tick).unwrap_or(&Input::default()), trace).visits,
+        }
+    }
+
+    pub(crate) fn forget_after(&mut self, tick: u64) {
+        let tick = tick.max(self.first_tick());
+        self.checkpoints.retain(|checkpoint| checkpoint.state.tick() <= tick);
+        self.inputs.split_off(&(tick + 1));
+        self.commands.split_off(&(tick + 1));
+        self.story_log.forget_after(tick);
+        self.ledger.forget_after(tick);
+    }
+
+    pub(crate) fn return_to(&mut self, tick: u64) -> Simulation {
+        self.forget_after(tick);
+        self.simulation_at(tick)
+    }
+}

@@ -1,0 +1,127 @@
+//! The script lines that start a smart event, or set an agent's blackboard entries.
+
+use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
+use storm_sim::{Input, Tick};
+use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
+
+use super::Halt;
+use super::requests::RESULT_TIMEOUT_SECONDS;
+use crate::Session;
+use crate::script::{Command, Expectation, StartLine, written};
+
+impl Session<'_> {
+    fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
+        settings.iter().map(|(name, expression)| Ok((name.clone(), self.evaluate(expression)?))).collect()
+    }
+
+    pub(super) fn set_entries(
+        &mut self,
+        agent: ObjectId,
+        entries: &[(String, Expression)],
+    ) -> Result<(), Halt> {
+        self.tick(
+            &Input {
+                writes: vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)],
+                ..Input::default()
+            },
+            &[],
+        )?;
+        self.run.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
+        Ok(())
+    }
+
+    /// With `is_resumed`, a reload has interrupted the line, and its smart event is already under way.
+    pub(super) fn start_event(
+        &mut self,
+        start: &StartLine,
+        expectation: &Expectation,
+        is_resumed: bool,
+    ) -> Result<(), Halt> {
+        if self.run.audience() == Audience::Trainee {
+            return Err("an event commands others, so a trainee cannot start one".to_owned().into());
+        }
+        let result = match is_resumed {
+            true => self.await_event(Vec::new())?,
+            false => {
+                let tick = self.request_smart_event(start)?;
+                match (tick.smart_event_results.into_iter().next(), expectation) {
+                    (Some(Err(reason)), _) => Err((Some(reason), "this was dropped".to_owned())),
+                    (_, Expectation::Begin | Expectation::TryBegin) => Ok(()),
+                    _ => self.await_event(tick.behavior_events)?,
+                }
+            }
+        };
+        match (result, expectation) {
+            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".to_owned().into()),
+            (Err((reason, _)), Expectation::Refuse(Some(code)))
+                if reason.as_ref().is_none_or(|reason| *reason.code != **code) =>
+            {
+                Err(format!("this was not dropped because `{code}`").into())
+            }
+            (Err((_, message)), Expectation::Plain | Expectation::Begin) => Err(message.into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn request_smart_event(&mut self, start: &StartLine) -> Result<Tick, Halt> {
+        let request = SmartEventRequest {
+            tree: start.tree,
+            priority: start.priority,
+            arguments: self.evaluate_settings(&start.arguments)?,
+        };
+        let tick = self.tick(&Input { smart_events: vec![request], ..Input::default() }, &[])?;
+        let tree = self.state().behavior.tree_set().trees[start.tree].name.short.clone();
+        self.run.record_command(Command::Start {
+            tree,
+            arguments: written(&start.arguments),
+            priority: start.priority,
+        });
+        self.last_event = tick.smart_event_results.first().and_then(|request| request.as_ref().ok().copied());
+        Ok(tick)
+    }
+
+    /// Waits for the smart event to end. `behavior_events` are from the latest tick. If the smart event was
+    /// dropped, the error has the reason.
+    fn await_event(
+        &mut self,
+        mut behavior_events: Vec<BehaviorEvent>,
+    ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
+        if self.last_event.is_none() {
+            return Ok(Err((None, "an edit has taken its tree away".to_owned())));
+        }
+        for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
+            for behavior_event in behavior_events {
+                return Ok(match behavior_event {
+                    BehaviorEvent::Finished { event, status: EndStatus::Success, .. }
+                        if Some(event.number) == self.last_event =>
+                    {
+                        Ok(())
+                    }
+                    BehaviorEvent::Finished { event, status: outcome, .. }
+                        if Some(event.number) == self.last_event =>
+                    {
+                        Err((None, format!("its outcome was {}", outcome.name())))
+                    }
+                    BehaviorEvent::Dropped { event, reason } if Some(event.number) == self.last_event => {
+                        Err((Some(reason), "this was dropped".to_owned()))
+                    }
+                    _ => continue,
+                });
+            }
+            if self
+                .run
+                .simulation
+                .state()
+                .behavior
+                .smart_events()
+                .all(|(number, _)| Some(number) != self.last_event)
+            {
+                return Ok(Ok(()));
+            }
+            behavior_events = self.tick(&Input::default(), &[])?.behavior_events;
+        }
+        Err("this event has not finished after an hour: to leave it running, write `begin start`"
+            .to_owned()
+            .into())
+    }
+}

@@ -1,0 +1,165 @@
+//! The lesson's panel for one viewer. Hints are worked out in the background, so the run goes on meanwhile.
+
+use storm_language::Localizer;
+use storm_protocol::{Lesson, LessonResult, ThingId};
+use storm_sim::{SimState, Simulation};
+use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
+use storm_world::ObjectId;
+
+use crate::platform::Task;
+use crate::script::Command;
+use crate::{Answer, Hint, Report, Session, StepDescription};
+
+/// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
+/// work, and the step.
+type Situation = (ObjectId, Option<u64>, bool, Option<usize>);
+
+/// Computes hints in the background, and builds the lesson panel.
+#[derive(Default)]
+pub(crate) struct Coach {
+    pub(crate) is_hint_requested: bool,
+    pending_advice: Option<(Situation, Task<Advice>)>,
+    /// The latest advice, with the hint that has been shown for it.
+    advice: Option<(Situation, Advice, Option<Hint>)>,
+}
+
+fn situation(session: &Session<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
+    let progress = state.progress.as_ref()?;
+    let is_busy = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
+    Some((actor, session.run.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
+}
+
+impl Coach {
+    /// Collects finished advice, gives a requested hint, and starts planning if needed. Returns whether the
+    /// panel has changed. `past` is the simulation that is shown, if that is earlier than the session's.
+    pub(crate) fn poll(
+        &mut self,
+        session: &mut Session<'_>,
+        past: Option<&Simulation>,
+        actor: ObjectId,
+    ) -> bool {
+        let state = past.unwrap_or(&session.run.simulation).state().clone();
+        let Some(now) =
+            situation(session, &state, actor).filter(|_| session.run.require_help_allowed().is_ok())
+        else {
+            return std::mem::take(&mut self.is_hint_requested);
+        };
+        let mut has_changed = self.advice.take_if(|(then, ..)| *then != now).is_some();
+        if let Some((then, task)) = self.pending_advice.take_if(|(_, task)| task.is_finished())
+            && let (true, Some(advice)) = (then == now, task.join())
+        {
+            session.tutor.remember_plan(actor, &advice);
+            let pointer = (session.run.options.mode == Mode::Guide)
+                .then(|| Hint::of(&advice, 2, actor, &session.tutor.teammates.actors(&session.run), &state));
+            (self.advice, has_changed) = (
+                Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
+                true,
+            );
+        }
+        match &mut self.advice {
+            Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
+                let hint = shown_hint.insert(session.tutor.give_hint(
+                    &mut session.run,
+                    actor,
+                    advice,
+                    false,
+                    &state,
+                ));
+                let text = Command::Hint(state.world.name(actor)).to_string();
+                session.run.report(Report::Done {
+                    line: 1,
+                    text,
+                    outcome: Ok(Answer::Hint(Box::new(hint.clone()))),
+                });
+                has_changed = true;
+            }
+            None if self.pending_advice.is_none()
+                && (self.is_hint_requested
+                    || (session.run.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
+            {
+                let mut planner = Planner::new(past.unwrap_or(&session.run.simulation), DEFAULT_BUDGET);
+                let plan = session.tutor.plan_for(actor);
+                self.pending_advice = Some((
+                    now,
+                    session.run.options.platform.start(move || planner.advise(actor, plan.as_ref())),
+                ));
+            }
+            _ => {}
+        }
+        has_changed
+    }
+
+    pub(crate) fn lesson(
+        &self,
+        session: &Session<'_>,
+        state: &SimState,
+        actor: Option<ObjectId>,
+        localizer: &Localizer,
+    ) -> Option<Lesson> {
+        let progress = state.progress.as_ref()?;
+        let world = &state.world;
+        let mode = session.run.options.mode;
+        let procedure = progress.procedure();
+        let list = session.run.checklist_of(state, actor)?;
+        let standing = &list.standing;
+        let is_over = standing.status.is_finished();
+        let is_silent = mode == Mode::Assess && !is_over;
+        let question =
+            actor.and_then(|actor| progress.question(actor)).filter(|_| progress.undone().next().is_none());
+        let step = question
+            .map(|(step, _)| step)
+            .or(progress.current(actor).filter(|_| !is_silent))
+            .filter(|_| !is_over);
+        let instruction = |step: usize| {
+            let words = StepDescription::of(step, progress, world).localize(localizer);
+            match procedure
+                .actor_of(step)
+                .filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate)
+            {
+                _ if progress.step_progress(step).is_undone => {
+                    localizer.text("hint-again", &[("step", &words)])
+                }
+                Some(other) if procedure.roles.len() > 1 => localizer
+                    .text("turn-of", &[("actor", &localizer.datum(&world.mention(other))), ("step", &words)]),
+                _ => words,
+            }
+        };
+        let hint = self.advice.as_ref().and_then(|(.., shown_hint)| shown_hint.as_ref());
+        let choices = |question: &storm_procedure::Question| {
+            question
+                .choices
+                .iter()
+                .map(|(name, words)| (name.clone(), localizer.localize(&progress.fill(words, world))))
+                .collect()
+        };
+        Some(Lesson {
+            mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
+            checklist: if is_silent { Vec::new() } else { list.localized_items(localizer) },
+            instruction: step.map_or_else(
+                || if is_over { standing.localize(localizer) } else { localizer.text("on-your-own", &[]) },
+                instruction,
+            ),
+            outcome: is_over.then_some(if standing.score.has_passed {
+                LessonResult::Passed
+            } else {
+                LessonResult::NotPassed
+            }),
+            picture: step.and_then(|step| {
+                procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture)
+            }),
+            choices: question
+                .filter(|_| mode != Mode::Demonstrate && !is_over)
+                .map(|(_, question)| choices(question)),
+            hint: hint.map(|hint| hint.localize(localizer)),
+            highlight: hint
+                .and_then(Hint::object)
+                .and_then(|name| world.content().find(name))
+                .map(|object| ThingId(object.slot() as u32)),
+            is_thinking: self.is_hint_requested,
+            is_watched: mode == Mode::Demonstrate,
+            offers_help: matches!(mode, Mode::Guide | Mode::Practise),
+            score: (!is_silent).then(|| standing.localize_score(localizer)),
+            rule: standing.scoring_rule(localizer, !is_silent),
+        })
+    }
+}

@@ -1,0 +1,200 @@
+//! Menus, and the requests that a click on a menu or on the ground makes.
+
+use glam::Vec3;
+use storm_language::Localizer;
+use storm_pack::Scenario;
+use storm_protocol::{MenuItem, Parameter};
+use storm_sim::{Input, Simulation};
+use storm_training::{Visibility, judged_parameters};
+use storm_world::catalog::{self, InterfaceId, Verb};
+use storm_world::{Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value};
+
+use crate::presenter::thing_id;
+use crate::script::{
+    Argument, Command, Expectation, Line, NamedRequest, RequestLine, Statement, format_arguments, quote,
+};
+
+/// How far from a clicked spot a walk may end when the spot is occupied, in metres.
+const WALK_TOLERANCE: f32 = 0.6;
+
+/// The menu of a thing. Possible items come first, and within each group, verbs specific to this thing come
+/// before general verbs.
+pub(crate) fn entries(
+    simulation: &mut Simulation,
+    actor: ObjectId,
+    thing: ObjectId,
+    localizer: &Localizer,
+    is_assessed: bool,
+) -> Vec<MenuItem> {
+    let mut items = list(simulation, actor, thing, localizer, is_assessed);
+    if !simulation.world().active_requests(actor).is_empty() {
+        let mut stopped = simulation.fork();
+        stopped.tick(&Input { stops: vec![actor], ..Input::default() });
+        for (is_general, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
+            if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
+                items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
+                items.push((is_general, MenuItem { interrupts: true, ..item }));
+            }
+        }
+        let words =
+            localizer.localize(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
+        items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
+    }
+    items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
+    let mut merged: Vec<MenuItem> = Vec::new();
+    for (_, item) in items {
+        match merged.iter_mut().find(|other| other.line.is_none() && other.words == item.words) {
+            Some(other) => other.title += &format!(", {}", item.title.to_lowercase()),
+            None => merged.push(item),
+        }
+    }
+    merged
+}
+
+/// Each item comes with whether its verb is general, meaning that it accepts any object.
+fn list(
+    simulation: &mut Simulation,
+    actor: ObjectId,
+    thing: ObjectId,
+    localizer: &Localizer,
+    is_assessed: bool,
+) -> Vec<(bool, MenuItem)> {
+    let assessment = simulation.state().progress.clone().filter(|_| is_assessed);
+    let (world, choices) = simulation.choices(actor, thing);
+    let catalog = world.catalog();
+    let item = |Choice { verb, targets, result: outcome }: Choice<'_>| {
+        let targets = || targets.iter().flatten().copied();
+        let others = targets().filter(|target| *target != thing).filter_map(|other| {
+            world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label))
+        });
+        let action = localizer.verb(&verb.name);
+        let request =
+            Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
+        let line = Command::Request(vec![NamedRequest::of(&request, Vec::new(), world)], Expectation::Begin)
+            .to_string();
+        let judged: Vec<_> =
+            assessment.iter().flat_map(|progress| judged_parameters(&request, progress, world)).collect();
+        // The result of using the default value is not shown, since the trainee has to give a value.
+        let is_about_default = |reason: &Phrase| matches!(&*reason.code, "too_low" | "too_high");
+        let outcome = match (outcome, judged.first()) {
+            (outcome, Some(name)) if outcome.as_ref().err().is_none_or(is_about_default) => {
+                Err(Phrase::engine("missing_parameter", [("parameter", Datum::text(name))]))
+            }
+            (Err(mut reason), _) if is_assessed => {
+                Visibility::conceal(&mut reason);
+                Err(reason)
+            }
+            (outcome, _) => outcome,
+        };
+        let (words, line, fields) = match outcome {
+            Ok((phrase, fields)) => (localizer.localize(&phrase), Some(line), fields),
+            Err(reason) => (
+                localizer.localize(&reason),
+                (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
+                    .then_some(line),
+                Vec::new(),
+            ),
+        };
+        let parameter = |parameter: &catalog::Parameter| {
+            let field = &catalog.kind(verb.kind).fields[parameter.column];
+            let is_text = field.value_type.is(Scalar::Text);
+            // A default may come from a hidden field.
+            let usual = fields.get(parameter.column).filter(|_| localizer.audience == Audience::Author);
+            let is_asked =
+                parameter.default.is_none() || parameter.drives.is_some() || judged.contains(&field.name);
+            (line.is_some() && (is_text || is_asked)).then(|| Parameter {
+                name: field.name.clone(),
+                label: localizer.word(&field.name),
+                usual: usual.map_or_else(
+                    || field.value_type.unit.symbol(),
+                    |value| world.datum(value, &field.value_type.unit).to_english(localizer.audience),
+                ),
+                unit: field.value_type.unit.symbol(),
+                is_text,
+            })
+        };
+        let is_general = verb
+            .targets
+            .iter()
+            .all(|role| catalog.relation(verb.kind).roles[*role].needs == InterfaceId::OBJECT);
+        let title = [action.clone()].into_iter().chain(others).collect::<Vec<String>>().join(" ");
+        (
+            is_general,
+            MenuItem {
+                parameters: verb.parameters.iter().filter_map(parameter).collect(),
+                others: targets()
+                    .filter(|target| *target != thing)
+                    .filter_map(|other| thing_id(world, other))
+                    .collect(),
+                verb: action,
+                title,
+                words,
+                line,
+                interrupts: false,
+            },
+        )
+    };
+    // A walk to a spot is asked for by clicking the ground, and not through a menu.
+    choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
+}
+
+/// The item's line, with what was typed for its parameters. Both come from the viewer as text, so the result
+/// must be parsed and checked like any other line.
+pub(super) fn chosen_line(item: &MenuItem, values: &[String]) -> Option<String> {
+    let typed = item.parameters.iter().zip(values).filter(|(_, value)| !value.trim().is_empty());
+    let arguments = typed.map(|(parameter, value)| {
+        let expression = match value.trim() {
+            _ if parameter.is_text => quote(value),
+            number if number.parse::<f64>().is_ok() => format!("{number} {}", parameter.unit),
+            expression => expression.to_owned(),
+        };
+        (parameter.name.clone(), expression)
+    });
+    Some(item.line.clone()? + &format_arguments(&arguments.collect::<Vec<_>>()))
+}
+
+/// If the verb moves its actor and needs only a position, returns the name of that parameter.
+fn spot_parameter<'a>(catalog: &'a Catalog, verb: &Verb) -> Option<&'a str> {
+    let mut required = verb.parameters.iter().filter(|parameter| parameter.default.is_none());
+    let field = &catalog.kind(verb.kind).fields[required.next()?.column];
+    let is_place =
+        field.value_type.is(Scalar::Vector) && field.value_type.unit.dimension == Dimension::LENGTH;
+    let moves = verb.changes.iter().any(|change| change.ends_with("object.position"));
+    (is_place && moves && verb.targets.is_empty() && required.next().is_none()).then_some(&field.name)
+}
+
+/// The line that walks to the spot, or to a free spot near it.
+pub(super) fn walk(
+    simulation: &mut Simulation,
+    scenario: &Scenario,
+    actor: ObjectId,
+    spot: Vec3,
+) -> Option<Line> {
+    let world = simulation.world().clone();
+    let (verb, parameter) =
+        world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
+    let from = world.pose(actor)?.position.as_vec3();
+    // Adding zero turns -0 into 0, so that the transcript gives exactly the same position.
+    let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0 + 0.0;
+    let value_type =
+        &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
+    let request = Request { actor, verb: verb.name.clone(), targets: Vec::new(), settings: Vec::new() };
+    let is_open = |spot: &glam::DVec3| {
+        let setting = storm_world::Setting {
+            name: parameter.to_owned(),
+            value: Value::vector(*spot),
+            value_type: value_type.clone(),
+        };
+        simulation.why_not(&Request { settings: vec![setting], ..request.clone() }).is_none()
+    };
+    let around = |share: f32| {
+        [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * WALK_TOLERANCE * share)
+    };
+    let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
+    let settings =
+        vec![(parameter.to_owned(), Argument::Position(spots.find(is_open).unwrap_or(rounded(spot))))];
+    let walk = RequestLine { actor, verb: verb.name.clone(), targets: Vec::new(), settings };
+    let command =
+        Command::Request(vec![NamedRequest::of(&request, walk.arguments(), &world)], Expectation::Begin);
+    Some(Line::of(Statement::Do(vec![walk], Expectation::Begin), &command, scenario))
+}
