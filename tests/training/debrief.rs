@@ -137,3 +137,13 @@ fn a_french_debrief_has_no_english() {
     assert_says(&page, &["monteur", "compte pour 3 indices", "a échoué"]);
     assert!(!["fitter", "FAILED", "refused", "power_unit"].iter().any(|word| page.contains(word)), "{page}");
 }
+
+#[test]
+fn a_recorded_demonstration_earns_nobody_a_pass() {
+    let desk = super::bench("sequence = ['red']\nsteps.red.goal = 'red.lit'");
+    let flags = "run s.toml --demo --mode assess --trainee Zofia --record a.rec --json";
+    assert_eq!(desk.storm(&flags.split(' ').collect::<Vec<_>>()).exits(0).end()["outcome"], "demonstrated");
+    let end = desk.storm(&["report", "a.rec", "--xapi", "--json"]).exits(0).end();
+    assert!(end["members"][0]["outcome"] == "demonstrated" && end["members"][0]["name"] == "Zofia", "{end}");
+    assert!(!end["statements"].to_string().contains("verbs/passed"), "{end}");
+}

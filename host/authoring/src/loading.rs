@@ -36,9 +36,7 @@ pub fn load(
     let Some(scenario) = scenario else { return Err(diagnostics) };
     // An error about an object that could not be built would only repeat the error in the object's
     // definition.
-    let is_consequence = |diagnostic: &Diagnostic| {
-        scenario.broken.iter().any(|name| diagnostic.message.starts_with(&format!("{name} has no")))
-    };
+    let is_consequence = |diagnostic: &Diagnostic| matches!(diagnostic.code.as_deref(), Some(storm_world::Code::NoMember { object }) if scenario.broken.contains(object));
     let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
     let script = script
         .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))

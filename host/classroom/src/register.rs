@@ -91,6 +91,9 @@ pub(crate) struct AttemptRecord {
     pub(crate) mode: String,
     pub(crate) seed: Option<u64>,
     pub(crate) places: Vec<Place>,
+    /// False for an attempt from release 0.1, which wrote no checkpoints.
+    #[serde(default)]
+    pub(crate) has_checkpoint: bool,
 }
 
 /// One trainee's role in an attempt. Its index in `places` is the trainee's seat.

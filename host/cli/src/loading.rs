@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{self, Path};
 use std::sync::Arc;
 
-pub(crate) use storm_authoring::ScriptChoice;
+use storm_authoring::ScriptChoice;
 use storm_authoring::load;
 use storm_kit::{BuildError, Project};
 use storm_pack::{Loader, Location, Scenario, Sources, Target};

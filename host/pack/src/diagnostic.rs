@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use storm_files::Decoded;
-use storm_world::Problem;
+use storm_world::{Code, Problem};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
@@ -33,6 +33,7 @@ pub struct Origin {
 pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
+    pub code: Option<Box<Code>>,
     pub origin: Option<Origin>,
 }
 
@@ -80,7 +81,7 @@ impl Origin {
 
     /// Makes a diagnostic that points at this whole span.
     pub fn report(&self, problem: Problem) -> Diagnostic {
-        Diagnostic { message: problem.message, help: problem.help, origin: Some(self.clone()) }
+        Diagnostic { origin: Some(self.clone()), ..problem.into() }
     }
 
     /// Makes a diagnostic for a problem whose span is relative to `text`. This origin contains `text`,
@@ -96,7 +97,7 @@ impl Origin {
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        Self { message: problem.message, help: problem.help, origin: None }
+        Self { message: problem.message, help: problem.help, code: problem.code, origin: None }
     }
 }
 

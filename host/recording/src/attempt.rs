@@ -198,6 +198,7 @@ impl Attempt {
                 self.standing = Some(standing.clone());
                 self.is_result_uncertain = false;
             }
+            Entry::Demonstration { .. } => self.is_demonstration = true,
             Entry::Damaged => self.is_result_uncertain = true,
             _ => {}
         }
@@ -270,7 +271,7 @@ impl Attempt {
                     ..hint
                 });
             }
-            // An author has let the virtual teammates finish the job.
+            // A recording of release 0.1 has only this line to mark a demonstration.
             Event::Done(Done { ok: true, text, .. }) if text == "demo" => self.is_demonstration = true,
             Event::Step(step) => {
                 if let Some(position) = self.position_of(Some(&step.step)) {

@@ -52,6 +52,10 @@ pub enum Entry {
         tick: u64,
         trainee: String,
     },
+    /// The virtual teammates take every role from here on, so the attempt is no result of anybody's.
+    Demonstration {
+        tick: u64,
+    },
     Input(Input),
     Event(RecordedEvent),
     /// A rewind: everything after this tick is undone.
@@ -291,6 +295,7 @@ impl Entry {
             | Self::Event(RecordedEvent { tick, .. })
             | Self::Standing(Standing { tick, .. })
             | Self::Back { tick }
+            | Self::Demonstration { tick }
             | Self::Load { tick, .. }
             | Self::Charge { tick, .. }
             | Self::Sample { tick, .. }

@@ -240,19 +240,32 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Marks the attempt as one that the virtual teammates have done, which earns nobody a result.
+    pub(crate) fn begin_demonstration(&mut self) {
+        self.history.is_demonstration = true;
+        self.record(|recorder, simulation, _| {
+            recorder.add(&Entry::Demonstration { tick: simulation.world().tick() })
+        });
+    }
+
+    fn team_standing(&self) -> Option<Standing> {
+        let is_demonstration = self.history.is_demonstration || self.options.mode == Mode::Demonstrate;
+        Some(Standing { is_demonstration, ..Standing::of(self.state(), &self.history.ledger)? })
+    }
+
     fn seat_of(&self, actor: ObjectId) -> Option<usize> {
         self.history.ledger.seat_of(&self.world().name(actor))
     }
 
     pub(crate) fn standing_of(&self, seat: usize) -> Option<Standing> {
-        Standing::of(self.state(), &self.history.ledger).map(|standing| standing.for_member(seat))
+        self.team_standing().map(|standing| standing.for_member(seat))
     }
 
     /// In a shared session, this is the standing of the member who sent the current line.
     pub(crate) fn standing(&self) -> Option<Standing> {
         match self.shared.as_ref().and_then(|shared| self.seat_of(shared.actor)) {
             Some(seat) => self.standing_of(seat),
-            None => Standing::of(self.state(), &self.history.ledger),
+            None => self.team_standing(),
         }
     }
 

@@ -176,6 +176,7 @@ impl Class {
             .collect();
         let seed = seed.or_else(|| next_seed(register, title));
         let mut record = AttemptRecord {
+            has_checkpoint: true,
             id: storm_recording::fresh_id(),
             scenario: scenario.clone(),
             mode,

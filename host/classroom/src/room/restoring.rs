@@ -15,13 +15,14 @@ impl Room {
             Ok(Some(recording)) => {
                 let attempt = recording.attempt();
                 let summary = Summary::of(&recording.header, &attempt);
-                // A folder from release 0.1 has no checkpoints, and after a crash a checkpoint can lag behind
-                // its recording.
-                if records
-                    .store
-                    .read_checkpoint(id)
-                    .is_none_or(|checkpoint| checkpoint.bytes < recording.length)
-                {
+                let checkpoint = records.store.read_checkpoint(id);
+                if checkpoint.is_none() && self.record.has_checkpoint {
+                    tracing::warn!(
+                        "`checkpoints/{id}.json` is missing or damaged, so Storm cannot tell whether `attempts/{id}.rec` is whole. If it is not, put both back from a backup"
+                    );
+                }
+                // After a crash, a checkpoint can lag behind its recording.
+                if checkpoint.is_none_or(|checkpoint| checkpoint.bytes < recording.length) {
                     records.store.write_checkpoint_or_warn(id, &Checkpoint::of(recording.length, &summary));
                 }
                 if records.register().members_of(id).next().is_some() {

@@ -91,7 +91,7 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     let attempt = recording.attempt();
     if attempt.seats() > 1 {
         details["procedure"] = json!(session.standing().map(|standing| standing.status));
-        details["members"] = members(&attempt);
+        details["members"] = members(&recording.header, &attempt);
         for (seat, member) in attempt.members.iter().enumerate() {
             let standing = session.standing_of(seat).filter(|_| !attempt.has_left(&member.id));
             text.extend(
@@ -134,10 +134,10 @@ fn watch(_: &Recording, _: Options, _: &Replay, _: &Output) -> Result<bool, Fail
 }
 
 /// One person's results, as the trainer's page shows them.
-fn figures(attempt: &Attempt, seat: usize) -> Value {
+fn figures(header: &Header, attempt: &Attempt, seat: usize) -> Value {
     let figures = attempt.figures(seat);
     json!({
-        "name": attempt.members.get(seat).map(|member| &member.name),
+        "name": attempt.members.get(seat).map(|member| &member.name).or(header.trainee.as_ref()),
         "outcome": figures.outcome,
         "score": figures.score,
         "seconds": figures.seconds(),
@@ -148,8 +148,8 @@ fn figures(attempt: &Attempt, seat: usize) -> Value {
     })
 }
 
-fn members(attempt: &Attempt) -> Value {
-    (0..attempt.seats()).map(|seat| figures(attempt, seat)).collect()
+fn members(header: &Header, attempt: &Attempt) -> Value {
+    (0..attempt.seats()).map(|seat| figures(header, attempt, seat)).collect()
 }
 
 pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failure> {
@@ -187,7 +187,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         "file": page,
         "procedure": attempt.standing.as_ref().filter(|_| is_certain).map(|standing| &standing.procedure),
         "score": first.score.filter(|_| attempt.seats() == 1),
-        "members": members(&attempt),
+        "members": members(&recording.header, &attempt),
         "damaged": recording.damaged,
     });
     let mut text = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();

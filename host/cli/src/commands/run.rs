@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
+use storm_authoring::ScriptChoice;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
 use storm_runtime::{ContentVersion, Options, Report, Script, ScriptResult, Session, Standing};
@@ -16,7 +17,7 @@ use storm_world::{Problem, seconds_in};
 use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
-use crate::loading::{Playable, ReloadSource, ScriptChoice, draws_faults, load_play};
+use crate::loading::{Playable, ReloadSource, draws_faults, load_play};
 use crate::output::{Output, clock, json, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {

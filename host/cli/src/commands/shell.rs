@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
+use storm_authoring::ScriptChoice;
 use storm_pack::SourceFile;
 use storm_runtime::{Session, script_name};
 use storm_world::Problem;
@@ -13,7 +14,7 @@ use super::feed::Feed;
 use super::run::{catch_interruptions, close_session, execute_line, execute_standard_input, open_session};
 use crate::Failure;
 use crate::arguments::Shell;
-use crate::loading::{Playable, ScriptChoice, load_play};
+use crate::loading::{Playable, load_play};
 use crate::output::{Output, clock};
 
 const HELP: &str = "\

@@ -72,7 +72,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     let hash = session.hash();
     if let Some(failure) = &ending.failure {
         let origin = failure.step.as_ref().map(|(.., span)| bound_story.origin(span.clone()));
-        output.errors(&[Diagnostic { message: failure.message.clone(), help: None, origin }]);
+        output.errors(&[Diagnostic { origin, ..Problem::new(&failure.message).into() }]);
     }
     let drawing =
         || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.number));

@@ -80,10 +80,8 @@ impl Output {
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
         let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| Diagnostic {
-            message: format!("only the first {} errors are shown", Diagnostic::LIMIT),
-            help: None,
-            origin: None,
+        let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| {
+            storm_world::Problem::new(format!("only the first {} errors are shown", Diagnostic::LIMIT)).into()
         });
         for diagnostic in diagnostics.iter().take(Diagnostic::LIMIT).chain(&more) {
             if self.is_json {

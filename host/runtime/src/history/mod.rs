@@ -51,6 +51,7 @@ pub(crate) struct History {
     origin: u64,
     pub(crate) story_log: StoryLog,
     pub(crate) ledger: Ledger,
+    pub(crate) is_demonstration: bool,
 }
 
 impl History {
@@ -67,6 +68,7 @@ impl History {
             origin: state.tick(),
             story_log: StoryLog::default(),
             ledger: Ledger::default(),
+            is_demonstration: false,
         }
     }
 

@@ -18,6 +18,7 @@ pub struct Standing {
     pub failure: Option<Phrase>,
     /// Each member's own score, by seat. Empty unless several people share the run.
     pub members: Vec<Score>,
+    pub is_demonstration: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +48,7 @@ impl Standing {
             score: ledger.score(progress, state.tick()),
             failure: progress.failure(&state.world),
             members: ledger.member_scores(progress, state.tick()),
+            is_demonstration: false,
         })
     }
 

@@ -167,7 +167,11 @@ impl Standing {
         let made = self.score.charges.iter().filter(|(_, count, _)| *count > 0);
         event::Standing {
             procedure: self.status,
-            outcome: self.outcome(),
+            outcome: if self.is_demonstration && self.status.is_finished() {
+                storm_protocol::Outcome::Demonstrated
+            } else {
+                self.outcome()
+            },
             score: self.score.value,
             passed: self.score.has_passed,
             mistakes: self.score.mistakes(),

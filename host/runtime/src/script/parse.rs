@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use storm_pack::{Location, Scenario};
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
-    Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Syntax, ValueType, constant,
-    suggestion, ticks_in,
+    Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Suggestion, Syntax, ValueType,
+    constant, ticks_in,
 };
 
 use super::cursor::{Cursor, Word};
@@ -179,11 +179,10 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
     let (scope, catalog) = (scope(scenario), &scenario.content.catalog);
     let first = cursor.word("an actor")?;
     let actor = scope.find_object(&first.text).map_err(|problem| {
+        let may_be_keyword = first.span.start == 0 && !problem.is_misspelling();
         let keyword =
-            suggestion(&first.text, KEYWORDS).filter(|help| help.starts_with("did") && first.span.start == 0);
-        let help =
-            problem.help.clone().filter(|help| help.starts_with("did")).or(keyword).or(problem.help.clone());
-        problem.help(help).at(first.span.clone())
+            Suggestion::find(&first.text, KEYWORDS).filter(|found| may_be_keyword && found.is_nearest());
+        if keyword.is_some() { problem.suggest(keyword) } else { problem }.at(first.span.clone())
     })?;
     let name = cursor.word("a verb")?;
     let overloads: Vec<&Verb> = catalog.verbs().filter(|verb| verb.name == name.text).collect();
@@ -212,7 +211,7 @@ fn request_line(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<RequestL
         // A word that resembles no name is more likely a preposition, or a value without its parameter's
         // name.
         request_line.targets.push(object(cursor, &scope).map_err(|problem| {
-            let listing = problem.help.as_ref().filter(|help| help.starts_with("there is"));
+            let listing = problem.suggestion.as_ref().filter(|found| !found.is_nearest());
             let help = listing
                 .map(|listing| format!("{}; {listing}", usage()))
                 .or(problem.help.clone())

@@ -62,10 +62,9 @@ pub(super) fn set(cursor: &mut Cursor<'_>, scenario: &Scenario) -> Result<Statem
     let mut entries = Vec::new();
     while let Some(name) = cursor.parameter() {
         let lacking = || {
-            Err(Problem::new(format!(
-                "{} has no tree of its own",
-                scenario.content.objects[agent.slot()].name
-            )))
+            let object = scenario.content.objects[agent.slot()].name.clone();
+            Err(Problem::new(format!("{object} has no tree of its own"))
+                .code(storm_world::Code::NoMember { object }))
         };
         let wanted = scenario
             .tree_set

@@ -135,6 +135,7 @@ impl<'a> Session<'a> {
             Entry::Input(input) => {
                 self.tick_silently(&from_recorded(input, self.state()).ok_or_else(|| diverged(input.tick))?)
             }
+            Entry::Demonstration { .. } => self.run.history.is_demonstration = true,
             Entry::Team { members } => self.run.split_ledger(members),
             Entry::Event(recorded) => {
                 if matches!(recorded.event(), Event::Outcome(_)) {

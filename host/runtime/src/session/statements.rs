@@ -166,6 +166,9 @@ impl Session<'_> {
     pub(super) fn demonstrate(&mut self) -> Result<(), Halt> {
         let progress = self.run.require_procedure()?;
         let is_open = !progress.is_finished();
+        if is_open {
+            self.run.begin_demonstration();
+        }
         self.tutor.teammates = Teammates::in_all_roles();
         self.tutor.announce_open_steps(&mut self.run);
         let mut result = Ok(());
