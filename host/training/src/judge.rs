@@ -157,8 +157,8 @@ impl Trial<'_> {
         };
         // A step that is done before its turn is one mistake, however many actions it takes. Undoing a
         // kept step is a new mistake in each step, even if a later step asks for the same.
-        let later =
-            self.waiting_steps().find(|step| self.brings_closer(*step) || self.is_about(*step, subject));
+        let later = self.waiting_steps().find(|step| self.brings_closer(*step));
+        let later = later.or_else(|| self.waiting_steps().find(|step| self.is_about(*step, subject)));
         let early = anothers
             .or(later.filter(|_| !self.undoes_a_step()))
             .map(|step| format!("early {}", procedure.steps[step].id));
