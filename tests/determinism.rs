@@ -3,7 +3,8 @@
 use std::fs;
 
 use storm_pack::{Scenario, built_in_scenarios};
-use storm_runtime::{Options, Script, ScriptResult, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{Options, Script, ScriptResult, Session};
 use storm_sim::{Input, Simulation};
 
 use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, start, value, wait};
@@ -13,7 +14,7 @@ fn recorded(scenario: &std::sync::Arc<Scenario>) -> (Vec<Input>, String) {
     // Every tick is hashed or saved, so a crowd gets only its first moments.
     let duration = 90_000u64.checked_div(scenario.tree_set.agents.len() as u64);
     let mut session =
-        Session::start(scenario, Options { duration, ..Options::default() }, |_, _| {}).unwrap();
+        Session::start(scenario, Options { duration, ..Options::new(Sandbox::new) }, |_, _| {}).unwrap();
     let lines = scenario.script.iter().flat_map(|script| Script::compile(script, scenario).unwrap().lines);
     assert!(lines.collect::<Vec<_>>().iter().all(|line| session.execute(line) != ScriptResult::Failed));
     session.run_remaining_duration();

@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use proptest::prelude::*;
 use storm_pack::SourceFile;
-use storm_runtime::{Answer, ContentVersion, Options, Reload, Report, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{Answer, ContentVersion, Options, Reload, Report, Session};
 use storm_sim::Simulation;
 
 use crate::properties::{assert_coherent, playground, seeded};
@@ -47,7 +48,7 @@ fn random_edits_among_random_commands_keep_the_world_coherent() {
     let turns = prop::collection::vec((0..EDITS.len(), [any::<usize>(); 6], 0..50_u32), 25);
     let test = |turns: Vec<(usize, [usize; 6], u32)>| {
         let (offers, mut edits) = (RefCell::new(Vec::new()), 0);
-        let mut session = Session::start(&load(0), Options::default(), |_, report| match report {
+        let mut session = Session::start(&load(0), Options::new(Sandbox::new), |_, report| match report {
             Report::Done { outcome: Ok(Answer::Offers { offers: all, .. }), .. } => {
                 *offers.borrow_mut() = all
             }
@@ -77,7 +78,7 @@ fn random_edits_among_random_commands_keep_the_world_coherent() {
             }
             edits ^= 1 << edit;
             session.reload(Reload::Ready {
-                version: ContentVersion::new(&load(edits), &Options::default()).unwrap(),
+                version: ContentVersion::new(&load(edits), &Options::new(Sandbox::new)).unwrap(),
                 files: Vec::new(),
             });
             assert_coherent(session.world());

@@ -1,7 +1,8 @@
 //! Events take actors from their own trees and from each other.
 
 use serde_json::Value;
-use storm_runtime::{LiveSession, Options};
+use storm_sandbox::Sandbox;
+use storm_session::{LiveSession, Options};
 
 use crate::support::{Desk, Run, assert_says};
 use crate::trees::{pack, xml};
@@ -122,7 +123,8 @@ fn one_conversation_serves_any_number() {
             "s.toml",
             &format!("[objects]\n{}", names.iter().enumerate().map(place).collect::<String>()),
         )]);
-        let mut live = LiveSession::start(&desk.load("s.toml"), Options::default(), None).unwrap();
+        let mut live =
+            LiveSession::start(&desk.load("s.toml"), Options::new(Sandbox::new), None, None).unwrap();
         let line =
             format!("begin start Conversation actors=[{}] place=[0 m, 0 m, 0 m] turns=12", names.join(", "));
         live.handle_command(storm_protocol::Command::Line(line));

@@ -7,8 +7,9 @@ use glam::{DVec3, Vec3Swizzles};
 use serde_json::Value;
 use storm_protocol::Frame;
 use storm_render::{OffscreenRenderer, Quality};
-use storm_runtime::{Options, Script, Session};
+use storm_sandbox::Sandbox;
 use storm_scene::{Angle, FilmEditor};
+use storm_session::{Options, Script, Session};
 
 use crate::graphics::can_draw;
 use crate::plans::perform_published;
@@ -124,7 +125,7 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
         return;
     }
     let scenario = load("western".as_ref());
-    let mut session = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();
+    let mut session = Session::start(&scenario, Options::new(Sandbox::new), |_, _| {}).unwrap();
     Script::compile(scenario.script.as_ref().unwrap(), &scenario)
         .unwrap()
         .lines

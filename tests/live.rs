@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use storm_pack::Scenario;
 use storm_protocol::{Command, FieldName, Frame, MenuItem, Stage, ThingId, Update};
-use storm_runtime::{LiveSession, Options};
+use storm_sandbox::Sandbox;
+use storm_session::{LiveSession, Options};
 
 use crate::support::{Desk, assert_says, load, plug_scenario};
 
@@ -17,7 +18,11 @@ pub(crate) struct Watcher {
 
 impl Watcher {
     pub(crate) fn of(scenario: &Arc<Scenario>, options: Options) -> Self {
-        Self { live: LiveSession::start(scenario, options, None).unwrap(), log: Vec::new(), plot: Vec::new() }
+        Self {
+            live: LiveSession::start(scenario, options, None, None).unwrap(),
+            log: Vec::new(),
+            plot: Vec::new(),
+        }
     }
 
     pub(crate) fn id(&self, name: &str) -> ThingId {
@@ -86,7 +91,7 @@ fn bodies(frame: &Frame) -> String {
 #[test]
 fn a_menu_offers_what_is_possible_and_explains_the_rest() {
     let scenario = load("workshop/plug".as_ref());
-    let mut watcher = Watcher::of(&scenario, Options::default());
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     let says = |menu: Vec<MenuItem>| {
         menu.iter()
             .map(|item| {
@@ -123,7 +128,7 @@ fn a_menu_offers_what_is_possible_and_explains_the_rest() {
 fn watching_a_script_changes_nothing_and_any_tick_can_be_seen_again() {
     let (desk, scenario) = (Desk::new(), load("workshop".as_ref()));
     let end = desk.storm(&["run", "workshop", "--json"]).end();
-    let mut watcher = Watcher::of(&scenario, Options::default());
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     let seen = [watcher.obey(Command::PlayScript, 137), watcher.obey(Command::Pause(false), 900)];
     for frame in &seen {
         let again = watcher.obey(Command::Seek(frame.tick), 0);
@@ -143,7 +148,7 @@ fn watching_a_script_changes_nothing_and_any_tick_can_be_seen_again() {
 #[test]
 fn acting_in_the_past_replaces_what_came_after_in_the_run_the_log_and_the_plot() {
     let scenario = load("workshop".as_ref());
-    let mut watcher = Watcher::of(&scenario, Options::default());
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     watcher.obey(Command::PlayScript, 1100);
     // It is chosen only now, and still shows the whole run.
     watcher.obey(
@@ -170,7 +175,7 @@ fn acting_in_the_past_replaces_what_came_after_in_the_run_the_log_and_the_plot()
 #[test]
 fn contests_stops_rewinds_and_loads_all_come_out_in_the_script() {
     let (desk, scenario) = (Desk::new(), load("workshop".as_ref()));
-    let mut watcher = Watcher::of(&scenario, Options::default());
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     let save = desk.path("a save").display().to_string();
     for line in [
         "try ana grasp wrench & ben grasp wrench",
@@ -202,7 +207,7 @@ fn a_trainee_s_frames_menus_and_plots_hold_no_hidden_field() {
     let scenario =
         Desk::with(&[("s.toml", &format!("start = ['holds(ana, small_plug)']\n{text}"))]).load("s.toml");
     for (players, is_shown) in [(vec![], true), (vec!["ana".to_owned()], false)] {
-        let mut watcher = Watcher::of(&scenario, Options { players, ..Options::default() });
+        let mut watcher = Watcher::of(&scenario, Options { players, ..Options::new(Sandbox::new) });
         let frame = watcher.obey(
             Command::Watch {
                 actor: Some(watcher.id("ana")),
@@ -254,7 +259,7 @@ plug = { is = "plug" }
 wrench = { is = "wrench" }
 "#;
     let scenario = Desk::with(&[("s.toml", scenario)]).load("s.toml");
-    let mut watcher = Watcher::of(&scenario, Options::default());
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     let mut acts = |line: &str| {
         let (frame, stage) = (watcher.type_in(line, 10), watcher.live.presenter().stage.clone());
         watcher.type_in("ana stop", 2);
@@ -285,8 +290,8 @@ fn a_story_is_shown_step_by_step_comes_out_as_a_script_and_can_be_told_again() {
     let desk = Desk::with(&[("s.plan", "(take jesse rope)\n(die kid)")]);
     let (scenario, line) = (load("western".as_ref()), format!("story '{}'", desk.path("s.plan").display()));
     let script =
-        storm_runtime::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
-    let live = LiveSession::start(&scenario, Options::default(), Some(script)).unwrap();
+        storm_session::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
+    let live = LiveSession::start(&scenario, Options::new(Sandbox::new), Some(script), None).unwrap();
     let mut watcher = Watcher { live, log: Vec::new(), plot: Vec::new() };
     let captions = |frame: Frame| frame.showings.into_iter().map(|own| own.caption).collect::<Vec<String>>();
     assert_eq!(captions(watcher.obey(Command::Pause(false), 60)), ["Jesse takes a rope", "The Kid dies"]);

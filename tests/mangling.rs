@@ -5,8 +5,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use storm_pack::{Location, SourceFile, Target};
-use storm_runtime::Script;
+use storm_files::Location;
+use storm_pack::{SourceFile, Target};
+use storm_sandbox::Sandbox;
+use storm_session::{Options, Script};
 
 use crate::plans::{DOMAIN, PLAN, PROBLEM};
 use crate::properties::seeded;
@@ -198,7 +200,7 @@ fn a_mangled_scenario_runs_or_is_refused_at_a_line() {
                 loaded.diagnostics
             );
             if let Some(scenario) = loaded.scenario.filter(|_| loaded.diagnostics.is_empty()) {
-                drop(storm_runtime::Session::start(&scenario, Default::default(), |_, _| {}));
+                drop(storm_session::Session::start(&scenario, Options::new(Sandbox::new), |_, _| {}));
             }
             Ok(())
         };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use storm_pack::Scenario;
 use storm_protocol::{Command, Update};
-use storm_runtime::{ContentVersion, LiveSession, Options, Reload, Script, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{ContentVersion, LiveSession, Options, Reload, Script, Session};
 
 use crate::live::Watcher;
 use crate::support::{Desk, assert_says, file, load, plug_scenario, plugin};
@@ -16,7 +17,7 @@ const BENCH: &str = "[objects]\nana.is = 'human'\nbench = { is = 'bench', at = [
 
 fn ready(scenario: &Arc<Scenario>) -> Reload {
     Reload::Ready {
-        version: ContentVersion::new(scenario, &Options::default()).unwrap(),
+        version: ContentVersion::new(scenario, &Options::new(Sandbox::new)).unwrap(),
         files: vec!["s.toml".to_owned()],
     }
 }
@@ -58,11 +59,12 @@ fn reloading_the_same_content_at_any_tick_changes_nothing() {
     {
         let (scenario, again) = (load(name.as_ref()), load(name.as_ref()));
         let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
-        let mut plain = Session::start(&scenario, Options::default(), |_, _| {}).unwrap();
+        let mut plain = Session::start(&scenario, Options::new(Sandbox::new), |_, _| {}).unwrap();
         script().lines.iter().for_each(|line| _ = plain.execute(line));
-        let mut live = LiveSession::start(&scenario, Options::default(), Some(script())).unwrap();
+        let mut live =
+            LiveSession::start(&scenario, Options::new(Sandbox::new), Some(script()), None).unwrap();
         let editions =
-            [&again, &scenario].map(|each| ContentVersion::new(each, &Options::default()).unwrap());
+            [&again, &scenario].map(|each| ContentVersion::new(each, &Options::new(Sandbox::new)).unwrap());
         for tick in 0..plain.world().tick() {
             if tick % 23 == 5 {
                 live.reload(Reload::Ready {
@@ -219,7 +221,7 @@ fn code_that_fails_in_its_migration_or_on_the_scene_is_not_taken() {
         let desk = cooling(settings);
         let scenario = desk.load("s.toml");
         let reports = std::cell::RefCell::new(String::new());
-        let mut session = Session::start(&scenario, Options::default(), |tick, report| {
+        let mut session = Session::start(&scenario, Options::new(Sandbox::new), |tick, report| {
             *reports.borrow_mut() += &report
                 .timeline_text(tick, &storm_language::Localizer::english(storm_world::Audience::Author))
         })
@@ -260,7 +262,7 @@ fn the_past_has_the_content_of_its_time_until_the_run_goes_on_from_it() {
 fn a_viewer_gets_the_stage_of_the_moment_shown_and_keeps_what_it_had_chosen() {
     let (before, after) =
         (Desk::with(&[("s.toml", BENCH)]), Desk::with(&[("s.toml", &format!("{BENCH}aaa.is = 'human'\n"))]));
-    let mut watcher = Watcher::of(&before.load("s.toml"), Options::default());
+    let mut watcher = Watcher::of(&before.load("s.toml"), Options::new(Sandbox::new));
     let (ana, hammer) = (watcher.id("ana"), watcher.id("hammer"));
     watcher.obey(Command::Watch { actor: Some(ana), selected: Some(hammer), all_relations: false }, 30);
     watcher.type_in("ana grasp hammer", 5);

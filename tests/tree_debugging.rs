@@ -1,7 +1,8 @@
 //! What a viewer is told of an agent's trees, and where breakpoints pause it.
 
 use storm_protocol::{Command, When};
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 
 use crate::live::Watcher;
 use crate::support::{assert_says, load};
@@ -18,7 +19,7 @@ fn run_to_break(watcher: &mut Watcher) -> Option<u64> {
 #[test]
 fn breakpoints_pause_the_present_and_the_past_and_change_nothing() {
     let desk = pack(&xml(BODY, ""), SCENE);
-    let mut watcher = Watcher::of(&desk.load("s.toml"), Options::default());
+    let mut watcher = Watcher::of(&desk.load("s.toml"), Options::new(Sandbox::new));
     let trees = watcher.obey(Command::Trees(Some(watcher.id("ana"))), 5).trees.unwrap();
     let statuses: Vec<&str> = trees.trees[0].nodes.iter().map(|node| &*node.status).collect();
     assert_eq!(statuses, ["RUNNING", "SUCCESS", "RUNNING", "IDLE"]);
@@ -43,7 +44,7 @@ fn breakpoints_pause_the_present_and_the_past_and_change_nothing() {
 
 #[test]
 fn a_trainee_is_sent_no_tree() {
-    let options = Options { players: vec!["ben".to_owned()], ..Options::default() };
+    let options = Options { players: vec!["ben".to_owned()], ..Options::new(Sandbox::new) };
     let mut watcher = Watcher::of(&pack(&xml(BODY, ""), SCENE).load("s.toml"), options);
     let frame = watcher.obey(Command::Trees(Some(watcher.id("ana"))), 5);
     assert!(!frame.has_trees && frame.trees.is_none());
@@ -51,7 +52,7 @@ fn a_trainee_is_sent_no_tree() {
 
 #[test]
 fn the_soldier_gives_orders_from_menus_while_their_tree_runs() {
-    let mut watcher = Watcher::of(&load("market".as_ref()), Options::default());
+    let mut watcher = Watcher::of(&load("market".as_ref()), Options::new(Sandbox::new));
     assert_eq!(watcher.live.presenter().stage.actors[0], watcher.id("soldier"));
     watcher.obey(Command::Trees(Some(watcher.id("robot"))), 150);
     for (thing, order, tree) in

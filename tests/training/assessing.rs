@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use storm_protocol::{Command, FieldName, Update};
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 use storm_training::Mode;
 
 use super::{bench, charges, play_with, steps};
@@ -111,7 +112,8 @@ fn a_value_that_a_declared_verb_sets_is_asked_for_and_judged() {
 
 #[test]
 fn an_assessments_menu_and_plots_tell_no_value() {
-    let options = Options { players: vec!["fitter".to_owned()], mode: Mode::Assess, ..Options::default() };
+    let options =
+        Options { players: vec!["fitter".to_owned()], mode: Mode::Assess, ..Options::new(Sandbox::new) };
     let mut watcher = Watcher::of(&load("workshop/filter".as_ref()), options);
     for line in filter_job_until("ana screw bowl").lines().filter(|line| !line.starts_with('#')) {
         watcher.type_in(line, 0);

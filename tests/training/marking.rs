@@ -11,7 +11,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 use storm_language::Localizer;
 use storm_pack::{Scenario, SourceFile};
-use storm_runtime::{ActionDescription, Options, ScriptResult, Session, json};
+use storm_sandbox::Sandbox;
+use storm_session::{ActionDescription, Options, ScriptResult, Session, json};
 use storm_training::{DEFAULT_BUDGET, Mode, PlanResult};
 use storm_world::Audience;
 
@@ -43,7 +44,7 @@ impl Player {
     fn after(scenario: &Arc<Scenario>, seed: u64, mode: Mode, lines: &[String]) -> Self {
         let events = Rc::new(RefCell::new(Vec::new()));
         let (heard, voice) = (events.clone(), Localizer::english(Audience::Author));
-        let options = Options { seed: Some(seed), mode, ..Options::default() };
+        let options = Options { seed: Some(seed), mode, ..Options::new(Sandbox::new) };
         let listener = move |tick, report| heard.borrow_mut().push(json::event(tick, &report, &voice));
         let mut player = Self { session: Session::start(scenario, options, listener).unwrap(), events };
         for line in lines {

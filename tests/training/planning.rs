@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use storm_language::Localizer;
 use storm_pack::{Scenario, SourceFile};
-use storm_runtime::{Options, Session, json};
+use storm_sandbox::Sandbox;
+use storm_session::{Options, Session, json};
 use storm_world::Audience;
 
 use super::{bench, copy_of};
@@ -147,10 +148,13 @@ fn recover(scenario: &Arc<Scenario>, seed: u64, length: u64) -> (Value, Vec<Stri
         (state >> 33) % bound
     };
     let (said, voice) = (RefCell::new(Value::Null), Localizer::english(Audience::Author));
-    let session =
-        Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |tick, report| {
+    let session = Session::start(
+        scenario,
+        Options { seed: Some(seed), ..Options::new(Sandbox::new) },
+        |tick, report| {
             said.replace(json::event(tick, &report, &voice));
-        });
+        },
+    );
     let mut trainee = Trainee { session: session.unwrap(), said: &said };
     let done = below(length);
     trainee.follows_hints(done);

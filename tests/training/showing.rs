@@ -4,7 +4,8 @@ use std::fs;
 
 use glam::Vec3;
 use storm_protocol::{Command, Edit, FieldName, Spot};
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 
 use crate::live::Watcher;
 use crate::support::{Desk, assert_says};
@@ -31,7 +32,7 @@ fn edits_in_the_window_reach_the_file_and_keep_its_comments() {
     let text = "# Mine.\r\nformat = 1\r\nimports = ['workshop']\r\n\r\n[objects]\r\n# The table.\r\n\
         bench = { is = 'bench' }\r\nwrench = { is = 'wrench', at = [2, 0, 0] }  # Borrowed.\r\n";
     let desk = Desk::with(&[("s.toml", text)]);
-    let mut watcher = Watcher::of(&desk.load("s.toml"), Options::default());
+    let mut watcher = Watcher::of(&desk.load("s.toml"), Options::new(Sandbox::new));
     let (bench, wrench) = (watcher.id("bench"), watcher.id("wrench"));
     let world = crate::support::start(&desk.load("s.toml"));
     let kinds = &world.world().content().objects[wrench.index()].archetype.kinds;

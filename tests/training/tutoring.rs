@@ -1,7 +1,8 @@
 //! The modes, mistakes, hints, scores and teammates.
 
 use storm_protocol::{Command, Mark};
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 
 use super::{bench, charges, play_with, steps};
 use crate::live::Watcher;
@@ -105,7 +106,7 @@ fn a_teammate_helps_with_whichever_fitting_the_person_starts() {
 #[test]
 fn the_window_and_a_headless_run_give_the_same_log() {
     let desk = bench(TWO);
-    let options = Options { players: vec!["first".to_owned()], ..Options::default() };
+    let options = Options { players: vec!["first".to_owned()], ..Options::new(Sandbox::new) };
     let mut watcher = Watcher::of(&desk.load("s.toml"), options);
     watcher.type_in("begin ana light blue", 120);
     watcher.type_in("begin ana light red", 300);
@@ -121,7 +122,7 @@ fn the_window_and_a_headless_run_give_the_same_log() {
 
 #[test]
 fn the_panel_has_the_checklist_a_hint_that_highlights_and_a_way_back() {
-    let options = Options { players: vec!["fitter".to_owned()], ..Options::default() };
+    let options = Options { players: vec!["fitter".to_owned()], ..Options::new(Sandbox::new) };
     let mut watcher = Watcher::of(&load("workshop/filter".as_ref()), options);
     let mut ask = |command| {
         let mut lesson = watcher.obey(command, 0).lesson.unwrap();

@@ -1,4 +1,4 @@
-//! The tools of authors: checking, testing, documenting, completing, drafting and verifying content.
+//! The tools of authors: checking, testing, watching, documenting, completing, drafting and verifying content.
 //!
 //! Internal to Storm. Nothing here prints. Results are returned, or given to a callback as they come.
 
@@ -8,11 +8,13 @@ pub mod graph;
 mod loading;
 pub mod plugin;
 pub mod reference;
+mod reloader;
 mod suite;
 pub mod translations;
 pub mod verification;
 
 pub use loading::{ScriptChoice, load, load_without_script};
+pub use reloader::Reloader;
 pub use suite::{Case, Suite, TestResult, find_suite, load_suite};
 
 /// Writes a text as a TOML string.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, SourceFile, Sources, Target};
-use storm_runtime::Script;
+use storm_files::Location;
+use storm_pack::{Diagnostic, Loaded, Loader, Scenario, SourceFile, Sources, Target};
+use storm_session::Script;
 
 /// Which script goes with a scenario.
 pub enum ScriptChoice {

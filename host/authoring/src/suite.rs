@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Loader, Scenario, Sources, Target, Test};
-use storm_runtime::{Options, Report, Script, ScriptResult, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{Options, Report, Script, ScriptResult, Session};
 use storm_world::{PluginFailure, Problem};
 
 use crate::{ScriptChoice, load};
@@ -100,7 +101,7 @@ fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
 /// whether the plugins accept their settings.
 fn check_start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnostic>> {
     let mut diagnostics = Vec::new();
-    let session = Session::start(scenario, Options::default(), |_, report| {
+    let session = Session::start(scenario, Options::new(Sandbox::new), |_, report| {
         if let Report::PluginFailure(PluginFailure { plugin, kind, object, cause }) = report {
             diagnostics.push(
                 Problem::new(format!(

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use storm_files::Location;
 use storm_language::{Catalogue, Language, Localizer, language_tag};
-use storm_pack::Location;
 use storm_world::{Audience, Problem, suggestion};
 
 use crate::Suite;

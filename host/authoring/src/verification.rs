@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
-use storm_runtime::{ActionDescription, Blockage, Options, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{ActionDescription, Blockage, Options, Session};
 use storm_sim::SimState;
 use storm_training::{Doubt, Impasse, Plan, Proof, Verdict};
 use storm_world::Phrase;
@@ -65,7 +66,7 @@ pub fn verify(
     let mut expansions: usize = 0;
     for seed in seeds(scenario, given_seed) {
         let session =
-            Session::start(scenario, Options { seed: Some(seed), ..Options::default() }, |_, _| {})?;
+            Session::start(scenario, Options { seed: Some(seed), ..Options::new(Sandbox::new) }, |_, _| {})?;
         let mut planner = session.planner(budget);
         cases.push(Case { seed, proof: planner.verify(true) });
         expansions += planner.expansions;

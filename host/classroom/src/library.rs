@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use storm_files::Location;
 use storm_language::Localizer;
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
+use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Target};
 use storm_recording::{Content, Recording};
-use storm_runtime::{ContentVersion, Options, ReplayError, recorded_scenario};
+use storm_sandbox::Sandbox;
+use storm_session::{ContentVersion, Options, ReplayError, recorded_scenario};
 use storm_training::Mode;
 use storm_world::{ObjectId, Problem};
 
@@ -127,8 +129,8 @@ impl Library {
         if roles.is_empty() {
             return Err(vec![Problem::new(format!("{name} has nobody for a trainee to play")).into()]);
         }
-        let localizer =
-            Options { language: Some(self.language.clone()), ..Options::default() }.localizer(&scenario)?;
+        let localizer = Options { language: Some(self.language.clone()), ..Options::new(Sandbox::new) }
+            .localizer(&scenario)?;
         self.entries.push(LibraryEntry { name, scenario, localizer, roles });
         Ok(self.entries.len() - 1)
     }

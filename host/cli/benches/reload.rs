@@ -9,9 +9,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use measure::{Fallible, compare, heading};
-use storm_pack::{Loaded, Loader, Location, Target};
-use storm_runtime::{Options, Reloader, Session};
-use storm_sandbox::Compiler;
+use storm_authoring::Reloader;
+use storm_files::Location;
+use storm_pack::{Loaded, Loader, Target};
+use storm_sandbox::{Compiler, Sandbox};
+use storm_session::{Options, Session};
 
 /// What `storm plugin new` and `build` make.
 const STARTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/bearing-0.1");
@@ -48,9 +50,11 @@ fn measure(what: &str, pack: &str, component: &str) -> Fallible<()> {
 
     let mut loader = Loader::new(Compiler::new(Some(cache.path()))?);
     let Loaded { scenario, sources, .. } = loader.load(&Target::Scenario(file.clone()));
-    let mut session = Session::start(&scenario.ok_or("it does not load")?, Options::default(), |_, _| {})
-        .map_err(|_| "it cannot start")?;
-    session.watch(Reloader::start(loader, file, sources, session.version(), Options::default()));
+    let mut session =
+        Session::start(&scenario.ok_or("it does not load")?, Options::new(Sandbox::new), |_, _| {})
+            .map_err(|_| "it cannot start")?;
+    let reloader = Reloader::start(loader, file, sources, session.version(), Options::new(Sandbox::new));
+    session.watch(move || reloader.poll());
     let reload = || {
         let earlier = session.version().clone();
         assert!(storm_files::write(&path, &next()).is_ok());

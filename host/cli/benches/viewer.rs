@@ -9,9 +9,9 @@ use std::sync::Arc;
 use measure::{Fallible, compare, heading, load};
 use storm_pack::{Loader, Scenario};
 use storm_render::{OffscreenRenderer, Quality};
-use storm_runtime::{Options, Session};
-use storm_sandbox::Compiler;
+use storm_sandbox::{Compiler, Sandbox};
 use storm_scene::Angle;
+use storm_session::{Options, Session};
 
 fn main() -> Fallible<()> {
     let mut loader = Loader::new(Compiler::new(None)?);
@@ -44,7 +44,8 @@ fn crowd(count: usize) -> String {
 
 /// Each call poses the next tick, draws all of it at 1280 by 720, and reads the pixels back.
 fn drawing(scenario: &Arc<Scenario>, quality: Quality) -> Fallible<impl FnMut()> {
-    let session = Session::start(scenario, Options::default(), |_, _| {}).map_err(|_| "it cannot start")?;
+    let session =
+        Session::start(scenario, Options::new(Sandbox::new), |_, _| {}).map_err(|_| "it cannot start")?;
     let presenter = session.version().presenter();
     let mut frame = presenter.frame(session.world());
     let mut renderer = OffscreenRenderer::new(presenter.stage.clone(), [1280, 720], Some(quality))?;

@@ -9,8 +9,8 @@ pub(crate) use storm_film::FilmAnnotations;
 use storm_film::{EditedFilm, FileKind, FileRules, FilmError, FilmOutputs, RenderSettings, find_steps};
 use storm_protocol::{Frame, clock};
 use storm_render::Quality;
-use storm_runtime::{ContentVersion, Presenter, Session};
 use storm_scene::{Angle, FilmEditor};
+use storm_session::{ContentVersion, Presenter, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
 use crate::Failure;

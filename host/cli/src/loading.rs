@@ -1,15 +1,15 @@
 //! Loads scenarios and their scripts, and gathers the diagnostics of both.
 
-use std::fs::File;
 use std::path::{self, Path};
 use std::sync::Arc;
 
-use storm_authoring::ScriptChoice;
-use storm_authoring::load;
+use storm_authoring::{Reloader, ScriptChoice, load};
+use storm_files::Location;
 use storm_kit::{BuildError, Project};
-use storm_pack::{Loader, Location, Scenario, Sources, Target};
-use storm_runtime::{ContentVersion, Options, Reloader, Script};
-use storm_sandbox::Compiler;
+use storm_pack::{Loader, Scenario, Sources, Target};
+use storm_recording::Sink;
+use storm_sandbox::{Compiler, Sandbox};
+use storm_session::{ContentVersion, Options, Script};
 use storm_training::Mode;
 use storm_world::Problem;
 
@@ -60,11 +60,11 @@ impl Playable {
     }
 
     /// Creates the file to record to, if `--record` was given. It first checks that the run can start.
-    pub(crate) fn create_recording(&mut self, record: &Record) -> Result<Option<File>, Failure> {
+    pub(crate) fn create_recording(&mut self, record: &Record) -> Result<Option<Box<dyn Sink>>, Failure> {
         let Some(path) = &record.file else { return Ok(None) };
         self.options.trainee = record.trainee.clone();
         ContentVersion::new(&self.scenario, &self.options)?;
-        crate::files::recording::create(path).map(Some)
+        Ok(Some(Box::new(crate::files::recording::create(path)?)))
     }
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn load_play(play: &Play, choice: &ScriptChoice) -> Result<Playable, 
         players: play.players.clone(),
         mode: play.mode.unwrap_or_default(),
         language: play.language.tag.clone(),
-        ..Options::default()
+        ..Options::new(Sandbox::new)
     };
     let mut playable = load_scenario(Target::find(&play.scenario)?.scenario()?, choice, options)?;
     let is_trainee = !play.players.is_empty() || play.mode.is_some_and(|mode| mode != Mode::Demonstrate);

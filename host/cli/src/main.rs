@@ -9,6 +9,8 @@ mod loading;
 mod memory;
 mod models;
 mod output;
+#[cfg(feature = "viewer")]
+mod pacing;
 mod signals;
 
 use std::io::IsTerminal;

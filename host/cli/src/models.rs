@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use storm_files::Location;
 use storm_model::Bounds;
-use storm_pack::{LoadedModel, Location, ModelFrame, Sources, read_model};
+use storm_pack::{LoadedModel, ModelFrame, Sources, read_model};
 use storm_world::Problem;
 
 use crate::arguments::Frame;

@@ -22,7 +22,7 @@ static COMPRESSED: Mutex<BTreeMap<String, Arc<str>>> = Mutex::new(BTreeMap::new(
 const COMPRESSED_BYTES_AT_MOST: usize = 32 << 20;
 
 /// Where a recording is written.
-pub trait Sink: Write {
+pub trait Sink: Write + Send {
     /// Returns once everything that has been written would survive a crash.
     fn sync(&mut self) -> io::Result<()>;
 

@@ -20,8 +20,7 @@ pub use audit::{Audit, Cost, Findings};
 pub use compiler::{Compiler, LoadError};
 use guest::Guest;
 use storm_world::Plugins;
-pub use storm_world::plugin::Plugin;
-use storm_world::plugin::{Call, StepOutput, Trap};
+use storm_world::plugin::{Call, Plugin, StepOutput, Trap};
 
 /// The running plugins of one world. Each is instantiated when it is first called.
 pub struct Sandbox {

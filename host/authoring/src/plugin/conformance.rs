@@ -3,13 +3,14 @@
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use storm_files::Scratch;
+use storm_files::{Location, Scratch};
 use storm_language::Localizer;
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Scenario, Target};
-use storm_runtime::{Options, Report, Session};
+use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Target};
 use storm_sandbox::limits::MEMORY_BYTES;
-use storm_sandbox::{Audit, Cost, Findings, Plugin};
+use storm_sandbox::{Audit, Cost, Findings};
+use storm_session::{Options, Report, Session};
 use storm_world::catalog::Kind;
+use storm_world::plugin::Plugin;
 use storm_world::{Problem, TICKS_PER_SECOND, declarations};
 
 use super::{PluginError, components};
@@ -138,7 +139,8 @@ impl<'a> ConformanceTester<'a> {
         self.check_declarations(&plugin, &kinds, &library);
 
         let audit = Audit::of(plugin.clone());
-        let options = Options { audit: Some(audit.clone()), ..Options::default() };
+        let auditor = audit.clone();
+        let options = Options::new(move |plugins| auditor.sandbox(plugins));
         if let Some(suite) = suite {
             self.check_scripts(suite, &options)?;
         }

@@ -6,8 +6,9 @@ mod summary;
 use std::path::Path;
 
 pub use conformance::{ConformanceEvent, ConformanceTester};
+use storm_files::Location;
 use storm_kit::Project;
-use storm_pack::{Diagnostic, Loaded, Loader, Location, Target};
+use storm_pack::{Diagnostic, Loaded, Loader, Target};
 use storm_world::Problem;
 pub use summary::{needs, offers};
 
@@ -32,7 +33,8 @@ pub fn components(path: &Path, loader: &mut Loader) -> Result<Vec<Location>, Plu
         return Ok(vec![Location::Disk(project.component())]);
     }
     let is_text = file.has_extension("toml");
-    if file.has_extension("wasm") || (file.is_file() && !is_text && !storm_pack::Bundle::is_at(path)) {
+    if file.has_extension("wasm") || (file.is_file() && !is_text && !storm_files::bundle::Bundle::is_at(path))
+    {
         return Ok(vec![file]);
     }
     let target = Target::find(path)?;

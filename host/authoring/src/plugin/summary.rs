@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use storm_sandbox::Plugin;
 use storm_world::declarations::{Description, Field, Formation, Interface, Kind, Signature};
+use storm_world::plugin::Plugin;
 
 /// A title, and the items under it.
 type List = (&'static str, Vec<String>);

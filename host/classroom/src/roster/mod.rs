@@ -4,7 +4,8 @@ mod table;
 
 use std::path::Path;
 
-use storm_pack::{Diagnostic, Location, Origin, SourceFile};
+use storm_files::Location;
+use storm_pack::{Diagnostic, Origin, SourceFile};
 use storm_world::Problem;
 use table::{Row, Table};
 

@@ -1,7 +1,7 @@
 //! What the trainer's page shows, as JSON.
 
 use serde_json::{Value, json};
-use storm_runtime::json::merged;
+use storm_session::json::merged;
 use storm_training::Mode;
 
 use crate::class::Class;

@@ -6,7 +6,8 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
-use storm_pack::{Loaded, Loader, Location, Scenario, Target};
+use storm_files::Location;
+use storm_pack::{Loaded, Loader, Scenario, Target};
 
 pub(crate) type Fallible<Item> = Result<Item, Box<dyn Error>>;
 

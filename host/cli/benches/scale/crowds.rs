@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec3Swizzles};
 use storm_behavior::BehaviorEvent;
 use storm_pack::Loader;
-use storm_runtime::Session;
+use storm_session::Session;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{Event, ObjectId, TICKS_PER_SECOND, World};
 

@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use measure::Fallible;
 use storm_pack::{Loader, Scenario, SourceFile, Target};
-use storm_runtime::{Options, ScriptResult, Session};
 use storm_sandbox::{Compiler, Sandbox};
+use storm_session::{Options, ScriptResult, Session};
 use storm_sim::Simulation;
 
 type Part = fn(&mut Loader) -> Fallible<()>;
@@ -50,7 +50,8 @@ fn built_in(loader: &mut Loader, name: &str) -> Fallible<Arc<Scenario>> {
 
 /// As `run` has it, with rewind history.
 fn start(scenario: &Arc<Scenario>) -> Fallible<Session<'static>> {
-    Ok(Session::start(scenario, Options::default(), |_, _| {}).map_err(|faults| faults[0].render(false))?)
+    Ok(Session::start(scenario, Options::new(Sandbox::new), |_, _| {})
+        .map_err(|faults| faults[0].render(false))?)
 }
 
 fn resume(session: &Session<'_>) -> Simulation {

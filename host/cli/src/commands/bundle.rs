@@ -3,9 +3,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use storm_authoring::{Suite, load_suite};
-use storm_files::Scratch;
+use storm_files::{Location, Scratch};
 use storm_pack::limits::BUNDLE_BYTES;
-use storm_pack::{Diagnostic, EncodedBundle, Location, Sources, Target, encode_bundle};
+use storm_pack::{Diagnostic, EncodedBundle, Sources, Target, encode_bundle};
 use storm_world::Problem;
 
 use crate::Failure;

@@ -7,7 +7,8 @@ use storm_authoring::translations::{Coverage, MissingMessages, UnusedMessage};
 use storm_authoring::{Suite, TestResult, find_suite, load_suite};
 use storm_language::Localizer;
 use storm_pack::Target;
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 use storm_world::{Audience, Problem};
 
 use crate::Failure;
@@ -64,7 +65,7 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     let mut failed: usize = 0;
     for case in suite_at(path)?.0.tests() {
         let name = &case.name;
-        let TestResult { has_passed: ok, hash, reports } = case.run(Options::default())?;
+        let TestResult { has_passed: ok, hash, reports } = case.run(Options::new(Sandbox::new))?;
         output.print(
             &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
             &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),

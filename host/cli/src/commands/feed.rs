@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 use std::thread::{self, Thread};
 
-use storm_runtime::Session;
+use storm_session::Session;
 
 /// The receiving end, on the run's thread.
 pub(super) struct Feed<Item>(Receiver<Item>);

@@ -2,8 +2,8 @@
 use std::cell::RefCell;
 
 use storm_authoring::ScriptChoice;
-use storm_pack::Location;
-use storm_runtime::{Options, Report, ScriptResult, Session};
+use storm_files::Location;
+use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
 
 use super::run::play;

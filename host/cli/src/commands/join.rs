@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use storm_classroom::client::{
     Connection, Event, Goodbye, Hello, JoinError, RefusalCode, ScriptClient, Welcome,
 };
-use storm_pack::{Diagnostic, Location, SourceFile, Sources};
+use storm_files::Location;
+use storm_pack::{Diagnostic, SourceFile, Sources};
 use storm_protocol::event;
 use storm_world::{Problem, seconds_in};
 

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use storm_authoring::{draft, load_without_script};
-use storm_pack::{Location, Target};
+use storm_files::Location;
+use storm_pack::Target;
 use storm_world::Problem;
 
 use crate::Failure;

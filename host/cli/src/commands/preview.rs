@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use serde_json::json;
+use storm_files::Location;
 use storm_model::Bounds;
-use storm_pack::Location;
 use storm_protocol::{Body, Dial, Form, Frame, Look, ModelUse, Piece, Pose, Primitive, Stage, Thing};
 use storm_world::{Problem, format_number, seconds_in};
 

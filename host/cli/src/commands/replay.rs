@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use storm_files::Location;
 use storm_language::{Language, Localizer};
-use storm_pack::Location;
 use storm_protocol::Outcome;
 use storm_recording::{Attempt, Header, ReadError, Recording, xapi};
-use storm_runtime::{Divergence, Options, ReplayError, Session};
+use storm_sandbox::Sandbox;
+use storm_session::{Divergence, Options, ReplayError, Session, recorded_scenario};
 use storm_world::{Audience, Problem, seconds_in};
 
 use super::run::add_standing;
@@ -60,16 +61,17 @@ fn divergence_problem(Divergence { tick, agreed }: &Divergence, header: &Header)
 
 pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failure> {
     let recording = read(&arguments.file, Recording::read)?;
-    let mut options = Options::of_recording(&recording);
+    let mut options = Options::new(Sandbox::new).with_header(&recording.header);
     options.language = arguments.language.tag.clone().or(options.language);
     if arguments.view {
         return watch(&recording, options, arguments, output);
     }
     let localizer = Localizer::english(options.audience());
     output.text(&recording.header.title);
-    let session = match Session::replay(&recording, &mut loader()?, options, |tick, report| {
-        output.report(tick, &report, &localizer)
-    }) {
+    let mut loader = loader()?;
+    let mut scenarios = |content: &_| recorded_scenario(content, &recording, &mut loader);
+    let listener = Box::new(|tick, report| output.report(tick, &report, &localizer));
+    let session = match Session::replay(&recording, &mut scenarios, options, Some(listener)) {
         Ok(session) => session,
         Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
         Err(ReplayError::Diverged(divergence)) => {
@@ -112,7 +114,7 @@ fn watch(
     arguments: &Replay,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let start = || match storm_runtime::LiveSession::replay(recording, &mut loader()?, options) {
+    let start = || match storm_session::LiveSession::replay(recording, &mut loader()?, options) {
         Ok(live) => Ok((live, None)),
         Err(ReplayError::Damaged(diagnostics)) => Err(diagnostics.into()),
         Err(ReplayError::Diverged(divergence)) => {

@@ -1,5 +1,4 @@
 //! `storm run`, and the session handling that other commands share with it.
-use std::fs::File;
 use std::io::{self, BufRead};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use storm_authoring::ScriptChoice;
+use storm_files::Location;
 use storm_language::Localizer;
-use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
-use storm_runtime::{ContentVersion, Options, Report, Script, ScriptResult, Session, Standing};
+use storm_pack::{Diagnostic, Scenario, SourceFile};
+use storm_recording::Sink;
+use storm_session::{ContentVersion, Options, Report, Script, ScriptResult, Session, Standing};
 use storm_training::Mode;
 use storm_world::{Problem, seconds_in};
 
@@ -82,7 +83,7 @@ pub(super) fn open_session<'a>(
     scenario: &Arc<Scenario>,
     options: &Options,
     origin: Option<ReloadSource>,
-    file: Option<File>,
+    file: Option<Box<dyn Sink>>,
     output: &'a Output,
 ) -> Result<Session<'a>, Failure> {
     let version = ContentVersion::new(scenario, options)?;
@@ -90,12 +91,14 @@ pub(super) fn open_session<'a>(
     output.text(&version.title(&localizer));
     let about = localizer.language.translation("about").unwrap_or_else(|| scenario.about.clone());
     output.text(&wrap("", about.split_whitespace(), " ", 0));
-    let mut session = Session::recorded(version, options.clone(), file, move |tick, report| {
+    let listener = Box::new(move |tick, report: Report| {
         report.update_localizer(&mut localizer);
         output.report(tick, &report, &localizer)
-    })?;
+    });
+    let mut session = Session::open(version, options.clone(), file, Some(listener))?;
     if let Some(origin) = origin {
-        session.watch(origin.watch(session.version(), options));
+        let reloader = origin.watch(session.version(), options);
+        session.watch(move || reloader.poll());
     }
     Ok(session)
 }

@@ -6,7 +6,7 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use storm_authoring::ScriptChoice;
 use storm_pack::SourceFile;
-use storm_runtime::{Session, script_name};
+use storm_session::{Session, script_name};
 use storm_world::Problem;
 
 use super::completion::ShellCompleter;

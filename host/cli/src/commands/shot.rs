@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use storm_authoring::ScriptChoice;
+use storm_files::Location;
 use storm_film::encode_png;
-use storm_pack::{Diagnostic, Location};
+use storm_pack::Diagnostic;
 use storm_protocol::{Frame, Stage};
 use storm_render::OffscreenRenderer;
-use storm_runtime::{Options, Report, ScriptResult, Session};
 use storm_scene::Angle;
+use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
 use super::run::play;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use storm_authoring::ScriptChoice;
 use storm_authoring::graph;
-use storm_files::Batch;
-use storm_pack::{BoundStory, Diagnostic, Location, StoryFiles, StorySource, Target};
-use storm_runtime::{ContentVersion, Options, Report, Script, Session};
+use storm_files::{Batch, Location};
+use storm_pack::{BoundStory, Diagnostic, StoryFiles, StorySource, Target};
+use storm_sandbox::Sandbox;
+use storm_session::{ContentVersion, Options, Report, Script, Session};
 use storm_story::Draft;
 use storm_world::Problem;
 
@@ -51,7 +52,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     #[cfg(feature = "viewer")]
     job.check_camera(&version)?;
     let file = playable.create_recording(&arguments.record)?;
-    let mut session = Session::recorded(version, playable.options.clone(), file, |tick, report| {
+    let listener = Box::new(|tick, report: Report| {
         match &report {
             Report::StoryEnded(ended) => return drop(ending.replace(Some(ended.clone()))),
             Report::Done { .. } => return,
@@ -61,7 +62,8 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             _ => {}
         }
         output.report(tick, &report, &localizer);
-    })?;
+    });
+    let mut session = Session::open(version, playable.options.clone(), file, Some(listener))?;
     output.text(&story.title);
     play(&mut session, &script);
     let ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
@@ -148,7 +150,11 @@ fn prepare(
     let playable = load_scenario(
         world,
         &ScriptChoice::None,
-        Options { seed: arguments.seed, language: arguments.language.tag.clone(), ..Options::default() },
+        Options {
+            seed: arguments.seed,
+            language: arguments.language.tag.clone(),
+            ..Options::new(Sandbox::new)
+        },
     )?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
     let bound_story = source.bind_to(&playable.scenario, staged)?;

@@ -7,10 +7,11 @@ use serde_json::json;
 use storm_authoring::load_without_script;
 use storm_behavior::palette::{self, Listing};
 use storm_behavior::{BehaviorEvent, Status, Trace, Visit, VisitKind};
+use storm_files::Location;
 use storm_language::Localizer;
-use storm_pack::{Location, StandaloneTrees, Target};
-use storm_runtime::Report;
+use storm_pack::{StandaloneTrees, Target};
 use storm_sandbox::Sandbox;
+use storm_session::Report;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{Audience, Problem};
 

@@ -4,7 +4,8 @@ use serde_json::json;
 use storm_authoring::ScriptChoice;
 use storm_authoring::verification::{self, Conclusion, Verification, Warning, refusals};
 use storm_pack::Target;
-use storm_runtime::Options;
+use storm_sandbox::Sandbox;
+use storm_session::Options;
 use storm_world::seconds_in;
 
 use crate::Failure;
@@ -17,7 +18,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     if let Some(path) = &arguments.output {
         OutputKind::Proof.check(path)?;
     }
-    let options = Options { language: arguments.language.tag.clone(), ..Options::default() };
+    let options = Options { language: arguments.language.tag.clone(), ..Options::new(Sandbox::new) };
     let playable =
         load_scenario(Target::find(&arguments.scenario)?.scenario()?, &ScriptChoice::None, options)?;
     playable.require_procedure()?;

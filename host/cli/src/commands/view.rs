@@ -1,19 +1,19 @@
 //! `storm view`. The window takes the main thread, as operating systems require, and the run has another
 //! thread.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 
 use serde_json::json;
-use storm_authoring::ScriptChoice;
-use storm_files::Batch;
+use storm_authoring::{Reloader, ScriptChoice};
+use storm_files::{Batch, Location};
 use storm_language::Localizer;
-use storm_pack::{Diagnostic, Location};
+use storm_pack::Diagnostic;
 use storm_protocol::{Link, Stage};
-use storm_runtime::{LiveSession, Reloader, RunSummary};
+use storm_recording::Sink;
+use storm_session::{LiveSession, RunSummary};
 use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
@@ -69,7 +69,7 @@ pub(crate) fn view(arguments: &View, output: &Output) -> Result<bool, Failure> {
 /// Opens a window on a scenario. The script, if there is one, plays as the window opens.
 pub(super) fn show(
     playable: Playable,
-    file: Option<File>,
+    file: Option<Box<dyn Sink>>,
     picture: &Picture,
     transcript: Option<&Path>,
     output: &Output,
@@ -80,7 +80,7 @@ pub(super) fn show(
     let used_seed = seed.unwrap_or(scenario.seed);
     let remark = seed_remark(&scenario, used_seed);
     let start = move || {
-        let live = LiveSession::recorded(&scenario, options.clone(), script, file)?;
+        let live = LiveSession::start(&scenario, options.clone(), script, file)?;
         let reloader = origin.watch(live.version(), &options);
         Ok((live, Some(reloader)))
     };
@@ -117,9 +117,13 @@ pub(super) fn run_with_window(
                 .send(Ok((live.presenter().stage.clone(), live.presenter().model_errors.clone())))
                 .ok()?;
             let localizer = live.version().localizer.clone();
-            live.serve(&command_receiver, &update_sender, reloader.as_ref(), |tick, report| {
-                output.report(tick, report, &localizer)
-            });
+            _ = crate::pacing::serve(
+                &mut live,
+                &command_receiver,
+                &update_sender,
+                reloader.as_ref(),
+                |tick, report| output.report(tick, report, &localizer),
+            );
             Some((live.summary(), localizer, live.end_recording()))
         });
         let (stage, diagnostics) = start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;

@@ -8,8 +8,8 @@ use storm_language::Localizer;
 use storm_pack::Diagnostic;
 pub(crate) use storm_protocol::clock;
 use storm_protocol::event::Event;
-use storm_runtime::Report;
-pub(crate) use storm_runtime::{json, wrap};
+use storm_session::Report;
+pub(crate) use storm_session::{json, wrap};
 
 /// Prints a command's results in the form that the user chose.
 pub(crate) struct Output {

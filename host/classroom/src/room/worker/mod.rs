@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use storm_runtime::{MemberMessage, SharedSession};
+use storm_session::{MemberMessage, SharedSession};
 
 use super::pace::{Pacer, TickRate, now};
 use super::{Guest, Room, RoomMessage};

@@ -1,7 +1,8 @@
 //! Starts an attempt, or resumes it from its recording.
 
 use storm_pack::Diagnostic;
-use storm_runtime::{Divergence, Member, Options, ReplayError, SharedSession};
+use storm_sandbox::Sandbox;
+use storm_session::{Divergence, Member, Options, ReplayError, SharedSession};
 
 use super::{RoomSeat, RoomWorker};
 use crate::library::mode_named;
@@ -34,6 +35,7 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
         let resumed = SharedSession::resume(
             &recording,
             |content| records.library.recorded(content, &recording),
+            Options::new(Sandbox::new),
             &members,
             file,
         );
@@ -52,7 +54,7 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
         mode: mode_named(&record.mode)?,
         language: Some(records.settings.language.clone()),
         trainee: Some(names.join(", ")),
-        ..Options::default()
+        ..Options::new(Sandbox::new)
     };
     SharedSession::start(&title.scenario, options, &members, file)
         .map_err(|diagnostics| first_error(&diagnostics))

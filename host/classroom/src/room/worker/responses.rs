@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use storm_protocol::Frame;
-use storm_runtime::MemberMessage;
+use storm_session::MemberMessage;
 
 use super::RoomWorker;
 use crate::register::Place;

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use storm_authoring::plugin::PluginError;
+use storm_files::Location;
 use storm_kit::{BuildError, Language, Progress, Project};
-use storm_pack::Location;
 use storm_world::Problem;
 
 use crate::Failure;

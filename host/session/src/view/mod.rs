@@ -16,9 +16,9 @@ use storm_sim::{SimState, Simulation};
 use storm_training::Mode;
 use storm_world::Audience;
 
+use crate::interpreter::Session;
 use crate::presenter::{Presenter, object};
 use crate::script::{self, Line, Statement};
-use crate::session::Session;
 
 /// A long plot is computed this many ticks at a time, so that frames keep coming.
 const PLOTTED_AT_A_TIME: u64 = 90;

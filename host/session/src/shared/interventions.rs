@@ -6,7 +6,7 @@ use storm_training::Mode;
 use storm_world::ImposedEffect;
 
 use super::SharedSession;
-use crate::session::Halt;
+use crate::interpreter::Halt;
 
 /// The tick at which a fault was injected, and the fault's effects.
 pub(super) type Injection = (u64, Vec<ImposedEffect>);

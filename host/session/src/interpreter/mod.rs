@@ -10,14 +10,14 @@ mod stories;
 mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 pub use replay::{Divergence, ReplayError, recorded_scenario};
 use storm_behavior::{BehaviorEvent, Trace, Visit};
-use storm_pack::{Diagnostic, Location, Scenario, SourceFile};
+use storm_files::Location;
+use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_procedure::Progress;
 use storm_recording::Sink;
 use storm_sim::{Input, SimState, Tick};
@@ -30,7 +30,7 @@ use crate::recorder::Recorder;
 use crate::run::{Listener, Run};
 use crate::script::{Line, Script, Statement};
 use crate::tutor::Tutor;
-use crate::{Answer, ContentVersion, Options, Reloader, Report, Standing};
+use crate::{Answer, ContentVersion, Options, Reload, Report, Standing};
 
 /// How a script line ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ pub struct Session<'a> {
     pub(crate) latest: Arc<ContentVersion>,
     /// The state could not be migrated to `latest`. The migration is tried again after a rewind or a load.
     pub(crate) is_reload_rejected: bool,
-    reloader: Option<Reloader>,
+    reloads: Box<dyn FnMut() -> Option<Reload> + 'a>,
     /// The saves that the scripts of a bundle or a built-in pack have made. They stay in memory, since such
     /// packs are read-only.
     kept_saves: BTreeMap<Location, Vec<u8>>,
@@ -89,18 +89,7 @@ impl<'a> Session<'a> {
         options: Options,
         listener: impl FnMut(u64, Report) + 'a,
     ) -> Result<Self, Vec<Diagnostic>> {
-        Self::recorded(ContentVersion::new(scenario, &options)?, options, None, listener)
-    }
-
-    /// Starts a session, and records to the file if a file is given.
-    pub fn recorded(
-        version: Arc<ContentVersion>,
-        options: Options,
-        file: Option<File>,
-        listener: impl FnMut(u64, Report) + 'a,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        let sink = file.map(|file| Box::new(file) as Box<dyn Sink>);
-        Self::open(version, options, sink, Some(Box::new(listener)))
+        Self::open(ContentVersion::new(scenario, &options)?, options, None, Some(Box::new(listener)))
     }
 
     /// Starts a session that records to any sink. With no listener, reports wait for `drain_reports`.
@@ -152,7 +141,7 @@ impl<'a> Session<'a> {
             tutor: Tutor::default(),
             latest: version,
             is_reload_rejected: false,
-            reloader: None,
+            reloads: Box::new(|| None),
             kept_saves: BTreeMap::new(),
             results: Vec::new(),
             last_event: None,
@@ -178,9 +167,9 @@ impl<'a> Session<'a> {
         self.run.version()
     }
 
-    /// Applies the reloader's changes from here on, between lines and during waits.
-    pub fn watch(&mut self, reloader: Reloader) {
-        self.reloader = Some(reloader);
+    /// Applies the reloads that `poll` returns from here on, between lines and during waits.
+    pub fn watch(&mut self, poll: impl FnMut() -> Option<Reload> + 'a) {
+        self.reloads = Box::new(poll);
     }
 
     /// Compiles against the latest content, or else the current state's. So after a rewind, a line may name

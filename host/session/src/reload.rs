@@ -1,4 +1,6 @@
-//! Migrates a state to another content version. The state itself is left as it was.
+//! Reloads, and the migration of a state to their content. The state itself is left as it was.
+
+use std::sync::Arc;
 
 use storm_behavior::BehaviorEvent;
 use storm_pack::Diagnostic;
@@ -6,6 +8,12 @@ use storm_sim::{Input, SimState, Simulation, Tick};
 use storm_world::{Event, Migration, MigrationError, PluginFailure, Plugins, Problem};
 
 use crate::ContentVersion;
+
+/// The result of loading files that have changed.
+pub enum Reload {
+    Ready { version: Arc<ContentVersion>, files: Vec<String> },
+    Failed(Vec<Diagnostic>),
+}
 
 pub(crate) struct Reloaded {
     pub(crate) state: SimState,

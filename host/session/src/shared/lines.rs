@@ -3,8 +3,8 @@
 use storm_pack::{Diagnostic, SourceFile};
 
 use super::{MemberMessage, SharedSession};
+use crate::interpreter::{Halt, Waiting};
 use crate::script::authors_keyword;
-use crate::session::{Halt, Waiting};
 use crate::view::UserLine;
 use crate::{Answer, Line, Report, Script, ScriptResult};
 

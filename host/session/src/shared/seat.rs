@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use storm_language::Localizer;
+use storm_language::{Language, Localizer};
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_protocol::event::StepChange;
 use storm_recording::Receipt;
-use storm_world::{ObjectId, Problem};
+use storm_world::{Audience, ObjectId, Problem};
 
-use crate::session::Waiting;
+use crate::interpreter::Waiting;
 use crate::view::View;
-use crate::{Answer, ContentVersion, Hint, LessonEvent, Line, Options, Presenter, Report, Script, json};
+use crate::{Answer, ContentVersion, Hint, LessonEvent, Line, Presenter, Report, Script, json};
 
 const LOG_ENTRIES_AT_MOST: usize = 2000;
 
@@ -78,8 +78,9 @@ impl Seat {
     }
 
     pub(super) fn localizer(language: &str, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
-        let options = Options { language: Some(language.to_owned()), ..Options::default() };
-        Ok(Localizer { audience: storm_world::Audience::Trainee, ..options.localizer(scenario)? })
+        let language =
+            Language::new(language, &scenario.catalogues).map_err(|problem| vec![problem.into()])?;
+        Ok(Localizer { audience: Audience::Trainee, language: language.into() })
     }
 
     pub(super) fn presenter(&self, version: &ContentVersion) -> &Rc<Presenter> {

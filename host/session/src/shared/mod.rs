@@ -73,12 +73,12 @@ impl SharedSession {
     pub fn resume(
         recording: &Recording,
         mut scenarios: impl FnMut(&Content) -> Result<Arc<Scenario>, ReplayError>,
+        options: Options,
         members: &[Member],
         file: File,
     ) -> Result<Self, ReplayError> {
-        let options = Options { tracks_attempt: true, ..Options::of_recording(recording) };
-        let mut session =
-            Session::replay_with(recording, &mut scenarios, options, Some(Box::new(|_, _| {})))?;
+        let options = Options { tracks_attempt: true, ..options.with_header(&recording.header) };
+        let mut session = Session::replay(recording, &mut scenarios, options, Some(Box::new(|_, _| {})))?;
         let recorder =
             Recorder::resume(Box::new(file), recording, &session.run.options, session.world().tick());
         session.run.recorder = Some(recorder.map_err(|error| ("cannot go on with the recording", error))?);

@@ -5,6 +5,8 @@
 
 #![expect(clippy::disallowed_methods, reason = "the clock only decides when files are read")]
 
+mod watcher;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -12,13 +14,12 @@ use std::sync::{Arc, Weak};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
+use storm_files::{Digest, Location};
 use storm_kit::{BuildError, Progress, Project};
-use storm_pack::{Diagnostic, Digest, Loaded, Loader, Location, Sources, Target};
+use storm_pack::{Diagnostic, Loaded, Loader, Sources, Target};
+use storm_session::{ContentVersion, Options, Reload};
 use storm_world::Problem;
-
-use super::Reload;
-use super::watcher::{FileSnapshot, Watcher};
-use crate::{ContentVersion, Options};
+use watcher::{FileSnapshot, Watcher};
 
 /// Some file systems send no events, so files are also looked at this often.
 const POLL: Duration = Duration::from_secs(1);

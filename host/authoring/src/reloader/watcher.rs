@@ -10,7 +10,7 @@ use std::{fs, thread};
 
 use notify::event::{AccessKind, ModifyKind};
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
-use storm_pack::Digest;
+use storm_files::Digest;
 
 /// One save makes several events, so the watcher waits this long to gather them.
 const BURST: Duration = Duration::from_millis(3);

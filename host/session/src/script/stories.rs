@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use storm_pack::{Diagnostic, Location, Origin, Scenario, StoryFiles, StorySource};
+use storm_files::Location;
+use storm_pack::{Diagnostic, Origin, Scenario, StoryFiles, StorySource};
 use storm_world::Problem;
 
 use super::cursor::Cursor;

@@ -1,7 +1,7 @@
 //! Edits a scenario's file for the viewer, and leaves the rest of it as it was written.
 
 use glam::DVec3;
-use storm_pack::Location;
+use storm_files::Location;
 use storm_pack::limits::TEXT_FILE_BYTES;
 use storm_protocol::{Edit, FieldName, Spot, ThingId};
 use storm_world::catalog::{Field, Kind};

@@ -4,14 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
-use storm_sandbox::{Audit, Sandbox};
 use storm_sim::{SimState, Simulation};
 use storm_training::Visibility;
 use storm_world::catalog::KindId;
 use storm_world::means::{Aspect, Read};
 use storm_world::{Audience, InitialState, ObjectId, Plugins, Problem, Scope, World};
 
-use crate::{Options, Presenter, presenter};
+use crate::{Backend, Options, Presenter, presenter};
 
 /// A loaded scenario with its initial state. Each reload makes a new version.
 pub struct ContentVersion {
@@ -21,16 +20,9 @@ pub struct ContentVersion {
     /// The actors that people play. If this is empty, an author plays them all.
     pub(crate) players: Vec<ObjectId>,
     pub localizer: Localizer,
-    audit: Option<Audit>,
+    backend: Backend,
     presenter: OnceLock<Presenter>,
     visibility: OnceLock<Visibility>,
-}
-
-fn plugins(scenario: &Scenario, audit: Option<&Audit>) -> Box<dyn Plugins> {
-    match audit {
-        Some(audit) => Box::new(audit.sandbox(&scenario.plugins)),
-        None => Box::new(Sandbox::new(&scenario.plugins)),
-    }
 }
 
 impl ContentVersion {
@@ -40,15 +32,14 @@ impl ContentVersion {
         };
         let players = options.players.iter().map(find).collect::<Result<_, _>>()?;
         let seed = options.seed.unwrap_or(scenario.seed);
-        let audit = options.audit.clone();
-        let initial =
-            InitialState::new(scenario.content.clone(), seed, plugins(scenario, audit.as_ref()).as_mut())
-                .map_err(|facts| {
-                    let mut diagnostics: Vec<_> =
-                        facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect();
-                    Diagnostic::sort_and_dedup(&mut diagnostics);
-                    diagnostics
-                })?;
+        let backend = options.backend.clone();
+        let initial = InitialState::new(scenario.content.clone(), seed, backend(&scenario.plugins).as_mut())
+            .map_err(|facts| {
+                let mut diagnostics: Vec<_> =
+                    facts.iter().map(|fact| scenario.explain(fact, "true at the start")).collect();
+                Diagnostic::sort_and_dedup(&mut diagnostics);
+                diagnostics
+            })?;
         let first =
             SimState::initial(initial.world.clone(), scenario.tree_set.clone(), scenario.procedure.clone());
         Ok(Arc::new(Self {
@@ -57,7 +48,7 @@ impl ContentVersion {
             first_state: first,
             players,
             localizer: options.localizer(scenario)?,
-            audit,
+            backend,
             presenter: OnceLock::new(),
             visibility: OnceLock::new(),
         }))
@@ -128,7 +119,7 @@ impl ContentVersion {
     }
 
     pub(crate) fn plugins(&self) -> Box<dyn Plugins> {
-        plugins(&self.scenario, self.audit.as_ref())
+        (self.backend)(&self.scenario.plugins)
     }
 
     /// Resumes a simulation from a state, which must come from a run of this content version.

@@ -4,14 +4,17 @@ use std::sync::atomic::AtomicBool;
 
 use storm_language::{Language, Localizer};
 use storm_pack::{Diagnostic, Scenario};
-use storm_recording::Recording;
-use storm_sandbox::Audit;
+use storm_recording::Header;
 use storm_training::Mode;
-use storm_world::Audience;
+use storm_world::plugin::Plugin;
+use storm_world::{Audience, Plugins};
 
 use crate::platform::Platform;
 
-#[derive(Clone, Default)]
+/// Makes instances of a scenario's plugins, for one world.
+pub type Backend = Arc<dyn Fn(&[Arc<Plugin>]) -> Box<dyn Plugins> + Send + Sync>;
+
+#[derive(Clone)]
 pub struct Options {
     pub seed: Option<u64>,
     /// The roles or actors that may be commanded. Whoever plays one is a trainee, and sees only what a person could.
@@ -25,24 +28,41 @@ pub struct Options {
     /// The run stops after this many ticks, even in the middle of a line.
     pub duration: Option<u64>,
     pub measures_ticks: bool,
-    /// Observes every call to the audited plugin.
-    pub audit: Option<Audit>,
+    pub backend: Backend,
     /// Setting this fails the line that is running, at its next tick.
     pub interruption: Arc<AtomicBool>,
     pub platform: Platform,
 }
 
 impl Options {
-    /// The options that a run was recorded with.
-    pub fn of_recording(recording: &Recording) -> Self {
-        let header = &recording.header;
+    /// The default options, on the back end that compiled the plugins.
+    pub fn new<Instances: Plugins + 'static>(
+        instantiate: impl Fn(&[Arc<Plugin>]) -> Instances + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            seed: None,
+            players: Vec::new(),
+            mode: Mode::default(),
+            language: None,
+            trainee: None,
+            tracks_attempt: false,
+            duration: None,
+            measures_ticks: false,
+            backend: Arc::new(move |plugins| Box::new(instantiate(plugins))),
+            interruption: Arc::default(),
+            platform: Platform::default(),
+        }
+    }
+
+    /// Takes on the options that a run was recorded with.
+    pub fn with_header(self, header: &Header) -> Self {
         Self {
             seed: Some(header.seed),
             players: header.players.clone(),
             mode: Mode::named(&header.mode).unwrap_or_default(),
             language: Some(header.language.clone()),
             trainee: header.trainee.clone(),
-            ..Self::default()
+            ..self
         }
     }
 

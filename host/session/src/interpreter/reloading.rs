@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use crate::recorder::Recorder;
-use crate::reload::{Reload, Reloaded, Reloader, migrate};
+use crate::reload::{Reload, Reloaded, migrate};
 use crate::{Catalogues, Report, Session};
 
 impl Session<'_> {
     /// Applies the reloads that are ready, if the session watches its files.
     pub fn take_reloads(&mut self) {
-        while let Some(reload) = self.reloader.as_ref().and_then(Reloader::poll) {
+        while let Some(reload) = (self.reloads)() {
             self.reload(reload);
         }
     }

@@ -10,8 +10,7 @@ use storm_sim::Input;
 use storm_world::{Problem, ticks_in};
 
 use crate::recorder::from_recorded;
-use crate::run::Listener;
-use crate::{ContentVersion, Options, Reload, Report, Session};
+use crate::{ContentVersion, Listener, Options, Reload, Report, Session};
 
 /// No run is recorded for longer than this without a hash.
 const LONGEST_GAP_SECONDS: f64 = 2.0 * 3600.0;
@@ -36,7 +35,7 @@ impl<Cause: std::fmt::Display> From<(&str, Cause)> for ReplayError {
 }
 
 /// Loads a scenario from content that is stored in the recording.
-pub(crate) type Scenarios<'a> = dyn FnMut(&Content) -> Result<Arc<Scenario>, ReplayError> + 'a;
+type Scenarios<'a> = dyn FnMut(&Content) -> Result<Arc<Scenario>, ReplayError> + 'a;
 
 pub fn recorded_scenario(
     content: &Content,
@@ -67,20 +66,6 @@ fn load_version(
 impl<'a> Session<'a> {
     /// `listener` receives each event as it was recorded, once the replay has reached it.
     pub fn replay(
-        recording: &Recording,
-        loader: &mut Loader,
-        options: Options,
-        listener: impl FnMut(u64, Report) + 'a,
-    ) -> Result<Self, ReplayError> {
-        Self::replay_with(
-            recording,
-            &mut |content| recorded_scenario(content, recording, loader),
-            options,
-            Some(Box::new(listener)),
-        )
-    }
-
-    pub(crate) fn replay_with(
         recording: &Recording,
         scenarios: &mut Scenarios<'_>,
         options: Options,

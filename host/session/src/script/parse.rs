@@ -1,7 +1,8 @@
 //! Parses one script line into a statement.
 use std::path::PathBuf;
 
-use storm_pack::{Location, Scenario};
+use storm_files::Location;
+use storm_pack::Scenario;
 use storm_world::catalog::{Field, Verb};
 use storm_world::{
     Dimension, Expression, ImposedEffect, ObjectId, Problem, Scalar, Scope, Suggestion, Syntax, ValueType,

@@ -4,17 +4,15 @@
 //! catches up by replaying the recorded inputs. So scripts, scrubbing and clicks all work the same way.
 
 mod debugger;
-mod pacing;
 mod playhead;
 mod reloading;
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Loader, Scenario, SourceFile};
 use storm_protocol::{Clock, Command, Frame, Menu, Tone, Update};
-use storm_recording::Recording;
+use storm_recording::{Recording, Sink};
 use storm_world::Audience;
 
 use crate::editing::Editor;
@@ -61,29 +59,21 @@ pub struct RunSummary {
 }
 
 impl LiveSession {
+    /// Starts a session, and records to the sink if there is one.
     pub fn start(
         scenario: &Arc<Scenario>,
         options: Options,
         script: Option<Script>,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        Self::recorded(scenario, options, script, None)
-    }
-
-    /// Like `start`, and records to the file if a file is given.
-    pub fn recorded(
-        scenario: &Arc<Scenario>,
-        options: Options,
-        script: Option<Script>,
-        file: Option<File>,
+        sink: Option<Box<dyn Sink>>,
     ) -> Result<Self, Vec<Diagnostic>> {
         let version = ContentVersion::new(scenario, &options)?;
-        let session = Session::open(version, options, file.map(|file| Box::new(file) as _), None)?;
+        let session = Session::open(version, options, sink, None)?;
         Ok(Self::of(Playhead::new(session), script))
     }
 
     /// Opens a recording for playback, positioned at its start.
     pub fn replay(recording: &Recording, loader: &mut Loader, options: Options) -> Result<Self, ReplayError> {
-        let mut playhead = Playhead::new(Session::replay_with(
+        let mut playhead = Playhead::new(Session::replay(
             recording,
             &mut |content| recorded_scenario(content, recording, loader),
             options,
@@ -130,6 +120,14 @@ impl LiveSession {
 
     pub fn presenter(&self) -> &Presenter {
         self.stage_version.presenter()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.playback.is_paused
+    }
+
+    pub fn speed(&self) -> f32 {
+        self.playback.speed
     }
 
     pub fn summary(&self) -> RunSummary {

@@ -5,8 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use storm_files::decode;
-use storm_pack::Location;
+use storm_files::{Location, decode};
 use storm_sim::SaveError;
 
 use crate::history::History;

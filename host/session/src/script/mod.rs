@@ -12,7 +12,8 @@ pub use command::script_name;
 pub(crate) use command::{Arguments, Command, NamedRequest, format_arguments, format_request, quote};
 use glam::DVec3;
 pub use parse::duration;
-use storm_pack::{BoundStory, Diagnostic, Location, Origin, Scenario, SourceFile, StoryFiles};
+use storm_files::Location;
+use storm_pack::{BoundStory, Diagnostic, Origin, Scenario, SourceFile, StoryFiles};
 use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem};
 
 pub const KEYWORDS: [&str; 21] = [

@@ -19,7 +19,7 @@ pub struct Presenter {
     pub stage: Arc<Stage>,
     /// The errors in models, whose things are drawn as placeholders.
     pub model_errors: Vec<Diagnostic>,
-    pub(crate) sources: Sources,
+    pub sources: Sources,
 }
 
 /// The viewer's id for an object. None for a relation.
