@@ -23,7 +23,10 @@ pub(crate) struct Run<'a> {
     pub(crate) history: History,
     pub(crate) options: Options,
     pub(crate) recorder: Option<Recorder>,
-    pub(crate) shared: Option<SharedContext>,
+    /// Set only while a shared session acts for one of its members.
+    pub(crate) turn: Option<Turn>,
+    /// The actors of members who have left for good.
+    pub(crate) vacated: Vec<ObjectId>,
     pub(crate) listener: Option<Listener<'a>>,
     /// With no listener, reports wait here until they are drained.
     pub(crate) reports: Vec<(u64, Report)>,
@@ -31,18 +34,15 @@ pub(crate) struct Run<'a> {
     pub(crate) withheld: Option<Vec<(u64, Report)>>,
 }
 
-/// What a `Session` needs to know when it runs inside a `SharedSession`.
-pub(crate) struct SharedContext {
-    /// The actor of the member who sent the current line. The localizer is that member's too.
+/// One member's use of a shared session, for a line or a tick.
+pub(crate) struct Turn {
     pub(crate) actor: ObjectId,
     pub(crate) localizer: Localizer,
-    pub(crate) is_shared: bool,
+    pub(crate) has_partners: bool,
     /// The relations that lines wait for.
     pub(crate) awaited: Vec<ObjectId>,
     /// The events of the latest tick.
     pub(crate) events: Vec<Event>,
-    /// The actors of members who have left for good.
-    pub(crate) vacated: Vec<ObjectId>,
 }
 
 impl<'a> Run<'a> {
@@ -56,7 +56,8 @@ impl<'a> Run<'a> {
             history: History::starting_at(&version.first_state, version),
             options,
             recorder: None,
-            shared: None,
+            turn: None,
+            vacated: Vec::new(),
             listener,
             reports: Vec::new(),
             withheld: None,
@@ -81,12 +82,12 @@ impl<'a> Run<'a> {
 
     /// The localizer of whoever sent the current line.
     pub(crate) fn localizer(&self) -> &Localizer {
-        self.shared.as_ref().map_or(&self.version().localizer, |shared| &shared.localizer)
+        self.turn.as_ref().map_or(&self.version().localizer, |turn| &turn.localizer)
     }
 
     /// The actors that the current line may command. If this is empty, it may command them all.
     pub(crate) fn allowed_actors(&self) -> &[ObjectId] {
-        self.shared.as_ref().map_or(&self.version().players, |shared| std::slice::from_ref(&shared.actor))
+        self.turn.as_ref().map_or(&self.version().players, |turn| std::slice::from_ref(&turn.actor))
     }
 
     pub(crate) fn require_allowed_actor(&self, actor: ObjectId) -> Result<(), String> {
@@ -105,11 +106,6 @@ impl<'a> Run<'a> {
             return Err(self.localizer().text("only-watch", &[]));
         }
         self.require_allowed_actor(actor).map(|()| actor)
-    }
-
-    /// Whether the person who played this actor has left the shared session for good.
-    pub(crate) fn has_vacated(&self, actor: ObjectId) -> bool {
-        self.shared.as_ref().is_some_and(|shared| shared.vacated.contains(&actor))
     }
 
     pub(crate) fn require_procedure(&self) -> Result<&Progress, String> {
@@ -192,10 +188,6 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(crate) fn drain_reports(&mut self) -> Vec<(u64, Report)> {
-        std::mem::take(&mut self.reports)
-    }
-
     /// Calls `write` if the run is being recorded.
     pub(crate) fn record(&mut self, write: impl FnOnce(&mut Recorder, &Simulation, &History)) {
         if let Some(recorder) = &mut self.recorder {
@@ -248,7 +240,7 @@ impl<'a> Run<'a> {
         });
     }
 
-    fn team_standing(&self) -> Option<Standing> {
+    pub(crate) fn team_standing(&self) -> Option<Standing> {
         let is_demonstration = self.history.is_demonstration || self.options.mode == Mode::Demonstrate;
         Some(Standing { is_demonstration, ..Standing::of(self.state(), &self.history.ledger)? })
     }
@@ -257,16 +249,13 @@ impl<'a> Run<'a> {
         self.history.ledger.seat_of(&self.world().name(actor))
     }
 
-    pub(crate) fn standing_of(&self, seat: usize) -> Option<Standing> {
-        self.team_standing().map(|standing| standing.for_member(seat))
-    }
-
     /// In a shared session, this is the standing of the member who sent the current line.
     pub(crate) fn standing(&self) -> Option<Standing> {
-        match self.shared.as_ref().and_then(|shared| self.seat_of(shared.actor)) {
-            Some(seat) => self.standing_of(seat),
-            None => self.team_standing(),
-        }
+        let standing = self.team_standing()?;
+        Some(match self.turn.as_ref().and_then(|turn| self.seat_of(turn.actor)) {
+            Some(seat) => standing.for_member(seat),
+            None => standing,
+        })
     }
 
     /// The checklist, with the score of the member who plays the actor.

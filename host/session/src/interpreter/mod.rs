@@ -74,10 +74,8 @@ pub struct Session<'a> {
     /// While a story is performed: the smart events that it has started. The timeline shows the story's steps
     /// instead of them.
     story_events: Option<BTreeSet<u64>>,
-
     /// The tick count after the latest step.
     last_tick: u64,
-
     ticks_run: u64,
     tick_times: Vec<Duration>,
 }
@@ -146,9 +144,7 @@ impl<'a> Session<'a> {
             results: Vec::new(),
             last_event: None,
             story_events: None,
-
             last_tick: 0,
-
             ticks_run: 0,
             tick_times: Vec::new(),
         }
@@ -185,7 +181,7 @@ impl<'a> Session<'a> {
 
     /// The reports since the last call, if the session has no listener.
     pub fn drain_reports(&mut self) -> Vec<(u64, Report)> {
-        self.run.drain_reports()
+        std::mem::take(&mut self.run.reports)
     }
 
     pub fn standing(&self) -> Option<Standing> {
@@ -193,7 +189,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn standing_of(&self, seat: usize) -> Option<Standing> {
-        self.run.standing_of(seat)
+        self.run.team_standing().map(|standing| standing.for_member(seat))
     }
 
     pub fn is_assessing(&self) -> bool {
@@ -339,9 +335,9 @@ impl<'a> Session<'a> {
         }
         let mut awaited: Vec<ObjectId> =
             awaited.iter().chain(tick.request_results.iter().flatten()).copied().collect();
-        if let Some(shared) = &mut self.run.shared {
-            awaited.extend(&shared.awaited);
-            shared.events.clone_from(&tick.events);
+        if let Some(turn) = &mut self.run.turn {
+            awaited.extend(&turn.awaited);
+            turn.events.clone_from(&tick.events);
         }
         self.story_events
             .iter_mut()

@@ -69,7 +69,7 @@ impl Session<'_> {
         // is rewound.
         let start = self.world().tick();
         self.run.withheld = Some(Vec::new());
-        let reasons = if self.run.shared.as_ref().is_some_and(|shared| shared.is_shared) {
+        let reasons = if self.run.turn.as_ref().is_some_and(|turn| turn.has_partners) {
             // A shared session cannot be rewound, so only an immediate refusal counts.
             Ok(requests
                 .iter()

@@ -45,7 +45,7 @@ impl Waiting {
 impl Session<'_> {
     /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
-        if self.run.shared.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
+        if self.run.turn.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
     }
 
     /// Whether the line's wait is over, after a tick with these events.

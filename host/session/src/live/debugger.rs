@@ -77,7 +77,7 @@ impl LiveSession {
 
     fn pause_at(&mut self, visit: Visit) {
         self.playback.is_paused = true;
-        self.debugger.hit = Some(((self.playhead.take(), self.playhead.world().tick()), visit.path));
+        self.debugger.hit = Some(((self.playhead.take, self.playhead.world().tick()), visit.path));
     }
 
     pub(super) fn back_to_breakpoint(&mut self) {

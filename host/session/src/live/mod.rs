@@ -267,16 +267,15 @@ impl LiveSession {
         frame.clock = Clock {
             first,
             last,
-
             is_looking_back: self.playhead.is_looking_back(),
             is_scripted: !self.script.is_empty() || self.is_replay,
             is_locked: self.is_locked(),
             ..self.playback.clock()
         };
-        frame.take = self.playhead.take() + self.stage_changes;
+        frame.take = self.playhead.take + self.stage_changes;
         let behavior = &self.playhead.state().behavior;
         frame.has_trees = self.presenter().localizer.audience == Audience::Author && !behavior.is_dormant();
-        frame.trees = self.debugger.describe(self.playhead.state(), self.playhead.take());
+        frame.trees = self.debugger.describe(self.playhead.state(), self.playhead.take);
         frame.showings = self.playhead.history().story_log.scenes_between(
             self.playhead.world().content(),
             frame.tick,

@@ -20,9 +20,8 @@ pub(super) struct Playhead {
     pub(super) session: Session<'static>,
     /// The simulation that is shown, while that is earlier than the session.
     past: Option<Simulation>,
-
     pub(super) view: View,
-    take: u32,
+    pub(super) take: u32,
     /// The latest tick that has been shown. A script line may have run further.
     latest_shown_tick: u64,
     /// Reports of reloads, which are also printed in the terminal.
@@ -93,10 +92,6 @@ impl Playhead {
         &self.session.latest
     }
 
-    pub(super) fn is_reload_rejected(&self) -> bool {
-        self.session.is_reload_rejected
-    }
-
     /// The content version of the tick that is shown.
     pub(super) fn version(&self) -> &Arc<ContentVersion> {
         self.session.run.history.version_at(self.world().tick())
@@ -136,10 +131,6 @@ impl Playhead {
 
     pub(super) fn span(&self) -> (u64, u64) {
         (self.session.run.history.first_tick(), self.session.world().tick())
-    }
-
-    pub(super) fn take(&self) -> u32 {
-        self.take
     }
 
     pub(super) fn summary(&self) -> RunSummary {

@@ -29,7 +29,7 @@ impl LiveSession {
         if let Some((_, Report::ReloadFailed(diagnostics))) = reports.last() {
             self.reload_errors = diagnostics.iter().map(Diagnostic::headline).collect();
         }
-        if !self.are_files_broken && !self.playhead.is_reload_rejected() {
+        if !self.are_files_broken && !self.playhead.session.is_reload_rejected {
             self.reload_errors.clear();
         }
         reports

@@ -21,13 +21,13 @@ impl SharedSession {
 
     /// Injects one of the scenario's faults. The members see only its consequences.
     pub fn inject(&mut self, fault: &str) -> Result<(), String> {
-        self.select_seat(0);
-        let result = self.session.inject(fault);
-        self.finish_waiting_lines(None);
+        let (result, events) = self.as_member(0, |shared| shared.session.inject(fault));
+        self.finish_waiting_lines(None, &events);
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
         let label = self
+            .session
             .world()
             .content()
             .defects
@@ -56,7 +56,7 @@ impl SharedSession {
 
     /// Injects again the faults that a rewind has just undone. Each takes a tick.
     pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
-        let reached = self.world().tick();
+        let reached = self.session.world().tick();
         for (_, effects) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
             _ = self.session.tick(&Input { imposed_effects: effects, ..Input::default() }, &[]);
         }
@@ -66,7 +66,7 @@ impl SharedSession {
     pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
         let start =
             || self.session.run.history.start_of_step(self.session.state(), Some(self.seats[seat].actor));
-        let tick = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
+        let tick = ticks.map_or_else(start, |ticks| self.session.world().tick().saturating_sub(ticks));
         let injections = if undoes_faults { Vec::new() } else { self.injections() };
         self.session.rewind_uncharged(tick);
         self.reset_after_jump();
@@ -79,18 +79,17 @@ impl SharedSession {
             );
         }
         self.fail_waiting_lines("trainer-rewound");
-        self.select_seat(0);
-        self.inject_again(injections);
+        self.as_member(0, |shared| shared.inject_again(injections));
         self.distribute_reports(None);
     }
 
     /// The member has left for good, and a virtual teammate takes their role.
     pub fn withdraw(&mut self, seat: usize) {
         (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
-        let tick = self.world().tick();
+        let tick = self.session.world().tick();
         self.session.run.record(|recorder, _, _| recorder.departure(tick, &self.seats[seat].receipt.trainee));
+        self.session.run.vacated.push(self.seats[seat].actor);
         self.session.tutor.forget_plans();
-        self.select_seat(0);
     }
 
     pub fn has_withdrawn(&self, seat: usize) -> bool {

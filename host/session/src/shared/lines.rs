@@ -1,6 +1,7 @@
 //! The members' script lines: which are accepted, and when each is finished.
 
 use storm_pack::{Diagnostic, SourceFile};
+use storm_world::Event;
 
 use super::{MemberMessage, SharedSession};
 use crate::interpreter::{Halt, Waiting};
@@ -57,7 +58,6 @@ impl SharedSession {
 
     pub(super) fn run_line(&mut self, seat: usize, number: usize, line: UserLine) {
         self.distribute_reports(None);
-        self.select_seat(seat);
         let (text, read) = match line {
             UserLine::Text(text) => (text.trim().to_owned(), self.compile_line(seat, number, &text)),
             UserLine::Ready(line) => (line.origin.text().to_owned(), Ok(Some(*line))),
@@ -79,38 +79,34 @@ impl SharedSession {
                 return self.seats[seat].receive_reports(&[(self.session.world().tick(), done)], seat, true);
             }
         };
-        let mut pending = None;
-        let injections = if line.is_jump() { self.injections() } else { Vec::new() };
-        match self.session.perform_line(&line) {
-            Err(Halt::Deferred(waiting)) => pending = Some((line, waiting)),
-            result => {
-                if line.is_jump() && result.is_ok() {
-                    self.reset_after_jump();
-                }
-                self.seats[seat].receipt.has_failed =
-                    self.session.finish_line(&line, result) != ScriptResult::Passed;
-                self.inject_again(injections);
-            }
-        }
-        self.finish_waiting_lines(Some(seat));
+        let (pending, events) = self.as_member(seat, |shared| shared.perform_line(seat, line));
+        self.finish_waiting_lines(Some(seat), &events);
         // A member with a viewer watches the action there, so the line does not wait for it.
         self.seats[seat].pending = pending.filter(|_| !self.seats[seat].has_window);
     }
 
-    /// Ends the waiting lines that the latest tick has finished.
-    pub(super) fn finish_waiting_lines(&mut self, sender: Option<usize>) {
+    /// Returns the line if it has to wait.
+    fn perform_line(&mut self, seat: usize, line: Line) -> Option<(Line, Waiting)> {
+        let injections = if line.is_jump() { self.injections() } else { Vec::new() };
+        let result = match self.session.perform_line(&line) {
+            Err(Halt::Deferred(waiting)) => return Some((line, waiting)),
+            result => result,
+        };
+        if line.is_jump() && result.is_ok() {
+            self.reset_after_jump();
+        }
+        self.seats[seat].receipt.has_failed = self.session.finish_line(&line, result) != ScriptResult::Passed;
+        self.inject_again(injections);
+        None
+    }
+
+    /// Ends the waiting lines that a tick with these events has finished.
+    pub(super) fn finish_waiting_lines(&mut self, sender: Option<usize>, events: &[Event]) {
         self.distribute_reports(sender);
-        let events = self
-            .session
-            .run
-            .shared
-            .as_mut()
-            .map(|shared| std::mem::take(&mut shared.events))
-            .unwrap_or_default();
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
-            self.select_seat(seat);
-            let is_over = self.session.is_wait_over(&line, &mut waiting, &events);
+            let (is_over, _) =
+                self.as_member(seat, |shared| shared.session.is_wait_over(&line, &mut waiting, events));
             self.distribute_reports(Some(seat));
             match is_over {
                 Ok(false) => self.seats[seat].pending = Some((line, waiting)),

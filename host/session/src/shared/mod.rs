@@ -6,11 +6,9 @@
 mod interventions;
 mod lines;
 mod seat;
-
 mod window;
 
 use std::fs::File;
-
 use std::sync::Arc;
 
 pub use seat::{Member, MemberMessage};
@@ -20,13 +18,13 @@ use storm_protocol::event::{Event, TimedEvent};
 use storm_protocol::{Frame, Stage, ThingId, Tone};
 use storm_recording::{Attempt, Content, Entry, Header, Receipt, Recording};
 use storm_sim::Input;
-use storm_world::{TICKS_PER_SECOND, World};
+use storm_world::TICKS_PER_SECOND;
 
 use crate::presenter::thing_id;
 use crate::recorder::Recorder;
-use crate::run::SharedContext;
+use crate::run::Turn;
 use crate::view::Playback;
-use crate::{Answer, ContentVersion, Options, ReplayError, Report, Session, Standing};
+use crate::{Answer, ContentVersion, Options, ReplayError, Report, Session};
 use seat::Seat;
 
 /// The range is narrow because all members share the server's processor time.
@@ -37,7 +35,6 @@ const RECORDED_BYTES_AT_MOST: u64 = 256 << 20;
 /// A session that several members share. Each member is identified by an index, which is called a seat.
 pub struct SharedSession {
     session: Session<'static>,
-
     seats: Vec<Seat>,
     /// Changes whenever the run is rewound.
     take: u32,
@@ -60,9 +57,7 @@ impl SharedSession {
     ) -> Result<Self, Vec<Diagnostic>> {
         let players: Vec<String> = members.iter().map(|member| member.role.clone()).collect();
         let options = Options { players, tracks_attempt: true, ..options };
-
         let version = ContentVersion::new(scenario, &options)?;
-
         let seats = seats(members, &version)?;
         let session = Session::open(version, options, Some(Box::new(file)), None)?;
         Ok(Self::of(session, members, seats))
@@ -82,9 +77,7 @@ impl SharedSession {
         let recorder =
             Recorder::resume(Box::new(file), recording, &session.run.options, session.world().tick());
         session.run.recorder = Some(recorder.map_err(|error| ("cannot go on with the recording", error))?);
-
         let scenario = session.version().scenario.clone();
-
         session.run.listener = None;
         let mut seats = seats(members, session.version()).map_err(ReplayError::Damaged)?;
         for seat in &mut seats {
@@ -107,22 +100,25 @@ impl SharedSession {
         let team: Vec<_> = members.iter().zip(&seats).map(recorded).collect();
         session.run.split_ledger(&team);
         session.run.record(|recorder, simulation, history| recorder.team(team, simulation, history));
-        let mut shared = Self { session, seats, take: 0, playback: Playback::new(SPEEDS) };
-        shared.select_seat(0);
-        shared
+        Self { session, seats, take: 0, playback: Playback::new(SPEEDS) }
     }
 
-    /// Makes this member the sender of whatever the session does next.
-    fn select_seat(&mut self, seat: usize) {
+    /// Calls `act` with the member's actor, language and score. Also returns the events of its last tick.
+    fn as_member<Output>(
+        &mut self,
+        seat: usize,
+        act: impl FnOnce(&mut Self) -> Output,
+    ) -> (Output, Vec<storm_world::Event>) {
         let pending = self.seats.iter().filter_map(|member| member.pending.as_ref());
-        self.session.run.shared = self.seats.get(seat).map(|member| SharedContext {
+        self.session.run.turn = self.seats.get(seat).map(|member| Turn {
             actor: member.actor,
             localizer: member.localizer.clone(),
-            is_shared: self.seats.len() > 1,
+            has_partners: self.seats.len() > 1,
             awaited: pending.flat_map(|(_, waiting)| waiting.relations()).collect(),
             events: Vec::new(),
-            vacated: self.seats.iter().filter(|seat| seat.has_withdrawn).map(|seat| seat.actor).collect(),
         });
+        let output = act(self);
+        (output, self.session.run.turn.take().map(|turn| turn.events).unwrap_or_default())
     }
 
     fn distribute_reports(&mut self, sender: Option<usize>) {
@@ -132,16 +128,8 @@ impl SharedSession {
         }
     }
 
-    pub fn world(&self) -> &World {
-        self.session.world()
-    }
-
-    pub fn hash(&self) -> String {
-        self.session.hash()
-    }
-
-    pub fn standing(&self, seat: usize) -> Option<Standing> {
-        self.session.standing_of(seat)
+    pub fn session(&self) -> &Session<'static> {
+        &self.session
     }
 
     pub fn attempt(&self) -> Option<(&Header, &Attempt)> {
@@ -162,22 +150,13 @@ impl SharedSession {
         Ok(())
     }
 
-    pub fn is_assessing(&self) -> bool {
-        self.session.is_assessing()
-    }
-
     /// Whether the session has reached its limit on ticks or on recorded bytes.
     pub fn is_at_limit(&self) -> bool {
-        self.world().tick() >= TICKS_AT_MOST || self.recorded_bytes() >= RECORDED_BYTES_AT_MOST
+        self.session.world().tick() >= TICKS_AT_MOST || self.recorded_bytes() >= RECORDED_BYTES_AT_MOST
     }
 
     pub fn recorded_bytes(&self) -> u64 {
         self.session.run.recorder.as_ref().map_or(0, Recorder::length)
-    }
-
-    /// Whether the next tick would have to wait for the teammates to decide.
-    pub fn is_thinking(&self) -> bool {
-        self.session.is_thinking()
     }
 
     /// The playback speed for viewers. None while a member has paused the run.
@@ -190,9 +169,8 @@ impl SharedSession {
         if self.is_at_limit() {
             return self.fail_waiting_lines("attempt-spent");
         }
-        self.select_seat(0);
-        _ = self.session.tick(&Input::default(), &[]);
-        self.finish_waiting_lines(None);
+        let (_, events) = self.as_member(0, |shared| shared.session.tick(&Input::default(), &[]));
+        self.finish_waiting_lines(None, &events);
     }
 
     pub fn take_messages(&mut self, seat: usize) -> Vec<MemberMessage> {
@@ -226,11 +204,11 @@ impl SharedSession {
     /// The stage and the bodies, in the language of the recording.
     pub fn overview(&self) -> (Arc<Stage>, Frame) {
         let presenter = self.session.version().presenter();
-        (presenter.stage.clone(), presenter.frame(self.world()))
+        (presenter.stage.clone(), presenter.frame(self.session.world()))
     }
 
     pub fn actor(&self, seat: usize) -> Option<ThingId> {
-        thing_id(self.world(), self.seats[seat].actor)
+        thing_id(self.session.world(), self.seats[seat].actor)
     }
 
     /// Whether the planner has found no plan, for the member or for the teammates.
@@ -246,7 +224,7 @@ impl SharedSession {
         }
         let text = self.session.version().localizer.text(id, arguments);
         let report = Report::Done { line: 0, text: id.to_owned(), outcome: Ok(Answer::Remark(text)) };
-        let tick = self.world().tick();
+        let tick = self.session.world().tick();
         self.session
             .run
             .record(|recorder, simulation, history| recorder.report(tick, &report, simulation, history));
@@ -254,7 +232,7 @@ impl SharedSession {
 
     /// Sends a text to one member, as the event that `event` makes of it.
     pub fn notify(&mut self, seat: usize, event: impl FnOnce(String) -> Event, text: String) {
-        let tick = self.world().tick();
+        let tick = self.session.world().tick();
         let seat = &mut self.seats[seat];
         if !seat.has_window {
             let json = crate::json::to_value(TimedEvent {
@@ -270,7 +248,7 @@ impl SharedSession {
     }
 
     fn reset_after_jump(&mut self) {
-        let tick = self.world().tick();
+        let tick = self.session.world().tick();
         self.take += 1;
         for seat in &mut self.seats {
             seat.is_blocked = false;

@@ -40,7 +40,7 @@ impl SharedSession {
         if is_barred || !self.seats[seat].has_window || (number.is_none() && command.changes_run()) {
             return;
         }
-        let tick = self.world().tick();
+        let tick = self.session.world().tick();
         let actor = self.actor(seat);
         let member = &mut self.seats[seat];
         let presenter = member.presenter(self.session.version()).clone();
@@ -49,12 +49,11 @@ impl SharedSession {
         // A member cannot choose another actor.
         member.view.focus.actor = actor;
         lines.into_iter().for_each(|line| self.run_line(seat, 1, line));
-        self.playback.is_paused &= self.world().tick() <= tick;
+        self.playback.is_paused &= self.session.world().tick() <= tick;
     }
 
     /// Collects the hints that are ready. Returns whether the frame has changed.
     pub fn poll_hints(&mut self, seat: usize) -> bool {
-        self.select_seat(seat);
         let has_changed = self.seats[seat].view.poll_hints(&mut self.session, None);
         self.distribute_reports(Some(seat));
         has_changed
@@ -63,7 +62,7 @@ impl SharedSession {
     pub fn frame(&self, seat: usize) -> Frame {
         let member = &self.seats[seat];
         let clock = Clock {
-            last: self.world().tick(),
+            last: self.session.world().tick(),
             is_locked: self.is_locked(),
             is_present_only: true,
             ..self.playback.clock()

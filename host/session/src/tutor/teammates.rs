@@ -43,7 +43,9 @@ impl Teammates {
         };
         let mut actors = progress.procedure().actors();
         if !self.has_all_roles && run.options.mode != Mode::Demonstrate {
-            actors.retain(|actor| !people.is_empty() && (!people.contains(actor) || run.has_vacated(*actor)));
+            actors.retain(|actor| {
+                !people.is_empty() && (!people.contains(actor) || run.vacated.contains(actor))
+            });
         }
         actors
     }

@@ -62,7 +62,7 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
 
 impl<'a> RoomWorker<'a> {
     pub(in crate::room) fn open(room: &'a Room, records: &'a Records) -> Result<Self, Refusal> {
-        let session = open_session(&room.record, records)?;
+        let shared = open_session(&room.record, records)?;
         let mut worker = Self {
             room,
             records,
@@ -71,13 +71,13 @@ impl<'a> RoomWorker<'a> {
             is_paused: false,
             is_over: false,
             needs_commit: true,
-            committed: (session.world().tick(), now()),
-            committed_bytes: session.recorded_bytes(),
+            committed: (shared.session().world().tick(), now()),
+            committed_bytes: shared.recorded_bytes(),
             needs_summary: true,
             reported: None,
             replies: Vec::new(),
             menus_refreshed: now(),
-            session,
+            shared,
         };
         worker.sync_with_register();
         Ok(worker)
