@@ -17,7 +17,6 @@ pub use loading::{ScriptChoice, load, load_without_script};
 pub use reloader::Reloader;
 pub use suite::{Case, Suite, TestResult, find_suite, load_suite};
 
-/// Writes a text as a TOML string.
 fn toml_string(text: impl ToString) -> String {
     toml::Value::from(text.to_string()).to_string()
 }

@@ -31,6 +31,9 @@ mod story;
 mod tree;
 mod types;
 
+use storm_files::bundle::Bundle;
+use storm_files::{Digest, Location};
+
 pub use appearance::{Appearances, Cues, LoadedModel, ModelFrame, Staged, read_model, to_viewer_pose};
 pub use archive::Archive;
 pub use blueprint::Blueprint;
@@ -41,6 +44,4 @@ pub use layout::{Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
 pub use sources::Sources;
 pub use standalone::StandaloneTrees;
-pub use storm_files::bundle::Bundle;
-pub use storm_files::{Digest, Location, Store};
 pub use story::{BoundStory, StoryFiles, StorySource};

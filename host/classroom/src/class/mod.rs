@@ -26,7 +26,6 @@ pub(crate) struct Class {
     pub(crate) records: Arc<Records>,
     /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
-    /// The assignment that the command line gives.
     command_line_assignment: Assignment,
 
     /// One for each attempt, by its id.

@@ -57,7 +57,6 @@ pub struct Connection {
     hello: Hello,
     socket: Socket,
     pub welcome: Welcome,
-    /// The number of the last command.
     last_number: u64,
     unacknowledged: VecDeque<(u64, String)>,
 }

@@ -113,7 +113,9 @@ pub(super) fn resource(endpoint: &str, name: &str) -> String {
 
 impl Reply {
     pub(super) fn json(&self) -> Option<Value> {
-        serde_json::from_str(self.text.trim_start_matches('\u{feff}')).ok().filter(|_| self.status == 200)
+        serde_json::from_str(&storm_files::decode(self.text.as_bytes()).text)
+            .ok()
+            .filter(|_| self.status == 200)
     }
 
     /// The status and the start of the body, for error messages.
