@@ -1,0 +1,164 @@
+//! Turns a world into what a viewer draws. It never changes the world.
+
+use std::sync::Arc;
+
+use storm_language::Localizer;
+use storm_pack::{Blueprint, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
+use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
+use storm_world::declarations::Placement;
+use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
+
+use crate::script::KEYWORDS;
+
+const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
+
+/// Holds the stage of one content version in one language, and makes its frames.
+pub struct Presenter {
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) localizer: Localizer,
+    pub stage: Arc<Stage>,
+    /// The errors in models, whose things are drawn as placeholders.
+    pub model_errors: Vec<Diagnostic>,
+    pub sources: Sources,
+}
+
+/// The viewer's id for an object. None for a relation.
+pub(crate) fn thing_id(world: &World, object: ObjectId) -> Option<ThingId> {
+    world.content().spec(object).map(|_| ThingId(object.slot() as u32))
+}
+
+pub(crate) fn object(thing: ThingId) -> ObjectId {
+    ObjectId::authored(thing.index())
+}
+
+pub(crate) fn title(scenario: &Scenario, localizer: &Localizer) -> String {
+    localizer.language.translation("title").unwrap_or_else(|| scenario.title.clone())
+}
+
+impl Presenter {
+    pub(crate) fn new(
+        scenario: &Arc<Scenario>,
+        world: &World,
+        players: &[ObjectId],
+        localizer: Localizer,
+    ) -> Self {
+        let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
+        stage.title = title(scenario, &localizer);
+        stage.about = localizer.language.translation("about").unwrap_or(stage.about);
+        stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
+        stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);
+        stage.pictures = scenario
+            .procedure
+            .iter()
+            .flat_map(|procedure| &procedure.pictures)
+            .map(|picture| picture.bytes.clone())
+            .collect();
+        if players.is_empty() {
+            let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.archetype.size != glam::DVec3::ZERO;
+            stage.library = scenario
+                .types
+                .iter()
+                .filter(is_thing)
+                .map(|(name, plan)| (name.short.clone(), plan.doc.clone()))
+                .collect();
+            stage.library.sort();
+            stage.library.dedup_by(|one, other| one.0 == other.0);
+        } else {
+            stage.actors.retain(|actor| players.iter().any(|player| player.slot() == actor.index()));
+            // The scenario's script also commands actors that the trainee does not play.
+            stage.has_script = false;
+        }
+        let verbs = world.catalog().verbs().map(|verb| verb.name.as_str());
+        let trees = scenario.tree_set.trees.iter().map(|tree| tree.name.short.as_str());
+        stage.words =
+            verbs.chain(trees).chain(KEYWORDS).chain(["stop", "answer"]).map(str::to_owned).collect();
+        stage.agents =
+            scenario.tree_set.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
+        Self { scenario: scenario.clone(), localizer, stage: Arc::new(stage), model_errors, sources }
+    }
+
+    /// A client may send any id, so an id that the stage lacks counts as none.
+    pub(crate) fn known(&self, thing: Option<ThingId>) -> Option<ThingId> {
+        thing.filter(|thing| thing.index() < self.stage.things.len())
+    }
+
+    /// A frame with only its tick and its bodies filled in.
+    pub fn frame(&self, world: &World) -> Frame {
+        let all = (0..self.stage.things.len()).map(ObjectId::authored);
+        let mut bodies: Vec<Option<Body>> = all.map(|object| self.body(world, object)).collect();
+        let mut performances = Vec::new();
+        for object in world.objects() {
+            let gestures: &[Gesture] =
+                self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
+            performances.extend(world.current_gestures(object, gestures));
+        }
+        performances.sort_by_key(|performance| performance.since);
+        for performance in performances {
+            if let Some(Some(body)) = bodies.get_mut(performance.performer.slot()) {
+                body.acts.push(self.act(world, performance));
+            }
+        }
+        Frame { tick: world.tick(), bodies, ..Frame::default() }
+    }
+
+    fn body(&self, world: &World, object: ObjectId) -> Option<Body> {
+        let carrier = world.with_carriers(object).nth(1);
+        // A look is what anyone in the scene could see, so it may follow a hidden field.
+        let dial = |dial: &Option<Expression>| match dial
+            .as_ref()
+            .and_then(|dial| world.evaluate(dial, Audience::Author).ok())
+        {
+            Some(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
+            Some(other) => f32::from(other.is_true()),
+            None => 0.0,
+        };
+        let cues = self.scenario.appearances.cues(object);
+        let undertaking = world.active_requests(object).pop();
+        Some(Body {
+            pose: to_viewer_pose(world.pose(object)?),
+            carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
+            is_held: carrier.is_some_and(|hand| holds(world, hand, object)),
+            is_fastened: world.is_fastened(object),
+            pace: world.pace(object) as f32,
+            dials: cues.into_iter().flat_map(|cues| &cues.dials).map(dial).collect(),
+            acts: Vec::new(),
+            doing: undertaking
+                .and_then(|relation| world.describe(relation))
+                .map(|phrase| self.localizer.localize(&phrase)),
+        })
+    }
+
+    fn act(&self, world: &World, performance: CurrentGesture) -> ShownGesture {
+        let hands = &self.stage.things[performance.performer.slot()].hands;
+        let is_hand = |object: &ObjectId| hands.iter().any(|(hand, _)| hand.index() == object.slot());
+        let grasp = |means: &ObjectId| {
+            let hand = world.with_carriers(*means).find(is_hand)?;
+            Some((hand, world.with_carriers(*means).take_while(|each| *each != hand).last()))
+        };
+        let (hand, tool): (Option<ObjectId>, Option<Option<ObjectId>>) =
+            performance.instruments.iter().find_map(grasp).unzip();
+        let placement = match performance.name.as_str() {
+            "put" => Some(Placement::Top),
+            "insert" => Some(Placement::Socket),
+            _ => None,
+        };
+        let landing = || -> Option<Pose> {
+            let target = performance.target?;
+            Some(to_viewer_pose(world.pose(target)?.then(world.placed(tool??, target, placement?))))
+        };
+        let id = |object: Option<ObjectId>| thing_id(world, object?);
+        ShownGesture {
+            landing: landing(),
+            since: performance.since,
+            beat: performance.beat.map(|beat| beat as f32),
+            target: id(performance.target),
+            hand: id(hand),
+            tool: id(tool.flatten()),
+            gesture: performance.name,
+        }
+    }
+}
+
+fn holds(world: &World, hand: ObjectId, thing: ObjectId) -> bool {
+    world.is_resource(hand) && world.held_by(hand).iter().any(|(held, _)| *held == thing)
+}

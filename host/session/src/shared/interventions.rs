@@ -1,0 +1,98 @@
+//! The trainer's interventions in a shared session.
+
+use storm_protocol::event::Event;
+use storm_sim::Input;
+use storm_training::Mode;
+use storm_world::ImposedEffect;
+
+use super::SharedSession;
+use crate::interpreter::Halt;
+
+/// The tick at which a fault was injected, and the fault's effects.
+pub(super) type Injection = (u64, Vec<ImposedEffect>);
+
+impl SharedSession {
+    /// Whether the session is a finished assessment, which nobody may alter.
+    pub fn is_sealed(&self) -> bool {
+        self.session.run.options.mode == Mode::Assess
+            && self.session.state().progress.is_some()
+            && !self.session.is_assessing()
+    }
+
+    /// Injects one of the scenario's faults. The members see only its consequences.
+    pub fn inject(&mut self, fault: &str) -> Result<(), String> {
+        let (result, events) = self.as_member(0, |shared| shared.session.inject(fault));
+        self.finish_waiting_lines(None, &events);
+        if let Err(Halt::Failed(message)) = result {
+            return Err(message);
+        }
+        let label = self
+            .session
+            .world()
+            .content()
+            .defects
+            .iter()
+            .find(|defect| defect.name == fault)
+            .map(|defect| self.session.version().localizer.fault(defect));
+        self.record_remark("trainer-injected", &[("fault", &label.unwrap_or_default())]);
+        Ok(())
+    }
+
+    /// Only the trainer imposes effects on a shared session, so every input with effects is an injection.
+    pub(super) fn injections(&self) -> Vec<Injection> {
+        let history = &self.session.run.history;
+        std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
+            .filter_map(|tick| Some((tick, history.input_at(tick)?.imposed_effects.clone())))
+            .filter(|(_, effects)| !effects.is_empty())
+            .collect()
+    }
+
+    /// The text of each injected fault's effects.
+    pub fn injected_effects(&self) -> Vec<Vec<String>> {
+        let texts =
+            |effects: Vec<ImposedEffect>| effects.iter().map(|effect| effect.text().to_owned()).collect();
+        self.injections().into_iter().map(|(_, effects)| texts(effects)).collect()
+    }
+
+    /// Injects again the faults that a rewind has just undone. Each takes a tick.
+    pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
+        let reached = self.session.world().tick();
+        for (_, effects) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
+            _ = self.session.tick(&Input { imposed_effects: effects, ..Input::default() }, &[]);
+        }
+    }
+
+    /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
+    pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
+        let start =
+            || self.session.run.history.start_of_step(self.session.state(), Some(self.seats[seat].actor));
+        let tick = ticks.map_or_else(start, |ticks| self.session.world().tick().saturating_sub(ticks));
+        let injections = if undoes_faults { Vec::new() } else { self.injections() };
+        self.session.rewind_uncharged(tick);
+        self.reset_after_jump();
+        self.record_remark("trainer-rewound", &[]);
+        for seat in 0..self.seats.len() {
+            self.notify(
+                seat,
+                |text| Event::Rewound { text },
+                self.localizer(seat).text("trainer-rewound", &[]),
+            );
+        }
+        self.fail_waiting_lines("trainer-rewound");
+        self.as_member(0, |shared| shared.inject_again(injections));
+        self.distribute_reports(None);
+    }
+
+    /// The member has left for good, and a virtual teammate takes their role.
+    pub fn withdraw(&mut self, seat: usize) {
+        (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
+        let tick = self.session.world().tick();
+        self.session.run.record(|recorder, _, _| recorder.departure(tick, &self.seats[seat].receipt.trainee));
+        self.session.run.vacated.push(self.seats[seat].actor);
+        self.session.tutor.forget_plans();
+    }
+
+    pub fn has_withdrawn(&self, seat: usize) -> bool {
+        self.seats[seat].has_withdrawn
+    }
+}
