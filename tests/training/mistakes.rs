@@ -182,3 +182,12 @@ fn undoing_a_kept_step_is_a_new_mistake_in_each_step() {
     let script = "ana light red\nana douse red\nana light red\nana light green\nana douse red";
     assert_eq!(charges(&desk.play("s.toml", script).exits(0)), ["order", "order"]);
 }
+
+#[test]
+fn each_later_step_that_is_done_early_is_a_mistake() {
+    let desk = bolts(3, "sequence = ['s0', 's1', 's2']");
+    (0..3).for_each(|at| desk.replace("s.toml", &format!("'!engaged(b{at})'"), &tight(at)));
+    let script =
+        "ana grasp wrench\nana screw b2 torque=10 Nm\nana screw b1 torque=10 Nm\nana screw b0 torque=10 Nm";
+    assert_eq!(charges(&desk.play("s.toml", script).exits(0)), ["order", "order"]);
+}
