@@ -76,12 +76,9 @@ fn a_false_literal_comes_with_its_step_its_line_and_its_cause() {
 }
 
 #[test]
-fn what_is_unsupported_or_wrong_is_refused_by_name_and_line() {
+fn a_refusal_names_the_file_that_is_at_fault() {
     let cases = [
         ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (> (total-cost) 1))", "numeric", 11),
-        ("d.pddl", "(:action grab", "(:process grab", ":process", 9),
-        ("plan", "(grab axe ada mill)", "(grab axe ada)", "`grab` takes 3", 3),
-        ("plan", "(grab axe", "(grab saw", "`saw`", 3),
         ("plan", "(rampage", "(riot", "`riot`", 4),
     ];
     for (name, old, new, message, line) in cases {

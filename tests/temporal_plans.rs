@@ -1,145 +1,25 @@
-//! Verdicts on plans whose actions take time.
+//! Verdicts on plans whose actions take time, through the program. `storm-story` tests the rules one by one.
 
 use std::fs;
 
-use serde_json::Value;
-
 use crate::plans::perform_published;
-use crate::support::{Desk, Run, assert_says, reference};
-
-const GO: &str = "(:durative-action go :parameters (?w - worker ?a ?b - place) :duration DURATION
-  :condition (at start (at ?w ?a)) :effect (and (at start (not (at ?w ?a))) (at end (at ?w ?b))))";
-const OTHERS: &str = "(:derived (manned ?p - place) (exists (?w - worker) (at ?w ?p)))
-(:durative-action note :parameters (?w - worker ?p - place) :duration (= ?duration 1)
-  :condition (at start (at ?w ?p)) :effect (at end (checked ?p)))
-(:durative-action watch :parameters (?p - place) :duration (>= ?duration 0) :condition (over all (lit ?p)) :effect ())
-(:durative-action flash :parameters (?p - place) :duration () :condition ()
-  :effect (and (at start (lit ?p)) (at end (not (lit ?p)))))
-(:action light :parameters (?p - place) :effect (lit ?p))
-(:action douse :parameters (?p - place) :effect (not (lit ?p)))
-(:action glance :parameters (?p - place) :precondition (or (lit gate) (lit ?p)) :effect (checked ?p))
-(:action ring :parameters (?p - place) :precondition (manned ?p) :effect (checked ?p))
-(:action peek :parameters (?p - place) :effect (when (lit ?p) (checked ?p)))
-(:action pay :parameters (?a ?b - place) :effect (when (lit ?a) (increase (total-cost) (* 2 (far ?a ?b)))))";
-const PROBLEM: &str = "(define (problem one) (:domain yard) (:objects ida joe - worker shed dock - place)
-(:init (at ida shed) (at joe shed) (lit gate) (= (far shed gate) 10) (= (speed) 4) (= (none) 0)) (:goal (and)))";
-
-fn check(duration: &str, others: &str, plan: &str) -> Run {
-    let domain = format!(
-        "(define (domain yard) (:types worker place) (:constants gate - place)
-(:functions (far ?a ?b - place) (speed) (none) (total-cost))\n{}\n{others})",
-        GO.replace("DURATION", duration)
-    );
-    let desk = Desk::with(&[("d.pddl", &domain), ("p.pddl", PROBLEM), ("plan", plan)]);
-    desk.storm(&["story", "plan", "--domain", "d.pddl", "--problem", "p.pddl", "--json"])
-}
-
-fn lasting(duration: &str, length: &str) -> Run {
-    check(duration, "", &format!("0: (go ida shed gate) [{length}]"))
-}
-
-fn overlapping(plan: &str) -> Run {
-    check("(= ?duration 5)", OTHERS, &plan.replace(", ", "\n"))
-}
-
-#[track_caller]
-fn assert_fails(run: Run, step: u64, says: &str) -> Value {
-    let end = run.exits(1).end();
-    assert_eq!(end["failed_step"], step, "{end}");
-    assert_says(&end["message"], &[says]);
-    end
-}
+use crate::support::{Desk, assert_says, reference};
 
 #[test]
-fn every_form_of_a_duration_constraint_is_held() {
-    for (constraint, valid, invalid, unmet) in [
-        ("(and (>= ?duration 4) (<= ?duration 6))", "6.005", "9", "(<= ?duration 6)"),
-        ("(and (and (>= ?duration 4)) (<= ?duration 6))", "3.995", "3.98", "(>= ?duration 4)"),
-        ("(and (at start (>= ?duration 4)) (AT END (<= ?DURATION 6)))", "4", "7", "(<= ?duration 6)"),
-        ("(at end (= ?duration 5))", "5.009", "5.02", "(= ?duration 5)"),
-        ("(< ?duration 6)", "5.999", "6", "(< ?duration 6)"),
-        ("(> ?duration 4)", "9", "4", "(> ?duration 4)"),
-        ("(>= 6 ?duration)", "1", "7", "(>= 6 ?duration)"),
-        ("(= ?duration (/ (far ?a ?b) speed))", "2.5", "10", "(= ?duration 2.5)"),
-        ("(= ?duration (+ (- (speed)) (* 2 3 4) (- 3 2)))", "21", "29", "(= ?duration 21)"),
-        ("5", "5", "4", "(= ?duration 5)"),
-    ] {
-        lasting(constraint, valid).exits(0);
-        assert_eq!(assert_fails(lasting(constraint, invalid), 1, invalid)["condition"], unmet);
-    }
-}
-
-#[test]
-fn a_step_with_no_duration_or_no_cost_is_not_applicable() {
-    assert_fails(lasting("(= ?duration (far ?b ?a))", "1"), 1, "`(far gate shed)` has no value");
-    assert_fails(
-        lasting("(and (>= ?duration 1) (<= ?duration (* 0 limit)))", "1"),
-        1,
-        "`(limit)` has no value",
-    );
-    assert_fails(lasting("(<= ?duration (/ 1 (none)))", "1"), 1, "divides by zero");
-    assert_fails(overlapping("0: (light shed), 1: (go ida shed dock)"), 2, "gives no duration");
-    assert_fails(overlapping("(go ida shed dock)"), 1, "gives no duration");
-    overlapping("(pay dock shed), (light shed), (pay shed gate)").exits(0);
-    assert_fails(overlapping("(light dock), (pay dock shed)"), 2, "`(far dock shed)` has no value");
-}
-
-#[test]
-fn what_cannot_be_checked_is_refused() {
-    for (duration, others, says) in [
-        ("(or (= ?duration 1) (= ?duration 2))", "", "a constraint on the duration"),
-        ("(= ?duration (total-cost))", "", "numeric fluents"),
-        ("(= ?duration (max (speed) 1))", "", "`max`"),
-        ("(= ?duration (far ?a ?c))", "", "`?c`"),
-        ("()", "(:action idle :precondition (not (= speed 4)))", "numeric fluents"),
-        ("()", "(:durative-action idle :effect (over all (lit gate)))", "not `over all`"),
-    ] {
-        let run = check(duration, others, "0: (go ida shed gate) [1]").exits(2);
-        assert_says(&run.events("error")[0]["message"], &[says]);
-    }
-}
-
-#[test]
-fn steps_that_interfere_cannot_happen_at_one_instant() {
-    for (plan, atom) in [
-        ("0: (note ida shed) [1], 0: (go ida shed dock) [5]", "(at ida shed)"),
-        ("0: (go ida shed dock) [5], 0: (note ida shed) [1]", "(at ida shed)"),
-        ("0: (go ida shed dock) [5], 0: (go ida shed gate) [5]", "(at ida shed)"),
-        ("0: (note ida shed) [1], 0.00005: (go ida shed dock) [5]", "(at ida shed)"),
-        ("0.1: (go ida shed dock) [5], 5.1: (note ida dock) [1]", "(at ida dock)"),
-        ("0: (flash shed) [2], 2: (flash shed) [2]", "(lit shed)"),
-        ("3: (light shed), 3: (douse shed)", "(lit shed)"),
-        // Neither a true alternative nor an effect that changes nothing excuses it.
-        ("0: (glance shed), 0: (douse shed)", "(lit shed)"),
-        ("0: (glance shed), 0: (light gate)", "(lit gate)"),
-        ("0: (ring shed), 0: (go joe shed dock) [5]", "(at joe shed)"),
-        ("0: (peek gate), 0: (douse gate)", "(lit gate)"),
-    ] {
-        let end = assert_fails(overlapping(plan), 2, "the same instant");
-        assert_eq!((&end["condition"], &end["cause"]), (&atom.into(), &1.into()), "{plan}");
-    }
-    assert_fails(overlapping("0: (flash shed) [0]"), 1, "the same instant");
-}
-
-#[test]
-fn steps_that_agree_or_are_set_apart_are_valid() {
-    for plan in [
-        "0: (note ida shed) [1], 0: (note ida shed) [1], 0: (go joe shed dock) [5]",
-        "0: (note ida shed) [1], 0.0001: (go ida shed dock) [5], 5.0002: (note ida dock) [1]",
-        "0: (light shed), 0: (light shed), 1: (douse gate), 1: (douse gate)",
-        "0: (peek shed), 0: (light shed)",
-    ] {
-        overlapping(plan).exits(0);
-    }
-}
-
-#[test]
-fn an_invariant_holds_between_the_start_and_the_end() {
-    overlapping("0: (watch shed) [4], 0: (flash shed) [4]").exits(0);
-    let end = assert_fails(overlapping("0: (flash shed) [4], 1: (watch shed) [3.001]"), 2, "(lit shed)");
-    assert_eq!(end["cause"], 1);
-    assert_fails(overlapping("0: (watch shed) [4], 0.001: (flash shed) [9]"), 1, "(lit shed)");
-    assert_fails(overlapping("0: (watch gate) [4], 1: (douse gate), 1.001: (light gate)"), 1, "(lit gate)");
+fn a_verdict_on_overlapping_steps_reaches_the_user() {
+    let domain = "(define (domain yard) (:predicates (lit ?p))
+(:durative-action flash :parameters (?p) :duration (= ?duration 2) :effect (and (at start (lit ?p)) (at end (not (lit ?p))))))";
+    let problem = "(define (problem one) (:domain yard) (:objects shed) (:init) (:goal (and)))";
+    let perform = |start: &str| {
+        let plan = format!("0: (flash shed) [2]\n{start}: (flash shed) [2]");
+        let desk = Desk::with(&[("d.pddl", domain), ("p.pddl", problem), ("plan", &plan)]);
+        desk.storm(&["story", "plan", "--domain", "d.pddl", "--problem", "p.pddl", "--json"])
+    };
+    perform("2.001").exits(0);
+    let end = perform("2").exits(1).end();
+    assert_eq!([&end["failed_step"], &end["cause"]], [2, 1]);
+    assert_eq!(end["condition"], "(lit shed)");
+    assert_says(&end["message"], &["the same instant"]);
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! A story in the world's terms, before its names are resolved.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use storm_world::Problem;
 
+use crate::failure::Failure;
 use crate::mapping::{ActionMapping, Mapping, negated, substitute};
 use crate::order::OrderDeriver;
-use crate::pddl::{Atom, CheckedPlan, CheckedStep, PlanError, Task};
-use crate::plan::{Call, Plan, Word};
+use crate::pddl::{Atom, CheckedPlan, CheckedStep, Task};
+use crate::plan::{Call, Heading, Plan, Word};
 
 /// A story whose actions, objects and facts are still text.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,7 @@ pub struct Draft {
     /// Each step comes after all the steps that it waits for.
     pub(crate) steps: Vec<DraftStep>,
     /// The error that checking the plan against its PDDL found, if any.
-    pub(crate) plan_error: Option<DraftError>,
+    pub(crate) plan_error: Option<Failure>,
     /// The plan is a plain sequence. Steps that share an object keep their order, and a step whose
     /// precondition is false waits for the earlier ones.
     pub(crate) is_sequence: bool,
@@ -34,15 +34,6 @@ pub struct Draft {
 pub struct Notes {
     pub id: Option<String>,
     pub caption: Option<String>,
-}
-
-/// Identifies a step in messages.
-#[derive(Clone, Debug, Default)]
-pub struct Heading {
-    /// Counted from 1, in the order of the file.
-    pub number: usize,
-    pub label: String,
-    pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,16 +62,6 @@ pub enum DraftPart {
     MakeUnless(String, String),
 }
 
-/// A `PlanError` with headings in place of the steps' positions.
-#[derive(Clone, Debug)]
-pub(crate) struct DraftError {
-    /// None if the goal is not reached.
-    pub(crate) step: Option<Heading>,
-    pub(crate) condition: String,
-    pub(crate) cause: Option<Heading>,
-    pub(crate) reason: Option<String>,
-}
-
 /// Something that steps read or write, and that therefore orders them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Resource {
@@ -88,16 +69,6 @@ enum Resource {
     Body(String),
     /// An agent's intentions. An agent does not act before the step that last changed them.
     Motive(String),
-}
-
-impl Heading {
-    pub fn of(plan: &Plan, position: usize) -> Self {
-        Self {
-            number: position + 1,
-            label: plan.steps[position].to_text(),
-            span: plan.steps[position].span.clone(),
-        }
-    }
 }
 
 /// Quotes a name for use in an expression.
@@ -169,19 +140,10 @@ impl Draft {
         steps: Vec<DraftStep>,
         bodies: impl Fn(usize) -> Vec<String>,
     ) -> Self {
-        let draft_error = |PlanError { step, condition, cause, reason }: &PlanError| {
-            let heading = |position: &Option<usize>| position.map(|position| Heading::of(plan, position));
-            DraftError {
-                step: heading(step),
-                condition: condition.clone(),
-                cause: heading(cause),
-                reason: reason.clone(),
-            }
-        };
         let mut draft = Self {
             title: task.name.clone(),
             steps,
-            plan_error: checked.error.as_ref().map(draft_error),
+            plan_error: Failure::of_check(plan, checked),
             is_checked: true,
             ..Self::default()
         };

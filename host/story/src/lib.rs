@@ -5,6 +5,7 @@
 
 mod action;
 mod draft;
+mod failure;
 pub mod limits;
 mod manager;
 mod mapping;
@@ -16,9 +17,10 @@ mod story;
 mod world_history;
 
 pub use action::{Action, Actions, Mark, ParameterKind};
-pub use draft::{Draft, DraftPart, DraftStep, Heading, Notes, quote, translate};
-pub use manager::{Failure, Manager, Progress, StoryCommand, StoryEvent};
+pub use draft::{Draft, DraftPart, DraftStep, Notes, quote, translate};
+pub use failure::Failure;
+pub use manager::{Manager, Progress, StoryCommand, StoryEvent};
 pub use mapping::{ActionMapping, Mapping, PredicateMapping, negated, substitute};
 pub use pddl::{Atom, Change, CheckedPlan, CheckedStep, Pattern, Schema, Task, Term, Variable};
-pub use plan::{Call, Ordering, Plan, Word};
+pub use plan::{Call, Heading, Ordering, Plan, Word};
 pub use story::{Step, Story, StoryContext};

@@ -7,9 +7,10 @@ use storm_behavior::TreeSet;
 use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem, Scope, Value, ValueType};
 
 use crate::action::{Actions, ParameterKind};
-use crate::draft::{Draft, DraftError, DraftPart, DraftStep, Heading};
+use crate::draft::{Draft, DraftPart, DraftStep};
+use crate::failure::Failure;
 use crate::order::OrderDeriver;
-use crate::plan::{Call, Word};
+use crate::plan::{Call, Heading, Word};
 
 /// The parts of a scenario that a story is bound to and performed with.
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub struct Story {
     /// The effects imposed before the first step, each with whether the story fails if it is refused.
     pub(crate) opening: Vec<(ImposedEffect, bool)>,
     pub steps: Vec<Step>,
-    pub(crate) plan_error: Option<DraftError>,
+    pub(crate) plan_error: Option<Failure>,
     pub(crate) is_sequence: bool,
     pub(crate) is_checked: bool,
 }

@@ -1,16 +1,15 @@
 //! The execution manager: it starts every step whose predecessors are done and whose actors and marks are free.
 
-mod failure;
 mod performer;
 mod progress;
 
-pub use failure::Failure;
 use performer::Performer;
 pub use progress::Progress;
 use storm_behavior::SmartEventRequest;
 use storm_sim::{Input, Simulation, Tick};
 use storm_world::{ImposedEffect, World, ticks_in};
 
+use crate::failure::Failure;
 use crate::story::{Story, StoryContext};
 use crate::world_history::WorldHistory;
 
@@ -84,12 +83,7 @@ impl<'a> Manager<'a> {
         let is_over = has_nothing_left
             && progress.running.is_empty()
             && world.tick() >= progress.last_finish + ticks_in(MARGIN_SECONDS);
-        is_over.then(|| {
-            (
-                progress.done.len(),
-                progress.failure.clone().or_else(|| story.plan_error.as_ref().map(Failure::of_plan_error)),
-            )
-        })
+        is_over.then(|| (progress.done.len(), progress.failure.clone().or_else(|| story.plan_error.clone())))
     }
 
     /// The command for the next tick, if any.

@@ -5,8 +5,9 @@ use storm_sim::Tick;
 use storm_world::{Expression, ObjectId, Value, World, ticks_in};
 
 use super::progress::Running;
-use super::{Failure, Progress, StoryCommand};
+use super::{Progress, StoryCommand};
 use crate::action::{Action, Mark, holds};
+use crate::failure::Failure;
 use crate::limits::ACTION_SECONDS;
 use crate::story::{ActionCall, Part, Step, Story, StoryContext};
 

@@ -7,7 +7,7 @@ use storm_behavior::{BehaviorEvent, EndStatus};
 use storm_sim::Tick;
 use storm_world::{Audience, ObjectId, Phrase, World};
 
-use super::Failure;
+use crate::failure::Failure;
 use crate::limits::ACTION_SECONDS;
 use crate::story::Story;
 

@@ -10,7 +10,6 @@ mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use check::PlanError;
 pub use check::{CheckedPlan, CheckedStep};
 use duration::Constraint;
 use formula::Formula;

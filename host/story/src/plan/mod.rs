@@ -139,3 +139,22 @@ impl Word {
         self.text.to_lowercase()
     }
 }
+
+/// Identifies a step in messages.
+#[derive(Clone, Debug, Default)]
+pub struct Heading {
+    /// Counted from 1, in the order of the file.
+    pub number: usize,
+    pub label: String,
+    pub span: Range<usize>,
+}
+
+impl Heading {
+    pub fn of(plan: &Plan, position: usize) -> Self {
+        Self {
+            number: position + 1,
+            label: plan.steps[position].to_text(),
+            span: plan.steps[position].span.clone(),
+        }
+    }
+}

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use storm_world::{Audience, ImposedEffect, Phrase};
 
-use crate::draft::{DraftError, Heading};
+use crate::pddl::CheckedPlan;
+use crate::plan::{Heading, Plan};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
@@ -17,7 +18,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(super) fn of_step(heading: Option<&Heading>) -> Self {
+    pub(crate) fn of_step(heading: Option<&Heading>) -> Self {
         Self {
             step: heading.map(|heading| (heading.number, heading.label.clone(), heading.span.clone())),
             message: heading.map_or("the goal is not reached".to_owned(), |heading| {
@@ -28,11 +29,11 @@ impl Failure {
         }
     }
 
-    pub(super) fn because(self, reason: &str) -> Self {
+    pub(crate) fn because(self, reason: &str) -> Self {
         Self { message: format!("{}: {reason}", self.message), ..self }
     }
 
-    pub(super) fn of_condition(self, condition: String, cause: Option<&Heading>) -> Self {
+    pub(crate) fn of_condition(self, condition: String, cause: Option<&Heading>) -> Self {
         let since = match cause {
             Some(Heading { number, label, .. }) => format!("Step {number}, {label}, made it false"),
             None => "No step has made it true".to_owned(),
@@ -41,22 +42,28 @@ impl Failure {
         Self { condition: Some(condition), cause: cause.map(|cause| cause.number), ..self.because(&reason) }
     }
 
-    pub(super) fn of_effect(self, effect: String) -> Self {
+    pub(crate) fn of_effect(self, effect: String) -> Self {
         let reason = format!("it was performed, but `{effect}` is false afterwards");
         Self { condition: Some(effect), ..self.because(&reason) }
     }
 
-    pub(super) fn of_plan_error(plan_error: &DraftError) -> Self {
-        let failure = Self::of_step(plan_error.step.as_ref());
-        let condition = plan_error.condition.clone();
-        if let Some(reason) = &plan_error.reason {
-            let cause = plan_error.cause.as_ref().map(|cause| cause.number);
-            return Self { condition: Some(condition), cause, ..failure.because(reason) };
-        }
-        failure.of_condition(condition, plan_error.cause.as_ref())
+    /// Why a plan is not valid for its PDDL. None if it is valid.
+    pub fn of_check(plan: &Plan, checked: &CheckedPlan) -> Option<Self> {
+        let error = checked.error.as_ref()?;
+        let [step, cause] = [error.step, error.cause].map(|position| Some(Heading::of(plan, position?)));
+        let failure = Self::of_step(step.as_ref());
+        let condition = error.condition.clone();
+        Some(match &error.reason {
+            Some(reason) => Self {
+                condition: Some(condition),
+                cause: cause.map(|cause| cause.number),
+                ..failure.because(reason)
+            },
+            None => failure.of_condition(condition, cause.as_ref()),
+        })
     }
 
-    pub(super) fn of_opening(effect: &ImposedEffect, reason: &Phrase) -> Self {
+    pub(crate) fn of_opening(effect: &ImposedEffect, reason: &Phrase) -> Self {
         let message = format!(
             "`{}` cannot be true at the start: {}",
             effect.text(),

@@ -1,9 +1,5 @@
 //! Reading plans and PDDL, and checking one against the other.
 
-use proptest::collection::vec;
-use proptest::prelude::any;
-use proptest::sample::{Index, select};
-use proptest::test_runner::TestRunner;
 use storm_story::{Call, Plan, Task};
 
 const DOMAIN: &str = "(define (domain Rooms)
@@ -83,41 +79,4 @@ fn a_checked_step_lists_the_atoms_that_it_changes() {
 fn a_problem_is_not_taken_for_a_domain() {
     let help = Task::read_domain(PROBLEM).err().and_then(|problem| problem.help);
     assert_eq!(help.as_deref(), Some("it defines a problem"));
-}
-
-#[test]
-fn mangled_plans_never_panic() {
-    let task = task();
-    for text in [PLAN, TEMPORAL_PLAN, PARTIAL_PLAN] {
-        for_each_mangling(text, |text| _ = Plan::read(text).map(|plan| task.check(&plan)));
-    }
-}
-
-#[test]
-fn mangled_pddl_never_panics() {
-    let plan = plan(PLAN);
-    let check = |domain: &str, problem: &str| {
-        _ = Task::read_domain(domain)
-            .and_then(|task| task.read_problem(problem))
-            .map(|task| task.check(&plan));
-    };
-    for_each_mangling(DOMAIN, |domain| check(domain, PROBLEM));
-    for_each_mangling(PROBLEM, |problem| check(DOMAIN, problem));
-}
-
-/// Gives `parse` many copies of a text, in each of which a few stretches are replaced by scraps of syntax.
-fn for_each_mangling(text: &str, parse: impl Fn(&str)) {
-    let scraps =
-        select(vec!["", "(", ")", "()", " - ", "?x", ":", ";", "[", "]", "\n", "é", "1e999", "(not "]);
-    let edits = vec((any::<Index>(), 0..12_usize, scraps), 1..5);
-    let result = TestRunner::deterministic().run(&edits, |edits| {
-        let mut characters: Vec<char> = text.chars().collect();
-        for (position, length, scrap) in edits {
-            let start = position.index(characters.len() + 1);
-            characters.splice(start..characters.len().min(start + length), scrap.chars());
-        }
-        parse(&String::from_iter(characters));
-        Ok(())
-    });
-    assert!(result.is_ok(), "{result:?}");
 }

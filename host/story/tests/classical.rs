@@ -1,0 +1,72 @@
+//! Verdicts on plans whose actions take no time.
+
+use crate::{assert_says, verdict};
+
+pub(crate) const DOMAIN: &str =
+    "(define (domain errands) (:requirements :adl :derived-predicates :action-costs)
+(:types person place item)
+(:predicates (at ?x ?p - place) (has ?w - person ?i - item) (alive ?w - person) (armed ?w - person))
+(:functions (total-cost))
+(:derived (armed ?w - person) (exists (?i - item) (has ?w ?i)))
+(:action go :parameters (?to - place ?w - person ?from - place)
+  :precondition (and (at ?w ?from) (alive ?w) (not (= ?to ?from)))
+  :effect (and (not (at ?w ?from)) (at ?w ?to) (increase (total-cost) 1)))
+(:action grab :parameters (?i - item ?w - person ?p - place)
+  :precondition (and (at ?w ?p)(at?i ?p)) :effect (and (not (at ?i ?p)) (has ?w ?i)))
+(:action rampage :parameters (?w - person ?p - place) :precondition (and (armed ?w) (at ?w ?p))
+  :effect (forall (?o - person) (when (and (at ?o ?p) (not (= ?o ?w))) (not (alive ?o))))))";
+pub(crate) const PROBLEM: &str =
+    "(define (problem 01) (:objects Ada Bo - person Home Mill - place Axe - item)
+(:init (at ada home) (at bo home) (at axe mill) (alive ada) (alive bo) (= (total-cost) 0))
+(:goal (and (has ada axe) (not (alive bo)))) (:metric minimize (total-cost)))";
+pub(crate) const PLAN: &str =
+    "(go mill ada home)\n(go mill bo home)\n(grab axe ada mill)\n(rampage ada mill)\n";
+
+/// `PLAN` as each planner prints it.
+pub(crate) fn forms() -> [String; 6] {
+    [
+        format!("{}; cost = 2 (unit cost)", PLAN.replace('\n', "\r\n")),
+        "ff: parsing domain file\nff: found legal plan as follows\n\nstep    0: GO MILL ADA HOME\n        1: GO MILL BO HOME\n        \
+         2: GRAB AXE ADA MILL\n        3: RAMPAGE ADA MILL\n\ntime spent:    0.00 seconds\n"
+            .to_owned(),
+        "0.000: (go mill ada home) [1.0])\n0.000: (go mill bo home) [1.0]\n1.001: (grab axe ada mill) [1.0]\n2.002: (rampage ada mill) [1.0]"
+            .to_owned(),
+        format!("(define (plan p) (:problem q) (:steps (non-executed (grab axe bo mill)) {PLAN}))"),
+        "PartialOrderPlan:\n  actions:\n    0) go(mill, ada, home)\n    1) go(mill, bo, home)\n    2) grab(axe, ada, mill)\n    \
+         3) rampage(ada, mill)\n  constraints:\n    0 < 2\n    1 < 3\n    2 < 3\n"
+            .to_owned(),
+        "go(Mill, Ada, Home)\n| grab(Axe, Bo, Mill)\ngo(Mill, Bo, Home)\ngrab(Axe, Ada, Mill)\nrampage(Ada, Mill)\ngoal(alive(Bo) == False)".to_owned(),
+    ]
+}
+
+fn line_of(text: &str, offset: usize) -> usize {
+    1 + text[..offset].matches('\n').count()
+}
+
+#[test]
+fn every_form_of_a_plan_gives_the_same_valid_steps() {
+    for form in forms() {
+        let plan = storm_story::Plan::read(&form).expect("a valid plan");
+        let steps: String = plan.steps.iter().map(|step| step.to_text().to_lowercase() + "\n").collect();
+        assert_eq!(steps, PLAN);
+        assert_eq!(verdict(DOMAIN, PROBLEM, &form).expect("a verdict"), None, "{form}");
+    }
+}
+
+#[test]
+fn what_is_unsupported_or_wrong_is_refused_by_name_and_line() {
+    let cases = [
+        ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (> (total-cost) 1))", "numeric", 11),
+        ("d.pddl", "(:action grab", "(:process grab", ":process", 9),
+        ("plan", "(grab axe ada mill)", "(grab axe ada)", "`grab` takes 3", 3),
+        ("plan", "(grab axe", "(grab saw", "`saw`", 3),
+        ("plan", "(rampage", "(riot", "`riot`", 4),
+    ];
+    for (name, old, new, message, line) in cases {
+        let changed = if name == "plan" { PLAN } else { DOMAIN }.replace(old, new);
+        let (domain, plan) = if name == "plan" { (DOMAIN, &*changed) } else { (&*changed, PLAN) };
+        let refusal = verdict(domain, PROBLEM, plan).expect_err("a refusal");
+        assert_says(&refusal.message, message);
+        assert_eq!(line_of(&changed, refusal.span.start), line);
+    }
+}
