@@ -46,7 +46,6 @@ mod threads;
 mod training;
 mod tree_debugging;
 mod tree_files;
-mod tree_reference;
 mod tree_rules;
 mod tree_traces;
 mod trees;

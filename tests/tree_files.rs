@@ -32,22 +32,6 @@ fn a_fault_is_a_load_error_with_its_file_and_line() {
 }
 
 #[test]
-fn a_tree_that_would_be_vast_is_refused() {
-    let level = |n: u32| {
-        format!(
-            "<BehaviorTree ID='L{n}'><Sequence><SubTree ID='L{0}'/><SubTree ID='L{0}'/></Sequence></BehaviorTree>",
-            n + 1
-        )
-    };
-    let more =
-        (0..40).map(level).collect::<String>() + "<BehaviorTree ID='L40'><AlwaysSuccess/></BehaviorTree>";
-    let deep = format!("{}<AlwaysSuccess/>{}", "<Inverter>".repeat(50_000), "</Inverter>".repeat(50_000));
-    let desk = Desk::with(&[("wide.xml", &xml("<SubTree ID='L0'/>", &more)), ("deep.xml", &xml(&deep, ""))]);
-    assert_says(desk.storm(&["tree", "check", "wide.xml"]).exits(2).stderr, &["nodes at most"]);
-    assert_says(desk.storm(&["tree", "check", "deep.xml"]).exits(2).stderr, &["deep"]);
-}
-
-#[test]
 fn version_3_includes_and_raw_ampersands_are_read() {
     let main = "\u{feff}<root main_tree_to_execute='T'>\r\n<include path='parts/sub.xml'/><include path='parts/sub.xml'/>
         <BehaviorTree ID='T'><SequenceStar><SetBlackboard name='set' output_key='outer' value='7'/><SubTree ID='Sub' inner='outer'/></SequenceStar></BehaviorTree></root>";
@@ -81,4 +65,23 @@ fn a_palette_has_nodes_verbs_and_trees_and_replaces_nothing_else() {
         desk.storm(&["tree", "palette", "--pack", ".", "-o", "trees/t.xml"]).exits(2).stderr,
         &["is not a palette"],
     );
+}
+
+#[test]
+fn slips_and_wrong_units_are_still_load_errors() {
+    for (body, says) in [
+        ("<ScriptCondition code='n := 1; n = 2'/>", "this assigns"),
+        ("<AlwaysSuccess _skipIf='(n = 2) || true'/>", "this assigns"),
+        ("<ScriptCondition code='n > 1 (n) n'/>", "expected"),
+        ("<ScriptCondition code='n > 1,5'/>", "comma"),
+        ("<Script code='self.name = 1'/>", "its own entries"),
+        ("<Script code='n := 1 m + true'/>", "expected"),
+        ("<Script code='n := 1 + 1 s'/>", "unit"),
+        (r#"<ScriptCondition code="1 + 1 == 'two'"/>"#, "cannot be used"),
+    ] {
+        let run = pack(&xml(body, ""), "objects.ana = { is = 'human', behavior = 'T' }")
+            .storm(&["run", "s.toml", "--for", "1s", "--json"])
+            .exits(2);
+        assert_says(&run.events("error")[0]["message"], &[says]);
+    }
 }

@@ -54,6 +54,15 @@ impl Element {
 
     /// Parses a file, and returns its root element.
     pub(crate) fn parse(text: &str) -> Result<Self, Problem> {
+        // The reader points at one byte, which may be a part of a character or lie past the end.
+        Self::read(text).map_err(|problem| {
+            let span =
+                text.floor_char_boundary(problem.span.start)..text.ceil_char_boundary(problem.span.end);
+            Problem { span, ..problem }
+        })
+    }
+
+    fn read(text: &str) -> Result<Self, Problem> {
         let mut reader = Reader::from_str(text);
         reader.config_mut().allow_dangling_amp = true;
         let mut open = vec![Self::default()];

@@ -1,8 +1,6 @@
 //! Trees behave as they do in BehaviorTree.CPP.
 
-use crate::support::{Desk, assert_says};
-use crate::tree_rules::runs;
-use crate::trees::{pack, xml};
+use crate::support::{run, runs, xml};
 
 /// Runs each script, and requires that its test holds and that the opposite does not.
 #[track_caller]
@@ -12,11 +10,7 @@ fn assert_scripts(cases: &[(&str, &str)]) {
             r#"<Sequence><Script name="s" code="{script}"/><ScriptCondition name="yes" code="{test}"/>
             <ScriptCondition name="no" code="!({test})"/></Sequence>"#
         );
-        let desk = Desk::with(&[("t.xml", &xml(&body, ""))]);
-        let run = desk.storm(&["tree", "run", "t.xml", "--ticks", "1", "--json"]).exits(0);
-        let tick = &run.events("tick")[0];
-        let seen = (tick["ticked"].as_array().unwrap().len(), tick["status"].as_str().unwrap());
-        assert_eq!(seen, (3, "FAILURE"), "{script}; {test}: {}{}", run.stdout, run.stderr);
+        runs(&body, "", "F s yes no");
     }
 }
 
@@ -82,25 +76,6 @@ fn statements_need_no_semicolon() {
 }
 
 #[test]
-fn slips_and_wrong_units_are_still_load_errors() {
-    for (body, says) in [
-        ("<ScriptCondition code='n := 1; n = 2'/>", "this assigns"),
-        ("<AlwaysSuccess _skipIf='(n = 2) || true'/>", "this assigns"),
-        ("<ScriptCondition code='n > 1 (n) n'/>", "expected"),
-        ("<ScriptCondition code='n > 1,5'/>", "comma"),
-        ("<Script code='self.name = 1'/>", "its own entries"),
-        ("<Script code='n := 1 m + true'/>", "expected"),
-        ("<Script code='n := 1 + 1 s'/>", "unit"),
-        (r#"<ScriptCondition code="1 + 1 == 'two'"/>"#, "cannot be used"),
-    ] {
-        let run = pack(&xml(body, ""), "objects.ana = { is = 'human', behavior = 'T' }")
-            .storm(&["run", "s.toml", "--for", "1s", "--json"])
-            .exits(2);
-        assert_says(&run.events("error")[0]["message"], &[says]);
-    }
-}
-
-#[test]
 fn a_switch_compares_whole_numbers_and_whole_texts() {
     for (value, case, chosen) in [
         ("12345.4", "12345", "other"),
@@ -127,9 +102,8 @@ fn a_parallel_tries_a_skipped_child_again() {
     runs("<Parallel success_count='0'>(.a R)(.b R)</Parallel>", "", "S a -a");
     // The tree would otherwise sleep through the time at which the child may start.
     let body = "<Parallel><Mock name='a' returns='F' _skipIf='time() &lt; 50 ms'/><Sleep name='z' msec='1 min'/></Parallel>";
-    let desk = Desk::with(&[("t.xml", &xml(body, ""))]);
-    let run = desk.storm(&["tree", "run", "t.xml", "--ticks", "4", "--json"]).exits(0);
-    assert!(run.events("tick").iter().any(|tick| tick["status"] == "FAILURE"), "{}", run.stdout);
+    let ticks = run(&xml(body, ""), 4, 0).expect("a valid tree");
+    assert!(ticks.iter().any(|tick| tick.starts_with('F')), "{ticks:?}");
 }
 
 #[test]

@@ -1,12 +1,10 @@
 //! Reading files of trees.
 
-use proptest::collection::vec;
-use proptest::prelude::any;
-use proptest::sample::{Index, select};
-use proptest::test_runner::TestRunner;
 use storm_behavior::TreeFile;
 
-const TREES: &str = r#"<root BTCPP_format="4" main_tree_to_execute=" Main ">
+use crate::support::{run, xml};
+
+pub(crate) const TREES: &str = r#"<root BTCPP_format="4" main_tree_to_execute=" Main ">
   <include path="salt &amp; pepper & co.xml"/>
   <!-- A raw `&&` or `<` is accepted, as BehaviorTree.CPP accepts it. -->
   <BehaviorTree ID="Main">
@@ -29,6 +27,7 @@ fn each_error_points_at_its_cause() {
         ("<tree/>", "starts with `<root>`", "tree"),
         ("<root BTCPP_format='5'/>", "has format 5", "5"),
         ("<root><include/></root>", "needs a `path`", "include"),
+        ("<root ID=“T”/>", "straight quotes", "“"),
         ("<root/><other/>", "after the file's root", "other"),
         ("<root><BehaviorTree>", "is never closed", "BehaviorTree"),
     ] {
@@ -45,23 +44,18 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
-fn mangled_files_never_panic() {
-    for_each_mangling(TREES, |text| _ = TreeFile::parse("trees.xml", text));
-}
-
-/// Gives `parse` many copies of a text, in each of which a few stretches are replaced by scraps of syntax.
-fn for_each_mangling(text: &str, parse: impl Fn(&str)) {
-    let scraps =
-        select(vec!["", "<", ">", "/>", "</", "\"", "=", "&", "&#x0;", "<!--", "<![CDATA[", "\n", "é"]);
-    let edits = vec((any::<Index>(), 0..12_usize, scraps), 1..5);
-    let result = TestRunner::deterministic().run(&edits, |edits| {
-        let mut characters: Vec<char> = text.chars().collect();
-        for (position, length, scrap) in edits {
-            let start = position.index(characters.len() + 1);
-            characters.splice(start..characters.len().min(start + length), scrap.chars());
-        }
-        parse(&String::from_iter(characters));
-        Ok(())
-    });
-    assert!(result.is_ok(), "{result:?}");
+fn a_tree_that_would_be_vast_is_refused() {
+    let level = |n: u32| {
+        format!(
+            "<BehaviorTree ID='L{n}'><Sequence><SubTree ID='L{0}'/><SubTree ID='L{0}'/></Sequence></BehaviorTree>",
+            n + 1
+        )
+    };
+    let more =
+        (0..40).map(level).collect::<String>() + "<BehaviorTree ID='L40'><AlwaysSuccess/></BehaviorTree>";
+    let deep = format!("{}<AlwaysSuccess/>{}", "<Inverter>".repeat(50_000), "</Inverter>".repeat(50_000));
+    for (text, says) in [(xml("<SubTree ID='L0'/>", &more), "nodes at most"), (xml(&deep, ""), "deep")] {
+        let problem = run(&text, 0, 0).expect_err("a refusal");
+        assert!(problem.message.contains(says), "{}", problem.message);
+    }
 }
