@@ -56,14 +56,22 @@ impl Catalogue {
     /// The spans of the problems count from the start of `text`.
     pub fn parse(tag: String, file: String, pack: PackId, text: &str) -> Result<Self, Vec<Problem>> {
         require_shallow(text).map_err(|problem| vec![problem])?;
-        let resource = FluentResource::try_new(text.to_owned()).map_err(|(_, errors)| {
-            let problem = |error: fluent_syntax::parser::ParserError| {
-                let start = text.floor_char_boundary(error.pos.start);
-                Problem::new(format!("this is not Fluent: {}", error.kind))
-                    .at(start..text.ceil_char_boundary(start + 1))
-            };
-            errors.into_iter().map(problem).collect::<Vec<Problem>>()
-        })?;
+        let read = |source: String| {
+            FluentResource::try_new(source).map_err(|(_, errors)| {
+                let problem = |error: fluent_syntax::parser::ParserError| {
+                    let start = text.floor_char_boundary(error.pos.start);
+                    Problem::new(format!("this is not Fluent: {}", error.kind))
+                        .at(start..text.ceil_char_boundary(start + 1))
+                };
+                errors.into_iter().map(problem).collect::<Vec<Problem>>()
+            })
+        };
+        // Fluent's parser panics on a character beyond ASCII in a `\u` escape. A copy without such characters has
+        // the same errors at the same offsets.
+        if text.contains("\\u") || text.contains("\\U") {
+            read(text.bytes().map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect())?;
+        }
+        let resource = read(text.to_owned())?;
         let mut seen: BTreeSet<&str> = BTreeSet::new();
         let repeated = message_ids(&resource).filter(|id| !seen.insert(id)).map(|id| {
             // The ids are slices of the resource's source, so their addresses give their offsets.

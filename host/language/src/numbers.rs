@@ -16,7 +16,8 @@ const PLURAL_CATEGORIES: [&str; 5] = ["zero", "one", "two", "few", "many"];
 /// Fluent's plural rules overflow on many more.
 const DECIMALS_AT_MOST: usize = 15;
 
-/// Rewrites the messages so that each variable which selects by number is wrapped in `NUMBER`.
+/// Rewrites the messages so that each variable or literal which selects by number is wrapped in `NUMBER`,
+/// which also limits its decimals.
 pub(crate) fn with_numeric_selectors(resource: FluentResource) -> FluentResource {
     let mut body: Vec<_> = resource.entries().cloned().collect();
     let mut is_changed = false;
@@ -61,7 +62,12 @@ fn rewrite_expression(expression: &mut Expression<&str>) -> bool {
     });
     // Fluent takes the first variant that matches, so in French `[one]` would hide a later `[0]`.
     variants.sort_by_key(|variant| matches!(variant.key, VariantKey::Identifier { .. }));
-    if is_numeric && matches!(selector, InlineExpression::VariableReference { .. }) {
+    if is_numeric
+        && matches!(
+            selector,
+            InlineExpression::VariableReference { .. } | InlineExpression::NumberLiteral { .. }
+        )
+    {
         let arguments = CallArguments { positional: vec![selector.clone()], named: Vec::new() };
         *selector = InlineExpression::FunctionReference { id: Identifier { name: NUMBER }, arguments };
     }
