@@ -36,12 +36,14 @@ pub fn language_tag(text: &str) -> Result<String, Problem> {
 }
 
 fn require_shallow(text: &str) -> Result<(), Problem> {
-    let is_id =
-        |name: &str| name.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
+    let is_id = |name: &str| {
+        !name.is_empty() && name.chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next))
+    };
     let mut start: usize = 0;
     let mut brackets: usize = 0;
     for line in text.split_inclusive('\n') {
-        let is_new = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
+        let is_new =
+            line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name.trim_end()));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
         if brackets > BRACKETS_AT_MOST {
             return Err(Problem::new(format!("a message can have {BRACKETS_AT_MOST} brackets at most"))

@@ -81,6 +81,13 @@ fn a_plural_is_chosen_for_a_number_of_any_length() {
 }
 
 #[test]
+fn deep_nesting_is_refused_though_its_lines_have_equals_signs() {
+    let text = format!("a{}", " = { $x ->\n *[other] text\n".repeat(100_000));
+    let problems = parse(&text).err().expect("a refusal");
+    assert!(problems[0].message.contains("brackets at most"), "{}", problems[0].message);
+}
+
+#[test]
 fn mangled_catalogues_never_panic() {
     mangle(CATALOGUE);
 }
