@@ -36,12 +36,14 @@ pub fn language_tag(text: &str) -> Result<String, Problem> {
 }
 
 fn require_shallow(text: &str) -> Result<(), Problem> {
-    let is_id =
-        |name: &str| name.trim_end().chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next));
+    let is_id = |name: &str| {
+        !name.is_empty() && name.chars().all(|next| next.is_ascii_alphanumeric() || "-_".contains(next))
+    };
     let mut start: usize = 0;
     let mut brackets: usize = 0;
     for line in text.split_inclusive('\n') {
-        let is_new = line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name));
+        let is_new =
+            line.starts_with('#') || line.split_once('=').is_some_and(|(name, _)| is_id(name.trim_end()));
         brackets = if is_new { 0 } else { brackets } + line.matches(['{', '(']).count();
         if brackets > BRACKETS_AT_MOST {
             return Err(Problem::new(format!("a message can have {BRACKETS_AT_MOST} brackets at most"))
@@ -56,14 +58,22 @@ impl Catalogue {
     /// The spans of the problems count from the start of `text`.
     pub fn parse(tag: String, file: String, pack: PackId, text: &str) -> Result<Self, Vec<Problem>> {
         require_shallow(text).map_err(|problem| vec![problem])?;
-        let resource = FluentResource::try_new(text.to_owned()).map_err(|(_, errors)| {
-            let problem = |error: fluent_syntax::parser::ParserError| {
-                let start = text.floor_char_boundary(error.pos.start);
-                Problem::new(format!("this is not Fluent: {}", error.kind))
-                    .at(start..text.ceil_char_boundary(start + 1))
-            };
-            errors.into_iter().map(problem).collect::<Vec<Problem>>()
-        })?;
+        let read = |source: String| {
+            FluentResource::try_new(source).map_err(|(_, errors)| {
+                let problem = |error: fluent_syntax::parser::ParserError| {
+                    let start = text.floor_char_boundary(error.pos.start);
+                    Problem::new(format!("this is not Fluent: {}", error.kind))
+                        .at(start..text.ceil_char_boundary(start + 1))
+                };
+                errors.into_iter().map(problem).collect::<Vec<Problem>>()
+            })
+        };
+        // Fluent's parser panics on a character beyond ASCII in a `\u` escape. A copy without such characters has
+        // the same errors at the same offsets.
+        if text.contains("\\u") || text.contains("\\U") {
+            read(text.bytes().map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect())?;
+        }
+        let resource = read(text.to_owned())?;
         let mut seen: BTreeSet<&str> = BTreeSet::new();
         let repeated = message_ids(&resource).filter(|id| !seen.insert(id)).map(|id| {
             // The ids are slices of the resource's source, so their addresses give their offsets.
