@@ -191,3 +191,17 @@ fn each_later_step_that_is_done_early_is_a_mistake() {
         "ana grasp wrench\nana screw b2 torque=10 Nm\nana screw b1 torque=10 Nm\nana screw b0 torque=10 Nm";
     assert_eq!(charges(&desk.play("s.toml", script).exits(0)), ["order", "order"]);
 }
+
+#[test]
+fn refitting_an_old_part_is_a_mistake_while_another_step_is_open_too() {
+    let desk = Desk::with(&[("s.toml", FUSES)]);
+    desk.replace(
+        "s.toml",
+        "[objects]",
+        "start = ['seated(old, fan)']\n[objects]\nold = { is = 'thing', with.component.shape = 'blade' }",
+    );
+    assert_eq!(
+        charges(&guided(&desk, "ida remove old\nrefuse ida fit old fan because wrong_place")),
+        ["part"]
+    );
+}

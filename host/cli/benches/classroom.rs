@@ -62,7 +62,7 @@ impl Class {
         };
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..count).map(|_| scope.spawn(attend)).collect();
-            threads.into_iter().map(|own| own.join().map_err(|_| "a client has panicked")?).collect()
+            threads.into_iter().map(|client| client.join().map_err(|_| "a client has panicked")?).collect()
         })
     }
 }
@@ -164,8 +164,8 @@ let passed = ticks.last().ok_or("no frames")? - ticks[0];
         Ok((passed / seconds / f64::from(TICKS_PER_SECOND), (client.bytes - bytes) as f64 / seconds / 1e3))
     })?;
     Ok((
-        runs.iter().map(|own| own.0).fold(f64::MAX, f64::min),
-        runs.iter().map(|own| own.1).sum::<f64>() / count as f64,
+        runs.iter().map(|run| run.0).fold(f64::MAX, f64::min),
+        runs.iter().map(|run| run.1).sum::<f64>() / count as f64,
     ))
 }
 
@@ -174,7 +174,7 @@ fn main() -> Fallible<()> {
     for _ in 0..3 {
         let round = [scripted(&Class::serve()?, 30)?, scripted(&Class::serve()?, 300)?, disturbed()?];
         eprintln!("A round, in µs: {round:.0?}");
-        samples.iter_mut().zip(round).for_each(|(all, own)| all.push(own));
+        samples.iter_mut().zip(round).for_each(|(all, sample)| all.push(sample));
     }
     let [few, many, beset] = samples.map(|mut all| {
         all.sort_by(f64::total_cmp);

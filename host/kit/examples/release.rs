@@ -33,11 +33,14 @@ fn copy(from: &Path, to: &Path) -> Fallible<()> {
 
 /// The licence files of the crates that went into the build. A text that many share stands once.
 fn notices(artifacts: &[Value], repository: &Path) -> String {
-    let folders: BTreeSet<&Path> =
-        artifacts.iter().filter_map(|own| Path::new(own["manifest_path"].as_str()?).parent()).collect();
+    let folders: BTreeSet<&Path> = artifacts
+        .iter()
+        .filter_map(|artifact| Path::new(artifact["manifest_path"].as_str()?).parent())
+        .collect();
     let mut texts: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for folder in
-        folders.into_iter().filter(|own| !own.canonicalize().is_ok_and(|own| own.starts_with(repository)))
+    for folder in folders
+        .into_iter()
+        .filter(|folder| !folder.canonicalize().is_ok_and(|folder| folder.starts_with(repository)))
     {
         let is_notice = |entry: &fs::DirEntry| {
             let name = entry.file_name().to_string_lossy().to_uppercase();
@@ -45,14 +48,16 @@ fn notices(artifacts: &[Value], repository: &Path) -> String {
         };
         let files =
             [folder.to_owned(), folder.join("fonts")].into_iter().flat_map(fs::read_dir).flatten().flatten();
-        let mut own: Vec<String> =
+        let mut licences: Vec<String> =
             files.filter(is_notice).filter_map(|entry| fs::read_to_string(entry.path()).ok()).collect();
-        if own.is_empty() {
+        if licences.is_empty() {
             let manifest = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
-            own.extend(manifest.lines().find(|line| line.starts_with("license")).map(str::to_owned));
+            licences.extend(manifest.lines().find(|line| line.starts_with("license")).map(str::to_owned));
         }
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        own.into_iter().for_each(|text| texts.entry(text.trim().to_owned()).or_default().push(name.clone()));
+        licences
+            .into_iter()
+            .for_each(|text| texts.entry(text.trim().to_owned()).or_default().push(name.clone()));
     }
     texts.iter().map(|(text, names)| format!("==== {}\n\n{text}\n\n", names.join(", "))).collect()
 }
@@ -73,10 +78,14 @@ fn main() -> Fallible<()> {
     let messages = output_of(build.args(&flags).current_dir(&repository))?;
     let artifacts: Vec<Value> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
     let storm = Path::new(
-        artifacts.iter().rev().find_map(|own| own["executable"].as_str()).ok_or("nothing was built")?,
+        artifacts
+            .iter()
+            .rev()
+            .find_map(|artifact| artifact["executable"].as_str())
+            .ok_or("nothing was built")?,
     );
 
-    let edition = if flags.iter().any(|own| own == "--no-default-features") { "-server" } else { "" };
+    let edition = if flags.iter().any(|flag| flag == "--no-default-features") { "-server" } else { "" };
     let name = format!("storm{edition}-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join(&name);
@@ -84,7 +93,7 @@ fn main() -> Fallible<()> {
     copy(storm, &folder.join(format!("storm{EXE_SUFFIX}")))?;
     ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "docs"]
         .iter()
-        .try_for_each(|own| copy(&repository.join(own), &folder.join(own)))?;
+        .try_for_each(|name| copy(&repository.join(name), &folder.join(name)))?;
     fs::write(folder.join("THIRD-PARTY.txt"), notices(&artifacts, &repository))?;
     output_of(Command::new(storm).arg("schemas").arg(folder.join("schemas")))?;
     for (shell, file) in COMPLETIONS {

@@ -14,6 +14,17 @@ const STEPS_ALWAYS_PLANNED: usize = 6;
 /// The actions of a plan that change the equipment, and their changes.
 type Work = Vec<Vec<Change>>;
 
+/// What a request does for one open step.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Helps,
+    /// It puts things back as they were at the start, at no cost to the step.
+    Tidies,
+    /// It leaves more to do.
+    SetsBack,
+    Nothing,
+}
+
 impl Planner {
     pub(crate) fn leads_to_open_step(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> bool {
         // A wrong part can meet half of a goal, so fitting a part needs more evidence than getting closer.
@@ -31,37 +42,42 @@ impl Planner {
         steps.sort_by_cached_key(|step| {
             (earlier.is_none_or(|plan| plan.step != *step), !trial.touches(*step))
         });
-        let mut has_way = false;
+        let mut effects = Vec::new();
         for (rank, step) in steps.into_iter().enumerate() {
             if rank >= STEPS_ALWAYS_PLANNED && !trial.touches(step) && !self.is_declared_way(trial, step) {
                 continue;
             }
-            match self.helps_step(trial, step, earlier) {
-                Some(true) => return true,
-                Some(false) => has_way = true,
+            match self.effect_on_plan(trial, step, earlier) {
+                Some(Effect::Helps) => return true,
+                Some(effect) => effects.push(effect),
                 None if trial.touches(step) || self.is_declared_way(trial, step) => return true,
                 None => {}
             }
         }
+        // Refitting an old part is tidy for one open step, and may spoil another.
+        if effects.contains(&Effect::Tidies) && !effects.contains(&Effect::SetsBack) {
+            return true;
+        }
         // If no step has a plan, a request is wrong only if it does a later step or undoes an earlier step.
-        !has_way && !trial.is_early() && !trial.undoes_a_step()
+        effects.is_empty() && !trial.is_early() && !trial.undoes_a_step()
     }
 
-    /// Whether the request helps to do the step. None if the planner finds no plan for the step.
-    fn helps_step(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<bool> {
+    /// Compares the step's plans before and after the request. None if the planner finds no plan for the step.
+    fn effect_on_plan(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<Effect> {
         let leads = [trial.request.actor];
         let mut work = Work::new();
+        let expansions = self.expansions;
         // What a hint has advised is right, even where a fresh plan would go another way.
         for advised in earlier.filter(|plan| plan.step == step).map(Some).into_iter().chain([None]) {
             let PlanResult::Found(plan) = self.plan(trial.before, step, &leads, advised) else { return None };
             let Some(rest) = self.work_unless_next(trial.before, &plan, Some(trial)) else {
-                return Some(true);
+                return Some(Effect::Helps);
             };
             work = rest;
         }
         // Anyone may help with a step, but only its role may do what the step itself asks for.
         if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.affects(step) {
-            return Some(false);
+            return Some(Effect::Nothing);
         }
         let is_past = trial
             .after
@@ -69,19 +85,28 @@ impl Planner {
             .as_ref()
             .is_some_and(|after| after.step_progress(step).stage != StepState::Open);
         if is_past || trial.changes.is_empty() {
-            return Some(is_past && !trial.changes.is_empty());
+            return Some(if trial.changes.is_empty() { Effect::Nothing } else { Effect::Helps });
         }
-        let PlanResult::Found(plan) = self.plan(&trial.after, step, &leads, None) else { return Some(false) };
+        // A request that is out of turn must shorten the plan, and a shorter plan needs no long search.
+        let is_out_of_turn = trial.is_out_of_turn();
+        let budget = is_out_of_turn.then(|| 2 * (self.expansions - expansions));
+        let PlanResult::Found(plan) = self.plan_within(budget, &trial.after, step, &leads) else {
+            return Some(Effect::SetsBack);
+        };
         let rest = self.work_unless_next(&trial.after, &plan, None)?;
         let is_planned = |change: &Change| work.iter().flatten().any(|planned| change.is_part_of(planned));
         let is_reversed = |change: &Change| rest.iter().flatten().any(|later| change.is_reversed_by(later));
         let is_setback = rest.len() > work.len();
         let is_undone_again = is_setback && trial.changes.iter().any(is_reversed);
-        Some(
-            rest.len() < work.len()
-                || (!is_setback && (trial.changes.iter().all(is_planned) || trial.is_tidying()))
-                || (!is_undone_again && !trial.is_out_of_turn() && self.is_declared_way(trial, step)),
-        )
+        let helps = rest.len() < work.len()
+            || (!is_setback && trial.changes.iter().all(is_planned))
+            || (!is_undone_again && !is_out_of_turn && self.is_declared_way(trial, step));
+        Some(match (helps, is_setback) {
+            (true, _) => Effect::Helps,
+            (false, true) => Effect::SetsBack,
+            (false, false) if trial.is_tidying() => Effect::Tidies,
+            (false, false) => Effect::Nothing,
+        })
     }
 
     /// A plan's changes to the equipment. None if the plan reaches the trial's request before it changes

@@ -48,9 +48,9 @@ pub(crate) fn stories(loader: &mut Loader) -> Fallible<()> {
         move || {
             assert_eq!(
                 start(town)
-                    .and_then(|mut own| perform(&mut own, &format!("story '{}'", file.display())))
+                    .and_then(|mut session| perform(&mut session, &format!("story '{}'", file.display())))
                     .err()
-                    .map(|own| own.to_string()),
+                    .map(|number| number.to_string()),
                 None
             )
         }

@@ -47,11 +47,11 @@ fn bonsai() -> f64 {
 
 fn overlapping(world: &World, people: &[ObjectId]) -> usize {
     let mut spots: Vec<DVec2> =
-        people.iter().filter_map(|own| Some(world.pose(*own)?.position.xz())).collect();
+        people.iter().filter_map(|person| Some(world.pose(*person)?.position.xz())).collect();
     spots.sort_by(|one, other| one.x.total_cmp(&other.x));
-    let near = |(place, own): (usize, &DVec2)| {
-        let others = spots[place + 1..].iter().take_while(|other| other.x - own.x < OVERLAP);
-        others.filter(|other| other.distance(*own) < OVERLAP).count()
+    let near = |(place, spot): (usize, &DVec2)| {
+        let others = spots[place + 1..].iter().take_while(|other| other.x - spot.x < OVERLAP);
+        others.filter(|other| other.distance(*spot) < OVERLAP).count()
     };
     2 * spots.iter().enumerate().map(near).sum::<usize>()
 }
@@ -60,15 +60,15 @@ fn overlapping(world: &World, people: &[ObjectId]) -> usize {
 fn life(mut simulation: Simulation) -> [f64; 4] {
     let content = simulation.world().content().clone();
     let people: Vec<ObjectId> =
-        simulation.world().objects().filter(|own| content.is_humanoid(*own)).collect();
+        simulation.world().objects().filter(|object| content.is_humanoid(*object)).collect();
     let mut counts: [usize; 4] = [0; 4];
     let ticks = SECONDS * TICKS_PER_SECOND;
     for _ in 0..ticks {
         let Tick { events, behavior_events: happenings, .. } = simulation.tick(&Input::default());
         let is_arrival = |event: &&Event| matches!(event, Event::Ended { description, failure: None, .. } if ["walking", "approaching", "going"].contains(&&*description.code));
-        counts[0] += people.iter().filter(|own| simulation.world().pace(**own) > 0.0).count();
+        counts[0] += people.iter().filter(|person| simulation.world().pace(**person) > 0.0).count();
         counts[1] += events.iter().filter(is_arrival).count();
-        counts[2] += happenings.iter().filter(|own| matches!(own, BehaviorEvent::Started(_))).count();
+        counts[2] += happenings.iter().filter(|event| matches!(event, BehaviorEvent::Started(_))).count();
         counts[3] += overlapping(simulation.world(), &people);
     }
     let percent = f64::from(ticks) / 100.0;
@@ -81,17 +81,18 @@ fn life(mut simulation: Simulation) -> [f64; 4] {
 pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
     let (mut small, small_bytes) = warmed(loader, "market/crowd_1k", WARMING_SECONDS)?;
     let (mut large, large_bytes) = warmed(loader, "market/crowd_10k", WARMING_SECONDS)?;
-    let lives = [&large, &small].map(|own| life(resume(own)));
+    let lives = [&large, &small].map(|crowd| life(resume(crowd)));
     let mut alone = resume(&large);
     let mut shared = resume(&large);
     let mut totals: [f64; 3] = [0.0; 3];
     let rounds: u32 = 5;
     for _ in 0..rounds {
-        let [large, small] = [&mut large, &mut small].map(|own| microseconds(|| play(own, SECONDS / rounds)));
-        totals.iter_mut().zip([large, small, bonsai()]).for_each(|(total, own)| *total += own);
+        let [large, small] =
+            [&mut large, &mut small].map(|crowd| microseconds(|| play(crowd, SECONDS / rounds)));
+        totals.iter_mut().zip([large, small, bonsai()]).for_each(|(total, time)| *total += time);
     }
     let [large_tick, small_tick] =
-        [totals[0], totals[1]].map(|own| own / f64::from(SECONDS * TICKS_PER_SECOND));
+        [totals[0], totals[1]].map(|time| time / f64::from(SECONDS * TICKS_PER_SECOND));
     print_row(
         "A tick of crowd_10k for each villager, over bonsai-bt's",
         large_tick / 10_000.0,
@@ -107,12 +108,12 @@ pub(crate) fn crowds(loader: &mut Loader) -> Fallible<()> {
 
     let cores = std::thread::available_parallelism()?.get();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build()?;
-    let step = |own: &mut Simulation| (0..5).for_each(|_| drop(own.tick(&Input::default())));
+    let step = |simulation: &mut Simulation| (0..5).for_each(|_| drop(simulation.tick(&Input::default())));
     let times: (Vec<f64>, Vec<f64>) = (0..20)
         .map(|_| (microseconds(|| pool.install(|| step(&mut shared))), microseconds(|| step(&mut alone))))
         .unzip();
     assert_eq!(shared.hash(), alone.hash());
-    let [many, one] = <[Vec<f64>; 2]>::from(times).map(|own| own.iter().sum::<f64>() / 100.0);
+    let [many, one] = <[Vec<f64>; 2]>::from(times).map(|samples| samples.iter().sum::<f64>() / 100.0);
     print_row(&format!("A tick of crowd_10k on {cores} threads, over on one"), many, one);
     Ok(())
 }

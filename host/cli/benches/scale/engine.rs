@@ -76,7 +76,7 @@ pub(crate) fn forks(loader: &mut Loader) -> Fallible<()> {
     let script = scenario
         .script
         .as_ref()
-        .and_then(|own| own.text.split_once("wait 4 s"))
+        .and_then(|script| script.text.split_once("wait 4 s"))
         .ok_or("no pump is started")?
         .0;
     for (state, wait) in [("raising the pressure", "0.5 s"), ("holding it", "60 s")] {

@@ -34,9 +34,10 @@ const PARTS: [(&str, Part); 9] = [
 ];
 
 fn main() -> Fallible<()> {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|own| !own.starts_with('-')).collect();
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let mut parts =
-        PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name));
+        PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|argument| argument == name));
     let mut loader = Loader::new(Compiler::new(None)?);
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     measure::heading();

@@ -28,10 +28,10 @@ pub(crate) struct Bonsai {
 
 impl Bonsai {
     pub(crate) fn new() -> Self {
-        let branches = BRANCHES.iter().enumerate().map(|(branch, own)| {
+        let branches = BRANCHES.iter().enumerate().map(|(branch, plan)| {
             let guards =
-                own.guards.iter().map(|(sense, limit)| Behavior::Action(Leaf::Above(*sense, *limit)));
-            let acts = own
+                plan.guards.iter().map(|(sense, limit)| Behavior::Action(Leaf::Above(*sense, *limit)));
+            let acts = plan
                 .acts
                 .iter()
                 .enumerate()
@@ -46,28 +46,28 @@ impl Bonsai {
     }
 }
 
-fn perform(leaf: &Leaf, own: &mut Villager, counts: &mut Counts) -> Status {
+fn perform(leaf: &Leaf, villager: &mut Villager, counts: &mut Counts) -> Status {
     let (branch, step, ticks) = match *leaf {
         Leaf::Above(sense, limit) => {
             counts.tests += 1;
-            return if own.senses[sense] > limit { Status::Success } else { Status::Failure };
+            return if villager.senses[sense] > limit { Status::Success } else { Status::Failure };
         }
         Leaf::Act { branch, step, ticks } => (branch, step, ticks),
     };
-    if own.branch != Some(branch) {
-        counts.halts += u64::from(own.branch.is_some());
-        (own.branch, own.step, own.done) = (Some(branch), 0, 0);
+    if villager.branch != Some(branch) {
+        counts.halts += u64::from(villager.branch.is_some());
+        (villager.branch, villager.step, villager.done) = (Some(branch), 0, 0);
     }
-    if step < own.step {
+    if step < villager.step {
         return Status::Success;
     }
-    (counts.starts, counts.acts) = (counts.starts + u64::from(own.done == 0), counts.acts + 1);
-    own.done += u32::from(own.senses[SPEED] > 0.0);
-    if own.done < ticks {
+    (counts.starts, counts.acts) = (counts.starts + u64::from(villager.done == 0), counts.acts + 1);
+    villager.done += u32::from(villager.senses[SPEED] > 0.0);
+    if villager.done < ticks {
         return Status::Running;
     }
-    (own.step, own.done) = (step + 1, 0);
-    own.branch = own.branch.filter(|_| own.step < BRANCHES[branch].acts.len());
+    (villager.step, villager.done) = (step + 1, 0);
+    villager.branch = villager.branch.filter(|_| villager.step < BRANCHES[branch].acts.len());
     Status::Success
 }
 
@@ -79,8 +79,9 @@ impl Crowd for Bonsai {
     fn tick(&mut self) {
         let event: Event = UpdateArgs { dt: 1.0 / 30.0 }.into();
         for agent in &mut self.agents {
-            let result =
-                agent.tick(&event, &mut |call, own| (perform(call.action, own, &mut self.counts), call.dt));
+            let result = agent.tick(&event, &mut |call, villager| {
+                (perform(call.action, villager, &mut self.counts), call.dt)
+            });
             if result.is_none_or(|(status, _)| status != Status::Running) {
                 agent.reset_bt();
             }

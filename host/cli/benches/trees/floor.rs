@@ -45,45 +45,45 @@ impl Floor {
     }
 }
 
-fn halt(nodes: &[Node], node: usize, own: &mut Villager, counts: &mut Counts) {
-    match (&nodes[node], usize::from(std::mem::take(&mut own.progress[node]))) {
+fn halt(nodes: &[Node], node: usize, villager: &mut Villager, counts: &mut Counts) {
+    match (&nodes[node], usize::from(std::mem::take(&mut villager.progress[node]))) {
         (_, 0) | (Node::Above(..), _) => {}
-        (Node::Reactive(_, children), running) => halt(nodes, children[running - 1], own, counts),
-        (Node::Sequence(children), running) => halt(nodes, children.start + running - 1, own, counts),
+        (Node::Reactive(_, children), running) => halt(nodes, children[running - 1], villager, counts),
+        (Node::Sequence(children), running) => halt(nodes, children.start + running - 1, villager, counts),
         (Node::Act(_), _) => counts.halts += 1,
     }
 }
 
 /// None is running.
-fn tick(nodes: &[Node], node: usize, own: &mut Villager, counts: &mut Counts) -> Option<bool> {
-    let before: usize = own.progress[node].into();
+fn tick(nodes: &[Node], node: usize, villager: &mut Villager, counts: &mut Counts) -> Option<bool> {
+    let before: usize = villager.progress[node].into();
     let (progress, result) = match &nodes[node] {
         Node::Above(sense, limit) => {
             counts.tests += 1;
-            (0, Some(own.senses[*sense] > *limit))
+            (0, Some(villager.senses[*sense] > *limit))
         }
         Node::Act(ticks) => {
             (counts.starts, counts.acts) = (counts.starts + u64::from(before == 0), counts.acts + 1);
-            (before + 1, (before + 1 == *ticks as usize).then_some(own.senses[SPEED] > 0.0))
+            (before + 1, (before + 1 == *ticks as usize).then_some(villager.senses[SPEED] > 0.0))
         }
         Node::Sequence(children) => {
             let mut results = (before.max(1)..=children.len())
-                .map(|next| (next, tick(nodes, children.start + next - 1, own, counts)));
+                .map(|next| (next, tick(nodes, children.start + next - 1, villager, counts)));
             results.find(|(_, result)| *result != Some(true)).unwrap_or((0, Some(true)))
         }
         Node::Reactive(ends_on, children) => {
             let mut results =
-                (1..).zip(children).map(|(next, child)| (next, tick(nodes, *child, own, counts)));
+                (1..).zip(children).map(|(next, child)| (next, tick(nodes, *child, villager, counts)));
             let (last, result) = results
                 .find(|(_, result)| *result != Some(!ends_on))
                 .unwrap_or((children.len(), Some(!ends_on)));
             if before > last {
-                halt(nodes, children[before - 1], own, counts);
+                halt(nodes, children[before - 1], villager, counts);
             }
             (last, result)
         }
     };
-    own.progress[node] = if result.is_none() { progress as u8 } else { 0 };
+    villager.progress[node] = if result.is_none() { progress as u8 } else { 0 };
     result
 }
 
@@ -95,7 +95,7 @@ impl Crowd for Floor {
     fn tick(&mut self) {
         self.agents
             .iter_mut()
-            .for_each(|own| _ = tick(&self.nodes, self.nodes.len() - 1, own, &mut self.counts));
+            .for_each(|villager| _ = tick(&self.nodes, self.nodes.len() - 1, villager, &mut self.counts));
     }
 
     fn counts(&self) -> Counts {

@@ -80,7 +80,7 @@ impl Storm {
 
 impl Plugins for Counter {
     fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
-        let rows = |cue: Cue| call.batch.reasons.iter().filter(|own| **own == cue as u8).count() as u64;
+        let rows = |cue: Cue| call.batch.reasons.iter().filter(|reason| **reason == cue as u8).count() as u64;
         match self.counts.lock() {
             Ok(mut counts) if call.entry == self.above => counts.tests += call.batch.reasons.len() as u64,
             Ok(mut counts) => {

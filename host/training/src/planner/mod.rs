@@ -106,6 +106,21 @@ impl Planner {
         }
     }
 
+    /// Plans a step afresh, with a smaller budget if one is given.
+    pub(crate) fn plan_within(
+        &mut self,
+        budget: Option<usize>,
+        state: &SimState,
+        step: usize,
+        leads: &[ObjectId],
+    ) -> PlanResult {
+        let usual = self.budget;
+        self.budget = budget.unwrap_or(usual).min(usual);
+        let result = self.plan(state, step, leads, None);
+        self.budget = usual;
+        result
+    }
+
     /// The actions that are declared to meet a need of the step, directly or through other needs, each with
     /// that need.
     pub(crate) fn declared_ways(state: &SimState, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
