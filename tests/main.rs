@@ -13,6 +13,7 @@ mod determinism;
 mod diagnostics;
 mod editors;
 mod edits;
+mod errands;
 mod events;
 mod faults;
 mod files;

@@ -10,7 +10,7 @@ use storm_pack::{SourceFile, Target};
 use storm_sandbox::Sandbox;
 use storm_session::{Options, Script};
 
-use crate::plans::{DOMAIN, PLAN, PROBLEM};
+use crate::errands::{DOMAIN, PLAN, PROBLEM};
 use crate::properties::seeded;
 use crate::support::{Desk, LOADER, Stopped, file, load, start, wait};
 

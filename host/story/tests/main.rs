@@ -1,6 +1,8 @@
 //! Plans and PDDL, read and checked without a world.
 
 mod classical;
+#[path = "../../../tests/errands.rs"]
+mod errands;
 #[path = "../../../tests/fuzzing.rs"]
 mod fuzzing;
 mod mangling;

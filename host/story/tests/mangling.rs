@@ -1,7 +1,7 @@
 //! Mangled plans and PDDL may be refused, but cause no panic.
 
 use crate::fuzzing::fuzz;
-use crate::{classical, temporal, verdict};
+use crate::{classical, errands, temporal, verdict};
 
 const SCRAPS: [&str; 18] = [
     "(", ")", "()", " - ", "?x", ":", ";", "[", "]", "<", ",", "not", "and", "either", "forall", "when", "=",
@@ -33,7 +33,7 @@ fn mangle(files: [&str; 3], position: usize) {
 #[test]
 fn mangled_plans_never_panic() {
     for plan in classical::forms().iter().map(String::as_str).chain([PARTIAL_PLAN]) {
-        mangle([classical::DOMAIN, classical::PROBLEM, plan], 2);
+        mangle([errands::DOMAIN, errands::PROBLEM, plan], 2);
     }
     mangle([&temporal_domain(), temporal::PROBLEM, TEMPORAL_PLAN], 2);
 }
@@ -41,7 +41,7 @@ fn mangled_plans_never_panic() {
 #[test]
 fn mangled_pddl_never_panics() {
     for position in [0, 1] {
-        mangle([classical::DOMAIN, classical::PROBLEM, classical::PLAN], position);
+        mangle([errands::DOMAIN, errands::PROBLEM, errands::PLAN], position);
         mangle([&temporal_domain(), temporal::PROBLEM, TEMPORAL_PLAN], position);
     }
 }
