@@ -103,3 +103,27 @@ fn a_folder_that_has_lost_its_register_starts_no_empty_class() {
     class = Class::serve(&desk, &["workshop/nailing"]);
     assert_says(&class.get("state")["troubles"], &["does not list 1 of the recordings"]);
 }
+
+#[test]
+fn a_recording_that_is_cut_and_has_lost_its_checkpoint_is_reported_and_left_alone() {
+    let desk = Desk::new();
+    let mut class = Class::serve(&desk, &ASSESSED);
+    join(&class.join_url(), &["--name", "A"], &job("filter").join("\n")).exits(0);
+    let row = class.row("A");
+    let attempt = text(&row["attempt"]);
+    let path = desk.path(&format!("storm-class/attempts/{attempt}.rec"));
+    class.kill();
+    let whole = fs::read_to_string(&path).unwrap();
+    let first_mark = whole.find("{\"is\":\"mark\"").unwrap();
+    let cut = &whole[..first_mark + whole[first_mark..].find('\n').unwrap() + 1];
+    fs::write(&path, cut).unwrap();
+    fs::remove_file(desk.path(&format!("storm-class/checkpoints/{attempt}.json"))).unwrap();
+
+    class = Class::serve(&desk, &ASSESSED);
+    join(&class.link("A"), &[], "wait 1 s").exits(3);
+    assert_says(&class.row("A")["trouble"], &[&attempt, "may be cut short"]);
+    assert_eq!(fs::read_to_string(&path).unwrap(), cut);
+    fs::write(&path, &whole).unwrap();
+    assert_eq!(class.get("state")["troubles"], json!([]));
+    assert_eq!(class.row("A")["outcome"], "passed");
+}

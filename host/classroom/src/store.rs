@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use storm_recording::{ReadError, Recording};
 use storm_world::Problem;
 
-use crate::register::{FORMAT, Register};
+use crate::register::{AttemptRecord, FORMAT, Register};
 use crate::summary::Summary;
 use crate::wire::{Refusal, RefusalCode};
 use crate::{StartError, lock};
@@ -176,7 +176,8 @@ impl Store {
 
     /// Reads a recording as far as it was acknowledged. Returns `None` if nothing was acknowledged, and an
     /// error if any acknowledged part is lost.
-    pub(crate) fn read_recording(&self, attempt: &str) -> Result<Option<Recording>, Refusal> {
+    pub(crate) fn read_recording(&self, record: &AttemptRecord) -> Result<Option<Recording>, Refusal> {
+        let attempt = &record.id;
         let path = self.recording_path(attempt);
         let unusable = |id: &str, cause: &dyn std::fmt::Display| recording_error(attempt, id, cause);
         // The checkpoint is written last, so it is read first.
@@ -191,7 +192,13 @@ impl Store {
         };
         // With no checkpoint, half a line is the only sign of a cut: the server writes whole lines.
         let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
+        let is_checkpoint_lost = record.has_checkpoint && acknowledged.is_none();
         match Recording::read_committed(&bytes) {
+            // The part that may be missing could hold the result.
+            Ok(recording) if is_checkpoint_lost && !recording.attempt().is_finished() => Err(unusable(
+                "recording-damaged",
+                &format!("checkpoints/{attempt}.json is lost, so it may be cut short"),
+            )),
             Ok(recording) if is_whole(recording.length) => Ok(Some(recording)),
             Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_recording(&bytes) => {
                 Err(unusable("recording-damaged", &ReadError::Foreign))
@@ -220,13 +227,15 @@ impl Store {
         serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
     }
 
-    /// The file is not synced, since a checkpoint that lags behind its recording raises no false alarm.
+    /// Only an attempt's first checkpoint is synced, since one that lags behind its recording raises no false
+    /// alarm.
     pub(crate) fn write_checkpoint(&self, attempt: &str, checkpoint: &Checkpoint) -> io::Result<()> {
         let bytes = serde_json::to_vec(checkpoint)?;
         let _turn = lock(&self.checkpoints);
         let mut file = private_file_options().open(self.checkpoint_path(attempt))?;
         file.write_all(&bytes)?;
-        file.set_len(bytes.len() as u64)
+        file.set_len(bytes.len() as u64)?;
+        if checkpoint.bytes == 0 { file.sync_all() } else { Ok(()) }
     }
 
     /// Like `write_checkpoint`, but only logs a failure, since the attempt can continue with its earlier

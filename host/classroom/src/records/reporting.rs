@@ -65,7 +65,7 @@ impl Records {
     }
 
     pub(crate) fn report_from_disk(&self, record: &AttemptRecord) {
-        if let Ok(Some(recording)) = self.store.read_recording(&record.id) {
+        if let Ok(Some(recording)) = self.store.read_recording(record) {
             self.report(record, &recording.header, &recording.attempt(), &|_| false);
         }
     }
@@ -89,7 +89,7 @@ impl Records {
         let (mut due, mut concluded) = (DueStatements::default(), None);
         if let Some(record) = record.filter(|record| record.scenario == session.scenario)
             && let Some(seat) = record.places.iter().position(|place| place.trainee == trainee.id)
-            && let Ok(Some(recording)) = self.store.read_recording(&record.id)
+            && let Ok(Some(recording)) = self.store.read_recording(record)
         {
             let attempt = recording.attempt();
             let part = Participation { record, seat, header: &recording.header, attempt: &attempt };

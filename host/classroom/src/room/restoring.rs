@@ -10,18 +10,13 @@ impl Room {
     /// Publishes the summary from the recording, and queues the statements that an LRS has not been sent.
     pub(crate) fn restore(&self, records: &Records) {
         let id = &self.record.id;
-        match records.store.read_recording(id) {
+        match records.store.read_recording(&self.record) {
             Ok(None) => {}
             Ok(Some(recording)) => {
                 let attempt = recording.attempt();
                 let summary = Summary::of(&recording.header, &attempt);
                 let checkpoint = records.store.read_checkpoint(id);
-                if checkpoint.is_none() && self.record.has_checkpoint {
-                    tracing::warn!(
-                        "`checkpoints/{id}.json` is missing or damaged, so Storm cannot tell whether `attempts/{id}.rec` is whole. If it is not, put both back from a backup"
-                    );
-                }
-                // After a crash, a checkpoint can lag behind its recording.
+                // A checkpoint can be lost, or lag behind its recording after a crash.
                 if checkpoint.is_none_or(|checkpoint| checkpoint.bytes < recording.length) {
                     records.store.write_checkpoint_or_warn(id, &Checkpoint::of(recording.length, &summary));
                 }

@@ -109,7 +109,7 @@ async fn of_class(
 
 /// Reads a recording for the debrief, and puts the trainees' current names in it.
 fn recording_to_debrief(class: &Class, record: &AttemptRecord) -> Result<Recording, Refusal> {
-    let mut recording = match class.records.store.read_recording(&record.id) {
+    let mut recording = match class.records.store.read_recording(record) {
         Ok(recording) => recording.ok_or_else(missing)?,
         Err(refusal) => class.records.store.salvage_recording(&record.id).ok_or(refusal)?,
     };

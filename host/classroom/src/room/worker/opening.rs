@@ -29,7 +29,7 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
         role: place.role.clone(),
     };
     let members: Vec<Member> = record.places.iter().map(member).collect();
-    let recording = records.store.read_recording(&record.id)?;
+    let recording = records.store.read_recording(record)?;
     let file = records.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
     if let Some(recording) = recording {
         let resumed = SharedSession::resume(
