@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use crate::catalog::{Catalog, Formation, InterfaceId, KindId, Name, PackId};
+use crate::catalog::{Catalog, Formation, InterfaceId, Kind, KindId, Name, PackId};
 use crate::{Expression, Fact, ImposedEffect, ObjectId, Pose, Value};
 
 /// The catalog, objects, starting facts and equipment faults of one scenario.
@@ -101,10 +101,6 @@ impl Content {
     pub const DEFAULT_HORIZON: f64 = 20.0;
 
     pub fn new(catalog: Catalog, pack: PackId, types: Vec<Name>, objects: Vec<ObjectSpec>) -> Self {
-        let named = objects
-            .iter()
-            .enumerate()
-            .map(|(position, spec)| (spec.name.clone(), ObjectId::authored(position)));
         let archetype = |(kind, _)| {
             let mut archetype = Archetype::default();
             archetype.set_kinds(&catalog, vec![kind]);
@@ -114,13 +110,11 @@ impl Content {
         let views = catalog.kinds().flat_map(|(_, kind)| &kind.views);
         let seen: Vec<InterfaceId> =
             views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
-        let watched: Vec<bool> = catalog
-            .kinds()
-            .map(|(_, kind)| kind.interfaces().any(|interface| seen.contains(&interface)))
-            .collect();
-        let names: BTreeMap<String, ObjectId> = named.collect();
-        let all =
-            || (0..objects.len()).map(ObjectId::authored).zip(objects.iter().map(|spec| &spec.archetype));
+        let is_watched = |kind: &Kind| kind.interfaces().any(|interface| seen.contains(&interface));
+        let watched = catalog.kinds().map(|(_, kind)| is_watched(kind)).collect();
+        let ids = || (0..).map(ObjectId::authored);
+        let names = objects.iter().map(|spec| spec.name.clone()).zip(ids()).collect();
+        let all = || ids().zip(objects.iter().map(|spec| &spec.archetype));
         let is_humanoid = |kind: &KindId| catalog.relation(*kind).formation == Formation::Humanoid;
         let people = all().filter(|(_, archetype)| archetype.kinds.iter().any(is_humanoid));
         Self {
@@ -190,10 +184,12 @@ impl Content {
 
     /// Its parts, their parts, and so on, in the order of their declaration.
     pub fn all_parts(&self, object: ObjectId) -> Vec<ObjectId> {
-        self.parts(object)
-            .iter()
-            .flat_map(|part| std::iter::once(*part).chain(self.all_parts(*part)))
-            .collect()
+        self.parts(object).iter().flat_map(|part| self.with_parts(*part)).collect()
+    }
+
+    /// The object, and then all its parts.
+    pub(crate) fn with_parts(&self, object: ObjectId) -> impl DoubleEndedIterator<Item = ObjectId> + use<> {
+        std::iter::once(object).chain(self.all_parts(object))
     }
 
     /// Whether an object or one of its parts implements an interface.
@@ -226,10 +222,9 @@ impl Archetype {
     /// Sorts the kinds, so the order in which they were given does not matter.
     pub fn set_kinds(&mut self, catalog: &Catalog, mut kinds: Vec<KindId>) {
         kinds.sort_unstable();
-        let providers = kinds
-            .iter()
-            .flat_map(|kind| catalog.kind(*kind).interfaces().map(|interface| (interface, *kind)));
-        (self.providers, self.kinds) = (providers.collect(), kinds);
+        let provided = |kind: &KindId| catalog.kind(*kind).interfaces().zip(std::iter::repeat(*kind));
+        self.providers = kinds.iter().flat_map(provided).collect();
+        self.kinds = kinds;
     }
 
     pub fn provider(&self, interface: InterfaceId) -> Option<KindId> {
@@ -252,10 +247,8 @@ impl Archetype {
 
 impl ObjectSpec {
     pub(crate) fn setting(&self, kind: KindId, column: usize) -> Option<&Value> {
-        self.settings
-            .iter()
-            .rfind(|setting| (setting.0, setting.1) == (kind, column))
-            .map(|setting| &setting.2)
+        let setting = self.settings.iter().rfind(|setting| (setting.0, setting.1) == (kind, column));
+        setting.map(|setting| &setting.2)
     }
 
     /// The object that this one's starting pose depends on: its support, or else its owner.

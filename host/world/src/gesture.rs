@@ -1,9 +1,11 @@
 //! The gestures that the viewer animates. They have no effect on the simulation.
 
-use crate::catalog::{KindId, Source};
+use itertools::Itertools;
+
+use crate::catalog::{KindId, Role, Source};
 use crate::expr::Evaluator;
 use crate::state::{RelationPhase, RelationState};
-use crate::{Dimension, Expression, ObjectId, Problem, Scope, Value, ValueType, World, declarations};
+use crate::{Dimension, Expression, ObjectId, Problem, Scope, ValueType, World, declarations};
 
 /// The gesture for a verb that has a reach and declares no gesture.
 const DEFAULT_GESTURE: &str = "reach";
@@ -85,20 +87,16 @@ impl World {
             beat: None,
         };
         let mut found = Vec::new();
-        for kind in self.state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds) {
-            let relation_state =
-                self.state.relation_state(object).filter(|relation_state| relation_state.kind == *kind);
-            if relation_state.is_none_or(|relation_state| relation_state.phase == RelationPhase::Running) {
-                let defaults = relation_state
-                    .map_or_else(plain, |relation_state| self.gesture_defaults(relation_state, plain()));
-                found.extend(self.declared_gestures(object, *kind, defaults));
-            }
+        for kind in self.state.kinds(object) {
+            let defaults = match self.state.relation_state(object).filter(|live| live.kind == *kind) {
+                Some(live) if live.phase == RelationPhase::Running => self.gesture_defaults(live, plain()),
+                Some(_) => continue,
+                None => plain(),
+            };
+            found.extend(self.declared_gestures(object, *kind, defaults));
         }
-        found.extend(
-            authored.iter().filter_map(|gesture| {
-                gesture.evaluate(&plain(), &mut Evaluator::new(Some(self), Vec::new()))
-            }),
-        );
+        let mut evaluator = Evaluator::new(Some(self), Vec::new());
+        found.extend(authored.iter().filter_map(|gesture| gesture.evaluate(&plain(), &mut evaluator)));
         for gesture in &mut found {
             let mut carriers = self.with_carriers(gesture.performer);
             gesture.performer =
@@ -128,17 +126,12 @@ impl World {
     fn gesture_defaults(&self, relation_state: &RelationState, plain: CurrentGesture) -> CurrentGesture {
         let relation = self.catalog().relation(relation_state.kind);
         let reached = relation_state.verb.and_then(|verb| Some(self.catalog().verb(verb).reach.as_ref()?.0));
-        let instruments =
-            relation.roles.iter().zip(&relation_state.roles).filter_map(|(role, value): (_, &Value)| {
-                matches!(role.source, Source::Held(_) | Source::Resource(_)).then(|| value.as_object())?
-            });
+        let can_act = |role: &Role| matches!(role.source, Source::Held(_) | Source::Resource(_));
+        let instruments = relation.roles.iter().positions(can_act);
         CurrentGesture {
-            performer: relation
-                .actor_role()
-                .and_then(|role| relation_state.roles[role].as_object())
-                .unwrap_or(plain.performer),
-            target: reached.and_then(|role| relation_state.roles[role].as_object()),
-            instruments: instruments.collect(),
+            performer: relation_state.actor(self.catalog()).unwrap_or(plain.performer),
+            target: reached.and_then(|role| relation_state.object(role)),
+            instruments: instruments.filter_map(|role| relation_state.object(role)).collect(),
             since: relation_state.since,
             ..plain
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::catalog::PackId;
-use crate::state::RelationPhase;
+use crate::state::{RelationPhase, RelationState};
 use crate::{Audience, ObjectId, Unit, Value, World, format_number};
 
 /// A refusal, a notice, or the description of a relation. It copies its values, so it stays valid when the
@@ -21,16 +21,10 @@ pub struct Phrase {
 
 /// The pack and kind that declared a phrase. Each pack has its own codes, and each of its kinds may give a
 /// code its own text.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PhraseNamespace {
     pub pack: PackId,
     pub kind: Option<Arc<str>>,
-}
-
-impl Default for PhraseNamespace {
-    fn default() -> Self {
-        Self { pack: PackId::HOST, kind: None }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -128,6 +122,10 @@ impl Phrase {
         }
     }
 
+    pub fn of_texts<const COUNT: usize>(code: &str, arguments: [(&str, &str); COUNT]) -> Self {
+        Self::engine(code, arguments.map(|(name, text)| (name, Datum::text(text))))
+    }
+
     /// The engine's own codes, each with its English text.
     pub fn engine_wordings() -> &'static [(&'static str, &'static str)] {
         ENGINE_WORDINGS
@@ -198,6 +196,11 @@ impl World {
         self.datum(&Value::object(object), &Unit::NONE)
     }
 
+    /// One of the engine's phrases, whose arguments are all objects.
+    pub fn phrase<const COUNT: usize>(&self, code: &str, objects: [(&str, ObjectId); COUNT]) -> Phrase {
+        Phrase::engine(code, objects.map(|(name, object)| (name, self.mention(object))))
+    }
+
     pub(crate) fn datum_at(&self, value: &Value, unit: &Unit, depth: u32) -> Datum {
         const NESTED_RELATIONS_AT_MOST: u32 = 2;
         match value {
@@ -209,28 +212,18 @@ impl World {
                 Datum::List(items.iter().map(|item| self.datum_at(item, unit, depth)).collect())
             }
             Value::Object(None) => Datum::Nothing,
-            Value::Object(Some(object)) => {
-                match (self.content.spec(*object), self.state.relation_state(*object)) {
-                    (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
-                    (None, Some(relation_state)) if depth < NESTED_RELATIONS_AT_MOST => {
-                        let mut evaluator = self.evaluator(*object, relation_state.kind);
-                        let phrase = self
-                            .catalog()
-                            .relation(relation_state.kind)
-                            .phrase
-                            .fill(&mut evaluator, depth + 1);
-                        let relation = Datum::Relation(Box::new(phrase));
-                        match relation_state.phase {
-                            RelationPhase::Approaching => Datum::Relation(Box::new(Phrase::engine(
-                                "on_the_way",
-                                [("relation", relation)],
-                            ))),
-                            RelationPhase::Running | RelationPhase::Ended => relation,
-                        }
+            Value::Object(Some(id)) => match (self.content.spec(*id), self.state.relation_state(*id)) {
+                (Some(spec), _) => Datum::Object { name: spec.name.clone(), label: spec.label.clone() },
+                (None, Some(&RelationState { kind, phase, .. })) if depth < NESTED_RELATIONS_AT_MOST => {
+                    let template = &self.catalog().relation(kind).phrase;
+                    let mut phrase = template.fill(&mut self.evaluator(*id, kind), depth + 1);
+                    if phase == RelationPhase::Approaching {
+                        phrase = Phrase::engine("on_the_way", [("relation", Datum::Relation(phrase.into()))]);
                     }
-                    (None, _) => Datum::Text(self.name(*object)),
+                    Datum::Relation(phrase.into())
                 }
-            }
+                (None, _) => Datum::Text(self.name(*id)),
+            },
         }
     }
 

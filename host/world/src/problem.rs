@@ -51,11 +51,8 @@ impl Problem {
 
     /// Replaces the advice with a suggestion.
     pub fn suggest(self, suggestion: Option<Suggestion>) -> Self {
-        Self {
-            help: suggestion.as_ref().map(Suggestion::to_string),
-            suggestion: suggestion.map(Box::new),
-            ..self
-        }
+        let help = suggestion.as_ref().map(Suggestion::to_string);
+        Self { help, suggestion: suggestion.map(Box::new), ..self }
     }
 
     /// Whether the advice is one name that was probably meant.

@@ -17,10 +17,8 @@ pub struct RowOutput {
 }
 
 fn span(ends: &[u32], row: usize) -> Option<Range<usize>> {
-    Some(
-        row.checked_sub(1).map_or(Some(&0), |before| ends.get(before)).map(|start| *start as usize)?
-            ..*ends.get(row)? as usize,
-    )
+    let start = if row == 0 { 0 } else { *ends.get(row - 1)? };
+    Some(start as usize..*ends.get(row)? as usize)
 }
 
 /// The positions of the chosen rows' items, and the end of each row among them.
@@ -97,13 +95,9 @@ impl Batch {
                 (0..).zip(rows).flat_map(|(place, row)| all.of_row(*row).map(move |item| (place, item)));
             let (rows, items): (Vec<u32>, Vec<usize>) = placed.unzip();
             let arguments = select_all(&all.arguments, all.rows.len(), &items)?;
-            Some(Messages {
-                signature: all.signature,
-                rows,
-                order: pick(&all.order, 1, &items)?,
-                peers: pick(&all.peers, 1, &items)?,
-                arguments,
-            })
+            let order = pick(&all.order, 1, &items)?;
+            let peers = pick(&all.peers, 1, &items)?;
+            Some(Messages { signature: all.signature, rows, order, peers, arguments })
         };
         let mut inbox: Vec<Messages> = self.inbox.iter().map(messages).collect::<Option<_>>()?;
         inbox.retain(|messages| !messages.rows.is_empty());
@@ -123,11 +117,8 @@ impl StepOutput {
     pub fn rows(&self, batch: &Batch) -> Option<Vec<RowOutput>> {
         let count = batch.objects.len();
         let row = |row: usize| {
-            let columns = self
-                .fields
-                .iter()
-                .zip(&batch.fields)
-                .map(|(written, given)| written.as_ref().unwrap_or(given));
+            let columns = self.fields.iter().zip(&batch.fields);
+            let columns = columns.map(|(written, given)| written.as_ref().unwrap_or(given));
             let mut messages: Vec<(u32, Message)> = Vec::new();
             for (all, item) in self.outbox.iter().flat_map(|all| all.of_row(row).map(move |item| (all, item)))
             {

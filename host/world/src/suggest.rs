@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 /// Advice for a name that was not found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Suggestion {
@@ -24,9 +26,7 @@ impl Suggestion {
     pub fn find<Name: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = Name>) -> Option<Self> {
         const LISTED_AT_MOST: usize = 12;
         const LONGEST_COMPARED: usize = 200;
-        let mut known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-        known.sort();
-        known.dedup();
+        let known = known.into_iter().map(|name| name.as_ref().to_owned()).sorted().dedup().collect_vec();
         let lower: String = wrong.to_lowercase().chars().take(LONGEST_COMPARED).collect();
         let tolerance = (lower.chars().count() + 1) / 3;
         let nearest = known

@@ -82,6 +82,10 @@ impl Value {
         Self::List(Arc::new(items.into_iter().collect()))
     }
 
+    pub fn of_objects(objects: impl IntoIterator<Item = ObjectId>) -> Self {
+        Self::list(objects.into_iter().map(Self::object))
+    }
+
     pub fn is_true(&self) -> bool {
         match self {
             Self::Flag(flag) => *flag,
@@ -153,8 +157,10 @@ pub struct ValueType {
 impl ValueType {
     pub const FLAG: Self = Self::plain(Scalar::Flag);
     pub const NUMBER: Self = Self::plain(Scalar::Number);
+    pub const INTEGER: Self = Self::plain(Scalar::Integer);
     pub const TEXT: Self = Self::plain(Scalar::Text);
     pub const OBJECT: Self = Self::plain(Scalar::Object);
+    pub const OBJECTS: Self = Self { scalar: Scalar::Object, is_list: true, unit: Unit::NONE };
 
     pub const POSITION: Self =
         Self { scalar: Scalar::Vector, is_list: false, unit: Unit::si(Dimension::LENGTH) };

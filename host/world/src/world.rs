@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId};
+use itertools::{Itertools, chain};
+
+use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relation, Role};
 use crate::expr::Evaluator;
-use crate::state::{Dependency, Instance, RelationPhase, State};
+use crate::state::{Dependency, Entity, Instance, RelationPhase, State};
 use crate::{Audience, Content, ObjectId, PluginFailure, Pose, Value};
 
 /// A scenario's content and its current state. Cloning is cheap, and gives an independent world.
@@ -69,10 +71,8 @@ impl World {
 
     /// How fast the object is walking, in metres a second.
     pub fn pace(&self, object: ObjectId) -> f64 {
-        let journey = self.state.space.journeys.get(&object);
-        journey
-            .filter(|journey| !journey.waypoints.is_empty())
-            .map_or(0.0, |journey| journey.velocity.length())
+        let journey = self.state.space.journeys.get(&object).filter(|journey| !journey.waypoints.is_empty());
+        journey.map_or(0.0, |journey| journey.velocity.length())
     }
 
     pub fn is_fastened(&self, object: ObjectId) -> bool {
@@ -90,14 +90,9 @@ impl World {
         Some(Instance { kind: self.state.entity(object)?.archetype.provider(interface)?, object })
     }
 
-    pub(crate) fn locate(
-        &self,
-        object: ObjectId,
-        interface: InterfaceId,
-        field: usize,
-    ) -> Option<(KindId, usize)> {
-        let kind = self.provider(object, interface)?.kind;
-        Some((kind, self.catalog().kind(kind).columns_of(interface)?[field]))
+    pub(crate) fn locate(&self, object: ObjectId, id: InterfaceId, field: usize) -> Option<(KindId, usize)> {
+        let kind = self.provider(object, id)?.kind;
+        Some((kind, self.catalog().kind(kind).columns_of(id)?[field]))
     }
 
     pub fn read(&self, object: ObjectId, interface: InterfaceId, field: usize) -> Option<Value> {
@@ -113,11 +108,8 @@ impl World {
     }
 
     pub fn is_hidden(&self, object: ObjectId, kind: KindId, column: usize) -> bool {
-        self.catalog().kind(kind).fields[column].hidden
-            || self
-                .state
-                .entity(object)
-                .is_some_and(|entity| entity.archetype.hidden.contains(&(kind, column)))
+        let hides = |entity: &Entity| entity.archetype.hidden.contains(&(kind, column));
+        self.catalog().kind(kind).fields[column].hidden || self.state.entity(object).is_some_and(hides)
     }
 
     pub fn is_suspended(&self, object: ObjectId, kind: KindId) -> bool {
@@ -142,6 +134,11 @@ impl World {
         Some(&self.catalog().verb(self.state.relation_state(relation)?.verb?).name)
     }
 
+    /// The declaration of the relation that an object is, or that it forms over its parts.
+    pub(crate) fn definition(&self, relation: ObjectId) -> Option<&Relation> {
+        Some(self.catalog().relation(self.state.relation_state(relation)?.kind))
+    }
+
     fn intrinsic(&self, object: ObjectId, field: Intrinsic) -> Value {
         let body = self.state.space.body(object);
         match field {
@@ -156,13 +153,11 @@ impl World {
             }
             Intrinsic::Owner => Value::Object(self.content.spec(object).and_then(|spec| spec.owner)),
             Intrinsic::Carrier => Value::Object(body.and_then(|body| body.carrier)),
-            Intrinsic::Fastening => Value::Object(body.and_then(|body| body.attachment).filter(|relation| {
-                let attachment = self
-                    .state
-                    .relation_state(*relation)
-                    .and_then(|relation_state| self.catalog().relation(relation_state.kind).attachment);
-                attachment.is_some_and(|attachment| attachment.rigid)
-            })),
+            Intrinsic::Fastening => {
+                let relation = body.and_then(|body| body.attachment);
+                let attachment = relation.and_then(|relation| self.definition(relation)?.attachment);
+                Value::Object(relation.filter(|_| attachment.is_some_and(|attachment| attachment.rigid)))
+            }
             Intrinsic::Root => Value::object(self.state.space.root(object)),
             Intrinsic::State => Value::text(self.occupation(object)),
             Intrinsic::Event => {
@@ -178,10 +173,8 @@ impl World {
         if let Some(part) = self.content.parts(object).iter().find(is_named) {
             return Some(Value::object(*part));
         }
-        let relation_state = self.state.relation_state(object)?;
-        let role =
-            self.catalog().relation(relation_state.kind).roles.iter().position(|role| role.name == name)?;
-        Some(relation_state.roles[role].clone())
+        let role = self.definition(object)?.roles.iter().position(|role| role.name == name)?;
+        Some(self.roles(object)?.1[role].clone())
     }
 
     /// The object itself if it has the interface, or else its parts that have the interface.
@@ -194,28 +187,21 @@ impl World {
 
     /// The relations in which the object fills a role.
     pub fn relations_of(&self, object: ObjectId) -> Vec<ObjectId> {
-        let relation_refs = self
-            .state
-            .relation_refs(object)
-            .iter()
-            .filter(|relation_ref| matches!(relation_ref.dependency, Dependency::Role(_)));
-        let mut relations: Vec<ObjectId> = relation_refs.map(|relation_ref| relation_ref.relation).collect();
-        relations.dedup();
-        relations
+        let relation_refs = self.state.relation_refs(object).iter();
+        let roles =
+            relation_refs.filter(|relation_ref| matches!(relation_ref.dependency, Dependency::Role(_)));
+        roles.map(|relation_ref| relation_ref.relation).dedup().collect()
     }
 
     /// A relation's kind and what fills each of its roles.
     pub fn roles(&self, relation: ObjectId) -> Option<(KindId, &[Value])> {
-        self.state
-            .relation_state(relation)
-            .map(|relation_state| (relation_state.kind, relation_state.roles.as_slice()))
+        let relation_state = self.state.relation_state(relation)?;
+        Some((relation_state.kind, &relation_state.roles))
     }
 
     /// Whether the host maintains this relation, so that nobody can start or end it.
     pub fn is_structural(&self, relation: ObjectId) -> bool {
-        self.state.relation_state(relation).is_some_and(|relation_state| {
-            self.catalog().relation(relation_state.kind).formation != Formation::Started
-        })
+        self.definition(relation).is_some_and(|definition| definition.formation != Formation::Started)
     }
 
     /// Whether this is a relation that was started, and so can be ended.
@@ -226,34 +212,30 @@ impl World {
     /// The running relations of a kind whose first roles match a pattern, in which `None` matches anything.
     pub(crate) fn matching_relations(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
         let relation = self.catalog().relation(kind);
-        let implementers = |(given, role): (&Option<Value>, &crate::catalog::Role)| {
-            given.as_ref().map(|given| {
-                given.objects().flat_map(|object| self.implementers(object, role.needs)).collect()
-            })
+        let implementers = |(given, role): (&Option<Value>, &Role)| {
+            let objects = given.as_ref()?.objects();
+            Some(objects.flat_map(|object| self.implementers(object, role.needs)).collect_vec())
         };
-        let mut allowed: Vec<Option<Vec<ObjectId>>> =
-            pattern.iter().zip(&relation.roles).map(implementers).collect();
+        let mut allowed = pattern.iter().zip(&relation.roles).map(implementers).collect_vec();
         allowed.resize(relation.roles.len(), None);
         let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
-            Some(objects) => objects
-                .iter()
-                .flat_map(|object| self.state.relation_refs(*object))
-                .map(|relation_ref| relation_ref.relation)
-                .collect(),
+            Some(objects) => {
+                let relation_refs = objects.iter().flat_map(|object| self.state.relation_refs(*object));
+                relation_refs.map(|relation_ref| relation_ref.relation).collect()
+            }
             None => self.objects().collect(),
         };
         found.sort_unstable();
         found.dedup();
         found.retain(|candidate| {
-            let Some(relation_state) = self.state.relation_state(*candidate).filter(|relation_state| {
-                relation_state.kind == kind && relation_state.phase == RelationPhase::Running
-            }) else {
-                return false;
+            let roles = match self.state.relation_state(*candidate) {
+                Some(live) if live.kind == kind && live.phase == RelationPhase::Running => &live.roles,
+                _ => return false,
             };
             let fits = |argument: usize, role: usize| {
-                allowed[argument].as_ref().is_none_or(|objects| {
-                    relation_state.roles[role].objects().any(|object| objects.contains(&object))
-                })
+                let fills =
+                    |objects: &Vec<ObjectId>| roles[role].objects().any(|object| objects.contains(&object));
+                allowed[argument].as_ref().is_none_or(fills)
             };
             let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
             rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
@@ -263,20 +245,14 @@ impl World {
 
     /// An evaluator for the expressions of an instance's own kind, with its slots filled in.
     pub(crate) fn evaluator(&self, object: ObjectId, kind: KindId) -> Evaluator<'_> {
-        let roles = self
-            .state
-            .relation_state(object)
-            .filter(|relation_state| relation_state.kind == kind)
-            .into_iter()
-            .flat_map(|relation_state| &relation_state.roles);
-        let slots = std::iter::once(Value::object(object))
-            .chain(roles.chain(self.state.fields(object, kind)).cloned());
-        let mut evaluator = Evaluator::new(Some(self), slots.collect());
+        let roles =
+            self.roles(object).filter(|(formed, _)| *formed == kind).map_or(&[][..], |(_, roles)| roles);
+        let values = roles.iter().chain(self.state.fields(object, kind)).cloned();
+        let mut evaluator = Evaluator::new(Some(self), chain!([Value::object(object)], values).collect());
         let hidden = self.state.entity(object).into_iter().flat_map(|entity| &entity.archetype.hidden);
         let first_field = 1 + self.catalog().relation(kind).roles.len();
-        evaluator
-            .hidden_slots
-            .extend(hidden.filter(|column| column.0 == kind).map(|column| first_field + column.1));
+        let columns = hidden.filter(|column| column.0 == kind);
+        evaluator.hidden_slots = columns.map(|column| first_field + column.1).collect();
         evaluator
     }
 }

@@ -1,7 +1,7 @@
 //! Field definitions, and the validation of values against them.
 use crate::expr::constant;
 use crate::limits::{LIST_ITEMS, TEXT_BYTES};
-use crate::{Problem, Scalar, Syntax, Unit, Value, ValueType, declarations};
+use crate::{Problem, Scalar, Syntax, Unit, UnitError, Value, ValueType, declarations};
 
 /// A typed field of an interface, a kind or a message, with its default and its limits.
 #[derive(Clone, Debug)]
@@ -42,8 +42,7 @@ impl Field {
     }
 
     fn link_without_context(declared: &declarations::Field) -> Result<Self, Problem> {
-        let unit = Unit::parse(&declared.unit)
-            .map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
+        let unit = Unit::parse(&declared.unit).map_err(UnitError::into_problem)?;
         let value_type = ValueType { scalar: declared.scalar, is_list: declared.is_list, unit };
         let default = match declared.choices.first() {
             _ if !declared.default.is_empty() => {
@@ -52,11 +51,10 @@ impl Field {
             Some(choice) if value_type.is(Scalar::Text) => Value::text(choice),
             _ => value_type.zero(),
         };
-        let bound = |text: &str| -> Result<Option<f64>, Problem> {
-            let item = value_type.clone().listed(false);
-            (!text.is_empty())
-                .then(|| Ok(constant(&Syntax::parse(text)?, Some(&item))?.0.as_number()))
-                .transpose()
+        let item = value_type.clone().listed(false);
+        let bound = |text: &str| match text {
+            "" => Ok(None),
+            _ => constant(&Syntax::parse(text)?, Some(&item)).map(|(value, _)| Some(value.as_number())),
         };
         let field = Self {
             minimum: bound(&declared.minimum)?,
@@ -84,11 +82,13 @@ impl Field {
     /// The position of the field called `name`, or else of the field that lists `name` as a former name.
     pub fn position(fields: &[Self], name: &str) -> Result<usize, Problem> {
         let known = fields.iter().map(|field| &field.name);
-        fields
-            .iter()
-            .position(|field| field.name == name)
-            .or_else(|| fields.iter().position(|field| field.formerly.iter().any(|former| former == name)))
-            .ok_or_else(|| Problem::unknown("field", name, known))
+        Self::find(fields, name).ok_or_else(|| Problem::unknown("field", name, known))
+    }
+
+    /// Like `position`, but spends no time on a suggestion.
+    pub(crate) fn find(fields: &[Self], name: &str) -> Option<usize> {
+        let had = |field: &Self| field.formerly.iter().any(|former| former == name);
+        fields.iter().position(|field| field.name == name).or_else(|| fields.iter().position(had))
     }
 
     /// Finds a field that a plugin was built against in the loaded `definition`, and checks that their types
@@ -136,9 +136,9 @@ impl Field {
     }
 
     pub fn validate(&self, value: &Value) -> Result<(), Problem> {
+        let mut numbers = value.items().iter().map(Value::as_number);
         if !self.value_type.admits(value) {
-            let expected = match value.items().iter().map(Value::as_number).find(|number| !number.is_finite())
-            {
+            let expected = match numbers.find(|number| !number.is_finite()) {
                 Some(number) => format!("a finite number, not {number}"),
                 None if self.value_type.scalar == Scalar::Vector => "three finite numbers".to_owned(),
                 None => self.value_type.to_string(),
@@ -148,11 +148,10 @@ impl Field {
         if value.items().len() > LIST_ITEMS {
             return Err(Problem::new(format!("`{}` can have {LIST_ITEMS} items at most", self.name)));
         }
-        for number in value.items().iter().map(Value::as_number) {
+        for number in numbers {
             let too_low = self.minimum.filter(|minimum| number < *minimum).map(|minimum| ("least", minimum));
-            if let Some((side, bound)) =
-                too_low.or(self.maximum.filter(|maximum| number > *maximum).map(|maximum| ("most", maximum)))
-            {
+            let too_high = self.maximum.filter(|maximum| number > *maximum).map(|maximum| ("most", maximum));
+            if let Some((side, bound)) = too_low.or(too_high) {
                 let [bound, number] = [bound, number].map(|si| self.value_type.unit.display(si));
                 return Err(Problem::new(format!("`{}` must be at {side} {bound}, not {number}", self.name)));
             }

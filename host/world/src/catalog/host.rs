@@ -50,18 +50,10 @@ const METRES: ValueType = ValueType::POSITION;
 const ANGLE: ValueType = ValueType::quantity(Dimension::ANGLE);
 
 impl Intrinsic {
-    pub(crate) const ALL: [Self; 10] = [
-        Self::Name,
-        Self::Position,
-        Self::Heading,
-        Self::Extent,
-        Self::Owner,
-        Self::Carrier,
-        Self::Fastening,
-        Self::Root,
-        Self::State,
-        Self::Event,
-    ];
+    pub(crate) const ALL: [Self; 10] = {
+        use Intrinsic::*;
+        [Name, Position, Heading, Extent, Owner, Carrier, Fastening, Root, State, Event]
+    };
 
     pub(crate) fn aspect(self) -> Aspect {
         Aspect::Field(InterfaceId::OBJECT, self as usize)
@@ -126,15 +118,12 @@ impl Operation {
             Self::Shift => vec![Field::plain("offset", METRES), Field::plain("spin", ANGLE)],
             Self::Face => vec![Field::plain("goal", ValueType::OBJECT)],
             Self::Travel => {
-                let speed = Dimension::LENGTH.times(Dimension::TIME.to_power(-1));
+                let speed = Field::plain("speed", ValueType::quantity(Dimension::SPEED));
                 vec![
                     Field::plain("goal", ValueType::OBJECT),
                     Field::plain("place", METRES),
                     Field::plain("within", ValueType::quantity(Dimension::LENGTH)),
-                    Field {
-                        default: Value::Number(1.0),
-                        ..Field::plain("speed", ValueType::quantity(speed))
-                    },
+                    Field { default: Value::Number(1.0), ..speed },
                 ]
             }
         }
@@ -160,10 +149,7 @@ impl HostEvent {
             Self::Ended | Self::Arrived | Self::Blocked => Vec::new(),
             Self::ChildEnded => vec![Field::plain("ok", ValueType::FLAG)],
             Self::RelationStarted | Self::RelationEnded => {
-                vec![
-                    Field::plain("name", ValueType::TEXT),
-                    Field::plain("participants", ValueType::OBJECT.listed(true)),
-                ]
+                vec![Field::plain("name", ValueType::TEXT), Field::plain("participants", ValueType::OBJECTS)]
             }
         }
     }

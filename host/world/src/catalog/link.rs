@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Catalog, Command, Field, Interface, Intrinsic, KindId, Outline, Pack, PackId};
-use crate::{Problem, declarations};
+use crate::{Expression, Gesture, Problem, Scope, Template, ValueType, declarations};
 
 /// One plugin, or the declarations of one TOML file.
 #[derive(Clone, Debug)]
@@ -45,19 +45,38 @@ impl From<Problem> for LinkProblem {
 pub(super) struct LinkProblems(pub(super) Vec<LinkProblem>);
 
 impl LinkProblems {
-    pub(super) fn ok_or_record<Item>(
-        &mut self,
-        result: Result<Item, impl Into<LinkProblem>>,
-    ) -> Option<Item> {
-        result.map_err(|problem| self.0.push(problem.into())).ok()
+    pub(super) fn record(&mut self, problem: impl Into<LinkProblem>) {
+        self.0.push(problem.into());
     }
 
-    pub(super) fn ok_or_record_in<Item>(
+    pub(super) fn ok_or_record<T>(&mut self, result: Result<T, impl Into<LinkProblem>>) -> Option<T> {
+        result.map_err(|problem| self.record(problem)).ok()
+    }
+
+    pub(super) fn ok_or_record_in<T>(&mut self, text: &str, result: Result<T, Problem>) -> Option<T> {
+        self.ok_or_record(result.map_err(|problem| LinkProblem { text: Some(text.to_owned()), problem }))
+    }
+
+    /// The results that are not problems.
+    pub(super) fn successes<T>(&mut self, results: impl Iterator<Item = Result<T, Problem>>) -> Vec<T> {
+        results.filter_map(|result| self.ok_or_record(result)).collect()
+    }
+
+    pub(super) fn template(
+        &mut self,
+        wording: &declarations::Wording,
+        scope: &Scope<'_>,
+    ) -> Option<Template> {
+        self.ok_or_record_in(&wording.text, Template::compile(wording, scope))
+    }
+
+    pub(super) fn expression(
         &mut self,
         text: &str,
-        result: Result<Item, Problem>,
-    ) -> Option<Item> {
-        self.ok_or_record(result.map_err(|problem| LinkProblem { text: Some(text.to_owned()), problem }))
+        scope: &Scope<'_>,
+        wanted: &ValueType,
+    ) -> Option<Expression> {
+        self.ok_or_record_in(text, Expression::compile(text, scope, Some(wanted)))
     }
 }
 
@@ -95,9 +114,8 @@ impl Catalog {
 
         let mut entries = Vec::new();
         for (position, module) in modules.iter().enumerate() {
-            for (entry, declared) in
-                (0..).zip(&module.description.kinds).filter(|(_, kind)| kind.node.is_none())
-            {
+            let kinds = (0..).zip(&module.description.kinds);
+            for (entry, declared) in kinds.filter(|(_, kind)| kind.node.is_none()) {
                 let mut problems = LinkProblems::default();
                 let id = problems.ok_or_record(catalog.define_kind(module, entry, declared));
                 entries.extend(id.map(|id| DeclaredKind { id, declared, module: position }));
@@ -131,13 +149,10 @@ impl Catalog {
     }
 
     fn link_gestures(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
-        let scope = crate::Scope::of_kind(self, entry.id);
-        let compiled = entry.declared.gestures.iter().filter_map(|declared| {
-            problems.ok_or_record(
-                crate::Gesture::compile(declared, &scope)
-                    .map_err(|(text, problem)| LinkProblem { text: Some(text), problem }),
-            )
-        });
+        let scope = Scope::of_kind(self, entry.id);
+        let located = |(text, problem)| LinkProblem { text: Some(text), problem };
+        let compile = |declared| problems.ok_or_record(Gesture::compile(declared, &scope).map_err(located));
+        let compiled = entry.declared.gestures.iter().filter_map(compile);
         self.kinds[entry.id.index()].gestures = compiled.collect();
     }
 
@@ -151,10 +166,9 @@ impl Catalog {
         let short = match declared.name.split_once(':') {
             Some((pack, short)) if pack == pack_name => short,
             Some((pack, _)) => {
-                return Err(Problem::new(format!(
-                    "the pack `{pack_name}` cannot define an interface of `{pack}`"
-                ))
-                .help(format!("list the plugin in a pack that has `name = \"{pack}\"`")));
+                let message = format!("the pack `{pack_name}` cannot define an interface of `{pack}`");
+                let help = format!("list the plugin in a pack that has `name = \"{pack}\"`");
+                return Err(Problem::new(message).help(help));
             }
             None => &declared.name,
         };

@@ -1,11 +1,13 @@
 //! Links what capacities and relations have in common: fields, interfaces, views and messages.
 
+use itertools::Itertools;
+
 use super::link::{DeclaredKind, LinkProblem, LinkProblems, declared_twice, require_identifier};
 use super::{
-    Catalog, Code, Field, Formation, HostEvent, InterfaceId, Kind, KindId, MessageLayout, Module, Operation,
-    PackId, Relation, Topic, View,
+    Catalog, Code, Command, Field, Formation, HostEvent, InterfaceId, Kind, KindId, MessageLayout, Module,
+    Operation, PackId, Relation, Topic, View,
 };
-use crate::expr::{Scope, Template};
+use crate::expr::Scope;
 use crate::{Problem, ValueType, declarations};
 
 impl Catalog {
@@ -60,12 +62,11 @@ impl Catalog {
         }
         let mut columns: Vec<usize> = Vec::new();
         for field in &self.interface(id).fields {
-            let column = Field::position(&kind.fields, &field.name).unwrap_or(kind.fields.len());
+            let column = Field::find(&kind.fields, &field.name).unwrap_or(kind.fields.len());
             match kind.fields.get_mut(column) {
                 Some(existing) => {
-                    field
-                        .require_agreement(existing)
-                        .map_err(|problem| problem.within(format_args!("in `{name}`")))?;
+                    let agreement = field.require_agreement(existing);
+                    agreement.map_err(|problem| problem.within(format_args!("in `{name}`")))?;
                     existing.hidden |= field.hidden;
                 }
                 None => kind.fields.push(field.clone()),
@@ -80,32 +81,20 @@ impl Catalog {
         let declared = entry.declared;
         let pack = self.kind(entry.id).name.pack;
         let role = |name: &str| self.relation(entry.id).role_position(name);
-        let views: Vec<View> = declared
-            .views
-            .iter()
-            .filter_map(|view| problems.ok_or_record(self.view(pack, view, role)))
-            .collect();
-        let mut layouts = |signatures: &[declarations::Signature]| -> Vec<MessageLayout> {
-            let layout = |(position, signature): (usize, &declarations::Signature)| {
-                self.link_message(pack, position, signature)
-                    .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
-            };
-            signatures
-                .iter()
-                .enumerate()
-                .filter_map(|signature| problems.ok_or_record(layout(signature)))
-                .collect()
+        let views = problems.successes(declared.views.iter().map(|view| self.view(pack, view, role)));
+        let layout = |(position, signature): (usize, &declarations::Signature)| {
+            self.link_message(pack, position, signature)
+                .map_err(|problem| problem.within(format_args!("`{}`", signature.name)))
         };
-        let handles = layouts(&declared.handles);
-        let sends = layouts(&declared.sends);
+        let handles = problems.successes(declared.handles.iter().enumerate().map(layout));
+        let sends = problems.successes(declared.sends.iter().enumerate().map(layout));
         let scope = Scope::of_kind(self, entry.id);
-        let wordings: Vec<Template> = declared
-            .wordings
-            .iter()
-            .filter_map(|wording| problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope)))
-            .collect();
+        let wordings = declared.wordings.iter().filter_map(|text| problems.template(text, &scope)).collect();
         let kind = &mut self.kinds[entry.id.index()];
-        (kind.views, kind.handles, kind.sends, kind.wordings) = (views, handles, sends, wordings);
+        kind.views = views;
+        kind.handles = handles;
+        kind.sends = sends;
+        kind.wordings = wordings;
         problems.ok_or_record(self.check_messages(self.kind(entry.id)));
         if let Some(relation) = &declared.relation {
             self.link_relation(entry.id, relation, problems);
@@ -155,12 +144,9 @@ impl Catalog {
             }
         };
         let parameters = self.parameters(topic);
-        let positions = declared
-            .parameters
-            .iter()
-            .map(|field| Field::position_of_declared(&parameters, field))
-            .collect::<Result<_, _>>()?;
-        Ok(MessageLayout { topic, parameters, positions })
+        let positions =
+            declared.parameters.iter().map(|field| Field::position_of_declared(&parameters, field));
+        Ok(MessageLayout { topic, positions: positions.try_collect()?, parameters })
     }
 
     pub(crate) fn find_command(&self, interface: InterfaceId, name: &str) -> Result<usize, Problem> {
@@ -197,16 +183,15 @@ impl Catalog {
     }
 
     fn check_messages(&self, kind: &Kind) -> Result<(), Problem> {
-        for layout in &kind.handles {
-            match layout.topic {
-                Topic::Event(_) | Topic::MigrationHook(_) => {}
-                Topic::Command(interface, _) if kind.columns_of(interface).is_some() => {}
-                _ => {
-                    return Err(Problem::new(
-                        "it can handle only host events and the commands of its own interfaces",
-                    ));
-                }
-            }
+        let can_handle = |layout: &MessageLayout| match layout.topic {
+            Topic::Event(_) | Topic::MigrationHook(_) => true,
+            Topic::Command(interface, _) => kind.columns_of(interface).is_some(),
+            _ => false,
+        };
+        if !kind.handles.iter().all(can_handle) {
+            return Err(Problem::new(
+                "it can handle only host events and the commands of its own interfaces",
+            ));
         }
         for layout in &kind.sends {
             match layout.topic {
@@ -220,16 +205,13 @@ impl Catalog {
             }
         }
         for id in kind.interfaces() {
-            let commands = self.interface(id).commands.iter().enumerate();
-            let mut required = commands.filter(|(_, command)| !command.optional);
-            if let Some((_, command)) =
-                required.find(|(position, _)| kind.handler(Topic::Command(id, *position)).is_none())
-            {
-                let interface = &self.interface(id).name.full;
-                return Err(Problem::new(format!(
-                    "it implements `{interface}` but does not handle `{}`",
-                    command.name
-                )));
+            let interface = &self.interface(id).name.full;
+            for (position, Command { name, optional, .. }) in self.interface(id).commands.iter().enumerate() {
+                if !optional && kind.handler(Topic::Command(id, position)).is_none() {
+                    return Err(Problem::new(format!(
+                        "it implements `{interface}` but does not handle `{name}`"
+                    )));
+                }
             }
         }
         Ok(())

@@ -8,13 +8,9 @@ use crate::{Dimension, Problem, ValueType};
 
 impl Relation {
     pub(crate) fn role_position(&self, name: &str) -> Result<usize, Problem> {
-        role_position(&self.roles, name)
+        let names = || self.roles.iter().map(|role| &role.name);
+        names().position(|role| role == name).ok_or_else(|| Problem::unknown("role", name, names()))
     }
-}
-
-fn role_position(roles: &[Role], name: &str) -> Result<usize, Problem> {
-    let names = || roles.iter().map(|role| &role.name);
-    names().position(|role| role == name).ok_or_else(|| Problem::unknown("role", name, names()))
 }
 
 impl Catalog {
@@ -62,25 +58,24 @@ impl Catalog {
         let scope = Scope::of_kind(self, id);
         let phrase =
             declarations::Wording { code: self.kind(id).name.short.clone(), text: declared.phrase.clone() };
-        let phrase =
-            problems.ok_or_record_in(&phrase.text, Template::compile(&phrase, &scope)).unwrap_or_default();
+        let phrase = problems.template(&phrase, &scope).unwrap_or_default();
         let requires = link_conditions(&declared.requires, &scope, problems);
         let lasts_while = link_conditions(&declared.lasts_while, &scope, problems);
         let recipe = declared.recipe.as_ref().and_then(|recipe| link_recipe(recipe, &scope, problems));
         let relation = &mut self.kinds[id.index()].relation;
-        relation.attachment = declared
-            .attachment
-            .as_ref()
-            .and_then(|attachment| problems.ok_or_record(link_attachment(relation, attachment)));
-        (relation.phrase, relation.requires, relation.lasts_while) = (phrase, requires, lasts_while);
-        (relation.symmetric, relation.lends, relation.recipe) = (declared.symmetric, declared.lends, recipe);
+        let attachment = declared.attachment.as_ref().map(|attachment| link_attachment(relation, attachment));
+        relation.attachment = attachment.and_then(|attachment| problems.ok_or_record(attachment));
+        relation.phrase = phrase;
+        relation.requires = requires;
+        relation.lasts_while = lasts_while;
+        relation.symmetric = declared.symmetric;
+        relation.lends = declared.lends;
+        relation.recipe = recipe;
         if declared.lends && declared.attachment.is_none() {
-            problems
-                .0
-                .push(Problem::new("a relation that lends must attach what it lends to a resource").into());
+            problems.record(Problem::new("a relation that lends must attach what it lends to a resource"));
         }
         if declared.symmetric && relation.roles.len() < 2 {
-            problems.0.push(Problem::new("a symmetric relation needs two roles").into());
+            problems.record(Problem::new("a symmetric relation needs two roles"));
         }
     }
 
@@ -95,25 +90,18 @@ impl Catalog {
         let mut source = None;
         if let declarations::Source::Expression(text) = &declared.source {
             let expected = ValueType::OBJECT.listed(declared.is_list);
-            let compiled = Expression::compile(text, &scope, Some(&expected)).and_then(|expression| {
-                let is_ready = expression.last_slot() <= position;
-                if is_ready {
-                    Ok(expression)
-                } else {
-                    Err(Problem::new("a role can use only the roles before it"))
-                }
-            });
-            source = problems.ok_or_record_in(text, compiled).map(Source::Expression);
+            source = match problems.expression(text, &scope, &expected) {
+                Some(expression) if expression.last_slot() > position => problems
+                    .ok_or_record_in(text, Err(Problem::new("a role can use only the roles before it"))),
+                expression => expression.map(Source::Expression),
+            };
         }
-        let scope = scope.with("blockers", ValueType::OBJECT.listed(true));
-        let mut template = |wording: &Option<declarations::Wording>| {
-            wording.as_ref().and_then(|wording| {
-                problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope))
-            })
-        };
-        let (lacking, occupied) = (template(&declared.lacking), template(&declared.occupied));
+        let scope = scope.with("blockers", ValueType::OBJECTS);
+        let lacking = declared.lacking.as_ref().and_then(|wording| problems.template(wording, &scope));
+        let occupied = declared.occupied.as_ref().and_then(|wording| problems.template(wording, &scope));
         let role = &mut self.kinds[id.index()].relation.roles[position];
-        (role.lacking, role.occupied) = (lacking, occupied);
+        role.lacking = lacking;
+        role.occupied = occupied;
         if let Some(source) = source {
             role.source = source;
         }
@@ -121,11 +109,10 @@ impl Catalog {
 }
 
 fn link_source(relation: &Relation, declared: &declarations::Role) -> Result<Source, Problem> {
-    let earlier = |name: &str| {
-        role_position(&relation.roles, name).map_err(|problem| {
-            problem.within(format_args!("`{}` can use only the roles before it", declared.name))
-        })
+    let within = |problem: Problem| {
+        problem.within(format_args!("`{}` can use only the roles before it", declared.name))
     };
+    let earlier = |name: &str| relation.role_position(name).map_err(within);
     let (source, can_be_list, must_be_list) = match &declared.source {
         // An expression is compiled once all relations have their roles.
         declarations::Source::Named | declarations::Source::Expression(_) => (Source::Named, true, false),
@@ -210,13 +197,8 @@ fn link_recipe(
     scope: &Scope<'_>,
     problems: &mut LinkProblems,
 ) -> Option<Recipe> {
-    let effects: Vec<Effect> = declared
-        .effects
-        .iter()
-        .filter_map(|text| problems.ok_or_record_in(text, Effect::compile(text, scope)))
-        .collect();
-    let time = ValueType::quantity(Dimension::TIME);
-    let duration = problems
-        .ok_or_record_in(&declared.duration, Expression::compile(&declared.duration, scope, Some(&time)))?;
+    let effect = |text: &String| problems.ok_or_record_in(text, Effect::compile(text, scope));
+    let effects = declared.effects.iter().filter_map(effect).collect();
+    let duration = problems.expression(&declared.duration, scope, &ValueType::quantity(Dimension::TIME))?;
     Some(Recipe { duration, effects })
 }

@@ -1,9 +1,11 @@
 //! Links verbs, and the guards that capacities put on them.
 
+use itertools::Itertools;
+
 use super::link::{DeclaredKind, LinkProblems, require_identifier};
 use super::link_relation::link_conditions;
 use super::{Catalog, Field, Formation, Guard, Intrinsic, Kind, KindId, Parameter, Source, Topic, Verb};
-use crate::expr::{Effect, Expression, Fact, Scope};
+use crate::expr::{Effect, Fact, Scope};
 use crate::means::Aspect;
 use crate::{Dimension, Problem, ValueType, declarations};
 
@@ -25,46 +27,31 @@ impl Catalog {
         let kind = self.kind(id);
         let scope = Scope::of_kind(self, id);
         let conditions = link_conditions(&declared.conditions, &scope, problems);
-        let parameters: Vec<Parameter> = declared
-            .parameters
-            .iter()
-            .filter_map(|parameter| self.parameter(kind, parameter, &scope, problems))
-            .collect();
+        let mut link =
+            |parameter: &declarations::Parameter| self.parameter(kind, parameter, &scope, problems);
+        let parameters = declared.parameters.iter().filter_map(&mut link).collect_vec();
         let fixed = |(name, value): &(String, String)| declarations::Parameter {
             name: name.clone(),
             default: Some(value.clone()),
             ..declarations::Parameter::default()
         };
-        let sets: Vec<Parameter> = declared
-            .sets
-            .iter()
-            .filter_map(|set| self.parameter(kind, &fixed(set), &scope, problems))
-            .collect();
-        let stated = declared
-            .changes
-            .iter()
-            .filter_map(|change| problems.ok_or_record_in(change, self.aspect(kind, change)));
+        let sets = declared.sets.iter().filter_map(|set| link(&fixed(set))).collect();
+        let stated = |change: &String| problems.ok_or_record_in(change, self.aspect(kind, change));
+        let mut aspects = declared.changes.iter().filter_map(stated).collect_vec();
         let effects = kind.relation.recipe.iter().flat_map(|recipe| &recipe.effects);
+        aspects.extend(effects.flat_map(|effect| self.changes_of(effect)));
         let driven = parameters.iter().filter_map(|parameter| parameter.driven);
-        let mut aspects: Vec<Aspect> =
-            stated.chain(effects.flat_map(|effect| self.changes_of(effect))).collect();
-        aspects.extend(driven.filter(|aspect| !aspects.contains(aspect)).collect::<Vec<Aspect>>());
-        let mut reach: Option<(usize, Expression)> = None;
-        if let Some((role, text)) = &declared.reach {
-            let length = ValueType::quantity(Dimension::LENGTH);
-            let distance = problems.ok_or_record_in(text, Expression::compile(text, &scope, Some(&length)));
-            reach = problems.ok_or_record_in(role, kind.relation.role_position(role)).zip(distance);
-        }
-        let targets: Option<Vec<usize>> = declared
-            .targets
-            .iter()
-            .map(|role| problems.ok_or_record_in(role, kind.relation.role_position(role)))
-            .collect();
+        aspects.extend(driven.filter(|aspect| !aspects.contains(aspect)).collect_vec());
+        let reach = declared.reach.as_ref().and_then(|(role, text)| {
+            let distance = problems.expression(text, &scope, &ValueType::quantity(Dimension::LENGTH));
+            problems.ok_or_record_in(role, kind.relation.role_position(role)).zip(distance)
+        });
+        let target = |role: &String| problems.ok_or_record_in(role, kind.relation.role_position(role));
         let verb = Verb {
             name: declared.name.clone(),
             doc: declared.doc.clone(),
             kind: id,
-            targets: targets?,
+            targets: declared.targets.iter().map(target).collect::<Option<_>>()?,
             reach,
             parameters,
             sets,
@@ -91,11 +78,7 @@ impl Catalog {
         let value_type = &kind.fields[column].value_type;
         let driven =
             declared.drives.as_ref().and_then(|path| problems.ok_or_record_in(path, self.aspect(kind, path)));
-        let mut compile = |text: &Option<String>| {
-            text.as_ref().and_then(|text| {
-                problems.ok_or_record_in(text, Expression::compile(text, scope, Some(value_type)))
-            })
-        };
+        let mut compile = |text: &Option<String>| problems.expression(text.as_ref()?, scope, value_type);
         Some(Parameter {
             column,
             default: compile(&declared.default),
@@ -108,13 +91,11 @@ impl Catalog {
 
     /// What an effect changes. A verb declared in TOML need not list its changes, since they follow from its
     /// effects.
-    fn changes_of(&self, effect: &Effect) -> Vec<Aspect> {
+    pub(crate) fn changes_of(&self, effect: &Effect) -> Vec<Aspect> {
         match effect {
             Effect::Assign { interface, field, .. } => vec![Aspect::Field(*interface, *field)],
-            Effect::Send { topic: Topic::Command(interface, _), .. } => {
-                (0..self.interface(*interface).fields.len())
-                    .map(|field| Aspect::Field(*interface, field))
-                    .collect()
+            Effect::Send { topic: Topic::Command(id, _), .. } => {
+                (0..self.interface(*id).fields.len()).map(|field| Aspect::Field(*id, field)).collect()
             }
             Effect::Place(_) => vec![Intrinsic::Position.aspect()],
             Effect::Send { .. } => Vec::new(),
@@ -127,8 +108,7 @@ impl Catalog {
             return self.find_relation(kind.name.pack, change).map(Aspect::Relation);
         };
         let interface = self.find_interface(kind.name.pack, interface)?;
-        Field::position(&self.interface(interface).fields, field)
-            .map(|position| Aspect::Field(interface, position))
+        Ok(Aspect::Field(interface, Field::position(&self.interface(interface).fields, field)?))
     }
 
     fn format_aspect(&self, aspect: Aspect) -> String {
@@ -142,28 +122,21 @@ impl Catalog {
     }
 
     pub(super) fn link_guards(&mut self, entry: &DeclaredKind<'_>, problems: &mut LinkProblems) {
+        let pack = self.kind(entry.id).name.pack;
         for declared in &entry.declared.guards {
             let mut guards: Vec<(usize, Guard)> = Vec::new();
             let mut is_matched = false;
             for (position, verb) in self.verbs.iter().enumerate() {
                 let is_meant = verb.name == declared.verb || (declared.verb == "*" && !verb.approaches);
-                let role = declared
-                    .role
-                    .as_deref()
-                    .map(|role| self.relation(verb.kind).role_position(role))
-                    .transpose();
-                let (true, Ok(role)) = (is_meant, role) else { continue };
+                let role = declared.role.as_deref().map(|role| self.relation(verb.kind).role_position(role));
+                let (true, Ok(role)) = (is_meant, role.transpose()) else { continue };
                 is_matched = true;
                 let scope = Scope::of_guard(self, entry.id, verb.kind, role.is_some());
                 let mut guard_problems = LinkProblems::default();
-                let Some(condition) =
-                    link_conditions(std::slice::from_ref(&declared.condition), &scope, &mut guard_problems)
-                        .pop()
-                else {
+                let conditions = std::slice::from_ref(&declared.condition);
+                let Some(condition) = link_conditions(conditions, &scope, &mut guard_problems).pop() else {
                     // A pack that the guard's author never saw may use the verb's name with other roles.
-                    if role.is_some()
-                        && !self.sees(self.kind(entry.id).name.pack, self.kind(verb.kind).name.pack)
-                    {
+                    if role.is_some() && !self.sees(pack, self.kind(verb.kind).name.pack) {
                         continue;
                     }
                     // The same problem would repeat for every verb that the guard applies to.
@@ -175,10 +148,7 @@ impl Catalog {
             // A plugin may guard the verbs of packs that are not loaded, so it gets a warning. In TOML, an
             // unmatched guard is an error.
             if !is_matched && self.kind(entry.id).code.is_none() {
-                problems.ok_or_record_in(
-                    &declared.verb,
-                    Err::<(), Problem>(self.unmatched_guard_problem(declared)),
-                );
+                problems.ok_or_record_in::<()>(&declared.verb, Err(self.unmatched_guard_problem(declared)));
             } else if !is_matched {
                 let kind = self.kind(entry.id);
                 let context =
@@ -193,9 +163,7 @@ impl Catalog {
 
     fn unmatched_guard_problem(&self, guard: &declarations::Guard) -> Problem {
         let verb = self.verbs().find(|verb| verb.name == guard.verb);
-        let role = verb
-            .zip(guard.role.as_deref())
-            .and_then(|(verb, role)| self.relation(verb.kind).role_position(role).err());
+        let role = verb.and_then(|verb| self.relation(verb.kind).role_position(guard.role.as_ref()?).err());
         role.unwrap_or_else(|| Problem::unknown("verb", &guard.verb, self.verbs().map(|verb| &verb.name)))
     }
 }

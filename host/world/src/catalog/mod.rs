@@ -25,6 +25,8 @@ pub(crate) use relation::{Attachment, Formation, Guard, Recipe, Source};
 pub use relation::{Condition, Parameter, Relation, Role, Verb};
 pub use verb_form::VerbForm;
 
+use itertools::{Itertools, chain};
+
 use crate::{ObjectId, Setting, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,6 +100,10 @@ impl Catalog {
         (0..).map(VerbId).zip(&self.verbs)
     }
 
+    pub(crate) fn find_verb(&self, kind: KindId, name: &str) -> Option<VerbId> {
+        self.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == name).map(|(id, _)| id)
+    }
+
     /// Every message template that a kind declares: its description, refusals and wordings.
     pub fn templates(&self, id: KindId) -> Vec<&Template> {
         let kind = self.kind(id);
@@ -105,10 +111,8 @@ impl Catalog {
         let conditions = self.verbs.iter().filter(|verb| verb.kind == id).flat_map(|verb| &verb.conditions);
         let guards = self.verbs.iter().flat_map(|verb| &verb.guards).filter(|guard| guard.capacity == id);
         let conditions = conditions.chain(guards.map(|guard| &guard.condition));
-        let refusals = conditions
-            .chain(&relation.requires)
-            .chain(&relation.lasts_while)
-            .map(|condition| &condition.otherwise);
+        let conditions = chain!(conditions, &relation.requires, &relation.lasts_while);
+        let refusals = conditions.map(|condition| &condition.otherwise);
         let of_roles = relation.roles.iter().flat_map(|role| role.lacking.iter().chain(&role.occupied));
         let phrase = Some(&relation.phrase).filter(|_| relation.formation == Formation::Started);
         phrase.into_iter().chain(refusals).chain(of_roles).chain(&kind.wordings).collect()
@@ -122,7 +126,7 @@ impl Catalog {
             let name = &kind.fields[parameter.column].name;
             if parameter.default.is_some() { format!("[{name}=…]") } else { format!("{name}=…") }
         });
-        std::iter::once(verb.name.clone()).chain(targets).chain(parameters).collect::<Vec<String>>().join(" ")
+        chain!([verb.name.clone()], targets, parameters).join(" ")
     }
 
     /// The roles of a verb that are filled by a held object and are not targets, each with its position.

@@ -5,7 +5,7 @@ use super::{Catalog, InterfaceId, KindId};
 use crate::Problem;
 
 /// A pack's position. Each pack comes after those that it imports; the host's own is first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PackId(pub usize);
 
 #[derive(Clone, Debug)]

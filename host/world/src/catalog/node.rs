@@ -1,5 +1,7 @@
 //! The kinds of behavior-tree node that plugins declare.
 
+use itertools::Itertools;
+
 use super::link::{LinkProblems, declared_twice, require_identifier};
 use super::{Catalog, Code, Field, Module, Name, PackId, VerbForm, View};
 use crate::declarations::{self, Flow, Shape};
@@ -70,11 +72,8 @@ impl Catalog {
         problems.ok_or_record(require_identifier(&declared.name))?;
         let name = self.name(module.pack, &declared.name);
         if let Some(earlier) = self.nodes.iter().find(|other| other.name.full == name.full) {
-            problems.ok_or_record(Err::<(), _>(declared_twice(
-                &name.full,
-                &earlier.origin,
-                &module.origin,
-            )))?;
+            problems.record(declared_twice(&name.full, &earlier.origin, &module.origin));
+            return None;
         }
         let fields = problems.ok_or_record(Field::link_all(&declared.fields))?;
         let flow = |(declared, field): (&declarations::Field, &Field)| match declared.flow.clone()? {
@@ -83,26 +82,17 @@ impl Catalog {
             }
             flow => Ok(flow),
         };
-        let flows =
-            problems.ok_or_record(declared.fields.iter().zip(&fields).map(flow).collect::<Result<_, _>>())?;
+        let flows = problems.ok_or_record(declared.fields.iter().zip(&fields).map(flow).try_collect())?;
         let base_scope = Scope::of_pack(self, module.pack).with("self", ValueType::OBJECT);
         let scope =
             fields.iter().fold(base_scope, |scope, field| scope.with(&field.name, field.value_type.clone()));
-        let wordings = declared.wordings.iter();
-        let wordings: Vec<Template> = wordings
-            .filter_map(|wording| problems.ok_or_record_in(&wording.text, Template::compile(wording, &scope)))
-            .collect();
+        let wordings = declared.wordings.iter().filter_map(|text| problems.template(text, &scope)).collect();
         let port = |name: &str| match Field::position(&fields, name)? {
             port if fields[port].value_type.scalar == Scalar::Object => Ok(port),
             _ => Err(Problem::new(format!("`{name}` holds no object, so it has no view"))),
         };
-        let views: Vec<View> = declared
-            .views
-            .iter()
-            .filter_map(|view| problems.ok_or_record(self.view(module.pack, view, port)))
-            .collect();
-        let requests: Vec<VerbForm> =
-            declared.sends.iter().filter_map(|sent| problems.ok_or_record(self.link_request(sent))).collect();
+        let views = problems.successes(declared.views.iter().map(|view| self.view(module.pack, view, port)));
+        let requests = problems.successes(declared.sends.iter().map(|sent| self.link_request(sent)));
         self.nodes.push(NodeKind {
             name,
             doc: declared.doc.clone(),

@@ -1,6 +1,8 @@
 //! A verb whose targets are given by the names of their roles, as trees give them.
 
-use super::{Catalog, Field, Verb};
+use itertools::Itertools;
+
+use super::{Catalog, Field, Parameter, Verb};
 use crate::{ObjectId, Problem, Request, Setting, Value, ValueType};
 
 /// One overload of a verb, with the arguments that a tree node gives it.
@@ -17,27 +19,16 @@ impl VerbForm {
     /// `values` has one value for each argument.
     pub fn request(&self, actor: Option<ObjectId>, values: &[Value]) -> Result<Request, String> {
         let target = |position: &usize| {
-            values[*position]
-                .as_object()
-                .ok_or_else(|| format!("`{}` is none", self.arguments[*position].name))
+            let name = &self.arguments[*position].name;
+            values[*position].as_object().ok_or_else(|| format!("`{name}` is none"))
         };
-        let settings = self
-            .arguments
-            .iter()
-            .zip(values)
-            .enumerate()
-            .filter(|(position, _)| !self.targets.contains(position));
+        let others = (0..self.arguments.len()).filter(|position| !self.targets.contains(position));
+        let setting = |position: usize| Setting::of(&self.arguments[position], values[position].clone());
         Ok(Request {
             actor: actor.ok_or("there is no actor")?,
             verb: self.verb.clone(),
-            targets: self.targets.iter().map(target).collect::<Result<_, _>>()?,
-            settings: settings
-                .map(|(_, (field, value))| Setting {
-                    name: field.name.clone(),
-                    value: value.clone(),
-                    value_type: field.value_type.clone(),
-                })
-                .collect(),
+            targets: self.targets.iter().map(target).try_collect()?,
+            settings: others.map(setting).collect(),
         })
     }
 }
@@ -46,33 +37,20 @@ impl Catalog {
     /// A verb's targets and then its parameters, each with whether it is required.
     pub fn verb_arguments(&self, verb: &Verb) -> Vec<(Field, bool)> {
         let kind = self.kind(verb.kind);
-        let targets = verb
-            .targets
-            .iter()
-            .map(|role| (Field::plain(&kind.relation.roles[*role].name, ValueType::OBJECT), true));
+        let target = |role: &usize| (Field::plain(&kind.relation.roles[*role].name, ValueType::OBJECT), true);
         // The limits are dropped, so that a value out of range causes an ordinary refusal.
-        let unbounded = |column: usize| Field {
-            minimum: None,
-            maximum: None,
-            choices: Vec::new(),
-            ..kind.fields[column].clone()
+        let unbounded = |parameter: &Parameter| {
+            let is_required = parameter.default.is_none();
+            let field = kind.fields[parameter.column].clone();
+            (Field { minimum: None, maximum: None, choices: Vec::new(), ..field }, is_required)
         };
-        targets
-            .chain(
-                verb.parameters
-                    .iter()
-                    .map(|parameter| (unbounded(parameter.column), parameter.default.is_none())),
-            )
-            .collect()
+        verb.targets.iter().map(target).chain(verb.parameters.iter().map(unbounded)).collect()
     }
 
     /// The first overload of the verb `name` that takes exactly the `given` arguments.
     pub fn verb_form(&self, name: &str, given: &[&str]) -> Result<VerbForm, Problem> {
-        let overloads: Vec<(&Verb, Vec<(Field, bool)>)> = self
-            .verbs()
-            .filter(|verb| verb.name == name)
-            .map(|verb| (verb, self.verb_arguments(verb)))
-            .collect();
+        let named = self.verbs().filter(|verb| verb.name == name);
+        let overloads = named.map(|verb| (verb, self.verb_arguments(verb))).collect_vec();
         if overloads.is_empty() {
             return Err(Problem::unknown("verb", name, self.verbs().map(|verb| &verb.name)));
         }
@@ -91,15 +69,11 @@ impl Catalog {
                 targets: fields[..verb.targets.len()].iter().filter_map(position).collect(),
             })
         };
-        overloads.iter().find_map(form).ok_or_else(|| {
-            let needs = |(_, fields): &(&Verb, Vec<(Field, bool)>)| {
-                let names = fields.iter().filter(|field| field.1).map(|field| format!("`{}`", field.0.name));
-                names.collect::<Vec<String>>().join(" and ")
-            };
-            Problem::new(format!(
-                "`{name}` needs {}",
-                overloads.iter().map(needs).collect::<Vec<String>>().join(", or else ")
-            ))
-        })
+        let needs = |(_, fields): &(&Verb, Vec<(Field, bool)>)| {
+            fields.iter().filter(|field| field.1).map(|field| format!("`{}`", field.0.name)).join(" and ")
+        };
+        let problem =
+            || Problem::new(format!("`{name}` needs {}", overloads.iter().map(needs).join(", or else ")));
+        overloads.iter().find_map(form).ok_or_else(problem)
     }
 }

@@ -1,7 +1,9 @@
 //! Admits the requests of one tick in a fair order.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 
 use super::assessment::Admission;
 use super::{Engine, Refusal, Request};
@@ -20,15 +22,15 @@ fn first_turn(seed: u64, actors: usize) -> usize {
 impl Engine<'_> {
     /// Whoever has lost the most contests since last winning one goes first, and the seed breaks ties. The
     /// order of the requests and the distance to the target do not matter.
-    pub(super) fn admit_fairly(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
-        let mut actors: Vec<ObjectId> =
-            requests.iter().map(|request| request.actor).collect::<BTreeSet<_>>().into_iter().collect();
+    ///
+    /// Returns, for each request, the relation that carries it out, or the refusal.
+    pub fn arbitrate(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
+        let mut actors = requests.iter().map(|request| request.actor).sorted().dedup().collect_vec();
         let turn = first_turn(self.world.state.seed, actors.len());
         actors.rotate_left(turn);
         actors.sort_by_key(|actor| Reverse(self.world.state.losses.get(actor).copied().unwrap_or(0)));
         let ranks: BTreeMap<ObjectId, usize> = actors.into_iter().zip(0..).collect();
-        let mut order: Vec<usize> = (0..requests.len()).collect();
-        order.sort_by_key(|position| ranks[&requests[*position].actor]);
+        let order = (0..requests.len()).sorted_by_key(|position| ranks[&requests[*position].actor]);
 
         let mut admitted = Vec::new();
         let mut winners = Vec::new();
@@ -44,8 +46,7 @@ impl Engine<'_> {
             let blockers = result.as_ref().err().into_iter().flat_map(|refusal| &refusal.blockers);
             let beaten_by = blockers
                 .filter_map(|blocker| Some(winners[admitted.iter().position(|other| other == blocker)?]));
-            for winner in beaten_by.filter(|winner| *winner != request.actor).collect::<BTreeSet<ObjectId>>()
-            {
+            for winner in beaten_by.filter(|winner| *winner != request.actor).sorted().dedup() {
                 self.world.state.losses.remove(&winner);
                 *self.world.state.losses.entry(request.actor).or_default() += 1;
             }
@@ -75,12 +76,9 @@ impl Engine<'_> {
 
     /// Ends one requested relation.
     pub fn cancel_request(&mut self, relation: ObjectId) {
-        let actor = self.world.state.relation_state(relation).and_then(|relation_state| {
-            relation_state.roles[self.content.catalog.relation(relation_state.kind).actor_role()?]
-                .as_object()
-                .filter(|_| relation_state.verb.is_some())
-        });
-        if let Some(actor) = actor {
+        let relation_state = self.world.state.relation_state(relation);
+        let requested = relation_state.filter(|relation_state| relation_state.verb.is_some());
+        if let Some(actor) = requested.and_then(|requested| requested.actor(&self.content.catalog)) {
             self.end(relation, Some(Phrase::engine("stopped", [("actor", self.world.mention(actor))])));
         }
     }

@@ -1,7 +1,7 @@
 //! Decides whether a request can be carried out now, and if not, why.
 
 use super::binding::{Binder, Binding, Given};
-use crate::catalog::{InterfaceId, Kind, Verb, VerbId};
+use crate::catalog::{Field, InterfaceId, Kind, Verb, VerbId};
 use crate::state::Instance;
 use crate::{Datum, ObjectId, Phrase, Plugins, Value, ValueType, World};
 
@@ -21,6 +21,12 @@ pub struct Setting {
     pub name: String,
     pub value: Value,
     pub value_type: ValueType,
+}
+
+impl Setting {
+    pub(crate) fn of(field: &Field, value: Value) -> Self {
+        Self { name: field.name.clone(), value, value_type: field.value_type.clone() }
+    }
 }
 
 /// Why a request or a relation cannot start.
@@ -62,25 +68,14 @@ impl World {
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
     ) -> Result<Admission, Refusal> {
-        if let Some(gone) =
-            request.targets.iter().chain([&request.actor]).find(|object| !self.exists(**object))
-        {
-            return Err(Refusal::new(Phrase::engine("gone", [("object", self.mention(*gone))])));
+        let mut objects = request.targets.iter().chain([&request.actor]);
+        if let Some(gone) = objects.find(|object| !self.exists(**object)) {
+            return Err(Refusal::new(self.phrase("gone", [("object", *gone)])));
         }
         if !self.is_humanoid(request.actor) {
-            return Err(Refusal::new(Phrase::engine(
-                "not_an_actor",
-                [("actor", self.mention(request.actor))],
-            )));
+            return Err(Refusal::new(self.phrase("not_an_actor", [("actor", request.actor)])));
         }
-        let first_overload = self.catalog().verbs().find(|verb| verb.name == request.verb);
-        let mut best = Refusal::new(match first_overload {
-            Some(verb) => {
-                Phrase::engine("wrong_targets", [("usage", Datum::Text(self.catalog().usage(verb)))])
-            }
-            None => Phrase::engine("unknown_verb", [("verb", Datum::text(&request.verb))]),
-        });
-        let mut is_first = true;
+        let mut best: Option<Refusal> = None;
         for (id, _) in self.overloads(&request.verb, &request.targets) {
             let results = match self.bind_request(id, request, protected) {
                 Ok(bindings) => self.check_and_approach(bindings, protected, plugins),
@@ -89,20 +84,23 @@ impl World {
             for result in results {
                 match result {
                     Ok(plan) => return Ok(plan),
-                    Err(refusal) if is_first || refusal.progress > best.progress => {
-                        (best, is_first) = (refusal, false)
-                    }
-                    Err(_) => {}
+                    Err(refusal) if best.as_ref().is_some_and(|best| best.progress >= refusal.progress) => {}
+                    Err(refusal) => best = Some(refusal),
                 }
             }
         }
-        Err(best)
+        let misuse = || match self.catalog().verbs().find(|verb| verb.name == request.verb) {
+            Some(verb) => Phrase::of_texts("wrong_targets", [("usage", &self.catalog().usage(verb))]),
+            None => Phrase::of_texts("unknown_verb", [("verb", &request.verb)]),
+        };
+        Err(best.unwrap_or_else(|| Refusal::new(misuse())))
     }
 
     pub(super) fn binder(&self, id: VerbId, actor: ObjectId) -> Binder<'_> {
         let verb = self.catalog().verb(id);
         let mut binder = Binder::new(self, verb.kind);
-        (binder.verb, binder.finds_all) = (Some(verb), true);
+        binder.verb = Some(verb);
+        binder.finds_all = true;
         if let Some(role) = self.catalog().relation(verb.kind).actor_role() {
             binder.given[role] = Given::Fixed(Value::object(actor));
         }
@@ -142,7 +140,7 @@ impl World {
     }
 
     pub(super) fn out_of_reach(&self, actor: ObjectId, target: ObjectId) -> Phrase {
-        Phrase::engine("out_of_reach", [("object", self.mention(target)), ("actor", self.mention(actor))])
+        self.phrase("out_of_reach", [("object", target), ("actor", actor)])
     }
 
     pub(super) fn inapplicable(&self, object: ObjectId, interface: InterfaceId) -> Phrase {
@@ -152,17 +150,14 @@ impl World {
 
     pub(super) fn suspended_phrase(&self, instance: Instance) -> Phrase {
         let kind = self.catalog().kind(instance.kind);
-        let capacity = Datum::text(&kind.name);
-        let plugin = Datum::text(&kind.provider);
-        Phrase::engine(
-            "suspended",
-            [("object", self.mention(instance.object)), ("capacity", capacity), ("plugin", plugin)],
-        )
+        let object = ("object", self.mention(instance.object));
+        let capacity = ("capacity", Datum::text(&kind.name));
+        Phrase::engine("suspended", [object, capacity, ("plugin", Datum::text(&kind.provider))])
     }
 }
 
 pub(super) fn plugin_failure_phrase(plugin: &str, cause: &str) -> Phrase {
-    Phrase::engine("plugin_fault", [("plugin", Datum::text(plugin)), ("cause", Datum::text(cause))])
+    Phrase::of_texts("plugin_fault", [("plugin", plugin), ("cause", cause)])
 }
 
 pub(super) fn with_verb(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding> {
@@ -172,18 +167,12 @@ pub(super) fn with_verb(mut bindings: Vec<Binding>, verb: VerbId) -> Vec<Binding
 
 fn parameter_column(kind: &Kind, verb: &Verb, setting: &Setting) -> Result<usize, Phrase> {
     let mut columns = verb.parameters.iter().map(|parameter| parameter.column);
-    let column = columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(|| {
-        Phrase::engine(
-            "unknown_parameter",
-            [("verb", Datum::text(&verb.name)), ("parameter", Datum::text(&setting.name))],
-        )
-    })?;
+    let unknown =
+        || Phrase::of_texts("unknown_parameter", [("verb", &verb.name), ("parameter", &setting.name)]);
+    let column = columns.find(|column| kind.fields[*column].name == setting.name).ok_or_else(unknown)?;
     let expected = &kind.fields[column].value_type;
     if expected.agrees_with(&setting.value_type) {
         return Ok(column);
     }
-    Err(Phrase::engine(
-        "bad_parameter",
-        [("problem", Datum::Text(format!("`{}` must be {expected}", setting.name)))],
-    ))
+    Err(Phrase::of_texts("bad_parameter", [("problem", &format!("`{}` must be {expected}", setting.name))]))
 }

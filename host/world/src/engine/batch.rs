@@ -1,9 +1,11 @@
 //! Gathers the batch for one call.
 
+use itertools::Itertools;
+
 use super::Envelope;
 use super::binding::Binding;
 use super::columns::{empty, encode, extend};
-use crate::catalog::{Code, Field, KindId, MessageLayout, View};
+use crate::catalog::{Code, Field, InterfaceId, KindId, MessageLayout, View};
 use crate::plugin::{Batch, Call, Caller, Column, Messages, Reading, Surroundings, Trap};
 use crate::state::{Instance, RelationState, adjoins};
 use crate::{ObjectId, Value, World};
@@ -27,10 +29,8 @@ pub(super) fn contiguous_groups(due: &[DueInstance]) -> impl Iterator<Item = &[D
 impl World {
     pub(super) fn step_call(&self, id: KindId, due: &[DueInstance], round: u32) -> Result<Call, Trap> {
         let kind = self.catalog().kind(id);
-        let mut fields: Vec<Column> = kind.fields[..kind.declared_fields]
-            .iter()
-            .map(|field| empty(&field.value_type, due.len()))
-            .collect();
+        let declared = &kind.fields[..kind.declared_fields];
+        let mut fields = declared.iter().map(|field| empty(&field.value_type, due.len())).collect_vec();
         for group in contiguous_groups(due) {
             for (column, stored) in fields.iter_mut().zip(&self.state.table(id).columns) {
                 extend(column, &stored.page_from(group[0].row)[..group.len()]);
@@ -39,20 +39,14 @@ impl World {
         let seen = |view: &View, due: &DueInstance| {
             viewed(view, Some(due.instance.object), self.state.relation_state(due.instance.object))
         };
+        let reading = |view: &View| self.read_view(view, due.iter().map(|due| seen(view, due)));
         let batch = Batch {
             tick: self.state.tick,
             objects: due.iter().map(|due| ObjectId::bits(Some(due.instance.object))).collect(),
             reasons: due.iter().map(|due| due.reasons).collect(),
             fields,
-            views: kind
-                .views
-                .iter()
-                .map(|view| self.read_view(view, due.iter().map(|due| seen(view, due))))
-                .collect(),
-            inbox: (0..)
-                .zip(&kind.handles)
-                .filter_map(|(signature, port)| inbox(signature, port, due))
-                .collect(),
+            views: kind.views.iter().map(reading).collect(),
+            inbox: (0..).zip(&kind.handles).filter_map(|(index, layout)| inbox(index, layout, due)).collect(),
         };
         self.call(id, batch, round)
     }
@@ -63,12 +57,8 @@ impl World {
         let column = |(column, field): (usize, &Field)| {
             encode(&field.value_type, bindings.iter().map(|binding| &binding.fields[column]))
         };
-        let reading = |view: &View| {
-            self.read_view(
-                view,
-                bindings.iter().map(|binding| viewed(view, None, Some(&binding.relation_state))),
-            )
-        };
+        let seen = |view: &View, binding: &Binding| viewed(view, None, Some(&binding.relation_state));
+        let reading = |view: &View| self.read_view(view, bindings.iter().map(|binding| seen(view, binding)));
         let batch = Batch {
             tick: self.state.tick,
             objects: vec![ObjectId::bits(None); bindings.len()],
@@ -83,12 +73,8 @@ impl World {
     fn call(&self, id: KindId, batch: Batch, round: u32) -> Result<Call, Trap> {
         let Code { plugin, entry } =
             self.catalog().kind(id).code.ok_or_else(|| Trap("it has no code".to_owned()))?;
-        Ok(Call {
-            plugin,
-            entry,
-            batch,
-            surroundings: Surroundings { world: self.clone(), caller: Caller::Kind(id), round },
-        })
+        let surroundings = Surroundings { world: self.clone(), caller: Caller::Kind(id), round };
+        Ok(Call { plugin, entry, batch, surroundings })
     }
 
     /// Reads a view's fields. Each item of `rows` is what one row views: an object, none or a list.
@@ -98,15 +84,10 @@ impl World {
         for seen in rows {
             // A list role omits suspended members. A relation with a suspended object in a single role has
             // already ended.
-            let is_suspended = |object: ObjectId| {
-                matches!(seen, Value::List(_))
-                    && self
-                        .provider(object, view.interface)
-                        .is_some_and(|instance| self.state.suspended.contains_key(&instance))
-            };
-            objects.extend(
-                seen.objects().filter(|object| self.has(*object, view.interface) && !is_suspended(*object)),
-            );
+            let is_list = matches!(seen, Value::List(_));
+            let is_omitted = |object| is_list && self.suspended_provider(object, view.interface).is_some();
+            objects
+                .extend(seen.objects().filter(|seen| self.has(*seen, view.interface) && !is_omitted(*seen)));
             ends.push(objects.len() as u32);
         }
         let column = |position: &usize| -> Column {
@@ -114,12 +95,13 @@ impl World {
                 objects.iter().filter_map(|object| self.read(*object, view.interface, *position)).collect();
             encode(&self.catalog().interface(view.interface).fields[*position].value_type, values.iter())
         };
-        let fields: Vec<Column> = view.fields.iter().map(column).collect();
-        Reading {
-            ends,
-            objects: objects.into_iter().map(|object| ObjectId::bits(Some(object))).collect(),
-            fields,
-        }
+        let fields = view.fields.iter().map(column).collect();
+        Reading { ends, objects: objects.into_iter().map(Some).map(ObjectId::bits).collect(), fields }
+    }
+
+    /// The instance that provides an interface of the object, if that instance is suspended.
+    pub(super) fn suspended_provider(&self, object: ObjectId, interface: InterfaceId) -> Option<Instance> {
+        self.provider(object, interface).filter(|instance| self.state.suspended.contains_key(instance))
     }
 }
 
@@ -136,10 +118,8 @@ fn inbox(signature: u32, layout: &MessageLayout, due: &[DueInstance]) -> Option<
     let envelopes: Vec<(u32, u32, &Envelope)> =
         all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
     let column = |position: &usize| {
-        encode(
-            &layout.parameters[*position].value_type,
-            envelopes.iter().map(|(.., envelope)| &envelope.arguments[*position]),
-        )
+        let arguments = envelopes.iter().map(|(.., envelope)| &envelope.arguments[*position]);
+        encode(&layout.parameters[*position].value_type, arguments)
     };
     (!envelopes.is_empty()).then(|| Messages {
         signature,

@@ -1,7 +1,10 @@
 //! Schedules a step for the instances that watch a changed field.
 
+use itertools::Itertools;
+
 use super::Engine;
 use crate::catalog::{InterfaceId, Intrinsic, View};
+use crate::space::Body;
 use crate::state::{Dependency, Instance, reason};
 use crate::{ObjectId, Value};
 
@@ -11,15 +14,10 @@ fn views_any(view: &View, changed: &[Intrinsic]) -> bool {
 }
 
 impl Engine<'_> {
-    /// Writes an instance's fields, each given with its column.
-    pub(super) fn write(&mut self, instance: Instance, writes: impl IntoIterator<Item = (usize, Value)>) {
+    pub(super) fn write(&mut self, instance: Instance, column: usize, value: Value) {
         let Some(row) = self.world.state.row(instance.object, instance.kind) else { return };
-        let mut changed: u128 = 0;
-        for (column, value) in writes {
-            *self.world.state.table_mut(instance.kind).columns[column].at(row) = value;
-            changed |= 1 << column;
-        }
-        self.fields_changed(instance, changed);
+        *self.world.state.table_mut(instance.kind).columns[column].at(row) = value;
+        self.fields_changed(instance, 1 << column);
     }
 
     /// `changed` has a bit for each column.
@@ -32,10 +30,10 @@ impl Engine<'_> {
         };
         if changed != 0 && may_be_watched() {
             self.notify(instance.object, |view| {
-                let columns = catalog.kind(instance.kind).columns_of(view.interface);
-                columns.is_some_and(|columns| {
-                    view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0)
-                })
+                let Some(columns) = catalog.kind(instance.kind).columns_of(view.interface) else {
+                    return false;
+                };
+                view.fields.iter().any(|field| changed & (1 << columns[*field]) != 0)
             });
         }
     }
@@ -44,7 +42,8 @@ impl Engine<'_> {
         self.notify(object, |view| views_any(view, changed));
     }
 
-    pub(super) fn moved(&mut self, object: ObjectId) {
+    pub(super) fn move_body(&mut self, object: ObjectId, body: Body) {
+        self.world.state.space.set(object, body);
         if self.world.state.space.is_unwatched(object) {
             return;
         }
@@ -77,17 +76,15 @@ impl Engine<'_> {
         let watches = |kind, role: Option<usize>| {
             catalog.kind(kind).views.iter().any(|view| view.watched && view.role == role && is_affected(view))
         };
-        let mut watchers = Vec::new();
-        for kind in entity.archetype.kinds.iter().copied().filter(|kind| watches(*kind, None)) {
-            watchers.push(Instance { kind, object });
-        }
+        let watching = entity.archetype.kinds.iter().copied().filter(|kind| watches(*kind, None));
+        let mut watchers = watching.map(|kind| Instance { kind, object }).collect_vec();
         // An object with no spec is a relation, whose own conditions may read the changed field.
         let mut has_dependents = self.content.has_joints(object).unwrap_or(true);
         for relation_ref in state.relation_refs(object) {
             has_dependents |= self.is_reviewed(relation_ref);
             if matches!(relation_ref.dependency, Dependency::Role(role) if watches(relation_ref.kind, Some(role)))
             {
-                watchers.push(Instance { kind: relation_ref.kind, object: relation_ref.relation });
+                watchers.push(relation_ref.instance());
             }
         }
         if has_dependents {

@@ -1,9 +1,11 @@
 //! The menu for one object: the verbs that an actor can use on it, and the reasons why others are refused.
 
+use itertools::Itertools;
+
 use super::Refusal;
 use super::assessment::with_verb;
 use super::binding::{Binding, Given};
-use crate::catalog::{InterfaceId, Role, Source, Verb, VerbId};
+use crate::catalog::{InterfaceId, Source, Verb, VerbId};
 use crate::{ObjectId, Phrase, Plugins, Value, World};
 
 /// How many candidates are tried for a verb's other targets, such as the surfaces to put an object on.
@@ -26,8 +28,7 @@ impl World {
         if !self.is_humanoid(actor) || !self.exists(thing) {
             return Vec::new();
         }
-        let whole: Vec<ObjectId> = [thing].into_iter().chain(self.content.all_parts(thing)).collect();
-        let fastened: Vec<ObjectId> = whole.iter().flat_map(|each| self.fastened_to(*each)).collect();
+        let fastened = self.content.with_parts(thing).flat_map(|each| self.fastened_to(each)).collect_vec();
         let mut found: Vec<(Choice<'_>, u32)> = Vec::new();
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| !verb.is_unlisted) {
             if verb.targets.is_empty() && thing == actor {
@@ -36,9 +37,8 @@ impl World {
             for role in verb.targets.iter().filter(|_| thing != actor) {
                 let needs = self.catalog().relation(verb.kind).roles[*role].needs;
                 let mut subjects = self.implementers(thing, needs);
-                subjects.extend(
-                    fastened.iter().filter(|other| needs != InterfaceId::OBJECT && self.has(**other, needs)),
-                );
+                let is_fit = |other: &&ObjectId| needs != InterfaceId::OBJECT && self.has(**other, needs);
+                subjects.extend(fastened.iter().filter(is_fit));
                 for subject in subjects {
                     let mut attempts = self.choices_for_verb(id, actor, Some((*role, subject)), plugins);
                     // Refusals for every part would flood the menu, so only those for the object itself and
@@ -79,23 +79,15 @@ impl World {
     ) -> Vec<(Choice<'_>, u32)> {
         let verb = self.catalog().verb(id);
         let relation = self.catalog().relation(verb.kind);
-        let nearest = |role: &Role| {
-            let centre = self.pose(actor).unwrap_or_default().position;
-            let mut near = self.nearby(centre, self.content.horizon, role.needs);
-            near.retain(|other| self.state.space.root(*other) != actor);
-            near.into_iter().take(NEAREST).collect::<Vec<ObjectId>>()
+        let nearest = |role: usize| {
+            let near = self.within_horizon(actor, relation.roles[role].needs).into_iter();
+            (role, near.filter(|other| self.state.space.root(*other) != actor).take(NEAREST).collect_vec())
         };
-        let is_open = |role: &usize| {
-            matches!(relation.roles[*role].source, Source::Named)
-                && fixed.is_none_or(|(fixed_role, _)| fixed_role != *role)
-        };
-        let others: Vec<(usize, Vec<ObjectId>)> = verb
-            .targets
-            .iter()
-            .copied()
-            .filter(is_open)
-            .map(|role| (role, nearest(&relation.roles[role])))
-            .collect();
+        let fixed_in =
+            |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
+        let is_open =
+            |role: &usize| matches!(relation.roles[*role].source, Source::Named) && fixed_in(role).is_none();
+        let others = verb.targets.iter().copied().filter(is_open).map(nearest).collect_vec();
         // If nothing nearby could fill another target, the verb is irrelevant here, so it gets no refusal
         // either.
         if others.iter().any(|(_, near)| near.is_empty()) {
@@ -103,25 +95,16 @@ impl World {
         }
         let mut binder = self.binder(id, actor);
         others.iter().for_each(|(role, near)| binder.given[*role] = Given::Among(near));
-        fixed.into_iter().for_each(|(role, object)| binder.given[role] = Given::Named(object));
-        let possible = |binding: Binding| Choice {
-            verb,
-            targets: verb
-                .targets
-                .iter()
-                .map(|role| binding.relation_state.roles[*role].as_object())
-                .collect(),
-            result: Ok((
-                relation
-                    .phrase
-                    .fill(&mut self.binding_evaluator(&binding.relation_state, &binding.fields), 1),
-                binding.fields.clone(),
-            )),
+        if let Some((role, object)) = fixed {
+            binder.given[role] = Given::Named(object);
+        }
+        let possible = |Binding { relation_state, fields, .. }| {
+            let targets = verb.targets.iter().map(|role| relation_state.object(*role)).collect();
+            let phrase = relation.phrase.fill(&mut self.binding_evaluator(&relation_state.roles, &fields), 1);
+            Choice { verb, targets, result: Ok((phrase, fields)) }
         };
         let refused = |refusal: Refusal| {
-            let target =
-                |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
-            let targets: Vec<Option<ObjectId>> = verb.targets.iter().map(target).collect();
+            let targets = verb.targets.iter().map(fixed_in).collect();
             (Choice { verb, targets, result: Err(refusal.reason) }, refusal.progress)
         };
         match binder.bind() {

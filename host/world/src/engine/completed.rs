@@ -40,14 +40,12 @@ impl CompletedRequest {
 impl World {
     /// `None` for a sub-relation, and for a relation that no verb requested.
     pub(super) fn completed_request(&self, relation: ObjectId) -> Option<CompletedRequest> {
-        let relation_state =
-            self.state.relation_state(relation).filter(|relation_state| relation_state.parent.is_none())?;
-        let verb = self.catalog().verb(relation_state.verb?);
+        let relation_state = self.state.relation_state(relation)?;
+        let verb = self.catalog().verb(relation_state.verb.filter(|_| relation_state.parent.is_none())?);
         Some(CompletedRequest {
-            actor: relation_state.roles[self.catalog().relation(relation_state.kind).actor_role()?]
-                .as_object()?,
+            actor: relation_state.actor(self.catalog())?,
             verb: verb.name.clone(),
-            targets: verb.targets.iter().filter_map(|role| relation_state.roles[*role].as_object()).collect(),
+            targets: verb.targets.iter().filter_map(|role| relation_state.object(*role)).collect(),
         })
     }
 

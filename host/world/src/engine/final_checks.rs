@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use itertools::{Itertools, chain, izip};
+
 use super::Refusal;
 use super::assessment::{Admission, plugin_failure_phrase, with_verb};
-use super::binding::{Binding, Given, cannot_evaluate_phrase};
+use super::binding::{Binding, Given};
 use crate::catalog::{Field, KindId};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
@@ -23,23 +25,19 @@ impl World {
         let refusals = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
         // Many bindings need the same walk, and finding a path is the most expensive test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
-        let mut needs: Vec<Result<Option<(ObjectId, u64)>, Refusal>> = Vec::new();
-        for (binding, refusal) in bindings.iter().zip(refusals) {
-            needs.push(
-                refusal.map_or_else(|| self.reach_of(&binding.relation_state, &binding.fields), Err).map(
-                    |reach| {
-                        let (actor, target, distance) = reach.filter(|(actor, target, distance)| {
-                            !self.is_within_reach(*actor, *target, *distance)
-                        })?;
-                        let key = (target, distance.to_bits());
-                        walks
-                            .entry(key)
-                            .or_insert_with(|| self.bind_approach(actor, target, distance, protected));
-                        Some(key)
-                    },
-                ),
-            );
-        }
+        let mut walk_for = |binding: &Binding| {
+            let reach = self.reach_of(&binding.relation_state, &binding.fields)?;
+            let Some((actor, target, distance)) = reach else { return Ok(None) };
+            if self.is_within_reach(actor, target, distance) {
+                return Ok(None);
+            }
+            let key = (target, distance.to_bits());
+            walks.entry(key).or_insert_with(|| self.bind_approach(actor, target, distance, protected));
+            Ok(Some(key))
+        };
+        let checked = bindings.iter().zip(refusals);
+        let needs =
+            checked.map(|(binding, refusal)| refusal.map_or_else(|| walk_for(binding), Err)).collect_vec();
         let refusals = self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
         for (walk, check_result) in walks.values_mut().filter(|walk| walk.is_ok()).zip(refusals) {
             if let Some(refusal) = check_result {
@@ -49,12 +47,8 @@ impl World {
         let plan = |(binding, need): (Binding, Result<Option<(ObjectId, u64)>, Refusal>)| {
             Ok(Admission { binding, approach: need?.map(|key| walks[&key].clone()).transpose()? })
         };
-        bindings
-            .into_iter()
-            .zip(needs)
-            .map(plan)
-            .map(|plan| plan.map_err(Refusal::with_max_progress))
-            .collect()
+        let plans = bindings.into_iter().zip(needs).map(plan);
+        plans.map(|plan| plan.map_err(Refusal::with_max_progress)).collect()
     }
 
     /// The actor of a requested relation, the object that the actor must be near, and the distance.
@@ -63,35 +57,17 @@ impl World {
         relation_state: &RelationState,
         fields: &[Value],
     ) -> Result<Option<(ObjectId, ObjectId, f64)>, Refusal> {
-        let Some((role, distance)) =
-            relation_state.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref())
-        else {
-            return Ok(None);
-        };
-        let actor = self
-            .catalog()
-            .relation(relation_state.kind)
-            .actor_role()
-            .and_then(|role| relation_state.roles[role].as_object());
-        let value = self
-            .binding_evaluator(relation_state, fields)
-            .value(distance)
-            .map_err(|error| Refusal::new(cannot_evaluate_phrase(distance, &error)))?;
-        Ok(actor
-            .zip(relation_state.roles[*role].as_object())
-            .map(|(actor, target)| (actor, target, value.as_number())))
+        let reach = relation_state.verb.and_then(|verb| self.catalog().verb(verb).reach.as_ref());
+        let Some((role, distance)) = reach else { return Ok(None) };
+        let mut evaluator = self.binding_evaluator(&relation_state.roles, fields);
+        let value = evaluator.explained(distance).map_err(Refusal::new)?;
+        let both = relation_state.actor(self.catalog()).zip(relation_state.object(*role));
+        Ok(both.map(|(actor, target)| (actor, target, value.as_number())))
     }
 
     /// An evaluator for a relation that does not exist yet, so `self` is none.
-    pub(super) fn binding_evaluator(
-        &self,
-        relation_state: &RelationState,
-        fields: &[Value],
-    ) -> Evaluator<'_> {
-        Evaluator::new(
-            Some(self),
-            [Value::Object(None)].iter().chain(&relation_state.roles).chain(fields).cloned().collect(),
-        )
+    pub(crate) fn binding_evaluator(&self, roles: &[Value], fields: &[Value]) -> Evaluator<'_> {
+        Evaluator::new(Some(self), chain!([&Value::Object(None)], roles, fields).cloned().collect())
     }
 
     fn bind_approach(
@@ -104,9 +80,10 @@ impl World {
         let mut refusal = None;
         for (id, verb) in self.catalog().all_verbs().filter(|(_, verb)| verb.approaches) {
             let mut binder = self.binder(id, actor);
-            (binder.protected, binder.finds_all) = (protected, false);
+            binder.protected = protected;
+            binder.finds_all = false;
             binder.given[verb.targets[0]] = Given::Named(target);
-            if let Ok(column) = Field::position(&self.catalog().kind(verb.kind).fields, "within") {
+            if let Some(column) = Field::find(&self.catalog().kind(verb.kind).fields, "within") {
                 binder.settings[column] = Some(Value::Number(distance));
             }
             match binder.bind() {
@@ -131,32 +108,27 @@ impl World {
             let mut groups: Vec<&[usize]> = positions.chunks(BATCH_ROWS).collect();
             while let Some(group) = groups.pop() {
                 let rows: Vec<&Binding> = group.iter().map(|position| bindings[*position]).collect();
-                let answers =
-                    self.check_call(id, &rows).and_then(|call| plugins.check(call)).and_then(|answers| {
-                        let is_valid = answers.len() == rows.len()
-                            && answers.iter().all(|answer| *answer as usize <= kind.wordings.len());
-                        if is_valid {
-                            Ok(answers)
-                        } else {
-                            Err(Trap("its check gave an answer that it did not declare".to_owned()))
-                        }
-                    });
-                match (answers, group) {
+                let validated = |answers: Vec<u32>| {
+                    let is_declared = |answer: &u32| *answer as usize <= kind.wordings.len();
+                    match answers.len() == rows.len() && answers.iter().all(is_declared) {
+                        true => Ok(answers),
+                        false => Err(Trap("its check gave an answer that it did not declare".to_owned())),
+                    }
+                };
+                let answers = self.check_call(id, &rows).and_then(|call| plugins.check(call));
+                match (answers.and_then(validated), group) {
                     (Ok(answers), _) => {
-                        for (position, answer) in group.iter().zip(answers).filter(|(_, answer)| *answer > 0)
+                        for (position, row, answer) in
+                            izip!(group, &rows, answers).filter(|entry| entry.2 > 0)
                         {
-                            let mut evaluator = self.binding_evaluator(
-                                &bindings[*position].relation_state,
-                                &bindings[*position].fields,
-                            );
-                            refusals[*position] = Some(Refusal::new(
-                                kind.wordings[answer as usize - 1].fill(&mut evaluator, 0),
-                            ));
+                            let mut evaluator =
+                                self.binding_evaluator(&row.relation_state.roles, &row.fields);
+                            let reason = kind.wordings[answer as usize - 1].fill(&mut evaluator, 0);
+                            refusals[*position] = Some(Refusal::new(reason));
                         }
                     }
-                    (Err(trap), [position]) => {
-                        refusals[*position] =
-                            Some(Refusal::new(plugin_failure_phrase(&kind.provider, &trap.0)))
+                    (Err(Trap(cause)), [only]) => {
+                        refusals[*only] = Some(Refusal::new(plugin_failure_phrase(&kind.provider, &cause)))
                     }
                     (Err(_), _) => groups.extend(<[&[usize]; 2]>::from(group.split_at(group.len() / 2))),
                 }

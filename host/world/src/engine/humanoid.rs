@@ -1,27 +1,24 @@
 //! A humanoid is a permanent relation over resources, such as hands. It borrows the capacities of the objects
 //! that they hold.
 
+use itertools::Itertools;
+
 use crate::catalog::{Formation, InterfaceId};
-use crate::state::{Dependency, RelationRef};
+use crate::state::{Dependency, RelationRef, RelationState};
 use crate::{ObjectId, World};
 
 impl World {
     pub fn is_humanoid(&self, object: ObjectId) -> bool {
-        self.state.relation_state(object).is_some_and(|relation_state| {
-            self.catalog().relation(relation_state.kind).formation == Formation::Humanoid
-        })
+        self.definition(object).is_some_and(|definition| definition.formation == Formation::Humanoid)
     }
 
     pub fn resources(&self, humanoid: ObjectId) -> Vec<ObjectId> {
-        let relation_state = self.state.relation_state(humanoid).filter(|_| self.is_humanoid(humanoid));
-        relation_state.into_iter().flat_map(|relation_state| relation_state.participants()).collect()
+        if self.is_humanoid(humanoid) { self.state.participants(humanoid).collect() } else { Vec::new() }
     }
 
     pub fn is_resource(&self, object: ObjectId) -> bool {
-        self.state
-            .relation_refs(object)
-            .iter()
-            .any(|relation_ref| self.catalog().relation(relation_ref.kind).formation == Formation::Humanoid)
+        let mut kinds = self.state.relation_refs(object).iter().map(|relation_ref| relation_ref.kind);
+        kinds.any(|kind| self.catalog().relation(kind).formation == Formation::Humanoid)
     }
 
     /// What a resource holds, each with the relation that lends it.
@@ -29,7 +26,7 @@ impl World {
         let space = &self.state.space;
         let lent = |object: &ObjectId| {
             let loan = space.body(*object)?.attachment?;
-            self.catalog().relation(self.state.relation_state(loan)?.kind).lends.then_some((*object, loan))
+            self.definition(loan)?.lends.then_some((*object, loan))
         };
         space.carried(resource).iter().filter_map(lent).collect()
     }
@@ -39,9 +36,9 @@ impl World {
         let mut lent = Vec::new();
         for (object, loan) in self.resources(humanoid).into_iter().flat_map(|resource| self.held_by(resource))
         {
-            let mut parts = self.content.all_parts(object);
-            parts.retain(|part| self.state.space.with_carriers(*part).any(|carrier| carrier == object));
-            lent.extend(std::iter::once(object).chain(parts).map(|item| (item, loan)));
+            let attached =
+                self.content.with_parts(object).filter(|part| self.with_carriers(*part).contains(&object));
+            lent.extend(attached.map(|item| (item, loan)));
         }
         lent
     }
@@ -50,24 +47,13 @@ impl World {
     /// thing at a time, so a claim on either covers all its interfaces.
     pub(super) fn claimants(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
         let is_whole = self.content.spec(object).is_none() || self.is_resource(object);
-        let is_on_interface = |relation_ref: &RelationRef| match relation_ref.dependency {
-            Dependency::Role(role) => {
-                self.catalog().relation(relation_ref.kind).roles[role].needs == interface
-            }
-            Dependency::Loan | Dependency::Parent => false,
+        let is_on_interface = |claim: &RelationRef| {
+            let roles = &self.catalog().relation(claim.kind).roles;
+            matches!(claim.dependency, Dependency::Role(role) if roles[role].needs == interface)
         };
-        let conflicts = |relation_ref: &&RelationRef| {
-            relation_ref.is_exclusive && (is_whole || is_on_interface(relation_ref))
-        };
-        let mut claimants: Vec<ObjectId> = self
-            .state
-            .relation_refs(object)
-            .iter()
-            .filter(conflicts)
-            .map(|relation_ref| relation_ref.relation)
-            .collect();
-        claimants.dedup();
-        claimants
+        let claims = self.state.relation_refs(object).iter().filter(|relation_ref| relation_ref.is_exclusive);
+        let conflicting = claims.filter(|claim| is_whole || is_on_interface(claim));
+        conflicting.map(|claim| claim.relation).dedup().collect()
     }
 
     /// The `state` field: `free`, `busy`, or `holding` an object that is not itself in use.
@@ -86,19 +72,11 @@ impl World {
     /// The relations that an actor has requested and that have not ended.
     pub fn active_requests(&self, actor: ObjectId) -> Vec<ObjectId> {
         let is_requested_by_actor = |relation_ref: &&RelationRef| {
-            self.catalog()
-                .relation(relation_ref.kind)
-                .actor_role()
-                .is_some_and(|role| relation_ref.dependency == Dependency::Role(role))
-                && self.state.relation_state(relation_ref.relation).is_some_and(|relation_state| {
-                    relation_state.verb.is_some() && relation_state.parent.is_none()
-                })
+            let actor_role = self.catalog().relation(relation_ref.kind).actor_role();
+            actor_role.map(Dependency::Role) == Some(relation_ref.dependency)
+                && self.state.relation_state(relation_ref.relation).is_some_and(RelationState::is_request)
         };
-        self.state
-            .relation_refs(actor)
-            .iter()
-            .filter(is_requested_by_actor)
-            .map(|relation_ref| relation_ref.relation)
-            .collect()
+        let requested = self.state.relation_refs(actor).iter().filter(is_requested_by_actor);
+        requested.map(|relation_ref| relation_ref.relation).collect()
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use itertools::Itertools;
 
 use super::{Engine, Event};
 use crate::catalog::{KindId, Source};
-use crate::expr::Evaluator;
 use crate::space::Body;
 use crate::state::{Instance, RelationState, State, reason};
 use crate::{Content, ObjectId, ObjectSpec, Phrase, Plugins, Pose, Value, World};
@@ -53,11 +53,8 @@ impl InitialState {
         let mut errors = Vec::new();
         let mut started: Vec<(ObjectId, usize)> = Vec::new();
         for (position, fact) in content.facts.iter().enumerate() {
-            let arguments =
-                engine.world.fact_arguments(fact, &mut Evaluator::new(Some(engine.world), Vec::new()));
-            match arguments.and_then(|arguments| {
-                engine.start(fact.kind, &arguments, None, None).map_err(|refusal| refusal.reason)
-            }) {
+            let arguments = engine.world.starting_arguments(fact);
+            match arguments.and_then(|arguments| engine.start_fact(fact.kind, &arguments)) {
                 Ok(relation) => started.push((relation, position)),
                 Err(reason) => errors.push(SetupError { source: SetupErrorSource::Fact(position), reason }),
             }
@@ -87,18 +84,16 @@ impl World {
     /// Every object is in place and due for its first step. No plugin has run.
     pub(crate) fn new(content: Arc<Content>, seed: u64) -> Self {
         let mut world = Self { state: State::new(&content, seed), content: content.clone() };
-        let specs = || {
-            content.objects.iter().enumerate().map(|(position, spec)| (ObjectId::authored(position), spec))
-        };
+        let specs = || (0..).map(ObjectId::authored).zip(&content.objects);
         specs().for_each(|(object, spec)| world.create(object, spec));
         for (object, spec) in specs() {
             spec.archetype.kinds.iter().for_each(|kind| world.form_composite(object, *kind));
             world.mark_for_regrouping(object, None);
         }
-        let mut order: Vec<(ObjectId, &ObjectSpec)> =
-            specs().filter(|(_, spec)| spec.support.is_some() || spec.loose).collect();
-        order.sort_by_cached_key(|(_, spec)| content.placing_order(spec));
-        order.into_iter().for_each(|(object, spec)| world.set_down(object, spec));
+        let unattached = specs().filter(|(_, spec)| spec.support.is_some() || spec.loose);
+        for (object, spec) in unattached.sorted_by_cached_key(|(_, spec)| content.placing_order(spec)) {
+            world.set_down(object, spec);
+        }
         world
     }
 
@@ -111,11 +106,8 @@ impl World {
             values
         });
         self.state.insert(object, spec.archetype.clone(), fields.collect());
-        self.state.space.insert(
-            object,
-            Body { carrier: spec.owner, ..Body::free(spec.pose) },
-            &spec.archetype,
-        );
+        let body = Body { carrier: spec.owner, ..Body::free(spec.pose) };
+        self.state.space.insert(object, body, &spec.archetype);
         for kind in &spec.archetype.kinds {
             self.state.wake(Instance { kind: *kind, object }, reason::CREATED);
         }
@@ -129,12 +121,10 @@ impl World {
         }
         let mut roles: Vec<Value> = Vec::new();
         for role in &relation.roles {
-            let owners = if let Source::PartsOf(Some(owners)) = role.source {
-                roles[owners].clone()
-            } else {
-                Value::object(object)
-            };
-            roles.push(self.parts_with(&owners, role.needs));
+            roles.push(match role.source {
+                Source::PartsOf(Some(owners)) => self.parts_with(&roles[owners], role.needs),
+                _ => self.parts_with(&Value::object(object), role.needs),
+            });
         }
         self.state.set_relation_state(object, RelationState::new(kind, roles), &self.content.catalog);
     }

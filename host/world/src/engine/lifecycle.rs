@@ -1,5 +1,7 @@
 //! Opens, begins and ends relations, and removes objects.
 
+use itertools::Itertools;
+
 use super::binding::{Binder, Binding, Given};
 use super::{Engine, Envelope, Event, Refusal};
 use crate::catalog::{Attachment, HostEvent, Intrinsic, KindId, Topic};
@@ -25,7 +27,8 @@ impl Engine<'_> {
                 _ => Given::Nothing,
             };
         }
-        (binder.settings, binder.family) = (fields.to_vec(), self.ancestry(parent));
+        binder.settings = fields.to_vec();
+        binder.family = self.ancestry(parent);
         let mut binding = binder.bind_one()?;
         binding.relation_state.parent = parent;
         let relation = self.open(binding);
@@ -34,13 +37,22 @@ impl Engine<'_> {
         Ok(relation)
     }
 
+    /// Starts a relation for the scenario or its author, with no starter and no parent.
+    pub(super) fn start_fact(
+        &mut self,
+        kind: KindId,
+        arguments: &[Option<Value>],
+    ) -> Result<ObjectId, Phrase> {
+        self.start(kind, arguments, None, None).map_err(|refusal| refusal.reason)
+    }
+
     /// A relation, its parent, and so on.
     pub(super) fn ancestry(&self, relation: Option<ObjectId>) -> Vec<ObjectId> {
         let mut ancestry = Vec::new();
         let mut next = relation;
         while let Some(relation) = next.filter(|relation| !ancestry.contains(relation)) {
             ancestry.push(relation);
-            next = self.world.state.relation_state(relation).and_then(|relation_state| relation_state.parent);
+            next = self.world.parent_of(relation);
         }
         ancestry
     }
@@ -52,11 +64,8 @@ impl Engine<'_> {
         let relation = state.new_relation_id();
         state.insert(relation, self.content.relation_archetype(relation_state.kind).clone(), vec![fields]);
         let participants: Vec<ObjectId> = relation_state.participants().collect();
-        state.set_relation_state(
-            relation,
-            RelationState { phase: RelationPhase::Approaching, ..relation_state },
-            &self.content.catalog,
-        );
+        let opened = RelationState { phase: RelationPhase::Approaching, ..relation_state };
+        state.set_relation_state(relation, opened, &self.content.catalog);
         participants.into_iter().for_each(|object| self.intrinsic_changed(object, &[Intrinsic::State]));
         for rival in displaced {
             self.displace(rival, relation);
@@ -66,31 +75,22 @@ impl Engine<'_> {
 
     /// Lets an opened relation run. `starter` is the object whose step started it, if any.
     pub(super) fn begin(&mut self, relation: ObjectId, starter: Option<ObjectId>) {
-        let Some(relation_state) = self
-            .world
-            .state
-            .relation_state(relation)
-            .filter(|relation_state| relation_state.phase == RelationPhase::Approaching)
-            .cloned()
-        else {
-            return;
+        let mut relation_state = match self.world.state.relation_state(relation) {
+            Some(opened) if opened.phase == RelationPhase::Approaching => opened.clone(),
+            _ => return,
         };
-        let tick = self.world.tick();
-        self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
-            (relation_state.phase, relation_state.since) = (RelationPhase::Running, tick)
-        });
-        if let Some(attachment) = self.content.catalog.relation(relation_state.kind).attachment {
+        relation_state.phase = RelationPhase::Running;
+        relation_state.since = self.world.tick();
+        self.world.state.set_relation_state(relation, relation_state.clone(), &self.content.catalog);
+        let kind = relation_state.kind;
+        if let Some(attachment) = self.content.catalog.relation(kind).attachment {
             self.attach(relation, &relation_state, attachment, starter);
         }
         if let Some(description) = self.world.describe(relation) {
-            self.events.push(Event::Began {
-                relation,
-                kind: relation_state.kind,
-                is_requested: relation_state.verb.is_some(),
-                description,
-            });
+            let is_requested = relation_state.verb.is_some();
+            self.events.push(Event::Began { relation, kind, is_requested, description });
         }
-        self.pending.begun.push(Instance { kind: relation_state.kind, object: relation });
+        self.pending.begun.push(Instance { kind, object: relation });
         self.announce(relation, &relation_state, HostEvent::RelationStarted);
     }
 
@@ -102,18 +102,12 @@ impl Engine<'_> {
         attachment: Attachment,
         starter: Option<ObjectId>,
     ) {
-        let (Some(carried), Some(carrier)) = (
-            relation_state.roles[attachment.carried].as_object(),
-            relation_state.roles[attachment.carrier].as_object(),
-        ) else {
-            return;
-        };
+        let Some(carried) = relation_state.object(attachment.carried) else { return };
+        let Some(carrier) = relation_state.object(attachment.carrier) else { return };
         let earlier = self.world.state.space.body(carried).and_then(|body| body.attachment);
         let frame = self.world.placed(carried, carrier, attachment.placement);
-        self.world
-            .state
-            .space
-            .set(carried, Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) });
+        let body = Body { carrier: Some(carrier), attachment: Some(relation), ..Body::free(frame) };
+        self.world.state.space.set(carried, body);
         if let Some(earlier) = earlier {
             // Drop the old loan, or the relation that takes an object out of a hand would end together with
             // that loan.
@@ -136,61 +130,41 @@ impl Engine<'_> {
     pub(super) fn end(&mut self, relation: ObjectId, failure: Option<Phrase>) {
         let mut queue = vec![(relation, failure)];
         while let Some((relation, failure)) = queue.pop() {
-            let Some(relation_state) = self
-                .world
-                .state
-                .relation_state(relation)
-                .filter(|relation_state| relation_state.phase != RelationPhase::Ended)
-                .cloned()
-            else {
-                continue;
+            let relation_state = match self.world.state.relation_state(relation) {
+                Some(live) if live.phase != RelationPhase::Ended => live.clone(),
+                _ => continue,
             };
             let Some(description) = self.world.describe(relation) else { continue };
             let gone = failure.clone().unwrap_or_else(|| {
                 Phrase::engine("ended", [("relation", Datum::Relation(Box::new(description.clone())))])
             });
-            self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
-                relation_state.phase = RelationPhase::Ended
-            });
+            self.world.state.mark_ended(relation, &self.content.catalog);
             self.pending.ended.push(relation);
-            queue.extend(
-                self.release_dependents(relation)
-                    .into_iter()
-                    .map(|dependent| (dependent, Some(gone.clone()))),
-            );
+            for dependent in self.release_dependents(relation) {
+                queue.push((dependent, Some(gone.clone())));
+            }
             self.release_participants(relation, &relation_state);
             if relation_state.phase == RelationPhase::Running {
-                self.post(
-                    Instance { kind: relation_state.kind, object: relation },
-                    None,
-                    HostEvent::Ended,
-                    Vec::new(),
-                );
+                let receiver = Instance { kind: relation_state.kind, object: relation };
+                self.post(receiver, None, HostEvent::Ended, Vec::new());
                 self.announce(relation, &relation_state, HostEvent::RelationEnded);
             }
-            if let Some((parent, parent_state)) = relation_state
-                .parent
-                .and_then(|parent| Some((parent, self.world.state.relation_state(parent)?)))
+            if let Some(parent) = relation_state.parent
+                && let Some(parent_state) = self.world.state.relation_state(parent)
             {
                 let receiver = Instance { kind: parent_state.kind, object: parent };
                 match (parent_state.phase, &failure) {
                     (RelationPhase::Approaching, Some(_)) => queue.push((parent, failure.clone())),
                     (RelationPhase::Approaching, None) => _ = self.world.state.unsettled.insert(parent),
-                    (RelationPhase::Running, _) => self.post(
-                        receiver,
-                        Some(relation),
-                        HostEvent::ChildEnded,
-                        vec![Value::Flag(failure.is_none())],
-                    ),
+                    (RelationPhase::Running, _) => {
+                        let arguments = vec![Value::Flag(failure.is_none())];
+                        self.post(receiver, Some(relation), HostEvent::ChildEnded, arguments);
+                    }
                     (RelationPhase::Ended, _) => {}
                 }
             }
-            self.events.push(Event::Ended {
-                relation,
-                is_requested: relation_state.verb.is_some() && relation_state.parent.is_none(),
-                description,
-                failure,
-            });
+            let is_requested = relation_state.is_request();
+            self.events.push(Event::Ended { relation, is_requested, description, failure });
         }
     }
 
@@ -204,12 +178,8 @@ impl Engine<'_> {
             match dependency {
                 Dependency::Role(role) if definition.roles[role].is_list => {
                     self.world.state.edit_relation_state(relation, &self.content.catalog, |relation_state| {
-                        relation_state.roles[role] = Value::list(
-                            relation_state.roles[role]
-                                .objects()
-                                .filter(|other| *other != object)
-                                .map(Value::object),
-                        );
+                        let others = relation_state.roles[role].objects().filter(|other| *other != object);
+                        relation_state.roles[role] = Value::of_objects(others);
                     });
                     self.membership_changed(Instance { kind, object: relation });
                 }
@@ -222,12 +192,9 @@ impl Engine<'_> {
     fn release_participants(&mut self, relation: ObjectId, relation_state: &RelationState) {
         for object in relation_state.participants() {
             let space = &mut self.world.state.space;
-            if space.journeys.get(&object).is_some_and(|journey| journey.relation == relation) {
-                space.journeys.remove(&object);
-            }
-            if let Some(pose) = space
-                .pose(object)
-                .filter(|_| space.body(object).is_some_and(|body| body.attachment == Some(relation)))
+            space.end_journey(object, relation);
+            if space.body(object).is_some_and(|body| body.attachment == Some(relation))
+                && let Some(pose) = space.pose(object)
             {
                 space.set(object, Body::free(Pose::facing(pose.position, pose.heading())));
                 self.carrier_changed(object);
@@ -242,17 +209,11 @@ impl Engine<'_> {
         if self.world.is_structural(relation) {
             return;
         }
-        let mut participants: Vec<ObjectId> = relation_state.participants().collect();
         let name = Value::text(&self.content.catalog.kind(relation_state.kind).name.full);
-        let arguments = vec![name, Value::list(participants.iter().copied().map(Value::object))];
-        participants.sort_unstable();
-        participants.dedup();
-        for object in participants {
-            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.archetype.clone())
-            else {
-                continue;
-            };
-            for kind in &archetype.kinds {
+        let arguments = vec![name, Value::of_objects(relation_state.participants())];
+        for object in relation_state.participants().sorted().dedup() {
+            let Some(entity) = self.world.state.entity(object) else { continue };
+            for kind in &entity.archetype.clone().kinds {
                 self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
             }
             self.world.state.unsettled.insert(object);
@@ -276,18 +237,13 @@ impl Engine<'_> {
 
     /// Removes one of the scenario's objects, with its parts.
     pub(super) fn remove(&mut self, whole: ObjectId) {
-        let objects: Vec<ObjectId> = std::iter::once(whole).chain(self.content.all_parts(whole)).collect();
-        for object in objects.into_iter().rev() {
-            let gone = Phrase::engine("gone", [("object", self.world.mention(object))]);
+        for object in self.content.with_parts(whole).rev() {
+            let gone = self.world.phrase("gone", [("object", object)]);
             let groups = self.world.relations_of(object);
             for relation in self.release_dependents(object) {
                 self.end(relation, Some(gone.clone()));
             }
-            self.world.state.edit_relation_state(object, &self.content.catalog, |relation_state| {
-                relation_state.phase = RelationPhase::Ended
-            });
-            self.world.state.space.remove(object);
-            self.world.state.remove(object, self.content);
+            self.world.state.remove_object(object, self.content);
             groups.into_iter().for_each(|group| self.regroup_members(group));
         }
     }
@@ -303,7 +259,7 @@ impl Engine<'_> {
             let Dependency::Role(role) = relation_ref.dependency else { continue };
             let role = &self.content.catalog.relation(relation_ref.kind).roles[role];
             if role.is_list {
-                self.membership_changed(Instance { kind: relation_ref.kind, object: relation_ref.relation });
+                self.membership_changed(relation_ref.instance());
             } else if self.world.provider(instance.object, role.needs) == Some(instance) {
                 self.end(relation_ref.relation, Some(reason.clone()));
             }

@@ -6,6 +6,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::revision::{Revision, StartingFact};
 use super::{Engine, Envelope, Event, InitialState, SetupError, SetupErrorSource};
 use crate::state::{Instance, Merged, MigrationData, RelationRef, Snapshot, Successors, reason};
@@ -59,11 +61,8 @@ impl World {
         let is_whole = |object: &&ObjectId| {
             self.content.with_owners(**object).skip(1).all(|owner| !displaced.contains(&owner))
         };
-        let moved: Vec<String> = displaced
-            .iter()
-            .filter(is_whole)
-            .map(|object| format!("{} has moved", self.name(*object)))
-            .collect();
+        let wholes = displaced.iter().filter(is_whole);
+        let moved = wholes.map(|object| format!("{} has moved", self.name(*object))).collect_vec();
         withdrawn.iter().for_each(|fact| displaced.extend(engine.retract_fact(fact)));
         engine.remove_obsolete(&revision, &displaced);
         let mut events = engine.events;
@@ -75,7 +74,7 @@ impl World {
         let mut engine = Engine::new(&mut world, &after.world.content, new_plugins);
         engine.rearrange(&revision, &displaced);
         for (instance, column, value) in edits {
-            engine.write(instance, [(column, value)]);
+            engine.write(instance, column, value);
             engine.refresh(instance);
             engine.refresh_relations(instance.object);
         }
@@ -100,9 +99,8 @@ impl World {
     /// Takes the capacities that the edit has added off the schedule, and returns them.
     fn take_new_instances(&mut self, earlier: &Self, successors: &Successors<'_>) -> Vec<(Instance, u8)> {
         let had = |instance: &Instance| {
-            let entity =
-                successors.predecessor(instance.object).and_then(|object| earlier.state.entity(object));
-            let mut kinds = entity.into_iter().flat_map(|entity| &entity.archetype.kinds);
+            let object = successors.predecessor(instance.object);
+            let mut kinds = object.into_iter().flat_map(|object| earlier.state.kinds(object));
             kinds.any(|kind| successors.kind(*kind) == Some(instance.kind))
         };
         self.state.take_woken(|instance| successors.new.spec(instance.object).is_some() && !had(&instance))
@@ -111,18 +109,14 @@ impl World {
 
 impl Engine<'_> {
     fn run_migration_hooks(&mut self, migration_data: Vec<MigrationData>) -> Result<(), PluginFailure> {
-        let envelope = |MigrationData { receiver: instance, topic, arguments }| Envelope {
-            receiver: instance,
-            sender: None,
-            topic,
-            arguments,
-        };
-        self.pending.envelopes.extend(migration_data.into_iter().map(envelope));
+        for MigrationData { receiver, topic, arguments } in migration_data {
+            self.pending.envelopes.push(Envelope { receiver, sender: None, topic, arguments });
+        }
         self.transact(&[]);
-        let as_failure = |event: &Event| {
-            if let Event::PluginFailure(failure) = event { Some(failure.clone()) } else { None }
-        };
-        self.events.iter().find_map(as_failure).map_or(Ok(()), Err)
+        self.events.iter().try_for_each(|event| match event {
+            Event::PluginFailure(failure) => Err(failure.clone()),
+            _ => Ok(()),
+        })
     }
 
     fn end_edited(&mut self, relation: ObjectId) {
@@ -133,15 +127,8 @@ impl Engine<'_> {
     fn retract_fact(&mut self, fact: &StartingFact) -> Vec<ObjectId> {
         let mut attached = Vec::new();
         let roles = &fact.arguments[..self.content.catalog.relation(fact.kind).roles.len()];
-        let relations = self.world.matching_relations(fact.kind, roles);
-        for relation in relations {
-            let participants: Vec<ObjectId> = self
-                .world
-                .state
-                .relation_state(relation)
-                .into_iter()
-                .flat_map(|relation_state| relation_state.participants())
-                .collect();
+        for relation in self.world.matching_relations(fact.kind, roles) {
+            let participants = self.world.state.participants(relation).collect_vec();
             let is_attached = |object: &&ObjectId| {
                 let body = self.world.state.space.body(**object).filter(|body| body.attachment.is_some());
                 body.and_then(|body| body.carrier).is_some_and(|carrier| participants.contains(&carrier))
@@ -160,10 +147,8 @@ impl Engine<'_> {
             self.transact(&[]);
         }
         if self.world.matching_relations(fact.kind, roles).is_empty() {
-            self.start(fact.kind, &fact.arguments, None, None).map_err(|refusal| SetupError {
-                source: SetupErrorSource::Fact(fact.position),
-                reason: refusal.reason,
-            })?;
+            let source = SetupErrorSource::Fact(fact.position);
+            self.start_fact(fact.kind, &fact.arguments).map_err(|reason| SetupError { source, reason })?;
         }
         Ok(())
     }
@@ -189,12 +174,9 @@ impl Engine<'_> {
         for _ in 0..PASSES {
             self.transact(&[]);
             let is_stranded = |relation: &ObjectId| {
+                let live = self.world.state.relation_state(*relation);
                 self.content.spec(*relation).is_none()
-                    && self
-                        .world
-                        .state
-                        .relation_state(*relation)
-                        .is_some_and(|relation_state| !revision.can_continue(self.world, relation_state))
+                    && live.is_some_and(|live| !revision.can_continue(self.world, live))
             };
             let stranded: Vec<ObjectId> = self.world.objects().filter(is_stranded).collect();
             if stranded.is_empty() {
@@ -205,7 +187,7 @@ impl Engine<'_> {
     }
 
     /// Schedules a step in the next tick, so that an instance's derived fields follow an edit.
-    fn refresh(&mut self, instance: Instance) {
+    pub(super) fn refresh(&mut self, instance: Instance) {
         if self.content.catalog.kind(instance.kind).code.is_some() {
             self.world.state.wake(instance, reason::CHANGE);
         }
@@ -221,13 +203,9 @@ impl Engine<'_> {
     /// instances whose code has changed.
     fn review_all(&mut self, is_recoded: &[bool], is_reshaped: bool) {
         for object in self.world.objects().collect::<Vec<ObjectId>>() {
-            let Some(archetype) = self.world.state.entity(object).map(|entity| entity.archetype.clone())
-            else {
-                continue;
-            };
-            for kind in &archetype.kinds {
-                if self.content.catalog.kind(*kind).code.is_some_and(|code| is_recoded[code.plugin]) {
-                    self.refresh(Instance { kind: *kind, object });
+            for kind in self.world.state.kinds(object).to_vec() {
+                if self.content.catalog.kind(kind).code.is_some_and(|code| is_recoded[code.plugin]) {
+                    self.refresh(Instance { kind, object });
                 }
             }
             if self.content.spec(object).is_none_or(|spec| spec.joint.is_some()) {

@@ -44,7 +44,8 @@ use crate::catalog::Topic;
 use crate::state::Instance;
 use crate::{Content, ObjectId, Plugins, Value, World};
 
-/// Takes a world through one tick. The phases must be called in the order in which they are defined here.
+/// Takes a world through one tick. The phases must be called in this order: `arbitrate`, `step_relations`,
+/// `step_activities` and `step_space`.
 pub struct Engine<'a> {
     world: &'a mut World,
     /// The world's content, borrowed separately so that it can be read while the state changes.
@@ -107,11 +108,6 @@ impl<'a> Engine<'a> {
     /// Gives access to the world and the tick's events, once the tick's work is done.
     pub fn world_and_events(&mut self) -> (&World, &mut [Event]) {
         (self.world, &mut self.events)
-    }
-
-    /// For each request, the relation that carries it out, or the refusal.
-    pub fn arbitrate(&mut self, requests: &[Request]) -> Vec<Result<ObjectId, Refusal>> {
-        self.admit_fairly(requests)
     }
 
     pub fn step_relations(&mut self) {

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::columns::{decode, empty, object, push, push_number};
-use crate::catalog::{Field, NodeId, NodeKind, View};
+use crate::catalog::{Code, Field, NodeId, NodeKind, View};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
 use crate::plugin::{Batch, Call, Caller, Cells, Column, Messages, Reading, StepOutput, Surroundings, Trap};
@@ -61,12 +63,8 @@ pub struct NodeAnswers {
 
 impl NodeRows {
     pub fn new(kind: &NodeKind, capacity: usize) -> Self {
-        let columns = kind.fields.iter().map(|field| empty(&field.value_type, capacity));
-        Self {
-            agents: Vec::with_capacity(capacity),
-            cue_codes: Vec::with_capacity(capacity),
-            columns: columns.collect(),
-        }
+        let columns = kind.fields.iter().map(|field| empty(&field.value_type, capacity)).collect();
+        Self { agents: Vec::with_capacity(capacity), cue_codes: Vec::with_capacity(capacity), columns }
     }
 
     /// Ends a row. Every column must have been given its cell first.
@@ -116,35 +114,21 @@ impl World {
         plugins: &mut dyn Plugins,
     ) -> Vec<(Range<usize>, Result<NodeAnswers, Trap>)> {
         let kind = self.catalog().node(id);
-        let NodeRows { agents, cue_codes, columns } = rows;
-        let views: Vec<Reading> =
-            kind.views.iter().map(|view| self.node_reading(kind, view, &agents, &columns)).collect();
-        let whole = Batch {
-            tick: self.tick(),
-            objects: agents,
-            reasons: cue_codes,
-            fields: columns,
-            views,
-            inbox: Vec::new(),
-        };
+        let NodeRows { agents: objects, cue_codes: reasons, columns: fields } = rows;
+        let views = kind.views.iter().map(|view| self.node_reading(kind, view, &objects, &fields)).collect();
+        let whole = Batch { tick: self.tick(), objects, reasons, fields, views, inbox: Vec::new() };
         let all = 0..whole.objects.len();
         let batches =
             all.clone().step_by(BATCH_ROWS).rev().map(|start| start..all.end.min(start + BATCH_ROWS));
         let mut waiting: Vec<Range<usize>> = batches.collect();
         let mut results = Vec::new();
         while let Some(rows) = waiting.pop() {
-            let batch = if rows == all {
-                Some(whole.clone())
-            } else {
-                whole.select(&rows.clone().collect::<Vec<usize>>())
-            };
-            let call = |batch: Batch| Call {
-                plugin: kind.code.plugin,
-                entry: kind.code.entry,
-                batch,
-                surroundings: Surroundings { world: self.clone(), caller: Caller::Node(id), round },
-            };
-            let output = batch.ok_or_else(malformed).and_then(|batch| plugins.step(call(batch)));
+            let batch =
+                if rows == all { Some(whole.clone()) } else { whole.select(&rows.clone().collect_vec()) };
+            let Code { plugin, entry } = kind.code;
+            let surroundings = Surroundings { world: self.clone(), caller: Caller::Node(id), round };
+            let call = batch.map(|batch| Call { plugin, entry, batch, surroundings });
+            let output = call.ok_or_else(malformed).and_then(|call| plugins.step(call));
             match output.and_then(|output| self.accept_answers(kind, (&whole, rows.clone()), output)) {
                 Err(_) if rows.len() > 1 => {
                     let middle = rows.start.midpoint(rows.end);
@@ -236,16 +220,15 @@ impl World {
             return Err(malformed());
         }
         let columns = form.arguments.iter().zip(&messages.arguments);
-        let columns: Vec<Vec<Value>> = columns
-            .map(|(field, column)| decode(field, column, count, &self.state))
-            .collect::<Result<_, _>>()?;
+        let columns: Vec<_> =
+            columns.map(|(field, column)| decode(field, column, count, &self.state)).try_collect()?;
         for (position, (row, peer)) in messages.rows.iter().zip(&messages.peers).enumerate() {
             let agent = *agents.get(*row as usize).ok_or_else(malformed)?;
             let actor = object(*peer, &self.state)?.or(ObjectId::from_bits(agent));
             let values: Vec<Value> = columns.iter().map(|column| column[position].clone()).collect();
-            let request = form.request(actor, &values);
-            requests
-                .push((*row as usize, request.map_err(|cause| Trap(format!("in its request, {cause}")))?));
+            let request =
+                form.request(actor, &values).map_err(|cause| Trap(format!("in its request, {cause}")))?;
+            requests.push((*row as usize, request));
         }
         Ok(())
     }

@@ -1,6 +1,8 @@
 //! Deduces what an actor can do now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 
 use super::assessment::with_verb;
 use super::binding::{Binding, Given};
@@ -44,11 +46,10 @@ impl World {
         }
         let offer = |binding: Binding| {
             let verb = self.catalog().verb(binding.relation_state.verb?);
-            let targets: Option<Vec<ObjectId>> =
-                verb.targets.iter().map(|role| binding.relation_state.roles[*role].as_object()).collect();
-            Some(Offer { verb: verb.name.clone(), targets: targets? })
+            let targets = verb.targets.iter().map(|role| binding.relation_state.object(*role));
+            Some(Offer { verb: verb.name.clone(), targets: targets.collect::<Option<_>>()? })
         };
         let plans = self.check_and_approach(bindings, &[], plugins).into_iter().flatten();
-        plans.filter_map(|plan| offer(plan.binding)).collect::<BTreeSet<Offer>>().into_iter().collect()
+        plans.filter_map(|plan| offer(plan.binding)).sorted().dedup().collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Applies the messages that a step sent, after checking that the sender is allowed to.
 
 use glam::{DQuat, DVec3, Vec3Swizzles};
+use itertools::Itertools;
 
 use super::batch::DueInstance;
 use super::output::Outgoing;
@@ -10,7 +11,7 @@ use crate::catalog::{InterfaceId, KindId, Operation, Topic};
 use crate::limits::EXTENT;
 use crate::plugin::Trap;
 use crate::space::{Body, Journey};
-use crate::state::{Dependency, Instance, reason};
+use crate::state::{Dependency, Instance, RelationRef, reason};
 use crate::{ObjectId, Phrase, Pose, Value};
 
 fn forbidden(what: impl Into<String>) -> StepError {
@@ -58,33 +59,24 @@ impl Engine<'_> {
     /// Records a setup error. A capacity that fails in its first step cannot work with the settings that the
     /// scenario gave it.
     fn reject(&mut self, instance: Instance, failure: Outgoing) -> Result<(), StepError> {
-        let reason = self
-            .phrase_for_code(instance, &self.with_default_arguments(failure.topic, failure.arguments)[0])?;
-        self.pending
-            .rejections
-            .push(SetupError { source: SetupErrorSource::Settings(instance.object, instance.kind), reason });
+        let arguments = self.with_default_arguments(failure.topic, failure.arguments);
+        let reason = self.phrase_for_code(instance, &arguments[0])?;
+        let source = SetupErrorSource::Settings(instance.object, instance.kind);
+        self.pending.rejections.push(SetupError { source, reason });
         Ok(())
     }
 
     /// An instance may act only on its own object, its participants and its sub-relations.
     fn may_act_on(&self, instance: Instance, target: ObjectId) -> bool {
         let state = &self.world.state;
-        let relation_state = state
-            .relation_state(instance.object)
-            .filter(|relation_state| relation_state.kind == instance.kind);
-        let is_tied = || {
-            state.relation_refs(target).iter().any(|relation_ref| {
-                relation_ref.relation == instance.object
-                    && matches!(relation_ref.dependency, Dependency::Role(_))
-            })
+        let relation_state = state.relation_state(instance.object).filter(|live| live.kind == instance.kind);
+        let is_role = |relation_ref: &RelationRef| {
+            relation_ref.relation == instance.object && matches!(relation_ref.dependency, Dependency::Role(_))
         };
+        let is_tied = || state.relation_refs(target).iter().any(is_role);
         target == instance.object
-            || relation_state.is_some_and(|relation_state| {
-                is_tied() || relation_state.participants().any(|participant| participant == target)
-            })
-            || state
-                .relation_state(target)
-                .is_some_and(|relation_state| relation_state.parent == Some(instance.object))
+            || relation_state.is_some_and(|live| is_tied() || live.participants().contains(&target))
+            || self.world.parent_of(target) == Some(instance.object)
     }
 
     /// The target, or `None` if it has gone. It is an error if the instance may not act on it.
@@ -106,12 +98,8 @@ impl Engine<'_> {
         if arguments.iter().all(Option::is_some) {
             return arguments.into_iter().flatten().collect();
         }
-        let parameters = self.content.catalog.parameters(topic);
-        arguments
-            .into_iter()
-            .zip(parameters)
-            .map(|(given, parameter)| given.unwrap_or(parameter.default))
-            .collect()
+        let pairs = arguments.into_iter().zip(self.content.catalog.parameters(topic));
+        pairs.map(|(given, parameter)| given.unwrap_or(parameter.default)).collect()
     }
 
     fn command(
@@ -120,25 +108,22 @@ impl Engine<'_> {
         interface: InterfaceId,
         outgoing: Outgoing,
     ) -> Result<(), StepError> {
-        let Some(target) = self.checked_target(due.instance, outgoing.target)? else { return Ok(()) };
+        let Outgoing { topic, target, arguments } = outgoing;
+        let Some(target) = self.checked_target(due.instance, target)? else { return Ok(()) };
         let Some(receiver) = self.world.provider(target, interface) else {
-            let (target, interface) =
-                (self.world.name(target), &self.content.catalog.interface(interface).name);
+            let target = self.world.name(target);
+            let name = &self.content.catalog.interface(interface).name;
             return Err(forbidden(format!(
-                "it sent a command of `{interface}` to {target}, which lacks that interface"
+                "it sent a command of `{name}` to {target}, which lacks that interface"
             )));
         };
         if self.world.state.suspended.contains_key(&receiver) && !due.has_ended {
             return Err(StepError::Refused(self.world.suspended_phrase(receiver)));
         }
-        if self.content.catalog.kind(receiver.kind).handler(outgoing.topic).is_some() {
-            let arguments = self.with_default_arguments(outgoing.topic, outgoing.arguments);
-            self.pending.envelopes.push(Envelope {
-                receiver,
-                sender: Some(due.instance.object),
-                topic: outgoing.topic,
-                arguments,
-            });
+        if self.content.catalog.kind(receiver.kind).handler(topic).is_some() {
+            let arguments = self.with_default_arguments(topic, arguments);
+            let sender = Some(due.instance.object);
+            self.pending.envelopes.push(Envelope { receiver, sender, topic, arguments });
         }
         Ok(())
     }
@@ -152,13 +137,9 @@ impl Engine<'_> {
     ) -> Result<(), StepError> {
         let instance = due.instance;
         let roles = self.content.catalog.relation(kind).roles.len();
-        let name = self.content.catalog.kind(kind).name.short.clone();
-        if !arguments[..roles]
-            .iter()
-            .flatten()
-            .flat_map(Value::objects)
-            .any(|object| self.may_act_on(instance, object))
-        {
+        let name = &self.content.catalog.kind(kind).name;
+        let mut participants = arguments[..roles].iter().flatten().flat_map(Value::objects);
+        if !participants.any(|object| self.may_act_on(instance, object)) {
             return Err(forbidden(format!(
                 "it tried to start `{name}` between objects that are not its own"
             )));
@@ -183,6 +164,7 @@ impl Engine<'_> {
     ) -> Result<(), StepError> {
         let arguments = self.with_default_arguments(outgoing.topic, outgoing.arguments);
         let sender = instance.object;
+        let is_relation = self.content.catalog.kind(instance.kind).is_relation();
         let target = self.checked_target(instance, outgoing.target)?;
         let body = target.and_then(|target| Some((target, self.world.state.space.body(target)?)));
         match (operation, body) {
@@ -211,22 +193,16 @@ impl Engine<'_> {
             // An object that has just been picked up or fastened stays with its carrier.
             (Operation::Place, Some((_, body))) if body.carrier.is_some() => {}
             (Operation::Place, Some((object, body))) => {
-                self.world.state.space.set(
-                    object,
-                    Body { frame: Pose { position: bounded(&arguments[0])?, ..body.frame }, ..body },
-                );
-                self.moved(object);
+                let frame = Pose { position: bounded(&arguments[0])?, ..body.frame };
+                self.move_body(object, Body { frame, ..body });
             }
             (Operation::Shift, Some((_, body))) if body.carrier.is_none() => {}
             (Operation::Shift, Some((object, body))) => {
-                let shift = Pose {
-                    position: bounded(&arguments[0])?,
-                    rotation: DQuat::from_rotation_y(arguments[1].as_number()),
-                };
-                self.world.state.space.set(object, Body { shift, ..body });
-                self.moved(object);
+                let rotation = DQuat::from_rotation_y(arguments[1].as_number());
+                let shift = Pose { position: bounded(&arguments[0])?, rotation };
+                self.move_body(object, Body { shift, ..body });
             }
-            (Operation::Face, _) if !self.content.catalog.kind(instance.kind).is_relation() => {
+            (Operation::Face, _) if !is_relation => {
                 return Err(forbidden("only a relation can make something turn"));
             }
             (Operation::Face, _) if !self.world.exists(sender) => {}
@@ -234,15 +210,12 @@ impl Engine<'_> {
             (Operation::Travel, Some((walker, _))) => {
                 let within = arguments[2].as_number();
                 let speed = arguments[3].as_number();
-                if speed <= 0.0
-                    || !(0.0..EXTENT).contains(&within)
-                    || !self.content.catalog.kind(instance.kind).is_relation()
-                {
-                    return Err(forbidden(
-                        "only a relation can make something travel, and at a speed above zero",
-                    ));
+                if speed <= 0.0 || !(0.0..EXTENT).contains(&within) || !is_relation {
+                    let message = "only a relation can make something travel, and at a speed above zero";
+                    return Err(forbidden(message));
                 }
-                let (goal, place) = (arguments[0].as_object(), bounded(&arguments[1])?.xz());
+                let goal = arguments[0].as_object();
+                let place = bounded(&arguments[1])?.xz();
                 if self.world.exists(sender) {
                     self.plan_journey(walker, Journey::new(sender, goal, place, within, speed));
                 }
@@ -253,10 +226,8 @@ impl Engine<'_> {
 
     fn end_checked(&mut self, relation: ObjectId, failure: Option<Phrase>) -> Result<(), StepError> {
         if !self.world.is_started_relation(relation) {
-            return Err(forbidden(format!(
-                "it tried to end {}, which cannot be ended",
-                self.world.name(relation)
-            )));
+            let name = self.world.name(relation);
+            return Err(forbidden(format!("it tried to end {name}, which cannot be ended")));
         }
         self.end(relation, failure);
         Ok(())
@@ -264,19 +235,15 @@ impl Engine<'_> {
 
     fn phrase_for_code(&self, instance: Instance, code: &Value) -> Result<Phrase, StepError> {
         let kind = self.content.catalog.kind(instance.kind);
-        let template = kind.wordings.iter().find(|wording| *wording.code == *code.as_text());
-        let template = template.ok_or_else(|| {
-            forbidden(format!("it used the code `{}` without declaring its wording", code.as_text()))
-        })?;
+        let code = code.as_text();
+        let undeclared = || forbidden(format!("it used the code `{code}` without declaring its wording"));
+        let template = kind.wordings.iter().find(|wording| *wording.code == *code).ok_or_else(undeclared)?;
         Ok(template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0))
     }
 }
 
 fn bounded(position: &Value) -> Result<DVec3, StepError> {
     let position = position.as_vector();
-    if position.abs().max_element() <= EXTENT {
-        Ok(position)
-    } else {
-        Err(forbidden(format!("it used a position beyond {EXTENT} m")))
-    }
+    let is_inside = position.abs().max_element() <= EXTENT;
+    is_inside.then_some(position).ok_or_else(|| forbidden(format!("it used a position beyond {EXTENT} m")))
 }

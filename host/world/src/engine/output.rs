@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::izip;
+
 use super::Engine;
 use super::batch::{DueInstance, contiguous_groups};
 use super::columns::{decode, object};
@@ -52,15 +54,14 @@ impl WrittenColumn {
         let pairs = changed.iter_mut().zip(stored);
         match self {
             Self::Numbers(numbers) => {
-                pairs
-                    .zip(&numbers[first..])
-                    .filter(|((_, old), new)| old.as_number() != **new)
-                    .for_each(|((mask, _), _)| *mask |= bit);
+                let differing =
+                    pairs.zip(&numbers[first..]).filter(|((_, old), new)| old.as_number() != **new);
+                differing.for_each(|((mask, _), _)| *mask |= bit);
             }
-            Self::Values(values) => pairs
-                .zip(&values[first..])
-                .filter(|((_, old), new)| old != new)
-                .for_each(|((mask, _), _)| *mask |= bit),
+            Self::Values(values) => {
+                let differing = pairs.zip(&values[first..]).filter(|((_, old), new)| old != new);
+                differing.for_each(|((mask, _), _)| *mask |= bit);
+            }
         }
     }
 
@@ -94,8 +95,8 @@ impl Engine<'_> {
         let mut first = positions.start;
         let has_lost_some = self.world.state.removed > 0 || !self.pending.ended.is_empty();
         for group in contiguous_groups(&due[positions]) {
-            let (changed, timers) =
-                (&mut output.changed[first..][..group.len()], &mut output.timers[first..][..group.len()]);
+            let changed = &mut output.changed[first..][..group.len()];
+            let timers = &mut output.timers[first..][..group.len()];
             for ((due, changed), timer) in group.iter().zip(&mut *changed).zip(&mut *timers) {
                 if has_lost_some && !self.is_alive(due) {
                     (*changed, *timer) = (0, 0);
@@ -104,20 +105,15 @@ impl Engine<'_> {
             }
             let any: u128 = changed.iter().fold(0, |all, mask| all | mask);
             let state = &mut self.world.state;
-            for (position, written) in
-                output.columns.iter().filter(|(position, _)| any & (1 << position) != 0)
-            {
-                let column = &mut state.table_mut(group[0].instance.kind).columns[*position];
-                written.store(first, (column, group[0].row), changed, 1 << position);
+            for (index, written) in output.columns.iter().filter(|(index, _)| any & (1 << index) != 0) {
+                let column = &mut state.table_mut(group[0].instance.kind).columns[*index];
+                written.store(first, (column, group[0].row), changed, 1 << index);
             }
             let mut rest = group;
             for same in timers.chunk_by(|one, next| one == next) {
                 if same[0] > 0 {
-                    state.set_timers(
-                        rest[0].row,
-                        state.tick + u64::from(same[0]),
-                        rest[..same.len()].iter().map(|due| due.instance),
-                    );
+                    let instances = rest[..same.len()].iter().map(|due| due.instance);
+                    state.set_timers(rest[0].row, state.tick + u64::from(same[0]), instances);
                 }
                 rest = &rest[same.len()..];
             }
@@ -140,17 +136,14 @@ impl World {
         output: StepOutput,
     ) -> Result<AcceptedOutput, Trap> {
         let kind = self.catalog().kind(id);
-        if output.fields.len() > kind.declared_fields {
-            return Err(Trap(
-                "it wrote to a field that is not its own: other plugins' fields change by command".to_owned(),
-            ));
+        let declared = kind.declared_fields;
+        let count = output.fields.len();
+        if count > declared {
+            let cause = "it wrote to a field that is not its own: other plugins' fields change by command";
+            return Err(Trap(cause.to_owned()));
         }
-        if output.fields.len() < kind.declared_fields {
-            return Err(Trap(format!(
-                "it returned {} columns, but has {} fields of its own",
-                output.fields.len(),
-                kind.declared_fields
-            )));
+        if count < declared {
+            return Err(Trap(format!("it returned {count} columns, but has {declared} fields of its own")));
         }
         if output.timers.len() != due.len() {
             return Err(Trap("it did not return one timer for each instance".to_owned()));
@@ -170,12 +163,8 @@ impl World {
             }
             first += group.len();
         }
-        Ok(AcceptedOutput {
-            columns,
-            changed,
-            timers: output.timers,
-            outboxes: self.outboxes(kind, due, &output.outbox)?,
-        })
+        let outboxes = self.outboxes(kind, due, &output.outbox)?;
+        Ok(AcceptedOutput { columns, changed, timers: output.timers, outboxes })
     }
 
     fn outboxes(
@@ -196,16 +185,11 @@ impl World {
             }
         }
         for (place, outbox) in outboxes.iter().filter(|(_, outbox)| outbox.len() > MESSAGES_PER_STEP) {
-            let participants = self
-                .state
-                .relation_state(due[*place].instance.object)
-                .map_or(0, |relation_state| relation_state.participants().count());
+            let participants = self.state.participants(due[*place].instance.object).count();
             let quota = MESSAGES_PER_STEP + MESSAGES_PER_PARTICIPANT * participants;
-            if outbox.len() > quota {
-                return Err(Trap(format!(
-                    "it sent {} messages in one step, and may send {quota}",
-                    outbox.len()
-                )));
+            let count = outbox.len();
+            if count > quota {
+                return Err(Trap(format!("it sent {count} messages in one step, and may send {quota}")));
             }
         }
         Ok(outboxes)
@@ -220,19 +204,14 @@ impl World {
         let layout = kind.sends.get(messages.signature as usize).ok_or_else(malformed)?;
         let first = sent.len();
         let count = messages.rows.len();
-        if messages.order.len() != count
-            || messages.peers.len() != count
-            || messages.arguments.len() != layout.positions.len()
-        {
+        let is_even = messages.order.len() == count && messages.peers.len() == count;
+        if !is_even || messages.arguments.len() != layout.positions.len() {
             return Err(malformed());
         }
-        for ((row, order), peer) in messages.rows.iter().zip(&messages.order).zip(&messages.peers) {
+        for (row, order, peer) in izip!(&messages.rows, &messages.order, &messages.peers) {
             let arguments = vec![None; layout.parameters.len()];
-            sent.push((
-                *row,
-                *order,
-                Outgoing { topic: layout.topic, target: object(*peer, &self.state)?, arguments },
-            ));
+            let target = object(*peer, &self.state)?;
+            sent.push((*row, *order, Outgoing { topic: layout.topic, target, arguments }));
         }
         for (position, column) in layout.positions.iter().zip(&messages.arguments) {
             let values = decode(&layout.parameters[*position], column, count, &self.state)?;

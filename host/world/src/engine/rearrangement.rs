@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use glam::DVec3;
+use itertools::Itertools;
 
 use super::Engine;
 use super::revision::Revision;
@@ -15,10 +16,10 @@ impl Engine<'_> {
     /// Places new and displaced objects in the live world, and adjusts the poses of the rest.
     pub(super) fn rearrange(&mut self, revision: &Revision<'_>, displaced: &BTreeSet<ObjectId>) {
         let content = self.content;
-        let mut order: Vec<ObjectId> =
-            self.world.objects().filter(|object| content.spec(*object).is_some()).collect();
-        order.sort_by_cached_key(|object| content.placing_order(&content.objects[object.slot()]));
-        for object in order {
+        let authored = self.world.objects().filter(|object| content.spec(*object).is_some());
+        for object in
+            authored.sorted_by_cached_key(|object| content.placing_order(&content.objects[object.slot()]))
+        {
             let spec = &content.objects[object.slot()];
             match revision.successors.predecessor(object).filter(|earlier| !displaced.contains(earlier)) {
                 Some(earlier) => self.refit(object, earlier, &revision.successors),
@@ -39,18 +40,17 @@ impl Engine<'_> {
         let Some(body) = self.world.state.space.body(object) else { return };
         let lost_joint = successors.old.objects[earlier.slot()].joint.is_some()
             && self.content.objects[object.slot()].joint.is_none();
+        let attachment = body.attachment.and_then(|relation| self.world.state.relation_state(relation));
+        let attaching = attachment.map(|attachment| self.content.catalog.relation(attachment.kind));
         let refitted = || {
             let carrier = body.carrier?;
-            let kind = self.world.state.relation_state(body.attachment?)?.kind;
-            let (old, new) = (
-                &successors.old.spec(successors.predecessor(carrier)?)?.archetype,
-                &self.content.spec(carrier)?.archetype,
-            );
-            match self.content.catalog.relation(kind).attachment?.placement {
-                Placement::Top if old.size.y != new.size.y => Some(Pose {
-                    position: body.frame.position + DVec3::Y * (new.size.y - old.size.y),
-                    ..body.frame
-                }),
+            let old = &successors.old.spec(successors.predecessor(carrier)?)?.archetype;
+            let new = &self.content.spec(carrier)?.archetype;
+            match attaching?.attachment?.placement {
+                Placement::Top if old.size.y != new.size.y => {
+                    let position = body.frame.position + DVec3::Y * (new.size.y - old.size.y);
+                    Some(Pose { position, ..body.frame })
+                }
                 Placement::Socket if (old.size.y, old.socket) != (new.size.y, new.socket) => {
                     Some(self.world.placed(object, carrier, Placement::Socket))
                 }
@@ -61,16 +61,7 @@ impl Engine<'_> {
         let new = self.content.objects[object.slot()].pose;
         // A held or fastened object takes its rotation from its carrier, so an edited rotation does not
         // apply.
-        let is_upright = body
-            .attachment
-            .and_then(|relation| self.world.state.relation_state(relation))
-            .is_none_or(|relation_state| {
-                self.content
-                    .catalog
-                    .relation(relation_state.kind)
-                    .attachment
-                    .is_some_and(|attachment| attachment.placement == Placement::Top)
-            });
+        let is_upright = attaching.is_none_or(|relation| relation.is_resting());
         let frame = match refitted() {
             frame if is_upright && old.rotation != new.rotation => {
                 Some(Pose { rotation: new.rotation, ..frame.unwrap_or(body.frame) })
@@ -79,8 +70,7 @@ impl Engine<'_> {
         };
         if frame.is_some() || lost_joint {
             let shift = if lost_joint { Pose::default() } else { body.shift };
-            self.world.state.space.set(object, Body { frame: frame.unwrap_or(body.frame), shift, ..body });
-            self.moved(object);
+            self.move_body(object, Body { frame: frame.unwrap_or(body.frame), shift, ..body });
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Steps the relations that are declared in TOML, which have a duration and effects in place of code. It also
 //! applies imposed effects, which belong to no relation.
 
+use itertools::Itertools;
+
 use super::batch::DueInstance;
-use super::binding::cannot_evaluate_phrase;
+use super::binding::no_target_phrase;
 use super::output::Outgoing;
 use super::rounds::StepError;
 use super::{Engine, Event};
@@ -18,29 +20,24 @@ impl Engine<'_> {
         let instance = due.instance;
         let Some(recipe) = &content.catalog.relation(instance.kind).recipe else { return Ok(Vec::new()) };
         if due.reasons & reason::TIMER == 0 {
-            let seconds =
-                evaluate(&mut self.world.evaluator(instance.object, instance.kind), &recipe.duration)
-                    .map_err(StepError::Refused)?
-                    .as_number();
+            let mut evaluator = self.world.evaluator(instance.object, instance.kind);
+            let seconds = evaluator.explained(&recipe.duration).map_err(StepError::Refused)?.as_number();
             let timer = u32::try_from(crate::ticks_in(seconds)).unwrap_or(u32::MAX);
             if timer > 0 {
                 self.world.state.set_timer(instance, self.world.state.tick + u64::from(timer));
                 return Ok(Vec::new());
             }
         }
-        let mut outbox = vec![Outgoing {
-            topic: Topic::Operation(Operation::Finish),
-            target: None,
-            arguments: Vec::new(),
-        }];
+        let topic = Topic::Operation(Operation::Finish);
+        let mut outbox = vec![Outgoing { topic, target: None, arguments: Vec::new() }];
         for effect in &recipe.effects {
             self.apply_effect(Some(instance), effect, &mut outbox).map_err(StepError::Refused)?;
         }
         // The notice is filled in before the relation ends, while it still has its roles.
-        let notice = content.catalog.kind(instance.kind).wordings.first();
-        let notice = notice
-            .map(|template| template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0));
-        self.events.extend(notice.map(Event::Notice));
+        if let Some(template) = content.catalog.kind(instance.kind).wordings.first() {
+            let notice = template.fill(&mut self.world.evaluator(instance.object, instance.kind), 0);
+            self.events.push(Event::Notice(notice));
+        }
         Ok(outbox)
     }
 
@@ -49,7 +46,7 @@ impl Engine<'_> {
         self.apply_effect(None, &imposed.effect, &mut outbox)?;
         for outgoing in outbox {
             if let Topic::Start { kind, .. } = outgoing.topic {
-                self.start(kind, &outgoing.arguments, None, None).map_err(|refusal| refusal.reason)?;
+                self.start_fact(kind, &outgoing.arguments)?;
             }
         }
         self.transact(&[]);
@@ -57,21 +54,18 @@ impl Engine<'_> {
     }
 
     fn place(&mut self, object: ObjectId, area: ObjectId) -> Result<(), Phrase> {
-        let gone = |object: ObjectId| Phrase::engine("gone", [("object", self.world.mention(object))]);
+        let gone = |object: ObjectId| self.world.phrase("gone", [("object", object)]);
         let pose = self.world.pose(object).ok_or_else(|| gone(object))?;
         let spot = self.world.pose(area).ok_or_else(|| gone(area))?;
         let body = self.world.state.space.body(object).ok_or_else(|| gone(object))?;
         if let (Some(owner), None) = (body.carrier, body.attachment) {
-            let named =
-                [("object", object), ("owner", owner)].map(|(role, id)| (role, self.world.mention(id)));
-            return Err(Phrase::engine("built_in", named));
+            return Err(self.world.phrase("built_in", [("object", object), ("owner", owner)]));
         }
         let is_there = body.carrier.is_none() && self.world.covers(area, pose.position);
         if !is_there {
             body.attachment.into_iter().for_each(|relation| self.end(relation, None));
             let position = self.world.free_ground_near(object, spot.position.with_y(0.0));
-            self.world.state.space.set(object, Body::free(Pose::facing(position, pose.heading())));
-            self.moved(object);
+            self.move_body(object, Body::free(Pose::facing(position, pose.heading())));
         }
         Ok(())
     }
@@ -85,49 +79,38 @@ impl Engine<'_> {
     ) -> Result<(), Phrase> {
         let world: &World = self.world;
         let catalog = &self.content.catalog;
-        let mut evaluator = relation_instance.map_or_else(
-            || Evaluator::new(Some(world), Vec::new()),
-            |instance| world.evaluator(instance.object, instance.kind),
-        );
+        let mut evaluator = match relation_instance {
+            Some(instance) => world.evaluator(instance.object, instance.kind),
+            None => Evaluator::new(Some(world), Vec::new()),
+        };
         match effect {
-            Effect::Place(objects) => {
-                let [object, area] =
-                    objects.each_ref().map(|expression| evaluate(&mut evaluator, expression));
-                let both = object?.as_object().zip(area?.as_object());
-                let (object, area) =
-                    both.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
+            Effect::Place([object, area]) => {
+                let both =
+                    evaluator.explained(object)?.as_object().zip(evaluator.explained(area)?.as_object());
+                let (object, area) = both.ok_or_else(no_target_phrase)?;
                 self.place(object, area)?;
             }
             Effect::Assign { object, interface, field, value } => {
-                let object = evaluate(&mut evaluator, object)?.as_object();
-                let value = evaluate(&mut evaluator, value)?;
-                let object =
-                    object.ok_or_else(|| Phrase::engine("unfilled", [("role", Datum::text("target"))]))?;
+                let object = evaluator.explained(object)?.as_object();
+                let value = evaluator.explained(value)?;
+                let object = object.ok_or_else(no_target_phrase)?;
                 let stored = world
                     .locate(object, *interface, *field)
                     .filter(|(kind, _)| relation_instance.is_none() || catalog.kind(*kind).code.is_none());
                 let (kind, column) = stored.ok_or_else(|| world.inapplicable(object, *interface))?;
-                let valid = catalog.kind(kind).fields[column].validate(&value);
-                valid.map_err(|problem| {
-                    Phrase::engine(
-                        "bad_value",
-                        [("object", world.mention(object)), ("problem", Datum::text(problem))],
-                    )
-                })?;
-                self.write(Instance { kind, object }, [(column, value)]);
-                // As after an edit, the plugin steps to update whatever derives from the new value.
-                if catalog.kind(kind).code.is_some() {
-                    self.world.state.wake(Instance { kind, object }, reason::CHANGE);
+                if let Err(problem) = catalog.kind(kind).fields[column].validate(&value) {
+                    let arguments = [("object", world.mention(object)), ("problem", Datum::text(problem))];
+                    return Err(Phrase::engine("bad_value", arguments));
                 }
+                self.write(Instance { kind, object }, column, value);
+                // As after an edit, the plugin steps to update whatever derives from the new value.
+                self.refresh(Instance { kind, object });
             }
             Effect::Send { object, topic, arguments } => {
                 let arguments =
                     evaluate_arguments(&mut evaluator, arguments, catalog.parameters(*topic).len())?;
-                outbox.push(Outgoing {
-                    topic: *topic,
-                    target: evaluate(&mut evaluator, object)?.as_object(),
-                    arguments,
-                });
+                let target = evaluator.explained(object)?.as_object();
+                outbox.push(Outgoing { topic: *topic, target, arguments });
             }
             Effect::Start(fact) => {
                 let topic = Topic::Start { kind: fact.kind, is_child: false };
@@ -138,20 +121,18 @@ impl Engine<'_> {
                 }
             }
             Effect::End(kind, arguments) => {
-                let pattern = arguments.iter().map(|argument| {
-                    argument.as_ref().map(|argument| evaluate(&mut evaluator, argument)).transpose()
-                });
-                let pattern: Vec<Option<Value>> = pattern.collect::<Result<_, _>>()?;
+                let pattern = arguments.iter().map(Option::as_ref);
+                let pattern = pattern.map(|given| given.map(|given| evaluator.explained(given)).transpose());
+                let pattern: Vec<_> = pattern.try_collect()?;
                 for relation in world.matching_relations(*kind, &pattern) {
                     // A relation ends when a participant does, so the relation with this effect drops that
                     // participant first.
                     if let Some(instance) = relation_instance {
                         self.world.state.edit_relation_state(instance.object, catalog, |relation_state| {
-                            relation_state
-                                .roles
-                                .iter_mut()
-                                .filter(|role| role.as_object() == Some(relation))
-                                .for_each(|role| *role = Value::Object(None));
+                            let roles = relation_state.roles.iter_mut();
+                            for role in roles.filter(|role| role.as_object() == Some(relation)) {
+                                *role = Value::Object(None);
+                            }
                         });
                     }
                     self.end(relation, None);
@@ -163,7 +144,11 @@ impl Engine<'_> {
 }
 
 impl World {
-    pub(super) fn fact_arguments(
+    pub(super) fn starting_arguments(&self, fact: &Fact) -> Result<Vec<Option<Value>>, Phrase> {
+        self.fact_arguments(fact, &mut Evaluator::new(Some(self), Vec::new()))
+    }
+
+    fn fact_arguments(
         &self,
         fact: &Fact,
         evaluator: &mut Evaluator<'_>,
@@ -173,10 +158,6 @@ impl World {
     }
 }
 
-fn evaluate(evaluator: &mut Evaluator<'_>, expression: &Expression) -> Result<Value, Phrase> {
-    evaluator.value(expression).map_err(|error| cannot_evaluate_phrase(expression, &error))
-}
-
 fn evaluate_arguments(
     evaluator: &mut Evaluator<'_>,
     given: &[(usize, Expression)],
@@ -184,7 +165,7 @@ fn evaluate_arguments(
 ) -> Result<Vec<Option<Value>>, Phrase> {
     let mut arguments = vec![None; count];
     for (position, expression) in given {
-        arguments[*position] = Some(evaluate(evaluator, expression)?);
+        arguments[*position] = Some(evaluator.explained(expression)?);
     }
     Ok(arguments)
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::InitialState;
 use crate::catalog::{Formation, InterfaceId, KindId, Relation, Role};
-use crate::expr::Evaluator;
 use crate::state::{RelationState, Successors};
 use crate::{Content, Fact, ObjectId, ObjectSpec, Value, World};
 
@@ -26,33 +27,22 @@ impl StartingFact {
     pub(super) fn describe(&self, start: &World) -> String {
         let kind = start.catalog().kind(self.kind);
         let objects = self.arguments[..kind.relation.roles.len()].iter().flatten().flat_map(Value::objects);
-        format!(
-            "{}({})",
-            kind.name,
-            objects.map(|object| start.name(object)).collect::<Vec<String>>().join(", ")
-        )
+        format!("{}({})", kind.name, objects.map(|object| start.name(object)).join(", "))
     }
 }
 
 /// A scenario's starting facts, each under a key of names that stays the same across edits.
 fn starting_facts(start: &World) -> BTreeMap<String, StartingFact> {
     let statement = |(position, fact): (usize, &Fact)| {
-        let arguments = start.fact_arguments(fact, &mut Evaluator::new(Some(start), Vec::new())).ok()?;
+        let arguments = start.starting_arguments(fact).ok()?;
         let kind = start.catalog().kind(fact.kind);
-        let names = kind
-            .relation
-            .roles
-            .iter()
-            .map(|role| &role.name)
-            .chain(kind.fields.iter().map(|field| &field.name));
+        let roles = kind.relation.roles.iter().map(|role| &role.name);
+        let names = roles.chain(kind.fields.iter().map(|field| &field.name));
         let format_item =
             |item: &Value| item.as_object().map_or_else(|| format!("{item:?}"), |object| start.name(object));
-        let given: BTreeMap<&String, Vec<String>> = names
-            .zip(&arguments)
-            .filter_map(|(name, value)| {
-                Some((name, value.as_ref()?.items().iter().map(format_item).collect()))
-            })
-            .collect();
+        let items = |value: &Value| value.items().iter().map(format_item).collect_vec();
+        let given: BTreeMap<_, _> =
+            names.zip(&arguments).filter_map(|(name, value)| Some((name, items(value.as_ref()?)))).collect();
         Some((format!("{}{given:?}", kind.name), StartingFact { position, kind: fact.kind, arguments }))
     };
     start.content.facts.iter().enumerate().filter_map(statement).collect()
@@ -65,13 +55,11 @@ impl<'a> Revision<'a> {
 
     /// The starting facts that were removed and those that were added, each in file order.
     pub(super) fn facts(&self) -> (Vec<StartingFact>, Vec<StartingFact>) {
-        let (mut old, mut new) =
-            (starting_facts(&self.before.before_facts), starting_facts(&self.after.before_facts));
+        let mut old = starting_facts(&self.before.before_facts);
+        let mut new = starting_facts(&self.after.before_facts);
         old.retain(|key, _| new.remove(key).is_none());
         let ordered = |facts: BTreeMap<String, StartingFact>| {
-            let mut facts: Vec<StartingFact> = facts.into_values().collect();
-            facts.sort_by_key(|fact| fact.position);
-            facts
+            facts.into_values().sorted_by_key(|fact| fact.position).collect()
         };
         (ordered(old), ordered(new))
     }
@@ -82,20 +70,15 @@ impl<'a> Revision<'a> {
         let Some(kind) = self.successors.kind(relation_state.kind) else { return false };
         let earlier = old.catalog.relation(relation_state.kind);
         let relation = new.catalog.relation(kind);
-        let has_verb = relation_state.verb.is_none_or(|verb| {
-            new.catalog
-                .all_verbs()
-                .any(|(_, candidate)| candidate.kind == kind && candidate.name == old.catalog.verb(verb).name)
-        });
+        let verb = relation_state.verb.map(|verb| &old.catalog.verb(verb).name);
+        let has_verb = verb.is_none_or(|name| new.catalog.find_verb(kind, name).is_some());
         let fits = |participant: ObjectId, role: &Role| {
-            let archetype =
-                match live.state.relation_state(participant).filter(|_| old.spec(participant).is_none()) {
-                    Some(other) => self.successors.kind(other.kind).map(|kind| new.relation_archetype(kind)),
-                    None => self
-                        .successors
-                        .object(participant)
-                        .map(|object| &new.objects[object.slot()].archetype),
-                };
+            let archetype = match (old.spec(participant), live.state.relation_state(participant)) {
+                (None, Some(other)) => {
+                    self.successors.kind(other.kind).map(|kind| new.relation_archetype(kind))
+                }
+                _ => self.successors.object(participant).map(|object| &new.objects[object.slot()].archetype),
+            };
             archetype.is_some_and(|archetype| {
                 role.needs == InterfaceId::OBJECT || archetype.provider(role.needs).is_some()
             })
@@ -142,22 +125,19 @@ impl<'a> Revision<'a> {
             let Some(successor) = self.successors.object(object) else { continue };
             let spec = &old.objects[object.slot()];
             let edited = &new.objects[successor.slot()];
-            let beneath =
+            let mut beneath =
                 std::iter::successors(spec.support_or_owner(), |below| old.spec(*below)?.support_or_owner());
             let is_unmoved = live.pose(object) == self.before.world.pose(object);
-            let is_left_behind = is_unmoved
-                && beneath.into_iter().any(|below| {
-                    displaced.contains(&below) && live.with_carriers(object).all(|carrier| carrier != below)
-                });
+            let leaves = |below| displaced.contains(&below) && !live.with_carriers(object).contains(&below);
+            let is_left_behind = is_unmoved && beneath.any(leaves);
             let carrier = |start: &World| start.with_carriers(successor).nth(1);
             let is_placed_by_fact = carrier(&self.after.world) != carrier(&self.after.before_facts);
             // Renaming a support or editing a rotation does not bring back an object that the run has moved.
             let has_other_support = support(old, spec) != support(new, edited)
                 && (is_unmoved || support(old, spec).is_none_or(|name| new.find(&name).is_some()));
             let is_turned = is_unmoved && spec.pose.rotation != edited.pose.rotation;
-            if (spot(spec) != spot(edited) || has_other_support || is_turned || is_left_behind)
-                && !is_placed_by_fact
-            {
+            let must_move = spot(spec) != spot(edited) || has_other_support || is_turned || is_left_behind;
+            if must_move && !is_placed_by_fact {
                 displaced.insert(object);
             }
         }
@@ -174,20 +154,17 @@ impl<'a> Revision<'a> {
             let same = |object: ObjectId| other.spec(other.find(&one.spec(object)?.name)?);
             for (position, spec) in one.objects.iter().enumerate() {
                 let Some(same) = same(ObjectId::authored(position)) else {
-                    notes.extend(
-                        spec.owner
-                            .is_none_or(|owner| same(owner).is_some())
-                            .then(|| format!("{} {of_object}", spec.name)),
-                    );
+                    if spec.owner.is_none_or(|owner| same(owner).is_some()) {
+                        notes.push(format!("{} {of_object}", spec.name));
+                    }
                     continue;
                 };
                 let names = spec.archetype.kinds.iter().map(|kind| &one.catalog.kind(*kind).name.short);
                 let is_alone = |name: &&String| {
                     same.archetype.kinds.iter().all(|kind| other.catalog.kind(*kind).name.short != **name)
                 };
-                notes.extend(
-                    names.filter(is_alone).map(|name| format!("{} {of_capacity} `{name}`", spec.name)),
-                );
+                let lone = names.filter(is_alone);
+                notes.extend(lone.map(|name| format!("{} {of_capacity} `{name}`", spec.name)));
             }
         }
         notes
@@ -199,12 +176,9 @@ impl<'a> Revision<'a> {
         let is_same = |(one, other): (&ObjectSpec, &ObjectSpec)| {
             one.name == other.name && one.archetype.kinds == other.archetype.kinds
         };
+        let successors = old.catalog.kinds().map(|(kind, _)| self.successors.kind(kind));
         old.objects.len() != new.objects.len()
-            || old
-                .catalog
-                .kinds()
-                .map(|(kind, _)| self.successors.kind(kind))
-                .ne(new.catalog.kinds().map(|(kind, _)| Some(kind)))
+            || successors.ne(new.catalog.kinds().map(|(kind, _)| Some(kind)))
             || !old.objects.iter().zip(&new.objects).all(is_same)
     }
 }

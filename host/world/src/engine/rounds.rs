@@ -6,6 +6,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::assessment::plugin_failure_phrase;
 use super::batch::DueInstance;
 use super::output::{AcceptedOutput, Outgoing};
@@ -123,21 +125,19 @@ impl Engine<'_> {
         let addressed = queued.iter().map(|envelope| (envelope.receiver, 0));
         let mut woken: Vec<(Instance, u8)> = due.iter().copied().chain(begun).chain(addressed).collect();
         woken.sort_by_key(|(instance, _)| *instance);
-        let (mut queued, state) = (queued.into_iter().peekable(), &mut self.world.state);
+        let mut queued = queued.into_iter().peekable();
+        let state = &mut self.world.state;
         let mut round = Vec::with_capacity(woken.len());
         for same in woken.chunk_by(|one, other| one.0 == other.0) {
             let instance = same[0].0;
             let reasons: u8 = same.iter().fold(0, |all, entry| all | entry.1);
-            let mut envelopes = Vec::new();
-            while let Some(envelope) = queued.next_if(|envelope| envelope.receiver == instance) {
-                envelopes.push(envelope);
-            }
+            let mut envelopes =
+                queued.peeking_take_while(|envelope| envelope.receiver == instance).collect_vec();
             let is_suspended = !state.suspended.is_empty()
                 && state.suspended.get_mut(&instance).map(|missed| *missed |= reasons).is_some();
-            let found = state
-                .entity(instance.object)
-                .and_then(|entity| Some((entity.row(instance.kind)?, entity.phase())));
-            let Some((row, phase)) = found else { continue };
+            let Some(entity) = state.entity(instance.object) else { continue };
+            let Some(row) = entity.row(instance.kind) else { continue };
+            let phase = entity.phase();
             let has_ended = phase == Some(RelationPhase::Ended);
             let is_waiting = is_suspended || phase == Some(RelationPhase::Approaching);
             if !is_waiting && !has_ended {
@@ -149,13 +149,9 @@ impl Engine<'_> {
                 Topic::Event(HostEvent::Ended) => !is_waiting && !self.pending.silenced.contains(&instance),
                 _ => false,
             });
-            round.extend((!envelopes.is_empty()).then_some(DueInstance {
-                instance,
-                row,
-                reasons: 0,
-                envelopes,
-                has_ended,
-            }));
+            if !envelopes.is_empty() {
+                round.push(DueInstance { instance, row, reasons: 0, envelopes, has_ended });
+            }
         }
         round
     }
@@ -210,25 +206,20 @@ impl Engine<'_> {
 
     fn assign_blame(&self, due: &DueInstance, error: StepError) -> StepFailure {
         let instance = due.instance;
-        let origins = std::iter::successors(Some(instance), |instance| {
-            self.pending.origins.get(&instance.object).copied()
-        });
+        let origins =
+            std::iter::successors(Some(instance), |last| self.pending.origins.get(&last.object).copied());
         let culprit = origins.last().unwrap_or(instance);
         let kind = self.content.catalog.kind(instance.kind);
         let has_ended = due.has_ended && culprit == instance;
-        match error {
-            StepError::Refused(reason) => StepFailure { culprit, reason, plugin_failure: None, has_ended },
-            StepError::Trap(Trap(cause)) => StepFailure {
-                culprit,
-                has_ended,
-                reason: plugin_failure_phrase(&kind.provider, &cause),
-                plugin_failure: Some(PluginFailure {
-                    plugin: kind.provider.clone(),
-                    kind: kind.name.short.clone(),
-                    object: self.world.mention(instance.object).to_english(Audience::Trainee),
-                    cause,
-                }),
-            },
-        }
+        let (reason, plugin_failure) = match error {
+            StepError::Refused(reason) => (reason, None),
+            StepError::Trap(Trap(cause)) => {
+                let reason = plugin_failure_phrase(&kind.provider, &cause);
+                let object = self.world.mention(instance.object).to_english(Audience::Trainee);
+                let plugin = kind.provider.clone();
+                (reason, Some(PluginFailure { plugin, kind: kind.name.short.clone(), object, cause }))
+            }
+        };
+        StepFailure { culprit, reason, plugin_failure, has_ended }
     }
 }

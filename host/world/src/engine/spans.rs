@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Engine;
 use super::binding::Binding;
 use crate::catalog::{Formation, InterfaceId, KindId, Source};
-use crate::state::{Dependency, Instance, RelationPhase, RelationState};
+use crate::state::{Dependency, Instance, RelationState};
 use crate::{ObjectId, Value, World};
 
 impl Engine<'_> {
@@ -32,18 +34,14 @@ impl Engine<'_> {
             }
             let Some(relation_state) = self.world.component(kind, object) else { continue };
             placed.extend(relation_state.roles[0].objects().map(|object| Instance { kind, object }));
-            let relation_refs =
-                relation_state.roles[0].objects().flat_map(|member| self.world.state.relation_refs(member));
-            let present: Vec<ObjectId> = relation_refs
-                .filter(|relation_ref| {
-                    relation_ref.kind == kind && relation_ref.dependency == Dependency::Role(0)
-                })
-                .map(|relation_ref| relation_ref.relation)
-                .collect();
-            let reused = present
-                .iter()
-                .copied()
-                .find(|group| !self.world.is_suspended(*group, kind) && kept.insert(*group));
+            let present = relation_state.roles[0]
+                .objects()
+                .flat_map(|member| self.world.state.relation_refs(member))
+                .filter(|group| group.kind == kind && group.dependency == Dependency::Role(0))
+                .map(|group| group.relation)
+                .collect_vec();
+            let is_reused = |group: &ObjectId| !self.world.is_suspended(*group, kind) && kept.insert(*group);
+            let reused = present.iter().copied().find(is_reused);
             touched.extend(present);
             groups.push((reused, relation_state));
         }
@@ -54,11 +52,8 @@ impl Engine<'_> {
                 self.world.state.set_relation_state(group, relation_state, &self.content.catalog);
                 self.membership_changed(Instance { kind, object: group });
             } else {
-                let group = self.open(Binding {
-                    relation_state,
-                    fields: self.content.catalog.kind(kind).defaults(),
-                    displaced: Vec::new(),
-                });
+                let fields = self.content.catalog.kind(kind).defaults();
+                let group = self.open(Binding { relation_state, fields, displaced: Vec::new() });
                 self.begin(group, None);
             }
         }
@@ -87,48 +82,35 @@ impl World {
 
     fn component(&self, kind: KindId, start: ObjectId) -> Option<RelationState> {
         let relation = self.catalog().relation(kind);
-        let (Formation::Spans(spanned), Some(first)) = (relation.formation, relation.roles.first()) else {
-            return None;
-        };
+        let Formation::Spans(spanned) = relation.formation else { return None };
+        let first = relation.roles.first()?;
+        let member_for = |object: ObjectId| self.member_for(object, first.needs);
         let mut members = BTreeSet::from([start]);
         let mut links = BTreeSet::new();
         let mut queue = vec![start];
         while let Some(member) = queue.pop() {
-            let parts = std::iter::once(member).chain(self.content.all_parts(member));
-            let parts = parts.filter(|part| self.member_for(*part, first.needs) == Some(member));
-            for relation_ref in parts
-                .flat_map(|part| self.state.relation_refs(part))
-                .filter(|relation_ref| relation_ref.kind == spanned)
+            let parts = self.content.with_parts(member).filter(|part| member_for(*part) == Some(member));
+            let relation_refs = parts.flat_map(|part| self.state.relation_refs(part));
+            for link in
+                relation_refs.filter(|link| link.kind == spanned && self.state.is_running(link.relation))
             {
-                let Some(relation_state) = self
-                    .state
-                    .relation_state(relation_ref.relation)
-                    .filter(|relation_state| relation_state.phase == RelationPhase::Running)
-                else {
-                    continue;
-                };
-                links.insert(relation_ref.relation);
-                let reached = relation_state
-                    .participants()
-                    .filter_map(|participant| self.member_for(participant, first.needs));
+                links.insert(link.relation);
+                let reached = self.state.participants(link.relation).filter_map(member_for);
                 queue.extend(reached.filter(|other| members.insert(*other)));
             }
         }
         let mut roles = Vec::new();
         for role in &relation.roles {
             let listed = |objects: &BTreeSet<ObjectId>| {
-                Value::list(
-                    objects.iter().copied().filter(|object| self.has(*object, role.needs)).map(Value::object),
-                )
+                Value::of_objects(objects.iter().copied().filter(|object| self.has(*object, role.needs)))
             };
             roles.push(match role.source {
                 Source::Links => listed(&links),
                 Source::PartsOf(Some(0)) => {
                     let parts = self.parts_with(&roles[0], role.needs);
-                    let is_inside = |part: &ObjectId| {
-                        self.member_for(*part, first.needs).is_some_and(|member| members.contains(&member))
-                    };
-                    Value::list(parts.objects().filter(is_inside).map(Value::object))
+                    let is_inside =
+                        |part: &ObjectId| member_for(*part).is_some_and(|owner| members.contains(&owner));
+                    Value::of_objects(parts.objects().filter(is_inside))
                 }
                 Source::PartsOf(Some(owners)) => self.parts_with(&roles[owners], role.needs),
                 _ => listed(&members),

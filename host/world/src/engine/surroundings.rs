@@ -20,13 +20,9 @@ impl Surroundings {
         hasher.update(self.name().full.as_bytes());
         // A relation has no name of its own, so its participants' names are used too.
         let subject = object(id, &world.state)?;
-        let relation_state = subject
-            .filter(|subject| world.content.spec(*subject).is_none())
-            .and_then(|subject| world.state.relation_state(subject));
-        for named in subject
-            .into_iter()
-            .chain(relation_state.into_iter().flat_map(|relation_state| relation_state.participants()))
-        {
+        let relation = subject.filter(|subject| world.content.spec(*subject).is_none());
+        let participants = relation.into_iter().flat_map(|relation| world.state.participants(relation));
+        for named in subject.into_iter().chain(participants) {
             hasher.update(&[0]).update(world.name(named).as_bytes());
         }
         let mut bits: [u8; 8] = [0; 8];
@@ -40,10 +36,8 @@ impl Surroundings {
     }
 
     pub fn cast_ray(&self, start: [f64; 3], end: [f64; 3]) -> Result<Option<(u64, f64)>, Trap> {
-        Ok(self
-            .world
-            .cast_ray(point(start)?, point(end)?)
-            .map(|(object, distance)| (ObjectId::bits(Some(object)), distance)))
+        let hit = self.world.cast_ray(point(start)?, point(end)?);
+        Ok(hit.map(|(object, distance)| (ObjectId::bits(Some(object)), distance)))
     }
 
     pub fn below(&self, id: u64, interface: &str) -> Result<(u64, f64), Trap> {
@@ -88,9 +82,6 @@ fn point(coordinates: [f64; 3]) -> Result<DVec3, Trap> {
 }
 
 fn length(metres: f64) -> Result<f64, Trap> {
-    if (0.0..=2.0 * EXTENT).contains(&metres) {
-        Ok(metres)
-    } else {
-        Err(Trap(format!("it asked about a distance of {metres} m")))
-    }
+    let is_sound = (0.0..=2.0 * EXTENT).contains(&metres);
+    is_sound.then_some(metres).ok_or_else(|| Trap(format!("it asked about a distance of {metres} m")))
 }

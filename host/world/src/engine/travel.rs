@@ -6,7 +6,7 @@ use super::Engine;
 use crate::catalog::HostEvent;
 use crate::limits::EXTENT;
 use crate::space::{Body, Crowd, Journey, Person, Stride, StrideResult, Volume};
-use crate::state::Instance;
+use crate::state::{Instance, RelationState};
 use crate::threads::parallel_map;
 use crate::{ObjectId, Pose, World, seconds_in};
 
@@ -33,13 +33,8 @@ impl Engine<'_> {
     }
 
     fn report(&mut self, walker: ObjectId, relation: ObjectId, event: HostEvent) {
-        let journeys = &mut self.world.state.space.journeys;
-        if journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
-            journeys.remove(&walker);
-        }
-        if let Some(kind) =
-            self.world.state.relation_state(relation).map(|relation_state| relation_state.kind)
-        {
+        self.world.state.space.end_journey(walker, relation);
+        if let Some(&RelationState { kind, .. }) = self.world.state.relation_state(relation) {
             self.post(Instance { kind, object: relation }, Some(walker), event, Vec::new());
         }
     }
@@ -106,8 +101,7 @@ impl Engine<'_> {
         let ahead = goal.filter(|_| is_there).map_or(stride.ahead, |goal| goal - stride.to);
         let (rotation, has_turned) = turned(body.frame, ahead);
         let position = DVec3::new(stride.to.x, body.frame.position.y, stride.to.y);
-        space.set(walker, Body { frame: Pose { position, rotation }, ..body });
-        self.moved(walker);
+        self.move_body(walker, Body { frame: Pose { position, rotation }, ..body });
 
         let has_drifted = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);
         if stride.result == StrideResult::NearEnough || (only_turns && has_turned) {

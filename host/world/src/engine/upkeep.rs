@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use glam::DQuat;
 
 use super::Engine;
-use super::binding::{Binder, Given, cannot_evaluate_phrase};
+use super::binding::{Binder, Given};
 use crate::expr::Evaluator;
 use crate::limits::EXTENT;
 use crate::space::Body;
@@ -29,14 +29,9 @@ impl Engine<'_> {
             let mut relations = BTreeSet::new();
             for object in changed {
                 self.move_joints(object);
-                relations.extend(
-                    self.world
-                        .state
-                        .relation_refs(object)
-                        .iter()
-                        .filter(|relation_ref| self.is_reviewed(relation_ref))
-                        .map(|relation_ref| relation_ref.relation),
-                );
+                let relation_refs = self.world.state.relation_refs(object).iter();
+                let reviewed = relation_refs.filter(|relation_ref| self.is_reviewed(relation_ref));
+                relations.extend(reviewed.map(|relation_ref| relation_ref.relation));
                 relations.extend(self.world.state.relation_state(object).map(|_| object));
             }
             for relation in relations {
@@ -62,19 +57,14 @@ impl Engine<'_> {
         for part in content.parts(object).iter().chain([&object]) {
             let Some(joint) = content.spec(*part).and_then(|spec| spec.joint.as_ref()) else { continue };
             let Some(body) = self.world.state.space.body(*part) else { continue };
-            let Ok(amount) = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount) else {
-                continue;
-            };
+            let amount = Evaluator::new(Some(self.world), Vec::new()).value(&joint.amount);
+            let Ok(amount) = amount.map(|amount| amount.as_number()) else { continue };
             let shift = match joint.is_hinge {
-                true => Pose {
-                    rotation: DQuat::from_axis_angle(joint.axis, amount.as_number()),
-                    ..Pose::default()
-                },
-                false => Pose::at(joint.axis * amount.as_number().clamp(-EXTENT, EXTENT)),
+                true => Pose { rotation: DQuat::from_axis_angle(joint.axis, amount), ..Pose::default() },
+                false => Pose::at(joint.axis * amount.clamp(-EXTENT, EXTENT)),
             };
             if shift != body.shift {
-                self.world.state.space.set(*part, Body { shift, ..body });
-                self.moved(*part);
+                self.move_body(*part, Body { shift, ..body });
             }
         }
     }
@@ -82,18 +72,12 @@ impl Engine<'_> {
     /// Checks that a running relation can continue, or begins one whose actor has arrived. An error is the
     /// reason to end it.
     fn review(&mut self, relation: ObjectId) -> Result<(), Phrase> {
-        let Some(relation_state) =
-            self.world.state.relation_state(relation).filter(|_| !self.world.is_structural(relation))
-        else {
-            return Ok(());
-        };
-        let is_walking = self
-            .world
-            .state
-            .relation_refs(relation)
-            .iter()
-            .any(|relation_ref| relation_ref.dependency == Dependency::Parent);
+        let state = &self.world.state;
+        let Some(relation_state) = state.relation_state(relation) else { return Ok(()) };
+        let is_walking =
+            state.relation_refs(relation).iter().any(|child| child.dependency == Dependency::Parent);
         match relation_state.phase {
+            _ if self.world.is_structural(relation) => Ok(()),
             RelationPhase::Running => self.test_lasting(relation, relation_state),
             RelationPhase::Approaching if !is_walking => self.arrive(relation, &relation_state.clone()),
             RelationPhase::Approaching | RelationPhase::Ended => Ok(()),
@@ -103,10 +87,7 @@ impl Engine<'_> {
     fn test_lasting(&self, relation: ObjectId, relation_state: &RelationState) -> Result<(), Phrase> {
         for condition in &self.content.catalog.relation(relation_state.kind).lasts_while {
             let mut evaluator = self.world.evaluator(relation, relation_state.kind);
-            let holds = evaluator
-                .value(&condition.expression)
-                .map_err(|error| cannot_evaluate_phrase(&condition.expression, &error))?;
-            if !holds.is_true() {
+            if !evaluator.explained(&condition.expression)?.is_true() {
                 return Err(condition.otherwise.fill(&mut evaluator, 0));
             }
         }
@@ -118,14 +99,10 @@ impl Engine<'_> {
             return Ok(());
         }
         let fields: Vec<Value> = self.world.state.fields(relation, relation_state.kind).cloned().collect();
-        match self.world.reach_of(relation_state, &fields).map_err(|refusal| refusal.reason)? {
-            Some((actor, target, reach))
-                if !self.world.is_within_reach(actor, target, reach + REACH_SLACK) =>
-            {
-                Err(self.world.out_of_reach(actor, target))
-            }
-            _ => Ok(()),
-        }
+        let reach = self.world.reach_of(relation_state, &fields).map_err(|refusal| refusal.reason)?;
+        let Some((actor, target, reach)) = reach else { return Ok(()) };
+        let is_near = self.world.is_within_reach(actor, target, reach + REACH_SLACK);
+        if is_near { Ok(()) } else { Err(self.world.out_of_reach(actor, target)) }
     }
 
     /// Begins a relation after its actor's walk. The world may have changed meanwhile, so the request is

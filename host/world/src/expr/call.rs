@@ -1,5 +1,7 @@
 //! Resolves `name(...)`: a relation, a quantifier or a function.
 
+use itertools::Itertools;
+
 use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
@@ -55,7 +57,7 @@ impl Checker<'_> {
             let (class, known) = self.class(&arguments[0], true)?;
             let radius = self.check_as(&arguments[2], &ValueType::quantity(Dimension::LENGTH))?;
             let node = Node::Nearby(class, Box::new([self.place(&arguments[1])?.node, radius.node]));
-            return Ok(Typed { node, value_type: ValueType::OBJECT.listed(true), known });
+            return Ok(Typed { node, value_type: ValueType::OBJECTS, known });
         }
         if name == "is" || name == "has" {
             require_count(name, arguments, 2)?;
@@ -65,19 +67,14 @@ impl Checker<'_> {
         }
         let relations =
             catalog.iter().flat_map(|catalog| catalog.kinds()).filter(|(_, kind)| kind.is_relation());
-        let relations: Vec<&str> = relations.map(|(_, kind)| kind.name.short.as_str()).collect();
-        if let (true, Err(ambiguity)) =
-            (relations.iter().filter(|known| *known == name).count() > 1, relation)
-        {
-            return Err(ambiguity.at(callee.span.clone()));
-        }
+        let relations = relations.map(|(_, kind)| kind.name.short.as_str()).collect_vec();
         let builtin = QUANTIFIERS.iter().map(|entry| entry.0).chain(FUNCTIONS.iter().map(|entry| entry.0));
-        Err(Problem::unknown(
-            "relation or function",
-            name,
-            builtin.chain(["nearby", "is", "has"]).chain(relations),
-        )
-        .at(callee.span.clone()))
+        let builtin = builtin.chain(["nearby", "is", "has"]);
+        let problem = match relation {
+            Err(ambiguity) if relations.iter().filter(|known| *known == name).count() > 1 => ambiguity,
+            _ => Problem::unknown("relation or function", name, builtin.chain(relations)),
+        };
+        Err(problem.at(callee.span.clone()))
     }
 
     fn predicate(&mut self, kind: KindId, arguments: &[Syntax]) -> Result<Typed, Problem> {
@@ -89,11 +86,9 @@ impl Checker<'_> {
         }
         let mut nodes = Vec::new();
         for argument in arguments {
-            let is_wildcard = matches!(&argument.form, Form::Name(name) if name == "_");
-            nodes.push(if is_wildcard {
-                None
-            } else {
-                Some(self.check_as(argument, &ValueType::OBJECT)?.node)
+            nodes.push(match &argument.form {
+                Form::Name(name) if name == "_" => None,
+                _ => Some(self.check_as(argument, &ValueType::OBJECT)?.node),
             });
         }
         let relation = catalog.relation(kind);
@@ -115,7 +110,7 @@ impl Checker<'_> {
 
     fn class(&self, syntax: &Syntax, may_be_type: bool) -> Result<(Class, Known), Problem> {
         let (Form::Name(name) | Form::Text(name)) = &syntax.form else {
-            return Err(Problem::new("expected the name of a type or an interface").at(syntax.span.clone()));
+            return Err(syntax.problem("expected the name of a type or an interface"));
         };
         let catalog = self.scope.catalog()?;
         let types = || catalog.type_names().filter(|_| may_be_type);
@@ -140,13 +135,11 @@ impl Checker<'_> {
     }
 
     fn domain(&mut self, syntax: &Syntax) -> Result<(Domain, ValueType, Known), Problem> {
-        let is_class =
-            match &syntax.form {
-                Form::Name(name) => !self.scope.slots.iter().any(|slot| {
-                    slot.name == *name && (slot.value_type.is_list || slot.known == Known::Dynamic)
-                }),
-                form => matches!(form, Form::Text(_)),
-            };
+        let may_be_list = |slot: &Slot| slot.value_type.is_list || slot.known == Known::Dynamic;
+        let is_class = match &syntax.form {
+            Form::Name(name) => !self.scope.slots.iter().any(|slot| slot.name == *name && may_be_list(slot)),
+            form => matches!(form, Form::Text(_)),
+        };
         if is_class {
             let (class, known) = self.class(syntax, true)?;
             return Ok((Domain::Class(class), ValueType::OBJECT, known));
@@ -157,7 +150,7 @@ impl Checker<'_> {
         }
         if !list.value_type.is_list {
             let message = format!("expected a type, an interface or a list, found {}", list.value_type);
-            return Err(Problem::new(message).at(syntax.span.clone()));
+            return Err(syntax.problem(message));
         }
         Ok((Domain::List(Box::new(list.node)), list.value_type.listed(false), list.known))
     }
@@ -177,7 +170,7 @@ impl Checker<'_> {
         let node = Node::Quantified(quantifier, domain, condition?.map(|condition| Box::new(condition.node)));
         Ok(match quantifier {
             Quantifier::Any | Quantifier::All => Typed::new(node, ValueType::FLAG),
-            Quantifier::Count => Typed::new(node, ValueType::plain(Scalar::Integer)),
+            Quantifier::Count => Typed::new(node, ValueType::INTEGER),
             Quantifier::First if item_type.is(Scalar::Object) => Typed { node, value_type: item_type, known },
             Quantifier::First => return Err(Problem::new("`first` finds objects only")),
         })
@@ -192,10 +185,10 @@ impl Checker<'_> {
                 vec![self.place(&arguments[0])?, self.place(&arguments[1])?],
                 ValueType::quantity(Dimension::LENGTH),
             ),
-            Function::Inside => (
-                vec![self.place(&arguments[0])?, self.check_as(&arguments[1], &ValueType::OBJECT)?],
-                ValueType::FLAG,
-            ),
+            Function::Inside => {
+                let place = self.place(&arguments[0])?;
+                (vec![place, self.check_as(&arguments[1], &ValueType::OBJECT)?], ValueType::FLAG)
+            }
             Function::Round | Function::Floor | Function::Ceil | Function::Exp => {
                 (vec![self.check_as(&arguments[0], &ValueType::NUMBER)?], ValueType::NUMBER)
             }
@@ -207,15 +200,13 @@ impl Checker<'_> {
                 (vec![operand], ValueType::quantity(root))
             }
             Function::Abs | Function::Min | Function::Max | Function::Clamp => {
-                let mut operands = match arguments {
-                    [first, second, ..] => <[Typed; 2]>::from(self.same_type_operands(first, second)?).into(),
+                let operands = match arguments {
+                    [first, second, ..] => <[Typed; 2]>::from(self.operands(first, second, false)?).into(),
                     _ => vec![self.check(&arguments[0])?],
                 };
                 is_dynamic = operands[0].is_dynamic();
-                operands = operands
-                    .into_iter()
-                    .map(|operand| operand.convert_if_dynamic(&ValueType::NUMBER))
-                    .collect();
+                let as_number = |operand: Typed| operand.convert_if_dynamic(&ValueType::NUMBER);
+                let mut operands = operands.into_iter().map(as_number).collect_vec();
                 let value_type = operands[0].value_type.clone();
                 if !value_type.is_numeric() {
                     return Err(Problem::new(format!("expected a number, found {value_type}")));
@@ -239,8 +230,7 @@ impl Checker<'_> {
         if typed.value_type.is(Scalar::Object) || typed.value_type.agrees_with(&position) {
             return Ok(typed);
         }
-        Err(Problem::new(format!("expected an object or a position, found {}", typed.value_type))
-            .at(syntax.span.clone()))
+        Err(syntax.problem(format!("expected an object or a position, found {}", typed.value_type)))
     }
 }
 

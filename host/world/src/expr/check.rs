@@ -25,18 +25,11 @@ impl Typed {
 
     /// Converts a dynamically typed node to `wanted` at run time. Any other node is returned unchanged.
     pub(super) fn convert_if_dynamic(self, wanted: &ValueType) -> Self {
-        match self.is_dynamic() {
-            true => self.converted(wanted.clone()),
-            false => self,
-        }
+        if self.is_dynamic() { self.converted(wanted.clone()) } else { self }
     }
 
     pub(super) fn object(id: ObjectId) -> Self {
-        Self {
-            node: Node::Constant(Value::object(id)),
-            value_type: ValueType::OBJECT,
-            known: Known::Like(id),
-        }
+        Self { known: Known::Like(id), ..Self::new(Node::Constant(Value::object(id)), ValueType::OBJECT) }
     }
 }
 
@@ -110,10 +103,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn name(&mut self, name: &str) -> Result<Typed, Problem> {
-        let Some(position) = self.scope.slots.iter().rposition(|slot| slot.name == name && !name.is_empty())
-        else {
-            return self.scope.find_object(name).map(Typed::object);
-        };
+        let position = self.scope.slots.iter().rposition(|slot| slot.name == name && !name.is_empty());
+        let Some(position) = position else { return self.scope.find_object(name).map(Typed::object) };
         if position < self.given_slots {
             self.last_slot = self.last_slot.max(position);
         }
@@ -128,20 +119,18 @@ impl<'a> Checker<'a> {
 
     fn coerce(&mut self, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
         match &syntax.form {
-            Form::List(items) if expected.is_list => {
-                return self.list(items, &expected.clone().listed(false));
-            }
-            Form::List(items) if expected.is(Scalar::Vector) => return self.vector(items, expected),
+            Form::List(items) if expected.is_list => self.list(items, &expected.clone().listed(false)),
+            Form::List(items) if expected.is(Scalar::Vector) => self.vector(items, expected),
             Form::Text(name) if expected.is(Scalar::Object) => {
-                return self.scope.find_object(name).map(Typed::object);
+                self.scope.find_object(name).map(Typed::object)
             }
-            _ => {}
+            _ => {
+                let typed = self.check(syntax)?;
+                let is_mixed = self.is_tree && expected.agrees_with(&ValueType::NUMBER);
+                let typed = if is_mixed { typed.into_number() } else { typed };
+                fit(typed.convert_if_dynamic(expected), syntax, expected)
+            }
         }
-        let mut typed = self.check(syntax)?;
-        if self.is_tree && expected.agrees_with(&ValueType::NUMBER) {
-            typed = typed.into_number();
-        }
-        fit(typed.convert_if_dynamic(expected), syntax, expected)
     }
 
     fn list(&mut self, items: &[Syntax], item_type: &ValueType) -> Result<Typed, Problem> {
@@ -179,20 +168,17 @@ impl<'a> Checker<'a> {
         if typed.value_type.is_numeric() {
             return Ok(typed);
         }
-        Err(Problem::new(format!("expected a number, found {}", typed.value_type)).at(syntax.span.clone()))
+        Err(syntax.problem(format!("expected a number, found {}", typed.value_type)))
     }
 
-    /// Checks two operands that must have the same type. A literal takes its type from the other side.
-    pub(super) fn same_type_operands(
+    /// Checks two operands that must have the same type. A literal takes its type from the other side. With
+    /// `may_mix`, two plain operands each keep their own type.
+    pub(super) fn operands(
         &mut self,
         left: &Syntax,
         right: &Syntax,
+        may_mix: bool,
     ) -> Result<(Typed, Typed), Problem> {
-        self.operands(left, right, false)
-    }
-
-    /// With `may_mix`, two plain operands each keep their own type.
-    fn operands(&mut self, left: &Syntax, right: &Syntax, may_mix: bool) -> Result<(Typed, Typed), Problem> {
         let is_literal =
             |syntax: &Syntax| is_bare_number(syntax) || matches!(syntax.form, Form::Text(_) | Form::List(_));
         let is_swapped = is_literal(left) && !is_literal(right);
@@ -203,10 +189,8 @@ impl<'a> Checker<'a> {
             _ => typed.value_type.clone(),
         };
         let may_mix = may_mix && leading.is_plain();
-        let (leading, following) = match (may_mix || leading.is_dynamic())
-            .then(|| self.check(following))
-            .transpose()?
-        {
+        let checked = (may_mix || leading.is_dynamic()).then(|| self.check(following)).transpose()?;
+        let (leading, following) = match checked {
             Some(other) if may_mix && other.is_plain() => (leading, other),
             Some(other) if !leading.is_dynamic() => {
                 let other = fit(other, following, &widened(&leading));
@@ -225,18 +209,14 @@ impl<'a> Checker<'a> {
     }
 
     fn binary(&mut self, operator: &'static str, left: &Syntax, right: &Syntax) -> Result<Typed, Problem> {
+        let flag = ValueType::FLAG;
         let (left, right, value_type) = match operator {
-            "&&" | "||" => (
-                self.check_as(left, &ValueType::FLAG)?,
-                self.check_as(right, &ValueType::FLAG)?,
-                ValueType::FLAG,
-            ),
+            "&&" | "||" => (self.check_as(left, &flag)?, self.check_as(right, &flag)?, flag),
             // An explicit conversion keeps the digits that formatting for display would drop.
-            ".." if self.is_tree => (
-                self.check(left)?.converted(ValueType::TEXT),
-                self.check(right)?.converted(ValueType::TEXT),
-                ValueType::TEXT,
-            ),
+            ".." if self.is_tree => {
+                let mut text = |side| self.check(side).map(|typed| typed.converted(ValueType::TEXT));
+                (text(left)?, text(right)?, ValueType::TEXT)
+            }
             ".." => (self.check(left)?, self.check(right)?, ValueType::TEXT),
             "*" | "/" => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
@@ -262,8 +242,7 @@ impl<'a> Checker<'a> {
                 if !is_allowed {
                     return Err(Problem::new(format!("`{operator}` cannot be used on {operands}")));
                 }
-                let value_type =
-                    if COMPARISONS.contains(&operator) { ValueType::FLAG } else { operands.clone() };
+                let value_type = if COMPARISONS.contains(&operator) { flag } else { operands.clone() };
                 (left, right, value_type)
             }
         };

@@ -2,6 +2,7 @@
 //! used.
 
 use glam::DVec3;
+use itertools::Itertools;
 
 use super::{Syntax, constant};
 use crate::{ObjectId, Scalar, Value, ValueType, World, format_number};
@@ -66,11 +67,8 @@ impl World {
                 Value::Text(text) => list_items(text).map(Value::text).collect(),
                 other => other.items().to_vec(),
             };
-            return items
-                .iter()
-                .map(|item| self.convert(item, &each))
-                .collect::<Option<Vec<Value>>>()
-                .map(Value::list);
+            let converted: Option<Vec<_>> = items.iter().map(|item| self.convert(item, &each)).collect();
+            return converted.map(Value::list);
         }
         let converted = match (wanted.scalar, value) {
             (Scalar::Flag, Value::Text(text)) => Value::Flag(flag_in(text).unwrap_or(!text.is_empty())),
@@ -126,9 +124,7 @@ pub(super) fn format_value(value: &Value, world: Option<&World>) -> String {
         Value::Number(number) => format_number(*number),
         Value::Object(object) => object.and_then(name).unwrap_or_else(|| "none".to_owned()),
         Value::Vector(vector) => vector.to_array().map(format_number).join(", "),
-        Value::List(items) => {
-            items.iter().map(|item| format_value(item, world)).collect::<Vec<String>>().join(", ")
-        }
+        Value::List(items) => items.iter().map(|item| format_value(item, world)).join(", "),
     }
 }
 

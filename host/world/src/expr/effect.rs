@@ -89,15 +89,19 @@ impl Effect {
     pub(crate) fn compile(text: &str, scope: &Scope<'_>) -> Result<Self, Problem> {
         let syntax = Syntax::parse(text)?;
         match &syntax.form {
-            Form::Assignment(operator, target, value) => assignment(operator, target, value, text, scope),
+            Form::Assignment(operator, target, value) => {
+                let combined = Syntax::assigned(operator, target, value);
+                assigning(target, scope, |wanted| {
+                    Expression::from_syntax(&combined, text, scope, Some(wanted))
+                })
+            }
             Form::Call(callee, arguments) => match &callee.form {
                 Form::Member(object, command) => send(object, command, arguments, text, scope),
                 Form::Name(name) if name == "inside" => {
-                    let Node::Function(Function::Inside, _) =
-                        Checker::new(scope.clone()).check(&syntax)?.node
-                    else {
+                    let node = Checker::new(scope.clone()).check(&syntax)?.node;
+                    if !matches!(node, Node::Function(Function::Inside, _)) {
                         return Fact::of_call(callee, arguments, text, scope).map(Self::Start);
-                    };
+                    }
                     let object = |at: usize| {
                         Expression::from_syntax(&arguments[at], text, scope, Some(&ValueType::OBJECT))
                     };
@@ -111,9 +115,7 @@ impl Effect {
             }
             Form::Unary("!", operand) => {
                 let Node::Predicate(kind, nodes) = Checker::new(scope.clone()).check(operand)?.node else {
-                    return Err(
-                        Problem::new("only a relation or a flag can be made false with `!`").at(syntax.span)
-                    );
+                    return Err(syntax.problem("only a relation or a flag can be made false with `!`"));
                 };
                 scope.catalog()?.find_startable(scope.pack, &scope.catalog()?.kind(kind).name.full)?;
                 Ok(Self::End(kind, nodes.into_iter().map(|node| node.map(object_expression)).collect()))
@@ -124,38 +126,14 @@ impl Effect {
 }
 
 fn object_expression(root: Node) -> Expression {
-    Expression {
-        root,
-        value_type: ValueType::OBJECT,
-        known: Known::Nothing,
-        text: "".into(),
-        last_slot: 0,
-        witnesses: Vec::new(),
-    }
+    Expression::of_node(root, ValueType::OBJECT)
 }
 
 fn flag(target: &Syntax, value: bool, scope: &Scope<'_>) -> Result<Effect, Problem> {
     assigning(target, scope, |wanted| match wanted.agrees_with(&ValueType::FLAG) {
-        true => Ok(Expression {
-            value_type: ValueType::FLAG,
-            ..object_expression(Node::Constant(Value::Flag(value)))
-        }),
-        false => {
-            Err(Problem::new(format!("this is {wanted}, so give it a value with `=`"))
-                .at(target.span.clone()))
-        }
+        true => Ok(Expression::of_node(Node::Constant(Value::Flag(value)), ValueType::FLAG)),
+        false => Err(target.problem(format!("this is {wanted}, so give it a value with `=`"))),
     })
-}
-
-fn assignment(
-    operator: &str,
-    target: &Syntax,
-    value: &Syntax,
-    text: &str,
-    scope: &Scope<'_>,
-) -> Result<Effect, Problem> {
-    let combined = Syntax::assigned(operator, target, value);
-    assigning(target, scope, |wanted| Expression::from_syntax(&combined, text, scope, Some(wanted)))
 }
 
 fn assigning(
@@ -165,18 +143,15 @@ fn assigning(
 ) -> Result<Effect, Problem> {
     let typed = Checker::new(scope.clone()).check(target)?;
     let Node::Field(object, candidates) = typed.node else {
-        return Err(Problem::new("only a field of an object can be assigned").at(target.span.clone()));
+        return Err(target.problem("only a field of an object can be assigned"));
     };
-    let (catalog, (interface, field)) = (scope.catalog()?, candidates[0]);
-    let mut implementers =
-        catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some()).peekable();
-    if implementers.peek().is_none()
-        || (!scope.may_set_any_field && implementers.all(|(_, kind)| kind.code.is_some()))
-    {
+    let catalog = scope.catalog()?;
+    let (interface, field) = candidates[0];
+    let mut implementers = catalog.kinds().filter(|(_, kind)| kind.columns_of(interface).is_some());
+    if !implementers.any(|(_, kind)| scope.may_set_any_field || kind.code.is_none()) {
         let name = &catalog.interface(interface).name;
-        return Err(Problem::new(format!("only its own plugin writes the fields of `{name}`"))
-            .help(format!("send it a command instead: `storm doc {name}` lists them"))
-            .at(target.span.clone()));
+        let problem = target.problem(format!("only its own plugin writes the fields of `{name}`"));
+        return Err(problem.help(format!("send it a command instead: `storm doc {name}` lists them")));
     }
     let value = value(&typed.value_type)?;
     Ok(Effect::Assign { object: object_expression(*object), interface, field, value })
@@ -191,7 +166,7 @@ fn send(
 ) -> Result<Effect, Problem> {
     let typed = Checker::new(scope.clone()).check_as(object, &ValueType::OBJECT)?;
     let Known::Implements(interface) = typed.known else {
-        return Err(Problem::new("commands can be sent only to roles").at(object.span.clone()));
+        return Err(object.problem("commands can be sent only to roles"));
     };
     let catalog = scope.catalog()?;
     let topic = Topic::Command(interface, catalog.find_command(interface, command)?);
@@ -209,13 +184,11 @@ fn compile_arguments(
     scope: &Scope<'_>,
 ) -> Result<Vec<(usize, Expression)>, Problem> {
     let compile = |(position, argument): (usize, &Syntax)| {
+        let located = |problem: Problem| problem.at(argument.span.clone());
         let (position, value) = match argument.as_named() {
-            Some((name, value)) => (
-                Field::position(parameters, name).map_err(|problem| problem.at(argument.span.clone()))?,
-                value,
-            ),
+            Some((name, value)) => (Field::position(parameters, name).map_err(located)?, value),
             None if position < positional => (position, argument),
-            None => return Err(Problem::new("one argument too many").at(argument.span.clone())),
+            None => return Err(argument.problem("one argument too many")),
         };
         Ok((position, Expression::from_syntax(value, text, scope, Some(&parameters[position].value_type))?))
     };

@@ -3,12 +3,12 @@ use std::cmp::Ordering;
 
 use glam::DVec3;
 
-use super::Expression;
 use super::dynamic::{are_close, common_type, format_value, truth_as_flag};
 use super::node::{Class, Domain, Function, Node, Quantifier};
+use super::{Closure, Expression};
 use crate::catalog::InterfaceId;
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
-use crate::{ObjectId, Value, ValueType, World};
+use crate::{ObjectId, Phrase, Value, ValueType, World};
 
 /// Who will see a value. Hidden fields are for authors only.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,7 @@ pub enum EvalError {
 
 /// Evaluates expressions with a value for each slot of their scope. Without a world, only constants can be
 /// evaluated.
+#[derive(Default)]
 pub(crate) struct Evaluator<'a> {
     world: Option<&'a World>,
     pub(crate) slots: Vec<Value>,
@@ -54,9 +55,7 @@ pub(crate) struct Evaluator<'a> {
 impl World {
     /// Evaluates an expression that was compiled in `Scope::of_scenario`.
     pub fn evaluate(&self, expression: &Expression, audience: Audience) -> Result<Value, EvalError> {
-        let mut evaluator = Evaluator::new(Some(self), Vec::new());
-        let value = evaluator.value(expression);
-        if evaluator.read_hidden && audience == Audience::Trainee { Err(EvalError::Hidden) } else { value }
+        Closure { expression, slots: &[] }.value(self, audience)
     }
 
     /// Evaluates an expression whose scope has slots. A slot that is `None` is unset.
@@ -71,22 +70,24 @@ impl World {
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn new(world: Option<&'a World>, slots: Vec<Value>) -> Self {
-        Self {
-            world,
-            slots,
-            hidden_slots: Vec::new(),
-            unset_slots: Vec::new(),
-            read_hidden: false,
-            steps_left: 0,
-        }
+        Self { world, slots, ..Self::default() }
     }
 
     pub(crate) fn value(&mut self, expression: &Expression) -> Result<Value, EvalError> {
         self.node_value(&expression.root)
     }
 
+    /// Like `value`, with the error as the reason for a refusal.
+    pub(crate) fn explained(&mut self, expression: &Expression) -> Result<Value, Phrase> {
+        self.value(expression).map_err(|error| {
+            let problem = error.to_string();
+            Phrase::of_texts("cannot_evaluate", [("expression", expression.text()), ("problem", &problem)])
+        })
+    }
+
     pub(super) fn node_value(&mut self, node: &Node) -> Result<Value, EvalError> {
-        (self.read_hidden, self.steps_left) = (false, EVALUATION_STEPS);
+        self.read_hidden = false;
+        self.steps_left = EVALUATION_STEPS;
         self.eval(node)
     }
 
@@ -158,12 +159,8 @@ impl<'a> Evaluator<'a> {
                     is_in(world, object, class) && arguments[0].as_object() != Some(object)
                 };
                 let radius = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
-                Value::list(
-                    world
-                        .nearby_with(self.position(&arguments[0])?, radius, class.traits(), is_wanted)
-                        .into_iter()
-                        .map(Value::object),
-                )
+                let centre = self.position(&arguments[0])?;
+                Value::of_objects(world.nearby_with(centre, radius, class.traits(), is_wanted))
             }
             Node::Convert(inner, wanted) => {
                 let value = self.eval(inner)?;
@@ -197,9 +194,8 @@ impl<'a> Evaluator<'a> {
 
     fn convert(&self, value: &Value, wanted: &ValueType) -> Result<Value, EvalError> {
         let world = self.world()?;
-        world
-            .convert(value, wanted)
-            .ok_or_else(|| EvalError::Mistyped(world.format_value(value), wanted.to_string()))
+        let mistyped = || EvalError::Mistyped(world.format_value(value), wanted.to_string());
+        world.convert(value, wanted).ok_or_else(mistyped)
     }
 
     fn all(&mut self, nodes: &[Node]) -> Result<Vec<Value>, EvalError> {
@@ -284,30 +280,24 @@ impl<'a> Evaluator<'a> {
             Function::Inside => {
                 let world = self.world()?;
                 let spot = self.position(&arguments[0])?;
-                return Ok(Value::Flag(
-                    arguments[1].as_object().is_some_and(|area| world.covers(area, spot)),
-                ));
+                let is_inside = arguments[1].as_object().is_some_and(|area| world.covers(area, spot));
+                return Ok(Value::Flag(is_inside));
             }
             Function::Time => self.world()?.seconds(),
             Function::Idle => {
                 let world = self.world()?;
-                return Ok(Value::Flag(
-                    arguments[0].as_object().is_none_or(|actor| world.active_requests(actor).is_empty()),
-                ));
+                let is_idle =
+                    arguments[0].as_object().is_none_or(|actor| world.active_requests(actor).is_empty());
+                return Ok(Value::Flag(is_idle));
             }
         })
     }
 
     fn position(&self, place: &Value) -> Result<DVec3, EvalError> {
         let Value::Object(object) = place else { return Ok(place.as_vector()) };
-        let (world, object) =
-            (self.world()?, object.ok_or_else(|| EvalError::NoObject("position".to_owned()))?);
-        world
-            .state
-            .space
-            .pose(object)
-            .map(|pose| pose.position)
-            .ok_or_else(|| lacks(world, object, "position"))
+        let world = self.world()?;
+        let object = object.ok_or_else(|| EvalError::NoObject("position".to_owned()))?;
+        world.pose(object).map(|pose| pose.position).ok_or_else(|| lacks(world, object, "position"))
     }
 
     /// Values that cannot be given one type are unequal, and any other operator fails on them.
@@ -359,12 +349,9 @@ impl<'a> Evaluator<'a> {
 
 /// Numbers that differ only by rounding are equal.
 fn compare(left: &Value, right: &Value) -> Option<Ordering> {
+    let is_rounding = |one: f64, other: f64| (one - other).abs() <= 1e-12 * one.abs().max(other.abs());
     match (left, right) {
-        (Value::Number(one), Value::Number(other))
-            if (one - other).abs() <= 1e-12 * one.abs().max(other.abs()) =>
-        {
-            Some(Ordering::Equal)
-        }
+        (Value::Number(one), Value::Number(other)) if is_rounding(*one, *other) => Some(Ordering::Equal),
         (Value::Number(one), Value::Number(other)) => one.partial_cmp(other),
         (Value::Text(one), Value::Text(other)) => Some(one.cmp(other)),
         _ => (left == right).then_some(Ordering::Equal),

@@ -96,8 +96,8 @@ fn quantity(text: &str, start: usize) -> Result<(Token, Range<usize>), Problem> 
         (Unit::NONE, number_end)
     } else {
         let end = unit_end(text, unit_start + first.len());
-        let unit = Unit::parse(&text[unit_start..end])
-            .map_err(|error| Problem::new(error.to_string()).help(error.help()).at(unit_start..end))?;
+        let unit =
+            Unit::parse(&text[unit_start..end]).map_err(|error| error.into_problem().at(unit_start..end))?;
         (unit, end)
     };
     let si = unit.to_si(number);

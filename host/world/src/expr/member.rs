@@ -27,9 +27,8 @@ impl<'a> Checker<'a> {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
                 object = object.convert_if_dynamic(&ValueType::OBJECT);
-                if let Some(candidate) =
-                    self.qualified(&object, segment, next).map_err(|problem| locate(problem, whole))?
-                {
+                let qualified = self.qualified(&object, segment, next);
+                if let Some(candidate) = qualified.map_err(|problem| locate(problem, whole))? {
                     object = self.qualified_field(object, candidate, segment, next)?;
                     path.pop();
                     continue;
@@ -65,14 +64,11 @@ impl<'a> Checker<'a> {
     /// pack can see.
     fn interfaces(&self, known: Known) -> Result<Vec<InterfaceId>, Problem> {
         let catalog = self.scope.catalog()?;
+        let visible =
+            catalog.interfaces().filter(|(_, other)| catalog.sees(self.scope.pack, other.name.pack));
         Ok(match self.spec(known) {
             Some(spec) => spec.archetype.interfaces().chain([InterfaceId::OBJECT]).collect(),
-            None => {
-                let visible = catalog
-                    .interfaces()
-                    .filter(|(_, interface)| catalog.sees(self.scope.pack, interface.name.pack));
-                visible.map(|(id, _)| id).collect()
-            }
+            None => visible.map(|(id, _)| id).collect(),
         })
     }
 
@@ -114,7 +110,9 @@ impl<'a> Checker<'a> {
             Known::Own(kind) => self.scope.catalog()?.kind(kind).columns_of(candidate.0).is_some(),
             _ => false,
         };
-        Ok(match linked {
+        let test = || Box::new(Node::Test(Box::new(object.node.clone()), Class::Interface(candidate.0)));
+        let is_unknown = self.spec(object.known).is_none();
+        let node = match linked {
             // `x.switch.on` stays one field, of `x` or else of its part `switch`, so that it can be assigned.
             Ok(Typed { node: Node::Field(part, of_part), value_type, .. })
                 if self.may_have_part(&object, qualifier) && matches!(*part, Node::Child(..)) =>
@@ -122,25 +120,16 @@ impl<'a> Checker<'a> {
                 if has_interface || !value_type.agrees_with(&direct.value_type) {
                     return Ok(direct);
                 }
-                let test = Node::Test(Box::new(object.node.clone()), Class::Interface(candidate.0));
-                let implementer = Node::Choice(test.into(), object.node.into(), part);
+                let implementer = Node::Choice(test(), object.node.into(), part);
                 let others = of_part.into_iter().filter(|other| *other != candidate);
-                Typed::new(
-                    Node::Field(implementer.into(), [candidate].into_iter().chain(others).collect()),
-                    direct.value_type,
-                )
+                Node::Field(implementer.into(), [candidate].into_iter().chain(others).collect())
             }
-            Ok(linked)
-                if self.spec(object.known).is_none() && linked.value_type.agrees_with(&direct.value_type) =>
-            {
-                let test = Node::Test(Box::new(object.node), Class::Interface(candidate.0));
-                Typed::new(
-                    Node::Choice(test.into(), direct.node.into(), linked.node.into()),
-                    direct.value_type,
-                )
+            Ok(linked) if is_unknown && linked.value_type.agrees_with(&direct.value_type) => {
+                Node::Choice(test(), direct.node.into(), linked.node.into())
             }
-            _ => direct,
-        })
+            _ => return Ok(direct),
+        };
+        Ok(Typed::new(node, direct.value_type))
     }
 
     fn part(&self, known: Known, name: &str) -> Option<Known> {
@@ -149,12 +138,10 @@ impl<'a> Checker<'a> {
 
     /// For an object whose type is known only at run time: whether any object has a part of this name.
     fn may_have_part(&self, object: &Typed, name: &str) -> bool {
+        let has_part = |catalog: &Catalog| catalog.part_names(self.scope.pack).any(|part| part == name);
         object.value_type.is(Scalar::Object)
             && self.spec(object.known).is_none()
-            && self
-                .scope
-                .catalog
-                .is_some_and(|catalog| catalog.part_names(self.scope.pack).any(|part| part == name))
+            && self.scope.catalog.is_some_and(has_part)
     }
 
     /// The type of the role `name`, if the object may be a relation that has such a role.
@@ -170,11 +157,10 @@ impl<'a> Checker<'a> {
     }
 
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
-        let wanted = if ["x", "y", "z"].contains(&name) { ValueType::POSITION } else { ValueType::OBJECT };
+        let axis = ["x", "y", "z"].iter().position(|axis| *axis == name);
+        let wanted = if axis.is_some() { ValueType::POSITION } else { ValueType::OBJECT };
         let object = object.convert_if_dynamic(&wanted);
-        if let (true, Some(axis)) =
-            (object.value_type.is(Scalar::Vector), ["x", "y", "z"].iter().position(|axis| *axis == name))
-        {
+        if let Some(axis) = axis.filter(|_| object.value_type.is(Scalar::Vector)) {
             let value_type = ValueType { scalar: Scalar::Number, ..object.value_type };
             return Ok(Typed::new(Node::Axis(Box::new(object.node), axis), value_type));
         }
@@ -184,20 +170,16 @@ impl<'a> Checker<'a> {
         let catalog = self.scope.catalog()?;
         let part = self.part(object.known, name).map(|known| (ValueType::OBJECT, known));
         if let Some((value_type, known)) = part.or_else(|| self.role(object.known, name)) {
-            return Ok(Typed {
-                node: Node::Child(Box::new(object.node), name.to_owned()),
-                value_type,
-                known,
-            });
+            return Ok(Typed { value_type, known, ..child(object, name) });
         }
         if let Known::Own(kind) = object.known
-            && let Ok(column) = Field::position(&catalog.kind(kind).fields, name)
+            && let Some(column) = Field::find(&catalog.kind(kind).fields, name)
         {
             let value_type = catalog.kind(kind).fields[column].value_type.clone();
             return Ok(Typed::new(Node::Own(Box::new(object.node), kind, column), value_type));
         }
         if let Known::Implements(interface) = object.known
-            && let Ok(position) = Field::position(&catalog.interface(interface).fields, name)
+            && let Some(position) = Field::find(&catalog.interface(interface).fields, name)
         {
             return self.field(object, vec![(interface, position)]);
         }

@@ -63,9 +63,6 @@ pub(super) fn binary(operator: &'static str, left: Typed, right: Typed) -> Resul
     } else {
         (ValueType::NUMBER, Known::Nothing)
     };
-    Ok(Typed {
-        node: Node::LooseBinary(operator, Box::new(left.node), Box::new(right.node)),
-        value_type,
-        known,
-    })
+    let node = Node::LooseBinary(operator, Box::new(left.node), Box::new(right.node));
+    Ok(Typed { node, value_type, known })
 }

@@ -27,6 +27,7 @@ pub(crate) use eval::Evaluator;
 pub use eval::{Audience, EvalError};
 pub use lexer::quoted;
 use node::Node;
+use scope::Known;
 pub use scope::Scope;
 pub use shortfall::{Atom, Closure};
 pub use syntax::Syntax;
@@ -39,7 +40,7 @@ use crate::{Problem, Value, ValueType};
 pub struct Expression {
     root: Node,
     value_type: ValueType,
-    known: scope::Known,
+    known: Known,
     text: Arc<str>,
     last_slot: usize,
     /// The operands whose values explain why a condition is false.
@@ -71,6 +72,11 @@ impl Expression {
         Self::checked(check::Checker::of_tree(scope.clone()), syntax, source, expected)
     }
 
+    /// An expression that has no text of its own.
+    fn of_node(root: Node, value_type: ValueType) -> Self {
+        Self { root, value_type, known: Known::Nothing, text: "".into(), last_slot: 0, witnesses: Vec::new() }
+    }
+
     fn checked(
         mut checker: check::Checker<'_>,
         syntax: &Syntax,
@@ -81,14 +87,9 @@ impl Expression {
             Some(expected) => checker.check_as(syntax, expected)?,
             None => checker.check(syntax)?,
         };
-        Ok(Self {
-            root: typed.node,
-            value_type: typed.value_type,
-            known: typed.known,
-            text: Arc::from(source.get(syntax.span.clone()).unwrap_or_default()),
-            last_slot: checker.last_slot,
-            witnesses: Vec::new(),
-        })
+        let text = Arc::from(source.get(syntax.span.clone()).unwrap_or_default());
+        let last_slot = checker.last_slot;
+        Ok(Self { known: typed.known, text, last_slot, ..Self::of_node(typed.node, typed.value_type) })
     }
 
     /// A condition that can say which values made it false.
@@ -116,7 +117,7 @@ impl Expression {
 
     /// Whether the expression's type is known only when it is evaluated.
     pub fn is_dynamic(&self) -> bool {
-        self.known == scope::Known::Dynamic
+        self.known == Known::Dynamic
     }
 
     pub fn witnesses(&self) -> &[Self] {
@@ -131,7 +132,7 @@ impl Expression {
 
 /// The value of an expression that names nothing, such as `40 Nm`.
 pub fn constant(syntax: &Syntax, expected: Option<&ValueType>) -> Result<(Value, ValueType), Problem> {
-    let expression = Expression::from_syntax(syntax, "", &Scope::empty(), expected)?;
+    let expression = Expression::from_syntax(syntax, "", &Scope::default(), expected)?;
     let value = Evaluator::new(None, Vec::new()).value(&expression);
     let value = value.map_err(|error| Problem::new(error.to_string()).at(syntax.span.clone()))?;
     Ok((value, expression.value_type))

@@ -1,6 +1,8 @@
 //! Finds the fields and relations that an expression reads, in every branch, and the values that it compares
 //! them with.
 
+use itertools::Itertools;
+
 use super::Evaluator;
 use super::node::{Function, Node};
 use crate::catalog::Intrinsic;
@@ -50,9 +52,7 @@ impl Evaluator<'_> {
             reads.extend(this.direct_reads(node));
             true
         });
-        reads.sort_unstable();
-        reads.dedup();
-        reads
+        reads.into_iter().sorted().dedup().collect()
     }
 
     fn direct_reads(&mut self, node: &Node) -> Vec<Read> {
@@ -66,15 +66,14 @@ impl Evaluator<'_> {
         match node {
             Node::Field(object, candidates) => {
                 let Some(object) = find(object) else { return Vec::new() };
-                let present = candidates
-                    .iter()
-                    .filter(|candidate| object.is_none_or(|object| world.has(object, candidate.0)));
+                let is_present = |interface| object.is_none_or(|object| world.has(object, interface));
+                let present = candidates.iter().filter(|candidate| is_present(candidate.0));
                 present.map(|(interface, field)| read(object, Aspect::Field(*interface, *field))).collect()
             }
-            Node::Own(object, kind, column) => find(object)
-                .map(|object| read(object, Aspect::of_column(world.catalog(), *kind, *column)))
-                .into_iter()
-                .collect(),
+            Node::Own(object, kind, column) => {
+                let aspect = Aspect::of_column(world.catalog(), *kind, *column);
+                Vec::from_iter(find(object).map(|object| read(object, aspect)))
+            }
             Node::Predicate(kind, arguments) => {
                 let mut objects: Vec<Option<ObjectId>> =
                     arguments.iter().flatten().filter_map(find).collect();
@@ -82,7 +81,7 @@ impl Evaluator<'_> {
                 let Some(Some(subject)) = objects.first() else {
                     return vec![read(None, Aspect::Relation(*kind))];
                 };
-                let whole = [*subject].into_iter().chain(world.content.all_parts(*subject));
+                let whole = world.content.with_parts(*subject);
                 whole.map(|object| read(Some(object), Aspect::Relation(*kind))).collect()
             }
             Node::Function(Function::Time, _) => vec![read(None, Aspect::Time)],
@@ -112,10 +111,9 @@ impl Evaluator<'_> {
                 let is_leaf = matches!(piece, Node::Field(..) | Node::Own(..));
                 let value = this.node_value(piece).ok().filter(|_| !this.read_hidden);
                 // A field's current value is needed too, for a parameter that is added to the field.
-                if is_open {
-                    present.extend(value.filter(|_| is_leaf))
-                } else {
-                    values.extend(value)
+                match is_open {
+                    true => present.extend(value.filter(|_| is_leaf)),
+                    false => values.extend(value),
                 }
                 is_open && !is_leaf
             });

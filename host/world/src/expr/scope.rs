@@ -1,9 +1,11 @@
 //! Scopes, which map the names in an expression to slots and objects.
+use itertools::chain;
+
 use crate::catalog::{Catalog, InterfaceId, KindId, PackId};
 use crate::{Content, Expression, ObjectId, ObjectSpec, PhraseNamespace, Problem, ValueType};
 
 /// The names that an expression can use.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope<'a> {
     pub(super) catalog: Option<&'a Catalog>,
     /// Only scenarios and scripts can name objects.
@@ -47,20 +49,8 @@ impl Slot {
 }
 
 impl<'a> Scope<'a> {
-    pub(super) fn empty() -> Self {
-        Self {
-            catalog: None,
-            content: None,
-            pack: PackId::HOST,
-            slots: Vec::new(),
-            inside: None,
-            may_set_any_field: false,
-            role_count: 0,
-        }
-    }
-
     pub fn of_scenario(content: &'a Content) -> Self {
-        Self { catalog: Some(&content.catalog), content: Some(content), pack: content.pack, ..Self::empty() }
+        Self { content: Some(content), ..Self::of_pack(&content.catalog, content.pack) }
     }
 
     /// The scope of an expression in a type's definition, for one object of that type, which is `self`.
@@ -83,13 +73,8 @@ impl<'a> Scope<'a> {
         let kind = catalog.kind(verb_kind);
         let roles = kind.relation.roles.iter().enumerate().map(|(position, role)| {
             let is_actor = kind.relation.actor_role() == Some(position);
-            let name = if sees_roles {
-                &role.name
-            } else if is_actor {
-                "actor"
-            } else {
-                ""
-            };
+            let anonymous = if is_actor { "actor" } else { "" };
+            let name = if sees_roles { &role.name } else { anonymous };
             Slot::new(name, ValueType::OBJECT.listed(role.is_list), Known::Implements(role.needs))
         });
         let fields = kind.fields.iter().map(|field| {
@@ -98,17 +83,15 @@ impl<'a> Scope<'a> {
         });
         let self_slot = Slot::new("self", ValueType::OBJECT, Known::Own(capacity));
         Self {
-            catalog: Some(catalog),
-            pack: catalog.kind(capacity).name.pack,
-            slots: std::iter::once(self_slot).chain(roles).chain(fields).collect(),
+            slots: chain!([self_slot], roles, fields).collect(),
             role_count: kind.relation.roles.len(),
-            ..Self::empty()
+            ..Self::of_pack(catalog, catalog.kind(capacity).name.pack)
         }
     }
 
     /// A scope that cannot name objects.
     pub(crate) fn of_pack(catalog: &'a Catalog, pack: PackId) -> Self {
-        Self { catalog: Some(catalog), pack, ..Self::empty() }
+        Self { catalog: Some(catalog), pack, ..Self::default() }
     }
 
     /// The scope of a pack's expression about a scenario that uses the pack.
@@ -130,12 +113,10 @@ impl<'a> Scope<'a> {
 
     /// The namespace in which translations of this scope's templates are looked up.
     pub(super) fn namespace(&self) -> PhraseNamespace {
-        let own_kind = self
-            .slots
-            .first()
-            .and_then(|slot| if let Known::Own(kind) = slot.known { Some(kind) } else { None });
-        let kind =
-            own_kind.zip(self.catalog).map(|(kind, catalog)| catalog.kind(kind).name.short.as_str().into());
+        let kind = match (self.slots.first().map(|slot| slot.known), self.catalog) {
+            (Some(Known::Own(kind)), Some(catalog)) => Some(catalog.kind(kind).name.short.as_str().into()),
+            _ => None,
+        };
         PhraseNamespace { pack: self.pack, kind }
     }
 
@@ -176,20 +157,16 @@ impl<'a> Scope<'a> {
             let slots = self.slots.iter().map(|slot| slot.name.as_str());
             let is_part = name.contains('.');
             let objects = content.objects.iter().filter(|spec| is_part || spec.owner.is_none());
-            let known = siblings
-                .map(|spec| spec.short_name())
-                .chain(slots)
-                .chain(objects.map(|spec| spec.name.as_str()));
+            let known =
+                chain!(siblings.map(ObjectSpec::short_name), slots, objects.map(|spec| spec.name.as_str()));
             let is_cut_short = |spec: &&ObjectSpec| {
                 spec.name.strip_prefix(name).is_some_and(|rest| rest.starts_with([' ', '-']))
             };
-            let quoting = content
-                .objects
-                .iter()
-                .find(is_cut_short)
-                .map(|spec| format!("put the whole name in quotes: \"{}\"", spec.name));
             let problem = Problem::unknown("object", name, known);
-            if quoting.is_some() { problem.help(quoting) } else { problem }
+            match content.objects.iter().find(is_cut_short) {
+                Some(spec) => problem.help(format!("put the whole name in quotes: \"{}\"", spec.name)),
+                None => problem,
+            }
         })
     }
 }

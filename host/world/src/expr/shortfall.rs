@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::{Itertools, iproduct};
+
 use super::node::{Function, Node, Quantifier};
 use super::syntax::COMPARISONS;
 use super::{Evaluator, Expression};
@@ -72,13 +74,11 @@ impl Atom {
         let mut objects = Vec::new();
         self.evaluator(world).walk(&self.node, &mut |this, node| {
             let object = this.node_value(node).ok().and_then(|value| value.as_object());
-            objects.extend(object.filter(|object| !objects.contains(object)));
+            objects.extend(object);
             object.is_none()
         });
-        self.reads(world).into_iter().filter_map(|read| read.object).for_each(|object| {
-            objects.extend((!objects.contains(&object)).then_some(object));
-        });
-        objects
+        let read = self.reads(world).into_iter().filter_map(|read| read.object);
+        objects.into_iter().chain(read).unique().collect()
     }
 
     /// The values that the atom compares the `changing` fields with, then the differences between those
@@ -86,12 +86,8 @@ impl Atom {
     pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
         let (named, present) = self.evaluator(world).comparands(&self.node, changing);
         let is_number = |value: &&Value| matches!(value, Value::Number(_));
-        let steps = named.iter().filter(is_number).flat_map(|bound| {
-            present
-                .iter()
-                .filter(is_number)
-                .map(|now| Value::Number((bound.as_number() - now.as_number()).abs()))
-        });
+        let steps = iproduct!(named.iter().filter(is_number), present.iter().filter(is_number))
+            .map(|(bound, now)| Value::Number((bound.as_number() - now.as_number()).abs()));
         named.iter().cloned().chain(steps).collect()
     }
 
@@ -146,12 +142,8 @@ impl Evaluator<'_> {
                 let [count, bound] =
                     [left, right].map(|side| self.node_value(side).map_or(0.0, |value| value.as_number()));
                 let must_rise = count < bound || (count == bound && operator.starts_with('>') == is_wanted);
-                Shortfall::Any(
-                    self.item_shortfalls(left, must_rise)
-                        .into_iter()
-                        .filter(|part| !part.is_none())
-                        .collect(),
-                )
+                let parts = self.item_shortfalls(left, must_rise);
+                Shortfall::Any(parts.into_iter().filter(|part| !part.is_none()).collect())
             }
             Node::Predicate(kind, arguments) => {
                 let value = |argument: &Option<Node>| {
@@ -161,23 +153,13 @@ impl Evaluator<'_> {
                     Ok(pattern) if is_wanted => {
                         Shortfall::Need(Need::Relation { kind: *kind, pattern, is_wanted })
                     }
-                    Ok(pattern) => Shortfall::all(
-                        world
-                            .matching_relations(*kind, &pattern)
-                            .into_iter()
-                            .map(|relation| world.need_to_end(relation)),
-                    ),
+                    Ok(pattern) => world.need_to_end_all(world.matching_relations(*kind, &pattern)),
                     Err(_) => self.atom(node, is_wanted),
                 }
             }
             Node::Function(Function::Idle, actor) if is_wanted => {
                 let actor = self.node_value(&actor[0]).ok().and_then(|value| value.as_object());
-                Shortfall::all(
-                    actor
-                        .into_iter()
-                        .flat_map(|actor| world.active_requests(actor))
-                        .map(|relation| world.need_to_end(relation)),
-                )
+                world.need_to_end_all(actor.into_iter().flat_map(|actor| world.active_requests(actor)))
             }
             _ => match self.node_value(node).ok().and_then(|value| value.as_object()) {
                 Some(relation) if world.is_started_relation(relation) => world.need_to_end(relation),

@@ -51,9 +51,9 @@ impl Syntax {
     /// The units that appear in a text, up to its first invalid token.
     pub fn units_in(text: &str) -> Vec<Unit> {
         let mut units = Vec::new();
-        let mut position: usize = 0;
-        while let Some((token, span)) =
-            next_token(text, position).ok().filter(|(token, _)| *token != Token::End)
+        let mut position = 0;
+        while let Ok((token, span)) = next_token(text, position)
+            && token != Token::End
         {
             position = span.end;
             if let Token::Number(_, unit) = token {
@@ -147,15 +147,15 @@ impl Syntax {
         }
     }
 
+    pub(super) fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem::new(message).at(self.span.clone())
+    }
+
     /// Splits `name = value`, the form of a named argument.
     pub(crate) fn as_named(&self) -> Option<(&str, &Self)> {
-        match &self.form {
-            Form::Assignment("=", target, value) => match &target.form {
-                Form::Name(name) => Some((name, value)),
-                _ => None,
-            },
-            _ => None,
-        }
+        let Form::Assignment("=", target, value) = &self.form else { return None };
+        let Form::Name(name) = &target.form else { return None };
+        Some((name, value))
     }
 }
 
@@ -260,9 +260,7 @@ impl<'a> Parser<'a> {
     }
 
     fn binary(&mut self, level: usize) -> Result<Syntax, Problem> {
-        let Some(operators) = PRECEDENCE.get(level) else {
-            return self.unary();
-        };
+        let Some(operators) = PRECEDENCE.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
         let start = left.span.start;
         let mut last_compared = None;
@@ -285,9 +283,7 @@ impl<'a> Parser<'a> {
 
     fn unary(&mut self) -> Result<Syntax, Problem> {
         let start = self.span.start;
-        let Some(operator) = self.take(&["-", "+", "!", "~"])? else {
-            return self.postfix();
-        };
+        let Some(operator) = self.take(&["-", "+", "!", "~"])? else { return self.postfix() };
         let operand = self.nested(Self::unary)?;
         let form = match (operator, &operand.form) {
             // The sign belongs to the number as written: -40 °F is not the negative of 40 °F.
@@ -355,12 +351,10 @@ impl<'a> Parser<'a> {
 
     fn item(&mut self) -> Result<Syntax, Problem> {
         let first = self.expression()?;
-        let (Form::Name(variable), Token::Name(word)) = (&first.form, &self.token) else {
-            return Ok(first);
+        let variable = match (&first.form, &self.token) {
+            (Form::Name(variable), Token::Name(word)) if word == "in" => variable,
+            _ => return Ok(first),
         };
-        if word != "in" {
-            return Ok(first);
-        }
         self.advance()?;
         let domain = self.binary(0)?;
         self.take(&[":", ","])?.ok_or_else(|| self.expected("`:` and a condition"))?;

@@ -3,9 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use itertools::Itertools;
+
 use super::Aspect;
 use crate::catalog::{Formation, InterfaceId, Kind, KindId, Topic};
-use crate::state::Instance;
+use crate::state::{Instance, RelationRef};
 use crate::{ObjectId, Value, World};
 
 /// Limits the search to the nearest instances of a large network.
@@ -28,25 +30,15 @@ impl World {
         let mut seen = BTreeSet::new();
         while let Some((instance, distance)) = queue.pop_front().filter(|_| seen.len() < INSTANCES_AT_MOST) {
             let kind = self.catalog().kind(instance.kind);
-            let senders: Vec<KindId> = self
-                .catalog()
-                .kinds()
-                .filter(|(_, other)| transmits(other, kind))
-                .map(|(id, _)| id)
-                .collect();
+            let senders = self.catalog().kinds().filter(|(_, other)| transmits(other, kind));
+            let senders = senders.map(|(id, _)| id).collect_vec();
             for sender in &senders {
                 if self.catalog().relation(*sender).formation == Formation::Started {
                     causes.entry((instance.object, Aspect::Relation(*sender))).or_insert(distance);
                 }
             }
-            let relation_refs = self
-                .state
-                .relation_refs(instance.object)
-                .iter()
-                .filter(|relation_ref| senders.contains(&relation_ref.kind));
-            for sender in relation_refs
-                .map(|relation_ref| Instance { kind: relation_ref.kind, object: relation_ref.relation })
-            {
+            let relations = self.state.relation_refs(instance.object).iter().map(RelationRef::instance);
+            for sender in relations.filter(|relation| senders.contains(&relation.kind)) {
                 queue.extend(seen.insert(sender).then_some((sender, distance)));
             }
             for source in self.watched_by(instance).into_iter().filter(|source| seen.insert(*source)) {
@@ -82,9 +74,8 @@ impl World {
             let mut sends = self.catalog().kind(**kind).sends.iter();
             sends.any(|layout| matches!(layout.topic, Topic::Start { kind, .. } if kind == started))
         };
-        let starters_on = |object: &ObjectId| -> Vec<Instance> {
-            let kinds = self.state.entity(*object).into_iter().flat_map(|entity| &entity.archetype.kinds);
-            kinds.filter(starts).map(|kind| Instance { kind: *kind, object: *object }).collect()
+        let starters_on = |&object: &ObjectId| {
+            self.state.kinds(object).iter().filter(starts).map(move |&kind| Instance { kind, object })
         };
         objects.iter().flat_map(starters_on).collect()
     }

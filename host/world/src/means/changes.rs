@@ -97,12 +97,8 @@ impl World {
         // A field that names a person only says who has the object.
         let is_holder =
             before.objects().chain(after.objects()).any(|named| self.is_person_or_body_part(named));
-        (before != after && !is_holder).then_some(Change::Set {
-            object,
-            field: (interface, field),
-            before,
-            after,
-        })
+        let field = (interface, field);
+        (before != after && !is_holder).then_some(Change::Set { object, field, before, after })
     }
 
     /// The started relations of these objects, except those that only say where an object lies or what a
@@ -112,9 +108,8 @@ impl World {
             let relation_state =
                 self.state.relation_state(relation).filter(|_| self.is_started_relation(relation))?;
             let definition = self.catalog().relation(relation_state.kind);
-            let carrier = definition
-                .attachment
-                .and_then(|attachment| relation_state.roles[attachment.carrier].as_object());
+            let carrier =
+                definition.attachment.and_then(|attachment| relation_state.object(attachment.carrier));
             let mut family = std::iter::successors(Some(relation), |child| self.parent_of(*child));
             let is_handling = definition.lends
                 || definition.is_resting()

@@ -1,11 +1,11 @@
 //! Predicts what a request will do from its declarations, without carrying it out.
 
 use super::{Aspect, Read};
-use crate::catalog::{InterfaceId, Role, Source, Topic, Verb};
+use crate::catalog::{InterfaceId, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::engine::RelaxedBinding;
-use crate::expr::{Effect, Evaluator};
-use crate::{Closure, Datum, Expression, ImposedEffect, ObjectId, Request, Value, World};
+use crate::expr::Effect;
+use crate::{Closure, Datum, Expression, ObjectId, Request, Value, World};
 
 /// A field of an object, and its new value.
 pub(super) type Write = (ObjectId, Aspect, Value);
@@ -14,8 +14,7 @@ impl World {
     /// The fields that a verb's parameters drive, and that its effects assign.
     pub(super) fn writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
         let mut writes = self.driven_writes(verb, roles, fields);
-        let slots = [Value::Object(None)].into_iter().chain(roles.iter().chain(fields).cloned());
-        let mut evaluator = Evaluator::new(Some(self), slots.collect());
+        let mut evaluator = self.binding_evaluator(roles, fields);
         for effect in self.catalog().relation(verb.kind).recipe.iter().flat_map(|recipe| &recipe.effects) {
             if let Effect::Assign { object, interface, field, value } = effect
                 && let Some(object) = evaluator.value(object).ok().and_then(|result| result.as_object())
@@ -59,11 +58,8 @@ impl World {
         let writes = |relation: ObjectId| -> Option<Vec<Write>> {
             let relation_state = self.state.relation_state(relation)?;
             let fields: Vec<Value> = self.state.fields(relation, relation_state.kind).cloned().collect();
-            Some(self.driven_writes(
-                self.catalog().verb(relation_state.verb?),
-                &relation_state.roles,
-                &fields,
-            ))
+            let verb = self.catalog().verb(relation_state.verb?);
+            Some(self.driven_writes(verb, &relation_state.roles, &fields))
         };
         let running = self.content.people.iter().flat_map(|(actor, _)| self.active_requests(*actor));
         let writes: Vec<Write> = running.filter_map(writes).flatten().collect();
@@ -72,10 +68,8 @@ impl World {
 
     /// Predicts what a request would do, using the binding with the smallest shortfall.
     pub fn forecast(&self, request: &Request) -> Option<Forecast> {
-        let (verb, binding) = self
-            .relaxed_bindings_of(request)
-            .into_iter()
-            .min_by_key(|(_, binding)| binding.shortfall.size())?;
+        let bindings = self.relaxed_bindings_of(request);
+        let (verb, binding) = bindings.into_iter().min_by_key(|(_, binding)| binding.shortfall.size())?;
         let writes = self.writes(verb, &binding.roles, &binding.fields);
         let adjustments = self.adjustments(verb, &binding, &writes);
         let is_set = |(object, aspect, _): &&Write| {
@@ -157,15 +151,10 @@ impl World {
     /// The fields that one of the scenario's faults can change.
     pub fn fault_fields(&self) -> Vec<Aspect> {
         let effects = self.content.defects.iter().flat_map(|defect| &defect.effects);
-        let fields = |imposed: &ImposedEffect| match *imposed.effect {
-            Effect::Assign { interface, field, .. } => vec![Aspect::Field(interface, field)],
-            Effect::Send { topic: Topic::Command(interface, _), .. } => {
-                let count = self.catalog().interface(interface).fields.len();
-                (0..count).map(|field| Aspect::Field(interface, field)).collect()
-            }
-            _ => Vec::new(),
-        };
-        effects.flat_map(fields).collect()
+        let changes = effects.flat_map(|imposed| self.catalog().changes_of(&imposed.effect));
+        changes
+            .filter(|aspect| matches!(aspect, Aspect::Field(id, _) if *id != InterfaceId::OBJECT))
+            .collect()
     }
 }
 

@@ -17,6 +17,8 @@ pub use changes::{Change, RelationKey};
 pub use forecast::{Adjustment, Forecast};
 pub use ways::{Means, MeansQuery, Way};
 
+use itertools::Itertools;
+
 use crate::catalog::{Formation, InterfaceId, KindId};
 pub use crate::expr::Atom;
 use crate::{Catalog, ObjectId, Phrase, Value, World};
@@ -199,21 +201,18 @@ impl World {
 
     /// Whether a field has the value that the scenario's files give it.
     pub fn is_as_authored(&self, object: ObjectId, interface: InterfaceId, field: usize) -> bool {
-        self.locate(object, interface, field).zip(self.content.spec(object)).is_none_or(
-            |((kind, column), spec)| {
-                let default = &self.catalog().kind(kind).fields[column].default;
-                self.state.cell(object, kind, column) == Some(spec.setting(kind, column).unwrap_or(default))
-            },
-        )
+        let Some((kind, column)) = self.locate(object, interface, field) else { return true };
+        let default = &self.catalog().kind(kind).fields[column].default;
+        let authored = self.content.spec(object).map(|spec| spec.setting(kind, column).unwrap_or(default));
+        authored.is_none_or(|authored| self.state.cell(object, kind, column) == Some(authored))
     }
 
     /// A comparable summary of an object's state: its started relations, and the fields that verbs can
     /// change. What it rests on is left out, since one place to put an object down is as good as another.
     pub fn state_summary(&self, object: ObjectId) -> Vec<String> {
         let mut facts = Vec::new();
-        for relation_state in
-            self.relations_of(object).into_iter().filter_map(|relation| self.state.relation_state(relation))
-        {
+        for relation in self.relations_of(object) {
+            let Some(relation_state) = self.state.relation_state(relation) else { continue };
             let relation = self.catalog().relation(relation_state.kind);
             if relation.formation == Formation::Started && !relation.is_resting() {
                 let lasting = relation_state.participants().filter(|participant| {
@@ -231,9 +230,7 @@ impl World {
                 facts.push(format!("{aspect:?}{}", self.format_value(&value)));
             }
         }
-        facts.sort_unstable();
-        facts.dedup();
-        facts
+        facts.into_iter().sorted().dedup().collect()
     }
 
     /// The need for a relation to end. The relation is identified by its roles, since it may have another id
@@ -245,6 +242,10 @@ impl World {
         };
         let pattern: Vec<Option<Value>> = relation_state.roles.iter().map(lasting).collect();
         Shortfall::Need(Need::Relation { kind: relation_state.kind, pattern, is_wanted: false })
+    }
+
+    pub(crate) fn need_to_end_all(&self, relations: impl IntoIterator<Item = ObjectId>) -> Shortfall {
+        Shortfall::all(relations.into_iter().map(|relation| self.need_to_end(relation)))
     }
 
     /// Whether the actor has a request in progress that will end by itself.

@@ -1,7 +1,7 @@
 //! Ranks the places where a person could put an object down to free a hand.
 
 use super::Aspect;
-use crate::catalog::Verb;
+use crate::catalog::{Relation, Verb};
 use crate::{ObjectId, Request, World};
 
 /// The cost of each alternative, in the unit of `Way::detour`.
@@ -14,8 +14,8 @@ impl World {
     /// What a thing lies on.
     pub fn support_of(&self, thing: ObjectId) -> Option<ObjectId> {
         let body = self.state.space.body(thing)?;
-        let relation_state = self.state.relation_state(body.attachment?)?;
-        body.carrier.filter(|_| self.catalog().relation(relation_state.kind).is_resting())
+        body.carrier
+            .filter(|_| body.attachment.and_then(|id| self.definition(id)).is_some_and(Relation::is_resting))
     }
 
     /// The detour of a request that takes `thing` out of a hand. Its starting place is best, then another

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Means, Way};
-use crate::catalog::Verb;
+use crate::catalog::{Field, Verb};
 use crate::engine::RelaxedBinding;
 use crate::expr::Evaluator;
 use crate::{Closure, ObjectId, Request, Setting, Value, ValueType, World};
@@ -81,11 +81,9 @@ impl World {
     /// Whether another verb has an exact use for the tool on something that is joined to the request's target.
     fn fits_joined_part(&self, tool: ObjectId, verb: &Verb, request: &Request) -> bool {
         let relations = request.targets.iter().flat_map(|target| self.relations_of(*target));
-        let relation_states = relations
+        let mates: BTreeSet<_> = relations
             .filter(|relation| self.is_started_relation(*relation))
-            .filter_map(|id| self.state.relation_state(id));
-        let mates: BTreeSet<_> = relation_states
-            .flat_map(|relation_state| relation_state.participants())
+            .flat_map(|relation| self.state.participants(relation))
             .filter(|mate| !request.targets.contains(mate))
             .collect();
         let mut others = self.catalog().all_verbs().filter(|(_, other)| {
@@ -119,12 +117,9 @@ impl World {
                 let tool = &binding.roles[position];
                 if binding.shortfall.is_none() && usual.as_ref().is_some_and(|roles| roles[position] != *tool)
                 {
-                    let name = role.name.clone();
-                    request.settings.push(Setting {
-                        name,
-                        value: tool.clone(),
-                        value_type: ValueType::OBJECT,
-                    });
+                    request
+                        .settings
+                        .push(Setting::of(&Field::plain(&role.name, ValueType::OBJECT), tool.clone()));
                 }
             }
             (request, binding)

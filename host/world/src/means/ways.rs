@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use itertools::{Itertools, chain, iproduct};
+
 use super::causes::IndirectCauses;
+use super::forecast::Write;
 use super::{Aspect, Need, Read, Shortfall};
-use crate::catalog::{InterfaceId, Intrinsic, KindId, Source, Verb, VerbId};
+use crate::catalog::{Field, InterfaceId, Intrinsic, KindId, Source, Verb, VerbId};
 use crate::engine::RelaxedBinding;
 use crate::expr::{Atom, Closure, Effect};
-use crate::state::{Instance, RelationPhase};
+use crate::state::Instance;
 use crate::{ObjectId, Request, Setting, Unit, Value, World};
 
 /// How many of the nearest objects are tried as a target, in addition to the objects that the need mentions.
@@ -86,45 +89,32 @@ impl World {
         let concerned = self.objects_of_need(need);
         let partners: Vec<ObjectId> = concerned.iter().skip(1).copied().collect();
         let of_relation = |kind: KindId, subjects: Vec<ObjectId>, partners: &[ObjectId]| {
-            let aim = Aim {
-                need,
-                aspect: Aspect::Relation(kind),
-                subjects,
-                partners: partners.to_vec(),
-                distance: 0,
-            };
-            self.ways_for_aim(&aim, query)
+            let aspect = Aspect::Relation(kind);
+            let partners = partners.to_vec();
+            self.ways_for_aim(&Aim { need, aspect, subjects, partners, distance: 0 }, query)
         };
         let kinds = || self.catalog().kinds().filter(|(_, kind)| kind.is_relation());
-        let with_parts = |object: &ObjectId| [*object].into_iter().chain(self.content.all_parts(*object));
-        let subjects: Vec<ObjectId> = concerned.iter().take(1).flat_map(with_parts).collect();
+        let subjects =
+            concerned.iter().take(1).flat_map(|first| self.content.with_parts(*first)).collect_vec();
         match need {
             Need::Relation { kind, is_wanted: true, .. } => {
                 let direct = of_relation(*kind, subjects.clone(), &partners);
                 if !direct.is_empty() {
                     return direct;
                 }
-                self.ways_through_causes(
-                    need,
-                    self.indirect_causes(self.starters(&subjects, *kind)),
-                    &partners,
-                    query,
-                )
+                let causes = self.indirect_causes(self.starters(&subjects, *kind));
+                self.ways_through_causes(need, causes, &partners, query)
             }
             Need::Relation { kind, pattern, is_wanted: false } => {
                 let mut ways = of_relation(*kind, subjects, &[]);
                 if ways.is_empty() && !partners.is_empty() {
                     ways = of_relation(*kind, partners, &[]);
                 }
-                let endings = self
-                    .matching_relations(*kind, pattern)
-                    .into_iter()
-                    .flat_map(|relation| self.ways_to_end(relation, query));
-                endings.chain(ways).collect()
+                let relations = self.matching_relations(*kind, pattern).into_iter();
+                relations.flat_map(|relation| self.ways_to_end(relation, query)).chain(ways).collect()
             }
             Need::Held { item, .. } => {
-                let is_fixed = |part: &ObjectId| self.content.spec(*part).is_some_and(|spec| !spec.loose);
-                let owner = |part: &ObjectId| self.content.spec(*part).filter(|_| is_fixed(part))?.owner;
+                let owner = |part: &ObjectId| self.content.spec(*part).filter(|spec| !spec.loose)?.owner;
                 let wholes: Vec<ObjectId> = std::iter::successors(Some(*item), owner).collect();
                 let lending = kinds().filter(|(_, kind)| kind.relation.lends);
                 lending.flat_map(|(id, _)| of_relation(id, wholes.clone(), &partners)).collect()
@@ -141,10 +131,8 @@ impl World {
     pub fn ways_to_do(&self, verb: &str, targets: &[ObjectId], query: &MeansQuery<'_>) -> Vec<Way> {
         let mut ways = Vec::new();
         for (id, overload) in self.overloads(verb, targets) {
-            let roles =
-                overload.targets.iter().map(|role| self.catalog().relation(overload.kind).roles[*role].needs);
-            let implementers =
-                targets.iter().zip(roles).map(|(target, needs)| self.implementers(*target, needs));
+            let needed = targets.iter().zip(self.target_interfaces(overload));
+            let implementers = needed.map(|(target, needs)| self.implementers(*target, needs));
             for (actor, targets) in with_actors(query, product(implementers)) {
                 let mut fitted = Vec::new();
                 for (request, binding) in self.requests_with_best_values(id, actor, &targets, None, query) {
@@ -163,7 +151,7 @@ impl World {
     fn ways_to_end(&self, relation: ObjectId, query: &MeansQuery<'_>) -> Vec<Way> {
         let Some(relation_state) = self.state.relation_state(relation) else { return Vec::new() };
         let definition = self.catalog().relation(relation_state.kind);
-        let actor = definition.actor_role().and_then(|role| relation_state.roles[role].as_object());
+        let actor = relation_state.actor(self.catalog());
         let means = match actor.filter(|_| relation_state.verb.is_some()) {
             Some(_) if self.state.is_under_way(relation) => Some(Means::Wait),
             actor => actor.filter(|actor| query.actors.contains(actor)).map(Means::Stop),
@@ -182,13 +170,9 @@ impl World {
         let mut roots = Vec::new();
         let mut may_pass = false;
         for Read { object, aspect } in atom.reads(self) {
-            let aim = |aspect: Aspect| Aim {
-                need,
-                aspect,
-                subjects: object.into_iter().collect(),
-                partners: Vec::new(),
-                distance: 0,
-            };
+            let subjects = Vec::from_iter(object);
+            let aim =
+                |aspect| Aim { need, aspect, subjects: subjects.clone(), partners: Vec::new(), distance: 0 };
             ways.extend(self.ways_for_aim(&aim(aspect), query));
             match (aspect, object) {
                 (Aspect::Time, _) => may_pass = true,
@@ -203,11 +187,9 @@ impl World {
                         Position | Fastening => is_attached,
                         _ => false,
                     };
-                    let carrying = self
-                        .catalog()
-                        .kinds()
-                        .filter(|(_, definition)| definition.relation.attachment.is_some());
-                    for (kind, _) in carrying.filter(|_| is_moved) {
+                    let kinds = self.catalog().kinds();
+                    for (kind, _) in kinds.filter(|(_, kind)| is_moved && kind.relation.attachment.is_some())
+                    {
                         ways.extend(self.ways_for_aim(&aim(Aspect::Relation(kind)), query));
                     }
                 }
@@ -233,12 +215,10 @@ impl World {
     ) -> Vec<Way> {
         let declared: BTreeSet<Aspect> =
             self.catalog().verbs().flat_map(|verb| verb.aspects.clone()).collect();
-        let mut causes: Vec<((ObjectId, Aspect), u32)> =
-            causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect)).collect();
-        causes.sort_by_key(|(_, distance)| *distance);
+        let causes = causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect));
         let mut ways = Vec::new();
         let mut tried = BTreeSet::new();
-        for ((object, aspect), distance) in causes {
+        for ((object, aspect), distance) in causes.sorted_by_key(|(_, distance)| *distance) {
             let aim = Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
             for id in self.verbs_changing(aspect).filter(|id| tried.insert((object, *id))) {
                 ways.extend(self.ways_with_verb(id, &aim, query));
@@ -250,10 +230,8 @@ impl World {
     fn verbs_changing(&self, aspect: Aspect) -> impl Iterator<Item = VerbId> {
         let changes =
             move |verb: &Verb| verb.aspects.contains(&aspect) || Aspect::Relation(verb.kind) == aspect;
-        self.catalog()
-            .all_verbs()
-            .filter(move |(_, verb)| !verb.approaches && changes(verb))
-            .map(|(id, _)| id)
+        let verbs = self.catalog().all_verbs();
+        verbs.filter(move |(_, verb)| !verb.approaches && changes(verb)).map(|(id, _)| id)
     }
 
     fn ways_for_aim(&self, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Way> {
@@ -290,17 +268,14 @@ impl World {
     /// or ends it.
     fn works_against(&self, verb: &Verb, aim: &Aim<'_>) -> bool {
         let is_wanted = !matches!(aim.need, Need::Relation { is_wanted: false, .. });
-        let (Aspect::Relation(kind), 0, false) =
-            (aim.aspect, aim.distance, matches!(aim.need, Need::Truth(_)))
-        else {
-            return false;
-        };
+        let (Aspect::Relation(kind), 0) = (aim.aspect, aim.distance) else { return false };
         let helps = |effect: &Effect| match effect {
             Effect::Start(fact) if fact.kind == kind => Some(is_wanted),
             Effect::End(ended, _) if *ended == kind => Some(!is_wanted),
             _ => None,
         };
         match &self.catalog().relation(verb.kind).recipe {
+            _ if matches!(aim.need, Need::Truth(_)) => false,
             _ if verb.kind == kind => !is_wanted,
             Some(recipe) => recipe.effects.iter().filter_map(helps).max() == Some(false),
             None => false,
@@ -357,7 +332,7 @@ impl World {
         }
         way.distance = aim.distance;
         if !missing.is_empty() && !joints.is_empty() {
-            let undone = Shortfall::all(joints.iter().map(|joint| self.need_to_end(*joint)));
+            let undone = self.need_to_end_all(joints.iter().copied());
             return Some(Way { detour: way.detour + 1, ..Way::plain(Means::Nothing, undone) });
         }
         Some(way)
@@ -376,31 +351,22 @@ impl World {
     /// subject.
     fn target_combinations(&self, verb: &Verb, aim: &Aim<'_>, query: &MeansQuery<'_>) -> Vec<Vec<ObjectId>> {
         let relation = self.catalog().relation(verb.kind);
-        let is_running =
-            |id: &ObjectId| !self.is_structural(*id) && self.state.phase(*id) == Some(RelationPhase::Running);
-        let relations =
-            aim.subjects.iter().flat_map(|subject| self.relations_of(*subject)).filter(is_running);
-        let related = relations
-            .filter_map(|id| self.state.relation_state(id))
-            .flat_map(|relation_state| relation_state.participants());
+        let is_running = |id: &ObjectId| !self.is_structural(*id) && self.state.is_running(*id);
+        let relations = aim.subjects.iter().flat_map(|subject| self.relations_of(*subject));
+        let related = relations.filter(is_running).flat_map(|id| self.state.participants(id));
         let kin = aim.subjects.iter().flat_map(|subject| self.content.with_owners(*subject));
         let near: BTreeSet<ObjectId> = related.chain(kin).collect();
         let anchor = aim.subjects.first().or(query.actors.first());
         let centre = anchor.and_then(|object| self.pose(*object)).unwrap_or_default().position;
         let candidates = |role: &usize| -> Vec<ObjectId> {
             let needs = relation.roles[*role].needs;
-            let named = aim.subjects.iter().chain(&aim.partners).chain(query.context).chain(&near).copied();
-            let named = named
-                .chain(self.objects_of_need(aim.need))
-                .flat_map(|object| self.implementers(object, needs));
+            let named = chain!(&aim.subjects, &aim.partners, query.context, &near).copied();
+            let named = named.chain(self.objects_of_need(aim.need));
+            let named = named.flat_map(|object| self.implementers(object, needs));
             // A role that takes anything would bring in the whole scene.
             let count = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
             let around = self.nearby(centre, self.content.horizon, needs).into_iter().take(count);
-            let mut seen = BTreeSet::new();
-            named
-                .chain(around)
-                .filter(|object| self.content.spec(*object).is_some() && seen.insert(*object))
-                .collect()
+            named.chain(around).filter(|object| self.content.spec(*object).is_some()).unique().collect()
         };
         let mut all = product(verb.targets.iter().map(candidates));
         let is_actor = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
@@ -435,10 +401,8 @@ impl World {
         }
         let Some(plain) = bound(&[]).into_iter().next() else { return Vec::new() };
         let writes = self.writes(verb, &plain.roles, &plain.fields);
-        let written: Vec<Read> = writes
-            .iter()
-            .map(|(object, aspect, _)| Read { object: Some(*object), aspect: *aspect })
-            .collect();
+        let read = |(object, aspect, _): &Write| Read { object: Some(*object), aspect: *aspect };
+        let written = writes.iter().map(read).collect_vec();
         let changing = |atom: &Atom| if written.is_empty() { atom.reads(self) } else { written.clone() };
         let mut named = atom.map(|atom| atom.comparands(self, &changing(atom))).unwrap_or_default();
         named.extend(query.goal.iter().flat_map(|goal| goal.comparands(self, &written)));
@@ -453,39 +417,31 @@ impl World {
         let judge = |settings: Vec<Setting>| {
             let mut fields = plain.fields.clone();
             for setting in &settings {
-                let column =
-                    self.catalog().kind(verb.kind).fields.iter().position(|field| field.name == setting.name);
-                fields[column?] = setting.value.clone();
+                let column = Field::find(&self.catalog().kind(verb.kind).fields, &setting.name)?;
+                fields[column] = setting.value.clone();
             }
             let after = self.with_writes(&self.writes(verb, &plain.roles, &fields));
             let left = query.goal.map_or(0, |goal| goal.shortfall(&after).size());
             let gap = atom.map_or(0.0, |atom| atom.gap(&after));
             atom.is_none_or(|atom| gap < atom.gap(self)).then_some((gap, left, settings))
         };
-        let mut judged: Vec<(f64, usize, Vec<Setting>)> = options.into_iter().filter_map(judge).collect();
         // Among equally good settings, an explicit value is more informative than the default.
-        judged.sort_by(|one, other| {
-            let rank = |(_, left, settings): &(f64, usize, Vec<Setting>)| {
-                (*left, settings.is_empty() && atom.is_some())
-            };
-            one.0.total_cmp(&other.0).then(rank(one).cmp(&rank(other)))
-        });
-        let best = judged.into_iter().take(1).map(|(.., settings)| settings);
-        best.flat_map(|settings| offer(self.with_defaults(verb, &plain, settings, query))).collect()
+        let rank =
+            |(_, left, settings): &(f64, usize, Vec<Setting>)| (*left, settings.is_empty() && atom.is_some());
+        let judged = options.into_iter().filter_map(judge);
+        let best = judged.min_by(|one, other| one.0.total_cmp(&other.0).then(rank(one).cmp(&rank(other))));
+        best.map_or_else(Vec::new, |(.., settings)| offer(self.with_defaults(verb, &plain, settings, query)))
     }
 }
 
 /// The Cartesian product of the lists, without the combinations that repeat an object.
 fn product(lists: impl Iterator<Item = Vec<ObjectId>>) -> Vec<Vec<ObjectId>> {
-    lists.fold(vec![Vec::new()], |all: Vec<Vec<ObjectId>>, list: Vec<ObjectId>| {
-        let extend = |earlier: &Vec<ObjectId>| -> Vec<Vec<ObjectId>> {
-            let fresh = list.iter().filter(|next| !earlier.contains(next));
-            fresh.map(|next| [earlier.as_slice(), &[*next]].concat()).collect()
-        };
-        all.iter().flat_map(extend).collect()
-    })
+    lists
+        .multi_cartesian_product()
+        .filter(|objects| objects.iter().tuple_combinations().all(|(one, other)| one != other))
+        .collect()
 }
 
 fn with_actors(query: &MeansQuery<'_>, groundings: Vec<Vec<ObjectId>>) -> Vec<(ObjectId, Vec<ObjectId>)> {
-    query.actors.iter().flat_map(|actor| groundings.iter().map(|targets| (*actor, targets.clone()))).collect()
+    iproduct!(query.actors.iter().copied(), groundings).collect()
 }

@@ -55,9 +55,8 @@ impl Crowd {
             })
         };
         let mut placed = Vec::with_capacity(world.content.people.len());
-        placed.extend(
-            world.content.people.iter().filter_map(person).map(|person| (cell(person.position.xz()), person)),
-        );
+        let people = world.content.people.iter().filter_map(person);
+        placed.extend(people.map(|person| (cell(person.position.xz()), person)));
         Self(Buckets::new(placed))
     }
 

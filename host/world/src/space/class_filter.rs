@@ -18,9 +18,8 @@ impl ClassFilter {
     }
 
     pub(crate) fn of_type(full_name: &str) -> Self {
-        Self::of_key(
-            full_name.bytes().fold(0, |key, byte| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)),
-        )
+        let mix = |key: u64, byte: u8| (key ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+        Self::of_key(full_name.bytes().fold(0, mix))
     }
 
     pub(crate) fn of_interface(interface: InterfaceId) -> Self {

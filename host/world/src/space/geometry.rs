@@ -26,7 +26,7 @@ impl Volume {
     }
 
     /// Half the size of the axis-aligned bounding box.
-    fn half_bounds(self) -> DVec3 {
+    pub(super) fn half_bounds(self) -> DVec3 {
         let along = |axis: DVec3| (self.pose.rotation * (axis * self.size / 2.0)).abs();
         along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
     }
@@ -44,11 +44,8 @@ impl Volume {
         if (self.pose.rotation * DVec3::Y).y.abs() < 0.999 {
             return Footprint { centre, axis: DVec2::X, half: self.half_bounds().xz() };
         }
-        Footprint {
-            centre,
-            axis: (self.pose.rotation * DVec3::X).xz().normalize_or(DVec2::X),
-            half: self.size.xz() / 2.0,
-        }
+        let axis = (self.pose.rotation * DVec3::X).xz().normalize_or(DVec2::X);
+        Footprint { centre, axis, half: self.size.xz() / 2.0 }
     }
 
     /// The fractions of the way from `start` to `end` at which a line enters and leaves the box.

@@ -58,10 +58,9 @@ impl Grid {
 
     pub(super) fn remove(&mut self, object: ObjectId, cells: CellRange) {
         for index in cells.listed_at() {
-            self.0
-                .at(index)
-                .iter_mut()
-                .for_each(|listed| Arc::make_mut(listed).retain(|(other, _)| *other != object));
+            if let Some(listed) = self.0.at(index) {
+                Arc::make_mut(listed).retain(|(other, _)| *other != object);
+            }
         }
     }
 
@@ -78,11 +77,9 @@ impl Grid {
         let tile = |(x, z): Cell| (x.div_euclid(TILE), z.div_euclid(TILE));
         let corners = CellRange(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
         for (x, z) in corners.filter(|corner| self.0.get(index(*corner)).is_some()) {
-            let within = CellRange(
-                (x.max(first.0), z.max(first.1)),
-                (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1)),
-            );
-            within.cells().map(index).for_each(&mut look);
+            let start = (x.max(first.0), z.max(first.1));
+            let end = (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1));
+            CellRange(start, end).cells().map(index).for_each(&mut look);
         }
         found.sort_unstable();
         found.dedup();

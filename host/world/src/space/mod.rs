@@ -132,8 +132,8 @@ impl Space {
 
     pub(crate) fn insert(&mut self, object: ObjectId, body: Body, archetype: &Archetype) {
         let entry = self.index_entries.at(object.slot());
-        (entry.radius, entry.bears_solid) =
-            ((archetype.size * DVec3::new(0.5, 1.0, 0.5)).length(), archetype.solid);
+        entry.radius = (archetype.size * DVec3::new(0.5, 1.0, 0.5)).length();
+        entry.bears_solid = archetype.solid;
         entry.classes = ClassFilter::of(archetype);
         self.set(object, body);
     }
@@ -185,6 +185,13 @@ impl Space {
         self.journeys.remove(&object);
     }
 
+    /// Ends the walker's journey, unless it belongs to another relation.
+    pub(crate) fn end_journey(&mut self, walker: ObjectId, relation: ObjectId) {
+        if self.journeys.get(&walker).is_some_and(|journey| journey.relation == relation) {
+            self.journeys.remove(&walker);
+        }
+    }
+
     fn widen_carriers(&mut self, mut object: ObjectId) {
         if self.index_entry(object).bears_solid {
             self.obstacles = Arc::default();
@@ -203,8 +210,8 @@ impl Space {
             }
             let entry = self.index_entries.at(carrier.slot());
             entry.radius = entry.radius.max(position.length() + child.radius);
-            (entry.bears_solid, entry.carried_classes) =
-                (entry.bears_solid || child.bears_solid, carried_classes);
+            entry.bears_solid |= child.bears_solid;
+            entry.carried_classes = carried_classes;
             object = carrier;
         }
     }
@@ -223,12 +230,8 @@ impl Space {
     fn candidates(&self, centre: DVec2, radius: f64, wanted: ClassFilter) -> Vec<ObjectId> {
         let mut small = Vec::new();
         let mut large = Vec::new();
-        let mut open: Vec<(ObjectId, Option<Pose>)> = self
-            .grid
-            .find(CellRange::of(centre, radius), wanted)
-            .into_iter()
-            .map(|root| (root, None))
-            .collect();
+        let roots = self.grid.find(CellRange::of(centre, radius), wanted);
+        let mut open: Vec<(ObjectId, Option<Pose>)> = roots.into_iter().map(|root| (root, None)).collect();
         while let Some((object, outer)) = open.pop() {
             let (Some(body), Some(entry)) = (self.body(object), self.index_entries.get(object.slot())) else {
                 continue;
@@ -255,9 +258,8 @@ impl Space {
     }
 
     fn may_contain(&self, object: ObjectId, wanted: ClassFilter) -> bool {
-        self.index_entries
-            .get(object.slot())
-            .is_some_and(|entry| entry.classes.with(entry.carried_classes).may_have(wanted))
+        let entry = self.index_entries.get(object.slot());
+        entry.is_some_and(|entry| entry.classes.with(entry.carried_classes).may_have(wanted))
     }
 
     /// Stores a saved body. `reindex` must be called afterwards.

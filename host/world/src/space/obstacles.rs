@@ -74,11 +74,7 @@ impl World {
                 && obstacle.bottom < walker_volume.top()
                 && !obstacle.footprint.contains(walker_volume.pose.position.xz())
         };
-        found
-            .into_iter()
-            .map(|position| &all[position])
-            .filter(is_in_the_way)
-            .map(|obstacle| obstacle.footprint)
-            .collect()
+        let near = found.into_iter().map(|position| &all[position]);
+        near.filter(is_in_the_way).map(|obstacle| obstacle.footprint).collect()
     }
 }

@@ -5,8 +5,9 @@ use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, Vec3Swizzles};
+use itertools::Itertools;
 
-use super::geometry::Footprint;
+use super::geometry::{Footprint, Volume};
 use crate::{ObjectId, World};
 
 /// How far aside a path may stray. A wider search runs only when a narrower one fails.
@@ -48,61 +49,48 @@ impl World {
             if area.is_some() { (target.centre, target.radius()) } else { (target.nearest(start), 0.0) };
         // People are avoided during the walk. Here they only decide where to stand, if there is a choice.
         let people = goal.map(|_| self.bystanders(walker, target, within)).unwrap_or_default();
-        let clear_of_people: Option<(f64, &[(DVec2, f64)])> =
-            (!people.is_empty()).then_some((DETOURS[0], &people));
-        clear_of_people.into_iter().chain(DETOURS.map(|detour| (detour, &[][..]))).find_map(
-            |(detour, people)| {
-                let centre = start.midpoint(end);
-                let radius = start.distance(end) / 2.0 + detour + breadth;
-                let obstacles = self.obstacles(walker, walker_volume, centre, radius + clearance);
-                let is_open = |spot: DVec2| {
-                    spot.distance(centre) <= radius
-                        && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
-                };
-                let fits = |spot: DVec2| {
-                    is_open(spot)
-                        && people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance)
-                        && arrives(spot)
-                };
-                let exact = Some(place).filter(|place| goal.is_none() && fits(*place));
-                let facing = match &area {
-                    Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
-                    None => exact.or_else(|| standing_spot(target, start, within, fits)),
-                };
-                // Most walks are straight, and trying the other sides would cost many times more.
-                if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
-                    return Some(vec![spot]);
+        let attempt = |detour: f64, people: &[(DVec2, f64)]| {
+            let centre = start.midpoint(end);
+            let radius = start.distance(end) / 2.0 + detour + breadth;
+            let obstacles = self.obstacles(walker, walker_volume, centre, radius + clearance);
+            let is_open = |spot: DVec2| {
+                spot.distance(centre) <= radius
+                    && !obstacles.iter().any(|obstacle| obstacle.grown(clearance).contains(spot))
+            };
+            let is_apart =
+                |spot| people.iter().all(|(centre, room)| centre.distance(spot) >= room + clearance);
+            let fits = |spot: DVec2| is_open(spot) && is_apart(spot) && arrives(spot);
+            let exact = Some(place).filter(|place| goal.is_none() && fits(*place));
+            let facing = match &area {
+                Some(area) => Some(area.interior.nearest(start)).filter(|spot| fits(*spot)),
+                None => exact.or_else(|| standing_spot(target, start, within, fits)),
+            };
+            // Most walks are straight, and trying the other sides would cost many times more.
+            if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
+                return Some(vec![spot]);
+            }
+            let sides = (0..DIRECTIONS).filter_map(|step| {
+                let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
+                let from = target.centre + direction * (target.radius() + within + 1.0);
+                standing_spot(target, from, within, fits)
+            });
+            let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
+            let nearest = obstacles.iter().sorted_by(|one, other| aside(one).total_cmp(&aside(other)));
+            let grown = nearest.take(OBSTACLES_AT_MOST).map(|obstacle| obstacle.grown(clearance + 0.02));
+            let corners = grown.flat_map(Footprint::corners).filter(|corner| is_open(*corner)).collect_vec();
+            let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
+            // If the exact spot is walled in, a spot near it may still be reachable.
+            exact.and_then(|spot| way_to(&[spot])).or_else(|| {
+                let mut stands = Vec::from_iter(facing);
+                match &area {
+                    Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
+                    None => stands.extend(sides),
                 }
-                let sides = (0..DIRECTIONS).filter_map(|step| {
-                    let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
-                    standing_spot(
-                        target,
-                        target.centre + direction * (target.radius() + within + 1.0),
-                        within,
-                        fits,
-                    )
-                });
-                let mut on_the_way: Vec<&Footprint> = obstacles.iter().collect();
-                let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
-                on_the_way.sort_by(|one, other| aside(one).total_cmp(&aside(other)));
-                let corners = on_the_way
-                    .iter()
-                    .take(OBSTACLES_AT_MOST)
-                    .flat_map(|obstacle| obstacle.grown(clearance + 0.02).corners());
-                let corners: Vec<DVec2> = corners.filter(|corner| is_open(*corner)).collect();
-                let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
-                // If the exact spot is walled in, a spot near it may still be reachable.
-                let near = || {
-                    let mut stands = Vec::from_iter(facing);
-                    match &area {
-                        Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
-                        None => stands.extend(sides),
-                    }
-                    way_to(&stands)
-                };
-                exact.and_then(|spot| way_to(&[spot])).or_else(near)
-            },
-        )
+                way_to(&stands)
+            })
+        };
+        let clear_of_people = if people.is_empty() { None } else { attempt(DETOURS[0], &people) };
+        clear_of_people.or_else(|| DETOURS.into_iter().find_map(|detour| attempt(detour, &[])))
     }
 
     /// The people who stand near a target, each as a position and the radius that they need.
@@ -111,10 +99,8 @@ impl World {
             object != walker && self.content.is_humanoid(object) && self.pace(object) == 0.0
         };
         let people = self.around(target.centre, target.radius() + within + 1.0, stands);
-        people
-            .into_iter()
-            .map(|(_, volume)| (volume.pose.position.xz(), volume.size.xz().max_element() / 2.0 + 0.1))
-            .collect()
+        let room = |volume: &Volume| volume.size.xz().max_element() / 2.0 + 0.1;
+        people.iter().map(|(_, volume)| (volume.pose.position.xz(), room(volume))).collect()
     }
 }
 
@@ -122,10 +108,8 @@ impl World {
 fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec2) -> bool) -> Option<DVec2> {
     let edge = target.nearest(from);
     let outward = (from - edge).normalize_or(DVec2::X);
-    [0.7, 0.8, 0.9, 0.98, 0.5, 0.3]
-        .into_iter()
-        .map(|fraction| edge + outward * within * fraction)
-        .find(|spot| fits(*spot))
+    let spots = [0.7, 0.8, 0.9, 0.98, 0.5, 0.3].map(|fraction| edge + outward * within * fraction);
+    spots.into_iter().find(|spot| fits(*spot))
 }
 
 /// Whether a straight walk avoids all obstacles. A walker who starts within an obstacle's clearance may cross
@@ -161,11 +145,8 @@ fn search(
             return Some(back.take_while(|point| *point != 0).map(|point| points[point]).collect());
         }
         for next in (1..points.len()).filter(|next| reached[*next].is_none()) {
-            edges.push(Reverse((
-                (length + points[to].distance(points[next]) + estimates[next]).to_bits(),
-                next,
-                to,
-            )));
+            let estimate = length + points[to].distance(points[next]) + estimates[next];
+            edges.push(Reverse((estimate.to_bits(), next, to)));
         }
     }
     None

@@ -1,6 +1,7 @@
 //! Where an object goes when it is attached to another.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use itertools::Itertools;
 
 use super::Pose;
 use super::geometry::Volume;
@@ -38,18 +39,13 @@ impl World {
         let (Some(object_volume), Some(base)) = (self.volume(object), self.volume(carrier)) else {
             return wanted;
         };
-        let half = |pose: Pose, size: DVec3| {
-            let along = |axis: DVec3| (pose.rotation * (axis * size / 2.0)).abs().xz();
-            along(DVec3::X) + along(DVec3::Y) + along(DVec3::Z)
-        };
+        let half = |pose: Pose, size: DVec3| Volume { pose, size }.half_bounds().xz();
         let own_half = half(wanted, object_volume.size);
         let limit = (base.size.xz() / 2.0 - own_half - GAP / 2.0).max(DVec2::ZERO);
         let ideal = wanted.position.xz().clamp(-limit, limit);
         let step = (limit / f64::from(SPOTS_PER_SIDE) * 2.0).min(own_half + GAP);
 
-        let space = &self.state.space;
-        let is_other =
-            |other: ObjectId| other != carrier && !space.with_carriers(other).any(|above| above == object);
+        let is_other = |other: ObjectId| other != carrier && !self.with_carriers(other).contains(&object);
         let is_on_top = |volume: &Volume| (volume.bottom() - base.top()).abs() < GAP;
         let searched = (step * f64::from(SPOTS_PER_SIDE) + own_half).length();
         let taken: Vec<(DVec2, DVec2)> = self

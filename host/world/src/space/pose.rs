@@ -44,9 +44,7 @@ impl Pose {
 
     /// Removes negative zeros, so that equal poses have equal bits.
     pub(super) fn normalised(self) -> Self {
-        Self {
-            position: self.position + 0.0,
-            rotation: DQuat::from_array(self.rotation.to_array().map(|part| part + 0.0)),
-        }
+        let rotation = DQuat::from_array(self.rotation.to_array().map(|part| part + 0.0));
+        Self { position: self.position + 0.0, rotation }
     }
 }

@@ -1,6 +1,7 @@
 //! Questions about space: neighbours, rays, what lies below, and reach.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use itertools::Itertools;
 
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
@@ -35,9 +36,13 @@ impl World {
 
     /// The objects with an interface whose positions are within `radius` of a point, nearest first.
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
-        self.nearby_with(centre, radius, ClassFilter::of_interface(interface), |object| {
-            self.has(object, interface)
-        })
+        let is_wanted = |object: ObjectId| self.has(object, interface);
+        self.nearby_with(centre, radius, ClassFilter::of_interface(interface), is_wanted)
+    }
+
+    /// The objects with an interface that are within the scenario's horizon of `origin`, nearest first.
+    pub(crate) fn within_horizon(&self, origin: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
+        self.nearby(self.pose(origin).unwrap_or_default().position, self.content.horizon, interface)
     }
 
     pub fn nearby_where(
@@ -57,14 +62,10 @@ impl World {
         classes: ClassFilter,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<ObjectId> {
-        let candidates = self
-            .state
-            .space
-            .candidates(centre.xz(), radius, classes)
-            .into_iter()
-            .filter(|object| is_wanted(*object));
+        let candidates = self.state.space.candidates(centre.xz(), radius, classes);
+        let wanted = candidates.into_iter().filter(|object| is_wanted(*object));
         let measured =
-            candidates.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
+            wanted.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
         let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();
         found.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
         found.into_iter().map(|(_, object)| object).collect()
@@ -107,17 +108,12 @@ impl World {
         let Some(falling) = self.volume(object) else { return (None, 0.0) };
         let spot = falling.centre().xz();
         let bottom = falling.bottom();
-        let is_apart =
-            |other: ObjectId| !self.state.space.with_carriers(other).any(|carrier| carrier == object);
+        let is_apart = |other: ObjectId| !self.with_carriers(other).contains(&object);
+        let given = self.content.spec(object).and_then(|spec| spec.support).map(|support| support.object);
         let is_under = |other: ObjectId, volume: &Volume| {
             let is_surface = self.has(other, interface);
             // An object stays on the support that the author gave it, even if that is no surface.
-            let is_touching = (volume.top() - bottom).abs() <= TOUCH
-                && self
-                    .content
-                    .spec(object)
-                    .and_then(|spec| spec.support)
-                    .is_some_and(|support| support.object == other);
+            let is_touching = (volume.top() - bottom).abs() <= TOUCH && given == Some(other);
             // An object released inside a bench, by a hand lower than the bench's top, comes to rest on the
             // top.
             let is_inside = is_surface && volume.bottom() < bottom - TOUCH;
@@ -130,9 +126,8 @@ impl World {
         };
         let tops =
             self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
-        let highest = tops
-            .map(|(other, volume)| (Some(other), volume.top()))
-            .max_by(|one, other| one.1.total_cmp(&other.1));
+        let tops = tops.map(|(other, volume)| (Some(other), volume.top()));
+        let highest = tops.max_by(|one, other| one.1.total_cmp(&other.1));
         let (support, top) = highest.unwrap_or((None, 0.0));
         (support, bottom - top)
     }
@@ -144,9 +139,7 @@ impl World {
     /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
     /// An area is reached by standing in it.
     pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
-        let (Some(actor_volume), Some(other)) = (self.volume(actor), self.volume(target)) else {
-            return true;
-        };
+        let Some((actor_volume, other)) = self.volume(actor).zip(self.volume(target)) else { return true };
         let space = &self.state.space;
         if space.root(target) == actor {
             return true;

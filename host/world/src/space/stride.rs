@@ -77,11 +77,8 @@ impl Journey {
             }
             (left, to, passed) = (left - next.distance(to), *next, passed + 1);
         }
-        let delay = if PUSHING.contains(&self.delay) {
-            (self.delay + 1) % PUSHING.end
-        } else {
-            self.delay.saturating_sub(1)
-        };
+        let is_pushing = PUSHING.contains(&self.delay);
+        let delay = if is_pushing { (self.delay + 1) % PUSHING.end } else { self.delay.saturating_sub(1) };
         Stride { to, ahead: to - start, passed, delay, result: StrideResult::GoOn }
     }
 }
@@ -112,18 +109,11 @@ impl World {
         let solids = self.obstacles(walker.object, volume, stride.to, room);
         // After giving way to somebody, the walker may graze a solid. It then slides along the solid.
         let slid = |to: DVec2, solid: &Footprint| {
-            let allowed = journey
-                .waypoints
-                .iter()
-                .chain([&start])
-                .map(|spot| solid.distance(*spot))
-                .fold(room, f64::min);
+            let spots = journey.waypoints.iter().chain([&start]);
+            let allowed = spots.map(|spot| solid.distance(*spot)).fold(room, f64::min);
             let nearest = solid.nearest(to);
-            if nearest.distance(to) + 1e-6 < allowed {
-                nearest + (to - nearest).normalize_or_zero() * allowed
-            } else {
-                to
-            }
+            let is_too_near = nearest.distance(to) + 1e-6 < allowed;
+            if is_too_near { nearest + (to - nearest).normalize_or_zero() * allowed } else { to }
         };
         match solids.iter().fold(stride.to, slid) {
             to if solids.iter().any(|solid| solid.contains(to) || solid.contains(stride.to)) => {

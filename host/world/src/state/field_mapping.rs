@@ -25,12 +25,6 @@ pub(super) struct FieldMapping<'a> {
 }
 
 impl Kind {
-    /// The column of the field called `name`, or else of the field that lists `name` as a former name.
-    fn column_for(&self, name: &str) -> Option<usize> {
-        let had = |field: &Field| field.formerly.iter().any(|former| former == name);
-        self.fields.iter().position(|field| field.name == name).or_else(|| self.fields.iter().position(had))
-    }
-
     /// A save does not record how its fields were declared, so only a reload can give the `earlier` kind.
     pub(super) fn map_stored_fields<'a>(
         &self,
@@ -52,16 +46,15 @@ impl Kind {
             let is_meant = |column: &usize| {
                 self.fields[*column].name == *name || !stored.contains_key(&self.fields[*column].name)
             };
-            let column = self.column_for(name).filter(is_meant);
+            let column = Field::find(&self.fields, name).filter(is_meant);
             match column.map(|column| fit(&self.fields[column], name, value).map(|()| column)) {
                 Some(Ok(column)) => mapping.kept.push((column, name)),
                 misfit => mapping.unplaced.push((name, misfit.and_then(Result::err))),
             }
         }
         // A hook runs only if it takes a field that has no column, so a later reload does not run it again.
-        for MessageLayout { topic, parameters, .. } in
-            self.handles.iter().filter(|layout| matches!(layout.topic, Topic::MigrationHook(_)))
-        {
+        let hooks = self.handles.iter().filter(|layout| matches!(layout.topic, Topic::MigrationHook(_)));
+        for MessageLayout { topic, parameters, .. } in hooks {
             let given = |field: &Field| {
                 stored.get(&field.name).filter(|value| fit(field, &field.name, value).is_ok()).cloned()
             };

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::field_mapping::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord};
 use super::{Instance, MigrationData, reason};
-use crate::catalog::{Kind, KindId, Topic};
+use crate::catalog::{Kind, KindId};
 use crate::{Content, ObjectId, Problem, Scalar, Value, World};
 
 /// Maps the objects and kinds of the old content to those of the edited content.
@@ -29,13 +29,10 @@ impl<'a> Successors<'a> {
     pub(crate) fn new(old: &'a Content, new: &'a Content) -> Self {
         let is_old = |name: &str| old.catalog.kinds().any(|(_, kind)| kind.name.full == name);
         let successor = |(_, earlier): (KindId, &Kind)| {
-            let alike = || {
-                new.catalog.kinds().filter(|(_, kind)| {
-                    kind.name.short == earlier.name.short
-                        && (kind.is_given_by_content(), kind.is_composite())
-                            == (earlier.is_given_by_content(), earlier.is_composite())
-                })
-            };
+            let shape = |kind: &Kind| (kind.is_given_by_content(), kind.is_composite());
+            let is_alike =
+                |kind: &Kind| kind.name.short == earlier.name.short && shape(kind) == shape(earlier);
+            let alike = || new.catalog.kinds().filter(|(_, kind)| is_alike(kind));
             let same = alike().find(|(_, kind)| kind.name.full == earlier.name.full);
             same.or_else(|| alike().find(|(_, kind)| !is_old(&kind.name.full))).map(|(id, _)| id)
         };
@@ -107,11 +104,11 @@ impl Merger<'_> {
             relation_state.kind = renamed(&relation_state.kind).unwrap_or_default();
         }
         let mut earlier = std::mem::take(&mut record.kinds);
-        for kind in self.live.state.entity(record.id).into_iter().flat_map(|entity| &entity.archetype.kinds) {
-            let Some(successor) = self.successors.kind(*kind).zip(self.successors.id(record.id)) else {
+        for kind in self.live.state.kinds(record.id) {
+            let Some(object) = self.successors.id(record.id) else { continue };
+            let Some(successor) = self.successors.kind(*kind).map(|kind| Instance { kind, object }) else {
                 continue;
             };
-            let successor = Instance { kind: successor.0, object: successor.1 };
             let is_kept =
                 new.spec(successor.object).is_none_or(|spec| spec.archetype.kinds.contains(&successor.kind));
             if let Some(mut stored) = earlier.remove(&old.catalog.kind(*kind).name.full).filter(|_| is_kept) {
@@ -150,18 +147,17 @@ impl Merger<'_> {
                 != *authored_value(self.after, successor, column)
         };
         // A relation has no starting values to compare with, so all its live values are kept.
-        let is_authored = self.after.content.spec(successor.object).is_some();
+        let spec = self.after.content.spec(successor.object);
+        let is_authored = spec.is_some();
         let path = |name: &str| match is_authored {
             true => format!("{}.{}.{name}", self.live.name(instance.object), new.name),
             false => format!("{}.{name}", new.name),
         };
         for (name, misfit) in unplaced.into_iter().filter(|(name, _)| !is_untouched(name)) {
             let was_set = |column: usize| {
-                is_authored
-                    && is_edited(name, column)
-                    && self.after.content.objects[successor.object.slot()]
-                        .setting(successor.kind, column)
-                        .is_some()
+                spec.is_some_and(|spec| {
+                    is_edited(name, column) && spec.setting(successor.kind, column).is_some()
+                })
             };
             match misfit {
                 None => {
@@ -169,15 +165,12 @@ impl Merger<'_> {
                 }
                 Some(_) if new.fields.iter().position(|field| field.name == name).is_some_and(was_set) => {}
                 Some(problem) => {
-                    let remedy = if new.code.is_some() {
-                        "give the plugin a migration"
-                    } else {
-                        "set a value that fits"
-                    };
+                    let has_code = new.code.is_some();
+                    let remedy =
+                        if has_code { "give the plugin a migration" } else { "set a value that fits" };
                     let help = format!("{remedy}, rename the field, or rewind to before it changed");
-                    return Err(problem
-                        .within(format_args!("cannot keep `{}` under `{}`", path(name), new.origin))
-                        .help(help));
+                    let context = format!("cannot keep `{}` under `{}`", path(name), new.origin);
+                    return Err(problem.within(context).help(help));
                 }
             }
         }
@@ -200,12 +193,10 @@ impl Merger<'_> {
                 self.edits.push((successor, column, value));
             }
         }
-        let to_migration_data = |(topic, values): (Topic, Vec<Value>)| MigrationData {
-            receiver: successor,
-            topic,
-            arguments: values.iter().map(|value| self.successors.value(value)).collect(),
-        };
-        self.migration_data.extend(hooks.into_iter().map(to_migration_data));
+        for (topic, values) in hooks {
+            let arguments = values.iter().map(|value| self.successors.value(value)).collect();
+            self.migration_data.push(MigrationData { receiver: successor, topic, arguments });
+        }
         Ok(fields)
     }
 }

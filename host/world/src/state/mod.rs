@@ -43,7 +43,7 @@ pub(crate) struct Entity {
 }
 
 /// The mutable half of a world.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct State {
     pub(crate) tick: u64,
     pub(crate) seed: u64,
@@ -88,28 +88,21 @@ impl Entity {
 impl State {
     pub(crate) fn new(content: &Content, seed: u64) -> Self {
         Self {
-            tick: 0,
             seed,
-            entities: Paged::default(),
             slot_count: content.objects.len() as u32,
-            vacancies: OrdMap::new(),
-            tables: Arc::new(content.catalog.kinds().map(|_| Arc::new(Table::default())).collect()),
-            relation_refs: Lists::default(),
-            agenda: OrdMap::new(),
-            woken: OrdMap::new(),
-            suspended: OrdMap::new(),
-            space: Space::default(),
-            unsettled: OrdSet::new(),
-            regrouped: OrdSet::new(),
-            losses: OrdMap::new(),
-            removed: 0,
-            smart_events: OrdMap::new(),
+            tables: Arc::new(content.catalog.kinds().map(|_| Arc::default()).collect()),
+            ..Self::default()
         }
     }
 
     #[inline]
     pub(crate) fn entity(&self, id: ObjectId) -> Option<&Entity> {
         self.entities.get(id.slot())?.as_deref().filter(|entity| entity.id == id)
+    }
+
+    /// Empty for an object that has gone.
+    pub(crate) fn kinds(&self, id: ObjectId) -> &[KindId] {
+        self.entity(id).map_or(&[], |entity| &entity.archetype.kinds)
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = ObjectId> {
@@ -140,13 +133,16 @@ impl State {
         archetype: std::sync::Arc<Archetype>,
         fields: Vec<Vec<Value>>,
     ) {
-        let rows: Vec<(KindId, u32)> = archetype
-            .kinds
-            .iter()
-            .zip(fields)
-            .map(|(kind, values)| (*kind, self.table_mut(*kind).insert(values)))
-            .collect();
+        let values = archetype.kinds.iter().zip(fields);
+        let rows = values.map(|(kind, values)| (*kind, self.table_mut(*kind).insert(values))).collect();
         *self.entities.at(id.slot()) = Some(Arc::new(Entity { id, archetype, rows, relation_state: None }));
+    }
+
+    /// Removes one of the scenario's objects, with its body and the relation that it forms over its parts.
+    pub(crate) fn remove_object(&mut self, object: ObjectId, content: &Content) {
+        self.mark_ended(object, &content.catalog);
+        self.space.remove(object);
+        self.remove(object, content);
     }
 
     pub(crate) fn remove(&mut self, id: ObjectId, content: &Content) {

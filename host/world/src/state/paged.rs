@@ -7,15 +7,9 @@ type Page<Item> = Arc<[Item; FANOUT]>;
 
 /// An array whose copies share pages until one of them writes, so that forking a world costs
 /// almost nothing however many idle objects it has.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Paged<Item> {
     shelves: Arc<Vec<Arc<Vec<Page<Item>>>>>,
-}
-
-impl<Item> Default for Paged<Item> {
-    fn default() -> Self {
-        Self { shelves: Arc::new(Vec::new()) }
-    }
 }
 
 /// Whether one index follows another on the same page.

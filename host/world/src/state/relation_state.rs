@@ -2,7 +2,7 @@
 
 use triomphe::Arc;
 
-use super::State;
+use super::{Instance, State};
 use crate::catalog::{Catalog, KindId, VerbId};
 use crate::declarations::Access;
 use crate::{ObjectId, Value};
@@ -51,17 +51,29 @@ pub(crate) enum Dependency {
     Parent,
 }
 
+impl RelationRef {
+    pub(crate) fn instance(&self) -> Instance {
+        Instance { kind: self.kind, object: self.relation }
+    }
+}
+
 impl RelationState {
     pub(crate) fn new(kind: KindId, roles: Vec<Value>) -> Self {
-        Self {
-            kind,
-            roles,
-            loans: Vec::new(),
-            parent: None,
-            verb: None,
-            phase: RelationPhase::Running,
-            since: 0,
-        }
+        let phase = RelationPhase::Running;
+        Self { kind, roles, loans: Vec::new(), parent: None, verb: None, phase, since: 0 }
+    }
+
+    pub(crate) fn object(&self, role: usize) -> Option<ObjectId> {
+        self.roles[role].as_object()
+    }
+
+    pub(crate) fn actor(&self, catalog: &Catalog) -> Option<ObjectId> {
+        self.object(catalog.relation(self.kind).actor_role()?)
+    }
+
+    /// Whether an actor requested the relation for its own sake, and not as a sub-relation.
+    pub(crate) fn is_request(&self) -> bool {
+        self.verb.is_some() && self.parent.is_none()
     }
 
     pub(crate) fn participants(&self) -> impl Iterator<Item = ObjectId> {
@@ -70,25 +82,17 @@ impl RelationState {
 
     fn relation_refs(&self, relation: ObjectId, catalog: &Catalog) -> Vec<(ObjectId, RelationRef)> {
         let is_exclusive = |role: usize| catalog.relation(self.kind).roles[role].access != Access::Shared;
-        let relation_ref = |dependency: Dependency, is_exclusive: bool| RelationRef {
-            relation,
-            kind: self.kind,
-            dependency,
-            is_exclusive,
-        };
+        let kind = self.kind;
+        let relation_ref =
+            |dependency, is_exclusive| RelationRef { relation, kind, dependency, is_exclusive };
         let mut relation_refs = Vec::new();
         for (role, value) in self.roles.iter().enumerate() {
-            relation_refs.extend(
-                value
-                    .objects()
-                    .map(|object| (object, relation_ref(Dependency::Role(role), is_exclusive(role)))),
-            );
+            let of_role = relation_ref(Dependency::Role(role), is_exclusive(role));
+            relation_refs.extend(value.objects().map(|object| (object, of_role)));
         }
-        relation_refs.extend(
-            self.loans
-                .iter()
-                .map(|(loan, role)| (*loan, relation_ref(Dependency::Loan, is_exclusive(*role)))),
-        );
+        for (loan, role) in &self.loans {
+            relation_refs.push((*loan, relation_ref(Dependency::Loan, is_exclusive(*role))));
+        }
         relation_refs.extend(self.parent.map(|parent| (parent, relation_ref(Dependency::Parent, false))));
         relation_refs
     }
@@ -103,6 +107,18 @@ impl State {
         self.relation_state(relation).map(|relation_state| relation_state.phase)
     }
 
+    pub(crate) fn is_running(&self, relation: ObjectId) -> bool {
+        self.phase(relation) == Some(RelationPhase::Running)
+    }
+
+    pub(crate) fn participants(&self, relation: ObjectId) -> impl Iterator<Item = ObjectId> {
+        self.relation_state(relation).into_iter().flat_map(RelationState::participants)
+    }
+
+    pub(crate) fn mark_ended(&mut self, relation: ObjectId, catalog: &Catalog) {
+        self.edit_relation_state(relation, catalog, |live| live.phase = RelationPhase::Ended);
+    }
+
     /// The relations that depend on an object, sorted by id.
     pub(crate) fn relation_refs(&self, object: ObjectId) -> &[RelationRef] {
         if self.entity(object).is_some() { self.relation_refs.get(object.slot()) } else { &[] }
@@ -115,11 +131,8 @@ impl State {
         relation_state: RelationState,
         catalog: &Catalog,
     ) {
-        let earlier = self
-            .relation_state(relation)
-            .map(|relation_state| relation_state.relation_refs(relation, catalog))
-            .unwrap_or_default();
-        for (object, _) in earlier {
+        let earlier = self.relation_state(relation).map(|earlier| earlier.relation_refs(relation, catalog));
+        for (object, _) in earlier.unwrap_or_default() {
             self.relation_refs.retain(object.slot(), |relation_ref| relation_ref.relation != relation);
         }
         if relation_state.phase != RelationPhase::Ended {

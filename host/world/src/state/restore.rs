@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::field_mapping::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord, RelationRecord};
 use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot, State};
 use crate::catalog::KindId;
-use crate::{Content, ObjectId, PluginFailure, Value, World};
+use crate::{Content, ObjectId, PluginFailure, Value, ValueType, World};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RestoreError {
@@ -47,20 +49,12 @@ impl World {
         if snapshot.tick > u64::MAX / 2 {
             return Err(damaged("its time is out of range"));
         }
-        let mut restorer = Restorer {
-            world: Self::new(content.clone(), snapshot.seed),
-            content,
-            authored,
-            migration_data: Vec::new(),
-        };
+        let world = Self::new(content.clone(), snapshot.seed);
+        let mut restorer = Restorer { world, content, authored, migration_data: Vec::new() };
         restorer.world.state.tick = snapshot.tick;
         restorer.slots(snapshot)?;
-        for record in &snapshot.objects {
-            restorer.object(record)?;
-        }
-        for record in &snapshot.objects {
-            restorer.links(record)?;
-        }
+        snapshot.objects.iter().try_for_each(|record| restorer.object(record))?;
+        snapshot.objects.iter().try_for_each(|record| restorer.links(record))?;
         restorer.forget_absent_parts();
         restorer.world.state.space.reindex(content).map_err(damaged)?;
         Ok((restorer.world, restorer.migration_data))
@@ -90,9 +84,8 @@ impl Restorer<'_> {
 
     fn kind(&self, name: &str) -> Result<KindId, RestoreError> {
         let found = self.content.catalog.kinds().find(|(_, kind)| kind.name.full == name);
-        found
-            .map(|(id, _)| id)
-            .ok_or_else(|| RestoreError::Unknown(format!("the capacity or relation `{name}`")))
+        let unknown = || RestoreError::Unknown(format!("the capacity or relation `{name}`"));
+        found.map(|(id, _)| id).ok_or_else(unknown)
     }
 
     fn slots(&mut self, snapshot: &Snapshot) -> Result<(), RestoreError> {
@@ -103,8 +96,7 @@ impl Restorer<'_> {
         used.retain(|slot| *slot >= named);
         used.extend(vacant);
         used.sort_unstable();
-        let is_distinct = present.len() == snapshot.objects.len()
-            && snapshot.names.iter().collect::<BTreeSet<_>>().len() == named;
+        let is_distinct = present.len() == snapshot.objects.len() && snapshot.names.iter().all_unique();
         if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
             return Err(damaged("its ids are not in sequence"));
         }
@@ -115,14 +107,9 @@ impl Restorer<'_> {
         }
         let absent = (0..named).filter(|slot| !present.contains(slot)).filter_map(|slot| self.authored[slot]);
         // A part that was added to the scenario since the save is removed with its owner.
-        let removed: BTreeSet<ObjectId> =
-            absent.flat_map(|whole| self.content.all_parts(whole).into_iter().chain([whole])).collect();
+        let removed: BTreeSet<ObjectId> = absent.flat_map(|whole| self.content.with_parts(whole)).collect();
         for object in removed.into_iter().rev() {
-            self.world.state.edit_relation_state(object, &self.content.catalog, |relation_state| {
-                relation_state.phase = RelationPhase::Ended
-            });
-            self.world.state.space.remove(object);
-            self.world.state.remove(object, self.content);
+            self.world.state.remove_object(object, self.content);
         }
         Ok(())
     }
@@ -135,8 +122,7 @@ impl Restorer<'_> {
                 continue;
             };
             for role in &mut relation_state.roles {
-                *role =
-                    Value::list(role.objects().filter(|part| self.world.exists(*part)).map(Value::object));
+                *role = Value::of_objects(role.objects().filter(|part| self.world.exists(*part)));
             }
             self.world.state.set_relation_state(*object, relation_state, &self.content.catalog);
         }
@@ -214,8 +200,8 @@ impl Restorer<'_> {
             self.state().space.overwrite(object, body).map_err(damaged)?;
         }
         if let Some(mut journey) = record.journey.clone() {
-            (journey.relation, journey.goal) =
-                (self.existing_id(journey.relation)?, journey.goal.and_then(|goal| self.id(goal)));
+            journey.relation = self.existing_id(journey.relation)?;
+            journey.goal = journey.goal.and_then(|goal| self.id(goal));
             self.state().space.journeys.insert(object, journey);
         }
         Ok(())
@@ -232,15 +218,10 @@ impl Restorer<'_> {
             RestoreError::Unknown(format!("the {what} `{name}` of `{}`", saved.kind))
         };
         let position = |name: &str| relation.role_position(name).map_err(|_| unknown("role", name));
-        let empty = relation
-            .roles
-            .iter()
-            .map(|role| if role.is_list { Value::list([]) } else { Value::Object(None) });
-        let mut relation_state = RelationState {
-            phase: saved.stage,
-            since: saved.since,
-            ..RelationState::new(kind, empty.collect())
-        };
+        let empty = relation.roles.iter().map(|role| ValueType::OBJECT.listed(role.is_list).zero());
+        let mut relation_state = RelationState::new(kind, empty.collect());
+        relation_state.phase = saved.stage;
+        relation_state.since = saved.since;
         for (name, value) in &saved.roles {
             value.objects().try_for_each(|participant| self.existing_id(participant).map(|_| ()))?;
             relation_state.roles[position(name)?] = self.value(value);
@@ -250,14 +231,11 @@ impl Restorer<'_> {
         }
         relation_state.parent = saved.parent.map(|parent| self.existing_id(parent)).transpose()?;
         if let Some(name) = &saved.verb {
-            let found =
-                self.content.catalog.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == *name);
-            relation_state.verb = Some(found.ok_or_else(|| unknown("verb", name))?.0);
+            let verb = self.content.catalog.find_verb(kind, name);
+            relation_state.verb = Some(verb.ok_or_else(|| unknown("verb", name))?);
         }
-        if saved.stage == RelationPhase::Ended
-            || relation.is_composite()
-            || self.world.state.row(object, kind).is_none()
-        {
+        let has_row = self.world.state.row(object, kind).is_some();
+        if saved.stage == RelationPhase::Ended || relation.is_composite() || !has_row {
             return Err(damaged(format!("`{}` is not a relation that can be there", saved.kind)));
         }
         Ok(relation_state)

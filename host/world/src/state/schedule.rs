@@ -1,5 +1,6 @@
 //! Which instances have to step, and when. An instance that is not scheduled costs nothing.
 
+use itertools::Itertools;
 use triomphe::Arc;
 
 use super::{Dependency, Instance, RelationPhase, State, adjoins};
@@ -45,10 +46,8 @@ impl State {
     /// Whether a relation is making progress by itself. Otherwise it lasts until something ends it.
     pub(crate) fn is_under_way(&self, relation: ObjectId) -> bool {
         let Some(relation_state) = self.relation_state(relation) else { return false };
-        let mut children = self
-            .relation_refs(relation)
-            .iter()
-            .filter(|relation_ref| relation_ref.dependency == Dependency::Parent);
+        let relation_refs = self.relation_refs(relation).iter();
+        let mut children = relation_refs.filter(|relation_ref| relation_ref.dependency == Dependency::Parent);
         relation_state.phase == RelationPhase::Approaching
             || self.is_due(Instance { kind: relation_state.kind, object: relation })
             || self.space.journeys.values().any(|journey| journey.relation == relation)
@@ -66,12 +65,8 @@ impl State {
     }
 
     pub(crate) fn take_woken(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
-        let due: Vec<(Instance, u8)> = self
-            .woken
-            .iter()
-            .filter(|(instance, _)| is_wanted(**instance))
-            .map(|(instance, reasons)| (*instance, *reasons))
-            .collect();
+        let woken = self.woken.iter().map(|(instance, reasons)| (*instance, *reasons));
+        let due = woken.filter(|(instance, _)| is_wanted(*instance)).collect_vec();
         for (instance, _) in &due {
             self.woken.remove(instance);
         }
@@ -81,10 +76,8 @@ impl State {
     /// Takes the instances that are due and `is_wanted`, with their reasons.
     pub(crate) fn take_due(&mut self, is_wanted: impl Fn(Instance) -> bool) -> Vec<(Instance, u8)> {
         let mut due = self.take_woken(&is_wanted);
-        let has_any = self
-            .agenda
-            .get(&self.tick)
-            .is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
+        let listed = self.agenda.get(&self.tick);
+        let has_any = listed.is_some_and(|listed| listed.iter().any(|instance| is_wanted(*instance)));
         let Some(listed) = has_any.then(|| self.agenda.remove(&self.tick)).flatten() else { return due };
         let mut rows: Vec<(KindId, usize)> = Vec::with_capacity(listed.len());
         let mut others = Vec::new();

@@ -97,8 +97,7 @@ impl World {
 }
 
 fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRecord {
-    let kinds = state.entity(object).into_iter().flat_map(|entity| &entity.archetype.kinds);
-    let instances = kinds.map(|kind| {
+    let instances = state.kinds(object).iter().map(|kind| {
         let instance = Instance { kind: *kind, object };
         let definition = catalog.kind(*kind);
         let names = definition.fields.iter().map(|field| field.name.clone());
@@ -126,14 +125,10 @@ fn record_object(state: &State, catalog: &Catalog, object: ObjectId) -> ObjectRe
 
 fn record_relation(catalog: &Catalog, relation_state: &RelationState) -> RelationRecord {
     let role_name = |role: usize| catalog.relation(relation_state.kind).roles[role].name.clone();
+    let roles = relation_state.roles.iter().enumerate();
     RelationRecord {
         kind: catalog.kind(relation_state.kind).name.full.clone(),
-        roles: relation_state
-            .roles
-            .iter()
-            .enumerate()
-            .map(|(role, value)| (role_name(role), value.clone()))
-            .collect(),
+        roles: roles.map(|(role, value)| (role_name(role), value.clone())).collect(),
         loans: relation_state.loans.iter().map(|(loan, role)| (*loan, role_name(*role))).collect(),
         parent: relation_state.parent,
         verb: relation_state.verb.map(|verb| catalog.verb(verb).name.clone()),

@@ -1,6 +1,8 @@
 //! Physical dimensions, and their names in messages.
 use std::fmt;
 
+use itertools::Itertools;
+
 /// Powers of length, mass, time, current, temperature and angle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dimension(pub(super) [i8; 6]);
@@ -34,7 +36,7 @@ impl Dimension {
     pub(super) const MASS: Self = Self([0, 1, 0, 0, 0, 0]);
     pub(super) const CURRENT: Self = Self([0, 0, 0, 1, 0, 0]);
     pub(super) const TEMPERATURE: Self = Self([0, 0, 0, 0, 1, 0]);
-    pub(super) const SPEED: Self = Self([1, 0, -1, 0, 0, 0]);
+    pub(crate) const SPEED: Self = Self([1, 0, -1, 0, 0, 0]);
     pub(super) const ROTATION: Self = Self([0, 0, -1, 0, 0, 1]);
     pub(super) const VOLUME: Self = Self([3, 0, 0, 0, 0, 0]);
     pub(super) const FLOW: Self = Self([3, 0, -1, 0, 0, 0]);
@@ -67,10 +69,11 @@ impl Dimension {
         }
         let factors =
             ["m", "kg", "s", "A", "K", "rad"].into_iter().zip(self.0).filter(|(_, power)| *power != 0);
-        factors
-            .map(|(symbol, power)| if power == 1 { symbol.to_owned() } else { format!("{symbol}^{power}") })
-            .collect::<Vec<String>>()
-            .join("·")
+        let factor = |(symbol, power): (&str, i8)| match power {
+            1 => symbol.to_owned(),
+            _ => format!("{symbol}^{power}"),
+        };
+        factors.map(factor).join("·")
     }
 
     fn named(self) -> Option<&'static (Self, &'static str, &'static str, &'static str)> {

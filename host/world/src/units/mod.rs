@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use dimension::Dimension;
 
-use crate::suggest::suggestion;
+use crate::{Problem, suggestion};
 
 /// A way to write and read a quantity.
 ///
@@ -35,6 +35,10 @@ pub enum UnitError {
 }
 
 impl UnitError {
+    pub(crate) fn into_problem(self) -> Problem {
+        Problem::new(self.to_string()).help(self.help())
+    }
+
     pub fn help(&self) -> Option<String> {
         match self {
             Self::Unknown(_, help) => help.clone(),
@@ -113,10 +117,8 @@ impl Unit {
 fn split_power(factor: &str) -> (&str, i8) {
     const SUFFIXES: [(&str, i8); 8] =
         [("^2", 2), ("^3", 3), ("^4", 4), ("2", 2), ("3", 3), ("4", 4), ("²", 2), ("³", 3)];
-    SUFFIXES
-        .iter()
-        .find_map(|(suffix, power)| Some((factor.strip_suffix(suffix)?, *power)))
-        .unwrap_or((factor, 1))
+    let split = SUFFIXES.iter().find_map(|(suffix, power)| Some((factor.strip_suffix(suffix)?, *power)));
+    split.unwrap_or((factor, 1))
 }
 
 /// Five significant digits, with no trailing zeros.

@@ -1,8 +1,10 @@
 //! The tests that need every role bound: parameters, attachment and guards.
 
-use super::{Binder, Binding};
+use itertools::Itertools;
+
+use super::Binder;
 use crate::catalog::{Field, Guard, Parameter};
-use crate::state::RelationState;
+use crate::space::Body;
 use crate::{Datum, ObjectId, Phrase, Value};
 
 impl Binder<'_> {
@@ -15,13 +17,10 @@ impl Binder<'_> {
             .and_then(|progress| self.test_guards(progress));
         if passed.is_some() {
             let (bound, fields) = self.evaluator.slots[1..].split_at(roles);
-            let relation_state =
-                RelationState { roles: bound.to_vec(), ..self.partial.relation_state.clone() };
-            self.found.push(Binding {
-                relation_state,
-                fields: fields.to_vec(),
-                displaced: self.partial.displaced.clone(),
-            });
+            let mut binding = self.partial.clone();
+            binding.relation_state.roles = bound.to_vec();
+            binding.fields = fields.to_vec();
+            self.found.push(binding);
         }
     }
 
@@ -37,10 +36,9 @@ impl Binder<'_> {
                 (Some(value), _) => value.clone(),
                 (None, Some(default)) => self.evaluate(default, progress)?,
                 (None, None) => {
-                    self.refuse(progress, &[], |_| {
-                        Phrase::engine("missing_parameter", [("parameter", Datum::text(&field.name))])
+                    return self.fail(progress, |_| {
+                        Phrase::of_texts("missing_parameter", [("parameter", &field.name)])
                     });
-                    return None;
                 }
             };
             self.test_range(parameter, field, &value, progress)?;
@@ -48,10 +46,8 @@ impl Binder<'_> {
         }
         for (column, field) in self.kind.fields.iter().enumerate() {
             if let Err(problem) = field.validate(&self.evaluator.slots[first + column]) {
-                self.refuse(progress, &[], |_| {
-                    Phrase::engine("bad_parameter", [("problem", Datum::text(problem))])
-                });
-                return None;
+                return self
+                    .fail(progress, |_| Phrase::of_texts("bad_parameter", [("problem", &problem.message)]));
             }
         }
         Some(())
@@ -64,9 +60,8 @@ impl Binder<'_> {
         value: &Value,
         progress: u32,
     ) -> Option<()> {
-        for (code, limit, sign) in
-            [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)]
-        {
+        let limits = [("too_low", &parameter.minimum, -1.0), ("too_high", &parameter.maximum, 1.0)];
+        for (code, limit, sign) in limits {
             let Some(limit) = limit else { continue };
             let limit = self.evaluate(limit, progress)?.as_number();
             if sign * (value.as_number() - limit) > 1e-9 * limit.abs() {
@@ -78,8 +73,7 @@ impl Binder<'_> {
                 ];
                 let mut phrase = Phrase::engine(code, arguments);
                 phrase.arguments[0].hidden = self.evaluator.read_hidden;
-                self.refuse(progress, &[], |_| phrase);
-                return None;
+                return self.fail(progress, |_| phrase);
             }
         }
         Some(())
@@ -87,24 +81,23 @@ impl Binder<'_> {
 
     fn test_attachment(&mut self, progress: u32) -> Option<u32> {
         let Some(attachment) = self.kind.relation.attachment else { return Some(progress) };
-        let (world, carried, carrier) =
-            (self.world, self.bound(attachment.carried)?, self.bound(attachment.carrier)?);
-        let space = &world.state.space;
-        let object = ("object", world.mention(carried));
-        let phrase = match (space.body(carried), space.body(carrier)) {
-            (None, _) | (_, None) => {
+        let carried = self.bound(attachment.carried)?;
+        let carrier = self.bound(attachment.carrier)?;
+        let world = self.world;
+        let phrase = match world.state.space.body(carrier).and(world.state.space.body(carried)) {
+            None => {
+                let object = ("object", world.mention(carried));
                 Phrase::engine("not_applicable", [object, ("interface", Datum::text("physical"))])
             }
-            (Some(body), _) if body.carrier.is_some() && body.attachment.is_none() => {
-                Phrase::engine("built_in", [object, ("owner", world.mention(body.carrier?))])
+            Some(Body { carrier: Some(owner), attachment: None, .. }) => {
+                world.phrase("built_in", [("object", carried), ("owner", owner)])
             }
-            _ if space.with_carriers(carrier).any(|other| other == carried) => {
-                Phrase::engine("carries", [object, ("carrier", world.mention(carrier))])
+            _ if world.with_carriers(carrier).contains(&carried) => {
+                world.phrase("carries", [("object", carried), ("carrier", carrier)])
             }
             _ => return Some(progress + 1),
         };
-        self.refuse(progress, &[], |_| phrase);
-        None
+        self.fail(progress, |_| phrase)
     }
 
     /// The participants that have the capacity which declares the guard.

@@ -6,13 +6,15 @@ mod wording;
 
 pub(crate) use relaxed::RelaxedBinding;
 
+use itertools::Itertools;
+
 use super::Refusal;
 use crate::catalog::{Condition, InterfaceId, Kind, KindId, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::expr::Evaluator;
 use crate::limits::RELATIONS_PER_OBJECT;
-use crate::state::{RelationPhase, RelationState};
-use crate::{Datum, EvalError, Expression, ObjectId, Phrase, Setting, Value, World};
+use crate::state::RelationState;
+use crate::{Expression, ObjectId, Phrase, Setting, Value, World};
 
 /// The caller's constraint on one role.
 #[derive(Clone)]
@@ -63,8 +65,8 @@ impl<'a> Binder<'a> {
     pub(super) fn new(world: &'a World, id: KindId) -> Self {
         let kind = world.catalog().kind(id);
         let roles = kind.relation.roles.len();
-        let slots: Vec<Value> =
-            std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
+        let slots = std::iter::repeat_n(Value::Object(None), 1 + roles).chain(kind.defaults()).collect();
+        let relation_state = RelationState::new(id, Vec::new());
         Self {
             world,
             kind,
@@ -76,11 +78,7 @@ impl<'a> Binder<'a> {
             explains: true,
             finds_all: false,
             evaluator: Evaluator::new(Some(world), slots),
-            partial: Binding {
-                relation_state: RelationState::new(id, Vec::new()),
-                fields: Vec::new(),
-                displaced: Vec::new(),
-            },
+            partial: Binding { relation_state, fields: Vec::new(), displaced: Vec::new() },
             found: Vec::new(),
             refusal: None,
         }
@@ -102,9 +100,7 @@ impl<'a> Binder<'a> {
         if !self.found.is_empty() {
             return Ok(self.found);
         }
-        Err(self
-            .refusal
-            .unwrap_or_else(|| Refusal::new(Phrase::engine("unfilled", [("role", Datum::text("target"))]))))
+        Err(self.refusal.unwrap_or_else(|| Refusal::new(no_target_phrase())))
     }
 
     pub(super) fn bind_one(self) -> Result<Binding, Refusal> {
@@ -115,6 +111,12 @@ impl<'a> Binder<'a> {
         if self.explains && self.refusal.as_ref().is_none_or(|earlier| progress > earlier.progress) {
             self.refusal = Some(Refusal { reason: phrase(self), blockers: blockers.to_vec(), progress });
         }
+    }
+
+    /// Refuses with no blockers, as the result of a test.
+    fn fail<T>(&mut self, progress: u32, phrase: impl FnOnce(&mut Self) -> Phrase) -> Option<T> {
+        self.refuse(progress, &[], phrase);
+        None
     }
 
     /// Fills the roles from `position` on. Each test that passes adds to `progress`.
@@ -167,9 +169,6 @@ impl<'a> Binder<'a> {
     /// The values that could fill a role, each with the relation that lends it, if any.
     fn candidates(&mut self, position: usize, role: &Role, progress: u32) -> Vec<(Value, Option<ObjectId>)> {
         let world = self.world;
-        let single = |objects: Vec<ObjectId>| {
-            objects.into_iter().map(|object| (Value::object(object), None)).collect()
-        };
         let chosen = match &self.given[position] {
             Given::Nothing => None,
             Given::Named(object) => Some(world.implementers(*object, role.needs)),
@@ -179,50 +178,38 @@ impl<'a> Binder<'a> {
             Given::Fixed(value) => Some(value.objects().collect()),
             Given::Among(objects) => Some(objects.to_vec()),
         };
+        let has_interface = |object: &ObjectId| world.has(*object, role.needs);
         let is_fit = |object: &ObjectId| {
-            world.has(*object, role.needs) && chosen.as_ref().is_none_or(|chosen| chosen.contains(object))
+            has_interface(object) && chosen.as_ref().is_none_or(|chosen| chosen.contains(object))
         };
-        match &role.source {
-            Source::Held(holder) => {
+        let objects = match (&role.source, &chosen) {
+            (Source::Held(holder), _) => {
                 let lent = self.bound(*holder).map(|holder| world.lent_to(holder)).unwrap_or_default();
-                lent.into_iter()
-                    .filter(|(item, _)| is_fit(item))
-                    .map(|(item, loan)| (Value::object(item), Some(loan)))
-                    .collect()
+                let fitting = lent.into_iter().filter(|(item, _)| is_fit(item));
+                return fitting.map(|(item, loan)| (Value::object(item), Some(loan))).collect();
             }
-            Source::Resource(owner) => single(
-                self.bound(*owner)
-                    .into_iter()
-                    .flat_map(|owner| world.resources(owner))
-                    .filter(is_fit)
-                    .collect(),
-            ),
-            _ if chosen.is_some() => {
-                single(chosen.into_iter().flatten().filter(|object| world.has(*object, role.needs)).collect())
+            (Source::Resource(owner), _) => {
+                let resources = self.bound(*owner).into_iter().flat_map(|owner| world.resources(owner));
+                resources.filter(is_fit).collect()
             }
-            Source::RelationOf(other) => {
+            (_, Some(chosen)) => chosen.iter().copied().filter(has_interface).collect(),
+            (Source::RelationOf(other), _) => {
                 let relations = self.bound(*other).into_iter().flat_map(|other| world.relations_of(other));
-                single(
-                    relations
-                        .filter(is_fit)
-                        .filter(|relation| world.state.phase(*relation) == Some(RelationPhase::Running))
-                        .collect(),
-                )
+                relations.filter(|relation| is_fit(relation) && world.state.is_running(*relation)).collect()
             }
-            Source::Expression(expression) => match self.evaluate(expression, progress + 1) {
+            (Source::Expression(expression), _) => match self.evaluate(expression, progress + 1) {
                 Some(value) if role.is_list => {
-                    vec![(Value::list(value.objects().filter(is_fit).map(Value::object)), None)]
+                    return vec![(Value::of_objects(value.objects().filter(is_fit)), None)];
                 }
-                value => {
-                    single(value.and_then(|value| value.as_object()).into_iter().filter(is_fit).collect())
-                }
+                value => value.and_then(|value| value.as_object()).into_iter().filter(is_fit).collect(),
             },
-            Source::PartsOf(Some(owners)) => {
-                vec![(world.parts_with(&self.evaluator.slots[1 + owners], role.needs), None)]
+            (Source::PartsOf(Some(owners)), _) => {
+                return vec![(world.parts_with(&self.evaluator.slots[1 + owners], role.needs), None)];
             }
-            _ if role.is_list => vec![(Value::list([]), None)],
+            _ if role.is_list => return vec![(Value::list([]), None)],
             _ => Vec::new(),
-        }
+        };
+        objects.into_iter().map(|object| (Value::object(object), None)).collect()
     }
 
     fn is_eligible(&mut self, position: usize, role: &Role, object: ObjectId, progress: u32) -> bool {
@@ -231,26 +218,22 @@ impl<'a> Binder<'a> {
         let mut earlier = self.kind.relation.roles[..position].iter().enumerate();
         let is_repeated = !is_derived(role)
             && earlier.any(|(other, role)| !is_derived(role) && self.bound(other) == Some(object));
-        let suspended = world
-            .provider(object, role.needs)
-            .filter(|instance| world.state.suspended.contains_key(instance));
         let code = if !world.exists(object) || !world.has(object, role.needs) {
             "gone"
+        } else if let (true, Source::Resource(owner)) = (is_repeated, &role.source) {
+            self.refuse(progress, &[], |this| this.too_few(*owner, role));
+            return false;
         } else if is_repeated {
             "same_object"
         } else if world.state.relation_refs(object).len() >= RELATIONS_PER_OBJECT {
             "crowded"
-        } else if let Some(instance) = suspended {
+        } else if let Some(instance) = world.suspended_provider(object, role.needs) {
             self.refuse(progress, &[], |_| world.suspended_phrase(instance));
             return false;
         } else {
             return true;
         };
-        if let (true, Source::Resource(owner)) = (is_repeated, &role.source) {
-            self.refuse(progress, &[], |this| this.too_few(*owner, role));
-            return false;
-        }
-        self.refuse(progress, &[], |_| Phrase::engine(code, [("object", world.mention(object))]));
+        self.refuse(progress, &[], |_| world.phrase(code, [("object", object)]));
         false
     }
 
@@ -269,55 +252,42 @@ impl<'a> Binder<'a> {
             !self.family.contains(relation) && !self.partial.displaced.contains(relation)
         };
         // The relation that lends a held object does not conflict with the borrower.
-        let mut rivals: Vec<ObjectId> =
-            claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).collect();
-        rivals.sort_unstable();
-        rivals.dedup();
-        rivals
-            .into_iter()
-            .partition(|rival| role.access == Access::Exclusive || self.protected.contains(rival))
+        let rivals = claimed.filter(is_outside).filter(|relation| Some(*relation) != loan).sorted().dedup();
+        rivals.partition(|rival| role.access == Access::Exclusive || self.protected.contains(rival))
     }
 
     fn evaluate(&mut self, expression: &Expression, progress: u32) -> Option<Value> {
-        let result = self.evaluator.value(expression);
-        result
-            .map_err(|error| self.refuse(progress, &[], |_| cannot_evaluate_phrase(expression, &error)))
-            .ok()
+        self.evaluator.explained(expression).map_err(|phrase| self.refuse(progress, &[], |_| phrase)).ok()
     }
 
     fn test(&mut self, condition: &Condition, progress: u32) -> Option<u32> {
         if self.evaluate(&condition.expression, progress)?.is_true() {
             return Some(progress + 1);
         }
-        self.refuse(progress, &[], |this| condition.otherwise.fill(&mut this.evaluator, 0));
-        None
+        self.fail(progress, |this| condition.otherwise.fill(&mut this.evaluator, 0))
+    }
+
+    /// The relation's conditions, and then the verb's.
+    fn conditions(&self) -> impl Iterator<Item = &'a Condition> + use<'a> {
+        self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions))
     }
 
     /// Tests the conditions that need exactly this many bound roles. Testing each as early as possible keeps
     /// `offers` from trying every combination.
     fn test_ready_conditions(&mut self, bound_roles: usize, progress: u32) -> Option<u32> {
-        let conditions =
-            self.kind.relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions));
-        conditions
-            .filter(|condition| condition.roles_needed == bound_roles)
-            .try_fold(progress, |progress, condition| self.test(condition, progress))
+        let mut ready = self.conditions().filter(|condition| condition.roles_needed == bound_roles);
+        ready.try_fold(progress, |progress, condition| self.test(condition, progress))
     }
 }
 
-pub(super) fn cannot_evaluate_phrase(expression: &Expression, error: &EvalError) -> Phrase {
-    Phrase::engine(
-        "cannot_evaluate",
-        [("expression", Datum::text(expression.text())), ("problem", Datum::text(error))],
-    )
+pub(super) fn no_target_phrase() -> Phrase {
+    Phrase::of_texts("unfilled", [("role", "target")])
 }
 
 impl World {
     /// The parts of `owners` that have an interface, as the value of a list role.
     pub(super) fn parts_with(&self, owners: &Value, interface: InterfaceId) -> Value {
-        let mut parts: Vec<ObjectId> =
-            owners.objects().flat_map(|owner| self.content.all_parts(owner)).collect();
-        let mut seen = std::collections::BTreeSet::new();
-        parts.retain(|part| self.has(*part, interface) && seen.insert(*part));
-        Value::list(parts.into_iter().map(Value::object))
+        let parts = owners.objects().flat_map(|owner| self.content.all_parts(owner));
+        Value::of_objects(parts.filter(|part| self.has(*part, interface)).unique())
     }
 }

@@ -26,10 +26,9 @@ impl World {
     ) -> Vec<RelaxedBinding> {
         let verb = self.catalog().verb(id);
         let mut binder = self.binder(id, actor);
-        verb.targets
-            .iter()
-            .zip(targets)
-            .for_each(|(role, target)| binder.given[*role] = Given::Named(*target));
+        for (role, target) in verb.targets.iter().zip(targets) {
+            binder.given[*role] = Given::Named(*target);
+        }
         for setting in settings {
             binder.name_tool(setting);
         }
@@ -90,13 +89,12 @@ impl Binder<'_> {
         for (value, loan) in &present {
             if value.objects().all(|object| self.is_eligible(position, role, object, 0)) {
                 let blockers = self.conflicts(role, value, *loan).0;
-                let freed = Shortfall::all(blockers.iter().map(|blocker| world.need_to_end(*blocker)));
-                let object = value.objects().next().filter(|_| !freed.is_none());
-                let reason = object.map(|object| self.occupied(position, object, &blockers));
-                options.push((
-                    value.clone(),
-                    reason.into_iter().fold(freed, |combined, phrase| combined.because(|| phrase)),
-                ));
+                let freed = world.need_to_end_all(blockers.iter().copied());
+                let shortfall = match value.objects().next() {
+                    Some(object) => freed.because(|| self.occupied(position, object, &blockers)),
+                    None => freed,
+                };
+                options.push((value.clone(), shortfall));
             }
         }
         if role.optional && matches!(self.given[position], Given::Nothing) {
@@ -105,12 +103,9 @@ impl Binder<'_> {
         }
         match role.source {
             Source::Held(holder) => {
-                let is_absent =
-                    |item: &ObjectId| present.iter().all(|(value, _)| value.as_object() != Some(*item));
-                for (holder, item) in
-                    self.fetchable(position, role, holder).into_iter().filter(|pair| is_absent(&pair.1))
-                {
-                    if self.is_eligible(position, role, item, 0) {
+                for (holder, item) in self.fetchable(position, role, holder) {
+                    let is_absent = present.iter().all(|(value, _)| value.as_object() != Some(item));
+                    if is_absent && self.is_eligible(position, role, item, 0) {
                         let shortfall = Shortfall::Need(Need::Held { holder, item });
                         options.push((Value::object(item), shortfall.because(|| self.lacking(position))));
                     }
@@ -133,10 +128,8 @@ impl Binder<'_> {
             }),
             _ if has_empty_role && matches!(role.source, Source::Expression(_)) => Shortfall::NONE,
             Source::Resource(owner) if !present.is_empty() => {
-                return vec![(
-                    Value::Object(None),
-                    Shortfall::IMPOSSIBLE.because(|| self.too_few(owner, role)),
-                )];
+                let shortfall = Shortfall::IMPOSSIBLE.because(|| self.too_few(owner, role));
+                return vec![(Value::Object(None), shortfall)];
             }
             _ => Shortfall::IMPOSSIBLE,
         };
@@ -154,29 +147,21 @@ impl Binder<'_> {
         let Some(holder) = self.bound(holder) else { return Vec::new() };
         let items = match self.given[position] {
             Given::Named(item) => self.world.implementers(item, role.needs),
-            _ => {
-                let centre = self.world.pose(holder).unwrap_or_default().position;
-                self.world.nearby(centre, self.world.content.horizon, role.needs)
-            }
+            _ => self.world.within_horizon(holder, role.needs),
         };
         items.into_iter().take(NEAREST).map(|item| (holder, item)).collect()
     }
 
     fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
-        let relation = &self.kind.relation;
         let mut shortfalls = shortfalls.to_vec();
         self.refusal = None;
         if self.set_fields(0).is_none()
-            && let Some(refusal) = self
-                .refusal
-                .take()
-                .filter(|refusal| !has_empty_role || &*refusal.reason.code != "cannot_evaluate")
+            && let Some(refusal) = self.refusal.take()
+            && (!has_empty_role || &*refusal.reason.code != "cannot_evaluate")
         {
             shortfalls.push(Shortfall::IMPOSSIBLE.because(|| refusal.reason));
         }
-        for condition in
-            relation.requires.iter().chain(self.verb.into_iter().flat_map(|verb| &verb.conditions))
-        {
+        for condition in self.conditions() {
             shortfalls.push(self.condition_shortfall(condition, has_empty_role));
         }
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
@@ -186,12 +171,9 @@ impl Binder<'_> {
             }
         }
         self.evaluator.slots[0] = Value::Object(None);
-        let (roles, fields) = self.evaluator.slots[1..].split_at(relation.roles.len());
-        RelaxedBinding {
-            roles: roles.to_vec(),
-            fields: fields.to_vec(),
-            shortfall: Shortfall::all(shortfalls),
-        }
+        let (roles, fields) = self.evaluator.slots[1..].split_at(self.kind.relation.roles.len());
+        let shortfall = Shortfall::all(shortfalls);
+        RelaxedBinding { roles: roles.to_vec(), fields: fields.to_vec(), shortfall }
     }
 
     fn condition_shortfall(&mut self, condition: &Condition, has_empty_role: bool) -> Shortfall {

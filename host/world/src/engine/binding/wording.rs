@@ -14,7 +14,7 @@ impl Binder<'_> {
         blockers: &[ObjectId],
     ) -> Phrase {
         self.evaluator.slots[1 + position] = Value::Object(object);
-        self.evaluator.slots.push(Value::list(blockers.iter().copied().map(Value::object)));
+        self.evaluator.slots.push(Value::of_objects(blockers.iter().copied()));
         let phrase = template.fill(&mut self.evaluator, 0);
         self.evaluator.slots.pop();
         phrase
@@ -27,10 +27,9 @@ impl Binder<'_> {
             return self.fill_role_template(template, position, Some(object), blockers);
         }
         // When the busy object is a relation, the refusal names the participant through which it was found.
-        let object = if let Source::RelationOf(other) = role.source {
-            self.bound(other).unwrap_or(object)
-        } else {
-            object
+        let object = match role.source {
+            Source::RelationOf(other) => self.bound(other).unwrap_or(object),
+            _ => object,
         };
         let blockers = Datum::List(blockers.iter().map(|relation| world.mention(*relation)).collect());
         let code = if matches!(role.source, Source::Resource(_)) { "busy" } else { "in_use" };
