@@ -30,8 +30,7 @@ impl TreeFile {
     pub fn parse(name: &str, text: &str) -> Result<Self, Problem> {
         let root = Element::parse(text)?;
         if root.tag != "root" {
-            let problem = Problem::new(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag));
-            return Err(problem.at(root.span));
+            return Err(root.problem(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag)));
         }
         const SECTIONS: [&str; 3] = ["BehaviorTree", "include", "TreeNodesModel"];
         if let Some(unknown) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
@@ -44,12 +43,11 @@ impl TreeFile {
             }
             format => format.is_none_or(|format| format.value.trim() == "3"),
         };
-        if let Some(empty) =
-            root.children.iter().find(|child| child.tag == "include" && child.value("path").is_none())
-        {
-            return Err(Problem::new("`<include>` needs a `path`").at(empty.span.clone()));
+        let file = Self { name: Arc::from(name), is_version_3, root };
+        if let Some(empty) = file.sections("include").find(|include| include.value("path").is_none()) {
+            return Err(empty.problem("`<include>` needs a `path`"));
         }
-        Ok(Self { name: Arc::from(name), is_version_3, root })
+        Ok(file)
     }
 
     /// Each included path, and the ROS package that it is relative to, if it names one.
@@ -59,9 +57,7 @@ impl TreeFile {
     }
 
     pub fn main_tree(&self) -> Option<SpannedText<'_>> {
-        self.root
-            .attribute("main_tree_to_execute")
-            .map(SpannedText::from)
+        Some(SpannedText::from(self.root.attribute("main_tree_to_execute")?))
             .filter(|main| !main.text.is_empty())
     }
 

@@ -44,6 +44,9 @@ use memory::{Memory, RunId};
 use smart_events::{SmartEvents, TriggerState};
 use walk::Signal;
 
+/// What a tick reads and never changes.
+type Context<'a> = (&'a TreeSet, &'a World);
+
 /// The state of all trees and smart events. Cloning is cheap, and gives an independent copy.
 #[derive(Clone)]
 pub struct Behavior {
@@ -88,10 +91,8 @@ struct State {
 impl Behavior {
     pub fn start(tree_set: Arc<TreeSet>, world: &World) -> Self {
         let mut state = State::default();
-        let programs = tree_set
-            .agents
-            .iter()
-            .map(|(agent, default_tree)| tree_set.program_for(Some(*agent), default_tree.tree));
+        let programs =
+            tree_set.agents.iter().map(|(agent, default)| tree_set.program_for(Some(*agent), default.tree));
         state.memory.reserve(programs.clone().map(|program| &tree_set.programs[program as usize]));
         let start_agent = |((agent, default_tree), program): (&(ObjectId, Arc<DefaultTree>), _)| {
             let run = state.memory.open(&tree_set.programs, program, Some(*agent), None);
@@ -119,21 +120,15 @@ impl Behavior {
     /// The relations that an agent's default tree has requested, which it gives up when it is commanded.
     pub fn default_tree_requests(&self, agent: ObjectId) -> Vec<ObjectId> {
         let memory = &self.state.memory;
-        let runs = self
-            .tree_set
-            .agent_position(agent)
-            .map(|position| memory.with_descendants(self.state.agents[position].run));
-        let awaits =
-            runs.into_iter().flatten().flat_map(|run| memory.awaits.range((run, 0)..(run, u32::MAX)));
+        let Some(position) = self.tree_set.agent_position(agent) else { return Vec::new() };
+        let runs = memory.with_descendants(self.state.agents[position].run).into_iter();
+        let awaits = runs.flat_map(|run| memory.awaits.range((run, 0)..(run, u32::MAX)));
         awaits.map(|(_, relation)| *relation).collect()
     }
 
     /// The smart events that have been requested and have not ended, with their numbers.
     pub fn smart_events(&self) -> impl Iterator<Item = (u64, &Tree)> {
-        self.state
-            .smart_events
-            .all
-            .iter()
-            .map(|(number, smart_event)| (*number, &self.tree_set.trees[smart_event.tree]))
+        let all = self.state.smart_events.all.iter();
+        all.map(|(number, smart_event)| (*number, &self.tree_set.trees[smart_event.tree]))
     }
 }

@@ -1,5 +1,6 @@
 //! The trees that a scenario's files define, before they are compiled.
 
+use itertools::Itertools;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, Problem};
 
@@ -39,16 +40,11 @@ impl<'a> Library<'a> {
         errors: &mut Vec<TreeDiagnostic>,
     ) -> Self {
         let mut library = Self { content, files, definitions: Vec::new() };
-        let all = || {
-            files
-                .iter()
-                .enumerate()
-                .flat_map(|(file, (_, tree_file))| tree_file.trees().map(move |element| (file, element)))
-        };
+        let all = || (0..files.len()).flat_map(|file| files[file].1.trees().map(move |tree| (file, tree)));
         match all().nth(TREES) {
             Some((file, element)) => {
-                let problem = Problem::new(format!("there can be {TREES} trees at most"));
-                errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) });
+                let problem = element.problem(format!("there can be {TREES} trees at most"));
+                errors.push(TreeDiagnostic { file, problem });
             }
             None => all().for_each(|(file, element)| library.define(file, element, errors)),
         }
@@ -57,21 +53,17 @@ impl<'a> Library<'a> {
 
     fn define(&mut self, file: usize, element: &'a Element, errors: &mut Vec<TreeDiagnostic>) {
         let (pack, tree_file) = &self.files[file];
-        let mut report = |problem: Problem| {
-            errors.push(TreeDiagnostic { file, problem: problem.at(element.span.clone()) })
-        };
+        let mut report = |problem: Problem| errors.push(TreeDiagnostic { file, problem });
         let id = match element.value("ID") {
             Some(id) => id,
             None if tree_file.trees().count() == 1 => "BehaviorTree",
-            None => return report(Problem::new("a tree needs an `ID` when its file has several")),
+            None => return report(element.problem("a tree needs an `ID` when its file has several")),
         };
         let name = self.content.catalog.name(*pack, id);
         if let Some(first) = self.definitions.iter().find(|other| other.name.full == name.full) {
-            let help = format!(
-                "the other is in `{}`, on line {}",
-                self.files[first.file].1.name, first.element.line
-            );
-            return report(Problem::new(format!("the tree `{id}` is defined twice")).help(help));
+            let file_name = &self.files[first.file].1.name;
+            let help = format!("the other is in `{file_name}`, on line {}", first.element.line);
+            return report(element.problem(format!("the tree `{id}` is defined twice")).help(help));
         }
         let others = (0..self.files.len()).filter(|other| self.files[*other].0 == *pack);
         let model = [file].into_iter().chain(others).find_map(|other| {
@@ -80,16 +72,9 @@ impl<'a> Library<'a> {
         });
         let model_file = model.map_or(file, |(file, _)| file);
         let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
-        let parameters = ports.filter_map(|read| {
-            read.map_err(|problem| errors.push(TreeDiagnostic { file: model_file, problem })).ok()
-        });
-        self.definitions.push(Definition {
-            name,
-            file,
-            element,
-            parameters: parameters.collect(),
-            model_file,
-        });
+        let (parameters, problems): (Vec<_>, Vec<_>) = ports.partition_result();
+        errors.extend(problems.into_iter().map(|problem| TreeDiagnostic { file: model_file, problem }));
+        self.definitions.push(Definition { name, file, element, parameters, model_file });
     }
 
     pub fn find(&self, from: PackId, id: &str) -> Result<usize, Problem> {

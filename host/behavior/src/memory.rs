@@ -1,7 +1,9 @@
 //! What running trees remember. Each run has a slice of three shared arrays: marks, registers and values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use itertools::{Itertools, chain};
 use storm_world::{ObjectId, Value, World};
 
 use crate::program::{Entry, Index, Program, ProgramId, Slot, Status};
@@ -15,7 +17,7 @@ pub(crate) type RunId = u32;
 pub(crate) struct Mark(u16);
 
 /// One agent's use of a program.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Run {
     /// The object that `self` refers to.
     pub(crate) agent: Option<ObjectId>,
@@ -120,37 +122,19 @@ impl Memory {
         let run = self.vacant.get_mut(&id).and_then(Vec::pop).unwrap_or_else(|| {
             let [marks, registers, values] =
                 [self.marks.len(), self.registers.len(), self.values.len()].map(|start| start as u32);
-            self.runs.push(Run {
-                agent,
-                wake: 0,
-                program: id,
-                parent: 0,
-                marks,
-                registers,
-                values,
-                stopping_ticks: 0,
-                is_dropped: false,
-                is_open: true,
-            });
+            self.runs.push(Run { marks, registers, values, ..Run::default() });
             self.marks.resize(self.marks.len() + program.nodes.len(), Mark::default());
             self.registers.resize(self.registers.len() + program.registers.len(), 0.0);
             self.values.resize(self.values.len() + program.entries.len(), None);
             self.runs.len() as RunId - 1
         });
-        let opened = &mut self.runs[run as usize];
-        *opened = Run {
-            agent,
-            wake: 0,
-            parent: parent.unwrap_or(run),
-            stopping_ticks: 0,
-            is_dropped: false,
-            is_open: true,
-            ..*opened
-        };
-        self.marks[opened.marks as usize..][..program.nodes.len()].fill(Mark::default());
-        self.registers[opened.registers as usize..][..program.registers.len()]
-            .copy_from_slice(&program.registers);
-        for (value, entry) in self.values[opened.values as usize..].iter_mut().zip(&program.entries) {
+        let Run { marks, registers, values, .. } = *self.run(run);
+        let parent = parent.unwrap_or(run);
+        self.runs[run as usize] =
+            Run { agent, program: id, parent, marks, registers, values, is_open: true, ..Run::default() };
+        self.marks[marks as usize..][..program.nodes.len()].fill(Mark::default());
+        self.registers[registers as usize..][..program.registers.len()].copy_from_slice(&program.registers);
+        for (value, entry) in self.values[values as usize..].iter_mut().zip(&program.entries) {
             value.clone_from(&entry.initial);
         }
         run
@@ -165,23 +149,14 @@ impl Memory {
     }
 
     /// Ends the requests and the participants of a range of nodes, without running any cleanup.
-    pub(crate) fn release(
-        &mut self,
-        run: RunId,
-        nodes: std::ops::Range<Index>,
-        abandoned: &mut Vec<ObjectId>,
-    ) {
+    pub(crate) fn release(&mut self, run: RunId, nodes: Range<Index>, abandoned: &mut Vec<ObjectId>) {
         let keys = (run, nodes.start)..(run, nodes.end);
         for (_, relation) in self.awaits.extract_if(keys.clone(), |_, _| true) {
             self.awaited.remove(&relation);
             abandoned.push(relation);
         }
-        let participants: Vec<RunId> = self
-            .participants
-            .extract_if(keys, |_, _| true)
-            .flat_map(|(_, participants)| participants)
-            .collect();
-        participants.into_iter().for_each(|participant| self.close(participant, abandoned));
+        let ended = self.participants.extract_if(keys, |_, _| true).flat_map(|(_, runs)| runs).collect_vec();
+        ended.into_iter().for_each(|participant| self.close(participant, abandoned));
     }
 
     #[inline]
@@ -204,12 +179,8 @@ impl Memory {
 
     /// The run and all its participants, however deep.
     pub(crate) fn with_descendants(&self, run: RunId) -> Vec<RunId> {
-        let participants =
-            self.participants.range((run, 0)..(run, Index::MAX)).flat_map(|(_, participants)| participants);
-        [run]
-            .into_iter()
-            .chain(participants.flat_map(|participant| self.with_descendants(*participant)))
-            .collect()
+        let participants = self.participants.range((run, 0)..(run, Index::MAX)).flat_map(|(_, runs)| runs);
+        chain!([run], participants.flat_map(|participant| self.with_descendants(*participant))).collect()
     }
 
     pub(crate) fn wake(&mut self, mut run: RunId) {

@@ -1,11 +1,12 @@
 //! Describes the nodes, verbs and subtrees that a tree can use, for `storm doc` and for Groot2.
 
+use itertools::{Itertools, chain};
 use quick_xml::escape::escape;
 use storm_world::catalog::{Field, NodeKind, Verb};
 use storm_world::declarations::{Flow, Shape};
-use storm_world::{Catalog, Value, format_number};
+use storm_world::{Catalog, Value};
 
-use crate::builtin::{ADDED, Builtin, STANDARD};
+use crate::builtin::{self, ADDED, Builtin, STANDARD};
 use crate::parameter::type_name;
 use crate::{Parameter, Tree};
 
@@ -38,53 +39,35 @@ fn category(shape: Shape) -> &'static str {
 }
 
 fn of_builtin(builtin: &Builtin) -> Listing {
-    let ports = builtin.ports.iter().map(|(name, type_name, default)| Port {
+    let is_output = |name: &str| builtin.name == "ForEach" && matches!(name, "item" | "index");
+    let port = |(name, type_name, default): &builtin::Port| Port {
         name: (*name).to_owned(),
-        direction: if builtin.name == "ForEach" && ["item", "index"].contains(name) {
-            "output"
-        } else {
-            "input"
-        },
+        direction: if is_output(name) { "output" } else { "input" },
         type_name: (*type_name).to_owned(),
         default: default.filter(|default| !default.is_empty()).map(str::to_owned),
         is_required: default.is_none(),
         doc: String::new(),
-    });
-    Listing {
-        name: builtin.name.to_owned(),
-        category: category(builtin.shape),
-        doc: builtin.doc.to_owned(),
-        ports: ports.collect(),
-    }
+    };
+    let ports = builtin.ports.iter().map(port).collect();
+    Listing { name: builtin.name.into(), category: category(builtin.shape), doc: builtin.doc.into(), ports }
 }
 
 fn of_field(field: &Field, direction: &'static str, is_required: bool) -> Port {
-    Port {
-        name: field.name.clone(),
-        direction,
-        type_name: type_name(&field.value_type),
-        default: None,
-        is_required,
-        doc: field.doc.clone(),
-    }
+    let Field { name, value_type, doc, .. } = field.clone();
+    Port { name, direction, type_name: type_name(&value_type), default: None, is_required, doc }
 }
 
 pub fn of_node(node: &NodeKind) -> Listing {
     let port = |(field, flow): (&Field, &Flow)| {
         let default = match &field.default {
-            Value::Number(si) => Some(format!(
-                "{} {}",
-                format_number(field.value_type.unit.value_in_unit(*si)),
-                field.value_type.unit.symbol()
-            )),
+            Value::Number(si) => Some(field.value_type.unit.display(*si)),
             Value::Flag(flag) => Some(flag.to_string()),
-            other => Some(other.as_text().to_owned()).filter(|text| !text.is_empty()),
+            other => {
+                Some(other.as_text()).filter(|text| !text.is_empty()).map(|text| text.trim_end().to_owned())
+            }
         };
         Some(match flow {
-            Flow::Input => Port {
-                default: default.map(|text| text.trim_end().to_owned()),
-                ..of_field(field, "input", false)
-            },
+            Flow::Input => Port { default, ..of_field(field, "input", false) },
             Flow::Required => of_field(field, "input", true),
             Flow::Output => of_field(field, "output", false),
             Flow::InOut => of_field(field, "inout", false),
@@ -120,12 +103,8 @@ pub(crate) fn of_parameter(parameter: &Parameter) -> Port {
 }
 
 pub fn of_tree(tree: &Tree) -> Listing {
-    Listing {
-        name: tree.name.short.clone(),
-        category: "SubTree",
-        doc: tree.doc.clone(),
-        ports: tree.parameters.iter().map(of_parameter).collect(),
-    }
+    let ports = tree.parameters.iter().map(of_parameter).collect();
+    Listing { name: tree.name.short.clone(), category: "SubTree", doc: tree.doc.clone(), ports }
 }
 
 /// The nodes that the host implements.
@@ -135,13 +114,10 @@ pub fn builtins() -> impl Iterator<Item = Listing> {
 
 /// What Storm and its plugins add to BehaviorTree.CPP's nodes.
 pub fn additions(catalog: &Catalog) -> Vec<Listing> {
-    let names = ADDED
-        .iter()
-        .map(|builtin| builtin.name)
-        .chain(catalog.nodes().map(|(_, node)| node.name.short.as_str()));
-    let names: std::collections::BTreeSet<&str> =
-        names.chain(catalog.verbs().map(|verb| verb.name.as_str())).collect();
-    names.into_iter().filter_map(|name| entry(catalog, name)).collect()
+    let plugins = catalog.nodes().map(|(_, node)| node.name.short.as_str());
+    let verbs = catalog.verbs().map(|verb| verb.name.as_str());
+    let names = chain!(ADDED.iter().map(|builtin| builtin.name), plugins, verbs);
+    names.sorted().dedup().filter_map(|name| entry(catalog, name)).collect()
 }
 
 pub(crate) fn entry(catalog: &Catalog, name: &str) -> Option<Listing> {
@@ -160,17 +136,11 @@ pub fn groot(listings: &[Listing]) -> String {
     for Listing { name, category, ports, .. } in listings {
         xml += &format!("    <{category} ID=\"{}\">\n", escape(name));
         for Port { name, direction, type_name, default, doc, .. } in ports {
-            let optional =
-                [("type", Some(type_name).filter(|name| !name.is_empty())), ("default", default.as_ref())];
-            let more: String = optional
-                .into_iter()
-                .filter_map(|(key, value)| Some(format!(" {key}=\"{}\"", escape(value?))))
-                .collect();
-            xml += &format!(
-                "      <{direction}_port name=\"{}\"{more}>{}</{direction}_port>\n",
-                escape(name),
-                escape(doc)
-            );
+            let attribute = |key: &str, value: &str| format!(" {key}=\"{}\"", escape(value));
+            xml += &format!("      <{direction}_port{}", attribute("name", name));
+            xml.extend((!type_name.is_empty()).then(|| attribute("type", type_name)));
+            xml.extend(default.as_ref().map(|default| attribute("default", default)));
+            xml += &format!(">{}</{direction}_port>\n", escape(doc));
         }
         xml += &format!("    </{category}>\n");
     }

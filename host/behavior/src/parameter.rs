@@ -1,5 +1,6 @@
 //! A tree's parameters: the ports of its `<SubTree>` model.
 
+use itertools::Itertools;
 use storm_world::{Problem, Scalar, Unit, ValueType};
 
 use crate::xml::{Attribute, Element};
@@ -40,7 +41,7 @@ impl Parameter {
         });
         Some(typed.map(|(value_type, cast_role)| Self {
             name: name.to_owned(),
-            doc: port.text.split_whitespace().collect::<Vec<&str>>().join(" "),
+            doc: port.text.split_whitespace().join(" "),
             type_name: port.value("type").unwrap_or_default().trim().to_owned(),
             value_type,
             cast_role,
@@ -54,9 +55,8 @@ impl Parameter {
 fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Problem> {
     const STORM_TYPES: [&str; 9] =
         ["actor", "actors", "prop", "props", "object", "objects", "position", "number", "integer"];
-    if let Some(item) =
-        name.strip_suffix("[]").or_else(|| name.strip_prefix("std::vector<")?.strip_suffix('>'))
-    {
+    let item = name.strip_suffix("[]").or_else(|| name.strip_prefix("std::vector<")?.strip_suffix('>'));
+    if let Some(item) = item {
         let (value_type, cast_role) =
             if item.contains(['[', '<']) { (None, None) } else { type_named(item.trim())? };
         return Ok((value_type.map(|item_type| item_type.listed(true)), cast_role));
@@ -68,11 +68,9 @@ fn type_named(name: &str) -> Result<(Option<ValueType>, Option<CastRole>), Probl
     };
     let value_type = match name {
         "actor" | "prop" | "object" => Some(ValueType::OBJECT),
-        "actors" | "props" | "objects" => Some(ValueType::OBJECT.listed(true)),
+        "actors" | "props" | "objects" => Some(ValueType::OBJECTS),
         "bool" | "flag" => Some(ValueType::FLAG),
-        "int" | "integer" | "unsigned" | "unsigned int" | "long" | "size_t" => {
-            Some(ValueType::plain(Scalar::Integer))
-        }
+        "int" | "integer" | "unsigned" | "unsigned int" | "long" | "size_t" => Some(ValueType::INTEGER),
         "double" | "float" | "number" => Some(ValueType::NUMBER),
         "text" | "string" => Some(ValueType::TEXT),
         "position" => Some(ValueType::POSITION),

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
@@ -94,36 +95,31 @@ impl Behavior {
                 held: state.commanded.get(agent).copied(),
             }
         });
+        let claims = |smart_event: &SmartEvent, number: &u64| {
+            let is_held = |member: &ObjectId| state.smart_events.claims.get(member) == Some(number);
+            smart_event.cast.iter().copied().filter(is_held).collect()
+        };
         let events = state.smart_events.all.iter().map(|(number, smart_event)| EventRecord {
             number: *number,
             tree: tree_set.trees[smart_event.tree].name.full.clone(),
             priority: smart_event.priority,
             arguments: smart_event.arguments.clone(),
             cast: smart_event.cast.clone(),
-            claims: smart_event
-                .cast
-                .iter()
-                .copied()
-                .filter(|member| state.smart_events.claims.get(member) == Some(number))
-                .collect(),
+            claims: claims(smart_event, number),
             leaving: smart_event.leaving.clone(),
             lead: smart_event.lead,
             stage: smart_event.phase.clone(),
             run: smart_event.run.map(|run| state.memory.record(&tree_set.programs, run, &[])),
         });
         let name = |trigger: &usize| tree_set.triggers[*trigger].source.node.clone();
+        let watched = state.triggers.requests.clone().into_iter();
         Record {
             agents: agents.collect(),
             events: events.collect(),
             count: state.smart_events.count,
             raised: state.triggers.raised.iter().map(|(trigger, anchor)| (name(trigger), *anchor)).collect(),
             troubled: state.triggers.errored.iter().map(name).collect(),
-            watched: state
-                .triggers
-                .requests
-                .iter()
-                .map(|(relation, (verb, objects))| (*relation, verb.clone(), objects.clone()))
-                .collect(),
+            watched: watched.map(|(relation, (verb, objects))| (relation, verb, objects)).collect(),
             orphans: state.orphans.clone(),
         }
     }
@@ -141,18 +137,14 @@ impl Behavior {
         let destination = Destination { programs: &tree_set.programs, world, successor, clears_errors };
         // A tree whose pack was renamed is still the same tree.
         let find = |name: &str| {
+            let short = name.split_once(':').map(|(_, short)| short);
             let trees = || tree_set.trees.iter();
-            trees().position(|tree| tree.name.full == name).or_else(|| {
-                trees()
-                    .position(|tree| name.split_once(':').is_some_and(|(_, short)| short == tree.name.short))
-            })
+            let same = trees().position(|tree| tree.name.full == name);
+            same.or_else(|| trees().position(|tree| short == Some(&tree.name.short)))
         };
         for saved in &record.agents {
-            let Some((agent, position)) =
-                successor(saved.agent).and_then(|agent| Some((agent, tree_set.agent_position(agent)?)))
-            else {
-                continue;
-            };
+            let Some(agent) = successor(saved.agent) else { continue };
+            let Some(position) = tree_set.agent_position(agent) else { continue };
             if find(&saved.tree) == Some(tree_set.agents[position].1.tree) {
                 state.memory.restore(&destination, state.agents[position].run, &saved.run);
             }
@@ -160,26 +152,19 @@ impl Behavior {
             state.commanded.extend(saved.held.map(|until| (agent, until)));
         }
         for saved in &record.events {
-            find(&saved.tree)
-                .into_iter()
-                .for_each(|tree| state.restore_event(&tree_set, &destination, tree, saved));
+            if let Some(tree) = find(&saved.tree) {
+                state.restore_event(&tree_set, &destination, tree, saved);
+            }
         }
-        state.smart_events.count = record
-            .count
-            .min(u64::MAX / 2)
-            .max(state.smart_events.all.keys().next_back().copied().unwrap_or(0));
+        let latest = state.smart_events.all.keys().next_back().copied().unwrap_or(0);
+        state.smart_events.count = record.count.min(u64::MAX / 2).max(latest);
         state.restore_triggers(&tree_set, &destination, record);
 
-        let runs = record
-            .agents
-            .iter()
-            .map(|agent| &agent.run)
-            .chain(record.events.iter().filter_map(|event| event.run.as_ref()));
-        let relations =
-            runs.flat_map(RunRecord::awaited).chain(record.orphans.iter().copied()).filter_map(successor);
-        state.orphans = relations
-            .filter(|relation| world.exists(*relation) && !state.memory.awaited.contains_key(relation))
-            .collect();
+        let of_events = record.events.iter().filter_map(|event| event.run.as_ref());
+        let runs = record.agents.iter().map(|agent| &agent.run).chain(of_events);
+        let relations = runs.flat_map(RunRecord::awaited).chain(record.orphans.iter().copied());
+        let live = relations.filter_map(|relation| destination.live(relation));
+        state.orphans = live.filter(|relation| !state.memory.awaited.contains_key(relation)).collect();
         for (agent_state, (agent, _)) in state.agents.iter_mut().zip(&tree_set.agents) {
             agent_state.is_suspended =
                 state.smart_events.claims.contains_key(agent) || state.commanded.contains_key(agent);
@@ -199,9 +184,8 @@ impl State {
         tree: usize,
         saved: &EventRecord,
     ) {
-        let successors = |objects: &[ObjectId]| {
-            objects.iter().copied().filter_map(destination.successor).collect::<Vec<ObjectId>>()
-        };
+        let successors =
+            |saved: &[ObjectId]| saved.iter().copied().filter_map(destination.successor).collect_vec();
         let cast = successors(&saved.cast);
         let lead = saved.lead.and_then(destination.successor);
         let run = saved.run.as_ref().map(|record| {
@@ -217,45 +201,28 @@ impl State {
         };
         let members: BTreeSet<&ObjectId> = cast.iter().collect();
         let number = saved.number.min(u64::MAX / 2);
-        self.smart_events.claims.extend(
-            successors(&saved.claims)
-                .into_iter()
-                .filter(|member| members.contains(member))
-                .map(|member| (member, number)),
-        );
-        let arguments = saved
-            .arguments
-            .iter()
-            .map(|(name, value)| (name.clone(), value.map_objects(&destination.successor)));
+        let claims = successors(&saved.claims).into_iter().filter(|member| members.contains(member));
+        self.smart_events.claims.extend(claims.map(|member| (member, number)));
+        let argument =
+            |(name, value): &(String, Value)| (name.clone(), value.map_objects(&destination.successor));
+        let arguments = saved.arguments.iter().map(argument).collect();
         let phase = if is_intact { saved.stage.clone() } else { edited() };
-        let smart_event = SmartEvent {
-            tree,
-            priority: saved.priority,
-            arguments: arguments.collect(),
-            cast,
-            lead,
-            phase,
-            run,
-            leaving: successors(&saved.leaving),
-        };
+        let leaving = successors(&saved.leaving);
+        let smart_event =
+            SmartEvent { tree, priority: saved.priority, arguments, cast, lead, phase, run, leaving };
         self.smart_events.all.insert(number, smart_event);
     }
 
     fn restore_triggers(&mut self, tree_set: &TreeSet, destination: &Destination<'_>, record: &Record) {
         let find = |name: &String| tree_set.triggers.iter().position(|trigger| trigger.source.node == *name);
-        self.triggers.raised = record
-            .raised
-            .iter()
-            .filter_map(|(name, anchor)| Some((find(name)?, anchor.and_then(destination.successor))))
-            .collect();
+        let raised =
+            record.raised.iter().map(|(name, anchor)| (name, anchor.and_then(destination.successor)));
+        self.triggers.raised = raised.filter_map(|(name, anchor)| Some((find(name)?, anchor))).collect();
         self.triggers.errored =
             record.troubled.iter().filter(|_| !destination.clears_errors).filter_map(find).collect();
         let request = |(relation, verb, objects): &(ObjectId, String, Vec<ObjectId>)| {
             let objects = objects.iter().copied().map(destination.successor).collect::<Option<_>>()?;
-            Some((
-                (destination.successor)(*relation).filter(|relation| destination.world.exists(*relation))?,
-                (verb.clone(), objects),
-            ))
+            Some((destination.live(*relation)?, (verb.clone(), objects)))
         };
         self.triggers.requests = record.watched.iter().filter_map(request).collect();
     }

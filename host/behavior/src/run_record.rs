@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::{Itertools, chain, izip};
 use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World, is_default};
 
 use crate::memory::{Mark, Memory, Run, RunId, asked};
-use crate::program::{Index, Node, Op, Program, ROOT, Slot, Status};
+use crate::program::{Index, Op, Program, ROOT, Slot, Status};
 
 /// The serializable form of a run. It holds only what differs from a fresh run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -66,6 +67,13 @@ pub(crate) struct Destination<'a> {
     pub(crate) clears_errors: bool,
 }
 
+impl Destination<'_> {
+    /// The id that a saved object has now, unless it has gone.
+    pub(crate) fn live(&self, saved: ObjectId) -> Option<ObjectId> {
+        (self.successor)(saved).filter(|object| self.world.exists(*object))
+    }
+}
+
 impl RunRecord {
     /// Fingerprints depend on how a file is written, so the state hash leaves them out.
     pub(crate) fn clear_fingerprints(&mut self) {
@@ -76,10 +84,10 @@ impl RunRecord {
     }
 
     pub(crate) fn awaited(&self) -> Vec<ObjectId> {
-        self.nodes
-            .iter()
-            .flat_map(|node| node.awaits.into_iter().chain(node.strands.iter().flat_map(Self::awaited)))
-            .collect()
+        let of_node = |node: &NodeRecord| {
+            chain!(node.awaits, node.strands.iter().flat_map(Self::awaited)).collect_vec()
+        };
+        self.nodes.iter().flat_map(of_node).collect()
     }
 }
 
@@ -129,14 +137,14 @@ impl Memory {
         entries: &mut BTreeMap<Option<Index>, Entries>,
         records: &mut Vec<NodeRecord>,
     ) {
-        let program: &Program = &programs[self.run(run).program as usize];
-        let node: &Node = &program.nodes[index as usize];
+        let program = &programs[self.run(run).program as usize];
+        let node = &program.nodes[index as usize];
         let label = &program.labels[index as usize];
         let mark = self.mark(run, index);
-        let registers =
-            label.register_names.iter().zip(node.first_register as usize..).map(|(name, register)| {
-                (name, self.registers[self.run(run).registers as usize + register], register)
-            });
+        let first = node.first_register as usize;
+        let current = &self.registers[self.run(run).registers as usize + first..];
+        let registers = izip!(&label.register_names, current, &program.registers[first..]);
+        let changed = registers.filter(|(_, value, initial)| value != initial);
         let siblings: &[Index] =
             if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
         let participants = self.participants.get(&(run, index)).into_iter().flatten();
@@ -152,10 +160,7 @@ impl Memory {
             count: mark.count(),
             troubled: mark.has_error(),
             faulted: self.plugin_failures.contains(&(run, index)),
-            words: registers
-                .filter(|(_, value, register)| *value != program.registers[*register])
-                .map(|(name, value, _)| (name.clone(), value))
-                .collect(),
+            words: changed.map(|(name, value, _)| (name.clone(), *value)).collect(),
             entries: entries.remove(&Some(index)).unwrap_or_default(),
             awaits: self.awaits.get(&(run, index)).copied(),
             strands: participants.map(|participant| self.record(programs, *participant, &[])).collect(),
@@ -181,27 +186,23 @@ impl Memory {
             let Some(index) = *index else { continue };
             let node = &program.nodes[index as usize];
             let label = &program.labels[index as usize];
-            let children = record
-                .nodes
-                .iter()
-                .zip(&matches)
-                .skip(position + 1)
-                .filter(|(child, _)| child.at.0 == position);
+            let later = record.nodes.iter().zip(&matches).skip(position + 1);
+            let children = later.filter(|(child, _)| child.at.0 == position);
+            let moved =
+                |matched: &Option<Index>| Some(usize::from(program.nodes[(*matched)? as usize].position));
             let moves: BTreeMap<usize, usize> = match saved.print == label.fingerprint {
                 true => (0..node.children.len()).map(|position| (position, position)).collect(),
-                false => children
-                    .filter_map(|(child, matched)| {
-                        Some((child.at.1, program.nodes[(*matched)? as usize].position.into()))
-                    })
-                    .collect(),
+                false => {
+                    children.filter_map(|(child, matched)| Some((child.at.1, moved(matched)?))).collect()
+                }
             };
             self.restore_entries(destination, run, Some(index), &saved.entries);
             self.restore_node(destination, (run, index), saved, &moves);
             is_stopping |= saved.status == Status::Stopping;
         }
         let restored = &mut self.runs[run as usize];
-        (restored.stopping_ticks, restored.is_dropped) =
-            (record.lingered.max(is_stopping.into()), record.dropped);
+        restored.stopping_ticks = record.lingered.max(is_stopping.into());
+        restored.is_dropped = record.dropped;
     }
 
     /// `moves` maps the old positions of the node's children to their new ones.
@@ -220,17 +221,11 @@ impl Memory {
         {
             self.registers[register] = saved.words.get(name).copied().unwrap_or(self.registers[register]);
         }
-        let relation = saved
-            .awaits
-            .and_then(destination.successor)
-            .filter(|relation| destination.world.exists(*relation));
+        let relation = saved.awaits.and_then(|relation| destination.live(relation));
+        let is_waiting = saved.status == Status::Running && saved.count == asked::WAITING;
         let count = match &node.op {
-            Op::Verb { .. } | Op::Plugin { .. }
-                if node.children.is_empty()
-                    && saved.status == Status::Running
-                    && saved.count == asked::WAITING =>
-            {
-                relation.iter().for_each(|relation| _ = self.awaited.insert(*relation, (run, index)));
+            Op::Verb { .. } | Op::Plugin { .. } if node.children.is_empty() && is_waiting => {
+                self.awaited.extend(relation.map(|relation| (relation, (run, index))));
                 self.awaits.extend(relation.map(|relation| ((run, index), relation)));
                 if relation.is_some() { asked::WAITING } else { asked::FAILED }
             }
@@ -255,12 +250,8 @@ impl Memory {
             }
             Op::ForEach { body, .. } => {
                 for participant in &saved.strands {
-                    let participant_run = self.open(
-                        destination.programs,
-                        *body,
-                        participant.agent.and_then(destination.successor),
-                        Some(run),
-                    );
+                    let agent = participant.agent.and_then(destination.successor);
+                    let participant_run = self.open(destination.programs, *body, agent, Some(run));
                     self.participants.entry((run, index)).or_default().push(participant_run);
                     self.restore(destination, participant_run, participant);
                 }
@@ -287,18 +278,12 @@ impl Memory {
     ) {
         let program = &destination.programs[self.run(run).program as usize];
         for (name, (value, writes)) in saved {
-            let Some((index, entry)) =
-                (0..).zip(&program.entries).find(|(_, entry)| entry.holder == holder && entry.name == *name)
-            else {
-                continue;
-            };
+            let mut entries = (0..).zip(&program.entries);
+            let found = entries.find(|(_, entry)| entry.holder == holder && entry.name == *name);
+            let Some((index, entry)) = found else { continue };
             let value = value.as_ref().map(|value| value.map_objects(&destination.successor));
-            _ = self.set(
-                (destination.programs, destination.world),
-                run,
-                Slot { depth: program.depth, index },
-                value,
-            );
+            let slot = Slot { depth: program.depth, index };
+            _ = self.set((destination.programs, destination.world), run, slot, value);
             if let Some(stamp) = entry.write_counter {
                 self.registers[(self.runs[run as usize].registers + stamp) as usize] = *writes;
             }

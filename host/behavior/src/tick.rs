@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use storm_world::{Audience, Engine, Event, ObjectId, Phrase, Refusal, Request, World};
+use itertools::chain;
+use storm_world::{Audience, Engine, Event, ObjectId, Phrase, Refusal, Request};
 
 use crate::memory::{RunId, asked};
 use crate::program::{Index, Status};
 use crate::walk::{LeafRequest, Output, Scheduler, Signal};
-use crate::{Behavior, BehaviorEvent, EndStatus, SmartEventRequest, State, Trace, TreeSet, Visit};
+use crate::{Behavior, BehaviorEvent, Context, EndStatus, SmartEventRequest, State, Trace, TreeSet, Visit};
 
 /// What reaches trees from outside in one tick.
 pub struct BehaviorInput<'a> {
@@ -52,16 +53,11 @@ impl Behavior {
         let state = Arc::make_mut(&mut self.state);
         let mut output = Output { abandoned: std::mem::take(&mut state.orphans), ..Output::default() };
 
-        let context: (&TreeSet, &World) = (tree_set, engine.world_and_plugins().0);
+        let context = (&**tree_set, engine.world_and_plugins().0);
         state.apply_input(context, input);
         state.smart_events.admit_waiting(context, &mut output.behavior_events);
-        tick.smart_event_results = input
-            .smart_events
-            .iter()
-            .map(|event_request| {
-                state.smart_events.request(context, event_request, &mut output.behavior_events)
-            })
-            .collect();
+        let request = |wanted| state.smart_events.request(context, wanted, &mut output.behavior_events);
+        tick.smart_event_results = input.smart_events.iter().map(request).collect();
         state.poll_triggers(context, &mut output.behavior_events);
         state.apply_claims(tree_set, engine);
 
@@ -85,12 +81,8 @@ impl Behavior {
                 tick.requests.push(leaf_request.request);
             }
         }
-        BehaviorTick {
-            behavior_events: output.behavior_events,
-            visits: output.visits,
-            abandoned: output.abandoned,
-            ..tick
-        }
+        let Output { behavior_events, visits, abandoned, .. } = output;
+        BehaviorTick { behavior_events, visits, abandoned, ..tick }
     }
 
     /// Gives the leaves the results of their requests. `results` has one for each of `tick.requests`.
@@ -106,6 +98,7 @@ impl Behavior {
         let tree_set = &self.tree_set;
         let state = Arc::make_mut(&mut self.state);
         let (world, events) = engine.world_and_events();
+        let context = (&**tree_set, world);
         let outside = tick.requests.len() - tick.requesting_leaves.len();
         for (position, (request, result)) in tick.requests.iter().zip(results).enumerate() {
             result.iter().for_each(|relation| state.watch_request(tree_set, *relation, request));
@@ -115,12 +108,8 @@ impl Behavior {
                     state.memory.awaited.insert(*relation, leaf);
                 }
                 (Some(leaf), Err(refusal)) => {
-                    tick.behavior_events.push(state.fail(
-                        (tree_set, world),
-                        leaf,
-                        Some(request.clone()),
-                        &refusal.reason,
-                    ));
+                    let failure = state.fail(context, leaf, Some(request.clone()), &refusal.reason);
+                    tick.behavior_events.push(failure);
                 }
                 (None, _) => {}
             }
@@ -138,18 +127,12 @@ impl Behavior {
                     if let Some(leaf) = state.memory.awaited.remove(relation) {
                         state.memory.awaits.remove(&leaf);
                         state.resolve(leaf, asked::SUCCEEDED);
-                        tick.behavior_events.extend(
-                            failure.as_ref().map(|reason| state.fail((tree_set, world), leaf, None, reason)),
-                        );
+                        let refused = failure.as_ref().map(|reason| state.fail(context, leaf, None, reason));
+                        tick.behavior_events.extend(refused);
                         *is_requested = false;
                     }
                     *is_requested &= tick.abandoned.binary_search(relation).is_err();
-                    state.after_request(
-                        (tree_set, world),
-                        *relation,
-                        failure.is_none(),
-                        &mut tick.behavior_events,
-                    );
+                    state.after_request(context, *relation, failure.is_none(), &mut tick.behavior_events);
                 }
                 _ => {}
             }
@@ -160,11 +143,10 @@ impl Behavior {
 
 impl State {
     /// Applies commands and stops from outside, and takes removed objects out of their smart events.
-    fn apply_input(&mut self, (tree_set, world): (&TreeSet, &World), input: &BehaviorInput<'_>) {
+    fn apply_input(&mut self, (tree_set, world): Context<'_>, input: &BehaviorInput<'_>) {
         for actor in input.stops {
-            self.smart_events.remove_member(*actor, tree_set, EndStatus::Preempted, || {
-                format!("{} stops", world.name(*actor))
-            });
+            let reason = || format!("{} stops", world.name(*actor));
+            self.smart_events.remove_member(*actor, tree_set, EndStatus::Preempted, reason);
         }
         let pause = |agent: ObjectId| {
             Some(world.tick() + 1 + tree_set.agents[tree_set.agent_position(agent)?].1.pause)
@@ -173,21 +155,18 @@ impl State {
             !self.smart_events.claims.contains_key(agent) && !world.active_requests(*agent).is_empty()
         };
         let busy: Vec<ObjectId> = self.commanded.keys().copied().filter(is_busy).collect();
-        for agent in
-            input.requests.iter().map(|request| request.actor).chain(input.stops.iter().copied()).chain(busy)
-        {
+        let requesters = input.requests.iter().map(|request| request.actor);
+        for agent in chain!(requesters, input.stops.iter().copied(), busy) {
             self.commanded.extend(pause(agent).map(|until| (agent, until)));
             self.smart_events.changed.insert(agent);
         }
-        self.smart_events
-            .changed
-            .extend(self.commanded.extract_if(.., |_, until| *until <= world.tick()).map(|(agent, _)| agent));
+        let released = self.commanded.extract_if(.., |_, until| *until <= world.tick());
+        self.smart_events.changed.extend(released.map(|(agent, _)| agent));
         if std::mem::replace(&mut self.removed_count, world.removed_count()) != world.removed_count() {
             let known = self.smart_events.claims.keys().chain(tree_set.agents.iter().map(|(agent, _)| agent));
             for gone in known.copied().filter(|object| !world.exists(*object)).collect::<Vec<ObjectId>>() {
-                self.smart_events.remove_member(gone, tree_set, EndStatus::Failure, || {
-                    format!("{} is gone", world.name(gone))
-                });
+                let reason = || format!("{} is gone", world.name(gone));
+                self.smart_events.remove_member(gone, tree_set, EndStatus::Failure, reason);
                 self.smart_events.changed.insert(gone);
             }
         }
@@ -209,21 +188,18 @@ impl State {
 
     /// Whether a leaf's request may go out in this tick. While part of its tree is stopping it may not, and
     /// the leaf is reset to start again.
-    fn admit_request(&mut self, leaf_request: &LeafRequest) -> bool {
-        let must_wait = !leaf_request.is_cleanup
-            && self
-                .memory
-                .with_ancestors(leaf_request.run)
-                .any(|run| self.memory.run(run).stopping_ticks > 0);
-        let is_open = self.memory.run(leaf_request.run).is_open;
-        let mark = self.memory.mark_mut(leaf_request.run, leaf_request.node);
+    fn admit_request(&mut self, &LeafRequest { run, node, is_cleanup, .. }: &LeafRequest) -> bool {
+        let is_stopping = |run: RunId| self.memory.run(run).stopping_ticks > 0;
+        let must_wait = !is_cleanup && self.memory.with_ancestors(run).any(is_stopping);
+        let is_open = self.memory.run(run).is_open;
+        let mark = self.memory.mark_mut(run, node);
         if !is_open || !mark.is(Status::Running) || mark.count() != asked::WAITING {
             return false;
         }
         if must_wait {
             mark.set_status(Status::Idle);
             mark.set_count(0);
-            self.memory.wake(leaf_request.run);
+            self.memory.wake(run);
         }
         !must_wait
     }
@@ -235,7 +211,7 @@ impl State {
 
     pub(crate) fn fail(
         &mut self,
-        (tree_set, world): (&TreeSet, &World),
+        (tree_set, world): Context<'_>,
         leaf: (RunId, Index),
         request: Option<Request>,
         reason: &Phrase,
@@ -244,11 +220,7 @@ impl State {
         self.memory.set_reason((&tree_set.programs, world), leaf.0, &reason.to_english(Audience::Trainee));
         let run = self.memory.run(leaf.0);
         let agent = request.as_ref().map(|request| request.actor).or(run.agent);
-        BehaviorEvent::Refused {
-            source: tree_set.source(run, leaf.1),
-            agent,
-            request,
-            reason: reason.clone(),
-        }
+        let source = tree_set.source(run, leaf.1);
+        BehaviorEvent::Refused { source, agent, request, reason: reason.clone() }
     }
 }

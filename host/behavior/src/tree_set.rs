@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, ObjectId, Problem, TICKS_PER_SECOND, Value, ValueType};
 
@@ -76,15 +77,10 @@ impl TreeSet {
         for (tree, definition) in library.definitions.iter().enumerate() {
             let (program, missing_object) =
                 Compiler::compile(library, (tree, &BTreeMap::new()), mode, (&mut tree_set.programs, report));
+            let description = definition.element.value("_description").unwrap_or_default();
             tree_set.trees.push(Tree {
                 name: definition.name.clone(),
-                doc: definition
-                    .element
-                    .value("_description")
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .collect::<Vec<&str>>()
-                    .join(" "),
+                doc: description.split_whitespace().join(" "),
                 parameters: definition.parameters.clone(),
                 settings: SmartEventSettings::default(),
                 missing_object: missing_object.filter(|_| mode == CompileMode::Scenario),
@@ -137,29 +133,19 @@ impl TreeSet {
 
     fn entry_type(&self, program: ProgramId, name: &str) -> Result<Option<&ValueType>, Problem> {
         let program = &self.programs[program as usize];
-        let root_entries = || program.entries.iter().filter(|entry| entry.holder.is_none());
-        root_entries()
-            .find(|entry| entry.name == name)
-            .map(|entry| entry.value_type.as_ref())
-            .ok_or_else(|| Problem::unknown("parameter", name, program.public_entries()))
+        let unknown = || Problem::unknown("parameter", name, program.public_entries());
+        let slot = program.find_entry(name).ok_or_else(unknown)?;
+        Ok(program.entries[slot.index as usize].value_type.as_ref())
     }
 
     pub fn require_arguments(&self, tree: usize, given: &[&str]) -> Result<(), Problem> {
-        let tree = &self.trees[tree];
-        match tree
-            .parameters
-            .iter()
-            .find(|parameter| parameter.is_required() && !given.contains(&parameter.name.as_str()))
-        {
-            Some(missing) => Err(Problem::new(format!("`{}` needs `{}`", tree.name, missing.name))),
-            None => tree.missing_object.as_ref().map_or(Ok(()), |missing_object| {
-                Err(missing_object
-                    .problem
-                    .clone()
-                    .at(0..0)
-                    .within(format_args!("`{}` cannot run here", tree.name)))
-            }),
+        let Tree { name, parameters, missing_object, .. } = &self.trees[tree];
+        let mut required = parameters.iter().filter(|parameter| parameter.is_required());
+        if let Some(missing) = required.find(|parameter| !given.contains(&parameter.name.as_str())) {
+            return Err(Problem::new(format!("`{name}` needs `{}`", missing.name)));
         }
+        let Some(TreeDiagnostic { problem, .. }) = missing_object else { return Ok(()) };
+        Err(problem.clone().at(0..0).within(format_args!("`{name}` cannot run here")))
     }
 
     pub(crate) fn agent_position(&self, agent: ObjectId) -> Option<usize> {

@@ -1,5 +1,6 @@
 //! The current state of an agent's trees, for a person to read.
 
+use itertools::{Itertools, chain, iproduct};
 use storm_world::{Audience, ObjectId, Unit, World};
 
 use crate::memory::{Memory, RunId};
@@ -67,18 +68,9 @@ impl Behavior {
     /// The smart event that an agent is cast in, if any, and then its default tree.
     pub fn inspect(&self, world: &World, agent: ObjectId) -> Vec<TreeView> {
         let (tree_set, state) = (&self.tree_set, &self.state);
-        let view = |tree: usize,
-                    lead: Option<ObjectId>,
-                    run: Option<RunId>,
-                    is_event: bool,
-                    note: Option<String>| {
-            let view = TreeView {
-                tree: tree_set.trees[tree].name.short.clone(),
-                is_event,
-                note,
-                rows: Vec::new(),
-                entries: Vec::new(),
-            };
+        let view = |tree: usize, lead, run, is_event, note| {
+            let name = tree_set.trees[tree].name.short.clone();
+            let view = TreeView { tree: name, is_event, note, rows: Vec::new(), entries: Vec::new() };
             let mut inspector =
                 Inspector { programs: &tree_set.programs, memory: &state.memory, world, agent, view };
             inspector.program(tree_set.program_for(lead, tree), run, 0);
@@ -109,8 +101,8 @@ impl Behavior {
 impl Inspector<'_> {
     fn program(&mut self, id: ProgramId, run: Option<RunId>, depth: usize) {
         let program = &self.programs[id as usize];
-        for (entry, run) in program.entries.iter().enumerate().filter_map(|entry| Some((entry, run?))) {
-            let ((position, entry), memory) = (entry, self.memory);
+        let memory = self.memory;
+        for (run, (position, entry)) in iproduct!(run, program.entries.iter().enumerate()) {
             let is_live = !entry.is_private
                 && entry.holder.is_none_or(|holder| memory.mark(run, holder).is(Status::Running));
             let value = memory.values[memory.run(run).values as usize + position].as_ref();
@@ -118,11 +110,9 @@ impl Inspector<'_> {
             let text = value.map_or("not set".to_owned(), |value| {
                 self.world.datum(value, &unit).to_english(Audience::Author)
             });
-            let owner = entry
-                .holder
-                .map(|holder| format!("{}.", program.labels[holder as usize].title()))
-                .unwrap_or_default();
-            self.view.entries.extend((is_live && !text.is_empty()).then(|| (owner + &entry.name, text)));
+            let owner = entry.holder.map(|holder| program.labels[holder as usize].title());
+            let name = chain!(owner, [entry.name.as_str()]).join(".");
+            self.view.entries.extend((is_live && !text.is_empty()).then_some((name, text)));
         }
         self.node(program, run, ROOT, depth);
     }
@@ -146,9 +136,7 @@ impl Inspector<'_> {
             // Of all the participants, show the inspected agent if it is one.
             let participants: &[RunId] =
                 run.and_then(|run| self.memory.participants.get(&(run, index))).map_or(&[], Vec::as_slice);
-            let agent_run = participants
-                .iter()
-                .find(|participant| self.memory.run(**participant).agent == Some(self.agent));
+            let agent_run = participants.iter().find(|run| self.memory.run(**run).agent == Some(self.agent));
             self.program(body, agent_run.or(participants.first()).copied(), depth + 1);
         }
     }

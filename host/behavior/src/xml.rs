@@ -48,6 +48,21 @@ impl Element {
         self.attribute(name).map(|attribute| attribute.value.as_str())
     }
 
+    /// An attribute that was left out. Its problems are located at the element.
+    pub(crate) fn implied_attribute(&self, name: &str, value: &str) -> Attribute {
+        let span = self.span.clone();
+        Attribute { name: name.to_owned(), value: value.to_owned(), name_span: span.clone(), span }
+    }
+
+    /// The attribute, unless it is empty. Editors write out even unfilled ports.
+    pub(crate) fn filled(&self, name: &str) -> Option<&Attribute> {
+        self.attribute(name).filter(|attribute| !attribute.value.is_empty())
+    }
+
+    pub(crate) fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem::new(message).at(self.span.clone())
+    }
+
     pub(crate) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children.iter().any(|child| child.any(test))
     }
@@ -87,8 +102,7 @@ impl Element {
             let depth = open.len();
             let Some(current) = open.last_mut() else { break };
             if depth > NESTING {
-                return Err(Problem::new(format!("elements can nest {NESTING} deep at most"))
-                    .at(current.span.clone()));
+                return Err(current.problem(format!("elements can nest {NESTING} deep at most")));
             }
             if let Event::Text(_) | Event::GeneralRef(_) = event {
                 current.text +=
@@ -98,11 +112,10 @@ impl Element {
         }
         match open.pop().unwrap_or_default() {
             unclosed if !open.is_empty() => {
-                Err(Problem::new(format!("`<{}>` is never closed", unclosed.tag)).at(unclosed.span))
+                Err(unclosed.problem(format!("`<{}>` is never closed", unclosed.tag)))
             }
-            mut file if file.children.len() > 1 => {
-                Err(Problem::new("this comes after the file's root has been closed")
-                    .at(file.children.swap_remove(1).span))
+            file if file.children.len() > 1 => {
+                Err(file.children[1].problem("this comes after the file's root has been closed"))
             }
             mut file => file.children.pop().ok_or_else(|| Problem::new("there is no XML in this file")),
         }
@@ -114,12 +127,9 @@ impl Element {
             let start = offset + piece.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
             start..start + piece.len()
         };
-        let mut element = Self {
-            tag: String::from_utf8_lossy(tag.name().as_ref()).into_owned(),
-            span: span(tag.name().as_ref()),
-            line,
-            ..Self::default()
-        };
+        let name = tag.name().into_inner();
+        let mut element =
+            Self { tag: String::from_utf8_lossy(name).into(), span: span(name), line, ..Self::default() };
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|error| {
                 let (at, message) = match error {

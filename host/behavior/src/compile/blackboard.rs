@@ -25,22 +25,14 @@ pub(super) struct Blackboard {
 impl Compiler<'_> {
     /// Resolves a name to its blackboard, and to its entry there if that exists yet.
     fn search<'n>(&self, site: &Site, name: &'n str) -> (usize, &'n str, Option<Slot>) {
-        let (mut board, name): (usize, &str) =
-            name.strip_prefix('@').map_or((site.board, name), |name| (0, name));
+        let (mut board, name) = name.strip_prefix('@').map_or((site.board, name), |name| (0, name));
         loop {
             let current = &self.boards[board];
-            let existing = || {
-                site.enclosing_programs
-                    .iter()
-                    .rev()
-                    .find_map(|program| self.entries.get(&(board, name.to_owned(), *program)))
-            };
-            match (existing().or(current.bound.get(name)), current.parent) {
-                (None, Some(parent))
-                    if current.is_shared || (current.is_remapped && !name.starts_with('_')) =>
-                {
-                    board = parent
-                }
+            let mut programs = site.enclosing_programs.iter().rev();
+            let existing = programs.find_map(|program| self.entries.get(&(board, name.to_owned(), *program)));
+            let inherits = current.is_shared || (current.is_remapped && !name.starts_with('_'));
+            match (existing.or(current.bound.get(name)), current.parent) {
+                (None, Some(parent)) if inherits => board = parent,
                 (found, _) => return (board, name, found.copied()),
             }
         }
@@ -85,18 +77,9 @@ impl Compiler<'_> {
         name: &str,
         typed: Option<(ValueType, Value)>,
     ) -> Slot {
-        let (value_type, initial): (Option<ValueType>, Option<Value>) = typed.unzip();
-        self.push_entry(
-            site,
-            Entry {
-                name: name.to_owned(),
-                holder: Some(node),
-                is_private: true,
-                value_type,
-                initial,
-                write_counter: None,
-            },
-        )
+        let (value_type, initial) = typed.unzip();
+        let entry = Entry { name: name.to_owned(), value_type, initial, ..Entry::default() };
+        self.push_entry(site, Entry { holder: Some(node), is_private: true, ..entry })
     }
 
     fn push_entry(&mut self, site: &Site, entry: Entry) -> Slot {
@@ -106,8 +89,8 @@ impl Compiler<'_> {
     }
 
     pub(super) fn entry(&mut self, site: &Site, slot: Slot) -> &mut Entry {
-        &mut self.programs[site.enclosing_programs[usize::from(slot.depth)] as usize].entries
-            [slot.index as usize]
+        let program = site.enclosing_programs[usize::from(slot.depth)];
+        &mut self.programs[program as usize].entries[slot.index as usize]
     }
 
     /// Makes the run count the writes to an entry.

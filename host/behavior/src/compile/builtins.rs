@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use storm_world::{Problem, Scalar, ValueType};
+use itertools::Itertools;
+use storm_world::{Problem, Value, ValueType};
 
-use super::{Compiler, Site, ports_of};
-use crate::builtin::{Builtin, modern_port};
+use super::{Compiler, Site, missing_port, ports_of, unknown_port};
+use crate::builtin::{Builtin, Port, modern_port};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
 use crate::program::{Index, Input, Op, SeriesKind};
 use crate::xml::{Attribute, Element};
-
-const INTEGER: ValueType = ValueType::plain(Scalar::Integer);
 
 /// The ports that were given or have a default, by name.
 type Ports = BTreeMap<&'static str, Attribute>;
@@ -20,36 +19,21 @@ impl<'a> Compiler<'a> {
     fn ports(&mut self, builtin: &Builtin, element: &Element, site: &Site) -> Option<Ports> {
         let errors_before = self.compile_report.errors.len();
         let names = || builtin.ports.iter().map(|port| port.0);
-        for unknown in ports_of(element).filter(|port| {
-            !builtin.has_extra_ports() && names().all(|name| name != modern_port(builtin, &port.name))
-        }) {
-            let problem =
-                Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", builtin.name));
-            self.report(site, problem.at(unknown.name_span.clone()));
+        for port in ports_of(element).filter(|_| !builtin.has_extra_ports()) {
+            if !names().contains(&modern_port(builtin, &port.name)) {
+                self.report(site, unknown_port(builtin.name, port, names()));
+            }
         }
         let has_unknown = self.compile_report.errors.len() > errors_before;
         let mut ports = Ports::new();
         for (name, _, default) in builtin.ports {
             let given = ports_of(element).find(|port| modern_port(builtin, &port.name) == *name);
-            let span = || element.span.clone();
-            match (given.filter(|port| default.is_none() || !port.value.is_empty()), default) {
+            match (given.filter(|port| default.is_none() || !port.value.is_empty()), *default) {
                 (Some(port), _) => _ = ports.insert(name, port.clone()),
                 (None, Some("")) => {}
-                (None, Some(value)) => {
-                    ports.insert(
-                        name,
-                        Attribute {
-                            name: (*name).to_owned(),
-                            value: (*value).to_owned(),
-                            name_span: span(),
-                            span: span(),
-                        },
-                    );
-                }
+                (None, Some(value)) => _ = ports.insert(name, element.implied_attribute(name, value)),
                 (None, None) if has_unknown => {}
-                (None, None) => {
-                    self.report(site, Problem::new(format!("`{}` needs `{name}`", builtin.name)).at(span()))
-                }
+                (None, None) => self.report(site, missing_port(builtin.name, name, element)),
             }
         }
         (self.compile_report.errors.len() == errors_before).then_some(ports)
@@ -62,11 +46,11 @@ impl<'a> Compiler<'a> {
         site: &Site,
         node: Index,
     ) -> Option<Op> {
-        let (ports, is_valid) = (
-            self.ports(builtin, element, site),
-            self.check_child_count(element, site, builtin.child_counts()),
-        );
-        let ports = is_valid.and(ports)?;
+        let ports = self.ports(builtin, element, site);
+        let ports = self.check_child_count(element, site, builtin.child_counts()).and(ports)?;
+        let flag = |this: &mut Self, port: &str| this.input(site, &ports[port], Some(&ValueType::FLAG));
+        let integer =
+            |this: &mut Self, port: &str| this.input(site, ports.get(port)?, Some(&ValueType::INTEGER));
         let name = builtin.name;
         let ends_on = if name.contains("Fallback") { Success } else { Failure };
         let op = match name {
@@ -89,21 +73,15 @@ impl<'a> Compiler<'a> {
             "Race" => Op::Race,
             "IfThenElse" => Op::IfThenElse,
             "WhileDoElse" => Op::WhileDoElse,
-            "TryCatch" => {
-                Op::TryCatch { on_halt: self.input(site, &ports["catch_on_halt"], Some(&ValueType::FLAG))? }
-            }
+            "TryCatch" => Op::TryCatch { on_halt: flag(self, "catch_on_halt")? },
             "Inverter" => Op::Map { success: Failure, failure: Success, skipped: Skipped },
             "ForceSuccess" => Op::Map { success: Success, failure: Success, skipped: Skipped },
             "ForceFailure" => Op::Map { success: Failure, failure: Failure, skipped: Skipped },
             "KeepRunningUntilFailure" => Op::Map { success: Running, failure: Failure, skipped: Running },
-            "Repeat" => Op::Repeat {
-                again_on: Success,
-                rounds: self.input(site, &ports["num_cycles"], Some(&INTEGER))?,
-            },
-            "RetryUntilSuccessful" => Op::Repeat {
-                again_on: Failure,
-                rounds: self.input(site, &ports["num_attempts"], Some(&INTEGER))?,
-            },
+            "Repeat" => Op::Repeat { again_on: Success, rounds: integer(self, "num_cycles")? },
+            "RetryUntilSuccessful" => {
+                Op::Repeat { again_on: Failure, rounds: integer(self, "num_attempts")? }
+            }
             "Timeout" => {
                 self.add_reason_entry(site);
                 Op::Timeout(self.time(site, &ports["msec"])?)
@@ -113,21 +91,17 @@ impl<'a> Compiler<'a> {
             "WaitUntil" => {
                 Op::WaitUntil(self.condition(site, &ports["if"])?, self.time(site, &ports["every"])?)
             }
-            "RunOnce" => {
-                Op::RunOnce { then_skip: self.input(site, &ports["then_skip"], Some(&ValueType::FLAG))? }
-            }
+            "RunOnce" => Op::RunOnce { then_skip: flag(self, "then_skip")? },
             "Precondition" => Op::Precondition {
                 test: self.condition(site, &ports["if"])?,
                 otherwise: self.status(site, &ports["else"])?,
             },
-            "BlackboardCheck" => Op::Equal {
-                values: [
-                    self.input(site, &ports["value_A"], None)?,
-                    self.input(site, &ports["value_B"], None)?,
-                ],
-                otherwise: self.status(site, &ports["return_on_mismatch"])?,
-            },
-            "LoopInt" => self.queue(&ports, site, node, INTEGER)?,
+            "BlackboardCheck" => {
+                let mut value = |port: &str| self.input(site, &ports[port], None);
+                let values = [value("value_A")?, value("value_B")?];
+                Op::Equal { values, otherwise: self.status(site, &ports["return_on_mismatch"])? }
+            }
+            "LoopInt" => self.queue(&ports, site, node, ValueType::INTEGER)?,
             "LoopBool" => self.queue(&ports, site, node, ValueType::FLAG)?,
             "LoopDouble" => self.queue(&ports, site, node, ValueType::NUMBER)?,
             "LoopString" => self.queue(&ports, site, node, ValueType::TEXT)?,
@@ -145,23 +119,21 @@ impl<'a> Compiler<'a> {
             }
             "UnsetBlackboard" => Op::Unset(self.output(site, &ports["key"], None)?),
             "ForEach" => {
-                let is_race = self.input(site, &ports["race"], Some(&ValueType::FLAG))?;
+                let is_race = flag(self, "race")?;
                 self.for_each(element, site, node, is_race)?
             }
             "StartEvent" => {
-                let priority = ports.get("priority").and_then(|port| self.input(site, port, Some(&INTEGER)));
+                let priority = integer(self, "priority");
                 self.start_event(&ports["tree"], priority, element, site)?
             }
             "Do" => self.verb(ports["verb"].value.trim(), element, site)?,
             "Mock" => self.ok_or_report(site, mock_statuses(&ports["returns"])).map(Op::Mock)?,
             _ => {
-                let mut input = |name: &str| {
-                    ports.get(name).map_or(Some(Input::Constant(ValueType::TEXT.zero())), |port| {
-                        self.input(site, port, None)
-                    })
+                let input = |(name, ..): &Port| match ports.get(name) {
+                    Some(port) => self.input(site, port, None),
+                    None => Some(Input::Constant(ValueType::TEXT.zero())),
                 };
-                let mut inputs: Vec<Input> =
-                    builtin.ports.iter().map(|port| input(port.0)).collect::<Option<_>>()?;
+                let mut inputs: Vec<Input> = builtin.ports.iter().map(input).collect::<Option<_>>()?;
                 Op::Switch { variable: inputs.remove(0), cases: inputs }
             }
         };
@@ -180,28 +152,22 @@ impl<'a> Compiler<'a> {
 
     fn threshold(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
         let children = element.children.len();
-        match self.input(site, port, Some(&INTEGER))? {
-            Input::Constant(count) if count.as_number() > children as f64 => self.ok_or_report(
-                site,
-                Err(port.locate(Problem::new(format!("this is more than its {children} children")))),
-            ),
+        match self.input(site, port, Some(&ValueType::INTEGER))? {
+            Input::Constant(count) if count.as_number() > children as f64 => {
+                self.reject(site, port, format!("this is more than its {children} children"))
+            }
             input => Some(input),
         }
     }
 
     fn weights(&mut self, port: &Attribute, element: &Element, site: &Site) -> Option<Input> {
         let children = element.children.len();
+        let are_valid =
+            |all: &[Value]| all.len() == children && all.iter().all(|weight| weight.as_number() >= 0.0);
         match self.input(site, port, Some(&ValueType::NUMBER.listed(true)))? {
-            Input::Constant(all)
-                if all.items().len() != children
-                    || all.items().iter().any(|weight| weight.as_number() < 0.0) =>
-            {
-                self.ok_or_report(
-                    site,
-                    Err(port.locate(Problem::new(format!(
-                        "give one weight, of 0 or more, for each of its {children} children"
-                    )))),
-                )
+            Input::Constant(all) if !are_valid(all.items()) => {
+                let message = format!("give one weight, of 0 or more, for each of its {children} children");
+                self.reject(site, port, message)
             }
             input => Some(input),
         }

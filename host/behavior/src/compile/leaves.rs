@@ -1,11 +1,13 @@
 //! Compiles the nodes that reach outside the tree: plugins' nodes, verbs, and `StartEvent`.
 
+use itertools::Itertools;
 use storm_world::catalog::{Field, NodeId};
 use storm_world::declarations::{Flow, Shape};
 use storm_world::{Problem, Scalar, Value, ValueType};
 
-use super::{CompileMode, Compiler, Site, identify, placeholder, ports_of};
+use super::{CompileMode, Compiler, Site, identify, missing_port, placeholder, ports_of, unknown_port};
 use crate::builtin::child_counts;
+use crate::library::Definition;
 use crate::program::{FieldSource, Index, Input, Op};
 use crate::xml::{Attribute, Element};
 
@@ -16,9 +18,7 @@ impl Compiler<'_> {
         let all = || kind.fields.iter().zip(&kind.flows);
         let names = || all().filter(|(_, flow)| flow.is_port()).map(|(field, _)| &field.name);
         if let Some(unknown) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
-            let problem =
-                Problem::unknown("port", &unknown.name, names()).within(format_args!("`{}`", kind.name));
-            return self.ok_or_report(site, Err(problem.at(unknown.name_span.clone())));
+            return self.fail(site, unknown_port(&kind.name.short, unknown, names()));
         }
         let fields: Vec<Option<FieldSource>> =
             all().map(|(field, flow)| self.field_source((field, *flow), element, site, node)).collect();
@@ -54,14 +54,11 @@ impl Compiler<'_> {
             }
             (Flow::Memory, _) => {
                 let typed = (field.value_type.clone(), field.default.clone());
-                FieldSource::Entry {
-                    slot: self.add_private(site, node, &field.name, Some(typed)),
-                    is_read: true,
-                }
+                let slot = self.add_private(site, node, &field.name, Some(typed));
+                FieldSource::Entry { slot, is_read: true }
             }
             (Flow::Required, None) => {
-                let problem = Problem::new(format!("`{}` needs `{}`", identify(element).0, field.name));
-                return self.ok_or_report(site, Err(problem.at(element.span.clone())));
+                return self.fail(site, missing_port(identify(element).0, &field.name, element));
             }
             (_, None) => constant(field.default.clone()),
             (Flow::Output | Flow::InOut, Some(port)) => FieldSource::Entry {
@@ -71,10 +68,7 @@ impl Compiler<'_> {
             (Flow::Required | Flow::Input, Some(port)) => {
                 match self.input(site, port, Some(&field.value_type))? {
                     Input::Constant(value) if field.value_type.admits(&value) => {
-                        self.ok_or_report(
-                            site,
-                            field.validate(&value).map_err(|problem| port.locate(problem)),
-                        )?;
+                        self.ok_or_report_in(site, port, field.validate(&value))?;
                         constant(value)
                     }
                     input => FieldSource::Input(input),
@@ -92,13 +86,11 @@ impl Compiler<'_> {
         let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
         let form = self.catalog().verb_form(verb, &names);
         let form = self.ok_or_report(site, form.map_err(|problem| problem.at(element.span.clone())))?;
-        let actor = element.attribute("actor").filter(|port| !port.value.is_empty());
+        let actor = element.filled("actor");
         let actor = actor.map_or(Some(Input::Agent), |port| self.input(site, port, Some(&ValueType::OBJECT)));
-        let arguments: Vec<Option<Input>> = ports
-            .iter()
-            .zip(&form.arguments)
-            .map(|(port, field)| self.input(site, port, Some(&field.value_type)))
-            .collect();
+        let pairs = ports.iter().zip(&form.arguments);
+        let arguments =
+            pairs.map(|(port, field)| self.input(site, port, Some(&field.value_type))).collect_vec();
         let op = Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
         self.add_reason_entry(site);
         Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
@@ -111,35 +103,23 @@ impl Compiler<'_> {
         element: &Element,
         site: &Site,
     ) -> Option<Op> {
-        let tree = self.ok_or_report(
-            site,
-            self.library.find(self.pack(site), named.value.trim()).map_err(|problem| named.locate(problem)),
-        )?;
-        let definition = &self.library.definitions[tree];
-        let ports: Vec<&Attribute> =
-            ports_of(element).filter(|port| port.name != "tree" && port.name != "priority").collect();
+        let tree =
+            self.ok_or_report_in(site, named, self.library.find(self.pack(site), named.value.trim()))?;
+        let Definition { name, parameters, .. } = &self.library.definitions[tree];
+        let ports = || ports_of(element).filter(|port| port.name != "tree" && port.name != "priority");
         let mut arguments = Vec::new();
-        for port in &ports {
-            let known = definition.parameters.iter().map(|parameter| &parameter.name);
-            let unknown = || Problem::unknown("port", &port.name, known).at(port.name_span.clone());
-            let parameter = self.ok_or_report(
-                site,
-                definition
-                    .parameters
-                    .iter()
-                    .find(|parameter| parameter.name == port.name)
-                    .ok_or_else(unknown),
-            )?;
-            arguments
-                .push(self.argument(site, port, Some(parameter)).map(|input| (port.name.clone(), input)));
+        for port in ports() {
+            let Some(parameter) = parameters.iter().find(|parameter| parameter.name == port.name) else {
+                let known = parameters.iter().map(|parameter| &parameter.name);
+                return self
+                    .fail(site, Problem::unknown("port", &port.name, known).at(port.name_span.clone()));
+            };
+            let input = self.argument(site, port, Some(parameter));
+            arguments.push(input.map(|input| (port.name.clone(), input)));
         }
-        if let Some(missing) = definition
-            .parameters
-            .iter()
-            .find(|parameter| parameter.is_required() && ports.iter().all(|port| port.name != parameter.name))
-        {
-            let problem = Problem::new(format!("`{}` needs `{}`", definition.name, missing.name));
-            return self.ok_or_report(site, Err(problem.at(element.span.clone())));
+        let mut required = parameters.iter().filter(|parameter| parameter.is_required());
+        if let Some(missing) = required.find(|parameter| ports().all(|port| port.name != parameter.name)) {
+            return self.fail(site, missing_port(&name.short, &missing.name, element));
         }
         let op = Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
         self.add_reason_entry(site);

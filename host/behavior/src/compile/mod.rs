@@ -10,15 +10,15 @@ mod subtrees;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
+use itertools::{Itertools, chain};
 use storm_world::catalog::{NodeId, PackId};
 use storm_world::{Catalog, Problem};
 
 use crate::builtin::{self, ADDED, Builtin, STANDARD};
 use crate::limits::{CHILDREN, NESTING, NODES, NODES_PER_TREE};
-use crate::palette::{self};
 use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, SeriesKind, Slot, Status};
 use crate::xml::{Attribute, Element};
-use crate::{Library, TreeDiagnostic};
+use crate::{Library, TreeDiagnostic, palette, walk};
 use blackboard::Blackboard;
 
 /// The errors and warnings from compiling trees.
@@ -115,10 +115,8 @@ impl<'a> Compiler<'a> {
             compiler.node(element, &site, (ROOT, 0), place);
         }
         for compiled in &mut compiler.programs[program as usize..] {
-            (compiled.links, compiled.relays) = (
-                crate::walk::links(&compiled.nodes),
-                crate::walk::relays(compiled, &library.content.catalog),
-            );
+            compiled.links = walk::links(&compiled.nodes);
+            compiled.relays = walk::relays(compiled, &library.content.catalog);
         }
         (program, compiler.missing_object)
     }
@@ -137,13 +135,24 @@ impl<'a> Compiler<'a> {
 
     /// Returns a result's value, or reports its error.
     fn ok_or_report<Item>(&mut self, site: &Site, result: Result<Item, Problem>) -> Option<Item> {
-        result
-            .map_err(|problem| self.compile_report.errors.push(TreeDiagnostic { file: site.file, problem }))
-            .ok()
+        result.map_err(|problem| self.report(site, problem)).ok()
+    }
+
+    /// Like `ok_or_report`, for an error whose span counts from the start of a port's value.
+    fn ok_or_report_in<T>(&mut self, site: &Site, port: &Attribute, result: Result<T, Problem>) -> Option<T> {
+        self.ok_or_report(site, result.map_err(|problem| port.locate(problem)))
+    }
+
+    fn fail<Item>(&mut self, site: &Site, problem: Problem) -> Option<Item> {
+        self.ok_or_report(site, Err(problem))
+    }
+
+    fn reject<Item>(&mut self, site: &Site, port: &Attribute, message: impl Into<String>) -> Option<Item> {
+        self.fail(site, port.locate(Problem::new(message)))
     }
 
     fn report(&mut self, site: &Site, problem: Problem) {
-        self.ok_or_report::<()>(site, Err(problem));
+        self.compile_report.errors.push(TreeDiagnostic { file: site.file, problem });
     }
 
     /// Compiles a node. One with an error is still added, so that its neighbours can be checked.
@@ -160,10 +169,7 @@ impl<'a> Compiler<'a> {
             name: element.value("name").filter(|name| !name.is_empty()).map(str::to_owned),
             path,
             fingerprint: fingerprint(element),
-            ports: ports_of(element)
-                .map(|port| format!("{}={}", port.name, port.value))
-                .collect::<Vec<String>>()
-                .join(" "),
+            ports: ports_of(element).map(|port| format!("{}={}", port.name, port.value)).join(" "),
             file: self.library.files[site.file].1.name.clone(),
             line: element.line,
             register_names: Vec::new(),
@@ -172,14 +178,8 @@ impl<'a> Compiler<'a> {
         let program = self.program(site);
         let index = program.nodes.len() as Index;
         let op = Op::Constant(Status::Failure);
-        program.nodes.push(Node {
-            op,
-            parent,
-            position: position as u16,
-            children: Box::default(),
-            first_register: 0,
-            hooks,
-        });
+        let position = position as u16;
+        program.nodes.push(Node { op, parent, position, children: Box::default(), first_register: 0, hooks });
         program.labels.push(label);
         if !self.check_limits(element, site) {
             return index;
@@ -206,7 +206,8 @@ impl<'a> Compiler<'a> {
 
     /// Counts one more node, and returns whether the limits on size and nesting still hold.
     fn check_limits(&mut self, element: &Element, site: &Site) -> bool {
-        (self.nodes, self.compile_report.nodes) = (self.nodes + 1, self.compile_report.nodes + 1);
+        self.nodes += 1;
+        self.compile_report.nodes += 1;
         let message = match (self.nodes, self.compile_report.nodes) {
             _ if site.nesting >= NESTING => {
                 format!("nodes can nest {NESTING} deep at most, through all subtrees")
@@ -220,7 +221,7 @@ impl<'a> Compiler<'a> {
             }
             _ => return false,
         };
-        self.report(site, Problem::new(message).at(element.span.clone()));
+        self.report(site, element.problem(message));
         // Stop altogether, or each tree that uses this one would be expanded up to the limit again.
         self.compile_report.nodes = NODES + 1;
         false
@@ -233,10 +234,8 @@ impl<'a> Compiler<'a> {
             let title = element.value("name").unwrap_or(identify(element).0);
             let ordinal = *seen.entry(title).and_modify(|count| *count += 1).or_insert(1);
             let parent_path = &self.program(site).labels[parent as usize].path;
-            let path = format!(
-                "{parent_path}/{title}{}",
-                if ordinal > 1 { format!("#{ordinal}") } else { String::new() }
-            );
+            let suffix = if ordinal > 1 { format!("#{ordinal}") } else { String::new() };
+            let path = format!("{parent_path}/{title}{suffix}");
             children.push(self.node(element, site, (parent, position), path));
         }
         if !children.is_empty() {
@@ -271,17 +270,14 @@ impl<'a> Compiler<'a> {
         let verb = catalog.verbs().any(|verb| verb.name == tag).then_some(Provider::Verb);
         let node = plugin.as_ref().ok().copied().map(Provider::Plugin).or(added).or(verb);
         let found = node.filter(|_| !is_subtree).or(tree.ok().filter(|_| is_subtree || element.tag == tag));
+        let is_foreign = self.mode == CompileMode::ForeignFile;
         match found {
-            Some(found)
-                if self.mode == CompileMode::ForeignFile && self.is_other_node(&found, tag, element) =>
-            {
-                let problem = Problem::new(format!(
+            Some(found) if is_foreign && self.is_other_node(&found, tag, element) => {
+                let problem = element.problem(format!(
                     "`{tag}` does not fit Storm's node of that name, so it is taken for another program's"
                 ));
-                self.compile_report.warnings.push(TreeDiagnostic {
-                    file: site.file,
-                    problem: problem.clone().at(element.span.clone()),
-                });
+                let warning = TreeDiagnostic { file: site.file, problem: problem.clone() };
+                self.compile_report.warnings.push(warning);
                 Err(problem)
             }
             Some(found) => Ok(found),
@@ -292,10 +288,7 @@ impl<'a> Compiler<'a> {
                 let builtins = STANDARD.iter().chain(ADDED).map(|builtin| builtin.name);
                 let trees = self.library.definitions.iter().map(|definition| definition.name.short.as_str());
                 let plugins = catalog.nodes().map(|(_, node)| node.name.short.as_str());
-                let known = builtins
-                    .chain(trees)
-                    .chain(plugins)
-                    .chain(catalog.verbs().map(|verb| verb.name.as_str()));
+                let known = chain!(builtins, trees, plugins, catalog.verbs().map(|verb| verb.name.as_str()));
                 Err(Problem::unknown("node", tag, known).or_help("`storm doc` lists the nodes and verbs"))
             }
         }
@@ -335,8 +328,7 @@ impl<'a> Compiler<'a> {
             (least, most) => format!("{least} to {most} children"),
         };
         let help = (counts == (1..=1) && found > 1).then(|| "put them in a `<Sequence>`".to_owned());
-        let problem = Problem::new(format!("`{tag}` takes {wanted}, and has {found}")).help(help);
-        self.ok_or_report(site, Err(problem.at(element.span.clone())))
+        self.fail(site, element.problem(format!("`{tag}` takes {wanted}, and has {found}")).help(help))
     }
 
     /// Gives a node one more register. A node's registers must be added consecutively.
@@ -361,10 +353,16 @@ fn identify(element: &Element) -> (&str, bool) {
 }
 
 fn ports_of(element: &Element) -> impl Iterator<Item = &Attribute> {
-    element
-        .attributes
-        .iter()
-        .filter(|port| !port.name.starts_with('_') && port.name != "ID" && port.name != "name")
+    let attributes = element.attributes.iter();
+    attributes.filter(|port| !port.name.starts_with('_') && port.name != "ID" && port.name != "name")
+}
+
+fn unknown_port(node: &str, port: &Attribute, known: impl Iterator<Item: AsRef<str>>) -> Problem {
+    Problem::unknown("port", &port.name, known).within(format_args!("`{node}`")).at(port.name_span.clone())
+}
+
+fn missing_port(node: &str, port: &str, element: &Element) -> Problem {
+    element.problem(format!("`{node}` needs `{port}`"))
 }
 
 /// The replacement for a node that nothing provides, or that cannot run without a world.
@@ -378,13 +376,9 @@ fn placeholder(element: &Element) -> Op {
 /// Hashes an element and its descendants, whatever the order of their attributes.
 fn fingerprint(element: &Element) -> u64 {
     fn feed(element: &Element, hasher: &mut blake3::Hasher) {
-        let mut attributes: Vec<[&str; 2]> = element
-            .attributes
-            .iter()
-            .map(|attribute| [attribute.name.as_str(), attribute.value.trim()])
-            .collect();
-        attributes.sort_unstable();
-        for piece in [element.tag.as_str()].into_iter().chain(attributes.into_iter().flatten()) {
+        let attributes =
+            element.attributes.iter().map(|attribute| [&*attribute.name, attribute.value.trim()]);
+        for piece in chain!([element.tag.as_str()], attributes.sorted().flatten()) {
             hasher.update(piece.as_bytes()).update(&[0]);
         }
         element.children.iter().for_each(|child| feed(child, hasher));

@@ -1,5 +1,6 @@
 //! Compiles the value of an attribute: a constant, an entry or an expression.
 
+use itertools::Itertools;
 use storm_world::{
     Content, Dimension, Expression, Problem, Scalar, Scope, Syntax, Value, ValueType, constant, flag_in,
     list_items,
@@ -31,37 +32,25 @@ pub(super) fn is_key(text: &str) -> bool {
 /// Parses a constant in a port, a default or an argument.
 fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
     let item_type = wanted.clone().listed(false);
+    let mismatch = || Problem::new(format!("expected {wanted}, found `{text}`"));
     let value = match wanted.scalar {
         _ if wanted.is_list => {
             let item = |item: &str| literal(content, item, &item_type).map_err(|problem| problem.at(0..0));
             Value::list(list_items(text).map(item).collect::<Result<Vec<Value>, _>>()?)
         }
         Scalar::Text => Value::text(text),
-        Scalar::Flag => Value::Flag(
-            flag_in(text).ok_or_else(|| Problem::new(format!("expected true or false, found `{text}`")))?,
-        ),
+        Scalar::Flag => Value::Flag(flag_in(text).ok_or_else(mismatch)?),
         Scalar::Object if ["", "none"].contains(&text.trim()) => Value::Object(None),
         Scalar::Object => Value::object(Scope::of_scenario(content).find_object(text.trim())?),
-        Scalar::Vector if is_key(text.trim()) => {
-            return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
-        }
+        _ if is_key(text.trim()) => return Err(mismatch()),
         Scalar::Vector => {
-            let source = format!("[{}]", list_items(text).collect::<Vec<&str>>().join(", "));
-            Syntax::parse(&source)
-                .and_then(|syntax| constant(&syntax, Some(wanted)))
-                .map_err(|problem| problem.at(0..0))?
-                .0
+            let syntax = Syntax::parse(&format!("[{}]", list_items(text).join(", ")));
+            syntax.and_then(|syntax| constant(&syntax, Some(wanted))).map_err(|problem| problem.at(0..0))?.0
         }
-        Scalar::Number | Scalar::Integer if is_key(text.trim()) || text.trim().is_empty() => {
-            return Err(Problem::new(format!("expected {wanted}, found `{text}`")));
-        }
+        Scalar::Number | Scalar::Integer if text.trim().is_empty() => return Err(mismatch()),
         Scalar::Number | Scalar::Integer => constant(&Syntax::parse(text)?, Some(wanted))?.0,
     };
-    if wanted.admits(&value) {
-        Ok(value)
-    } else {
-        Err(Problem::new(format!("expected {wanted}, found `{text}`")))
-    }
+    if wanted.admits(&value) { Ok(value) } else { Err(mismatch()) }
 }
 
 /// Fails unless `found` can be used as `wanted`. An object can stand for its position.
@@ -90,10 +79,8 @@ impl Compiler<'_> {
             }
             None => self.constant(site, port, wanted),
         };
-        self.ok_or_report(
-            site,
-            input.map_err(|problem| port.locate(problem.within(format_args!("`{}`", port.name)))),
-        )
+        let input = input.map_err(|problem| problem.within(format_args!("`{}`", port.name)));
+        self.ok_or_report_in(site, port, input)
     }
 
     fn constant(
@@ -107,17 +94,14 @@ impl Compiler<'_> {
         let is_place =
             wanted.agrees_with(&ValueType::POSITION) && text.trim().starts_with(char::is_alphabetic);
         let wanted = &if is_place { ValueType::OBJECT } else { wanted };
+        let is_name = |name: &str| !name.starts_with(|first: char| first.is_ascii_digit());
         match literal(self.library.content, text, wanted) {
             Err(_) if wanted.is(Scalar::Object) && text.trim() == AGENT => Ok(Input::Agent),
             Err(problem) if self.has_entry(site, text.trim()) => {
                 Err(problem.help(format!("for the entry, write `{{{}}}`", text.trim())))
             }
             // A pack's tree may name an object that only some of its scenarios have.
-            Err(problem)
-                if wanted.scalar == Scalar::Object
-                    && list_items(text)
-                        .all(|name| !name.starts_with(|first: char| first.is_ascii_digit())) =>
-            {
+            Err(problem) if wanted.scalar == Scalar::Object && list_items(text).all(is_name) => {
                 self.missing_object
                     .get_or_insert(TreeDiagnostic { file: site.file, problem: port.locate(problem) });
                 Ok(Input::Constant(wanted.zero()))
@@ -150,12 +134,10 @@ impl Compiler<'_> {
                 let is_place = wanted.is_some_and(|wanted| wanted.agrees_with(&ValueType::POSITION));
                 match formula(self, wanted) {
                     Ok(formula) => return Ok(Input::Formula(Box::new(formula))),
-                    Err(problem) if is_place => (
-                        Input::Formula(Box::new(
-                            formula(self, Some(&ValueType::OBJECT)).map_err(|_| problem)?,
-                        )),
-                        None,
-                    ),
+                    Err(problem) if is_place => {
+                        let object = formula(self, Some(&ValueType::OBJECT)).map_err(|_| problem)?;
+                        (Input::Formula(Box::new(object)), None)
+                    }
                     Err(_) if self.mode == CompileMode::ForeignFile && !inner.contains(' ') => {
                         (Input::Entry(self.slot(site, inner)), None)
                     }
@@ -163,10 +145,8 @@ impl Compiler<'_> {
                 }
             }
         };
-        found
-            .zip(wanted)
-            .map_or(Ok(()), |(found, wanted)| require_compatible(&found, wanted, inner))
-            .map(|()| input)
+        found.zip(wanted).map_or(Ok(()), |(found, wanted)| require_compatible(&found, wanted, inner))?;
+        Ok(input)
     }
 
     /// The entry that a port names, with or without braces. An untyped entry takes the type `written`.
@@ -187,32 +167,26 @@ impl Compiler<'_> {
                 Ok(())
             }
         };
-        self.ok_or_report(site, fit.map(|()| slot).map_err(|problem| port.locate(problem)))
+        self.ok_or_report_in(site, port, fit.map(|()| slot))
     }
 
     /// Compiles a duration, which is in milliseconds unless it has a unit.
     pub(super) fn time(&mut self, site: &Site, port: &Attribute) -> Option<Time> {
-        let time = ValueType::quantity(Dimension::TIME);
+        let type_of = |syntax: Syntax| constant(&syntax, None).ok().map(|(_, value_type)| value_type);
         let given_type = match braced(port) {
-            None => Syntax::parse(&port.value)
-                .and_then(|syntax| constant(&syntax, None))
-                .ok()
-                .map(|(_, value_type)| value_type),
+            None => Syntax::parse(&port.value).ok().and_then(type_of),
             Some(inner) => match self.reference(site, inner, None) {
                 Ok(Input::Entry(slot)) => self.entry(site, slot).value_type.clone(),
                 Ok(Input::Formula(formula)) => Some(formula.expression.value_type().clone()),
                 _ => None,
             },
         };
-        let (wanted, unit): (&ValueType, f64) =
-            if given_type.is_some_and(|given| given.unit.dimension != Dimension::NONE) {
-                (&time, 1.0)
-            } else {
-                (&ValueType::NUMBER, 1e-3)
-            };
-        match self.input(site, port, Some(wanted))? {
+        let has_unit = given_type.is_some_and(|given| given.unit.dimension != Dimension::NONE);
+        let (wanted, unit) =
+            if has_unit { (ValueType::quantity(Dimension::TIME), 1.0) } else { (ValueType::NUMBER, 1e-3) };
+        match self.input(site, port, Some(&wanted))? {
             Input::Constant(value) if value.as_number() < 0.0 => {
-                self.ok_or_report(site, Err(port.locate(Problem::new("a time cannot be negative"))))
+                self.reject(site, port, "a time cannot be negative")
             }
             input => Some(Time(input, unit)),
         }
@@ -221,9 +195,8 @@ impl Compiler<'_> {
     pub(super) fn status(&mut self, site: &Site, port: &Attribute) -> Option<Input> {
         match self.input(site, port, None)? {
             Input::Constant(name) if Status::from_name(name.as_text()).is_none() => {
-                let problem =
-                    Problem::unknown("status", name.as_text(), ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"]);
-                self.ok_or_report(site, Err(port.locate(problem)))
+                let known = ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"];
+                self.fail(site, port.locate(Problem::unknown("status", name.as_text(), known)))
             }
             input => Some(input),
         }
@@ -251,7 +224,8 @@ impl Compiler<'_> {
         let mut slots = Vec::new();
         for name in names {
             if name == AGENT {
-                (scope, _) = (scope.with(name, ValueType::OBJECT), slots.push(None));
+                scope = scope.with(name, ValueType::OBJECT);
+                slots.push(None);
             } else if self.has_entry(site, name) || content.find(name).is_none() {
                 let slot = self.slot(site, name);
                 slots.push(Some(slot));
@@ -266,11 +240,8 @@ impl Compiler<'_> {
 
     pub(super) fn hooks(&mut self, element: &Element, site: &Site) -> Option<Box<Hooks>> {
         // Editors add attributes of their own, so only a near miss of a hook's name is an error.
-        for unknown in element
-            .attributes
-            .iter()
-            .filter(|attribute| attribute.name.starts_with('_') && !HOOKS.contains(&attribute.name.as_str()))
-        {
+        let is_unknown = |name: &str| name.starts_with('_') && !HOOKS.contains(&name);
+        for unknown in element.attributes.iter().filter(|attribute| is_unknown(&attribute.name)) {
             let problem = Problem::unknown("attribute", &unknown.name, HOOKS);
             if problem.is_misspelling() {
                 self.report(site, problem.at(unknown.name_span.clone()));

@@ -10,7 +10,7 @@ use crate::xml::Attribute;
 impl Compiler<'_> {
     pub(super) fn script(&mut self, site: &Site, port: &Attribute) -> Option<Script> {
         let script = Syntax::parse_all(&port.value).and_then(|all| self.statements(site, &all, &port.value));
-        self.ok_or_report(site, script.map_err(|problem| port.locate(problem)))
+        self.ok_or_report_in(site, port, script)
     }
 
     /// Compiles a condition. Its last statement cannot assign, so that `=` typed for `==` is caught.
@@ -22,7 +22,7 @@ impl Compiler<'_> {
                 test: self.formula(site, test, &port.value, Some(&ValueType::FLAG))?,
             })
         });
-        self.ok_or_report(site, condition.map_err(|problem| port.locate(problem)))
+        self.ok_or_report_in(site, port, condition)
     }
 
     fn statements(&mut self, site: &Site, all: &[Syntax], source: &str) -> Result<Script, Problem> {
@@ -50,13 +50,11 @@ impl Compiler<'_> {
             let slot = self.slot(site, name);
             let declared = self.entry(site, slot).value_type.clone();
             if let Some((declared, wanted)) = declared.as_ref().zip(wanted) {
-                require_compatible(declared, wanted, name)
-                    .map_err(|problem| problem.at(syntax.span.clone()))?;
+                let fit = require_compatible(declared, wanted, name);
+                fit.map_err(|problem| problem.at(syntax.span.clone()))?;
             }
-            return Ok(Statement::Set(
-                slot,
-                Box::new(self.statement(site, &value, source, declared.as_ref())?),
-            ));
+            let value = self.statement(site, &value, source, declared.as_ref())?;
+            return Ok(Statement::Set(slot, Box::new(value)));
         }
         if let Some([test, then, otherwise]) = syntax.as_choice().filter(|_| syntax.assigns()) {
             let test_type = (!test.assigns()).then_some(ValueType::FLAG);

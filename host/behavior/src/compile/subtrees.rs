@@ -1,10 +1,11 @@
 //! Roots, subtrees and `ForEach`: the nodes that open a blackboard or a program.
 
+use itertools::Itertools;
 use storm_world::{Problem, Scalar, Value, ValueType, flag_in};
 
 use super::blackboard::Blackboard;
 use super::ports::{braced, is_key, require_compatible};
-use super::{Compiler, Site, identify, ports_of};
+use super::{Compiler, Site, identify, missing_port, ports_of, unknown_port};
 use crate::library::Definition;
 use crate::limits::{FOR_EACH_NESTING, NODES_PER_TREE};
 use crate::program::{Index, Input, Op, Program, ProgramId, ROOT, Slot};
@@ -32,22 +33,17 @@ impl<'a> Compiler<'a> {
     pub(super) fn root(&mut self, tree: usize, program: ProgramId) {
         let (resolved, definition) = self.definition(tree, &[]);
         self.boards.push(Blackboard::default());
-        let site = Site {
-            enclosing_programs: vec![program],
-            board: 0,
-            trees: vec![resolved],
-            file: definition.file,
-            nesting: 0,
-        };
+        let file = definition.file;
+        let site =
+            Site { enclosing_programs: vec![program], board: 0, trees: vec![resolved], file, nesting: 0 };
         for declaring in [&self.library.definitions[tree], definition] {
             for parameter in &declaring.parameters {
                 let slot = self.slot(&site, &parameter.name);
                 let default = parameter.default.as_ref().filter(|default| braced(default).is_none());
                 let model = Site { file: declaring.model_file, ..site.clone() };
                 self.entry(&site, slot).value_type = parameter.value_type.clone();
-                if let Some(Input::Constant(value)) =
-                    default.and_then(|default| self.argument(&model, default, Some(parameter)))
-                {
+                let input = default.and_then(|default| self.argument(&model, default, Some(parameter)));
+                if let Some(Input::Constant(value)) = input {
                     self.entry(&site, slot).initial = Some(value);
                 }
             }
@@ -74,16 +70,12 @@ impl<'a> Compiler<'a> {
             return Some(Input::Constant(Value::Number(number)));
         }
         let input = self.input(site, port, wanted)?;
-        if let (Input::Constant(value), Some(CastRole::Actor)) =
-            (&input, parameter.and_then(|parameter| parameter.cast_role))
+        if let Input::Constant(value) = &input
+            && parameter.is_some_and(|parameter| parameter.cast_role == Some(CastRole::Actor))
             && let Some(thing) = value.objects().find(|object| !self.library.content.is_humanoid(*object))
         {
             let name = &self.library.content.objects[thing.slot()].name;
-            return self.ok_or_report(
-                site,
-                Err(port
-                    .locate(Problem::new(format!("`{}` takes an actor, and {name} cannot act", port.name)))),
-            );
+            return self.reject(site, port, format!("`{}` takes an actor, and {name} cannot act", port.name));
         }
         Some(input)
     }
@@ -97,18 +89,10 @@ impl<'a> Compiler<'a> {
     ) -> Option<Op> {
         let (tree, definition) = self.definition(named, &site.trees);
         if let Some(start) = site.trees.iter().position(|other| *other == tree) {
-            let names = site.trees[start..]
-                .iter()
-                .chain([&tree])
-                .map(|member| self.library.definitions[*member].name.short.as_str());
-            let problem = Problem::new(format!(
-                "a tree cannot contain itself: {}",
-                names.collect::<Vec<&str>>().join(" → ")
-            ));
-            return self.ok_or_report(
-                site,
-                Err(problem.or_help("to do something again, use `Repeat`").at(element.span.clone())),
-            );
+            let members = site.trees[start..].iter().chain([&tree]);
+            let cycle = members.map(|member| &self.library.definitions[*member].name).join(" → ");
+            let problem = element.problem(format!("a tree cannot contain itself: {cycle}"));
+            return self.fail(site, problem.or_help("to do something again, use `Repeat`"));
         }
         if !identify(element).1 {
             self.check_child_count(element, site, 0..=0)?;
@@ -117,13 +101,8 @@ impl<'a> Compiler<'a> {
         let is_remapped = is_set("_autoremap") || is_set("__autoremap");
         let is_shared = is_set("__shared_blackboard");
         let holder = Some((site.program(), node));
-        self.boards.push(Blackboard {
-            parent: Some(site.board),
-            holder,
-            is_remapped,
-            is_shared,
-            ..Blackboard::default()
-        });
+        let parent = Some(site.board);
+        self.boards.push(Blackboard { parent, holder, is_remapped, is_shared, ..Blackboard::default() });
         let trees: Vec<usize> = site.trees.iter().copied().chain([tree]).collect();
         let inner = Site { board: self.boards.len() - 1, trees, file: definition.file, ..site.clone() };
         // In format 3, a name without braces is an entry too.
@@ -146,8 +125,7 @@ impl<'a> Compiler<'a> {
                 let model = Site { file: definition.model_file, ..site.clone() };
                 let is_missing = parameter.is_required() && !(is_version_3 || is_remapped || is_shared);
                 if is_missing {
-                    let problem = Problem::new(format!("`{}` needs `{}`", definition.name, parameter.name));
-                    self.report(site, problem.at(element.span.clone()));
+                    self.report(site, missing_port(&definition.name.short, &parameter.name, element));
                 }
                 computed.extend(self.bind_default(&model, &inner, parameter, is_remapped || is_shared));
             }
@@ -173,11 +151,7 @@ impl<'a> Compiler<'a> {
             let slot = self.slot(outer, key);
             let entry_type = self.entry(outer, slot).value_type.clone();
             // An object passed as a position must be converted, so its entry cannot be shared.
-            if entry_type
-                .as_ref()
-                .zip(wanted)
-                .is_none_or(|(entry_type, wanted)| entry_type.agrees_with(wanted))
-            {
+            if entry_type.as_ref().zip(wanted).is_none_or(|(found, wanted)| found.agrees_with(wanted)) {
                 self.entry(outer, slot).value_type = entry_type.or(wanted.cloned());
                 self.boards[inner.board].bound.insert(port.name.clone(), slot);
                 return None;
@@ -209,19 +183,11 @@ impl<'a> Compiler<'a> {
         }
         let slot = self.slot(inner, &parameter.name);
         let entry_type = self.entry(inner, slot).value_type.clone();
-        if let (Some(entry_type), Some(wanted), Some(default)) =
-            (&entry_type, &parameter.value_type, &default)
-        {
-            self.ok_or_report(
-                model,
-                require_compatible(entry_type, wanted, &parameter.name)
-                    .map_err(|problem| default.locate(problem)),
-            );
+        if let (Some(found), Some(wanted), Some(default)) = (&entry_type, &parameter.value_type, &default) {
+            self.ok_or_report_in(model, default, require_compatible(found, wanted, &parameter.name));
         }
         self.entry(inner, slot).value_type = entry_type.or(parameter.value_type.clone());
-        if let Some(Input::Constant(value)) =
-            default.and_then(|default| self.argument(model, &default, Some(parameter)))
-        {
+        if let Input::Constant(value) = self.argument(model, &default?, Some(parameter))? {
             self.entry(inner, slot).initial.get_or_insert(value);
         }
         None
@@ -235,46 +201,39 @@ impl<'a> Compiler<'a> {
         is_race: Input,
     ) -> Option<Op> {
         if self.program(site).depth == FOR_EACH_NESTING {
-            let problem = Problem::new(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most"));
-            return self.ok_or_report(site, Err(problem.at(element.span.clone())));
+            return self
+                .fail(site, element.problem(format!("`ForEach` can nest {FOR_EACH_NESTING} deep at most")));
         }
         let port = element.attribute("items")?;
         let names_objects = braced(port).is_none()
             && storm_world::list_items(&port.value).all(|name| self.library.content.find(name).is_some());
-        let items = self.input(site, port, names_objects.then_some(&ValueType::OBJECT.listed(true)))?;
+        let items = self.input(site, port, names_objects.then_some(&ValueType::OBJECTS))?;
         let list = match &items {
             Input::Entry(slot) => self.entry(site, *slot).value_type.clone(),
             Input::Formula(formula) if !formula.expression.is_dynamic() => {
                 Some(formula.expression.value_type().clone())
             }
-            Input::Constant(Value::List(_)) => Some(ValueType::OBJECT.listed(true)),
+            Input::Constant(Value::List(_)) => Some(ValueType::OBJECTS),
             _ => None,
         };
         if let Some(found) = list.as_ref().filter(|list| !list.is_list) {
-            self.report(
-                site,
-                port.locate(Problem::new(format!("`items` takes a list, and this is {found}"))),
-            );
+            self.reject::<()>(site, port, format!("`items` takes a list, and this is {found}"));
         }
         let body = self.programs.len() as ProgramId;
         let outer = self.program(site);
         let path = format!("{}/{}", outer.labels[node as usize].path, identify(&element.children[0]).0);
         let program = Program { tree: outer.tree, depth: outer.depth + 1, ..Program::default() };
         self.programs.push(program);
-        let inner = Site {
-            enclosing_programs: site.enclosing_programs.iter().copied().chain([body]).collect(),
-            ..site.clone()
-        };
+        let mut inner = site.clone();
+        inner.enclosing_programs.push(body);
         let mut add_port_entry = |name: &str, value_type: Option<ValueType>| {
-            let port = element.attribute(name).filter(|port| !port.value.is_empty())?;
+            let port = element.filled(name)?;
             let slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
             self.entry(&inner, slot).value_type = value_type;
             Some(slot)
         };
-        let (item, index) = (
-            add_port_entry("item", list.map(|list| list.listed(false))),
-            add_port_entry("index", Some(ValueType::plain(Scalar::Integer))),
-        );
+        let item = add_port_entry("item", list.map(|list| list.listed(false)));
+        let index = add_port_entry("index", Some(ValueType::INTEGER));
         self.bodies.push_back((&element.children[0], inner, path));
         Some(Op::ForEach { items, body, item, index, is_race })
     }
@@ -288,13 +247,9 @@ fn plain_number(text: &str) -> Option<f64> {
 
 /// Fails if a tree declares its parameters, and neither declares nor uses this port.
 fn require_port(definition: &Definition<'_>, port: &Attribute) -> Result<(), Problem> {
+    let is_separator = |next: char| !next.is_alphanumeric() && next != '_';
+    let mentions = |attribute: &Attribute| attribute.value.split(is_separator).any(|word| word == port.name);
     let uses = |element: &Element| {
-        let mentions = |attribute: &Attribute| {
-            attribute
-                .value
-                .split(|next: char| !next.is_alphanumeric() && next != '_')
-                .any(|word| word == port.name)
-        };
         element.attribute("_autoremap").is_some()
             || ports_of(element).any(|attribute| attribute.name == port.name)
             || element.attributes.iter().any(mentions)
@@ -303,7 +258,5 @@ fn require_port(definition: &Definition<'_>, port: &Attribute) -> Result<(), Pro
         return Ok(());
     }
     let known = definition.parameters.iter().map(|parameter| &parameter.name);
-    Err(Problem::unknown("port", &port.name, known)
-        .within(format_args!("`{}`", definition.name))
-        .at(port.name_span.clone()))
+    Err(unknown_port(&definition.name.short, port, known))
 }

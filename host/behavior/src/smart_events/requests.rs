@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use storm_world::{Datum, ObjectId, Phrase, Value, World};
+use storm_world::{Datum, ObjectId, Phrase, Value};
 
 use crate::limits::WAITING_EVENTS;
 use crate::memory::RunId;
-use crate::{BehaviorEvent, CastRole, EndStatus, SmartEventInfo, TreeSet};
+use crate::{BehaviorEvent, CastRole, Context, EndStatus, SmartEventInfo, TreeSet};
 
 /// A request to start a smart event.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,9 +65,14 @@ pub(crate) struct SmartEvents {
 }
 
 impl SmartEvent {
-    pub(crate) fn info(&self, number: u64, (tree_set, world): (&TreeSet, &World)) -> SmartEventInfo {
+    pub(crate) fn info(&self, number: u64, (tree_set, world): Context<'_>) -> SmartEventInfo {
         let cast: Vec<Datum> = self.cast.iter().map(|member| world.mention(*member)).collect();
         SmartEventInfo { number, tree: tree_set.trees[self.tree].name.short.clone(), cast }
+    }
+
+    /// Its run, while it is neither about to start nor ending.
+    pub(crate) fn active_run(&self) -> Option<RunId> {
+        self.run.filter(|_| self.phase == SmartEventPhase::Running)
     }
 
     pub(crate) fn is_ending(&self) -> bool {
@@ -75,16 +80,16 @@ impl SmartEvent {
     }
 
     /// Checks the arguments, and collects the cast from them in the order of the tree's parameters.
-    fn collect_cast(&mut self, (tree_set, world): (&TreeSet, &World)) -> Result<(), Phrase> {
+    fn collect_cast(&mut self, (tree_set, world): Context<'_>) -> Result<(), Phrase> {
         let tree = &tree_set.trees[self.tree];
         let program = &tree_set.programs[tree.program as usize];
         let mut seen = BTreeSet::new();
         for (name, value) in &mut self.arguments {
             if let Ok(Some(wanted)) = tree_set.argument_type(self.tree, name) {
-                let problem = || Datum::Text(format!("`{name}` must be {wanted}"));
-                *value = world
-                    .convert(value, wanted)
-                    .ok_or_else(|| Phrase::engine("bad_parameter", [("problem", problem())]))?;
+                let mistyped = || {
+                    Phrase::of_texts("bad_parameter", [("problem", &format!("`{name}` must be {wanted}"))])
+                };
+                *value = world.convert(value, wanted).ok_or_else(mistyped)?;
             }
         }
         for parameter in tree.parameters.iter().filter(|parameter| parameter.cast_role.is_some()) {
@@ -99,14 +104,12 @@ impl SmartEvent {
             }
             for member in members {
                 self.cast.push(member);
-                if parameter.cast_role == Some(CastRole::Actor)
-                    && !world.is_humanoid(member)
-                    && world.exists(member)
-                {
-                    return Err(Phrase::engine("not_an_actor", [("actor", world.mention(member))]));
+                let must_act = parameter.cast_role == Some(CastRole::Actor);
+                if must_act && !world.is_humanoid(member) && world.exists(member) {
+                    return Err(world.phrase("not_an_actor", [("actor", member)]));
                 }
                 if !seen.insert(member) {
-                    return Err(Phrase::engine("same_object", [("object", world.mention(member))]));
+                    return Err(world.phrase("same_object", [("object", member)]));
                 }
             }
         }
@@ -123,7 +126,7 @@ impl SmartEvents {
     /// Requests a smart event and returns its number. It either claims its cast at once or waits for them.
     pub(crate) fn request(
         &mut self,
-        context: (&TreeSet, &World),
+        context: Context<'_>,
         event_request: &SmartEventRequest,
         behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<u64, Phrase> {
@@ -142,10 +145,8 @@ impl SmartEvents {
         self.count += 1;
         let number = self.count;
         if let Err(reason) = smart_event.collect_cast(context) {
-            behavior_events.push(BehaviorEvent::Dropped {
-                event: smart_event.info(number, context),
-                reason: reason.clone(),
-            });
+            let event = smart_event.info(number, context);
+            behavior_events.push(BehaviorEvent::Dropped { event, reason: reason.clone() });
             return Err(reason);
         }
         self.all.insert(number, smart_event);
@@ -153,15 +154,10 @@ impl SmartEvents {
     }
 
     /// Retries the waiting smart events: highest priority first, and then oldest first.
-    pub(crate) fn admit_waiting(
-        &mut self,
-        context: (&TreeSet, &World),
-        behavior_events: &mut Vec<BehaviorEvent>,
-    ) {
-        let waiting = self
-            .all
-            .iter()
-            .filter(|(_, smart_event)| matches!(smart_event.phase, SmartEventPhase::Waiting { .. }));
+    pub(crate) fn admit_waiting(&mut self, context: Context<'_>, behavior_events: &mut Vec<BehaviorEvent>) {
+        let is_waiting =
+            |smart_event: &SmartEvent| matches!(smart_event.phase, SmartEventPhase::Waiting { .. });
+        let waiting = self.all.iter().filter(|(_, smart_event)| is_waiting(smart_event));
         let waiting: BTreeSet<(Reverse<i64>, u64)> =
             waiting.map(|(number, smart_event)| (Reverse(smart_event.priority), *number)).collect();
         for (position, (_, number)) in waiting.into_iter().enumerate() {
@@ -175,7 +171,7 @@ impl SmartEvents {
     fn try_admit(
         &mut self,
         number: u64,
-        context: (&TreeSet, &World),
+        context: Context<'_>,
         behavior_events: &mut Vec<BehaviorEvent>,
     ) -> Result<(), Phrase> {
         let (tree_set, world) = context;
@@ -185,21 +181,18 @@ impl SmartEvents {
         let rival = |member: &ObjectId| {
             Some((*member, self.holding(*member).filter(|other| other.priority >= smart_event.priority)?))
         };
-        let reason = match (
-            smart_event.cast.iter().find(|member| !world.exists(**member)),
-            smart_event.cast.iter().find_map(rival),
-        ) {
-            (Some(gone), _) => Phrase::engine("gone", [("object", world.mention(*gone))]),
-            (None, Some((member, other))) if !can_wait => Phrase::engine(
-                "in_event",
-                [("object", world.mention(member)), ("event", Datum::text(&tree_set.trees[other.tree].name))],
-            ),
+        let gone = smart_event.cast.iter().find(|member| !world.exists(**member));
+        let reason = match (gone, smart_event.cast.iter().find_map(rival)) {
+            (Some(gone), _) => world.phrase("gone", [("object", *gone)]),
+            (None, Some((member, other))) if !can_wait => {
+                let event = Datum::text(&tree_set.trees[other.tree].name);
+                Phrase::engine("in_event", [("object", world.mention(member)), ("event", event)])
+            }
             (None, rival) => {
                 if rival.is_none() {
+                    let name = &tree_set.trees[smart_event.tree].name;
                     for member in &smart_event.cast {
-                        let reason = || {
-                            format!("{} takes {}", tree_set.trees[smart_event.tree].name, world.name(*member))
-                        };
+                        let reason = || format!("{name} takes {}", world.name(*member));
                         self.remove_member(*member, tree_set, EndStatus::Preempted, reason);
                         self.claims.insert(*member, number);
                         self.changed.insert(*member);
@@ -210,10 +203,8 @@ impl SmartEvents {
                 return Ok(());
             }
         };
-        behavior_events.push(BehaviorEvent::Dropped {
-            event: smart_event.info(number, context),
-            reason: reason.clone(),
-        });
+        let event = smart_event.info(number, context);
+        behavior_events.push(BehaviorEvent::Dropped { event, reason: reason.clone() });
         Err(reason)
     }
 
@@ -225,12 +216,8 @@ impl SmartEvents {
         status: EndStatus,
         reason: impl Fn() -> String,
     ) {
-        let Some(smart_event) = self.claims.get(&member).and_then(|number| self.all.get_mut(number)) else {
-            return;
-        };
-        if smart_event.is_ending() {
-            return;
-        }
+        let holder = self.claims.get(&member).and_then(|number| self.all.get_mut(number));
+        let Some(smart_event) = holder.filter(|holder| !holder.is_ending()) else { return };
         if !tree_set.trees[smart_event.tree].settings.is_crowd || smart_event.cast.len() == 1 {
             return smart_event.phase = SmartEventPhase::Ending { outcome: status, reason: Some(reason()) };
         }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::chain;
 use storm_world::{Expression, ObjectId, Request, Value, World};
 
 use crate::random::Random;
-use crate::{BehaviorEvent, NodeSource, SmartEventRequest, State, TreeSet};
+use crate::{BehaviorEvent, Context, NodeSource, SmartEventRequest, State, TreeSet};
 
 /// A rule that requests a smart event. Its expressions see `self`, or a verb's actor and targets, and then
 /// the arguments evaluated so far.
@@ -66,18 +67,22 @@ fn evaluate(world: &World, expression: &Expression, slots: &[Value]) -> Result<V
     value.map_err(|error| format!("`{}` cannot be worked out: {error}", expression.text()))
 }
 
+/// A condition that is left out holds.
+fn holds(world: &World, condition: &Option<Expression>, slots: &[Value]) -> Result<bool, String> {
+    condition.as_ref().map_or(Ok(true), |condition| Ok(evaluate(world, condition, slots)?.is_true()))
+}
+
 impl State {
     pub(crate) fn watch_request(&mut self, tree_set: &TreeSet, relation: ObjectId, request: &Request) {
         if tree_set.triggers.iter().any(|trigger| trigger.is_fired_by(&request.verb, request.targets.len())) {
-            let objects: Vec<ObjectId> =
-                [request.actor].into_iter().chain(request.targets.iter().copied()).collect();
+            let objects = chain!([&request.actor], &request.targets).copied().collect();
             self.triggers.requests.insert(relation, (request.verb.clone(), objects));
         }
     }
 
     pub(crate) fn after_request(
         &mut self,
-        context: (&TreeSet, &World),
+        context: Context<'_>,
         relation: ObjectId,
         has_finished: bool,
         behavior_events: &mut Vec<BehaviorEvent>,
@@ -85,37 +90,25 @@ impl State {
         let Some((verb, objects)) = self.triggers.requests.remove(&relation).filter(|_| has_finished) else {
             return;
         };
-        for (position, trigger) in context
-            .0
-            .triggers
-            .iter()
-            .enumerate()
-            .filter(|(_, trigger)| trigger.is_fired_by(&verb, objects.len().saturating_sub(1)))
-        {
-            self.fire(
-                context,
-                position,
-                trigger.anchors[0],
-                objects.iter().copied().map(Value::object).collect(),
-                behavior_events,
-            );
+        for (position, trigger) in context.0.triggers.iter().enumerate() {
+            if trigger.is_fired_by(&verb, objects.len().saturating_sub(1)) {
+                let slots = objects.iter().copied().map(Value::object).collect();
+                self.fire(context, position, trigger.anchors[0], slots, behavior_events);
+            }
         }
     }
 
-    pub(crate) fn poll_triggers(
-        &mut self,
-        context: (&TreeSet, &World),
-        behavior_events: &mut Vec<BehaviorEvent>,
-    ) {
+    pub(crate) fn poll_triggers(&mut self, context: Context<'_>, behavior_events: &mut Vec<BehaviorEvent>) {
         let (tree_set, world) = context;
         for (position, trigger) in tree_set.triggers.iter().enumerate() {
             for anchor in &trigger.anchors {
                 let is_due = match trigger.cause {
                     Cause::Verb(..) => false,
                     Cause::Change => true,
-                    Cause::Every(ticks) => ((Random::from_seed(world.seed(), anchor.1).next_u64() >> 8)
-                        + world.tick())
-                    .is_multiple_of(ticks),
+                    Cause::Every(ticks) => {
+                        let offset = Random::from_seed(world.seed(), anchor.1).next_u64() >> 8;
+                        (offset + world.tick()).is_multiple_of(ticks)
+                    }
                 };
                 if is_due && anchor.0.is_none_or(|object| world.exists(object)) {
                     self.fire(context, position, *anchor, vec![Value::Object(anchor.0)], behavior_events);
@@ -126,46 +119,40 @@ impl State {
 
     fn fire(
         &mut self,
-        context: (&TreeSet, &World),
+        context: Context<'_>,
         position: usize,
         anchor: (Option<ObjectId>, u64),
         slots: Vec<Value>,
         behavior_events: &mut Vec<BehaviorEvent>,
     ) {
         match self.trigger_request(context, position, anchor, slots) {
-            Ok(event_request) => event_request.iter().for_each(|event_request| {
-                _ = self.smart_events.request(context, event_request, behavior_events)
-            }),
-            Err(problem) if self.triggers.errored.insert(position) => {
-                behavior_events.push(BehaviorEvent::NodeError {
-                    source: context.0.triggers[position].source.clone(),
-                    agent: anchor.0,
-                    problem,
-                });
+            Ok(Some(event_request)) => {
+                _ = self.smart_events.request(context, &event_request, behavior_events)
             }
-            Err(_) => {}
+            Err(problem) if self.triggers.errored.insert(position) => {
+                let source = context.0.triggers[position].source.clone();
+                behavior_events.push(BehaviorEvent::NodeError { source, agent: anchor.0, problem });
+            }
+            Ok(None) | Err(_) => {}
         }
     }
 
     /// Builds a trigger's request. None if its condition does not hold, or too few candidates are free.
     fn trigger_request(
         &mut self,
-        (tree_set, world): (&TreeSet, &World),
+        (tree_set, world): Context<'_>,
         position: usize,
         (anchor, key): (Option<ObjectId>, u64),
         mut slots: Vec<Value>,
     ) -> Result<Option<SmartEventRequest>, String> {
         let trigger = &tree_set.triggers[position];
-        let holds = trigger
-            .when
-            .as_ref()
-            .map_or(Ok(true), |when| evaluate(world, when, &slots).map(|value| value.is_true()))?;
+        let is_met = holds(world, &trigger.when, &slots)?;
         let is_due = match trigger.cause {
-            Cause::Change if holds => self.triggers.raised.insert((position, anchor)),
+            Cause::Change if is_met => self.triggers.raised.insert((position, anchor)),
             Cause::Change => self.triggers.raised.remove(&(position, anchor)),
             _ => true,
         };
-        if !(holds && is_due) {
+        if !(is_met && is_due) {
             return Ok(None);
         }
         let priority = trigger.priority.unwrap_or(tree_set.trees[trigger.tree].settings.priority);
@@ -173,21 +160,16 @@ impl State {
         let mut taken = BTreeSet::new();
         let mut arguments = Vec::new();
         for Casting { name, among, only, count, is_list } in &trigger.castings {
-            let wanted = count
-                .start()
-                .saturating_add((random.fraction() * ((count.end() - count.start()) as f64 + 1.0)) as usize);
+            let spread = (count.end() - count.start()) as f64 + 1.0;
+            let wanted = count.start().saturating_add((random.fraction() * spread) as usize);
             let mut chosen = Vec::new();
             for candidate in evaluate(world, among, &slots)?.objects() {
-                let is_free = self
-                    .smart_events
-                    .holding(candidate)
-                    .is_none_or(|smart_event| trigger.preempts && smart_event.priority < priority)
+                let holder = self.smart_events.holding(candidate);
+                let is_free = holder.is_none_or(|holder| trigger.preempts && holder.priority < priority)
                     && !self.commanded.contains_key(&candidate);
                 if chosen.len() < wanted && is_free && !taken.contains(&candidate) {
                     slots.push(Value::object(candidate));
-                    let fits = only.as_ref().map_or(Ok(true), |only| {
-                        evaluate(world, only, &slots).map(|value| value.is_true())
-                    })?;
+                    let fits = holds(world, only, &slots)?;
                     chosen.extend(slots.pop().filter(|_| fits && taken.insert(candidate)));
                 }
             }

@@ -2,7 +2,6 @@
 
 use storm_world::catalog::Field;
 use storm_world::declarations::Shape;
-use storm_world::plugin::Trap;
 use storm_world::{Audience, Cue, NodeColumn, Phrase, PluginFailure, Reply, Request, Value};
 
 use super::{NodeError, Step, Walk};
@@ -125,7 +124,7 @@ impl Walk<'_, '_> {
             {
                 self.keep_running(index)
             }
-            Reply::Running => self.plugin_failed(index, &Trap("a condition cannot be running".to_owned())),
+            Reply::Running => self.plugin_failed(index, "a condition cannot be running"),
             Reply::Success => self.finish(index, Success),
             Reply::Skipped => self.finish(index, Skipped),
             Reply::Failure => self.finish(index, Failure),
@@ -135,28 +134,23 @@ impl Walk<'_, '_> {
         }
     }
 
-    pub(super) fn take_failure(&mut self, index: Index, answer: Answer<'_>, reason: Option<Phrase>) -> Step {
-        reason.into_iter().for_each(|reason| self.report_refusal(index, reason));
+    pub(super) fn take_failure(&mut self, index: Index, answer: Answer<'_>, reason: Phrase) -> Step {
+        self.scheduler.set_reason(self.run, &reason.to_english(Audience::Trainee));
+        let source = self.scheduler.source(self.run, index);
+        let refusal = BehaviorEvent::Refused { source, agent: self.agent, request: None, reason };
+        self.scheduler.output.behavior_events.push(refusal);
         self.take_answer(index, answer)
     }
 
     /// Takes an answer that makes a request. The node is not called again until the request has ended.
-    pub(super) fn take_request(
-        &mut self,
-        index: Index,
-        answer: Answer<'_>,
-        request: Option<Request>,
-    ) -> Step {
-        if !matches!(self.node(index).op, Op::Plugin { is_action: true, .. }) || self.mark(index).is(Stopping)
-        {
-            return self.plugin_failed(
-                index,
-                &Trap("only an action makes requests, and not once it is halted".to_owned()),
-            );
+    pub(super) fn take_request(&mut self, index: Index, answer: Answer<'_>, request: Request) -> Step {
+        let is_action = matches!(self.node(index).op, Op::Plugin { is_action: true, .. });
+        if !is_action || self.mark(index).is(Stopping) {
+            return self.plugin_failed(index, "only an action makes requests, and not once it is halted");
         }
         let wake = self.task().wake;
         let step = self.take_answer(index, answer);
-        if let (Step::Leave(_, Running), Some(request)) = (step, request) {
+        if let Step::Leave(_, Running) = step {
             self.task().wake = wake;
             self.queue_request(index, request);
         }
@@ -196,10 +190,8 @@ impl Walk<'_, '_> {
     fn tick_or_halt_child(&mut self, index: Index, position: usize, reply: Reply) -> Step {
         let children = &self.node(index).children;
         let Some(child) = children.get(position).copied() else {
-            return self.plugin_failed(
-                index,
-                &Trap(format!("it asked for child {position}, and has {}", children.len())),
-            );
+            let cause = format!("it asked for child {position}, and has {}", children.len());
+            return self.plugin_failed(index, &cause);
         };
         self.mark(index).set_count(position);
         match reply {
@@ -208,34 +200,21 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn report_refusal(&mut self, node: Index, reason: Phrase) {
-        self.scheduler.set_reason(self.run, &reason.to_english(Audience::Trainee));
-        let source = self.scheduler.source(self.run, node);
-        self.scheduler.output.behavior_events.push(BehaviorEvent::Refused {
-            source,
-            agent: self.agent,
-            request: None,
-            reason,
-        });
-    }
-
     /// Reports a plugin failure. Until a reload, the node then fails in this run without being called.
     #[cold]
-    pub(super) fn plugin_failed(&mut self, node: Index, Trap(cause): &Trap) -> Step {
+    pub(super) fn plugin_failed(&mut self, node: Index, cause: &str) -> Step {
         if let Op::Plugin { kind, .. } = &self.node(node).op {
             let kind = self.scheduler.world.catalog().node(*kind);
+            let agent = self.agent.map(|agent| self.scheduler.world.name(agent));
             self.scheduler.output.behavior_events.push(BehaviorEvent::PluginFailure(PluginFailure {
                 plugin: kind.provider.clone(),
                 kind: kind.name.short.clone(),
-                object: self.agent.map_or_else(
-                    || "a tree with no agent".to_owned(),
-                    |agent| self.scheduler.world.name(agent),
-                ),
-                cause: cause.clone(),
+                object: agent.unwrap_or_else(|| "a tree with no agent".to_owned()),
+                cause: cause.to_owned(),
             }));
         }
         self.mark(node).set_error();
         self.scheduler.memory.plugin_failures.insert((self.run, node));
-        self.fail_with_error(node, cause.clone())
+        self.fail_with_error(node, cause.to_owned())
     }
 }

@@ -128,15 +128,12 @@ impl Walk<'_, '_> {
                     Step::Enter(node.children[next])
                 }
             },
-            Op::Plugin { .. } => Step::Call(
-                index,
-                match status {
-                    Success => Cue::Succeeded,
-                    Failure => Cue::Failed,
-                    Running => Cue::StillRunning,
-                    _ => Cue::Skipped,
-                },
-            ),
+            Op::Plugin { .. } => match status {
+                Success => Step::Call(index, Cue::Succeeded),
+                Failure => Step::Call(index, Cue::Failed),
+                Running => Step::Call(index, Cue::StillRunning),
+                _ => Step::Call(index, Cue::Skipped),
+            },
             _ => self.on_decorated_result(index, status, is_immediate)?,
         })
     }
@@ -189,8 +186,8 @@ impl Walk<'_, '_> {
 
     fn parallel_result(&mut self, index: Index) -> Result<Option<Status>, NodeError> {
         let Op::Parallel { successes, failures } = &self.node(index).op else { return Ok(None) };
-        let ((needed, counts_skipped), (fatal, _)) =
-            (self.threshold(index, successes)?, self.threshold(index, failures)?);
+        let (needed, counts_skipped) = self.threshold(index, successes)?;
+        let (fatal, _) = self.threshold(index, failures)?;
         let [succeeded, failed, skipped] =
             [Success, Failure, Skipped].map(|status| self.count_children(index, status));
         let children = self.node(index).children.len();
@@ -225,15 +222,9 @@ impl Walk<'_, '_> {
 
     fn shuffle(&mut self, index: Index, weights: Option<&Input>, order: Slot) -> Result<(), NodeError> {
         let children = self.node(index).children.len();
-        let weights = match weights {
-            Some(weights) => self
-                .read(weights, &ValueType::NUMBER.listed(true))?
-                .items()
-                .iter()
-                .map(Value::as_number)
-                .collect(),
-            None => vec![1.0; children],
-        };
+        let given = weights.map(|weights| self.read(weights, &ValueType::NUMBER.listed(true))).transpose()?;
+        let weights =
+            given.map_or(vec![1.0; children], |all| all.items().iter().map(Value::as_number).collect());
         if weights.len() != children {
             return Err(format!("it has {} weights for {children} children", weights.len()));
         }
@@ -241,10 +232,8 @@ impl Walk<'_, '_> {
         let mut random =
             Random::for_tick(self.scheduler.world, random_key(&[&agent, &self.label(index).path]));
         self.reset_children(index);
-        self.write(
-            order,
-            Value::list(random.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64))),
-        )
+        let positions = random.shuffle(&weights).into_iter().map(|position| Value::Number(position as f64));
+        self.write(order, Value::list(positions))
     }
 
     /// Drops `passed` children from the front of the remaining order, and ticks the next child.

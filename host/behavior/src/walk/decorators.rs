@@ -2,7 +2,7 @@
 
 use storm_world::{Value, ValueType};
 
-use super::{NodeError, Step, Walk};
+use super::{NodeError, Scheduler, Step, Walk};
 use crate::program::Status::{self, Failure, Running, Skipped, Success};
 use crate::program::{Index, Input, Op, Slot, Time};
 
@@ -115,10 +115,9 @@ impl Walk<'_, '_> {
     /// `Repeat` must use the value from before the child ran in this tick, whereas a retry reads it again.
     fn kept_limit(&mut self, index: Index) -> Option<&mut f64> {
         let register = self.registers + self.node(index).first_register as usize + 1;
-        let can_change = matches!(
-            self.node(index).op,
-            Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) }
-        );
+        let op = &self.node(index).op;
+        let can_change =
+            matches!(op, Op::Repeat { again_on: Success, rounds: Input::Entry(_) | Input::Formula(_) });
         can_change.then(|| &mut self.scheduler.memory.registers[register])
     }
 
@@ -158,13 +157,12 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn is_updated(&mut self, index: Index, slot: Slot) -> bool {
-        let (holder, entry) = self.scheduler.memory.locate(self.scheduler.programs, self.run, slot);
-        let writes = entry
-            .write_counter
-            .map_or(0.0, |stamp| self.scheduler.memory.registers[(holder.registers + stamp) as usize]);
+        let Scheduler { memory, programs, .. } = &*self.scheduler;
+        let (holder, entry) = memory.locate(programs, self.run, slot);
+        let writes =
+            entry.write_counter.map_or(0.0, |stamp| memory.registers[(holder.registers + stamp) as usize]);
         // A starting value counts as a write.
-        let version =
-            self.scheduler.memory.get(self.scheduler.programs, self.run, slot).map(|_| writes + 1.0);
+        let version = self.entry(slot).map(|_| writes + 1.0);
         version.is_some_and(|version| std::mem::replace(self.register(index), version) != version)
     }
 

@@ -68,13 +68,10 @@ impl Walk<'_, '_> {
         }
         let catches = self.cleans_up(&node.op);
         // A catch that is already running is left to finish.
-        node.children[..node.children.len() - usize::from(catches)]
-            .iter()
-            .for_each(|child| self.halt(*child, stops));
-        if node.children.is_empty()
-            && self.mark(index).count() == asked::WAITING
-            && !matches!(node.op, Op::ForEach { .. })
-        {
+        let halted = &node.children[..node.children.len() - usize::from(catches)];
+        halted.iter().for_each(|child| self.halt(*child, stops));
+        let is_leaf = node.children.is_empty() && !matches!(node.op, Op::ForEach { .. });
+        if is_leaf && self.mark(index).count() == asked::WAITING {
             self.withdraw_request(index);
         }
         let has_work = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
@@ -93,10 +90,7 @@ impl Walk<'_, '_> {
         if self.scheduler.memory.awaits.contains_key(&(self.run, node)) {
             self.scheduler.memory.release(self.run, node..node + 1, &mut self.scheduler.output.abandoned);
         } else {
-            self.scheduler
-                .output
-                .requests
-                .retain(|leaf_request| (leaf_request.run, leaf_request.node) != (self.run, node));
+            self.scheduler.output.requests.retain(|request| (request.run, request.node) != (self.run, node));
         }
     }
 
@@ -143,10 +137,8 @@ impl Walk<'_, '_> {
     /// Cuts short a cleanup that has passed the time limit.
     fn abandon(&mut self, node: Index) {
         let nodes = node..self.program.end_of(node);
-        self.report_error(
-            node,
-            format!("it had not stopped after {} s, and was cut short", seconds_in(STOPPING_TICKS.into())),
-        );
+        let limit = seconds_in(STOPPING_TICKS.into());
+        self.report_error(node, format!("it had not stopped after {limit} s, and was cut short"));
         self.scheduler.memory.release(self.run, nodes.clone(), &mut self.scheduler.output.abandoned);
         for node in nodes {
             if self.mark(node).is(Running) || self.mark(node).is(Stopping) {

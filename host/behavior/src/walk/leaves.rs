@@ -1,8 +1,9 @@
 //! Runs the leaves that the host implements.
 
-use storm_world::{Audience, Request, Value, ValueType};
+use itertools::Itertools;
+use storm_world::{Audience, Request, ValueType};
 
-use super::{LeafRequest, NodeError, Step, Walk};
+use super::{LeafRequest, NodeError, Scheduler, Step, Walk};
 use crate::SmartEventRequest;
 use crate::memory::asked;
 use crate::program::Status::{self, Running, Success};
@@ -18,11 +19,7 @@ impl Walk<'_, '_> {
                 Some(value) => self.write(*slot, value).map(|()| Success)?,
                 None => Status::Failure,
             },
-            Op::Unset(slot) => self
-                .scheduler
-                .memory
-                .set((self.scheduler.programs, self.scheduler.world), self.run, *slot, None)
-                .map(|()| Success)?,
+            Op::Unset(slot) => self.write(*slot, None).map(|()| Success)?,
             Op::Updated { entry, .. } => Status::from_success(self.is_updated(index, *entry)),
             Op::Sleep(time) if self.has_waited(index, time, is_start)? => Success,
             Op::WaitUntil(test, every) if is_start || self.has_waited(index, every, false)? => {
@@ -41,11 +38,9 @@ impl Walk<'_, '_> {
                 self.start_event(*tree, priority.as_ref(), arguments)?
             }
             Op::Verb { form, actor, arguments } if is_start => {
-                let values = arguments
-                    .iter()
-                    .zip(&form.arguments)
-                    .map(|(input, field)| self.read(input, &field.value_type));
-                let values: Vec<Value> = values.collect::<Result<_, _>>()?;
+                let pairs = arguments.iter().zip(&form.arguments);
+                let values: Vec<_> =
+                    pairs.map(|(input, field)| self.read(input, &field.value_type)).try_collect()?;
                 let actor = self.read(actor, &ValueType::OBJECT)?.as_object();
                 self.queue_request(index, form.request(actor, &values)?);
                 Running
@@ -73,19 +68,11 @@ impl Walk<'_, '_> {
         arguments: &[(String, Input)],
     ) -> Result<Status, NodeError> {
         let arguments = arguments.iter().map(|(name, input)| Ok((name.clone(), self.read_any(input)?)));
-        let event_request = SmartEventRequest {
-            tree,
-            priority: priority
-                .map(|priority| self.number(priority))
-                .transpose()?
-                .map(|priority| priority as i64),
-            arguments: arguments.collect::<Result<_, NodeError>>()?,
-        };
-        let result = self.scheduler.smart_events.request(
-            (self.scheduler.tree_set, self.scheduler.world),
-            &event_request,
-            &mut self.scheduler.output.behavior_events,
-        );
+        let priority = priority.map(|input| self.number(input).map(|number| number as i64)).transpose()?;
+        let arguments = arguments.collect::<Result<_, NodeError>>()?;
+        let event_request = SmartEventRequest { tree, priority, arguments };
+        let Scheduler { tree_set, world, smart_events, output, .. } = &mut *self.scheduler;
+        let result = smart_events.request((tree_set, world), &event_request, &mut output.behavior_events);
         if let Err(reason) = &result {
             self.scheduler.set_reason(self.run, &reason.to_english(Audience::Trainee));
         }

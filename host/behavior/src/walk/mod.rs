@@ -47,6 +47,7 @@ enum Step {
 }
 
 /// A run's temporary state within one tick.
+#[derive(Default)]
 struct Task {
     run: RunId,
     /// The steps that are deferred until some nodes have stopped, as a stack.
@@ -249,11 +250,8 @@ impl<'a> Walk<'a, '_> {
         if !self.mark(node).has_error() {
             self.mark(node).set_error();
             let source = self.scheduler.source(self.run, node);
-            self.scheduler.output.behavior_events.push(BehaviorEvent::NodeError {
-                source,
-                agent: self.agent,
-                problem,
-            });
+            let event = BehaviorEvent::NodeError { source, agent: self.agent, problem };
+            self.scheduler.output.behavior_events.push(event);
         }
     }
 

@@ -33,13 +33,9 @@ impl Walk<'_, '_> {
             Value::Text(text) => Value::list(list_items(&text).map(Value::text)),
             other => other,
         };
-        let memory: &Memory = self.scheduler.memory;
-        let siblings = memory
-            .with_ancestors(self.run)
-            .last()
-            .filter(|root| *root != self.run)
-            .map(|_| self.scheduler.tasks.len());
-        if siblings.unwrap_or(0) + items.items().len() > PARTICIPANTS {
+        let is_participant = self.scheduler.memory.run(self.run).parent != self.run;
+        let siblings = if is_participant { self.scheduler.tasks.len() } else { 0 };
+        if siblings + items.items().len() > PARTICIPANTS {
             return Err(format!("a tree can have {PARTICIPANTS} participants at most"));
         }
         let (programs, world) = (self.scheduler.programs, self.scheduler.world);
@@ -87,25 +83,18 @@ impl Walk<'_, '_> {
         if !is_halted && count == 0 {
             let result = self.for_each_result(node)?;
             self.mark(node).set_count(RESULTS.iter().position(|status| *status == result).unwrap_or(0));
-            return Ok(if result == Running {
-                Step::Leave(node, Running)
-            } else {
-                self.dispatch(node, Dispatch::Halt)
+            return Ok(match result {
+                Running => Step::Leave(node, Running),
+                _ => self.dispatch(node, Dispatch::Halt),
             });
         }
-        let is_stopping = self
-            .participants(node)
-            .iter()
-            .any(|participant| self.scheduler.memory.run(*participant).stopping_ticks > 0);
+        let memory = &*self.scheduler.memory;
+        let is_stopping = self.participants(node).iter().any(|run| memory.run(*run).stopping_ticks > 0);
         if !is_stopping {
             self.scheduler.memory.release(self.run, node..node + 1, &mut self.scheduler.output.abandoned);
         }
-        Ok(match is_halted {
-            true => self.still_stopping(node, is_stopping),
-            false => {
-                self.return_status(node, if is_stopping { Running } else { RESULTS[count % RESULTS.len()] })
-            }
-        })
+        let status = if is_stopping { Running } else { RESULTS[count % RESULTS.len()] };
+        Ok(if is_halted { self.still_stopping(node, is_stopping) } else { self.return_status(node, status) })
     }
 
     fn for_each_result(&self, node: Index) -> Result<Status, NodeError> {

@@ -42,27 +42,18 @@ pub(crate) fn relays(program: &Program, catalog: &Catalog) -> Vec<Option<Relay>>
         FieldSource::Input(Input::Entry(slot))
             if slot.depth == program.depth && field.value_type.is(Scalar::Number) =>
         {
-            Some(NumberSource::Entry(
-                slot.index,
-                [field.minimum.unwrap_or(f64::MIN), field.maximum.unwrap_or(f64::MAX)],
-            ))
+            let bounds = [field.minimum.unwrap_or(f64::MIN), field.maximum.unwrap_or(f64::MAX)];
+            Some(NumberSource::Entry(slot.index, bounds))
         }
         _ => None,
     };
     let relay = |node: &Node| {
         let Op::Plugin { kind, fields, .. } = &node.op else { return None };
         let is_plain = node.children.is_empty() && node.hooks.is_none() && fields.len() <= MAX_FIELDS;
-        let sources = fields
-            .iter()
-            .zip(&catalog.node(*kind).fields)
-            .map(number_source)
-            .collect::<Option<_>>()
-            .filter(|_| is_plain)?;
-        Some(Relay {
-            kind: kind.index(),
-            is_condition: catalog.node(*kind).shape == Shape::Condition,
-            sources,
-        })
+        let definition = catalog.node(*kind);
+        let sources = fields.iter().zip(&definition.fields).map(number_source).collect::<Option<_>>()?;
+        let is_condition = definition.shape == Shape::Condition;
+        is_plain.then_some(Relay { kind: kind.index(), is_condition, sources })
     };
     program.nodes.iter().map(relay).collect()
 }

@@ -1,8 +1,6 @@
 //! Advances many runs together: each to its next plugin node, then one call for each kind of node, and again.
 
 use std::collections::VecDeque;
-use std::iter::Peekable;
-use std::vec::IntoIter;
 
 use storm_world::catalog::{NodeId, NodeKind};
 use storm_world::{NodeAnswers, NodeColumn, NodeRows, ObjectId, Plugins, Request, Value, World};
@@ -86,19 +84,8 @@ impl<'a> Scheduler<'a> {
         trace: Trace,
     ) -> Self {
         let (tasks, ready, batches, opened) = Default::default();
-        Self {
-            world,
-            tree_set,
-            programs: &tree_set.programs,
-            memory,
-            smart_events,
-            output,
-            trace,
-            tasks,
-            ready,
-            batches,
-            opened,
-        }
+        let programs = &tree_set.programs;
+        Self { world, tree_set, programs, memory, smart_events, output, trace, tasks, ready, batches, opened }
     }
 
     pub(crate) fn run_all(&mut self, signals: &[(RunId, Signal)], plugins: &mut dyn Plugins) {
@@ -134,15 +121,7 @@ impl<'a> Scheduler<'a> {
     #[inline]
     pub(super) fn add(&mut self, run: RunId, signal: Signal, parent: Option<(u32, Index)>) {
         self.ready.push_back((self.tasks.len(), ResumePoint::Begin(signal)));
-        self.tasks.push(Task {
-            run,
-            deferred: Vec::new(),
-            wake: u64::MAX,
-            stopping_nodes: 0,
-            calls: 0,
-            parent,
-            pending: 0,
-        });
+        self.tasks.push(Task { run, wake: u64::MAX, parent, ..Task::default() });
     }
 
     #[inline]
@@ -155,17 +134,8 @@ impl<'a> Scheduler<'a> {
             Trace::Of(traced) => self.involves(run, traced),
         };
         let [marks, registers, values] = [marks, registers, values].map(|start| start as usize);
-        Walk {
-            program: &self.programs[program as usize],
-            scheduler: self,
-            task,
-            run,
-            agent,
-            marks,
-            registers,
-            values,
-            is_traced,
-        }
+        let program = &self.programs[program as usize];
+        Walk { program, scheduler: self, task, run, agent, marks, registers, values, is_traced }
     }
 
     /// Whether a run has this actor as its agent, or is the main run of the actor's smart event.
@@ -192,33 +162,29 @@ impl<'a> Scheduler<'a> {
                 Err(trap) => {
                     for (task, node) in callers {
                         let mut walk = self.walk(task);
-                        let step = walk.plugin_failed(node, &trap);
+                        let step = walk.plugin_failed(node, &trap.0);
                         walk.advance(step);
                     }
                     continue;
                 }
             };
             let changed = numbers_in(&columns).filter(|_| self.trace == Trace::None);
-            let (mut reasons, mut requests) =
-                (reasons.into_iter().peekable(), requests.into_iter().peekable());
+            let mut reasons = reasons.into_iter().peekable();
+            let mut requests = requests.into_iter().peekable();
             for (row, ((task, node), reply)) in callers.zip(replies).enumerate() {
                 let answer = || Answer { reply, columns: &columns, row };
-                let step = match (is_next(&mut reasons, row), is_next(&mut requests, row)) {
-                    (false, false) => match changed
-                        .as_ref()
-                        .and_then(|changed| self.relay((task, node), reply, changed, row))
-                    {
-                        Some(step) => step,
-                        None => self.walk(task).take_answer(node, answer()),
-                    },
-                    (true, _) => {
-                        self.walk(task).take_failure(node, answer(), reasons.next().map(|(_, reason)| reason))
-                    }
-                    (_, true) => self.walk(task).take_request(
-                        node,
-                        answer(),
-                        requests.next().map(|(_, request)| request),
-                    ),
+                let step = if reasons.peek().is_some_and(|next| next.0 == row)
+                    && let Some((_, reason)) = reasons.next()
+                {
+                    self.walk(task).take_failure(node, answer(), reason)
+                } else if requests.peek().is_some_and(|next| next.0 == row)
+                    && let Some((_, request)) = requests.next()
+                {
+                    self.walk(task).take_request(node, answer(), request)
+                } else {
+                    let relayed =
+                        changed.as_ref().and_then(|changed| self.relay((task, node), reply, changed, row));
+                    relayed.unwrap_or_else(|| self.walk(task).take_answer(node, answer()))
                 };
                 self.resume(task, step);
             }
@@ -243,8 +209,8 @@ impl<'a> Scheduler<'a> {
             if stopping_nodes > 0 { (0, finished.stopping_ticks.saturating_add(1)) } else { (wake, 0) };
         if let Some((waiting, node)) = parent {
             let parent_task = &mut self.tasks[waiting as usize];
-            (parent_task.wake, parent_task.pending) =
-                (parent_task.wake.min(finished.wake), parent_task.pending - 1);
+            parent_task.wake = parent_task.wake.min(finished.wake);
+            parent_task.pending -= 1;
             if parent_task.pending == 0 {
                 self.ready.push_back((waiting as usize, ResumePoint::Join(node)));
             }
@@ -269,19 +235,12 @@ impl<'a> Scheduler<'a> {
 
 /// The changed columns with their positions, or None unless all of them are numeric.
 fn numbers_in(columns: &[NodeColumn]) -> Option<Vec<(usize, &[f64])>> {
-    let changed = columns.iter().enumerate().filter(|(_, column)| !matches!(column, NodeColumn::Unchanged));
-    changed
-        .map(
-            |(at, column)| {
-                if let NodeColumn::Numbers(numbers) = column { Some((at, &numbers[..])) } else { None }
-            },
-        )
-        .collect()
-}
-
-#[inline]
-fn is_next<Item>(items: &mut Peekable<IntoIter<(usize, Item)>>, row: usize) -> bool {
-    items.peek().is_some_and(|(item_row, _)| *item_row == row)
+    let changed = columns.iter().enumerate().filter_map(|(position, column)| match column {
+        NodeColumn::Unchanged => None,
+        NodeColumn::Numbers(numbers) => Some(Some((position, &numbers[..]))),
+        NodeColumn::Values(_) => Some(None),
+    });
+    changed.collect()
 }
 
 impl Memory {

@@ -1,8 +1,9 @@
 //! Reads ports and entries, and runs scripts.
 
+use itertools::Itertools;
 use storm_world::{EvalError, Value, ValueType, ticks_in};
 
-use super::{NodeError, Walk};
+use super::{NodeError, Scheduler, Walk};
 use crate::program::{Condition, Formula, Input, Script, Slot, Statement, Status, Time};
 
 /// About thirty years.
@@ -47,9 +48,8 @@ impl Walk<'_, '_> {
     pub(super) fn read(&self, input: &Input, wanted: &ValueType) -> Result<Value, NodeError> {
         let world = self.scheduler.world;
         let value = self.read_any(input)?;
-        world
-            .convert(&value, wanted)
-            .ok_or_else(|| format!("expected {wanted}, found `{}`", world.format_value(&value)))
+        let mistyped = || format!("expected {wanted}, found `{}`", world.format_value(&value));
+        world.convert(&value, wanted).ok_or_else(mistyped)
     }
 
     pub(super) fn number(&self, input: &Input) -> Result<f64, NodeError> {
@@ -77,27 +77,22 @@ impl Walk<'_, '_> {
         Ok(cases.len())
     }
 
-    pub(super) fn write(&mut self, slot: Slot, value: Value) -> Result<(), NodeError> {
-        self.scheduler.memory.set(
-            (self.scheduler.programs, self.scheduler.world),
-            self.run,
-            slot,
-            Some(value),
-        )
+    /// Writing `None` empties the entry.
+    pub(super) fn write(&mut self, slot: Slot, value: impl Into<Option<Value>>) -> Result<(), NodeError> {
+        let Scheduler { memory, programs, world, .. } = &mut *self.scheduler;
+        memory.set((programs, world), self.run, slot, value.into())
     }
 
     pub(super) fn evaluate(&self, formula: &Formula) -> Result<Value, NodeError> {
         let value = |slot: &Option<Slot>| {
             slot.map_or(Some(Value::Object(self.agent)), |slot| self.entry(slot).cloned())
         };
-        self.scheduler.world.evaluate_with(&formula.expression, formula.slots.iter().map(value)).map_err(
-            |error| {
-                let unset =
-                    if let EvalError::Unset(position) = error { formula.slots[position] } else { None };
-                let cause = unset.map_or_else(|| error.to_string(), |slot| self.unset_error(slot));
-                format!("`{}` cannot be worked out: {cause}", formula.expression.text())
-            },
-        )
+        let result = self.scheduler.world.evaluate_with(&formula.expression, formula.slots.iter().map(value));
+        result.map_err(|error| {
+            let unset = if let EvalError::Unset(position) = error { formula.slots[position] } else { None };
+            let cause = unset.map_or_else(|| error.to_string(), |slot| self.unset_error(slot));
+            format!("`{}` cannot be worked out: {cause}", formula.expression.text())
+        })
     }
 
     pub(super) fn holds(&mut self, condition: &Condition) -> Result<bool, NodeError> {
@@ -125,8 +120,7 @@ impl Walk<'_, '_> {
                 self.execute(if holds { then } else { otherwise })
             }
             Statement::Operation(operation, operands) => {
-                let values: Vec<Value> =
-                    operands.iter().map(|operand| self.execute(operand)).collect::<Result<_, _>>()?;
+                let values: Vec<_> = operands.iter().map(|operand| self.execute(operand)).try_collect()?;
                 let result = self.scheduler.world.evaluate_with(operation, values.into_iter().map(Some));
                 result.map_err(|error| format!("`{}` cannot be worked out: {error}", operation.text()))
             }
