@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use storm_world::{Expression, ObjectId, Template, Unit};
 
 use crate::{Question, Scoring};
@@ -165,11 +166,7 @@ impl Procedure {
 
     /// The actors without duplicates, in the order of their roles.
     pub fn actors(&self) -> Vec<ObjectId> {
-        let mut actors = Vec::new();
-        self.roles
-            .iter()
-            .for_each(|role| actors.extend((!actors.contains(&role.actor)).then_some(role.actor)));
-        actors
+        self.roles.iter().map(|role| role.actor).unique().collect()
     }
 
     /// The actor who has to do a step, or None if anybody may.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use storm_protocol::Status;
 use storm_world::means::Read;
@@ -150,6 +151,26 @@ impl Progress {
         self.with_closure(formula, world, |closure| closure.value(world, audience))
     }
 
+    /// The value for an author, or None if the formula cannot be evaluated.
+    pub(crate) fn evaluate(&self, formula: &Formula, world: &World) -> Option<Value> {
+        self.value(formula, world, Audience::Author).ok()
+    }
+
+    /// Whether a formula reads no field, so that its value follows from its variables alone.
+    pub(crate) fn is_fixed(&self, formula: &Formula, world: &World) -> bool {
+        self.with_closure(formula, world, |closure| closure.reads(world).is_empty())
+    }
+
+    /// True for a step with no goal.
+    pub fn meets_goal(&self, step: usize, world: &World) -> bool {
+        self.procedure.steps[step].goal.as_ref().is_none_or(|goal| self.holds(goal, world))
+    }
+
+    /// The steps in this state that are not groups.
+    pub fn leaves_in(&self, stage: StepState) -> impl Iterator<Item = usize> {
+        self.procedure.leaves().filter(move |leaf| self.steps[*leaf].stage == stage)
+    }
+
     pub fn holds(&self, formula: &Formula, world: &World) -> bool {
         self.with_closure(formula, world, |closure| closure.holds(world))
     }
@@ -175,10 +196,7 @@ impl Progress {
 
     /// Evaluates formulas to objects. None while any of them has yet to be bound.
     pub fn objects(&self, formulas: &[Formula], world: &World) -> Option<Vec<ObjectId>> {
-        formulas
-            .iter()
-            .map(|formula| self.value(formula, world, Audience::Author).ok()?.as_object())
-            .collect()
+        formulas.iter().map(|formula| self.evaluate(formula, world)?.as_object()).collect()
     }
 
     /// Whether a step may be done with this tool.
@@ -197,17 +215,13 @@ impl Progress {
 
     /// Whether a step is, or is inside, an optional step that has not been begun.
     pub fn is_optional(&self, step: usize) -> bool {
-        self.procedure
-            .with_ancestors(step)
-            .any(|ancestor| self.procedure.steps[ancestor].is_optional && !self.has_begun(ancestor))
+        let mut ancestors = self.procedure.with_ancestors(step);
+        ancestors.any(|ancestor| self.procedure.steps[ancestor].is_optional && !self.has_begun(ancestor))
     }
 
     /// The steps that can be done now, with the optional ones last.
     pub fn due(&self) -> Vec<usize> {
-        let mut due: Vec<usize> =
-            self.procedure.leaves().filter(|leaf| self.steps[*leaf].stage == StepState::Open).collect();
-        due.sort_by_cached_key(|step| self.is_optional(*step));
-        due
+        self.leaves_in(StepState::Open).sorted_by_cached_key(|step| self.is_optional(*step)).collect()
     }
 
     /// The steps that have to be done again before any other step counts.

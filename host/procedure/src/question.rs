@@ -21,10 +21,9 @@ impl Question {
         if !self.choices.is_empty() {
             let found = self.choices.iter().find(|(name, _)| name.to_lowercase() == text.to_lowercase());
             return found.map(|(name, _)| Value::text(name)).ok_or_else(|| {
-                let names = Datum::List(
-                    self.choices.iter().map(|(name, _)| Datum::text(format!("`{name}`"))).collect(),
-                );
-                Phrase::engine("no_choice", [("answer", Datum::text(text)), ("choices", names)])
+                let names = self.choices.iter().map(|(name, _)| Datum::text(format!("`{name}`")));
+                let choices = Datum::List(names.collect());
+                Phrase::engine("no_choice", [("answer", Datum::text(text)), ("choices", choices)])
             });
         }
         let value = match (wanted.scalar, text.to_lowercase().as_str()) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use storm_world::{Audience, CompletedRequest, Value, World};
+use itertools::Itertools;
+use storm_world::{CompletedRequest, Value, World};
 
 use crate::{Progress, Question, StepProgress, StepState, Task};
 
@@ -11,18 +12,17 @@ impl Progress {
     pub fn outdate_readings(&mut self, world: &World) {
         let procedure = self.procedure.clone();
         let is_reading = |step: &usize| matches!(procedure.steps[*step].task, Task::Do { .. });
-        let done = procedure.leaves().filter(|step| self.steps[*step].stage == StepState::Done);
-        let readings: Vec<_> = done.filter(is_reading).collect();
+        let readings = self.leaves_in(StepState::Done).filter(is_reading).collect_vec();
         for step in readings.iter().filter(|step| !procedure.steps[**step].binds.is_empty()) {
             Arc::make_mut(&mut self.steps)[*step].is_outdated = true;
         }
         for step in self.due().into_iter().filter(|_| !readings.is_empty()) {
-            if let (Task::Ask(question), None) =
-                (&procedure.steps[step].task, &self.steps[step].answer_as_read)
+            if let Task::Ask(question) = &procedure.steps[step].task
+                && self.steps[step].answer_as_read.is_none()
             {
-                let answer = self.value(&question.answer, world, Audience::Author).ok();
-                Arc::make_mut(&mut self.steps)[step].answer_as_read =
-                    answer.filter(|value| value.as_object().is_none());
+                let answer =
+                    self.evaluate(&question.answer, world).filter(|value| value.as_object().is_none());
+                Arc::make_mut(&mut self.steps)[step].answer_as_read = answer;
             }
         }
     }
@@ -32,7 +32,7 @@ impl Progress {
     pub(crate) fn counts_for_step(&self, step: usize, request: &CompletedRequest, world: &World) -> bool {
         self.matches_request(step, request, world)
             && self.procedure.is_for(step, request.actor)
-            && self.procedure.steps[step].goal.as_ref().is_none_or(|goal| self.holds(goal, world))
+            && self.meets_goal(step, world)
     }
 
     /// Whether a `do` step names the request's verb and targets.
@@ -50,9 +50,9 @@ impl Progress {
             return false;
         };
         if self.steps.iter().any(|step_progress| step_progress.answer_as_read.is_some()) {
-            Arc::make_mut(&mut self.steps)
-                .iter_mut()
-                .for_each(|step_progress| step_progress.answer_as_read = None);
+            for step_progress in Arc::make_mut(&mut self.steps) {
+                step_progress.answer_as_read = None;
+            }
         }
         // Once later work has changed the equipment, the reading records how things were before that work.
         let has_followed = |step: &usize| match self.steps[*step].stage {
@@ -83,12 +83,10 @@ impl Progress {
             let is_derived = || {
                 self.values[position].is_some()
                     && variable.definition.scope.iter().any(|source| binds.contains(source))
-                    && self
-                        .with_closure(&variable.definition, world, |closure| closure.reads(world).is_empty())
+                    && self.is_fixed(&variable.definition, world)
             };
             if binds.contains(&position) || is_derived() {
-                let value = self.value(&variable.definition, world, Audience::Author).ok();
-                Arc::make_mut(&mut self.values)[position] = value;
+                Arc::make_mut(&mut self.values)[position] = self.evaluate(&variable.definition, world);
             }
         }
     }
@@ -98,12 +96,11 @@ impl Progress {
     pub(crate) fn right_answers(&self, step: usize, question: &Question, world: &World) -> Vec<Value> {
         let mut present = self.clone();
         for outdated in (0..self.steps.len()).filter(|position| self.steps[*position].is_outdated) {
-            if self.procedure.steps[outdated].goal.as_ref().is_none_or(|goal| self.holds(goal, world)) {
+            if self.meets_goal(outdated, world) {
                 present.bind_again(outdated, world);
             }
         }
-        let answers =
-            [self, &present].map(|progress| progress.value(&question.answer, world, Audience::Author));
+        let answers = [self, &present].map(|progress| progress.evaluate(&question.answer, world));
         answers.into_iter().flatten().chain(self.steps[step].answer_as_read.clone()).collect()
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use storm_world::{ObjectId, Value, World};
 
@@ -32,21 +33,14 @@ impl Record {
 impl Progress {
     pub fn record(&self) -> Record {
         let procedure = &self.procedure;
-        let steps = procedure
-            .steps
-            .iter()
-            .zip(self.steps.iter())
-            .filter(|(_, step_progress)| step_progress.stage != StepState::Waiting);
+        let steps = procedure.steps.iter().zip(self.steps.iter());
+        let steps = steps.filter(|(_, step_progress)| step_progress.stage != StepState::Waiting);
         let values = procedure.variables.iter().zip(self.values.iter());
-        let mut breaches: Vec<String> =
-            self.breaches().map(|rule| procedure.rules[rule].id.clone()).collect();
-        breaches.sort();
+        let values = values.filter_map(|(variable, value)| Some((variable.id.clone(), value.clone()?)));
         Record {
             steps: steps.map(|(step, step_progress)| (step.id.clone(), step_progress.clone())).collect(),
-            values: values
-                .filter_map(|(variable, value)| Some((variable.id.clone(), value.clone()?)))
-                .collect(),
-            breaches,
+            values: values.collect(),
+            breaches: self.breaches().map(|rule| procedure.rules[rule].id.clone()).sorted().collect(),
             failure: self.failure.clone(),
         }
     }
@@ -71,10 +65,8 @@ impl Progress {
         for (position, variable) in procedure.variables.iter().enumerate() {
             let value = record.values.get(&variable.id).map(|saved| saved.map_objects(successor));
             // A variable that reads no field is a setting, so it is evaluated again to follow an edit.
-            let is_setting = !variable.is_bound_late
-                && progress
-                    .with_closure(&variable.definition, world, |closure| closure.reads(world).is_empty());
-            let fresh = || progress.value(&variable.definition, world, storm_world::Audience::Author).ok();
+            let is_setting = !variable.is_bound_late && progress.is_fixed(&variable.definition, world);
+            let fresh = || progress.evaluate(&variable.definition, world);
             let value = value.and_then(|saved| if is_setting { fresh() } else { Some(saved) });
             Arc::make_mut(&mut progress.values)[position] =
                 value.filter(|value| variable.definition.expression.value_type().admits(value));

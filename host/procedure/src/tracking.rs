@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use storm_world::{Audience, CompletedRequest, Datum, ObjectId, Phrase, Value, World};
+use itertools::Itertools;
+use storm_world::{CompletedRequest, Datum, ObjectId, Phrase, Value, World};
 
 use crate::progress::{Failure, time};
 use crate::{Formula, Procedure, Progress, Severity, StepProgress, StepState, Task};
@@ -60,14 +61,9 @@ impl Progress {
         requests: &[&CompletedRequest],
         answers: &[(ObjectId, String)],
     ) -> Vec<Milestone> {
-        let procedure = self.procedure.clone();
-        let mut tracker = Tracker {
-            progress: self,
-            procedure: &procedure,
-            world,
-            driven: OnceCell::new(),
-            milestones: Vec::new(),
-        };
+        let procedure = &self.procedure.clone();
+        let mut tracker =
+            Tracker { progress: self, procedure, world, driven: OnceCell::new(), milestones: Vec::new() };
         tracker.open(0);
         tracker.watch_rules();
         tracker.watch_kept_goals();
@@ -76,9 +72,8 @@ impl Progress {
             answers.iter().for_each(|(actor, text)| tracker.mark_answer(*actor, text));
             tracker.advance(0);
             // An optional step stays open after its group is done.
-            (0..procedure.steps.len())
-                .filter(|step| procedure.steps[*step].is_optional)
-                .for_each(|step| tracker.advance(step));
+            let optional = procedure.steps.iter().positions(|step| step.is_optional);
+            optional.for_each(|step| tracker.advance(step));
         }
         tracker.watch_time();
         tracker.milestones
@@ -103,9 +98,9 @@ impl Tracker<'_> {
 
     fn watch_rules(&mut self) {
         for (position, rule) in self.procedure.rules.iter().enumerate() {
-            let value = || self.progress.value(&rule.condition, self.world, Audience::Author);
+            let value = || self.progress.evaluate(&rule.condition, self.world);
             let is_broken = self.state(rule.during) == StepState::Open
-                && value().is_ok_and(|value| value.is_true() != rule.is_safe_when);
+                && value().is_some_and(|value| value.is_true() != rule.is_safe_when);
             if is_broken == self.progress.breaches[position] {
                 continue;
             }
@@ -123,11 +118,8 @@ impl Tracker<'_> {
             let is_undone = self.progress.is_kept(position) && !self.progress.holds(goal, self.world);
             if is_undone != self.progress.steps[position].is_undone {
                 self.edit(position).is_undone = is_undone;
-                self.milestones.push(if is_undone {
-                    Milestone::Undone(position)
-                } else {
-                    Milestone::Restored(position)
-                });
+                let milestone = if is_undone { Milestone::Undone } else { Milestone::Restored };
+                self.milestones.push(milestone(position));
             }
         }
     }
@@ -136,28 +128,21 @@ impl Tracker<'_> {
         for (position, step) in self.procedure.steps.iter().enumerate() {
             let step_progress = &self.progress.steps[position];
             let is_running = step_progress.stage == StepState::Open && !step_progress.is_late;
-            let Some(limit) =
-                step.time_limit.filter(|limit| is_running && self.world.tick() > step_progress.since + limit)
-            else {
-                continue;
-            };
+            let is_exceeded = |limit: &u64| is_running && self.world.tick() > step_progress.since + limit;
+            let Some(limit) = step.time_limit.filter(is_exceeded) else { continue };
             self.edit(position).is_late = true;
+            let reason = Phrase::engine("late", [("limit", time(limit))]);
             match position {
                 0 => self.fail(Failure::Time(limit)),
-                _ => self
-                    .milestones
-                    .push(Milestone::Late(position, Phrase::engine("late", [("limit", time(limit))]))),
+                _ => self.milestones.push(Milestone::Late(position, reason)),
             }
         }
     }
 
     /// Counts a completed request towards one step at most.
     fn count(&mut self, request: &CompletedRequest) {
-        let asking = self
-            .progress
-            .due()
-            .into_iter()
-            .find(|step| self.progress.counts_for_step(*step, request, self.world));
+        let mut due = self.progress.due().into_iter();
+        let asking = due.find(|step| self.progress.counts_for_step(*step, request, self.world));
         let Some(position) = asking else { return self.read_again(request) };
         self.edit(position).count += 1;
         let count = self.progress.steps[position].count;
@@ -175,11 +160,8 @@ impl Tracker<'_> {
         for (position, step) in self.procedure.steps.iter().enumerate() {
             let is_reached = step.parent.is_some_and(|group| self.state(group) == StepState::Open);
             let Some(when) = step.when.as_ref().filter(|_| is_reached) else { continue };
-            match (
-                self.state(position),
-                earlier.holds(when, self.world),
-                self.progress.holds(when, self.world),
-            ) {
+            let applied = earlier.holds(when, self.world);
+            match (self.state(position), applied, self.progress.holds(when, self.world)) {
                 (StepState::Skipped, false, true) => self.progress.reopen(position),
                 (StepState::Open, true, false) if !self.progress.has_begun(position) => self.skip(position),
                 _ => {}
@@ -207,8 +189,8 @@ impl Tracker<'_> {
     fn assign(&mut self, variables: &[usize]) {
         for variable in variables {
             let definition = &self.procedure.variables[*variable].definition;
-            let value = self.progress.value(definition, self.world, Audience::Author).ok();
-            Arc::make_mut(&mut self.progress.values)[*variable] = value;
+            Arc::make_mut(&mut self.progress.values)[*variable] =
+                self.progress.evaluate(definition, self.world);
         }
     }
 
@@ -298,7 +280,7 @@ impl Tracker<'_> {
     /// to another does not count.
     fn is_reached(&mut self, position: usize) -> bool {
         let step = &self.procedure.steps[position];
-        let holds = |world: &World| step.goal.as_ref().is_none_or(|goal| self.progress.holds(goal, world));
+        let holds = |world: &World| self.progress.meets_goal(position, world);
         let is_met = holds(self.world)
             && self.driven.get_or_init(|| self.world.with_driven_targets()).iter().all(holds);
         let earlier = self.progress.steps[position].holds_since;
@@ -316,8 +298,7 @@ impl Tracker<'_> {
         if !procedure.steps[done].is_leaf() || self.progress.steps[done].since == tick {
             return;
         }
-        for optional in
-            (0..done).filter(|step| procedure.steps[*step].is_optional && procedure.steps[*step].end <= done)
+        for optional in procedure.steps[..done].iter().positions(|step| step.is_optional && step.end <= done)
         {
             let shared = procedure.with_ancestors(optional).find(|group| procedure.steps[*group].end > done);
             let is_earlier =

@@ -12,8 +12,8 @@ pub use state::SimState;
 use storm_behavior::{BehaviorEvent, BehaviorInput, SmartEventRequest, Trace, TreeSet, Visit};
 use storm_procedure::{Milestone, Procedure, Progress};
 use storm_world::{
-    Choice, CompletedRequest, Content, Engine, Event, ImposedEffect, InitialState, ObjectId, Offer, Phrase,
-    Plugins, Refusal, Request, SetupError, Value, World,
+    Choice, Content, Engine, Event, ImposedEffect, InitialState, ObjectId, Offer, Phrase, Plugins, Refusal,
+    Request, SetupError, Value, World,
 };
 
 /// A simulation state, with plugin instances that no other simulation uses.
@@ -102,33 +102,29 @@ impl Simulation {
             progress.outdate_readings(&self.state.world);
         }
         let behavior = &mut self.state.behavior;
+        let phases = |engine: &mut Engine<'_>| {
+            let Input { stops, requests, smart_events, imposed_effects, .. } = input;
+            let effect_results = imposed_effects.iter().map(|effect| engine.impose(effect)).collect();
+            let mut behavior_tick =
+                behavior.tick_trees(engine, &BehaviorInput { stops, requests, smart_events, trace });
+            stops.iter().for_each(|actor| engine.stop(*actor));
+            let results = engine.arbitrate(&behavior_tick.requests);
+            engine.step_relations();
+            engine.step_activities();
+            engine.step_space();
+            behavior.observe(engine, &mut behavior_tick, &results);
+            (results, behavior_tick, effect_results)
+        };
         let ((mut results, behavior_tick, effect_results), events) =
-            Engine::tick(&mut self.state.world, self.plugins.as_mut(), |engine| {
-                let behavior_input = BehaviorInput {
-                    stops: &input.stops,
-                    requests: &input.requests,
-                    smart_events: &input.smart_events,
-                    trace,
-                };
-                let effect_results: Vec<Result<(), Phrase>> =
-                    input.imposed_effects.iter().map(|effect| engine.impose(effect)).collect();
-                let mut behavior_tick = behavior.tick_trees(engine, &behavior_input);
-                input.stops.iter().for_each(|actor| engine.stop(*actor));
-                let results = engine.arbitrate(&behavior_tick.requests);
-                engine.step_relations();
-                engine.step_activities();
-                engine.step_space();
-                behavior.observe(engine, &mut behavior_tick, &results);
-                (results, behavior_tick, effect_results)
-            });
+            Engine::tick(&mut self.state.world, self.plugins.as_mut(), phases);
         results.truncate(input.requests.len());
         let SimState { world, progress, .. } = &mut self.state;
-        let milestones = progress.as_mut().map(|progress| {
-            let requests = events
-                .iter()
-                .filter_map(|event| if let Event::Performed(request) = event { Some(request) } else { None });
-            progress.observe(world, &requests.collect::<Vec<&CompletedRequest>>(), &input.answers)
-        });
+        let requests = events
+            .iter()
+            .filter_map(|event| if let Event::Performed(request) = event { Some(request) } else { None });
+        let milestones = progress
+            .as_mut()
+            .map(|progress| progress.observe(world, &Vec::from_iter(requests), &input.answers));
         Tick {
             milestones: milestones.unwrap_or_default(),
             request_results: results,

@@ -86,8 +86,8 @@ impl Simulation {
         }
         let successor = |saved: ObjectId| save.state.successor(content, saved);
         let behavior = Behavior::restore(tree_set.clone(), &mut world, (&save.behavior, &successor), false);
-        let (procedure, record) =
-            (self.state.progress.as_ref().map(Progress::procedure), save.procedure.unwrap_or_default());
+        let procedure = self.state.progress.as_ref().map(Progress::procedure);
+        let record = save.procedure.unwrap_or_default();
         if let Some(step) = record.missing_step(procedure.map(AsRef::as_ref)) {
             return Err(RestoreError::Unknown(format!("the step `{step}`")).into());
         }

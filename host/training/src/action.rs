@@ -1,5 +1,6 @@
 //! The actions that plans are made of.
 use storm_sim::Input;
+use storm_world::means::Forecast;
 use storm_world::{CompletedRequest, ObjectId, Request, World};
 
 /// One complete interaction, equivalent to one line of a script.
@@ -27,6 +28,11 @@ impl Action {
             Self::Answer(actor, text) => Input { answers: vec![(actor, text)], ..Input::default() },
             Self::Wait(_) => Input::default(),
         }
+    }
+
+    /// None unless the action is a request.
+    pub(crate) fn forecast(&self, world: &World) -> Option<Forecast> {
+        if let Self::Request(request) = self { world.forecast(request) } else { None }
     }
 
     /// Whether the completed request has this action's actor, verb and targets. Parameter values are ignored.

@@ -1,9 +1,11 @@
 //! What one person should do next.
 
+use itertools::Itertools;
 use storm_procedure::Progress;
 use storm_sim::SimState;
-use storm_world::{ObjectId, World};
+use storm_world::ObjectId;
 
+use crate::tutor::unfinished;
 use crate::{Action, Impasse, Plan, PlanResult, Planner};
 
 #[derive(Clone, Debug)]
@@ -41,10 +43,8 @@ impl Planner {
         leads: &[ObjectId],
         earlier: Option<&Plan>,
     ) -> Option<PlanResult> {
-        let mut steps = steps.to_vec();
-        steps.sort_by_key(|step| earlier.is_none_or(|plan| plan.step != *step));
         let mut failure = None;
-        for step in steps {
+        for &step in steps.iter().sorted_by_key(|step| earlier.is_none_or(|plan| plan.step != **step)) {
             match self.plan(state, step, leads, earlier) {
                 found @ PlanResult::Found(_) => return Some(found),
                 open @ PlanResult::Undecided(_) if !matches!(failure, Some(PlanResult::Undecided(_))) => {
@@ -59,11 +59,7 @@ impl Planner {
     /// Advises from the state that the planner was created with.
     pub fn advise(&mut self, actor: ObjectId, earlier: Option<&Plan>) -> Advice {
         let now = self.state().clone();
-        let Some(procedure) =
-            now.progress.as_ref().filter(|progress| !progress.is_finished()).map(Progress::procedure)
-        else {
-            return Advice::Finished;
-        };
+        let Some(procedure) = unfinished(&now).map(Progress::procedure) else { return Advice::Finished };
         if now.world.is_at_work(actor) {
             return Advice::Busy;
         }
@@ -73,21 +69,16 @@ impl Planner {
         due.sort_by_key(|step| !procedure.is_for(*step, actor));
         match self.plan_any(&state, &due, &[actor], earlier) {
             Some(PlanResult::Found(plan)) => {
-                let action = self.first_action(&plan, &now, &state.world);
+                // If the plan starts once the work in progress has finished, the first action is to wait.
+                let action = match (plan.actions.first(), state.tick() - now.tick()) {
+                    (Some(action), 0) => action.clone(),
+                    (_, ticks) => Action::Wait(ticks.max(1)),
+                };
                 Advice::Next(Next { step: progress.undone().next().unwrap_or(plan.step), action, plan })
             }
             Some(PlanResult::Stuck(impasse)) => Advice::Stuck(impasse),
             Some(PlanResult::Undecided(impasse)) => Advice::Undecided(impasse),
             None => Advice::Busy,
-        }
-    }
-
-    /// If the plan starts from the state after work in progress has finished, the first action is to wait for
-    /// that.
-    fn first_action(&self, plan: &Plan, now: &SimState, settled: &World) -> Action {
-        match plan.actions.first() {
-            Some(action) if settled.tick() == now.tick() => action.clone(),
-            _ => Action::Wait((settled.tick() - now.tick()).max(1)),
         }
     }
 }

@@ -3,13 +3,14 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use storm_procedure::{Charge, Milestone, Progress};
 use storm_world::means::{Change, Forecast};
 use storm_world::{CompletedRequest, Datum, ObjectId, Phrase, Request, World};
 
-use crate::planner::Rehearsal;
+use crate::planner::broken_rules;
 use crate::trial::{Trial, touches};
-use crate::tutor::{open_steps, step_key};
+use crate::tutor::{open_steps, step_key, unfinished};
 use crate::{Action, Mistake, Plan, Planner};
 
 #[derive(Debug, Default)]
@@ -35,12 +36,6 @@ pub fn with_allowed_tool(request: Request, progress: &Progress, world: &World) -
     choices.into_iter().find(is_allowed).map_or(request, |(chosen, _)| chosen)
 }
 
-fn broken_rules(rehearsal: &Rehearsal) -> Vec<usize> {
-    let rule =
-        |milestone: &Milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None };
-    rehearsal.milestones.iter().filter_map(rule).collect()
-}
-
 impl Planner {
     /// Judges a request from the state that the planner was created with. `start` is the world as the job
     /// began. A request that only walks is tried only with `foresees_all`, since a rule that it breaks is
@@ -53,9 +48,7 @@ impl Planner {
         earlier: Option<&Plan>,
     ) -> Judgement {
         let now = self.state().clone();
-        let Some(progress) = now.progress.as_ref().filter(|progress| !progress.is_finished()) else {
-            return Judgement::default();
-        };
+        let Some(progress) = unfinished(&now) else { return Judgement::default() };
         let is_idle = |forecast: Forecast| forecast.only_moves() && forecast.tools.is_empty();
         if !foresees_all && now.world.forecast(request).is_none_or(is_idle) {
             return Judgement::default();
@@ -64,14 +57,11 @@ impl Planner {
         let actual = self.rehearse_with_aftermath(&now, &action);
         // The request is not to blame for rules that work already in progress would break.
         let settled = self.settle(&now, &progress.procedure().actors());
-        let mut rules = broken_rules(&actual);
-        rules.retain(|rule| !broken_rules(&settled).contains(rule));
+        let rules =
+            broken_rules(&actual.milestones).filter(|rule| !broken_rules(&settled.milestones).contains(rule));
         let breach = |rule: usize| {
-            let then = actual
-                .breach
-                .as_ref()
-                .filter(|(first, _)| *first == rule)
-                .map_or(&actual.state, |(_, at)| at);
+            let first_breach = actual.breach.as_ref().filter(|(first, _)| *first == rule);
+            let then = first_breach.map_or(&actual.state, |(_, state)| state);
             let found =
                 Mistake::of_milestone(&Milestone::Breach(rule), then.progress.as_ref()?, &then.world)?;
             let step = progress.current(Some(request.actor));
@@ -79,7 +69,7 @@ impl Planner {
                 format!("rule {} in {}", progress.procedure().rules[rule].id, step_key(step, progress));
             Some((rule, Mistake { step, actor: Some(request.actor), causes: vec![cause], ..found }))
         };
-        let mut breaches: Vec<_> = rules.into_iter().filter_map(breach).collect();
+        let mut breaches: Vec<_> = rules.filter_map(breach).collect();
         breaches.sort_by_key(|(_, mistake)| Reverse(mistake.charge as usize));
         let horizon = actual.state.tick();
         let afterwards = (settled.state.tick() > now.tick())
@@ -114,14 +104,9 @@ impl Trial<'_> {
             Some((*step, *tool))
         };
         let (step, tool) = steps.iter().map(barred).collect::<Option<Vec<_>>>()?.into_iter().next()?;
-        Some(Mistake {
-            charge: Charge::Tool,
-            reason: Phrase::engine("wrong_tool", [("tool", world.mention(tool))]),
-            step: Some(step),
-            actor: Some(self.request.actor),
-            causes: vec![format!("tool {} in {}", world.name(tool), step_key(Some(step), self.progress))],
-            follows: Vec::new(),
-        })
+        let reason = world.phrase("wrong_tool", [("tool", tool)]);
+        let causes = vec![format!("tool {} in {}", world.name(tool), step_key(Some(step), self.progress))];
+        Some(Mistake { causes, ..Mistake::new(Charge::Tool, reason, Some(step), Some(self.request.actor)) })
     }
 
     /// Says what is wrong with a request that leads to no open step.
@@ -134,12 +119,8 @@ impl Trial<'_> {
             let say = step.and_then(|step| self.progress.say(step, world));
             say.map_or(Datum::Nothing, |phrase| Datum::Relation(Box::new(phrase)))
         };
-        let is_anothers = |step: &usize| !procedure.is_for(*step, self.request.actor);
-        let anothers = open
-            .iter()
-            .copied()
-            .filter(is_anothers)
-            .find(|step| self.advances(*step) || self.brings_closer(*step));
+        let mut of_others = open.iter().copied().filter(|step| !procedure.is_for(*step, self.request.actor));
+        let anothers = of_others.find(|step| self.advances(*step) || self.brings_closer(*step));
         let joins = self.changes.iter().any(|change| matches!(change, Change::Started(_)));
         if let (&[part, place], None, true) = (&self.request.targets[..], anothers, joins && !self.is_early())
         {
@@ -159,18 +140,10 @@ impl Trial<'_> {
         // kept step is a new mistake in each step, even if a later step asks for the same.
         let later = self.waiting_steps().find(|step| self.brings_closer(*step));
         let later = later.or_else(|| self.waiting_steps().find(|step| self.is_about(*step, subject)));
-        let early = anothers
-            .or(later.filter(|_| !self.undoes_a_step()))
-            .map(|step| format!("early {}", procedure.steps[step].id));
-        let causes: Vec<_> = early.into_iter().chain([self.subject_cause()]).collect();
-        Mistake {
-            charge: Charge::Order,
-            reason,
-            step: current,
-            actor: Some(self.request.actor),
-            causes,
-            follows: Vec::new(),
-        }
+        let early = anothers.or(later.filter(|_| !self.undoes_a_step()));
+        let early = early.map(|step| format!("early {}", procedure.steps[step].id));
+        let causes = early.into_iter().chain([self.subject_cause()]).collect();
+        Mistake { causes, ..Mistake::new(Charge::Order, reason, current, Some(self.request.actor)) }
     }
 
     /// A cause key for the request's first target. More work on that object during the same step continues or
@@ -188,21 +161,10 @@ impl Trial<'_> {
         step: Option<usize>,
         detail: &str,
     ) -> Mistake {
-        let targets: Vec<_> =
-            self.request.targets.iter().map(|target| self.before.world.name(*target)).collect();
-        let cause = format!(
-            "{} {} {detail} in {}",
-            self.request.verb,
-            targets.join(" "),
-            step_key(step, self.progress)
-        );
-        Mistake {
-            charge,
-            reason,
-            step,
-            actor: Some(self.request.actor),
-            causes: vec![cause],
-            follows: vec![self.subject_cause()],
-        }
+        let Request { actor, verb, targets, .. } = self.request;
+        let targets = targets.iter().map(|target| self.before.world.name(*target)).join(" ");
+        let causes = vec![format!("{verb} {targets} {detail} in {}", step_key(step, self.progress))];
+        let follows = vec![self.subject_cause()];
+        Mistake { causes, follows, ..Mistake::new(charge, reason, step, Some(*actor)) }
     }
 }

@@ -55,15 +55,9 @@ impl Entry {
         };
         let is_in_time =
             steps[0].time_limit.is_none_or(|limit| self.tick <= progress.step_progress(0).since + limit);
-        is_in_time
-            && match self.charge {
-                Charge::Critical => true,
-                Charge::Value => steps
-                    .iter()
-                    .position(|step| Some(&step.id) == self.step.as_ref())
-                    .is_some_and(has_no_tries),
-                _ => false,
-            }
+        let step = steps.iter().position(|step| Some(&step.id) == self.step.as_ref());
+        let is_last_try = self.charge == Charge::Value && step.is_some_and(has_no_tries);
+        is_in_time && (self.charge == Charge::Critical || is_last_try)
     }
 }
 
@@ -111,9 +105,8 @@ impl Ledger {
 
     /// Whether the actor has a charge with this cause.
     pub fn has_cause(&self, cause: &str, actor: Option<&str>) -> bool {
-        self.entries
-            .iter()
-            .any(|entry| entry.actor.as_deref() == actor && entry.causes.iter().any(|known| known == cause))
+        let charged = self.entries.iter().filter(|entry| entry.actor.as_deref() == actor);
+        charged.flat_map(|entry| &entry.causes).any(|known| known == cause)
     }
 
     /// A rewind removes later mistakes. Other charges stay, since the trainee still knows what the help
@@ -125,10 +118,8 @@ impl Ledger {
     }
 
     pub fn hints_for(&self, step: &str) -> usize {
-        self.entries
-            .iter()
-            .filter(|entry| entry.charge == Charge::Hint && entry.step.as_deref() == Some(step))
-            .count()
+        let hints = self.entries.iter().filter(|entry| entry.charge == Charge::Hint);
+        hints.filter(|entry| entry.step.as_deref() == Some(step)).count()
     }
 
     /// The score at a tick, with everybody's charges. `progress` must be the progress at that tick.
@@ -140,11 +131,9 @@ impl Ledger {
     /// split.
     pub fn member_scores(&self, progress: &Progress, tick: u64) -> Vec<Score> {
         let whose = |entry: &Entry| self.seat_of(entry.actor.as_deref()?);
-        (0..self.members.len())
-            .map(|seat| {
-                self.score_with(progress, tick, |entry| whose(entry).is_none_or(|whose| whose == seat))
-            })
-            .collect()
+        let score =
+            |seat| self.score_with(progress, tick, |entry| whose(entry).is_none_or(|whose| whose == seat));
+        (0..self.members.len()).map(score).collect()
     }
 
     fn score_with(&self, progress: &Progress, tick: u64, counts: impl Fn(&Entry) -> bool) -> Score {

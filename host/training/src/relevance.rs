@@ -6,7 +6,7 @@ use storm_world::means::Change;
 
 use crate::trial::Trial;
 use crate::tutor::open_steps;
-use crate::{Action, Plan, PlanResult, Planner};
+use crate::{Plan, PlanResult, Planner};
 
 /// This many open steps are always planned. The rest are planned only if they are linked to the request.
 const STEPS_ALWAYS_PLANNED: usize = 6;
@@ -79,11 +79,8 @@ impl Planner {
         if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.affects(step) {
             return Some(Effect::Nothing);
         }
-        let is_past = trial
-            .after
-            .progress
-            .as_ref()
-            .is_some_and(|after| after.step_progress(step).stage != StepState::Open);
+        let is_past =
+            trial.after.progress.iter().any(|after| after.step_progress(step).stage != StepState::Open);
         if is_past || trial.changes.is_empty() {
             return Some(if trial.changes.is_empty() { Effect::Nothing } else { Effect::Helps });
         }
@@ -114,8 +111,7 @@ impl Planner {
     fn work_unless_next(&mut self, from: &SimState, plan: &Plan, trial: Option<&Trial<'_>>) -> Option<Work> {
         let (mut state, mut work) = (from.clone(), Work::new());
         for action in &plan.actions {
-            let forecast =
-                if let Action::Request(request) = action { state.world.forecast(request) } else { None };
+            let forecast = action.forecast(&state.world);
             let is_same = |trial: &Trial<'_>| {
                 let given = trial.forecast.adjustments.iter().map(|adjustment| &adjustment.value);
                 let planned = forecast.iter().flat_map(|forecast| &forecast.adjustments);
@@ -146,12 +142,7 @@ impl Planner {
 
 impl Trial<'_> {
     fn effects_on_done_steps(&self) -> Vec<[bool; 2]> {
-        let done = self
-            .progress
-            .procedure()
-            .leaves()
-            .filter(|step| self.progress.step_progress(*step).stage == StepState::Done);
-        done.filter_map(|step| self.effect_on(step)).collect()
+        self.progress.leaves_in(StepState::Done).filter_map(|step| self.effect_on(step)).collect()
     }
 
     /// Whether the request restores a broken rule or an earlier step, or sets up a reading that a fault has

@@ -1,5 +1,6 @@
 //! Drafts a procedure's steps from one run of the job. Each step's goal is what one interaction made true.
 
+use itertools::{Itertools, iproduct};
 use storm_world::catalog::{InterfaceId, KindId, Verb};
 use storm_world::means::Aspect;
 use storm_world::{CompletedRequest, ObjectId, Value, World, format_number};
@@ -27,13 +28,10 @@ pub fn quote_path(name: &str) -> String {
     let piece = |piece: &str| {
         let is_plain = piece.starts_with(char::is_alphabetic)
             && piece.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-        if is_plain && !["true", "false", "none", "in"].contains(&piece) {
-            piece.to_owned()
-        } else {
-            format!("`{piece}`")
-        }
+        let is_keyword = ["true", "false", "none", "in"].contains(&piece);
+        if is_plain && !is_keyword { piece.to_owned() } else { format!("`{piece}`") }
     };
-    name.split('.').map(piece).collect::<Vec<String>>().join(".")
+    name.split('.').map(piece).join(".")
 }
 
 /// Fetching, putting down and holding steady are left out, since the planner finds those by itself.
@@ -45,16 +43,10 @@ pub fn draft(shown: &[ObservedRequest]) -> Vec<DraftedStep> {
         let last = &shown[shown.len() - 1].after;
         let mut facts = observed.relations(verb, first, last);
         facts.extend(observed.fields(verb, facts.is_empty()));
-        let step = DraftedStep {
-            request: observed.request.clone(),
-            goal: (!facts.is_empty()).then(|| facts.join(" && ")),
-            times: 1,
-        };
-        let is_lasting = observed
-            .after
-            .active_requests(observed.request.actor)
-            .into_iter()
-            .any(|relation| observed.after.verb_of(relation) == Some(&verb.name));
+        let goal = (!facts.is_empty()).then(|| facts.join(" && "));
+        let step = DraftedStep { request: observed.request.clone(), goal, times: 1 };
+        let mut requests = observed.after.active_requests(observed.request.actor).into_iter();
+        let is_lasting = requests.any(|relation| observed.after.verb_of(relation) == Some(&verb.name));
         let is_means = |aspect: &Aspect| !matches!(aspect, Aspect::Field(interface, _) if *interface != InterfaceId::OBJECT);
         match steps.last_mut() {
             _ if step.goal.is_none() && (is_lasting || verb.aspects.iter().any(is_means)) => {}
@@ -82,22 +74,14 @@ impl ObservedRequest {
     /// Where a thing is put counts only if it stays there to the end, and was not there at first.
     fn relations(&self, verb: &Verb, first: &World, last: &World) -> Vec<String> {
         let facts = |world: &World| -> Vec<(KindId, String)> {
-            let all = self
-                .request
-                .targets
-                .iter()
-                .flat_map(|target| world.relations_of(*target))
-                .filter_map(|relation| world.roles(relation));
+            let relations = self.request.targets.iter().flat_map(|target| world.relations_of(*target));
+            let all = relations.filter_map(|relation| world.roles(relation));
             let declared = all.filter(|(kind, _)| {
                 *kind != verb.kind
                     && verb.aspects.contains(&Aspect::Relation(*kind))
                     && !world.catalog().relation(*kind).lends
             });
-            let mut facts: Vec<(KindId, String)> =
-                declared.map(|(kind, roles)| (kind, predicate(world, kind, roles))).collect();
-            facts.sort();
-            facts.dedup();
-            facts
+            declared.map(|(kind, roles)| (kind, predicate(world, kind, roles))).sorted().dedup().collect()
         };
         let (before, after) = (facts(&self.before), facts(&self.after));
         let rests = |kind: KindId| self.after.catalog().relation(kind).is_resting();
@@ -112,12 +96,7 @@ impl ObservedRequest {
     fn fields(&self, verb: &Verb, is_all: bool) -> Vec<String> {
         let mut chief = Vec::new();
         let mut others = Vec::new();
-        for (target, aspect) in self
-            .request
-            .targets
-            .iter()
-            .flat_map(|target| verb.aspects.iter().map(move |aspect| (*target, *aspect)))
-        {
+        for (&target, &aspect) in iproduct!(&self.request.targets, &verb.aspects) {
             let Aspect::Field(interface, position) = aspect else { continue };
             let [before, after] =
                 [&self.before, &self.after].map(|world| world.read(target, interface, position));
@@ -128,27 +107,20 @@ impl ObservedRequest {
             let field = &definition.fields[position];
             let path = format!("{}.{}.{}", quote_path(&self.after.name(target)), definition.name, field.name);
             let unit = &field.value_type.unit;
+            let is_driven = verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect));
             match after {
                 _ if field.hidden || interface == InterfaceId::OBJECT => {}
                 Value::Flag(flag) => chief.push(format!("{}{path}", if flag { "" } else { "!" })),
                 Value::Text(text) => chief.push(format!("{path} == '{}'", text.replace('\'', "\\'"))),
-                Value::Number(si)
-                    if verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect)) =>
-                {
-                    let margin = format!(
-                        "{} {}",
-                        format_number(unit.value_in_unit(si).abs() * TOLERANCE),
-                        unit.symbol()
-                    );
+                Value::Number(si) if is_driven => {
+                    let margin = format_number(unit.value_in_unit(si).abs() * TOLERANCE);
+                    let margin = format!("{margin} {}", unit.symbol());
                     chief.push(format!("abs({path} - {}) <= {}", unit.display(si), margin.trim_end()));
                 }
                 Value::Number(si) => {
                     let bound = si + TOLERANCE / 5.0 * (before.as_number() - si);
-                    others.push(format!(
-                        "{path} {} {}",
-                        if si > bound { ">=" } else { "<=" },
-                        unit.display(bound)
-                    ));
+                    let comparison = if si > bound { ">=" } else { "<=" };
+                    others.push(format!("{path} {comparison} {}", unit.display(bound)));
                 }
                 _ => {}
             }
@@ -159,9 +131,8 @@ impl ObservedRequest {
 
 fn predicate(world: &World, kind: KindId, roles: &[Value]) -> String {
     let is_named = |object: &ObjectId| world.content().spec(*object).is_some() && !world.is_resource(*object);
-    let names = roles.iter().map(|role| {
-        role.as_object().filter(is_named).map_or("_".to_owned(), |object| quote_path(&world.name(object)))
-    });
-    let listed = names.collect::<Vec<String>>().join(", ");
+    let name = |object: ObjectId| quote_path(&world.name(object));
+    let listed =
+        roles.iter().map(|role| role.as_object().filter(is_named).map_or("_".to_owned(), name)).join(", ");
     format!("{}({})", world.catalog().kind(kind).name, listed.trim_end_matches(", _"))
 }

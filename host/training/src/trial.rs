@@ -1,12 +1,13 @@
 //! A request that has been tried on a fork, and how it relates to each step.
 
+use itertools::Itertools;
 use storm_procedure::{Milestone, Progress, StepState, Task};
 use storm_sim::SimState;
 use storm_world::means::{Change, Forecast};
 use storm_world::{CompletedRequest, ObjectId, Request, World};
 
 use crate::planner::{Rehearsal, unmet_needs};
-use crate::tutor::open_steps;
+use crate::tutor::{open_steps, unfinished};
 
 pub(crate) struct Trial<'a> {
     pub(crate) request: &'a Request,
@@ -60,7 +61,7 @@ impl<'a> Trial<'a> {
             changes: before.world.changes(&forecast, &rehearsal.state.world),
             forecast,
             before,
-            progress: before.progress.as_ref().filter(|progress| !progress.is_finished())?,
+            progress: unfinished(before)?,
             after: rehearsal.state,
             milestones: rehearsal.milestones,
             start,
@@ -113,10 +114,7 @@ impl<'a> Trial<'a> {
     }
 
     pub(crate) fn waiting_steps(&self) -> impl Iterator<Item = usize> {
-        self.progress
-            .procedure()
-            .leaves()
-            .filter(|step| self.progress.step_progress(*step).stage == StepState::Waiting)
+        self.progress.leaves_in(StepState::Waiting)
     }
 
     /// Whether the request does work for a step that is not open yet.
@@ -131,10 +129,8 @@ impl<'a> Trial<'a> {
         };
         let open = (0..progress.procedure().steps.len()).filter(is_open);
         let formulas = open.flat_map(|step| &progress.procedure().steps[step].allows);
-        let allowed: Vec<_> = formulas
-            .filter_map(|formula| progress.objects(std::slice::from_ref(formula), world))
-            .flatten()
-            .collect();
+        let objects = formulas.filter_map(|formula| progress.objects(std::slice::from_ref(formula), world));
+        let allowed = objects.flatten().collect_vec();
         let mut wholes =
             self.forecast.involved.iter().flat_map(|object| world.content().with_owners(*object));
         wholes.any(|whole| allowed.contains(&whole))
@@ -148,20 +144,11 @@ impl<'a> Trial<'a> {
                 [self.start, &self.before.world, &self.after.world].map(|world| world.support_of(*thing));
             after.is_some() && after != before && after != start
         };
-        let places_early = || {
-            self.request.targets.iter().any(is_placed)
-                && self
-                    .waiting_steps()
-                    .any(|step| self.affects(step) && self.effect_on(step) == Some([false, true]))
-        };
-        self.changes.is_empty()
-            && (self.forecast.changes_nothing()
-                || self.forecast.only_moves()
-                || !(self.undoes_a_step()
-                    || open_steps(self.progress)
-                        .into_iter()
-                        .filter(is_anothers)
-                        .any(|step| self.advances(step))
-                    || places_early()))
+        let fulfils = |step: usize| self.affects(step) && self.effect_on(step) == Some([false, true]);
+        let places_early = || self.request.targets.iter().any(is_placed) && self.waiting_steps().any(fulfils);
+        let does_anothers =
+            || open_steps(self.progress).into_iter().filter(is_anothers).any(|step| self.advances(step));
+        let is_inert = self.forecast.changes_nothing() || self.forecast.only_moves();
+        self.changes.is_empty() && (is_inert || !(self.undoes_a_step() || does_anothers() || places_early()))
     }
 }

@@ -45,6 +45,10 @@ impl Mode {
 }
 
 impl Mistake {
+    pub(crate) fn new(charge: Charge, reason: Phrase, step: Option<usize>, actor: Option<ObjectId>) -> Self {
+        Self { charge, reason, step, actor, causes: Vec::new(), follows: Vec::new() }
+    }
+
     pub fn of_milestone(milestone: &Milestone, progress: &Progress, world: &World) -> Option<Self> {
         let (charge, reason, step, actor) = match milestone.clone() {
             Milestone::Late(step, reason) => (Charge::Time, reason, Some(step), None),
@@ -55,23 +59,21 @@ impl Mistake {
             }
             _ => return None,
         };
-        Some(Self { charge, reason, step, actor, causes: Vec::new(), follows: Vec::new() })
+        Some(Self::new(charge, reason, step, actor))
     }
 
     /// A refusal is a mistake only if it is for the choice of tool. Each try is a new mistake, since forcing
     /// a tool that does not fit harms real equipment each time.
     pub fn of_refusal(request: &Request, reason: &Phrase, state: &SimState) -> Option<Self> {
-        let progress = state.progress.as_ref().filter(|progress| !progress.is_finished())?;
-        let step = progress.current(Some(request.actor));
-        state.world.is_wrong_tool(request).then(|| Self {
-            charge: Charge::Tool,
-            reason: reason.clone(),
-            step,
-            actor: Some(request.actor),
-            causes: Vec::new(),
-            follows: Vec::new(),
-        })
+        let actor = Some(request.actor);
+        let step = unfinished(state)?.current(actor);
+        state.world.is_wrong_tool(request).then(|| Self::new(Charge::Tool, reason.clone(), step, actor))
     }
+}
+
+/// The state's progress, while there are steps left to do.
+pub(crate) fn unfinished(state: &SimState) -> Option<&Progress> {
+    state.progress.as_ref().filter(|progress| !progress.is_finished())
 }
 
 /// The steps that work can count for now: those that have been undone, and then those that are due.

@@ -72,24 +72,20 @@ impl Planner {
         if let Some(progress) = &first.progress {
             let is_done = |step: &usize| progress.step_progress(*step).stage == StepState::Done;
             coverage.done.extend((0..progress.procedure().steps.len()).filter(is_done));
-            doubts.extend(progress.procedure().leaves().filter(is_done).map(Doubt::TrueAtStart));
-            let broken = progress.breaches().map(|rule| &progress.procedure().rules[rule]);
-            doubts.extend(
-                broken.map(|rule| Doubt::UnsafeAtStart(rule.during, progress.fill(&rule.say, &first.world))),
-            );
+            doubts.extend(progress.leaves_in(StepState::Done).map(Doubt::TrueAtStart));
+            for rule in progress.breaches().map(|rule| &progress.procedure().rules[rule]) {
+                doubts.push(Doubt::UnsafeAtStart(rule.during, progress.fill(&rule.say, &first.world)));
+            }
         }
         let (verdict, plans, end) = self.finish(first, None, &mut coverage);
-        doubts.extend(
-            std::mem::take(&mut coverage.late).into_iter().map(|(step, reason)| Doubt::Late(step, reason)),
-        );
-        let mut tried: BTreeSet<usize> = BTreeSet::new();
+        doubts.extend(coverage.late.iter().map(|(step, reason)| Doubt::Late(*step, reason.clone())));
+        let mut tried = BTreeSet::new();
         let goes_on = tries_branches && matches!(verdict, Verdict::Finishable);
-        while let Some((&branch, state)) = coverage
-            .offered
-            .iter()
-            .find(|(step, _)| goes_on && !coverage.done.contains(step) && tried.insert(**step))
-        {
-            let state = state.clone();
+        let mut untried = |Coverage { offered, done, .. }: &Coverage| {
+            offered.keys().copied().find(|step| !done.contains(step) && tried.insert(*step))
+        };
+        while goes_on && let Some(branch) = untried(&coverage) {
+            let state = coverage.offered[&branch].clone();
             doubts.extend(match self.finish(state, Some(branch), &mut coverage).0 {
                 Verdict::Finishable => (!coverage.done.contains(&branch)).then_some(Doubt::Overtaken(branch)),
                 Verdict::Stuck(impasse) => Some(Doubt::Blocked(branch, impasse, true)),
@@ -114,9 +110,9 @@ impl Planner {
                     && !progress.has_begun(*step)
             };
             let offered: Vec<usize> = (0..procedure.steps.len()).filter(is_offered).collect();
-            offered
-                .iter()
-                .for_each(|step| _ = coverage.offered.entry(*step).or_insert_with(|| state.clone()));
+            for step in &offered {
+                coverage.offered.entry(*step).or_insert_with(|| state.clone());
+            }
             let due = match branch {
                 Some(branch) => {
                     progress.due().into_iter().filter(|step| procedure.span(branch).contains(step)).collect()
@@ -124,17 +120,14 @@ impl Planner {
                 None if progress.is_finished() => break,
                 None => required_steps(&progress),
             };
-            let choice = due.first().filter(|_| branch.is_none()).and_then(|first| {
-                procedure
-                    .with_ancestors(*first)
-                    .filter(|group| is_branch(procedure, *group) && offered.contains(group))
-                    .last()
-            });
-            if let Some(first) = choice {
-                let others = offered
-                    .into_iter()
-                    .filter(|step| procedure.steps[*step].parent == procedure.steps[first].parent);
-                let (verdict, rest, end) = self.choose(&state, others.collect(), coverage);
+            let groups = due.first().into_iter().flat_map(|first| procedure.with_ancestors(*first));
+            let choice =
+                groups.filter(|group| is_branch(procedure, *group) && offered.contains(group)).last();
+            if let Some(first) = choice.filter(|_| branch.is_none()) {
+                let is_sibling =
+                    |step: &usize| procedure.steps[*step].parent == procedure.steps[first].parent;
+                let others = offered.into_iter().filter(is_sibling).collect();
+                let (verdict, rest, end) = self.choose(&state, others, coverage);
                 return (verdict, plans.into_iter().chain(rest).collect(), end);
             }
             let plan = match self.next_plan(&state, &progress, &due, plans.len()) {

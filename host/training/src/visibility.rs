@@ -64,12 +64,8 @@ impl Visibility {
         let joints = world.content().objects.iter().filter_map(|spec| Some(&spec.joint.as_ref()?.amount));
         let drawn =
             looks.chain(joints).flat_map(|expression| Closure { expression, slots: &[] }.reads(world));
-        Self {
-            listed: procedure.visible.iter().flat_map(reads).collect(),
-            displayed: drawn.filter(can_change).collect(),
-            findings,
-            secrets,
-        }
+        let listed = procedure.visible.iter().flat_map(reads).collect();
+        Self { listed, displayed: drawn.filter(can_change).collect(), findings, secrets }
     }
 
     pub fn shows(&self, read: &Read, world: &World) -> bool {

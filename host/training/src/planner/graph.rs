@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use storm_procedure::{Formula, Progress, Task};
+use storm_procedure::{Formula, Progress, Rule, Task};
 use storm_sim::SimState;
 use storm_world::catalog::InterfaceId;
 use storm_world::means::{Means, MeansQuery, Need, Shortfall, Way};
@@ -40,6 +40,19 @@ impl PlanningContext {
         let actors = leads.iter().copied().chain(helpers).collect();
         Self { step, leads, actors, makes_safe, failures: BTreeSet::new(), precautions: BTreeMap::new() }
     }
+
+    /// None if the scenario has no procedure.
+    pub(super) fn situation<'a>(&'a self, state: &'a SimState) -> Option<Situation<'a>> {
+        Some(Situation { world: &state.world, progress: state.progress.as_ref()?, planning_context: self })
+    }
+}
+
+/// A search's context, together with the state that a graph is built for.
+#[derive(Clone, Copy)]
+pub(super) struct Situation<'a> {
+    pub(super) world: &'a World,
+    pub(super) progress: &'a Progress,
+    planning_context: &'a PlanningContext,
 }
 
 /// An AND/OR tree whose leaves are nodes of the graph.
@@ -48,6 +61,12 @@ pub(super) enum NeedTree {
     Any(Vec<Self>),
     Node(usize),
     Because(Phrase, Box<Self>),
+}
+
+impl Default for NeedTree {
+    fn default() -> Self {
+        Self::All(Vec::new())
+    }
 }
 
 #[derive(Clone)]
@@ -69,6 +88,7 @@ pub(super) struct Node {
 }
 
 /// One way to meet a subgoal: an action, and what that action needs first.
+#[derive(Default)]
 pub(super) struct Route {
     /// None for a route that needs no action once its prerequisites are met.
     pub(super) action: Option<Action>,
@@ -94,6 +114,7 @@ pub(super) struct Candidate {
     pub(super) is_tentative: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Graph {
     pub(super) root: NeedTree,
     pub(super) nodes: Vec<Node>,
@@ -117,22 +138,17 @@ pub(crate) fn unmet_needs(progress: &Progress, step: usize, world: &World) -> Op
 }
 
 impl Graph {
-    pub(super) fn new(world: &World, progress: &Progress, planning_context: &PlanningContext) -> Self {
+    pub(super) fn new(Situation { world, progress, planning_context }: Situation<'_>) -> Self {
         let procedure = progress.procedure();
-        let mut graph =
-            Self { root: NeedTree::All(Vec::new()), nodes: Vec::new(), positions: BTreeMap::new() };
+        let mut graph = Self::default();
         let shortfall_of = |formula: &Formula, is_wanted: bool| {
             progress.with_closure(formula, world, |closure| closure.shortfall_of(world, is_wanted))
         };
         let mut parts = Vec::new();
-        for rule in
-            progress.breaches().filter(|_| planning_context.makes_safe).map(|rule| &procedure.rules[rule])
-        {
-            parts.push(graph.add_needs(
-                &shortfall_of(&rule.condition, rule.is_safe_when),
-                &planning_context.actors,
-                &[],
-            ));
+        for rule in progress.breaches().filter(|_| planning_context.makes_safe) {
+            let Rule { condition, is_safe_when, .. } = &procedure.rules[rule];
+            let shortfall = shortfall_of(condition, *is_safe_when);
+            parts.push(graph.add_needs(&shortfall, &planning_context.actors, &[]));
         }
         for step in progress.undone().chain([planning_context.step]) {
             let actors =
@@ -143,12 +159,8 @@ impl Graph {
                 shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             let needs_action =
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
-            let goal = graph.add_needs(
-                &shortfall,
-                if needs_action { &planning_context.actors } else { &actors },
-                &context,
-            );
-            parts.push(goal);
+            let helpers = if needs_action { &planning_context.actors } else { &actors };
+            parts.push(graph.add_needs(&shortfall, helpers, &context));
             if step == planning_context.step && (needs_action || shortfall.is_none()) {
                 parts.push(graph.node(Subgoal::Task, "task".to_owned(), &actors, &context));
             }
@@ -158,14 +170,8 @@ impl Graph {
 
     fn node(&mut self, subgoal: Subgoal, key: String, actors: &[ObjectId], context: &[ObjectId]) -> NeedTree {
         NeedTree::Node(*self.positions.entry(format!("{key}{actors:?}")).or_insert_with(|| {
-            self.nodes.push(Node {
-                subgoal,
-                key,
-                actors: actors.to_vec(),
-                context: context.to_vec(),
-                routes: None,
-                cost: 1,
-            });
+            let actors = actors.to_vec();
+            self.nodes.push(Node { subgoal, key, actors, context: context.to_vec(), routes: None, cost: 1 });
             self.nodes.len() - 1
         }))
     }
@@ -183,13 +189,12 @@ impl Graph {
         }
     }
 
-    fn expand(
-        &mut self,
-        position: usize,
-        world: &World,
-        progress: &Progress,
-        planning_context: &PlanningContext,
-    ) {
+    fn expand(&mut self, position: usize, situation: Situation<'_>) {
+        self.nodes[position].routes = Some(self.routes(position, situation));
+    }
+
+    fn routes(&mut self, position: usize, situation: Situation<'_>) -> Vec<Route> {
+        let Situation { world, progress, planning_context } = situation;
         let procedure = progress.procedure();
         let node = &self.nodes[position];
         let step = &procedure.steps[planning_context.step];
@@ -200,9 +205,7 @@ impl Graph {
         let mut context = node.context.clone();
         let inquiry =
             MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
-        let lone = |action: Option<Action>| {
-            action.map(|action| Route::of(Some(action), NeedTree::All(Vec::new()))).into_iter().collect()
-        };
+        let lone = |action: Action| Route::of(Some(action), NeedTree::default());
         let ways = match (&node.subgoal, &step.task) {
             (Subgoal::Need(need), _) => {
                 context.extend(world.objects_of_need(need));
@@ -215,14 +218,12 @@ impl Graph {
             }
             (Subgoal::Task, Task::Ask(question)) => {
                 let answer = progress.value(&question.answer, world, Audience::Trainee).ok();
-                let action = answer
-                    .zip(node.actors.first())
-                    .map(|(value, actor)| Action::Answer(*actor, question.format_answer(&value, world)));
-                return self.nodes[position].routes = Some(lone(action));
+                let text = answer.map(|value| question.format_answer(&value, world));
+                return Vec::from_iter(
+                    text.and_then(|text| Some(lone(Action::Answer(*node.actors.first()?, text)))),
+                );
             }
-            (Subgoal::Task, _) => {
-                return self.nodes[position].routes = Some(lone(Some(Action::Wait(step.hold))));
-            }
+            (Subgoal::Task, _) => return vec![lone(Action::Wait(step.hold))],
         };
         let mut worked: Vec<ObjectId> =
             progress.reads(planning_context.step, world).iter().filter_map(|read| read.object).collect();
@@ -235,20 +236,14 @@ impl Graph {
         // If the step's `tool` rules out every direct way, keep one way so that the wrong tool is reported.
         if let Some(way) = unsuited.into_iter().next().filter(|_| ways.iter().all(|other| other.distance > 0))
         {
-            let reason = || Phrase::engine("wrong_tool", [("tool", world.mention(way.tools[0]))]);
+            let reason = || world.phrase("wrong_tool", [("tool", way.tools[0])]);
             ways.push(Way { shortfall: Shortfall::IMPOSSIBLE.because(reason), ..way.clone() });
         }
-        let routes = ways.into_iter().map(|way| self.route(way, world, planning_context, &context));
-        self.nodes[position].routes = Some(routes.collect());
+        ways.into_iter().map(|way| self.route(way, situation, &context)).collect()
     }
 
-    fn route(
-        &mut self,
-        way: Way,
-        world: &World,
-        planning_context: &PlanningContext,
-        context: &[ObjectId],
-    ) -> Route {
+    fn route(&mut self, way: Way, situation: Situation<'_>, context: &[ObjectId]) -> Route {
+        let Situation { world, planning_context, .. } = situation;
         let action = match way.means {
             Means::Request(request) => Some(Action::Request(request)),
             Means::Stop(actor) => Some(Action::Stop(actor)),
@@ -302,14 +297,11 @@ impl Graph {
         while std::mem::take(&mut has_fallen) {
             for position in (0..self.nodes.len()).rev() {
                 let node = &self.nodes[position];
-                let best = node
-                    .routes
-                    .iter()
-                    .flatten()
-                    .map(|route| self.route_cost(node, route, planning_context))
-                    .min();
+                let routes = node.routes.iter().flatten();
+                let best = routes.map(|route| self.route_cost(node, route, planning_context)).min();
                 if let Some(best) = best.filter(|best| *best < node.cost) {
-                    (self.nodes[position].cost, has_fallen) = (best, true);
+                    self.nodes[position].cost = best;
+                    has_fallen = true;
                 }
             }
         }
@@ -321,22 +313,18 @@ impl Graph {
     }
 
     /// Returns the candidates within `slack` of the best, the best first, and whether there are others.
-    pub(super) fn candidates(
-        &mut self,
-        slack: u32,
-        world: &World,
-        progress: &Progress,
-        planning_context: &PlanningContext,
-    ) -> (Vec<Candidate>, bool) {
+    pub(super) fn candidates(&mut self, slack: u32, situation: Situation<'_>) -> (Vec<Candidate>, bool) {
+        let planning_context = situation.planning_context;
         loop {
             self.update_costs(planning_context);
+            let (reached, later, found) = Default::default();
             let mut descent = Descent {
                 graph: self,
                 planning_context,
                 bound: slack,
-                reached: BTreeMap::new(),
-                later: BTreeSet::new(),
-                found: Vec::new(),
+                reached,
+                later,
+                found,
                 has_more: false,
             };
             descent.enter(&descent.graph.root, 0);
@@ -347,31 +335,24 @@ impl Graph {
                 found.sort_by_key(|candidate| candidate.slack);
                 return (found, has_more);
             }
-            unexpanded
-                .into_iter()
-                .for_each(|position| self.expand(position, world, progress, planning_context));
+            unexpanded.into_iter().for_each(|position| self.expand(position, situation));
         }
     }
 
     /// Every action that the goal leads to without a guess, an unrelated object or a circular need, with the
     /// need that it is for.
-    pub(super) fn direct_ways(
-        &mut self,
-        world: &World,
-        progress: &Progress,
-        planning_context: &PlanningContext,
-    ) -> Vec<(Action, Need)> {
+    pub(super) fn direct_ways(&mut self, situation: Situation<'_>) -> Vec<(Action, Need)> {
         let mut ways = Vec::new();
+        let leaves = self.timely_leaves(&self.root, situation.world);
         // Each node comes with the keys of the needs that it serves.
-        let mut pending: VecDeque<_> =
-            self.timely_leaves(&self.root, world).into_iter().map(|leaf| (leaf, Vec::new())).collect();
+        let mut pending: VecDeque<_> = leaves.into_iter().map(|leaf| (leaf, Vec::new())).collect();
         while let Some((position, mut served)) =
             pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST)
         {
             if self.nodes[position].routes.is_some() {
                 continue;
             }
-            self.expand(position, world, progress, planning_context);
+            self.expand(position, situation);
             let node = &self.nodes[position];
             served.push(node.key.clone());
             let is_direct = |route: &&Route| {
@@ -392,13 +373,10 @@ impl Graph {
     /// A tree's nodes, without the conditions on an object that has yet to be put in its place. Tightening a
     /// bolt where it is does nothing to tighten it in another hole.
     fn timely_leaves(&self, tree: &NeedTree, world: &World) -> Vec<usize> {
+        let first_object = |need: &Need| world.objects_of_need(need).first().copied();
         let subject = |position: &usize, is_placing: bool| match &self.nodes[*position].subgoal {
-            Subgoal::Need(need @ Need::Relation { is_wanted: true, .. }) if is_placing => {
-                world.objects_of_need(need).first().copied()
-            }
-            Subgoal::Need(need @ Need::Truth(_)) if !is_placing => {
-                world.objects_of_need(need).first().copied()
-            }
+            Subgoal::Need(need @ Need::Relation { is_wanted: true, .. }) if is_placing => first_object(need),
+            Subgoal::Need(need @ Need::Truth(_)) if !is_placing => first_object(need),
             _ => None,
         };
         match tree {
@@ -406,10 +384,9 @@ impl Graph {
                 let required =
                     parts.iter().map(NeedTree::leaves).filter(|leaves| leaves.len() == 1).flatten();
                 let unplaced: Vec<_> = required.filter_map(|leaf| subject(&leaf, true)).collect();
-                let leaves = parts.iter().flat_map(|part| self.timely_leaves(part, world));
-                leaves
-                    .filter(|leaf| subject(leaf, false).is_none_or(|object| !unplaced.contains(&object)))
-                    .collect()
+                let is_timely =
+                    |leaf: &usize| subject(leaf, false).is_none_or(|object| !unplaced.contains(&object));
+                parts.iter().flat_map(|part| self.timely_leaves(part, world)).filter(is_timely).collect()
             }
             NeedTree::Any(parts) => parts.iter().flat_map(|part| self.timely_leaves(part, world)).collect(),
             NeedTree::Because(_, inner) => self.timely_leaves(inner, world),
@@ -427,15 +404,9 @@ impl Graph {
         }
     }
 
-    pub(super) fn expand_all(
-        &mut self,
-        unexpanded: &[usize],
-        world: &World,
-        progress: &Progress,
-        planning_context: &PlanningContext,
-    ) {
-        unexpanded.iter().for_each(|position| self.expand(*position, world, progress, planning_context));
-        self.update_costs(planning_context);
+    pub(super) fn expand_all(&mut self, unexpanded: &[usize], situation: Situation<'_>) {
+        unexpanded.iter().for_each(|position| self.expand(*position, situation));
+        self.update_costs(situation.planning_context);
     }
 }
 
@@ -452,17 +423,9 @@ impl Subgoal {
 }
 
 impl Route {
-    fn of(action: Option<Action>, lacks: NeedTree) -> Self {
+    fn of(action: Option<Action>, prerequisites: NeedTree) -> Self {
         let key = action.as_ref().map(key_of).unwrap_or_default();
-        Self {
-            own_cost: u32::from(action.is_some()),
-            action,
-            key,
-            prerequisites: lacks,
-            involved: Vec::new(),
-            is_indirect: false,
-            uses_unrelated_object: false,
-        }
+        Self { own_cost: u32::from(action.is_some()), action, key, prerequisites, ..Self::default() }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use storm_procedure::Task;
 use storm_sim::SimState;
 use storm_world::{Audience, Datum, ObjectId, Phrase, World};
@@ -166,22 +167,15 @@ impl Examination<'_> {
     fn likeliest<'n>(&self, node: &'n Node) -> Vec<&'n Route> {
         let rank = |route: &Route| {
             let has_failed = node.cost >= HOPELESS && self.graph.cost(&route.prerequisites) < HOPELESS;
-            let is_circular = route
-                .prerequisites
-                .leaves()
-                .into_iter()
-                .any(|leaf| self.trail.contains(&self.graph.nodes[leaf].key.as_str()));
-            (
-                route.is_indirect,
-                is_circular || has_failed,
-                self.dead_ends(&route.prerequisites),
-                route.own_cost + self.size(&route.prerequisites),
-            )
+            let lacks = &route.prerequisites;
+            let mut keys = lacks.leaves().into_iter().map(|leaf| self.graph.nodes[leaf].key.as_str());
+            let is_circular = keys.any(|key| self.trail.contains(&key));
+            let cost = route.own_cost + self.size(lacks);
+            (route.is_indirect, is_circular || has_failed, self.dead_ends(lacks), cost)
         };
         let routes =
-            || node.routes.iter().flatten().filter(|route| !matches!(route.action, Some(Action::Wait(_))));
-        let best = routes().map(rank).min();
-        routes().filter(|route| Some(rank(route)) == best).take(2).collect()
+            node.routes.iter().flatten().filter(|route| !matches!(route.action, Some(Action::Wait(_))));
+        routes.min_set_by_key(|route| rank(route)).into_iter().take(2).collect()
     }
 
     fn look_for_damage(&mut self, tree: &NeedTree, action: Option<&Action>) {

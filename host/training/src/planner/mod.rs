@@ -11,7 +11,7 @@ mod rehearsal;
 mod search;
 
 pub use impasse::{Impasse, Obstacle};
-pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL};
+pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL, broken_rules};
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::means::Need;
 use storm_world::{CompletedRequest, ObjectId, World};
@@ -60,11 +60,9 @@ impl Plan {
             Action::Answer(actor, _) => input.answers.iter().any(|(answerer, _)| answerer == actor),
             other => completed.iter().any(|completed| other.matches(completed, world)),
         };
-        self.actions
-            .iter()
-            .position(is_done)
-            .into_iter()
-            .for_each(|position| drop(self.actions.remove(position)));
+        if let Some(position) = self.actions.iter().position(is_done) {
+            self.actions.remove(position);
+        }
     }
 }
 
@@ -93,10 +91,8 @@ impl Planner {
         let sooner = if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
         let mut remembered = sooner.into_iter().chain(earlier);
         if let Some(done) = remembered.find_map(|actions| self.try_actions(state, step, actions, None)) {
-            return PlanResult::Found(Plan {
-                step,
-                actions: done.into_iter().map(|(_, action)| action).collect(),
-            });
+            let actions = done.into_iter().map(|(_, action)| action).collect();
+            return PlanResult::Found(Plan { step, actions });
         }
         let is_unsafe = state.progress.iter().any(|progress| progress.breaches().next().is_some());
         // If a broken rule cannot be restored, the step is planned without restoring it.
@@ -124,12 +120,8 @@ impl Planner {
     /// The actions that are declared to meet a need of the step, directly or through other needs, each with
     /// that need.
     pub(crate) fn declared_ways(state: &SimState, step: usize, leads: &[ObjectId]) -> Vec<(Action, Need)> {
-        let Some(progress) = &state.progress else { return Vec::new() };
         let planning_context = PlanningContext::new(state, step, leads, false);
-        Graph::new(&state.world, progress, &planning_context).direct_ways(
-            &state.world,
-            progress,
-            &planning_context,
-        )
+        let Some(situation) = planning_context.situation(state) else { return Vec::new() };
+        Graph::new(situation).direct_ways(situation)
     }
 }

@@ -1,9 +1,10 @@
 //! Removes needless actions from a plan, by action elimination.
 
+use itertools::Itertools;
 use storm_sim::SimState;
 use storm_world::{ObjectId, World};
 
-use super::Planner;
+use super::{Planner, Rehearsal};
 use crate::Action;
 
 /// An action, and the tools that the plan uses for it.
@@ -15,8 +16,8 @@ pub(super) struct ActionWithTools {
 
 impl ActionWithTools {
     pub(super) fn at(world: &World, action: &Action) -> Self {
-        let forecast = if let Action::Request(request) = action { world.forecast(request) } else { None };
-        Self { action: action.clone(), tools: forecast.map(|forecast| forecast.tools).unwrap_or_default() }
+        let tools = action.forecast(world).map(|forecast| forecast.tools).unwrap_or_default();
+        Self { action: action.clone(), tools }
     }
 }
 
@@ -40,11 +41,9 @@ impl Planner {
             };
             match self.try_actions(&state, step, &actions, Some(&is_as_planned)) {
                 Some(done) => {
-                    let shorter: Vec<_> = done
-                        .into_iter()
-                        .map(|(position, action)| ActionWithTools { action, ..rest[position].clone() })
-                        .collect();
-                    plan.splice(kept.., shorter);
+                    let shorter =
+                        |(position, action): (usize, _)| ActionWithTools { action, ..rest[position].clone() };
+                    plan.splice(kept.., done.into_iter().map(shorter).collect_vec());
                 }
                 None => {
                     state = self.rehearse(&state, &plan[kept].action, Some(step)).state;
@@ -75,9 +74,8 @@ impl Planner {
                 continue;
             }
             let is_done = rehearsal.completes(step);
-            if rehearsal.objection().is_some()
-                || (is_done && self.aftermath(&rehearsal).objection().is_some())
-            {
+            let objects = |rehearsal: &Rehearsal| rehearsal.objection().is_some();
+            if objects(&rehearsal) || (is_done && objects(&self.aftermath(&rehearsal))) {
                 return None;
             }
             let taken = match action {

@@ -28,16 +28,16 @@ pub(crate) struct Rehearsal {
     pub(crate) description: Option<Phrase>,
 }
 
-impl Rehearsal {
-    fn at(state: &SimState) -> Self {
-        Self { state: state.clone(), refusal: None, breach: None, milestones: Vec::new(), description: None }
-    }
+pub(crate) fn broken_rules(milestones: &[Milestone]) -> impl Iterator<Item = usize> {
+    milestones
+        .iter()
+        .filter_map(|milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None })
+}
 
+impl Rehearsal {
     /// A skipped step counts too, since another branch of a choice may have been done instead.
     pub(crate) fn completes(&self, step: usize) -> bool {
-        self.milestones
-            .iter()
-            .any(|reached| matches!(reached, Milestone::Done(reached) | Milestone::Skipped(reached) if *reached == step))
+        [Milestone::Done(step), Milestone::Skipped(step)].iter().any(|sign| self.milestones.contains(sign))
     }
 
     /// Why the action is unacceptable: it broke a rule, was refused, was a wrong answer or failed the
@@ -59,13 +59,16 @@ impl Rehearsal {
 }
 
 impl Planner {
+    /// Puts the fork in this state, and starts a rehearsal from there.
+    fn begin(&mut self, state: &SimState) -> Rehearsal {
+        self.simulation.set_state(state.clone());
+        let state = state.clone();
+        Rehearsal { state, refusal: None, breach: None, milestones: Vec::new(), description: None }
+    }
+
     fn tick(&mut self, input: &Input, rehearsal: &mut Rehearsal) -> Tick {
         let mut tick = self.simulation.tick(input);
-        let broken = tick
-            .milestones
-            .iter()
-            .find_map(|milestone| if let Milestone::Breach(rule) = milestone { Some(*rule) } else { None });
-        if let Some(rule) = broken.filter(|_| rehearsal.breach.is_none()) {
+        if let Some(rule) = broken_rules(&tick.milestones).next().filter(|_| rehearsal.breach.is_none()) {
             rehearsal.breach = Some((rule, self.simulation.state().clone()));
         }
         rehearsal.milestones.append(&mut tick.milestones);
@@ -82,8 +85,7 @@ impl Planner {
 
     /// With a `step`, a wait ends once the step is done, and any action ends once a rule is broken.
     pub(crate) fn rehearse(&mut self, state: &SimState, action: &Action, step: Option<usize>) -> Rehearsal {
-        let mut rehearsal = Rehearsal::at(state);
-        self.simulation.set_state(state.clone());
+        let mut rehearsal = self.begin(state);
         let is_over =
             |so_far: &Rehearsal| step.is_some_and(|step| so_far.breach.is_some() || so_far.completes(step));
         match action {
@@ -141,8 +143,7 @@ impl Planner {
 
     /// Runs until none of the actors is at work, so that a plan starts from the result of their work.
     pub(crate) fn settle(&mut self, state: &SimState, actors: &[ObjectId]) -> Rehearsal {
-        let mut rehearsal = Rehearsal::at(state);
-        self.simulation.set_state(state.clone());
+        let mut rehearsal = self.begin(state);
         for _ in 0..LONGEST_ACTION {
             if !actors.iter().any(|actor| self.simulation.world().is_at_work(*actor)) {
                 break;
@@ -161,8 +162,7 @@ impl Planner {
         at_least: u64,
         step: usize,
     ) -> Rehearsal {
-        let mut rehearsal = Rehearsal::at(state);
-        self.simulation.set_state(state.clone());
+        let mut rehearsal = self.begin(state);
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
         let follows_clock = need.is_some_and(|need| state.world.reads_time(need));
         let mut best = gap(&state.world);

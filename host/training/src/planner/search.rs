@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
+use itertools::{Itertools, chain};
 use storm_procedure::{Milestone, Progress};
 use storm_sim::SimState;
 use storm_world::means::Shortfall;
@@ -128,11 +129,11 @@ impl<'a> Search<'a> {
 
     /// Notes the obstacles in a state.
     fn examine(&mut self, state: &SimState, is_first: bool) {
-        let Some(progress) = &state.progress else { return };
-        let mut graph = Graph::new(&state.world, progress, &self.planning_context);
+        let Some(situation) = self.planning_context.situation(state) else { return };
+        let mut graph = Graph::new(situation);
         // Expand only the nodes that the explanation reaches, even if they are hopeless.
         while let unexpanded @ [_, ..] = &*Findings::default().examine(&graph, &state.world, is_first) {
-            graph.expand_all(unexpanded, &state.world, progress, &self.planning_context);
+            graph.expand_all(unexpanded, situation);
         }
         self.findings.examine(&graph, &state.world, is_first);
     }
@@ -150,13 +151,9 @@ impl<'a> Search<'a> {
         let conditions = node.touched.iter().map(|object| (object, world.state_summary(*object)));
         let changed: Vec<_> =
             conditions.filter(|(object, condition)| *condition != first.state_summary(**object)).collect();
-        let standing = node.state.progress.as_ref().map(|progress| {
-            let needs: Vec<String> = Graph::new(world, progress, &self.planning_context)
-                .nodes
-                .into_iter()
-                .map(|need| need.key)
-                .collect();
-            (needs, progress.step_progress(self.planning_context.step).count)
+        let standing = self.planning_context.situation(&node.state).map(|situation| {
+            let needs = Graph::new(situation).nodes.into_iter().map(|need| need.key).collect_vec();
+            (needs, situation.progress.step_progress(self.planning_context.step).count)
         });
         let is_new = self.seen.insert(format!("{changed:?}{standing:?}{}", node.waits));
         if is_new {
@@ -168,12 +165,10 @@ impl<'a> Search<'a> {
 
     fn expand(&mut self, position: usize, slack: u32) {
         let node = &mut self.nodes[position];
-        let (world, Some(progress)) = (&node.state.world, &node.state.progress) else { return };
+        let Some(situation) = self.planning_context.situation(&node.state) else { return };
         node.graph.take_if(|(_, revision)| *revision < self.revision);
-        let (graph, _) = node
-            .graph
-            .get_or_insert_with(|| (Graph::new(world, progress, &self.planning_context), self.revision));
-        let (mut candidates, has_more) = graph.candidates(slack, world, progress, &self.planning_context);
+        let (graph, _) = node.graph.get_or_insert_with(|| (Graph::new(situation), self.revision));
+        let (mut candidates, has_more) = graph.candidates(slack, situation);
         self.is_truncated |= graph.is_truncated();
         candidates.retain(|candidate| {
             !node.tried.contains(&candidate.keys) && !node.settled.contains(&candidate.keys.0)
@@ -183,10 +178,8 @@ impl<'a> Search<'a> {
             self.push(penalty + slack + 1, SearchTask::Expand(position, (2 * slack + 2).min(HOPELESS)));
         }
         for candidate in candidates.into_iter().rev() {
-            self.push(
-                penalty + candidate.slack,
-                SearchTask::Try(position, Box::new(candidate), self.revision),
-            );
+            let penalty = penalty + candidate.slack;
+            self.push(penalty, SearchTask::Try(position, Box::new(candidate), self.revision));
         }
     }
 
@@ -200,7 +193,8 @@ impl<'a> Search<'a> {
         {
             return None;
         }
-        (self.spent, self.planner.expansions) = (self.spent + 1, self.planner.expansions + 1);
+        self.spent += 1;
+        self.planner.expansions += 1;
         let before = node.state.clone();
         let need = if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
         let (mut result, mut actions) = match &candidate.action {
@@ -247,18 +241,16 @@ impl<'a> Search<'a> {
         // A task does not count while an earlier step is undone, and a step may have become undone by itself
         // meanwhile.
         let undone = |state: &SimState| state.progress.iter().flat_map(Progress::undone).count();
-        let is_overtaken = matches!(candidate.subgoal, Subgoal::Task)
-            && undone(&result.state) > undone(&self.nodes[position].state);
+        let before = &self.nodes[position];
+        let step = self.planning_context.step;
+        let is_task = matches!(candidate.subgoal, Subgoal::Task);
+        let is_overtaken = is_task && undone(&result.state) > undone(&before.state);
         // Nor is a task ruled out because it was tried too early.
         let is_early = |state: &SimState| {
-            let lacks_goal = |progress: &Progress| {
-                let goal = progress.procedure().steps[self.planning_context.step].goal.as_ref();
-                goal.is_some_and(|goal| !progress.holds(goal, &state.world))
-            };
-            undone(state) > 0 || state.progress.as_ref().is_some_and(lacks_goal)
+            undone(state) > 0
+                || state.progress.iter().any(|progress| !progress.meets_goal(step, &state.world))
         };
-        if !has_helped && matches!(candidate.subgoal, Subgoal::Task) && is_early(&self.nodes[position].state)
-        {
+        if !has_helped && is_task && is_early(&before.state) {
             return;
         }
         if !has_helped && !is_overtaken && (is_wait || !candidate.is_tentative) {
@@ -271,26 +263,19 @@ impl<'a> Search<'a> {
             }
             return;
         }
-        let before = &self.nodes[position];
         let world = &result.state.world;
         let is_met = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess = candidate.is_tentative && !is_met && !is_wait;
-        let step = self.planning_context.step;
         let lack = |state: &SimState| unmet_needs(state.progress.as_ref()?, step, &state.world);
         let setback = if lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
+        let touched = chain!(&before.touched, &candidate.involved).copied().chain(candidate.action.actor());
         let node = SearchNode {
             origin: Some((position, actions)),
             penalty: before.penalty + candidate.slack + setback + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
             waits: before.waits + u32::from(is_wait),
-            touched: before
-                .touched
-                .iter()
-                .chain(&candidate.involved)
-                .copied()
-                .chain(candidate.action.actor())
-                .collect(),
+            touched: touched.collect(),
             ..SearchNode::at(result.state)
         };
         if self.add_node(node) && !is_guess && !is_wait {
@@ -328,11 +313,8 @@ impl<'a> Search<'a> {
         });
         match precaution.filter(|shortfall| !shortfall.needs().is_empty()) {
             Some(precaution) => {
-                self.planning_context
-                    .precautions
-                    .entry(key_of(&candidate.action))
-                    .or_default()
-                    .push(precaution.because(|| reason));
+                let known = self.planning_context.precautions.entry(key_of(&candidate.action)).or_default();
+                known.push(precaution.because(|| reason));
                 self.reconsider(position);
             }
             // An action that is unsafe only through its consequences may be safe from another state.
@@ -358,16 +340,7 @@ impl<'a> Search<'a> {
 
 impl SearchNode {
     fn at(state: SimState) -> Self {
-        Self {
-            state,
-            origin: None,
-            penalty: 0,
-            guesses: 0,
-            waits: 0,
-            touched: BTreeSet::new(),
-            graph: None,
-            tried: BTreeSet::new(),
-            settled: BTreeSet::new(),
-        }
+        let (touched, tried, settled) = Default::default();
+        Self { state, origin: None, penalty: 0, guesses: 0, waits: 0, touched, graph: None, tried, settled }
     }
 }
