@@ -82,8 +82,7 @@ impl Planner {
     }
 
     fn find_mistake(&mut self, trial: &Trial<'_>, earlier: Option<&Plan>) -> Option<Mistake> {
-        if let Some(mistake) = self.wrong_value(trial, earlier).or_else(|| self.harmful_value(trial, earlier))
-        {
+        if let Some(mistake) = self.value_mistake(trial, earlier) {
             return Some(mistake);
         }
         let is_in_order =
