@@ -73,12 +73,13 @@ impl Grid {
             }
         };
         look(EVERYWHERE);
-        let last = (last.0.min(first.0 + SIDE - 1), last.1.min(first.1 + SIDE - 1));
+        let last =
+            (last.0.min(first.0.saturating_add(SIDE - 1)), last.1.min(first.1.saturating_add(SIDE - 1)));
         let tile = |(x, z): Cell| (x.div_euclid(TILE), z.div_euclid(TILE));
         let corners = CellRange(tile(first), tile(last)).cells().map(|(x, z)| (x * TILE, z * TILE));
         for (x, z) in corners.filter(|corner| self.0.get(index(*corner)).is_some()) {
             let start = (x.max(first.0), z.max(first.1));
-            let end = (last.0.min(x + TILE - 1), last.1.min(z + TILE - 1));
+            let end = (last.0.min(x + (TILE - 1)), last.1.min(z + (TILE - 1)));
             CellRange(start, end).cells().map(index).for_each(&mut look);
         }
         found.sort_unstable();
