@@ -68,8 +68,13 @@ impl<'a> Checker<'a> {
             Form::Nothing => constant(Value::Object(None), ValueType::OBJECT),
             Form::Name(name) => self.name(name),
             Form::List(items) => {
-                let first = items.first().map(|first| self.check(first)).transpose()?;
-                self.list(items, &first.map_or(ValueType::OBJECT, |first| first.value_type))
+                let Some((first, rest)) = items.split_first() else {
+                    return self.list(None, items, &ValueType::OBJECT);
+                };
+                // Checking the first item a second time would double the work at each level of nesting.
+                let first = self.check(first)?;
+                let item_type = first.value_type.clone();
+                self.list(Some(first.convert_if_dynamic(&item_type).node), rest, &item_type)
             }
             Form::Member(base, name) => self.member(base, name),
             Form::Call(callee, arguments) => self.call(callee, arguments),
@@ -119,7 +124,7 @@ impl<'a> Checker<'a> {
 
     fn coerce(&mut self, syntax: &Syntax, expected: &ValueType) -> Result<Typed, Problem> {
         match &syntax.form {
-            Form::List(items) if expected.is_list => self.list(items, &expected.clone().listed(false)),
+            Form::List(items) if expected.is_list => self.list(None, items, &expected.clone().listed(false)),
             Form::List(items) if expected.is(Scalar::Vector) => self.vector(items, expected),
             Form::Text(name) if expected.is(Scalar::Object) => {
                 self.scope.find_object(name).map(Typed::object)
@@ -133,12 +138,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn list(&mut self, items: &[Syntax], item_type: &ValueType) -> Result<Typed, Problem> {
+    /// A list of `first`, which has been checked, and then `items`.
+    fn list(
+        &mut self,
+        first: Option<Node>,
+        items: &[Syntax],
+        item_type: &ValueType,
+    ) -> Result<Typed, Problem> {
         if item_type.is_list {
             return Err(Problem::new("a list cannot hold lists"));
         }
-        let nodes =
-            items.iter().map(|item| Ok(self.check_as(item, item_type)?.node)).collect::<Result<_, _>>()?;
+        let rest = items.iter().map(|item| Ok(self.check_as(item, item_type)?.node));
+        let nodes = first.map(Ok).into_iter().chain(rest).collect::<Result<_, Problem>>()?;
         Ok(Typed::new(Node::List(nodes), item_type.clone().listed(true)))
     }
 

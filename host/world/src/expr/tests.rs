@@ -212,3 +212,11 @@ fn value_in_world(text: &str) -> Result<Value, Problem> {
 fn nothing_is_near_a_place_beyond_the_grid() {
     assert_eq!(value_in_world("count(nearby(machine, [1e308, 0, 1e308], 2 m))"), Ok(Value::Number(0.0)));
 }
+
+#[test]
+fn nested_lists_are_checked_without_delay() {
+    let text = format!("{}1{}", "count([".repeat(30), "])".repeat(30));
+    // A debug build needs more stack for this depth than a test's thread has.
+    let checking = std::thread::Builder::new().stack_size(16 << 20).spawn(move || value_in_world(&text));
+    assert_eq!(checking.unwrap().join().unwrap(), Ok(Value::Number(1.0)));
+}
