@@ -7,6 +7,9 @@ use super::syntax::{Form, Syntax};
 use crate::catalog::{Catalog, Field, InterfaceId};
 use crate::{ObjectSpec, Problem, Scalar, ValueType};
 
+/// Each segment with two readings triples the size of a path's tree, so that size must be bounded.
+const PATH_NODES: usize = 10_000;
+
 /// An interface, and the position of a field in it.
 type Candidate = (InterfaceId, usize);
 
@@ -103,6 +106,9 @@ impl<'a> Checker<'a> {
         qualifier: &str,
         name: &str,
     ) -> Result<Typed, Problem> {
+        if object.node.size() > PATH_NODES {
+            return Err(Problem::new("this path can be read in too many ways"));
+        }
         let direct = self.field(object.clone(), vec![candidate])?;
         let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
         let has_interface = match object.known {

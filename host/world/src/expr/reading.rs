@@ -4,12 +4,22 @@
 use itertools::Itertools;
 
 use super::Evaluator;
-use super::node::{Function, Node};
+use super::node::{Domain, Function, Node};
 use crate::catalog::Intrinsic;
 use crate::means::{Aspect, Read};
 use crate::{ObjectId, Value};
 
 impl Node {
+    /// The number of nodes in the tree.
+    pub(super) fn size(&self) -> usize {
+        let mut inner = self.children();
+        if let Self::Quantified(_, domain, condition) = self {
+            inner.extend(condition.as_deref());
+            inner.extend(if let Domain::List(list) = domain { Some(&**list) } else { None });
+        }
+        1 + inner.into_iter().map(Self::size).sum::<usize>()
+    }
+
     fn children(&self) -> Vec<&Self> {
         match self {
             Self::Constant(_) | Self::Slot { .. } | Self::Quantified(..) => Vec::new(),

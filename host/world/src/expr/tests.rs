@@ -220,3 +220,9 @@ fn nested_lists_are_checked_without_delay() {
     let checking = std::thread::Builder::new().stack_size(16 << 20).spawn(move || value_in_world(&text));
     assert_eq!(checking.unwrap().join().unwrap(), Ok(Value::Number(1.0)));
 }
+
+#[test]
+fn a_path_with_too_many_readings_is_refused() {
+    let problem = value_in_world(&format!("pump.root{}", ".fitting.mate".repeat(30))).unwrap_err();
+    assert_eq!(problem.message, "this path can be read in too many ways");
+}
