@@ -226,3 +226,10 @@ fn a_path_with_too_many_readings_is_refused() {
     let problem = value_in_world(&format!("pump.root{}", ".fitting.mate".repeat(30))).unwrap_err();
     assert_eq!(problem.message, "this path can be read in too many ways");
 }
+
+#[test]
+fn a_unit_whose_scale_is_out_of_range_is_refused() {
+    for factor in ["km4 ", "um4 "] {
+        assert!(Unit::parse(&factor.repeat(30)).is_err());
+    }
+}

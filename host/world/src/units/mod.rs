@@ -82,6 +82,9 @@ impl Unit {
                 unit.dimension = unit.dimension.times(dimension.to_power(power));
             }
         }
+        if !(1e-100..1e100).contains(&unit.scale) {
+            return Err(UnitError::Unknown(text.to_owned(), Some("it is too large or too small".to_owned())));
+        }
         Ok(unit)
     }
 
