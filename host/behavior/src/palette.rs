@@ -121,18 +121,15 @@ pub fn additions(catalog: &Catalog) -> Vec<Listing> {
 }
 
 pub(crate) fn entry(catalog: &Catalog, name: &str) -> Option<Listing> {
-    let plugin =
-        catalog.nodes().filter(|(_, node)| node.name.short == name).last().map(|(_, node)| of_node(node));
-    plugin
-        .or_else(|| ADDED.iter().find(|builtin| builtin.name == name).map(of_builtin))
-        .or_else(|| of_verbs(catalog, name))
+    let plugin = catalog.nodes().map(|(_, node)| node).filter(|node| node.name.short == name).last();
+    let added = || ADDED.iter().find(|builtin| builtin.name == name).map(of_builtin);
+    plugin.map(of_node).or_else(added).or_else(|| of_verbs(catalog, name))
 }
 
 /// A file that Groot2 imports as custom nodes.
 pub fn groot(listings: &[Listing]) -> String {
-    let mut xml =
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n"
-            .to_owned();
+    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
+    xml += "<root BTCPP_format=\"4\">\n  <TreeNodesModel>\n";
     for Listing { name, category, ports, .. } in listings {
         xml += &format!("    <{category} ID=\"{}\">\n", escape(name));
         for Port { name, direction, type_name, default, doc, .. } in ports {

@@ -147,14 +147,13 @@ impl Memory {
         let changed = registers.filter(|(_, value, initial)| value != initial);
         let siblings: &[Index] =
             if index == ROOT { &[] } else { &program.nodes[node.parent as usize].children };
+        let namesakes = siblings_named(program, siblings, &label.tag, &label.name);
         let participants = self.participants.get(&(run, index)).into_iter().flatten();
         let record = NodeRecord {
             at: (parent, node.position.into()),
             tag: label.tag.clone(),
             name: label.name.clone(),
-            ordinal: siblings_named(program, siblings, &label.tag, &label.name)
-                .take_while(|other| *other != index)
-                .count(),
+            ordinal: namesakes.take_while(|other| *other != index).count(),
             print: label.fingerprint,
             status: mark.status(),
             count: mark.count(),
@@ -168,9 +167,9 @@ impl Memory {
         let position = records.len();
         let is_fresh = mark == Mark::default() && record.words.is_empty() && record.entries.is_empty();
         records.push(record);
-        node.children
-            .iter()
-            .for_each(|child| self.record_node(programs, run, (*child, position), entries, records));
+        for child in &node.children {
+            self.record_node(programs, run, (*child, position), entries, records);
+        }
         if is_fresh && records.len() == position + 1 {
             records.pop();
         }
@@ -296,9 +295,8 @@ impl Memory {
 fn match_nodes(program: &Program, records: &[NodeRecord]) -> Vec<Option<Index>> {
     let mut matches: Vec<Option<Index>> = vec![None; records.len()];
     let mut children: Vec<Vec<usize>> = vec![Vec::new(); records.len() + 1];
-    for (position, record) in
-        records.iter().enumerate().filter(|(position, record)| *position == 0 || record.at.0 < *position)
-    {
+    let is_ordered = |(position, record): &(usize, &NodeRecord)| *position == 0 || record.at.0 < *position;
+    for (position, record) in records.iter().enumerate().filter(is_ordered) {
         children[if position == 0 { 0 } else { record.at.0 + 1 }].push(position);
     }
     for (parent_slot, children) in children.iter().enumerate() {

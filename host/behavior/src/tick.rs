@@ -164,7 +164,7 @@ impl State {
         self.smart_events.changed.extend(released.map(|(agent, _)| agent));
         if std::mem::replace(&mut self.removed_count, world.removed_count()) != world.removed_count() {
             let known = self.smart_events.claims.keys().chain(tree_set.agents.iter().map(|(agent, _)| agent));
-            for gone in known.copied().filter(|object| !world.exists(*object)).collect::<Vec<ObjectId>>() {
+            for gone in known.copied().filter(|object| !world.exists(*object)).collect::<Vec<_>>() {
                 let reason = || format!("{} is gone", world.name(gone));
                 self.smart_events.remove_member(gone, tree_set, EndStatus::Failure, reason);
                 self.smart_events.changed.insert(gone);

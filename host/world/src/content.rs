@@ -108,7 +108,7 @@ impl Content {
         };
         let relation_archetypes: Vec<Arc<Archetype>> = catalog.kinds().map(archetype).collect();
         let views = catalog.kinds().flat_map(|(_, kind)| &kind.views);
-        let seen: Vec<InterfaceId> =
+        let seen: Vec<_> =
             views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
         let is_watched = |kind: &Kind| kind.interfaces().any(|interface| seen.contains(&interface));
         let watched = catalog.kinds().map(|(_, kind)| is_watched(kind)).collect();

@@ -29,15 +29,10 @@ impl Suggestion {
         let known = known.into_iter().map(|name| name.as_ref().to_owned()).sorted().dedup().collect_vec();
         let lower: String = wrong.to_lowercase().chars().take(LONGEST_COMPARED).collect();
         let tolerance = (lower.chars().count() + 1) / 3;
-        let nearest = known
-            .iter()
-            .filter(|name| *name != wrong)
-            .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-            .filter(|(distance, name)| {
-                *distance <= tolerance || (lower.len() > 2 && name.starts_with(&lower))
-            })
-            .min();
-        match nearest {
+        let others = known.iter().filter(|name| *name != wrong);
+        let measured = others.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
+        let is_prefix = |name: &str| lower.len() > 2 && name.starts_with(&lower);
+        match measured.filter(|(distance, name)| *distance <= tolerance || is_prefix(name)).min() {
             Some((_, name)) => Some(Self::Nearest(name.clone())),
             None => (1..=LISTED_AT_MOST).contains(&known.len()).then_some(Self::Known(known)),
         }

@@ -20,7 +20,7 @@ impl Compiler<'_> {
         if let Some(unknown) = ports_of(element).find(|port| names().all(|name| *name != port.name)) {
             return self.fail(site, unknown_port(&kind.name.short, unknown, names()));
         }
-        let fields: Vec<Option<FieldSource>> =
+        let fields: Vec<_> =
             all().map(|(field, flow)| self.field_source((field, *flow), element, site, node)).collect();
         let fields = is_valid.and(fields.into_iter().collect())?;
         if self.mode != CompileMode::Scenario && !kind.is_abstract() {
@@ -81,7 +81,7 @@ impl Compiler<'_> {
         self.check_child_count(element, site, 0..=0)?;
         let is_argument =
             |port: &&Attribute| port.name != "actor" && (port.name != "verb" || identify(element).0 == verb);
-        let ports: Vec<&Attribute> =
+        let ports: Vec<_> =
             ports_of(element).filter(is_argument).filter(|port| !port.value.is_empty()).collect();
         let names: Vec<&str> = ports.iter().map(|port| port.name.as_str()).collect();
         let form = self.catalog().verb_form(verb, &names);

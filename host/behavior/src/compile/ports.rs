@@ -8,7 +8,7 @@ use storm_world::{
 
 use super::{CompileMode, Compiler, Site};
 use crate::TreeDiagnostic;
-use crate::program::{Condition, Formula, Hooks, Input, Slot, Status, Time};
+use crate::program::{Formula, Hooks, Input, Slot, Status, Time};
 use crate::xml::{Attribute, Element};
 
 pub(super) const AGENT: &str = "self";
@@ -250,7 +250,7 @@ impl Compiler<'_> {
         let given = HOOKS.map(|name| element.attribute(name).filter(|hook| !hook.value.trim().is_empty()));
         given.iter().flatten().next()?;
         let results = given.into_iter().zip([Status::Failure, Status::Success, Status::Skipped]);
-        let shortcuts: Vec<(Condition, Status)> =
+        let shortcuts: Vec<_> =
             results.filter_map(|(hook, result)| Some((self.condition(site, hook?)?, result))).collect();
         let lasts_while = given[3].and_then(|hook| self.condition(site, hook));
         let [on_success, on_failure, on_halted, post] = [4, 5, 6, 7]

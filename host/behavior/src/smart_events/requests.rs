@@ -97,8 +97,7 @@ impl SmartEvent {
                 self.arguments.iter().find(|(name, _)| *name == parameter.name).map(|(_, value)| value);
             let default =
                 || program.entries[program.find_entry(&parameter.name)?.index as usize].initial.as_ref();
-            let members: Vec<ObjectId> =
-                given.or_else(default).into_iter().flat_map(Value::objects).collect();
+            let members: Vec<_> = given.or_else(default).into_iter().flat_map(Value::objects).collect();
             if members.is_empty() && parameter.is_required() {
                 return Err(Phrase::engine("no_cast", [("parameter", Datum::text(&parameter.name))]));
             }
@@ -158,7 +157,7 @@ impl SmartEvents {
         let is_waiting =
             |smart_event: &SmartEvent| matches!(smart_event.phase, SmartEventPhase::Waiting { .. });
         let waiting = self.all.iter().filter(|(_, smart_event)| is_waiting(smart_event));
-        let waiting: BTreeSet<(Reverse<i64>, u64)> =
+        let waiting: BTreeSet<_> =
             waiting.map(|(number, smart_event)| (Reverse(smart_event.priority), *number)).collect();
         for (position, (_, number)) in waiting.into_iter().enumerate() {
             if let Some(smart_event) = self.all.get_mut(&number).filter(|_| position >= WAITING_EVENTS) {

@@ -69,11 +69,8 @@ impl Walk<'_, '_> {
                 None => self.exhausted(index, &node.children, ends_on),
                 Some(next) => {
                     self.mark(index).set_count(position + 1);
-                    if pace != SeriesKind::Plain && is_immediate && status != Skipped {
-                        self.keep_running(index)
-                    } else {
-                        Step::Enter(next)
-                    }
+                    let waits = pace != SeriesKind::Plain && is_immediate && status != Skipped;
+                    if waits { self.keep_running(index) } else { Step::Enter(next) }
                 }
             },
             _ => return self.on_child_result_uncommon(index, position, status, is_immediate),

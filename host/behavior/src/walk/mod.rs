@@ -169,12 +169,10 @@ impl<'a> Walk<'a, '_> {
     /// While a node is still stopping, no action starts except as part of its cleanup.
     #[inline]
     fn must_hold(&mut self, op: &Op) -> bool {
+        let is_action = matches!(op, Op::Plugin { is_action: true, .. });
         self.task().stopping_nodes > 0
             && self.task().deferred.is_empty()
-            && matches!(
-                op,
-                Op::Verb { .. } | Op::Plugin { is_action: true, .. } | Op::ForEach { .. } | Op::Mock(_)
-            )
+            && (is_action || matches!(op, Op::Verb { .. } | Op::ForEach { .. } | Op::Mock(_)))
     }
 
     fn check_preconditions(
@@ -197,9 +195,7 @@ impl<'a> Walk<'a, '_> {
     fn leave(&mut self, index: Index, mut status: Status) -> Step {
         let node = self.node(index);
         let before = *self.mark(index);
-        if let Some(hooks) =
-            node.hooks.as_ref().filter(|_| matches!(status, Status::Success | Status::Failure))
-        {
+        if let (Some(hooks), Status::Success | Status::Failure) = (&node.hooks, status) {
             let hook = if status == Status::Success { &hooks.on_success } else { &hooks.on_failure };
             if let Err(error) = self.run_script(hook).and_then(|()| self.run_script(&hooks.post)) {
                 self.report_error(index, error);

@@ -124,7 +124,7 @@ pub(super) struct Graph {
 pub(super) fn key_of(action: &Action) -> String {
     match action {
         Action::Request(request) => {
-            let values = request.settings.iter().map(|setting| &setting.value).collect::<Vec<&Value>>();
+            let values = request.settings.iter().map(|setting| &setting.value).collect::<Vec<_>>();
             format!("{:?}{}{:?}{values:?}", request.actor, request.verb, request.targets)
         }
         other => format!("{other:?}"),
@@ -155,7 +155,7 @@ impl Graph {
                 procedure.actor_of(step).map_or_else(|| planning_context.leads.clone(), |actor| vec![actor]);
             let goal = procedure.steps[step].goal.as_ref();
             let shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
-            let context: Vec<ObjectId> =
+            let context: Vec<_> =
                 shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             let needs_action =
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
@@ -198,10 +198,9 @@ impl Graph {
         let procedure = progress.procedure();
         let node = &self.nodes[position];
         let step = &procedure.steps[planning_context.step];
-        let slots =
-            step.goal.as_ref().map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();
-        let goal =
-            step.goal.as_ref().map(|formula| Closure { expression: &formula.expression, slots: &slots });
+        let formula = step.goal.as_ref();
+        let slots = formula.map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();
+        let goal = formula.map(|formula| Closure { expression: &formula.expression, slots: &slots });
         let mut context = node.context.clone();
         let inquiry =
             MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
@@ -225,7 +224,7 @@ impl Graph {
             }
             (Subgoal::Task, _) => return vec![lone(Action::Wait(step.hold))],
         };
-        let mut worked: Vec<ObjectId> =
+        let mut worked: Vec<_> =
             progress.reads(planning_context.step, world).iter().filter_map(|read| read.object).collect();
         worked.extend(context.iter().filter(|_| matches!(node.subgoal, Subgoal::Task)));
         let suits = |way: &Way| {

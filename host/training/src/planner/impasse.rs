@@ -77,7 +77,7 @@ impl Findings {
         let damaged: BTreeSet<ObjectId> = self.damaged.into_iter().map(|(_, object)| object).collect();
         self.obstacles.retain(|(rank, _)| *rank != DAMAGE || !damaged.is_empty());
         self.obstacles.sort_by_key(|(rank, _)| *rank);
-        let mut seen_reasons = BTreeSet::new();
+
         let best = self.obstacles.first().map(|ranked| ranked.0);
         // If there is damage, the other obstacles only follow from it. If there is a dead end, needs that are
         // easily met are noise.
@@ -86,11 +86,10 @@ impl Findings {
             Some(DEAD_END) => MET_ON_THE_WAY,
             _ => LAST_RESORT,
         };
-        self.obstacles.retain(|(rank, obstacle)| {
-            *rank <= worst && seen_reasons.insert(obstacle.reason.to_english(Audience::Author))
-        });
-        let mut obstacles: Vec<Obstacle> =
-            self.obstacles.into_iter().map(|(_, obstacle)| obstacle).take(OBSTACLES_AT_MOST).collect();
+        let relevant =
+            self.obstacles.into_iter().filter(|(rank, _)| *rank <= worst).map(|(_, obstacle)| obstacle);
+        let distinct = relevant.unique_by(|obstacle| obstacle.reason.to_english(Audience::Author));
+        let mut obstacles = distinct.take(OBSTACLES_AT_MOST).collect_vec();
         if let (true, Some(progress)) = (obstacles.is_empty(), &state.progress) {
             let goal = progress.procedure().steps[progress.undone().next().unwrap_or(step)].goal.as_ref();
             let reason = match goal.filter(|goal| !progress.holds(goal, &state.world)) {
@@ -127,8 +126,12 @@ impl Examination<'_> {
                 let is_hopeless = self.graph.cost(tree) >= HOPELESS;
                 let is_to_blame =
                     |part: &&NeedTree| !is_hopeless || depth > 0 || self.graph.cost(part) >= HOPELESS;
-                let parts: Vec<&NeedTree> = parts.iter().filter(is_to_blame).collect();
-                parts.into_iter().for_each(|part| self.enter(part, action, depth));
+                parts
+                    .iter()
+                    .filter(is_to_blame)
+                    .collect_vec()
+                    .into_iter()
+                    .for_each(|part| self.enter(part, action, depth));
             }
             NeedTree::Because(reason, inner) => {
                 let count_before = self.findings.obstacles.len();

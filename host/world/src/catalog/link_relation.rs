@@ -186,7 +186,7 @@ pub(super) fn link_conditions(
         let expression = problems.ok_or_record_in(text, expression);
         let otherwise = if is_duplicate { None } else { problems.ok_or_record_in(&otherwise.text, template) };
         let (expression, otherwise) = expression.zip(otherwise)?;
-        let roles_needed = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count() + 1);
+        let roles_needed = expression.last_slot().max(otherwise.last_slot()).min(scope.role_count + 1);
         Some(Condition { expression, otherwise, roles_needed })
     };
     declared.iter().filter_map(&mut link).collect()

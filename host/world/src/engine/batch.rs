@@ -91,7 +91,7 @@ impl World {
             ends.push(objects.len() as u32);
         }
         let column = |position: &usize| -> Column {
-            let values: Vec<Value> =
+            let values: Vec<_> =
                 objects.iter().filter_map(|object| self.read(*object, view.interface, *position)).collect();
             encode(&self.catalog().interface(view.interface).fields[*position].value_type, values.iter())
         };
@@ -106,17 +106,14 @@ impl World {
 }
 
 fn viewed(view: &View, object: Option<ObjectId>, relation_state: Option<&RelationState>) -> Value {
-    view.role
-        .zip(relation_state)
-        .map_or(Value::Object(object), |(role, relation_state)| relation_state.roles[role].clone())
+    view.role.zip(relation_state).map_or(Value::Object(object), |(role, live)| live.roles[role].clone())
 }
 
 fn inbox(signature: u32, layout: &MessageLayout, due: &[DueInstance]) -> Option<Messages> {
     let all = (0..).zip(due).flat_map(|(row, due)| {
         (0..).zip(&due.envelopes).map(move |(order, envelope)| (row, order, envelope))
     });
-    let envelopes: Vec<(u32, u32, &Envelope)> =
-        all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
+    let envelopes: Vec<_> = all.filter(|(.., envelope)| envelope.topic == layout.topic).collect();
     let column = |position: &usize| {
         let arguments = envelopes.iter().map(|(.., envelope)| &envelope.arguments[*position]);
         encode(&layout.parameters[*position].value_type, arguments)

@@ -22,7 +22,7 @@ impl World {
         protected: &[ObjectId],
         plugins: &mut dyn Plugins,
     ) -> Vec<Result<Admission, Refusal>> {
-        let refusals = self.check(&bindings.iter().collect::<Vec<&Binding>>(), plugins);
+        let refusals = self.check(&bindings.iter().collect::<Vec<_>>(), plugins);
         // Many bindings need the same walk, and finding a path is the most expensive test of all.
         let mut walks: BTreeMap<(ObjectId, u64), Result<Binding, Refusal>> = BTreeMap::new();
         let mut walk_for = |binding: &Binding| {
@@ -38,9 +38,9 @@ impl World {
         let checked = bindings.iter().zip(refusals);
         let needs =
             checked.map(|(binding, refusal)| refusal.map_or_else(|| walk_for(binding), Err)).collect_vec();
-        let refusals = self.check(&walks.values().flatten().collect::<Vec<&Binding>>(), plugins);
-        for (walk, check_result) in walks.values_mut().filter(|walk| walk.is_ok()).zip(refusals) {
-            if let Some(refusal) = check_result {
+        let refusals = self.check(&walks.values().flatten().collect_vec(), plugins);
+        for (walk, refusal) in walks.values_mut().filter(|walk| walk.is_ok()).zip(refusals) {
+            if let Some(refusal) = refusal {
                 *walk = Err(refusal);
             }
         }

@@ -202,7 +202,7 @@ impl Engine<'_> {
     /// Rechecks every joint and lasting condition, since any may have been edited, and schedules the
     /// instances whose code has changed.
     fn review_all(&mut self, is_recoded: &[bool], is_reshaped: bool) {
-        for object in self.world.objects().collect::<Vec<ObjectId>>() {
+        for object in self.world.objects().collect::<Vec<_>>() {
             for kind in self.world.state.kinds(object).to_vec() {
                 if self.content.catalog.kind(kind).code.is_some_and(|code| is_recoded[code.plugin]) {
                     self.refresh(Instance { kind, object });

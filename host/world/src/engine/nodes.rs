@@ -8,7 +8,7 @@ use super::columns::{decode, empty, object, push, push_number};
 use crate::catalog::{Code, Field, NodeId, NodeKind, View};
 use crate::expr::Evaluator;
 use crate::limits::BATCH_ROWS;
-use crate::plugin::{Batch, Call, Caller, Cells, Column, Messages, Reading, StepOutput, Surroundings, Trap};
+use crate::plugin::{Batch, Call, Caller, Column, Messages, Reading, StepOutput, Surroundings, Trap};
 use crate::{ObjectId, Phrase, Plugins, Request, Value, World};
 
 /// Why a node is called. The numbers are part of the plugin contract.
@@ -47,6 +47,7 @@ pub struct NodeRows {
     columns: Vec<Column>,
 }
 
+/// A column of a plugin's output that has been validated.
 pub enum NodeColumn {
     Unchanged,
     Numbers(Vec<f64>),
@@ -177,14 +178,8 @@ impl World {
             });
         }
         let column = |(field, column): (&Field, Option<Column>)| match column {
+            Some(column) => NodeColumn::of(field, column, rows.len(), &self.state),
             None => Ok(NodeColumn::Unchanged),
-            Some(Column { cells: Cells::Numbers(numbers), ends: None })
-                if numbers.len() == rows.len()
-                    && numbers.iter().all(|number| field.admits_number(*number)) =>
-            {
-                Ok(NodeColumn::Numbers(numbers))
-            }
-            Some(column) => decode(field, &column, rows.len(), &self.state).map(NodeColumn::Values),
         };
         let columns = kind.fields.iter().zip(output.fields).map(column).collect::<Result<_, _>>()?;
         let mut requests: Vec<(usize, Request)> = Vec::new();

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use itertools::izip;
 
-use super::Engine;
 use super::batch::{DueInstance, contiguous_groups};
 use super::columns::{decode, object};
+use super::{Engine, NodeColumn};
 use crate::catalog::{Field, Kind, KindId, Topic};
 use crate::limits::{MESSAGES_PER_PARTICIPANT, MESSAGES_PER_STEP};
 use crate::plugin::{Cells, Column, Messages, StepOutput, Trap};
@@ -23,7 +23,7 @@ pub(super) struct Outgoing {
 /// The validated output of one batch. Instances are identified by their position in the batch.
 pub(super) struct AcceptedOutput {
     /// The columns that were written, each with its field's position.
-    columns: Vec<(usize, WrittenColumn)>,
+    columns: Vec<(usize, NodeColumn)>,
     /// For each instance, a bit for each field whose value differs from the input.
     changed: Vec<u128>,
     timers: Vec<u32>,
@@ -31,13 +31,8 @@ pub(super) struct AcceptedOutput {
     pub(super) outboxes: Vec<(usize, Vec<Outgoing>)>,
 }
 
-enum WrittenColumn {
-    Numbers(Vec<f64>),
-    Values(Vec<Value>),
-}
-
-impl WrittenColumn {
-    fn of(field: &Field, column: Column, rows: usize, state: &State) -> Result<Self, Trap> {
+impl NodeColumn {
+    pub(super) fn of(field: &Field, column: Column, rows: usize, state: &State) -> Result<Self, Trap> {
         match column {
             Column { cells: Cells::Numbers(numbers), ends: None }
                 if numbers.len() == rows && field.admits_numbers(&numbers) =>
@@ -53,6 +48,7 @@ impl WrittenColumn {
     fn compare(&self, first: usize, stored: &[Value], changed: &mut [u128], bit: u128) {
         let pairs = changed.iter_mut().zip(stored);
         match self {
+            Self::Unchanged => {}
             Self::Numbers(numbers) => {
                 let differing =
                     pairs.zip(&numbers[first..]).filter(|((_, old), new)| old.as_number() != **new);
@@ -75,6 +71,7 @@ impl WrittenColumn {
         let cells =
             (first..).zip(stored).zip(changed).filter(|(_, mask)| *mask & bit != 0).map(|(cell, _)| cell);
         match self {
+            Self::Unchanged => {}
             // Adding zero turns -0 into 0.
             Self::Numbers(numbers) => {
                 cells.for_each(|(place, cell)| *cell = Value::Number(numbers[place] + 0.0))
@@ -148,11 +145,11 @@ impl World {
         if output.timers.len() != due.len() {
             return Err(Trap("it did not return one timer for each instance".to_owned()));
         }
-        let mut columns: Vec<(usize, WrittenColumn)> = Vec::new();
+        let mut columns = Vec::new();
         for (position, column) in output.fields.into_iter().enumerate() {
             let Some(column) = column else { continue };
-            columns
-                .push((position, WrittenColumn::of(&kind.fields[position], column, due.len(), &self.state)?));
+            let written = NodeColumn::of(&kind.fields[position], column, due.len(), &self.state)?;
+            columns.push((position, written));
         }
         let mut changed: Vec<u128> = vec![0; due.len()];
         let mut first: usize = 0;

@@ -40,8 +40,7 @@ impl Engine<'_> {
         let Some(body) = self.world.state.space.body(object) else { return };
         let lost_joint = successors.old.objects[earlier.slot()].joint.is_some()
             && self.content.objects[object.slot()].joint.is_none();
-        let attachment = body.attachment.and_then(|relation| self.world.state.relation_state(relation));
-        let attaching = attachment.map(|attachment| self.content.catalog.relation(attachment.kind));
+        let attaching = body.attachment.and_then(|relation| self.world.definition(relation));
         let refitted = || {
             let carrier = body.carrier?;
             let old = &successors.old.spec(successors.predecessor(carrier)?)?.archetype;

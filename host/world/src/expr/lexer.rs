@@ -31,9 +31,7 @@ const SCRIPT_WORDS: [&str; 2] = ["because", "within"];
 pub(super) fn next_token(text: &str, start: usize) -> Result<(Token, Range<usize>), Problem> {
     let start = skip_spaces(text, start);
     let rest = &text[start..];
-    let Some(first) = rest.chars().next() else {
-        return Ok((Token::End, start..start));
-    };
+    let Some(first) = rest.chars().next() else { return Ok((Token::End, start..start)) };
     if first.is_ascii_digit() || (first == '.' && rest[1..].starts_with(|next: char| next.is_ascii_digit())) {
         return quantity(text, start);
     }

@@ -25,7 +25,8 @@ impl<'a> Checker<'a> {
             Some(syntax) => problem.at(syntax.span.clone()),
             None => problem,
         };
-        let mut object = self.subject(root)?;
+        let is_quoted = matches!(root.form, Form::Text(_));
+        let mut object = if is_quoted { self.check_as(root, &ValueType::OBJECT) } else { self.check(root) }?;
         while let Some((segment, syntax)) = path.pop() {
             // In `plug.thread.torque`, `thread` only says where to look for `torque`.
             if let Some((next, whole)) = path.last().copied() {
@@ -51,13 +52,6 @@ impl<'a> Checker<'a> {
         Ok(object)
     }
 
-    fn subject(&mut self, syntax: &Syntax) -> Result<Typed, Problem> {
-        match syntax.form {
-            Form::Text(_) => self.check_as(syntax, &ValueType::OBJECT),
-            _ => self.check(syntax),
-        }
-    }
-
     fn spec(&self, known: Known) -> Option<&'a ObjectSpec> {
         let Known::Like(object) = known else { return None };
         self.scope.content?.spec(object)
@@ -80,8 +74,7 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         let catalog = self.scope.catalog()?;
-        let mut named: Vec<InterfaceId> =
-            catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
+        let mut named: Vec<_> = catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
         if let Ok(capacity) = catalog.find_capacity(self.scope.pack, qualifier) {
             named.extend(catalog.kind(capacity).interfaces());
         }

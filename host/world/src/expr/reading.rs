@@ -85,8 +85,7 @@ impl Evaluator<'_> {
                 Vec::from_iter(find(object).map(|object| read(object, aspect)))
             }
             Node::Predicate(kind, arguments) => {
-                let mut objects: Vec<Option<ObjectId>> =
-                    arguments.iter().flatten().filter_map(find).collect();
+                let mut objects: Vec<_> = arguments.iter().flatten().filter_map(find).collect();
                 objects.sort_by_key(|object| object.is_some_and(|object| world.is_humanoid(object)));
                 let Some(Some(subject)) = objects.first() else {
                     return vec![read(None, Aspect::Relation(*kind))];

@@ -17,7 +17,7 @@ pub struct Scope<'a> {
     /// The expression is an author's imposed effect, which may set any public field, as editing the file
     /// could.
     pub(super) may_set_any_field: bool,
-    pub(super) role_count: usize,
+    pub(crate) role_count: usize,
 }
 
 /// A named variable, whose value is supplied when the expression is evaluated.
@@ -129,10 +129,6 @@ impl<'a> Scope<'a> {
     pub fn with(mut self, name: &str, value_type: ValueType) -> Self {
         self.slots.push(Slot::new(name, value_type, Known::Nothing));
         self
-    }
-
-    pub(crate) fn role_count(&self) -> usize {
-        self.role_count
     }
 
     pub(super) fn catalog(&self) -> Result<&'a Catalog, Problem> {

@@ -54,8 +54,7 @@ impl World {
     }
 
     fn watched_by(&self, watcher: Instance) -> Vec<Instance> {
-        let roles: &[Value] =
-            self.state.relation_state(watcher.object).map_or(&[], |relation_state| &relation_state.roles);
+        let roles = self.roles(watcher.object).map_or(&[][..], |(_, roles)| roles);
         let mut sources = Vec::new();
         for view in &self.catalog().kind(watcher.kind).views {
             let objects = match view.role {

@@ -218,7 +218,7 @@ impl World {
                 let lasting = relation_state.participants().filter(|participant| {
                     self.content.spec(*participant).is_some() && !self.is_resource(*participant)
                 });
-                facts.push(format!("{:?}{:?}", relation_state.kind, lasting.collect::<Vec<ObjectId>>()));
+                facts.push(format!("{:?}{:?}", relation_state.kind, lasting.collect::<Vec<_>>()));
             }
         }
         for aspect in self.catalog().verbs().flat_map(|verb| &verb.aspects) {

@@ -213,8 +213,7 @@ impl World {
         partners: &[ObjectId],
         query: &MeansQuery<'_>,
     ) -> Vec<Way> {
-        let declared: BTreeSet<Aspect> =
-            self.catalog().verbs().flat_map(|verb| verb.aspects.clone()).collect();
+        let declared: BTreeSet<_> = self.catalog().verbs().flat_map(|verb| verb.aspects.clone()).collect();
         let causes = causes.into_iter().filter(|((_, aspect), _)| declared.contains(aspect));
         let mut ways = Vec::new();
         let mut tried = BTreeSet::new();
@@ -303,8 +302,7 @@ impl World {
         let covers =
             |whole: ObjectId, object: ObjectId| self.content.with_owners(object).any(|owner| owner == whole);
         let is_involved = |partner: &ObjectId| way.involved.iter().any(|object| covers(*partner, *object));
-        let missing: Vec<ObjectId> =
-            aim.partners.iter().copied().filter(|partner| !is_involved(partner)).collect();
+        let missing: Vec<_> = aim.partners.iter().copied().filter(|partner| !is_involved(partner)).collect();
         let is_named = |target: &&ObjectId| {
             let mut named = aim.subjects.iter().chain(&aim.partners).chain(query.context);
             named.any(|whole| covers(*whole, **target))
@@ -409,7 +407,7 @@ impl World {
         let options = self.setting_combinations(verb, &named, query);
         let foreseen = |atom: &&Atom| atom.reads(self).iter().any(|read| written.contains(read));
         if writes.is_empty() {
-            let count: usize =
+            let count =
                 if verb.parameters.iter().all(|parameter| parameter.default.is_some()) { 1 } else { 4 };
             return options.into_iter().take(count).flat_map(offer).collect();
         }

@@ -276,8 +276,7 @@ impl Space {
     pub(crate) fn reindex(&mut self, content: &Content) -> Result<(), &'static str> {
         let mut rebuilt = Self { journeys: self.journeys.clone(), ..Self::default() };
         let all = (0..content.objects.len()).map(ObjectId::authored);
-        let bodies: Vec<(ObjectId, Body)> =
-            all.filter_map(|object| Some((object, self.body(object)?))).collect();
+        let bodies: Vec<_> = all.filter_map(|object| Some((object, self.body(object)?))).collect();
         for (object, body) in &bodies {
             rebuilt.insert(*object, Body::free(body.frame), &content.objects[object.slot()].archetype);
         }

@@ -141,7 +141,7 @@ impl World {
             return free;
         }
         let solids = self.obstacles(walker.object, volume, start, walker.radius + NEAR);
-        let limits: Vec<HalfPlane> =
+        let limits: Vec<_> =
             solids.iter().map(|solid| HalfPlane::of_solid(walker, *solid)).chain(people()).collect();
         let to = start + give_way(wanted, journey.speed, &limits) * seconds_in(1);
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::field_mapping::FieldMapping;
 use super::snapshot::{InstanceRecord, ObjectRecord, RelationRecord};
-use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot, State};
+use super::{Instance, MigrationData, RelationPhase, RelationState, Snapshot};
 use crate::catalog::KindId;
 use crate::{Content, ObjectId, PluginFailure, Value, ValueType, World};
 
@@ -62,10 +62,6 @@ impl World {
 }
 
 impl Restorer<'_> {
-    fn state(&mut self) -> &mut State {
-        &mut self.world.state
-    }
-
     /// Maps a saved id. Relations shift by as many slots as the scenario has gained objects.
     fn id(&self, saved: ObjectId) -> Option<ObjectId> {
         let shifted = saved.shifted(self.authored.len(), self.content.objects.len());
@@ -100,10 +96,10 @@ impl Restorer<'_> {
         if !is_distinct || !used.iter().copied().eq(named..named + used.len()) {
             return Err(damaged("its ids are not in sequence"));
         }
-        self.state().slot_count += used.len() as u32;
+        self.world.state.slot_count += used.len() as u32;
         for (slot, generation) in &snapshot.vacancies {
             let vacant = self.id(ObjectId::new(*slot, 0));
-            self.state().vacancies.extend(vacant.map(|vacant| (vacant.slot() as u32, *generation)));
+            self.world.state.vacancies.extend(vacant.map(|vacant| (vacant.slot() as u32, *generation)));
         }
         let absent = (0..named).filter(|slot| !present.contains(slot)).filter_map(|slot| self.authored[slot]);
         // A part that was added to the scenario since the save is removed with its owner.
@@ -140,14 +136,14 @@ impl Restorer<'_> {
             self.instance(Instance { kind: self.kind(name)?, object }, saved)?;
         }
         if !record.unsettled {
-            self.state().unsettled.remove(&object);
+            self.world.state.unsettled.remove(&object);
         }
         for (kind, _) in self.content.catalog.kinds() {
             self.world.state.regrouped.remove(&Instance { kind, object });
         }
         for name in &record.regrouped {
             let kind = self.kind(name)?;
-            self.state().regrouped.insert(Instance { kind, object });
+            self.world.state.regrouped.insert(Instance { kind, object });
         }
         self.world.state.unsettled.extend(record.unsettled.then_some(object));
         self.world.state.losses.extend((record.losses > 0).then_some((object, record.losses)));
@@ -176,7 +172,7 @@ impl Restorer<'_> {
             let arguments: Vec<Value> = values.iter().map(|value| self.value(value)).collect();
             self.migration_data.push(MigrationData { receiver: instance, topic, arguments });
         }
-        let state = self.state();
+        let state = &mut self.world.state;
         state.woken.remove(&instance);
         if saved.stirred != 0 {
             state.wake(instance, saved.stirred);
@@ -197,12 +193,12 @@ impl Restorer<'_> {
         if let Some(mut body) = record.body {
             body.carrier = body.carrier.map(|carrier| self.existing_id(carrier)).transpose()?;
             body.attachment = body.attachment.map(|relation| self.existing_id(relation)).transpose()?;
-            self.state().space.overwrite(object, body).map_err(damaged)?;
+            self.world.state.space.overwrite(object, body).map_err(damaged)?;
         }
         if let Some(mut journey) = record.journey.clone() {
             journey.relation = self.existing_id(journey.relation)?;
             journey.goal = journey.goal.and_then(|goal| self.id(goal));
-            self.state().space.journeys.insert(object, journey);
+            self.world.state.space.journeys.insert(object, journey);
         }
         Ok(())
     }
