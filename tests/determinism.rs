@@ -4,7 +4,8 @@ use std::fs;
 
 use storm_pack::{Scenario, built_in_scenarios};
 use storm_sandbox::Sandbox;
-use storm_session::{Options, Script, ScriptResult, Session};
+use storm_script::Script;
+use storm_session::{Options, ScriptResult, Session};
 use storm_sim::{Input, Simulation};
 
 use crate::support::{Desk, assert_says, file, load, plug_scenario, repository, start, value, wait};

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use storm_sandbox::Sandbox;
-use storm_session::{LiveSession, Options};
+use storm_session::Options;
 
 use crate::support::{Desk, Run, assert_says};
 use crate::trees::{pack, xml};
@@ -123,15 +123,14 @@ fn one_conversation_serves_any_number() {
             "s.toml",
             &format!("[objects]\n{}", names.iter().enumerate().map(place).collect::<String>()),
         )]);
-        let mut live =
-            LiveSession::start(&desk.load("s.toml"), Options::new(Sandbox::new), None, None).unwrap();
+        let mut live = crate::live::viewed(&desk.load("s.toml"), Options::new(Sandbox::new));
         let line =
             format!("begin start Conversation actors=[{}] place=[0 m, 0 m, 0 m] turns=12", names.join(", "));
-        live.handle_command(storm_protocol::Command::Line(line));
-        let (actors, mut turns) = (live.presenter().stage.actors.clone(), Vec::new());
+        live.apply(0, storm_protocol::Command::Line(line));
+        let (actors, mut turns) = (live.presenter(0).stage.actors.clone(), Vec::new());
         for _ in 0..3000 {
-            live.advance();
-            let frame = live.frame();
+            live.tick();
+            let frame = live.frame(0);
             let bodies: Vec<_> = actors.iter().map(|actor| frame.body(*actor).unwrap()).collect();
             let talk = |body: &storm_protocol::Body| {
                 body.acts.iter().find(|act| act.gesture == "talk").map(|act| act.since)

@@ -9,7 +9,8 @@ use storm_protocol::Frame;
 use storm_render::{OffscreenRenderer, Quality};
 use storm_sandbox::Sandbox;
 use storm_scene::{Angle, FilmEditor};
-use storm_session::{Options, Script, Session};
+use storm_script::Script;
+use storm_session::{Options, Session};
 
 use crate::graphics::can_draw;
 use crate::plans::perform_published;

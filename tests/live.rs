@@ -6,37 +6,41 @@ use glam::Vec3;
 use storm_pack::Scenario;
 use storm_protocol::{Command, FieldName, Frame, MenuItem, Stage, ThingId, Update};
 use storm_sandbox::Sandbox;
-use storm_session::{LiveSession, Options};
+use storm_session::{ContentVersion, Options, Session};
 
 use crate::support::{Desk, assert_says, load, plug_scenario};
 
 pub(crate) struct Watcher {
-    pub(crate) live: LiveSession,
+    pub(crate) live: Session<'static>,
     pub(crate) log: Vec<String>,
     plot: Vec<[f64; 2]>,
 }
 
+/// A session with a viewer open.
+pub(crate) fn viewed(scenario: &Arc<Scenario>, options: Options) -> Session<'static> {
+    let version = ContentVersion::new(scenario, &options).unwrap();
+    let mut session = Session::open(version, options, None, None).unwrap();
+    session.open_window(0);
+    session
+}
+
 impl Watcher {
     pub(crate) fn of(scenario: &Arc<Scenario>, options: Options) -> Self {
-        Self {
-            live: LiveSession::start(scenario, options, None, None).unwrap(),
-            log: Vec::new(),
-            plot: Vec::new(),
-        }
+        Self { live: viewed(scenario, options), log: Vec::new(), plot: Vec::new() }
     }
 
     pub(crate) fn id(&self, name: &str) -> ThingId {
-        self.live.presenter().stage.all().find(|(_, thing)| thing.name == name).unwrap().0
+        self.live.presenter(0).stage.all().find(|(_, thing)| thing.name == name).unwrap().0
     }
 
     /// Everything goes through JSON, as it would over a network.
     pub(crate) fn obey(&mut self, command: Command, ticks: u32) -> Frame {
-        self.live.handle_command(serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap());
+        self.live.apply(0, serde_json::from_str(&serde_json::to_string(&command).unwrap()).unwrap());
         for tick in 0..=ticks {
             if tick > 0 {
-                self.live.advance();
+                self.live.tick();
             }
-            for update in self.live.take_updates() {
+            for update in self.live.drain(0, false) {
                 match serde_json::from_str(&serde_json::to_string(&update).unwrap()).unwrap() {
                     Update::Log { kept, entries } => {
                         drop(self.log.splice(kept.., entries.into_iter().map(|entry| entry.text)))
@@ -46,16 +50,17 @@ impl Watcher {
                 }
             }
         }
-        serde_json::from_str(&serde_json::to_string(&self.live.frame()).unwrap()).unwrap()
+        serde_json::from_str(&serde_json::to_string(&self.live.frame(0)).unwrap()).unwrap()
     }
 
     pub(crate) fn type_in(&mut self, line: &str, ticks: u32) -> Frame {
         self.obey(Command::Line(line.to_owned()), ticks)
     }
 
-    fn menu(&mut self, thing: &str) -> Vec<MenuItem> {
-        self.live.handle_command(Command::Ask(Some(self.id(thing))));
-        self.live.changed_menu().unwrap().items
+    pub(crate) fn menu(&mut self, thing: &str) -> Vec<MenuItem> {
+        self.live.apply(0, Command::Ask(Some(self.id(thing))));
+        let Some(Update::Menu(menu)) = self.live.drain(0, true).pop() else { panic!("no menu") };
+        menu.items
     }
 
     pub(crate) fn choose(&mut self, thing: &str, title: &str, values: &[&str], ticks: u32) {
@@ -141,7 +146,7 @@ fn watching_a_script_changes_nothing_and_any_tick_can_be_seen_again() {
     assert_eq!(end["hash"], watcher.live.summary().hash.as_str());
     watcher.assert_replays(&desk, "workshop");
 
-    let stage = serde_json::to_string(&watcher.live.presenter().stage).unwrap();
+    let stage = serde_json::to_string(&watcher.live.presenter(0).stage).unwrap();
     assert_eq!(serde_json::to_string(&serde_json::from_str::<Stage>(&stage).unwrap()).unwrap(), stage);
 }
 
@@ -261,7 +266,7 @@ wrench = { is = "wrench" }
     let scenario = Desk::with(&[("s.toml", scenario)]).load("s.toml");
     let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
     let mut acts = |line: &str| {
-        let (frame, stage) = (watcher.type_in(line, 10), watcher.live.presenter().stage.clone());
+        let (frame, stage) = (watcher.type_in(line, 10), watcher.live.presenter(0).stage.clone());
         watcher.type_in("ana stop", 2);
         let name = |thing: Option<ThingId>| thing.map_or("-", |thing| &stage.thing(thing).name);
         let all = stage
@@ -290,9 +295,9 @@ fn a_story_is_shown_step_by_step_comes_out_as_a_script_and_can_be_told_again() {
     let desk = Desk::with(&[("s.plan", "(take jesse rope)\n(die kid)")]);
     let (scenario, line) = (load("western".as_ref()), format!("story '{}'", desk.path("s.plan").display()));
     let script =
-        storm_session::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
-    let live = LiveSession::start(&scenario, Options::new(Sandbox::new), Some(script), None).unwrap();
-    let mut watcher = Watcher { live, log: Vec::new(), plot: Vec::new() };
+        storm_script::Script::compile(&storm_pack::SourceFile::new("s", &line, 1), &scenario).unwrap();
+    let mut watcher = Watcher::of(&scenario, Options::new(Sandbox::new));
+    watcher.live.queue(script);
     let captions = |frame: Frame| frame.showings.into_iter().map(|own| own.caption).collect::<Vec<String>>();
     assert_eq!(captions(watcher.obey(Command::Pause(false), 60)), ["Jesse takes a rope", "The Kid dies"]);
     watcher.obey(Command::Pause(false), 900);

@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use storm_files::Location;
 use storm_pack::{SourceFile, Target};
 use storm_sandbox::Sandbox;
-use storm_session::{Options, Script};
+use storm_script::Script;
+use storm_session::Options;
 
 use crate::errands::{DOMAIN, PLAN, PROBLEM};
 use crate::properties::seeded;

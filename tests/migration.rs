@@ -6,7 +6,8 @@ use std::sync::Arc;
 use storm_pack::Scenario;
 use storm_protocol::{Command, Update};
 use storm_sandbox::Sandbox;
-use storm_session::{ContentVersion, LiveSession, Options, Reload, Script, Session};
+use storm_script::Script;
+use storm_session::{ContentVersion, Options, Reload, Session};
 
 use crate::live::Watcher;
 use crate::support::{Desk, assert_says, file, load, plug_scenario, plugin};
@@ -61,8 +62,8 @@ fn reloading_the_same_content_at_any_tick_changes_nothing() {
         let script = || Script::compile(scenario.script.as_ref().unwrap(), &scenario).unwrap();
         let mut plain = Session::start(&scenario, Options::new(Sandbox::new), |_, _| {}).unwrap();
         script().lines.iter().for_each(|line| _ = plain.execute(line));
-        let mut live =
-            LiveSession::start(&scenario, Options::new(Sandbox::new), Some(script()), None).unwrap();
+        let mut live = crate::live::viewed(&scenario, Options::new(Sandbox::new));
+        live.queue(script());
         let editions =
             [&again, &scenario].map(|each| ContentVersion::new(each, &Options::new(Sandbox::new)).unwrap());
         for tick in 0..plain.world().tick() {
@@ -72,7 +73,7 @@ fn reloading_the_same_content_at_any_tick_changes_nothing() {
                     files: Vec::new(),
                 });
             }
-            live.advance();
+            live.tick();
         }
         assert_eq!(
             (live.summary().tick, live.summary().hash),
@@ -267,7 +268,7 @@ fn a_viewer_gets_the_stage_of_the_moment_shown_and_keeps_what_it_had_chosen() {
     watcher.obey(Command::Watch { actor: Some(ana), selected: Some(hammer), all_relations: false }, 30);
     watcher.type_in("ana grasp hammer", 5);
     watcher.live.reload(ready(&after.load("s.toml")));
-    assert!(matches!(watcher.live.take_updates()[0], Update::Stage(_)));
+    assert!(matches!(watcher.live.drain(0, false)[0], Update::Stage(_)));
     let frame = watcher.obey(Command::Pause(false), 120);
     assert!(watcher.id("hammer") != hammer && frame.sheet.unwrap().thing == watcher.id("hammer"));
     assert!(frame.resources.iter().any(|hand| hand.held == Some(watcher.id("hammer"))));

@@ -13,7 +13,7 @@ const SCENE: &str = "[objects]\nana = { is = 'human', behavior = { tree = 'T', w
 
 fn run_to_break(watcher: &mut Watcher) -> Option<u64> {
     watcher.obey(Command::Pause(false), 0);
-    (0..200).any(|_| watcher.live.advance()).then(|| watcher.live.frame().tick)
+    (0..200).any(|_| watcher.live.tick()).then(|| watcher.live.frame(0).tick)
 }
 
 #[test]
@@ -53,13 +53,13 @@ fn a_trainee_is_sent_no_tree() {
 #[test]
 fn the_soldier_gives_orders_from_menus_while_their_tree_runs() {
     let mut watcher = Watcher::of(&load("market".as_ref()), Options::new(Sandbox::new));
-    assert_eq!(watcher.live.presenter().stage.actors[0], watcher.id("soldier"));
+    assert_eq!(watcher.live.presenter(0).stage.actors[0], watcher.id("soldier"));
     watcher.obey(Command::Trees(Some(watcher.id("robot"))), 150);
     for (thing, order, tree) in
         [("satchel", "Fetch", "Pickup"), ("sly", "Tail", "FollowTarget"), ("robot", "Lead", "Follow")]
     {
         watcher.choose(thing, order, &[], 30);
-        assert_eq!(watcher.live.frame().trees.unwrap().trees[0].title, tree);
+        assert_eq!(watcher.live.frame(0).trees.unwrap().trees[0].title, tree);
     }
     watcher.assert_replays(&crate::support::Desk::new(), "market");
 }

@@ -117,22 +117,19 @@ fn an_assessments_menu_and_plots_tell_no_value() {
     let mut watcher = Watcher::of(&load("workshop/filter".as_ref()), options);
     for line in filter_job_until("ana screw bowl").lines().filter(|line| !line.starts_with('#')) {
         watcher.type_in(line, 0);
-        while watcher.live.frame().tick < watcher.live.frame().clock.last {
-            watcher.live.advance();
+        while watcher.live.frame(0).tick < watcher.live.frame(0).clock.last {
+            watcher.live.tick();
         }
     }
-    watcher.live.handle_command(Command::Ask(Some(watcher.id("bowl"))));
-    let items = watcher.live.changed_menu().unwrap().items;
+    let items = watcher.menu("bowl");
     let screw = items.iter().find(|item| item.title == "Screw").unwrap();
     assert!(screw.line.is_some() && screw.parameters[0].name == "torque", "{screw:?}");
     assert!(!format!("{items:?}").contains("40"), "{items:#?}");
     let mut plotted = |thing: &str| {
         let thing = watcher.id(thing);
-        watcher.live.handle_command(Command::Plot(Some(FieldName {
-            thing,
-            section: 0,
-            field: "pressure".to_owned(),
-        })));
+        watcher
+            .live
+            .apply(0, Command::Plot(Some(FieldName { thing, section: 0, field: "pressure".to_owned() })));
         watcher
             .live
             .take_updates()

@@ -128,8 +128,8 @@ fn the_panel_has_the_checklist_a_hint_that_highlights_and_a_way_back() {
         let mut lesson = watcher.obey(command, 0).lesson.unwrap();
         while lesson.is_thinking {
             std::thread::yield_now();
-            watcher.live.poll_hints();
-            lesson = watcher.live.frame().lesson.unwrap();
+            watcher.live.poll_hints(0);
+            lesson = watcher.live.frame(0).lesson.unwrap();
         }
         lesson
     };

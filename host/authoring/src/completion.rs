@@ -1,7 +1,7 @@
 //! Completes keywords, verbs, trees, objects, parts, fields and parameters in a line of a script.
 
 use storm_pack::Scenario;
-use storm_session::{KEYWORDS, script_name};
+use storm_script::{KEYWORDS, script_name};
 use storm_world::catalog::{InterfaceId, Verb};
 
 pub struct Candidate {

@@ -57,7 +57,7 @@ fn reserved_names(standard: &Scenario) -> BTreeSet<&str> {
     let part_type = standard.types.iter().filter(|(name, _)| name.short == PART_TYPE);
     let capacities = part_type.flat_map(|(_, blueprint)| &blueprint.archetype.kinds);
     let names = capacities.map(|kind| standard.content.catalog.kind(*kind).name.short.as_str());
-    names.chain(EXPRESSION_WORDS).chain(DRAFTED_NAMES).chain(storm_session::KEYWORDS).collect()
+    names.chain(EXPRESSION_WORDS).chain(DRAFTED_NAMES).chain(storm_script::KEYWORDS).collect()
 }
 
 /// Makes a unique name that needs no quoting in TOML, scripts or expressions.

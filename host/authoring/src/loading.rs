@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use storm_files::Location;
 use storm_pack::{Diagnostic, Loaded, Loader, Scenario, SourceFile, Sources, Target};
-use storm_session::Script;
+use storm_script::Script;
 
 /// Which script goes with a scenario.
 pub enum ScriptChoice {

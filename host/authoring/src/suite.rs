@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use storm_pack::{Diagnostic, Loader, Scenario, Sources, Target, Test};
 use storm_sandbox::Sandbox;
-use storm_session::{Options, Report, Script, ScriptResult, Session};
+use storm_script::Script;
+use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::{PluginFailure, Problem};
 
 use crate::{ScriptChoice, load};

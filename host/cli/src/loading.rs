@@ -9,7 +9,8 @@ use storm_kit::{BuildError, Project};
 use storm_pack::{Loader, Scenario, Sources, Target};
 use storm_recording::Sink;
 use storm_sandbox::{Compiler, Sandbox};
-use storm_session::{ContentVersion, Options, Script};
+use storm_script::Script;
+use storm_session::{ContentVersion, Options};
 use storm_training::Mode;
 use storm_world::Problem;
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use storm_authoring::Reloader;
 use storm_protocol::{Command, Update};
-use storm_session::{LiveSession, Report};
+use storm_session::{Report, Session};
 use storm_world::TICKS_PER_SECOND;
 
 /// At high speeds, a frame is sent after this long however many ticks are still owed.
@@ -21,14 +21,14 @@ const LAG_SECONDS_AT_MOST: f64 = 0.25;
 
 /// Runs until the viewer disconnects. `announce` is called with the report of each reload.
 pub(crate) fn serve(
-    live: &mut LiveSession,
+    session: &mut Session<'_>,
     commands: &Receiver<Command>,
     updates: &SyncSender<Update>,
     reloader: Option<&Reloader>,
     mut announce: impl FnMut(u64, &Report),
 ) -> Result<(), SendError<Update>> {
-    updates.send(Update::Stage(live.presenter().stage.clone()))?;
-    updates.send(Update::Frame(Arc::new(live.frame())))?;
+    updates.send(Update::Stage(session.presenter(0).stage.clone()))?;
+    updates.send(Update::Frame(Arc::new(session.frame(0))))?;
     // Time starts with the viewer's first command, so that nothing is missed while its window opens.
     let Ok(first) = commands.recv() else { return Ok(()) };
     let mut pending = vec![first];
@@ -38,39 +38,37 @@ pub(crate) fn serve(
     loop {
         let mut is_stale = !pending.is_empty();
         let is_menu_due = menu_checked.elapsed() >= MENU_INTERVAL;
-        let looks_at_menu = is_stale || (is_menu_due && !live.is_paused());
+        let looks_at_menu = is_stale || (is_menu_due && session.speed().is_some());
         // A drag sends many seeks in a row, and only the last needs simulating.
         pending.reverse();
         pending.dedup_by(|one, other| matches!((one, other), (Command::Seek(_), Command::Seek(_))));
-        pending.drain(..).rev().for_each(|command| live.handle_command(command));
+        pending.drain(..).rev().for_each(|command| session.apply(0, command));
 
         let now = Instant::now();
-        let rate = f64::from(TICKS_PER_SECOND) * f64::from(live.speed());
-        owed += if live.is_paused() { -owed } else { (now - counted).as_secs_f64() * rate };
-        (owed, counted) = (owed.min(1.0 + LAG_SECONDS_AT_MOST * rate), now);
-        while owed >= 1.0 && !live.is_thinking() && now.elapsed() < SHORTEST_FRAME {
-            (owed, is_stale) = (if live.advance() { 0.0 } else { owed - 1.0 }, true);
+        let rate = session.speed().map(|speed| f64::from(TICKS_PER_SECOND) * f64::from(speed));
+        let elapsed = (now - std::mem::replace(&mut counted, now)).as_secs_f64();
+        owed = rate.map_or(0.0, |rate| (owed + elapsed * rate).min(1.0 + LAG_SECONDS_AT_MOST * rate));
+        while owed >= 1.0 && !session.is_thinking() && now.elapsed() < SHORTEST_FRAME {
+            (owed, is_stale) = (if session.tick() { 0.0 } else { owed - 1.0 }, true);
         }
-        is_stale |= live.poll_hints();
+        is_stale |= session.poll_hints(0);
         if is_menu_due {
             menu_checked = now;
         }
-        reloader.and_then(Reloader::poll).into_iter().for_each(|reload| live.reload(reload));
-        for (tick, report) in live.take_reload_reports() {
+        reloader.and_then(Reloader::poll).into_iter().for_each(|reload| session.reload(reload));
+        for (tick, report) in session.take_reload_reports() {
             announce(tick, &report);
             is_stale = true;
         }
-        let menu = looks_at_menu.then(|| live.changed_menu()).flatten().map(Update::Menu);
-        let frame = is_stale.then(|| Update::Frame(Arc::new(live.frame())));
-        live.take_updates()
+        let frame = is_stale.then(|| Update::Frame(Arc::new(session.frame(0))));
+        session
+            .drain(0, looks_at_menu)
             .into_iter()
             .chain(frame)
-            .chain(menu)
             .try_for_each(|update| updates.send(update))?;
 
-        let until_tick = Duration::from_secs_f64(((1.0 - owed) / rate).max(0.0));
-        let pause =
-            if live.is_paused() { SHORTEST_FRAME } else { until_tick.clamp(SHORTEST_FRAME, MENU_INTERVAL) };
+        let until_tick = rate.map_or(0.0, |rate| (1.0 - owed).max(0.0) / rate);
+        let pause = Duration::from_secs_f64(until_tick).clamp(SHORTEST_FRAME, MENU_INTERVAL);
         match commands.recv_timeout(pause.saturating_sub(now.elapsed())) {
             Ok(command) => pending.extend([command].into_iter().chain(commands.try_iter())),
             Err(RecvTimeoutError::Timeout) => {}

@@ -21,7 +21,7 @@ pub struct ContentVersion {
     pub(crate) players: Vec<ObjectId>,
     pub localizer: Localizer,
     backend: Backend,
-    presenter: OnceLock<Presenter>,
+    presenter: OnceLock<Arc<Presenter>>,
     visibility: OnceLock<Visibility>,
 }
 
@@ -55,9 +55,9 @@ impl ContentVersion {
     }
 
     /// Models are read at the first call.
-    pub fn presenter(&self) -> &Presenter {
+    pub fn presenter(&self) -> &Arc<Presenter> {
         self.presenter.get_or_init(|| {
-            Presenter::new(&self.scenario, &self.initial.world, &self.players, self.localizer.clone())
+            Presenter::new(&self.scenario, &self.initial.world, &self.players, self.localizer.clone()).into()
         })
     }
 

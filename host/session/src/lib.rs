@@ -1,15 +1,14 @@
-//! One running scenario: the script language, rewinding, reloading, reports of what happens, and frames for a viewer.
+//! One running scenario, for one participant or many: rewinding, reloading, tutoring, reports and frames.
 //!
-//! Internal to Storm. The `interpreter` executes the lines of a `script` on a `run`, which has a `history` and a
-//! `recorder`, while a `tutor` judges them. A `view` is one participant's window on a session: `live` has one,
-//! and `shared` has one for each member of a team.
+//! Internal to Storm. A [`Session`] takes commands from its seats, and gives each seat a `view`. Its `interpreter`
+//! executes script lines on a `run`, which has a `history` and a `recorder`, while a `tutor` judges them.
 
 mod content_version;
+mod debugger;
 mod drafting;
 mod editing;
 mod history;
 mod interpreter;
-mod live;
 mod options;
 mod platform;
 mod presenter;
@@ -17,14 +16,12 @@ mod recorder;
 mod reload;
 mod report;
 mod run;
-mod script;
-mod shared;
+mod session;
 mod tutor;
 mod view;
 
 pub use content_version::ContentVersion;
-pub use interpreter::{Divergence, ReplayError, ScriptResult, Session, recorded_scenario};
-pub use live::{LiveSession, RunSummary};
+pub use interpreter::{Divergence, ReplayError, ScriptResult, recorded_scenario};
 pub use options::{Backend, Options};
 pub use platform::{Job, Platform};
 pub use presenter::Presenter;
@@ -34,5 +31,4 @@ pub use report::{
     Standing, StepDescription, StepTitle, StoryEnding, json, narrate, wrap,
 };
 pub use run::Listener;
-pub use script::{KEYWORDS, Line, Script, duration, script_name};
-pub use shared::{Member, MemberMessage, SharedSession};
+pub use session::{Member, MemberMessage, RunSummary, Session};

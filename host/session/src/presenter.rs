@@ -8,7 +8,7 @@ use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
-use crate::script::KEYWORDS;
+use storm_script::KEYWORDS;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 

@@ -11,8 +11,8 @@ use storm_world::{Audience, Datum, Event, ObjectId, World};
 
 use crate::history::History;
 use crate::recorder::Recorder;
-use crate::script::Command;
 use crate::{Answer, Checklist, ContentVersion, Options, Report, Standing};
+use storm_script::Command;
 
 /// Receives each report with its tick, as it happens.
 pub type Listener<'a> = Box<dyn FnMut(u64, Report) + 'a>;
@@ -88,6 +88,11 @@ impl<'a> Run<'a> {
     /// The actors that the current line may command. If this is empty, it may command them all.
     pub(crate) fn allowed_actors(&self) -> &[ObjectId] {
         self.turn.as_ref().map_or(&self.version().players, |turn| std::slice::from_ref(&turn.actor))
+    }
+
+    /// The actor of whoever sent the current line, unless that is an author.
+    pub(crate) fn player(&self) -> Option<ObjectId> {
+        self.allowed_actors().first().copied()
     }
 
     pub(crate) fn require_allowed_actor(&self, actor: ObjectId) -> Result<(), String> {

@@ -531,7 +531,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 fn duration(text: &str) -> Result<u64, String> {
     // Timelines print times as `MINUTES:SECONDS`, so that form is accepted too.
     let expanded = text.split_once(':').map(|(minutes, seconds)| format!("{minutes} min + {seconds} s"));
-    storm_session::duration(expanded.as_deref().unwrap_or(text)).map_err(|problem| {
+    storm_script::duration(expanded.as_deref().unwrap_or(text)).map_err(|problem| {
         problem.help.map_or(problem.message.clone(), |help| format!("{}; {help}", problem.message))
     })
 }

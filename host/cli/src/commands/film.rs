@@ -6,7 +6,6 @@ use storm_files::Location;
 use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
 
-use super::run::play;
 use crate::Failure;
 use crate::arguments::Film;
 use crate::film::{FilmAnnotations, FilmJob};
@@ -43,7 +42,7 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     job.check_camera(session.version())?;
     let has_passed = match is_demo {
         true => session.run_demonstration().is_ok(),
-        false => script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed),
+        false => script.is_none_or(|script| session.play(&script) != ScriptResult::Failed),
     };
     if has_passed {
         session.run_remaining_duration();

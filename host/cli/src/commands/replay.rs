@@ -69,9 +69,9 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     let localizer = Localizer::english(options.audience());
     output.text(&recording.header.title);
     let mut loader = loader()?;
-    let mut scenarios = |content: &_| recorded_scenario(content, &recording, &mut loader);
-    let listener = Box::new(|tick, report| output.report(tick, &report, &localizer));
-    let session = match Session::replay(&recording, &mut scenarios, options, Some(listener)) {
+    let scenarios = |content: &_| recorded_scenario(content, &recording, &mut loader);
+    let listener = |tick, report| output.report(tick, &report, &localizer);
+    let session = match Session::replay(&recording, scenarios, options, listener) {
         Ok(session) => session,
         Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
         Err(ReplayError::Diverged(divergence)) => {
@@ -114,12 +114,18 @@ fn watch(
     arguments: &Replay,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let start = || match storm_session::LiveSession::replay(recording, &mut loader()?, options) {
-        Ok(live) => Ok((live, None)),
-        Err(ReplayError::Damaged(diagnostics)) => Err(diagnostics.into()),
-        Err(ReplayError::Diverged(divergence)) => {
-            Err(divergence_problem(&divergence, &recording.header).into())
-        }
+    let start = || {
+        let mut loader = loader()?;
+        let scenarios = |content: &_| recorded_scenario(content, recording, &mut loader);
+        let mut session =
+            Session::replay(recording, scenarios, options, |_, _| {}).map_err(|error| match error {
+                ReplayError::Damaged(diagnostics) => Failure::from(diagnostics),
+                ReplayError::Diverged(divergence) => {
+                    divergence_problem(&divergence, &recording.header).into()
+                }
+            })?;
+        session.play_back(recording);
+        Ok((session, None))
     };
     let (outcome, ..) = super::view::run_with_window(start, &Default::default(), &arguments.picture, output)?;
     output.end(

@@ -11,7 +11,7 @@ use storm_files::Location;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_recording::Sink;
-use storm_session::{ContentVersion, Options, Report, Script, ScriptResult, Session, Standing};
+use storm_session::{ContentVersion, Options, Report, ScriptResult, Session, Standing};
 use storm_training::Mode;
 use storm_world::{Problem, seconds_in};
 
@@ -43,7 +43,7 @@ pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     let options = Options { duration: arguments.duration, measures_ticks: arguments.stats, ..options };
     let mut session = open_session(&scenario, &options, arguments.watch.then_some(origin), file, output)?;
     let mut has_passed = match script {
-        Some(script) => play(&mut session, &script) != ScriptResult::Failed,
+        Some(script) => session.play(&script) != ScriptResult::Failed,
         None => !is_piped || execute_standard_input(&mut session, output)?,
     };
     if let Some(Err(message)) = (is_demo && has_passed).then(|| session.run_demonstration()) {
@@ -103,16 +103,6 @@ pub(super) fn open_session<'a>(
     Ok(session)
 }
 
-/// Runs a script, and stops at the first line that does not pass.
-pub(super) fn play(session: &mut Session<'_>, script: &Script) -> ScriptResult {
-    script
-        .lines
-        .iter()
-        .map(|line| session.execute(line))
-        .find(|result| *result != ScriptResult::Passed)
-        .unwrap_or(ScriptResult::Passed)
-}
-
 /// Compiles and runs one line from a pipe or a prompt. A line that does not compile fails like any other, and
 /// the run continues.
 pub(super) fn execute_line(
@@ -122,7 +112,7 @@ pub(super) fn execute_line(
 ) -> ScriptResult {
     let diagnostics =
         match line.map_err(|diagnostic| vec![diagnostic]).and_then(|file| session.compile(&file)) {
-            Ok(script) => return play(session, &script),
+            Ok(script) => return session.play(&script),
             Err(diagnostics) => diagnostics,
         };
     output.errors(&diagnostics);
@@ -187,7 +177,7 @@ pub(super) fn close_session(
     shows_times: bool,
     output: &Output,
 ) -> Result<bool, Failure> {
-    session.end_recording(has_passed).map_or(Ok(()), |error| Err(truncated_recording(error)))?;
+    session.end_recording(has_passed).map_err(truncated_recording)?;
     let tick = session.world().tick();
     let hash = session.hash();
     let seed = session.world().seed();

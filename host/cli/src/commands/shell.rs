@@ -6,7 +6,8 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Editor, ExternalPrinter};
 use storm_authoring::ScriptChoice;
 use storm_pack::SourceFile;
-use storm_session::{Session, script_name};
+use storm_script::script_name;
+use storm_session::Session;
 use storm_world::Problem;
 
 use super::completion::ShellCompleter;

@@ -13,7 +13,6 @@ use storm_scene::Angle;
 use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
-use super::run::play;
 use crate::Failure;
 use crate::arguments::Shot;
 use crate::files::{MEDIA_SIGNATURE, OutputKind};
@@ -64,7 +63,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     let version = session.version().clone();
     let presenter = version.presenter();
     let angle = arguments.picture.angle(&presenter.stage)?;
-    let has_passed = script.is_none_or(|script| play(&mut session, &script) != ScriptResult::Failed);
+    let has_passed = script.is_none_or(|script| session.play(&script) != ScriptResult::Failed);
     if has_passed {
         session.run_remaining_duration();
     }

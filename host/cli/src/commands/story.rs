@@ -9,11 +9,11 @@ use storm_authoring::graph;
 use storm_files::{Batch, Location};
 use storm_pack::{BoundStory, Diagnostic, StoryFiles, StorySource, Target};
 use storm_sandbox::Sandbox;
-use storm_session::{ContentVersion, Options, Report, Script, Session};
+use storm_script::Script;
+use storm_session::{ContentVersion, Options, Report, Session};
 use storm_story::Draft;
 use storm_world::Problem;
 
-use super::run::play;
 use crate::arguments::Story;
 use crate::files::{OutputKind, require_output_path};
 use crate::loading::{Playable, load_scenario};
@@ -65,11 +65,9 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     });
     let mut session = Session::open(version, playable.options.clone(), file, Some(listener))?;
     output.text(&story.title);
-    play(&mut session, &script);
+    session.play(&script);
     let ending = ending.take().ok_or_else(|| Problem::new("the story was interrupted"))?;
-    session
-        .end_recording(ending.failure.is_none())
-        .map_or(Ok(()), |error| Err(super::run::truncated_recording(error)))?;
+    session.end_recording(ending.failure.is_none()).map_err(super::run::truncated_recording)?;
     let tick = session.world().tick();
     let hash = session.hash();
     if let Some(failure) = &ending.failure {

@@ -13,17 +13,17 @@ use storm_language::Localizer;
 use storm_pack::Diagnostic;
 use storm_protocol::{Link, Stage};
 use storm_recording::Sink;
-use storm_session::{LiveSession, RunSummary};
+use storm_session::{ContentVersion, RunSummary, Session};
 use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
 
 use super::run::{add_standing, seed_remark, truncated_recording};
-use crate::Failure;
 use crate::arguments::{Picture, View};
 use crate::files::require_output_path;
 use crate::loading::{Playable, load_play};
 use crate::output::{Output, clock};
+use crate::{Failure, pacing};
 
 /// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory
 /// with frames.
@@ -80,18 +80,20 @@ pub(super) fn show(
     let used_seed = seed.unwrap_or(scenario.seed);
     let remark = seed_remark(&scenario, used_seed);
     let start = move || {
-        let live = LiveSession::start(&scenario, options.clone(), script, file)?;
-        let reloader = origin.watch(live.version(), &options);
-        Ok((live, Some(reloader)))
+        let version = ContentVersion::new(&scenario, &options)?;
+        let reloader = origin.watch(&version, &options);
+        let mut session = Session::open(version, options, file, None)?;
+        script.into_iter().for_each(|script| session.queue(script));
+        Ok((session, Some(reloader)))
     };
-    let (RunSummary { tick, hash, script, standing }, localizer, recording_error) =
+    let (RunSummary { tick, hash, script, standing }, localizer, recorded) =
         run_with_window(start, &interruption, picture, output)?;
     let written = transcript.map(|path| write_script(path, &script, seed)).transpose();
     if written.is_err() {
         output.print(&json!({ "event": "script", "script": script }), &script.join("\n"));
     }
     written?;
-    recording_error.map_or(Ok(()), |error| Err(truncated_recording(error)))?;
+    recorded.map_err(truncated_recording)?;
     let mut details = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
     let mut text = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(standing.as_ref(), &localizer, &mut details, &mut text);
@@ -99,32 +101,26 @@ pub(super) fn show(
     Ok(true)
 }
 
-/// Runs until the window closes. Returns the run's summary, its localizer, and the error that cut its
-/// recording short, if any.
+/// Runs until the window closes. Returns the run's summary, its localizer, and whether its recording is whole.
 pub(super) fn run_with_window(
-    start: impl FnOnce() -> Result<(LiveSession, Option<Reloader>), Failure> + Send,
+    start: impl FnOnce() -> Result<(Session<'static>, Option<Reloader>), Failure> + Send,
     interruption: &AtomicBool,
     picture: &Picture,
     output: &Output,
-) -> Result<(RunSummary, Localizer, Option<String>), Failure> {
+) -> Result<(RunSummary, Localizer, Result<(), String>), Failure> {
     let ((commands, command_receiver), (update_sender, updates), (start_sender, start_receiver)) =
         (mpsc::channel(), mpsc::sync_channel(UPDATES_AT_MOST), mpsc::channel::<Started>());
     let summary = std::thread::scope(|scope| -> Result<_, Failure> {
         let link = Link { commands, updates };
         let run = scope.spawn(move || {
-            let (mut live, reloader) = start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
+            let (mut session, reloader) = start().map_err(|failure| start_sender.send(Err(failure))).ok()?;
             start_sender
-                .send(Ok((live.presenter().stage.clone(), live.presenter().model_errors.clone())))
+                .send(Ok((session.open_window(0), session.presenter(0).model_errors.clone())))
                 .ok()?;
-            let localizer = live.version().localizer.clone();
-            _ = crate::pacing::serve(
-                &mut live,
-                &command_receiver,
-                &update_sender,
-                reloader.as_ref(),
-                |tick, report| output.report(tick, report, &localizer),
-            );
-            Some((live.summary(), localizer, live.end_recording()))
+            let localizer = session.localizer(0).clone();
+            let announce = |tick, report: &_| output.report(tick, report, &localizer);
+            _ = pacing::serve(&mut session, &command_receiver, &update_sender, reloader.as_ref(), announce);
+            Some((session.summary(), localizer, session.end_recording(true)))
         });
         let (stage, diagnostics) = start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;
         output.errors(&diagnostics);

@@ -14,7 +14,7 @@ use story_log::StoryLog;
 
 use crate::ContentVersion;
 
-use crate::script::{Command, Expectation};
+use storm_script::{Command, Expectation};
 
 /// Past this many, every second checkpoint is dropped. Memory then stays bounded, but a rewind takes longer.
 const CHECKPOINTS_AT_MOST: usize = 256;

@@ -1,4 +1,4 @@
-//! A running scenario: its ticks, its history, and the reports that it sends to a listener.
+//! Executes script lines on a run, and makes its ticks.
 
 mod reloading;
 mod replay;
@@ -17,20 +17,17 @@ use std::time::Duration;
 pub use replay::{Divergence, ReplayError, recorded_scenario};
 use storm_behavior::{BehaviorEvent, Trace, Visit};
 use storm_files::Location;
-use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_procedure::Progress;
-use storm_recording::Sink;
 use storm_sim::{Input, SimState, Tick};
-use storm_training::Planner;
-use storm_world::{ObjectId, Problem, World};
+use storm_world::{Audience, ObjectId, Problem, World};
 pub(crate) use waiting::Waiting;
 
 use crate::history::History;
 use crate::recorder::Recorder;
 use crate::run::{Listener, Run};
-use crate::script::{Line, Script, Statement};
 use crate::tutor::Tutor;
-use crate::{Answer, ContentVersion, Options, Reload, Report, Standing};
+use crate::{Answer, ContentVersion, Options, Reload, Report};
+use storm_script::{Line, Statement};
 
 /// How a script line ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,15 +52,28 @@ impl From<String> for Halt {
     }
 }
 
-/// One run of a scenario. It executes script lines, keeps the history, and reports what happens.
-pub struct Session<'a> {
+impl From<&str> for Halt {
+    fn from(message: &str) -> Self {
+        Self::Failed(message.to_owned())
+    }
+}
+
+fn require_effects_applied(tick: Tick) -> Result<(), Halt> {
+    match tick.effect_results.into_iter().find_map(Result::err) {
+        Some(reason) => Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into()),
+        None => Ok(()),
+    }
+}
+
+/// Changes a run, one line or one tick at a time. It knows nothing of who is watching.
+pub(crate) struct Interpreter<'a> {
     pub(crate) run: Run<'a>,
     pub(crate) tutor: Tutor,
     /// The most recently loaded content version. A past state may have an earlier version.
     pub(crate) latest: Arc<ContentVersion>,
     /// The state could not be migrated to `latest`. The migration is tried again after a rewind or a load.
     pub(crate) is_reload_rejected: bool,
-    reloads: Box<dyn FnMut() -> Option<Reload> + 'a>,
+    pub(crate) reloads: Box<dyn FnMut() -> Option<Reload> + 'a>,
     /// The saves that the scripts of a bundle or a built-in pack have made. They stay in memory, since such
     /// packs are read-only.
     kept_saves: BTreeMap<Location, Vec<u8>>,
@@ -77,63 +87,15 @@ pub struct Session<'a> {
     /// The tick count after the latest step.
     last_tick: u64,
     ticks_run: u64,
-    tick_times: Vec<Duration>,
+    pub(crate) tick_times: Vec<Duration>,
 }
 
-impl<'a> Session<'a> {
-    /// `listener` gets each report with its tick, as it happens.
-    pub fn start(
-        scenario: &Arc<Scenario>,
-        options: Options,
-        listener: impl FnMut(u64, Report) + 'a,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        Self::open(ContentVersion::new(scenario, &options)?, options, None, Some(Box::new(listener)))
-    }
-
-    /// Starts a session that records to any sink. With no listener, reports wait for `drain_reports`.
-    pub fn open(
+impl<'a> Interpreter<'a> {
+    pub(crate) fn new(
         version: Arc<ContentVersion>,
         options: Options,
-        sink: Option<Box<dyn Sink>>,
         listener: Option<Listener<'a>>,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        let recorder = sink.map(|sink| Recorder::open(sink, &version, &options));
-        let mut session = Self::new(version, options, listener);
-        session.begin_recording(recorder).map_err(|problem| vec![problem.into()])?;
-        session.report_start();
-        Ok(session)
-    }
-
-    /// Records a start at tick 0. If that fails, the recorder is dropped.
-    pub(crate) fn begin_recording(&mut self, mut recorder: Option<Recorder>) -> Result<(), Problem> {
-        if let Some(recorder) = &mut recorder {
-            recorder.begin(&self.run.simulation, &self.run.history)?;
-        }
-        self.run.recorder = recorder;
-        Ok(())
-    }
-
-    /// Reports the initial events and the first open steps.
-    pub(crate) fn report_start(&mut self) {
-        let version = self.version().clone();
-        self.run.report_world_events(&version.initial.events, &[]);
-        if let Some(procedure) = version.scenario.procedure.clone() {
-            let (progress, milestones) = Progress::start(procedure, self.world());
-            self.tutor.report_milestones(&mut self.run, &milestones, &progress);
-        }
-        self.run.flush_recording();
-    }
-
-    pub(crate) fn restart(&mut self, version: Arc<ContentVersion>) {
-        (self.run.simulation, self.run.history) = (
-            version.simulate(version.first_state.clone()),
-            History::starting_at(&version.first_state, &version),
-        );
-        (self.latest, self.is_reload_rejected, self.last_event) = (version, false, None);
-        self.tutor.forget_plans();
-    }
-
-    fn new(version: Arc<ContentVersion>, options: Options, listener: Option<Listener<'a>>) -> Self {
+    ) -> Self {
         Self {
             run: Run::new(&version, options, listener),
             tutor: Tutor::default(),
@@ -150,96 +112,48 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn world(&self) -> &World {
+    /// Records a start at tick 0. If that fails, the recorder is dropped.
+    pub(crate) fn begin_recording(&mut self, mut recorder: Option<Recorder>) -> Result<(), Problem> {
+        let result = recorder
+            .iter_mut()
+            .try_for_each(|recorder| recorder.begin(&self.run.simulation, &self.run.history));
+        self.run.recorder = recorder.filter(|_| result.is_ok());
+        result
+    }
+
+    /// Reports the initial events and the first open steps.
+    pub(crate) fn report_start(&mut self) {
+        let version = self.version().clone();
+        self.run.report_world_events(&version.initial.events, &[]);
+        if let Some(procedure) = version.scenario.procedure.clone() {
+            let (progress, milestones) = Progress::start(procedure, self.world());
+            self.tutor.report_milestones(&mut self.run, &milestones, &progress);
+        }
+        self.run.flush_recording();
+    }
+
+    pub(crate) fn restart(&mut self, version: Arc<ContentVersion>) {
+        self.run.simulation = version.simulate(version.first_state.clone());
+        self.run.history = History::starting_at(&version.first_state, &version);
+        self.latest = version;
+        self.is_reload_rejected = false;
+        self.last_event = None;
+        self.tutor.forget_plans();
+    }
+
+    pub(crate) fn world(&self) -> &World {
         self.run.world()
     }
 
-    pub fn state(&self) -> &SimState {
+    pub(crate) fn state(&self) -> &SimState {
         self.run.simulation.state()
     }
 
-    /// The content version of the current state.
-    pub fn version(&self) -> &Arc<ContentVersion> {
+    pub(crate) fn version(&self) -> &Arc<ContentVersion> {
         self.run.version()
     }
 
-    /// Applies the reloads that `poll` returns from here on, between lines and during waits.
-    pub fn watch(&mut self, poll: impl FnMut() -> Option<Reload> + 'a) {
-        self.reloads = Box::new(poll);
-    }
-
-    /// Compiles against the latest content, or else the current state's. So after a rewind, a line may name
-    /// objects of either.
-    pub fn compile(&self, file: &Arc<SourceFile>) -> Result<Script, Vec<Diagnostic>> {
-        Script::compile(file, &self.latest.scenario)
-            .or_else(|diagnostics| Script::compile(file, &self.version().scenario).map_err(|_| diagnostics))
-    }
-
-    pub fn hash(&self) -> String {
-        self.run.simulation.hash()
-    }
-
-    /// The reports since the last call, if the session has no listener.
-    pub fn drain_reports(&mut self) -> Vec<(u64, Report)> {
-        std::mem::take(&mut self.run.reports)
-    }
-
-    pub fn standing(&self) -> Option<Standing> {
-        self.run.standing()
-    }
-
-    pub fn standing_of(&self, seat: usize) -> Option<Standing> {
-        self.run.team_standing().map(|standing| standing.for_member(seat))
-    }
-
-    pub fn is_assessing(&self) -> bool {
-        self.run.is_assessing()
-    }
-
-    /// Whether the next tick would have to wait for the teammates to decide.
-    pub fn is_thinking(&self) -> bool {
-        self.tutor.teammates.is_thinking(&self.run)
-    }
-
-    /// Creates a planner on a fork of the current state.
-    pub fn planner(&self, budget: usize) -> Planner {
-        Planner::new(&self.run.simulation, budget)
-    }
-
-    /// Why the recording has stopped, if it has.
-    pub fn recording_error(&self) -> Option<String> {
-        self.run.recorder.as_ref()?.error()
-    }
-
-    /// Ends the recording. Returns the error if it could not be written in full.
-    pub fn end_recording(&mut self, ok: bool) -> Option<String> {
-        self.run.record(|recorder, simulation, history| recorder.end(ok, simulation, history));
-        self.recording_error()
-    }
-
-    /// The input of a past tick, if it had any.
-    pub fn input_at(&self, tick: u64) -> Option<&Input> {
-        self.run.history.input_at(tick)
-    }
-
-    /// The world at each of the last `ticks` ticks, up to the present.
-    pub fn recent(&self, ticks: u64) -> impl Iterator<Item = World> {
-        let present = self.world().tick();
-        let mut past = self.run.history.simulation_at(present.saturating_sub(ticks));
-        std::iter::successors(Some(past.world().clone()), move |earlier| {
-            (earlier.tick() < present).then(|| {
-                self.run.history.replay(&mut past, Trace::None);
-                past.world().clone()
-            })
-        })
-    }
-
-    /// How long each tick took, if the options ask for that.
-    pub fn tick_times(&self) -> &[Duration] {
-        &self.tick_times
-    }
-
-    pub fn execute(&mut self, line: &Line) -> ScriptResult {
+    pub(crate) fn execute(&mut self, line: &Line) -> ScriptResult {
         let result = self.perform_line(line);
         self.finish_line(line, result)
     }
@@ -256,25 +170,7 @@ impl<'a> Session<'a> {
         script_result
     }
 
-    /// The teammates take every role, and finish the procedure if they can.
-    pub fn run_demonstration(&mut self) -> Result<(), String> {
-        match self.demonstrate() {
-            Err(Halt::Failed(message)) => Err(message),
-            _ => Ok(()),
-        }
-    }
-
-    /// Lets the rest of the run's duration pass, if it was given one.
-    pub fn run_remaining_duration(&mut self) {
-        while self.run.options.duration.is_some() && self.idle() {}
-    }
-
-    /// Advances by one tick with no input. Returns false if the run is over or has been interrupted.
-    pub fn idle(&mut self) -> bool {
-        self.wait(1).is_ok()
-    }
-
-    /// Like `idle`, for a session that watches no files. Returns the tree nodes that the tick visited.
+    /// Advances by one tick with no input, and polls for no reloads. Returns the tree nodes that it visited.
     pub(crate) fn idle_traced(&mut self, trace: Trace) -> Vec<Visit> {
         let version = self.version().clone();
         self.reload_latest();
@@ -314,7 +210,7 @@ impl<'a> Session<'a> {
             return Err(Halt::OutOfTime);
         }
         if self.run.options.interruption.swap(false, Ordering::Relaxed) {
-            return Err("this was interrupted".to_owned().into());
+            return Err("this was interrupted".into());
         }
         if self.last_tick != self.world().tick() {
             self.tutor.forget_plans();

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use super::Interpreter;
 use crate::recorder::Recorder;
 use crate::reload::{Reload, Reloaded, migrate};
-use crate::{Catalogues, Report, Session};
+use crate::{Catalogues, Report};
 
-impl Session<'_> {
+impl Interpreter<'_> {
     /// Applies the reloads that are ready, if the session watches its files.
-    pub fn take_reloads(&mut self) {
+    pub(crate) fn take_reloads(&mut self) {
         while let Some(reload) = (self.reloads)() {
             self.reload(reload);
         }
     }
 
-    pub fn reload(&mut self, reload: Reload) {
+    pub(crate) fn reload(&mut self, reload: Reload) {
         let (version, files) = match reload {
             Reload::Ready { version, files } => (version, files),
             Reload::Failed(diagnostics) => return self.run.report(Report::ReloadFailed(diagnostics)),

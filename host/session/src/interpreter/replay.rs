@@ -9,8 +9,9 @@ use storm_recording::{Content, Entry, Recording};
 use storm_sim::Input;
 use storm_world::{Problem, ticks_in};
 
+use super::Interpreter;
 use crate::recorder::from_recorded;
-use crate::{ContentVersion, Listener, Options, Reload, Report, Session};
+use crate::{ContentVersion, Listener, Options, Reload, Report};
 
 /// No run is recorded for longer than this without a hash.
 const LONGEST_GAP_SECONDS: f64 = 2.0 * 3600.0;
@@ -63,9 +64,9 @@ fn load_version(
     ContentVersion::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
 }
 
-impl<'a> Session<'a> {
+impl<'a> Interpreter<'a> {
     /// `listener` receives each event as it was recorded, once the replay has reached it.
-    pub fn replay(
+    pub(crate) fn replay(
         recording: &Recording,
         scenarios: &mut Scenarios<'_>,
         options: Options,
@@ -74,18 +75,18 @@ impl<'a> Session<'a> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
         };
-        let mut session = Self::new(load_version(first, scenarios, &options)?, options, listener);
+        let mut interpreter = Self::new(load_version(first, scenarios, &options)?, options, listener);
         let mut agreed: Option<u64> = None;
         for entry in &recording.entries[1..] {
-            session.replay_entry(entry, recording, scenarios, agreed)?;
+            interpreter.replay_entry(entry, recording, scenarios, agreed)?;
             if let Entry::Hash { tick, hash } | Entry::End { tick, hash, .. } = entry {
-                if session.world().tick() != *tick || session.hash() != *hash {
+                if interpreter.world().tick() != *tick || interpreter.run.simulation.hash() != *hash {
                     return Err(ReplayError::Diverged(Divergence { tick: *tick, agreed }));
                 }
                 agreed = Some(*tick);
             }
         }
-        Ok(session)
+        Ok(interpreter)
     }
 
     /// Applies one entry. A query that was made while looking back is dated before the end of the run, and

@@ -3,19 +3,18 @@
 use storm_sim::Input;
 use storm_world::{Event, ObjectId, Phrase, Request, Setting, Value, ValueType, ticks_in};
 
-use super::Halt;
-use super::Waiting;
+use super::{Halt, Interpreter, Waiting};
 use crate::recorder::Recorder;
-use crate::script::{Argument, Command, Expectation, NamedRequest, RequestLine, format_request};
 use crate::tutor::{choose_tool, refusal};
-use crate::{Answer, Report, Session};
+use crate::{Answer, Report};
+use storm_script::{Argument, Command, Expectation, NamedRequest, RequestLine, format_request};
 
 /// A line that has no result after this long is taken to be waiting on a plugin that will never give a
 /// result.
 pub(super) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
 pub(super) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
-impl Session<'_> {
+impl Interpreter<'_> {
     fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
         let mut settings = Vec::new();
         for (name, argument) in &request_line.settings {
@@ -60,7 +59,7 @@ impl Session<'_> {
         let Expectation::Refuse(code) = expectation else {
             let is_refused = !self.perform(requests, expectation)?.is_empty();
             return if is_refused && !matches!(expectation, Expectation::Try | Expectation::TryBegin) {
-                Err("this was refused".to_owned().into())
+                Err("this was refused".into())
             } else {
                 Ok(())
             };
@@ -83,7 +82,7 @@ impl Session<'_> {
             self.run.withheld = None;
             self.run.simulation = self.run.history.return_to(start);
             self.run.record(Recorder::rewind);
-            return Err("this was not refused".to_owned().into());
+            return Err("this was not refused".into());
         }
         self.run.release_withheld();
         let reasons = reasons?;
@@ -120,11 +119,7 @@ impl Session<'_> {
             ));
         }
         let is_refused = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
-        if is_refused && *expectation == Expectation::Plain {
-            Err("this was refused".to_owned().into())
-        } else {
-            Ok(())
-        }
+        if is_refused && *expectation == Expectation::Plain { Err("this was refused".into()) } else { Ok(()) }
     }
 
     fn report_refusal(&mut self, request: &Request, reason: Phrase, expectation: &Expectation) -> Phrase {
@@ -218,6 +213,6 @@ impl Session<'_> {
             let relations: Vec<ObjectId> = awaited.iter().map(|(relation, _)| *relation).collect();
             events = self.tick(&Input::default(), &relations)?.events;
         }
-        Err(NO_RESULT.to_owned().into())
+        Err(NO_RESULT.into())
     }
 }

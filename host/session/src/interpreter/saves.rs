@@ -8,9 +8,10 @@ use std::path::Path;
 use storm_files::{Location, decode};
 use storm_sim::SaveError;
 
+use super::Interpreter;
+use crate::Answer;
 use crate::history::History;
-use crate::script::Command;
-use crate::{Answer, Session};
+use storm_script::Command;
 
 const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
 
@@ -28,7 +29,7 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     Ok(storm_files::write(&path, bytes).map_err(|error| error.cause)?)
 }
 
-impl Session<'_> {
+impl Interpreter<'_> {
     pub(super) fn save(&mut self, file: &Location) -> Result<Answer, String> {
         let written: Result<(), Box<dyn Error>> = self
             .run

@@ -2,14 +2,12 @@
 
 use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
 use storm_sim::{Input, Tick};
-use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
+use storm_world::{Expression, ObjectId, Phrase, Value, ticks_in};
 
-use super::Halt;
 use super::requests::RESULT_TIMEOUT_SECONDS;
-use crate::Session;
-use crate::script::{Command, Expectation, StartLine, written};
+use storm_script::{Command, Expectation, StartLine, written};
 
-impl Session<'_> {
+impl Interpreter<'_> {
     fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
         settings.iter().map(|(name, expression)| Ok((name.clone(), self.evaluate(expression)?))).collect()
     }
@@ -37,9 +35,6 @@ impl Session<'_> {
         expectation: &Expectation,
         is_resumed: bool,
     ) -> Result<(), Halt> {
-        if self.run.audience() == Audience::Trainee {
-            return Err("an event commands others, so a trainee cannot start one".to_owned().into());
-        }
         let result = match is_resumed {
             true => self.await_event(Vec::new())?,
             false => {
@@ -52,7 +47,7 @@ impl Session<'_> {
             }
         };
         match (result, expectation) {
-            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".to_owned().into()),
+            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".into()),
             (Err((reason, _)), Expectation::Refuse(Some(code)))
                 if reason.as_ref().is_none_or(|reason| *reason.code != **code) =>
             {
@@ -120,8 +115,6 @@ impl Session<'_> {
             }
             behavior_events = self.tick(&Input::default(), &[])?.behavior_events;
         }
-        Err("this event has not finished after an hour: to leave it running, write `begin start`"
-            .to_owned()
-            .into())
+        Err("this event has not finished after an hour: to leave it running, write `begin start`".into())
     }
 }

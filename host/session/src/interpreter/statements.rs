@@ -8,21 +8,35 @@ use storm_world::{
     Audience, Closure, Expression, ObjectId, Phrase, Problem, Value, format_number, seconds_in, ticks_in,
 };
 
-use super::Halt;
-use super::Waiting;
 use super::requests::RESULT_TIMEOUT_SECONDS;
+use super::{Halt, Interpreter, Waiting, require_effects_applied};
 use crate::drafting::write_draft;
 use crate::recorder::Recorder;
-use crate::script::{Command, Expectation, Statement};
 use crate::tutor::Teammates;
-use crate::{Answer, Report, Session, Sheet, script_name};
+use crate::{Answer, Report, Sheet};
+use storm_script::script_name;
+use storm_script::{Command, Expectation, Statement};
 
-impl Session<'_> {
+/// Why a trainee may not use the statement, if it is only for authors.
+fn refusal_for_trainees(statement: &Statement) -> Option<&'static str> {
+    use Statement::{Demo, Draft, Inject, Load, Make, Save, ShowTrees, Start, Story};
+    Some(match statement {
+        Save(_) | Load(_) => "a save holds hidden fields, so a trainee cannot make or load one",
+        Start(..) => "an event commands others, so a trainee cannot start one",
+        Demo | Draft(_) => "this line is for authors, and you play a role",
+        Make(_) | Story(..) | Inject(_) => "only an author can change the world from outside",
+        ShowTrees(_) => "a tree may read hidden fields, so a trainee cannot see one",
+        _ => return None,
+    })
+}
+
+impl Interpreter<'_> {
     /// Executes a statement. `elapsed` is how many of its ticks had passed before a reload interrupted it.
     pub(super) fn execute_statement(&mut self, statement: &Statement, elapsed: u64) -> Result<Answer, Halt> {
-        let is_for_authors = matches!(statement, Statement::Save(_) | Statement::Load(_));
-        if is_for_authors && self.run.audience() == Audience::Trainee {
-            return Err("a save holds hidden fields, so a trainee cannot make or load one".to_owned().into());
+        if let Some(refusal) = refusal_for_trainees(statement)
+            && self.run.audience() == Audience::Trainee
+        {
+            return Err(refusal.into());
         }
         match statement {
             Statement::Heading(text) => self.run.report(Report::Heading(text.clone())),
@@ -40,21 +54,10 @@ impl Session<'_> {
                 self.run.record_command(command);
             }
             Statement::Start(start, expectation) => self.start_event(start, expectation, elapsed > 0)?,
-            Statement::Demo | Statement::Draft(_) if self.run.audience() == Audience::Trainee => {
-                return Err("this line is for authors, and you play a role".to_owned().into());
-            }
-            Statement::Make(_) | Statement::Story(..) | Statement::Inject(_)
-                if self.run.audience() == Audience::Trainee =>
-            {
-                return Err("only an author can change the world from outside".to_owned().into());
-            }
             Statement::Make(effect) => self.impose_effect(effect)?,
             Statement::Story(_, bound) => self.perform_story(bound, elapsed > 0)?,
-            Statement::UnreadStory(_) => return Err("this story has not been read".to_owned().into()),
+            Statement::UnreadStory(_) => return Err("this story has not been read".into()),
             Statement::Set(agent, entries) => self.set_entries(*agent, entries)?,
-            Statement::ShowTrees(_) if self.run.audience() == Audience::Trainee => {
-                return Err("a tree may read hidden fields, so a trainee cannot see one".to_owned().into());
-            }
             Statement::ShowTrees(agent) => {
                 return Ok(Answer::Trees(self.state().behavior.inspect(self.world(), *agent)));
             }
@@ -82,20 +85,7 @@ impl Session<'_> {
             Statement::Why(request_line) => return self.why(request_line),
             Statement::Save(path) => return Ok(self.save(path)?),
             Statement::Load(path) => return Ok(self.load(path)?),
-            Statement::Rewind(ticks) => {
-                self.run.require_help_allowed()?;
-                let present = self.world().tick();
-                let step = || {
-                    self.run.require_procedure().map(|_| {
-                        self.run
-                            .history
-                            .start_of_step(self.state(), self.run.allowed_actors().first().copied())
-                    })
-                };
-                return Ok(
-                    self.rewind_to(ticks.map_or_else(step, |ticks| Ok(present.saturating_sub(ticks)))?)
-                );
-            }
+            Statement::Rewind(ticks) => return Ok(self.rewind(*ticks)?),
             Statement::Hint(actor, is_exact) => {
                 return Ok(self.tutor.hint(&mut self.run, *actor, *is_exact)?);
             }
@@ -131,7 +121,7 @@ impl Session<'_> {
 
     /// The values of `procedure`, `score`, `mistakes` and `step` in a script's expressions.
     fn lesson_slots(&self) -> Vec<Option<Value>> {
-        let Some((progress, standing)) = self.state().progress.as_ref().zip(self.standing()) else {
+        let Some((progress, standing)) = self.state().progress.as_ref().zip(self.run.standing()) else {
             return Vec::new();
         };
         let step = progress.current(None).map_or("", |step| &progress.procedure().steps[step].id);
@@ -149,21 +139,20 @@ impl Session<'_> {
 
     fn checklist(&self) -> Result<Answer, String> {
         self.run.require_procedure()?;
-        if self.run.is_withholding() {
-            return Ok(Answer::Remark(
-                self.standing()
-                    .map(|standing| standing.scoring_rule(self.run.localizer(), false).join(" · "))
-                    .unwrap_or_default(),
-            ));
-        }
-        Ok(self
-            .run
-            .checklist_of(self.state(), self.run.allowed_actors().first().copied())
-            .map_or(Answer::Nothing, |checklist| Answer::Checklist(Box::new(checklist))))
+        let list = self.run.checklist_of(self.state(), self.run.player());
+        Ok(match list {
+            Some(_) if self.run.is_withholding() => {
+                let rule =
+                    self.run.standing().map(|standing| standing.scoring_rule(self.run.localizer(), false));
+                Answer::Remark(rule.unwrap_or_default().join(" · "))
+            }
+            Some(list) => Answer::Checklist(Box::new(list)),
+            None => Answer::Nothing,
+        })
     }
 
     /// The teammates take every role, until the procedure is finished or they are stuck.
-    pub(super) fn demonstrate(&mut self) -> Result<(), Halt> {
+    pub(crate) fn demonstrate(&mut self) -> Result<(), Halt> {
         let progress = self.run.require_procedure()?;
         let is_open = !progress.is_finished();
         if is_open {
@@ -182,11 +171,11 @@ impl Session<'_> {
                 .tick(&Input::default(), &[])
                 .map(|tick| idle = if tick.milestones.is_empty() { idle + 1 } else { 0 });
             if idle > 2 * ticks_in(RESULT_TIMEOUT_SECONDS) {
-                result = Err("the demonstration has done no step for two hours".to_owned().into());
+                result = Err("the demonstration has done no step for two hours".into());
             }
         }
         let is_stuck = std::mem::take(&mut self.tutor.teammates).is_stuck;
-        if is_stuck { Err("the demonstration has found no way on".to_owned().into()) } else { result }
+        if is_stuck { Err("the demonstration has found no way on".into()) } else { result }
     }
 
     /// Injects one of the scenario's faults, which takes a tick.
@@ -197,15 +186,22 @@ impl Session<'_> {
                 .brief()
         };
         let effects = defects.iter().find(|defect| defect.name == name).ok_or_else(unknown)?.effects.clone();
-        let refusal = self
-            .tick(&Input { imposed_effects: effects, ..Input::default() }, &[])?
-            .effect_results
-            .into_iter()
-            .find_map(Result::err);
+        let tick = self.tick(&Input { imposed_effects: effects, ..Input::default() }, &[])?;
         self.run.record_command(Command::Inject(name.to_owned()));
-        refusal.map_or(Ok(()), |reason| {
-            Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
-        })
+        require_effects_applied(tick)
+    }
+
+    /// Rewinds by `ticks`, or else to the start of the step.
+    fn rewind(&mut self, ticks: Option<u64>) -> Result<Answer, String> {
+        self.run.require_help_allowed()?;
+        let tick = match ticks {
+            Some(ticks) => self.world().tick().saturating_sub(ticks),
+            None => {
+                self.run.require_procedure()?;
+                self.run.history.start_of_step(self.state(), self.run.player())
+            }
+        };
+        Ok(Answer::Remark(self.rewind_to(tick)))
     }
 
     /// Rewinds without charging the trainee.
@@ -215,42 +211,32 @@ impl Session<'_> {
         self.run.record(Recorder::rewind);
     }
 
-    pub(crate) fn rewind_to(&mut self, wanted: u64) -> Answer {
+    /// Rewinds and charges for it. Returns a remark on how far it went.
+    pub(crate) fn rewind_to(&mut self, wanted: u64) -> String {
         let present = self.world().tick();
         self.rewind_uncharged(wanted);
         let reached = self.world().tick();
         if reached < present && self.state().progress.is_some() {
-            self.run.charge(
-                reached,
-                Charge::Rewind,
-                None,
-                self.run.allowed_actors().first().copied(),
-                Vec::new(),
-            );
+            self.run.charge(reached, Charge::Rewind, None, self.run.player(), Vec::new());
         }
         // Rewinding to tick 0 means starting again, so the latest content is loaded.
         if reached == 0 {
             self.reload_latest();
         }
         let localizer = self.run.localizer();
-        let time = format!(
-            "{} s",
-            localizer.number(format_number((seconds_in(present - reached) * 100.0).round() / 100.0))
-        );
-        Answer::Remark(
-            localizer
-                .text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)]),
-        )
+        let seconds = (seconds_in(present - reached) * 100.0).round() / 100.0;
+        let time = format!("{} s", localizer.number(format_number(seconds)));
+        localizer.text(if reached > wanted { "went-back-to-limit" } else { "went-back" }, &[("time", &time)])
     }
 
     /// A trainee reads only what a person standing there could see.
     fn require_in_sight(&self, expression: &Expression) -> Result<(), String> {
         let Some(visibility) = self.version().visibility(self.run.audience()) else { return Ok(()) };
         let reads = Closure { expression, slots: &self.lesson_slots() }.reads(self.world());
-        match reads.iter().all(|read| visibility.shows(read, self.world())) {
-            true => Ok(()),
-            false => Err(self.run.localizer().text("out-of-sight", &[("expression", expression.text())])),
+        if reads.iter().all(|read| visibility.shows(read, self.world())) {
+            return Ok(());
         }
+        Err(self.run.localizer().text("out-of-sight", &[("expression", expression.text())]))
     }
 
     pub(super) fn evaluate(&self, expression: &Expression) -> Result<Value, String> {

@@ -3,26 +3,17 @@
 use std::collections::BTreeSet;
 
 use storm_pack::{BoundStory, Diagnostic, Origin};
-use storm_protocol::StoryScene;
 use storm_sim::Tick;
 use storm_story::{Manager, Step, Story, StoryCommand, StoryEvent};
-use storm_world::{Audience, ImposedEffect};
+use storm_world::ImposedEffect;
 
-use super::Halt;
-use crate::script::Command;
-use crate::{Report, Session, StepTitle, StoryEnding};
+use super::{Halt, Interpreter, require_effects_applied};
+use crate::{Report, StepTitle, StoryEnding};
+use storm_script::Command;
 
-impl Session<'_> {
-    pub fn story_scenes(&self) -> Vec<StoryScene> {
-        self.run.history.story_log.scenes_between(self.world().content(), 0, self.world().tick())
-    }
-
+impl Interpreter<'_> {
     pub(super) fn impose_effect(&mut self, effect: &ImposedEffect) -> Result<(), Halt> {
-        let tick = self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?;
-        let refusal = tick.effect_results.into_iter().find_map(Result::err);
-        refusal.map_or(Ok(()), |reason| {
-            Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
-        })
+        require_effects_applied(self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?)
     }
 
     fn tick_with_direction(&mut self, direction: Option<StoryCommand>) -> Result<Tick, Halt> {

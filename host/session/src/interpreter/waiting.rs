@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use super::Halt;
 use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
-use crate::script::{Expectation, Statement, format_request};
-use crate::{Line, Report, Session};
+use super::{Halt, Interpreter};
+use crate::Report;
+use storm_script::Line;
+use storm_script::{Expectation, Statement, format_request};
 
 /// What a line is waiting for. It is recorded, so that the line can resume after a restart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ impl Waiting {
     }
 }
 
-impl Session<'_> {
+impl Interpreter<'_> {
     /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
         if self.run.turn.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }

@@ -3,7 +3,7 @@ use storm_language::Localizer;
 use storm_training::Action;
 use storm_world::{Datum, World, seconds_in};
 
-use crate::script::{Command, Expectation};
+use storm_script::{Command, Expectation};
 
 /// An action, as a script line and in a form that can be localized.
 #[derive(Clone, Debug)]

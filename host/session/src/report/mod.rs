@@ -20,7 +20,7 @@ use storm_pack::Diagnostic;
 use storm_recording::RecordedEvent;
 use storm_world::{Datum, ObjectId, Phrase, PluginFailure, World};
 
-use crate::script::format_request;
+use storm_script::format_request;
 
 /// Something that has happened in a session, as data. The listener receives it with its tick.
 #[derive(Clone, Debug)]

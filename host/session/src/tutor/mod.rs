@@ -127,10 +127,7 @@ impl Tutor {
     ) -> Result<Answer, String> {
         run.require_procedure().and_then(|_| run.require_help_allowed())?;
         let first = || run.version().scenario.procedure.as_ref()?.roles.first().map(|role| role.actor);
-        let actor = actor
-            .or(run.allowed_actors().first().copied())
-            .or_else(first)
-            .ok_or("say whom the hint is for")?;
+        let actor = actor.or(run.player()).or_else(first).ok_or("say whom the hint is for")?;
         run.require_allowed_actor(actor)?;
         let advice = Planner::new(&run.simulation, DEFAULT_BUDGET).advise(actor, self.advised.get(&actor));
         let state = run.state().clone();

@@ -8,8 +8,8 @@ use storm_world::{Event, ObjectId, TICKS_PER_SECOND};
 
 use crate::platform::Task;
 use crate::run::Run;
-use crate::script::{Command, Expectation};
 use crate::{Blockage, LessonEvent, Report};
+use storm_script::{Command, Expectation};
 
 const REACTION_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 

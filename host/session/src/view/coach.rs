@@ -7,8 +7,10 @@ use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
 use storm_world::ObjectId;
 
 use crate::platform::Task;
-use crate::script::Command;
-use crate::{Answer, Hint, Report, Session, StepDescription};
+use crate::run::Run;
+use crate::tutor::Tutor;
+use crate::{Answer, Hint, Report, StepDescription};
+use storm_script::Command;
 
 /// Advice stays valid while these stay the same: the actor, the tick of the last input, whether anyone is at
 /// work, and the step.
@@ -23,10 +25,10 @@ pub(crate) struct Coach {
     advice: Option<(Situation, Advice, Option<Hint>)>,
 }
 
-fn situation(session: &Session<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
+fn situation(run: &Run<'_>, state: &SimState, actor: ObjectId) -> Option<Situation> {
     let progress = state.progress.as_ref()?;
     let is_busy = progress.procedure().actors().into_iter().any(|member| state.world.is_at_work(member));
-    Some((actor, session.run.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
+    Some((actor, run.history.last_input(state.tick()), is_busy, progress.current(Some(actor))))
 }
 
 impl Coach {
@@ -34,23 +36,22 @@ impl Coach {
     /// panel has changed. `past` is the simulation that is shown, if that is earlier than the session's.
     pub(crate) fn poll(
         &mut self,
-        session: &mut Session<'_>,
+        run: &mut Run<'_>,
+        tutor: &mut Tutor,
         past: Option<&Simulation>,
         actor: ObjectId,
     ) -> bool {
-        let state = past.unwrap_or(&session.run.simulation).state().clone();
-        let Some(now) =
-            situation(session, &state, actor).filter(|_| session.run.require_help_allowed().is_ok())
-        else {
+        let state = past.unwrap_or(&run.simulation).state().clone();
+        let Some(now) = situation(run, &state, actor).filter(|_| run.require_help_allowed().is_ok()) else {
             return std::mem::take(&mut self.is_hint_requested);
         };
         let mut has_changed = self.advice.take_if(|(then, ..)| *then != now).is_some();
         if let Some((then, task)) = self.pending_advice.take_if(|(_, task)| task.is_finished())
             && let (true, Some(advice)) = (then == now, task.join())
         {
-            session.tutor.remember_plan(actor, &advice);
-            let pointer = (session.run.options.mode == Mode::Guide)
-                .then(|| Hint::of(&advice, 2, actor, &session.tutor.teammates.actors(&session.run), &state));
+            tutor.remember_plan(actor, &advice);
+            let pointer = (run.options.mode == Mode::Guide)
+                .then(|| Hint::of(&advice, 2, actor, &tutor.teammates.actors(run), &state));
             (self.advice, has_changed) = (
                 Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
                 true,
@@ -58,31 +59,19 @@ impl Coach {
         }
         match &mut self.advice {
             Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
-                let hint = shown_hint.insert(session.tutor.give_hint(
-                    &mut session.run,
-                    actor,
-                    advice,
-                    false,
-                    &state,
-                ));
+                let hint = shown_hint.insert(tutor.give_hint(run, actor, advice, false, &state));
                 let text = Command::Hint(state.world.name(actor)).to_string();
-                session.run.report(Report::Done {
-                    line: 1,
-                    text,
-                    outcome: Ok(Answer::Hint(Box::new(hint.clone()))),
-                });
+                run.report(Report::Done { line: 1, text, outcome: Ok(Answer::Hint(Box::new(hint.clone()))) });
                 has_changed = true;
             }
             None if self.pending_advice.is_none()
                 && (self.is_hint_requested
-                    || (session.run.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
+                    || (run.options.mode == Mode::Guide && !state.world.is_at_work(actor))) =>
             {
-                let mut planner = Planner::new(past.unwrap_or(&session.run.simulation), DEFAULT_BUDGET);
-                let plan = session.tutor.plan_for(actor);
-                self.pending_advice = Some((
-                    now,
-                    session.run.options.platform.start(move || planner.advise(actor, plan.as_ref())),
-                ));
+                let mut planner = Planner::new(past.unwrap_or(&run.simulation), DEFAULT_BUDGET);
+                let plan = tutor.plan_for(actor);
+                self.pending_advice =
+                    Some((now, run.options.platform.start(move || planner.advise(actor, plan.as_ref()))));
             }
             _ => {}
         }
@@ -91,16 +80,16 @@ impl Coach {
 
     pub(crate) fn lesson(
         &self,
-        session: &Session<'_>,
+        run: &Run<'_>,
         state: &SimState,
         actor: Option<ObjectId>,
         localizer: &Localizer,
     ) -> Option<Lesson> {
         let progress = state.progress.as_ref()?;
         let world = &state.world;
-        let mode = session.run.options.mode;
+        let mode = run.options.mode;
         let procedure = progress.procedure();
-        let list = session.run.checklist_of(state, actor)?;
+        let list = run.checklist_of(state, actor)?;
         let standing = &list.standing;
         let is_over = standing.status.is_finished();
         let is_silent = mode == Mode::Assess && !is_over;

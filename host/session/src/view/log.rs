@@ -5,6 +5,7 @@ use storm_protocol::{Entry, Tone, Update};
 
 use crate::report::{Report, narrate};
 
+#[derive(Default)]
 pub(crate) struct Log {
     /// In order of tick.
     entries: Vec<Entry>,
@@ -18,9 +19,9 @@ impl Log {
         Self { entries, unsent: Some(0) }
     }
 
-    pub(crate) fn add_reports<'r>(
+    pub(crate) fn add_reports(
         &mut self,
-        reports: impl IntoIterator<Item = &'r (u64, Report)>,
+        reports: &[(u64, Report)],
         localizer: &Localizer,
         is_scripted: bool,
     ) {

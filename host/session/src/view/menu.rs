@@ -10,7 +10,7 @@ use storm_world::catalog::{self, InterfaceId, Verb};
 use storm_world::{Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value};
 
 use crate::presenter::thing_id;
-use crate::script::{
+use storm_script::{
     Argument, Command, Expectation, Line, NamedRequest, RequestLine, Statement, format_arguments, quote,
 };
 

@@ -11,14 +11,15 @@ pub(crate) use log::Log;
 use panels::Focus;
 use plot::Plot;
 use storm_language::Localizer;
-use storm_protocol::{Clock, Command, Frame, Menu, ThingId, Tone, Update};
+use storm_protocol::{Command, Frame, Menu, Stage, ThingId, Tone, Update};
 use storm_sim::{SimState, Simulation};
 use storm_training::Mode;
 use storm_world::Audience;
 
-use crate::interpreter::Session;
 use crate::presenter::{Presenter, object};
-use crate::script::{self, Line, Statement};
+use crate::run::Run;
+use crate::tutor::Tutor;
+use storm_script::{self as script, Line, Statement};
 
 /// A long plot is computed this many ticks at a time, so that frames keep coming.
 const PLOTTED_AT_A_TIME: u64 = 90;
@@ -27,6 +28,7 @@ const AUTHOR_HELP: &str = "ACTOR VERB THINGS does something, and ACTOR stop ends
                     why ACTOR VERB THINGS says why not. There are also show THING, wait 2 s, rewind 5 s, save FILE and \
                     load FILE. start TREE NAME=VALUE begins an event. Tab completes a name.";
 
+#[derive(Default)]
 pub(crate) struct View {
     pub(crate) focus: Focus,
     pub(crate) log: Log,
@@ -37,14 +39,6 @@ pub(crate) struct View {
     menu: Option<Menu>,
 }
 
-/// How fast time passes for viewers.
-pub(crate) struct Playback {
-    pub(crate) speed: f32,
-    pub(crate) is_paused: bool,
-    /// The lowest and the highest speed.
-    speed_limits: (f32, f32),
-}
-
 /// A line that a participant wants to run.
 pub(crate) enum UserLine {
     /// Text from a client, which has yet to be parsed.
@@ -52,31 +46,10 @@ pub(crate) enum UserLine {
     Ready(Box<Line>),
 }
 
-impl Playback {
-    pub(crate) fn new(speed_limits: (f32, f32)) -> Self {
-        Self { speed: 1.0, is_paused: false, speed_limits }
-    }
-
-    pub(crate) fn clock(&self) -> Clock {
-        Clock { speed: self.speed, is_paused: self.is_paused, ..Clock::default() }
-    }
-}
-
 impl View {
-    pub(crate) fn new() -> Self {
-        Self {
-            focus: Focus::default(),
-            log: Log::of(Vec::new()),
-            coach: Coach::default(),
-            plot: None,
-            menu_target: None,
-            menu: None,
-        }
-    }
-
     /// Starts afresh for another viewer. The log is kept, and will be sent in full.
     pub(crate) fn reset(&mut self, actor: Option<ThingId>) {
-        *self = Self { log: std::mem::replace(&mut self.log, Log::of(Vec::new())), ..Self::new() };
+        *self = Self { log: std::mem::take(&mut self.log), ..Self::default() };
         self.focus.actor = actor;
         self.log.mark_unsent(0);
     }
@@ -88,7 +61,6 @@ impl View {
         command: Command,
         shown: &mut Simulation,
         presenter: &Presenter,
-        playback: &mut Playback,
     ) -> Vec<UserLine> {
         let (stage, localizer, world) = (&presenter.stage, &presenter.localizer, shown.world());
         let ready = |statement, command: script::Command| {
@@ -104,10 +76,6 @@ impl View {
             (Command::Plot(field), _) => {
                 let field = field.filter(|field| presenter.known(Some(field.thing)).is_some());
                 self.plot = field.and_then(|field| Plot::of(&field, world, localizer.audience));
-            }
-            (Command::Pause(is_paused), _) => playback.is_paused = is_paused,
-            (Command::Speed(speed), _) if !speed.is_nan() => {
-                playback.speed = speed.clamp(playback.speed_limits.0, playback.speed_limits.1)
             }
             (Command::Hint, _) => self.coach.is_hint_requested = true,
             (Command::Choose { item, values }, actor) => {
@@ -144,16 +112,22 @@ impl View {
 
     /// Collects the hints that are ready, and returns whether the frame has changed. `past` is the simulation that
     /// is shown, if that is earlier than the session's.
-    pub(crate) fn poll_hints(&mut self, session: &mut Session<'_>, past: Option<&Simulation>) -> bool {
-        let actor = self.focus.actor.filter(|_| session.run.options.mode != Mode::Demonstrate);
-        actor.is_some_and(|actor| self.coach.poll(session, past, object(actor)))
+    pub(crate) fn poll_hints(
+        &mut self,
+        run: &mut Run<'_>,
+        tutor: &mut Tutor,
+        past: Option<&Simulation>,
+    ) -> bool {
+        let actor = self.focus.actor.filter(|_| run.options.mode != Mode::Demonstrate);
+        actor.is_some_and(|actor| self.coach.poll(run, tutor, past, object(actor)))
     }
 
-    pub(crate) fn forget_hints(&mut self) {
+    /// Maps the selections to the ids of another stage, after a reload.
+    pub(crate) fn follow_stage(&mut self, earlier: &Stage, stage: &Stage) {
+        let same = |thing: Option<ThingId>| stage.successor(earlier, thing?);
+        self.focus.actor = stage.actor_for(same(self.focus.actor));
+        self.focus.selected = same(self.focus.selected);
         self.coach = Coach::default();
-    }
-
-    pub(crate) fn close_menu(&mut self) {
         self.menu_target = None;
     }
 
@@ -162,17 +136,24 @@ impl View {
         self.plot.iter_mut().for_each(|plot| plot.forget_from(tick));
     }
 
+    /// Drops all that was shown from this tick on, because the run has jumped there.
+    pub(crate) fn forget_from(&mut self, tick: u64) {
+        self.log.drop_from(tick);
+        self.forget_plot_from(tick);
+        self.coach = Coach::default();
+    }
+
     /// Adds up to `ticks` more samples to the plot.
-    pub(crate) fn extend_plot(&mut self, session: &Session<'_>, ticks: u64) {
-        self.plot.iter_mut().for_each(|plot| plot.extend(session, ticks));
+    pub(crate) fn extend_plot(&mut self, run: &Run<'_>, ticks: u64) {
+        self.plot.iter_mut().for_each(|plot| plot.extend(run, ticks));
     }
 
     /// The bodies, the lesson and the panels for a state of the session.
-    pub(crate) fn frame(&self, session: &Session<'_>, state: &SimState, presenter: &Presenter) -> Frame {
+    pub(crate) fn frame(&self, run: &Run<'_>, state: &SimState, presenter: &Presenter) -> Frame {
         let mut frame = presenter.frame(&state.world);
-        frame.lesson = self.coach.lesson(session, state, self.focus.actor.map(object), &presenter.localizer);
+        frame.lesson = self.coach.lesson(run, state, self.focus.actor.map(object), &presenter.localizer);
         self.focus.fill_panels(
-            session.run.history.version_at(state.tick()),
+            run.history.version_at(state.tick()),
             &state.world,
             &presenter.localizer,
             &mut frame,
@@ -197,8 +178,8 @@ impl View {
     }
 
     /// Takes the unsent log entries and plot points.
-    pub(crate) fn take_updates(&mut self, session: &Session<'_>) -> Vec<Update> {
-        self.extend_plot(session, PLOTTED_AT_A_TIME);
+    pub(crate) fn take_updates(&mut self, run: &Run<'_>) -> Vec<Update> {
+        self.extend_plot(run, PLOTTED_AT_A_TIME);
         self.log.take_update().into_iter().chain(self.plot.as_mut().and_then(Plot::take_update)).collect()
     }
 }

@@ -6,8 +6,9 @@ use storm_sim::Simulation;
 use storm_world::catalog::Field;
 use storm_world::{Audience, Unit, World, seconds_in};
 
+use crate::ContentVersion;
 use crate::presenter::object;
-use crate::{ContentVersion, Session};
+use crate::run::Run;
 
 pub(crate) struct Plot {
     /// The names of the object, the kind and the field. Ids would not survive a reload.
@@ -50,8 +51,8 @@ impl Plot {
     }
 
     /// Takes up to `ticks` more samples.
-    pub(crate) fn extend(&mut self, session: &Session<'_>, ticks: u64) {
-        let (history, end) = (&session.run.history, &session.run.simulation);
+    pub(crate) fn extend(&mut self, run: &Run<'_>, ticks: u64) {
+        let (history, end) = (&run.history, &run.simulation);
         let first = history.first_tick();
         let last = end.world().tick();
         let start = self.next_tick.max(first);

@@ -32,11 +32,11 @@ impl RoomWorker<'_> {
                 self.replies.push((reply, result));
             }
             RoomMessage::DrawPlan(reply) => {
-                let ((stage, frame), seats) = (self.shared.overview(), 0..self.seats.len());
+                let ((stage, frame), seats) = (self.session.overview(), 0..self.seats.len());
                 let svg = plan::draw(
                     &stage,
                     &frame,
-                    &seats.filter_map(|seat| self.shared.actor(seat)).collect::<Vec<_>>(),
+                    &seats.filter_map(|seat| self.session.actor(seat)).collect::<Vec<_>>(),
                 );
                 *lock(&self.room.plan) = Some((self.room.summary().revision, svg.into()));
                 _ = reply.send(());
@@ -45,28 +45,28 @@ impl RoomWorker<'_> {
     }
 
     pub(super) fn vacate(&mut self, seat: usize) -> Option<Guest> {
-        self.shared.close_window(seat);
+        self.session.close_window(seat);
         (self.needs_commit, self.needs_summary) =
-            (self.needs_commit || self.shared.session().world().tick() != self.committed.0, true);
+            (self.needs_commit || self.session.world().tick() != self.committed.0, true);
         self.seats[seat].guest.take()
     }
 
     pub(super) fn dismiss(&mut self, seat: usize, refusal: &Refusal) {
         if let Some(guest) = self.vacate(seat) {
-            guest.dismiss(refusal.in_language(&self.shared.localizer(seat).language));
+            guest.dismiss(refusal.in_language(&self.session.localizer(seat).language));
         }
     }
 
     fn intervene(&mut self, seat: usize, intervention: Intervention) -> Result<(), Refusal> {
         match intervention {
-            _ if self.shared.is_sealed() => {
+            _ if self.session.is_sealed() => {
                 Err(Refusal::localizable(RefusalCode::Request, "refused-sealed", &[]))
             }
-            Intervention::Inject(fault) => self.shared.inject(&fault).map_err(|cause| {
+            Intervention::Inject(fault) => self.session.inject(&fault).map_err(|cause| {
                 Refusal::localizable(RefusalCode::Request, "refused-fault", &[("cause", &cause)])
             }),
             Intervention::Rewind { ticks, undoes_faults } => {
-                self.shared.rewind(seat, ticks, undoes_faults);
+                self.session.rewind(seat, ticks, undoes_faults);
                 Ok(())
             }
         }
@@ -83,17 +83,17 @@ impl RoomWorker<'_> {
         _ = preferred
             .into_iter()
             .chain([self.records.settings.language.as_str()])
-            .find(|tag| self.shared.set_language(seat, tag).is_ok());
+            .find(|tag| self.session.set_language(seat, tag).is_ok());
         (self.seats[seat].guest, self.seats[seat].has_left) = (Some(guest), false);
         if self.is_paused {
-            self.shared.notify(
+            self.session.notify(
                 seat,
                 |text| Event::Paused { text },
-                self.shared.localizer(seat).text("trainer-paused", &[]),
+                self.session.localizer(seat).text("trainer-paused", &[]),
             );
         }
         for other in 0..self.seats.len() {
-            if self.shared.has_withdrawn(other) {
+            if self.session.has_withdrawn(other) {
                 self.report_withdrawal(seat, other);
             }
         }
@@ -102,7 +102,7 @@ impl RoomWorker<'_> {
 
     /// The rest of the team goes on without this member.
     fn withdraw(&mut self, seat: usize) {
-        self.shared.withdraw(seat);
+        self.session.withdraw(seat);
         self.needs_commit = true;
         for other in 0..self.seats.len() {
             if other != seat && self.seats[other].guest.is_some() {
@@ -112,10 +112,10 @@ impl RoomWorker<'_> {
     }
 
     fn report_withdrawal(&mut self, seat: usize, leaver: usize) {
-        let localizer = self.shared.localizer(seat);
+        let localizer = self.session.localizer(seat);
         let text = localizer
             .text("partner-left", &[("role", &localizer.word(&self.room.record.places[leaver].role))]);
-        self.shared.notify(seat, |text| Event::PartnerLeft { text }, text.clone());
+        self.session.notify(seat, |text| Event::PartnerLeft { text }, text.clone());
         self.seats[seat].show(text);
     }
 
@@ -131,7 +131,7 @@ impl RoomWorker<'_> {
         let has_changed = std::mem::replace(&mut self.is_paused, is_paused) != is_paused;
         for (seat, trainee) in members.into_iter().enumerate() {
             let has_moved_on = trainee.attempt.as_ref() != Some(&record.id);
-            if has_moved_on && !self.is_over && !self.shared.has_withdrawn(seat) {
+            if has_moved_on && !self.is_over && !self.session.has_withdrawn(seat) {
                 self.withdraw(seat);
             }
             let Some(guest) = &self.seats[seat].guest else { continue };
@@ -144,12 +144,12 @@ impl RoomWorker<'_> {
             } else {
                 if has_changed {
                     let text = self
-                        .shared
+                        .session
                         .localizer(seat)
                         .text(if is_paused { "trainer-paused" } else { "trainer-resumed" }, &[]);
                     let event =
                         |text| if is_paused { Event::Paused { text } } else { Event::Resumed { text } };
-                    self.shared.notify(seat, event, text);
+                    self.session.notify(seat, event, text);
                 }
                 self.deliver_messages(seat, trainee);
             }
@@ -164,9 +164,9 @@ impl RoomWorker<'_> {
             .records
             .change(|register| Ok(std::mem::take(&mut register.trainee_mut(&trainee.id)?.unread)));
         for text in unread.unwrap_or_default() {
-            let localized = self.shared.localizer(seat).text("trainer-says", &[("text", &text)]);
-            self.shared.record_remark("trainer-says", &[("text", &text)]);
-            self.shared.notify(seat, |text| Event::Message { text }, localized.clone());
+            let localized = self.session.localizer(seat).text("trainer-says", &[("text", &text)]);
+            self.session.record_remark("trainer-says", &[("text", &text)]);
+            self.session.notify(seat, |text| Event::Message { text }, localized.clone());
             self.seats[seat].show(localized);
             self.needs_commit = true;
         }
@@ -174,8 +174,8 @@ impl RoomWorker<'_> {
 
     /// Executes the seat's next command, if one is ready. Returns whether there was one.
     pub(super) fn execute_next(&mut self, seat: usize) -> bool {
-        let is_held = self.is_paused || self.shared.is_waiting(seat);
-        let last = self.shared.receipt(seat).0;
+        let is_held = self.is_paused || self.session.is_waiting(seat);
+        let last = self.session.receipt(seat).0;
         let room_seat = &mut self.seats[seat];
         let Some(guest) = room_seat.guest.as_mut().filter(|guest| guest.is_welcomed && !guest.is_leaving)
         else {
@@ -200,13 +200,14 @@ impl RoomWorker<'_> {
                 );
             }
             ToServer::Line { number, line, text } if !has_window => {
-                self.shared.submit_line(seat, number, line.unwrap_or(number as usize).min(1 << 30), &text)
+                self.session.submit_line(seat, number, line.unwrap_or(number as usize).min(1 << 30), &text)
             }
             ToServer::Command { number: Some(number), .. } if has_window && self.is_paused => {
-                self.shared.acknowledge_command(seat, number)
+                self.session.acknowledge_command(seat, number)
             }
             ToServer::Command { number, command } if has_window && number.is_some() == command.changes_run() => {
-                self.shared.handle_command(seat, number, command)
+                number.into_iter().for_each(|number| self.session.acknowledge_command(seat, number));
+self.session.apply(seat, command)
             }
             _ => self.dismiss(
                 seat,

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use storm_session::{MemberMessage, SharedSession};
+use storm_session::{MemberMessage, Session};
 
 use super::pace::{Pacer, TickRate, now};
 use super::{Guest, Room, RoomMessage};
@@ -35,7 +35,7 @@ type InterventionResult = Result<(), Refusal>;
 pub(super) struct RoomWorker<'a> {
     room: &'a Room,
     records: &'a Records,
-    shared: SharedSession,
+    session: Session<'static>,
     seats: Vec<RoomSeat>,
     pacer: Pacer,
     is_paused: bool,
@@ -97,7 +97,7 @@ impl RoomWorker<'_> {
         loop {
             *lock(&self.room.heartbeat) = now();
             first.into_iter().chain(messages.try_iter()).for_each(|message| self.handle_message(message));
-            self.records.store.require_length(&self.room.record.id, self.shared.recorded_bytes())?;
+            self.records.store.require_length(&self.room.record.id, self.session.recorded_bytes())?;
             let has_more = self.work();
             self.commit()?;
             self.answer()?;
@@ -113,11 +113,7 @@ impl RoomWorker<'_> {
             };
             // Waiting for the teammates' thread must not take a core from it.
             first = messages
-                .recv_timeout(if self.shared.session().is_thinking() {
-                    rest.max(ROUND_BUDGET / 10)
-                } else {
-                    rest
-                })
+                .recv_timeout(if self.session.is_thinking() { rest.max(ROUND_BUDGET / 10) } else { rest })
                 .ok();
             if first.is_none() && (self.is_over || needed.elapsed() >= IDLE_BEFORE_SLEEP) {
                 self.close(&|_| true)?;
@@ -143,17 +139,17 @@ impl RoomWorker<'_> {
         if self.is_paused || self.is_over {
             TickRate::Stopped
         } else if self.guests().any(|guest| guest.has_window) {
-            self.shared.speed().map_or(TickRate::Stopped, TickRate::Steady)
-        } else if !seats.clone().any(|seat| self.shared.is_waiting(seat)) {
+            self.session.speed().map_or(TickRate::Stopped, TickRate::Steady)
+        } else if !seats.clone().any(|seat| self.session.is_waiting(seat)) {
             TickRate::Stopped
         } else if seats.all(|seat| {
-            self.shared.is_waiting(seat) || self.seats[seat].has_left || self.shared.has_withdrawn(seat)
+            self.session.is_waiting(seat) || self.seats[seat].has_left || self.session.has_withdrawn(seat)
         }) && self.guests().all(Guest::keeps_up)
         {
             TickRate::Unlimited
         } else {
             // An action soon ends by itself, but a wait may be for a partner who needs time to think.
-            let is_acting = (0..self.seats.len()).any(|seat| self.shared.is_acting(seat));
+            let is_acting = (0..self.seats.len()).any(|seat| self.session.is_acting(seat));
             TickRate::AfterGrace(if is_acting { ACTION_SPEED } else { 1.0 })
         }
     }
@@ -166,10 +162,10 @@ impl RoomWorker<'_> {
             let executed = (0..self.seats.len()).filter(|seat| self.execute_next(*seat)).count();
             // At full speed there are no frames to miss, so the tick may block on the teammates' planning.
             let rate = self.tick_rate();
-            let is_due = (rate == TickRate::Unlimited || !self.shared.session().is_thinking())
-                && self.pacer.takes_tick(rate);
+            let is_due =
+                (rate == TickRate::Unlimited || !self.session.is_thinking()) && self.pacer.takes_tick(rate);
             if is_due {
-                self.shared.tick();
+                self.session.tick();
             } else if executed == 0 {
                 return false;
             }
@@ -178,11 +174,11 @@ impl RoomWorker<'_> {
     }
 
     fn commit(&mut self) -> Result<(), Refusal> {
-        let tick = self.shared.session().world().tick();
+        let tick = self.session.world().tick();
         let is_due = tick != self.committed.0 && self.committed.1.elapsed() >= COMMIT_INTERVAL;
-        if std::mem::take(&mut self.needs_commit) || is_due || self.shared.has_receipts() {
-            self.shared.commit().map_err(Refusal::storage)?;
-            self.committed_bytes = self.shared.recorded_bytes();
+        if std::mem::take(&mut self.needs_commit) || is_due || self.session.has_receipts() {
+            self.session.commit().map_err(Refusal::storage)?;
+            self.committed_bytes = self.session.recorded_bytes();
             (self.committed, self.needs_summary) = ((tick, now()), true);
         }
         if std::mem::take(&mut self.needs_summary) {
@@ -192,23 +188,21 @@ impl RoomWorker<'_> {
     }
 
     fn publish_summary(&mut self) {
-        let Some((header, attempt)) = self.shared.attempt() else { return };
-        let content = self.shared.session().world().content();
-        self.room.publish_faults(self.records, content, header.seed, &self.shared.injected_effects());
+        let Some((header, attempt)) = self.session.attempt() else { return };
+        let content = self.session.world().content();
+        self.room.publish_faults(self.records, content, header.seed, &self.session.injected_effects());
         let summary = Summary {
             present: self.seats.iter().map(|seat| seat.guest.is_some()).collect(),
-            dead_ends: (0..self.seats.len()).map(|seat| self.shared.is_at_dead_end(seat)).collect(),
+            dead_ends: (0..self.seats.len()).map(|seat| self.session.is_at_dead_end(seat)).collect(),
             ..Summary::of(header, attempt)
         };
         self.records
             .store
             .write_checkpoint_or_warn(&self.room.record.id, &Checkpoint::of(self.committed_bytes, &summary));
         let state = summary.progress_key();
-        if self.reported.replace(state) != Some(state)
-            && self.shared.session().world().tick() == self.committed.0
-        {
+        if self.reported.replace(state) != Some(state) && self.session.world().tick() == self.committed.0 {
             self.records.report(&self.room.record, header, attempt, &|_| false);
-        } else if self.shared.session().world().tick() != self.committed.0 {
+        } else if self.session.world().tick() != self.committed.0 {
             self.reported = None;
         }
         self.room.publish(summary);
@@ -216,10 +210,10 @@ impl RoomWorker<'_> {
 
     /// Closes the recording until the attempt resumes. `has_gone` says which seats have left the attempt.
     fn close(&mut self, has_gone: &dyn Fn(usize) -> bool) -> Result<(), Refusal> {
-        self.shared.close().map_err(Refusal::storage)?;
-        self.committed_bytes = self.shared.recorded_bytes();
-        self.committed = (self.shared.session().world().tick(), now());
-        if let Some((header, attempt)) = self.shared.attempt() {
+        self.session.commit().and_then(|()| self.session.end_recording(true)).map_err(Refusal::storage)?;
+        self.committed_bytes = self.session.recorded_bytes();
+        self.committed = (self.session.world().tick(), now());
+        if let Some((header, attempt)) = self.session.attempt() {
             self.records.report(&self.room.record, header, attempt, has_gone);
         }
         Ok(())

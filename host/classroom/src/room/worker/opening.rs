@@ -2,7 +2,7 @@
 
 use storm_pack::Diagnostic;
 use storm_sandbox::Sandbox;
-use storm_session::{Divergence, Member, Options, ReplayError, SharedSession};
+use storm_session::{Divergence, Member, Options, ReplayError, Session};
 
 use super::{RoomSeat, RoomWorker};
 use crate::library::mode_named;
@@ -20,7 +20,7 @@ fn first_error(diagnostics: &[Diagnostic]) -> Refusal {
     unavailable(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
 }
 
-fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSession, Refusal> {
+fn open_session(record: &AttemptRecord, records: &Records) -> Result<Session<'static>, Refusal> {
     // The session starts in the class's language. Each member's language is set when they connect.
     let register = records.register();
     let member = |place: &Place| Member {
@@ -30,9 +30,10 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
     };
     let members: Vec<Member> = record.places.iter().map(member).collect();
     let recording = records.store.read_recording(record)?;
-    let file = records.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?;
+    let file =
+        Box::new(records.store.open_recording(&record.id, recording.is_none()).map_err(Refusal::storage)?);
     if let Some(recording) = recording {
-        let resumed = SharedSession::resume(
+        let resumed = Session::resume_team(
             &recording,
             |content| records.library.recorded(content, &recording),
             Options::new(Sandbox::new),
@@ -56,13 +57,13 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<SharedSessi
         trainee: Some(names.join(", ")),
         ..Options::new(Sandbox::new)
     };
-    SharedSession::start(&title.scenario, options, &members, file)
+    Session::start_team(&title.scenario, options, &members, file)
         .map_err(|diagnostics| first_error(&diagnostics))
 }
 
 impl<'a> RoomWorker<'a> {
     pub(in crate::room) fn open(room: &'a Room, records: &'a Records) -> Result<Self, Refusal> {
-        let shared = open_session(&room.record, records)?;
+        let session = open_session(&room.record, records)?;
         let mut worker = Self {
             room,
             records,
@@ -71,13 +72,13 @@ impl<'a> RoomWorker<'a> {
             is_paused: false,
             is_over: false,
             needs_commit: true,
-            committed: (shared.session().world().tick(), now()),
-            committed_bytes: shared.recorded_bytes(),
+            committed: (session.world().tick(), now()),
+            committed_bytes: session.recorded_bytes(),
             needs_summary: true,
             reported: None,
             replies: Vec::new(),
             menus_refreshed: now(),
-            shared,
+            session,
         };
         worker.sync_with_register();
         Ok(worker)

@@ -24,7 +24,7 @@ impl RoomWorker<'_> {
         }
         for seat in 0..self.seats.len() {
             let room_seat = &mut self.seats[seat];
-            room_seat.backlog.extend(self.shared.take_messages(seat));
+            room_seat.backlog.extend(self.session.take_messages(seat));
             let Some(mut guest) = room_seat.guest.take() else {
                 room_seat.backlog.drain(..room_seat.backlog.len().saturating_sub(BACKLOG_AT_MOST));
                 continue;
@@ -44,7 +44,7 @@ impl RoomWorker<'_> {
     }
 
     fn write_to(&mut self, seat: usize, guest: &mut Guest, refreshes_menu: bool) {
-        let number = self.shared.receipt(seat).0;
+        let number = self.session.receipt(seat).0;
         if !guest.is_welcomed {
             self.welcome(seat, guest);
         } else if guest.acknowledged != number {
@@ -63,21 +63,21 @@ impl RoomWorker<'_> {
         }
         if guest.has_window && guest.keeps_up() {
             // A hint is a charge, so the next round must commit it.
-            self.needs_commit |= self.shared.poll_hints(seat);
+            self.needs_commit |= self.session.poll_hints(seat);
             guest.add_frame(self.frame(seat));
-            self.shared
-                .take_updates(seat, refreshes_menu)
+            self.session
+                .drain(seat, refreshes_menu)
                 .into_iter()
                 .for_each(|update| guest.add(&ToClient::Update { update }));
         }
     }
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
-        let stage = guest.has_window.then(|| self.shared.open_window(seat));
+        let stage = guest.has_window.then(|| self.session.open_window(seat));
         let register = self.records.register();
         let record = &self.room.record;
         let (Place { trainee, role, .. }, (acknowledged, has_failed)) =
-            (&record.places[seat], self.shared.receipt(seat));
+            (&record.places[seat], self.session.receipt(seat));
         guest.add(&ToClient::Welcome(Welcome {
             protocol: PROTOCOL,
             token: guest.token.clone(),
@@ -85,13 +85,13 @@ impl RoomWorker<'_> {
             name: register.trainee(trainee).map(|member| member.name.clone()).unwrap_or_default(),
             attempt: record.id.clone(),
             scenario: record.scenario.clone(),
-            title: self.shared.title(seat),
+            title: self.session.version().title(self.session.localizer(seat)),
             mode: record.mode.clone(),
             role: role.clone(),
-            language: self.shared.localizer(seat).language.tag.clone(),
-            tick: self.shared.session().world().tick(),
+            language: self.session.localizer(seat).language.tag.clone(),
+            tick: self.session.world().tick(),
             acknowledged,
-            waiting: self.shared.is_waiting(seat),
+            waiting: self.session.is_waiting(seat),
             ok: !has_failed,
         }));
         if let Some(stage) = stage {
@@ -101,19 +101,19 @@ impl RoomWorker<'_> {
     }
 
     fn frame(&self, seat: usize) -> Frame {
-        let mut frame = self.shared.frame(seat);
-        let localize = |id: &str| self.shared.localizer(seat).text(id, &[]);
+        let mut frame = self.session.frame(seat);
+        let localize = |id: &str| self.session.localizer(seat).text(id, &[]);
         if self.is_paused {
             (frame.clock.is_paused, frame.clock.is_locked) = (true, true);
             frame.notices.push(localize("trainer-paused"));
         }
-        frame.notices.extend(self.shared.is_at_limit().then(|| localize("attempt-spent")));
+        frame.notices.extend(self.session.is_at_limit().then(|| localize("attempt-spent")));
         let is_away = |other: &usize| {
-            *other != seat && self.seats[*other].guest.is_none() && !self.shared.has_withdrawn(*other)
+            *other != seat && self.seats[*other].guest.is_none() && !self.session.has_withdrawn(*other)
         };
         for other in (0..self.seats.len()).filter(is_away) {
-            let role = self.shared.localizer(seat).word(&self.room.record.places[other].role);
-            frame.notices.push(self.shared.localizer(seat).text("partner-away", &[("role", &role)]));
+            let role = self.session.localizer(seat).word(&self.room.record.places[other].role);
+            frame.notices.push(self.session.localizer(seat).text("partner-away", &[("role", &role)]));
         }
         let message =
             self.seats[seat].messages.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
@@ -126,13 +126,13 @@ impl RoomWorker<'_> {
         self.seats[seat].has_left = true;
         let guest = self.vacate(seat);
         self.publish_summary();
-        let localizer = self.shared.localizer(seat);
+        let localizer = self.session.localizer(seat);
         // A trainee who is being assessed must not see their score.
-        let standing = self.shared.session().standing_of(seat);
-        let shows_score = !self.shared.session().is_assessing();
+        let standing = self.session.standing_of(seat);
+        let shows_score = !self.session.is_assessing();
         let goodbye = Goodbye {
-            tick: self.shared.session().world().tick(),
-            hash: self.shared.session().hash(),
+            tick: self.session.world().tick(),
+            hash: self.session.hash(),
             standing: standing.as_ref().map(|standing| {
                 if shows_score {
                     standing.json(localizer)

@@ -1,15 +1,18 @@
 //! The members' script lines: which are accepted, and when each is finished.
+//!
+//! A member's line runs for one tick at most, and then waits while the session's owner advances time. A script that
+//! is alone in its team therefore makes the same ticks as it does offline.
 
 use storm_pack::{Diagnostic, SourceFile};
 use storm_world::Event;
 
-use super::{MemberMessage, SharedSession};
+use super::{MemberMessage, Session};
 use crate::interpreter::{Halt, Waiting};
-use crate::script::authors_keyword;
 use crate::view::UserLine;
-use crate::{Answer, Line, Report, Script, ScriptResult};
+use crate::{Answer, Report, ScriptResult};
+use storm_script::{Line, Script, authors_keyword};
 
-impl SharedSession {
+impl Session<'_> {
     /// The number of the member's last command, and whether that has failed.
     pub fn receipt(&self, seat: usize) -> (u64, bool) {
         (self.seats[seat].receipt.number, self.seats[seat].receipt.has_failed)
@@ -28,7 +31,7 @@ impl SharedSession {
     /// Runs a script line as the command with this `number`. `line` is its line number in the script.
     pub fn submit_line(&mut self, seat: usize, number: u64, line: usize, text: &str) {
         self.acknowledge_command(seat, number);
-        self.run_line(seat, line, UserLine::Text(text.to_owned()));
+        self.run_member_line(seat, line, UserLine::Text(text.to_owned()));
         if !self.is_waiting(seat) {
             self.send_done(seat);
         }
@@ -48,15 +51,14 @@ impl SharedSession {
         if let Some(keyword) = authors_keyword(text) {
             return Err(localizer.text("for-authors", &[("keyword", keyword)]));
         }
-        let script =
-            Script::compile(&SourceFile::new("the line", text, number), &self.session.version().scenario);
+        let script = Script::compile(&SourceFile::new("the line", text, number), &self.version().scenario);
         let brief = |diagnostics: Vec<Diagnostic>| {
             diagnostics.iter().map(Diagnostic::brief).collect::<Vec<_>>().join("\n")
         };
         Ok(script.map_err(brief)?.lines.pop())
     }
 
-    pub(super) fn run_line(&mut self, seat: usize, number: usize, line: UserLine) {
+    pub(super) fn run_member_line(&mut self, seat: usize, number: usize, line: UserLine) {
         self.distribute_reports(None);
         let (text, read) = match line {
             UserLine::Text(text) => (text.trim().to_owned(), self.compile_line(seat, number, &text)),
@@ -76,11 +78,13 @@ impl SharedSession {
             Err(message) => {
                 let done = Report::Done { line: number, text, outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
-                return self.seats[seat].receive_reports(&[(self.session.world().tick(), done)], seat, true);
+                return self.seats[seat].receive_reports(&[(self.world().tick(), done)], seat, true);
             }
         };
-        let (pending, events) = self.as_member(seat, |shared| shared.perform_line(seat, line));
+        let tick = self.world().tick();
+        let (pending, events) = self.as_member(seat, |session| session.perform_line(seat, line));
         self.finish_waiting_lines(Some(seat), &events);
+        self.playhead.is_paused &= self.world().tick() <= tick;
         // A member with a viewer watches the action there, so the line does not wait for it.
         self.seats[seat].pending = pending.filter(|_| !self.seats[seat].has_window);
     }
@@ -88,14 +92,15 @@ impl SharedSession {
     /// Returns the line if it has to wait.
     fn perform_line(&mut self, seat: usize, line: Line) -> Option<(Line, Waiting)> {
         let injections = if line.is_jump() { self.injections() } else { Vec::new() };
-        let result = match self.session.perform_line(&line) {
+        let result = match self.interpreter.perform_line(&line) {
             Err(Halt::Deferred(waiting)) => return Some((line, waiting)),
             result => result,
         };
         if line.is_jump() && result.is_ok() {
             self.reset_after_jump();
         }
-        self.seats[seat].receipt.has_failed = self.session.finish_line(&line, result) != ScriptResult::Passed;
+        self.seats[seat].receipt.has_failed =
+            self.interpreter.finish_line(&line, result) != ScriptResult::Passed;
         self.inject_again(injections);
         None
     }
@@ -106,7 +111,7 @@ impl SharedSession {
         for seat in 0..self.seats.len() {
             let Some((line, mut waiting)) = self.seats[seat].pending.take() else { continue };
             let (is_over, _) =
-                self.as_member(seat, |shared| shared.session.is_wait_over(&line, &mut waiting, events));
+                self.as_member(seat, |session| session.interpreter.is_wait_over(&line, &mut waiting, events));
             self.distribute_reports(Some(seat));
             match is_over {
                 Ok(false) => self.seats[seat].pending = Some((line, waiting)),
@@ -129,7 +134,7 @@ impl SharedSession {
 
     fn end_line(&mut self, seat: usize, line: &Line, result: Result<Answer, String>) {
         self.seats[seat].receipt.has_failed =
-            self.session.finish_line(line, result.map_err(Halt::Failed)) != ScriptResult::Passed;
+            self.interpreter.finish_line(line, result.map_err(Halt::Failed)) != ScriptResult::Passed;
         self.distribute_reports(Some(seat));
         self.send_done(seat);
     }

@@ -12,11 +12,11 @@ use storm_world::{
 use super::{Expectation, KEYWORDS};
 
 /// Each argument's name, and the expression that gives its value.
-pub(crate) type Arguments = Vec<(String, String)>;
+pub type Arguments = Vec<(String, String)>;
 
 /// Something that an actor, an author or a story does to a run. It is displayed as its script line.
 #[derive(Clone)]
-pub(crate) enum Command {
+pub enum Command {
     Request(Vec<NamedRequest>, Expectation),
     Stop(Vec<String>),
     Answer {
@@ -43,7 +43,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Clone)]
-pub(crate) struct NamedRequest {
+pub struct NamedRequest {
     actor: String,
     verb: String,
     targets: Vec<String>,
@@ -52,7 +52,7 @@ pub(crate) struct NamedRequest {
 
 impl NamedRequest {
     /// Takes the request's names. Its settings are left out, in favour of `arguments`.
-    pub(crate) fn of(request: &Request, arguments: Arguments, world: &World) -> Self {
+    pub fn of(request: &Request, arguments: Arguments, world: &World) -> Self {
         let targets = request.targets.iter().map(|target| world.name(*target)).collect();
         Self { actor: world.name(request.actor), verb: request.verb.clone(), targets, arguments }
     }
@@ -63,22 +63,22 @@ impl NamedRequest {
 }
 
 /// A request as a script writes it, in two parts: the actor, and the verb with its targets.
-pub(crate) fn format_request(request: &Request, world: &World) -> (String, String) {
+pub fn format_request(request: &Request, world: &World) -> (String, String) {
     let named = NamedRequest::of(request, Vec::new(), world);
     (script_name(&named.actor), named.verb_and_targets())
 }
 
 impl Command {
-    pub(crate) fn stop(actors: &[ObjectId], world: &World) -> Self {
+    pub fn stop(actors: &[ObjectId], world: &World) -> Self {
         Self::Stop(actors.iter().map(|actor| world.name(*actor)).collect())
     }
 
-    pub(crate) fn make(effect: &ImposedEffect) -> Self {
+    pub fn make(effect: &ImposedEffect) -> Self {
         Self::Make(effect.text().to_owned())
     }
 
     /// The `expectation` applies only to a request.
-    pub(crate) fn of_action(action: &Action, expectation: Expectation, world: &World) -> Self {
+    pub fn of_action(action: &Action, expectation: Expectation, world: &World) -> Self {
         match action {
             Action::Request(request) => {
                 let arguments = request
@@ -97,7 +97,7 @@ impl Command {
     }
 
     /// A smart event that a story starts. Its arguments are objects and texts.
-    pub(crate) fn of_story_event(request: &SmartEventRequest, tree: &str, world: &World) -> Self {
+    pub fn of_story_event(request: &SmartEventRequest, tree: &str, world: &World) -> Self {
         let argument = |(name, value): &(String, Value)| {
             let object = value.as_object().map(|object| format!("`{}`", world.name(object)));
             (name.clone(), object.unwrap_or_else(|| quote(value.as_text())))
@@ -159,7 +159,7 @@ impl Display for Command {
 }
 
 /// Writes ` name=value` for each argument.
-pub(crate) fn format_arguments(arguments: &[(String, String)]) -> String {
+pub fn format_arguments(arguments: &[(String, String)]) -> String {
     arguments.iter().map(|(name, value)| format!(" {name}={value}")).collect()
 }
 
@@ -187,7 +187,7 @@ pub fn script_name(name: &str) -> String {
 
 /// Quotes a text for a script. A quotation cannot end in a backslash, so a space is added after a final
 /// backslash.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     let padding = if text.ends_with('\\') { " " } else { "" };
     format!("\"{}{padding}\"", text.replace('"', "\\\"").replace(['\n', '\r'], " "))
 }

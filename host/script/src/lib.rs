@@ -1,4 +1,6 @@
 //! The script language. `docs/scripts.md` has its grammar.
+//!
+//! Internal to Storm. Text is parsed into a [`Statement`], and a [`Command`] is printed as text.
 
 mod command;
 mod cursor;
@@ -8,8 +10,7 @@ mod trees;
 
 use std::sync::{Arc, Weak};
 
-pub use command::script_name;
-pub(crate) use command::{Arguments, Command, NamedRequest, format_arguments, format_request, quote};
+pub use command::{Arguments, Command, NamedRequest, format_arguments, format_request, quote, script_name};
 use glam::DVec3;
 pub use parse::duration;
 use storm_files::Location;
@@ -49,14 +50,14 @@ pub struct Line {
     /// Where the line is in its file. The span leaves out any comment.
     pub origin: Origin,
     pub number: usize,
-    pub(crate) statement: Statement,
+    pub statement: Statement,
     /// The content that the statement's ids refer to.
     content: Weak<Content>,
     /// How many of the line's ticks had passed when a reload interrupted it.
-    pub(crate) elapsed: u64,
+    pub elapsed: u64,
 }
 
-pub(crate) enum Statement {
+pub enum Statement {
     /// A comment that starts with `##`, which the timeline shows.
     Heading(String),
     Do(Vec<RequestLine>, Expectation),
@@ -89,27 +90,27 @@ pub(crate) enum Statement {
 }
 
 /// A request whose parameters have yet to be evaluated.
-pub(crate) struct RequestLine {
-    pub(crate) actor: ObjectId,
-    pub(crate) verb: String,
-    pub(crate) targets: Vec<ObjectId>,
-    pub(crate) settings: Vec<(String, Argument)>,
+pub struct RequestLine {
+    pub actor: ObjectId,
+    pub verb: String,
+    pub targets: Vec<ObjectId>,
+    pub settings: Vec<(String, Argument)>,
 }
 
 /// The value of a request's parameter.
-pub(crate) enum Argument {
+pub enum Argument {
     Written(Expression),
     /// A spot that was clicked, in metres.
     Position(DVec3),
 }
 
 /// The arguments as a script writes them.
-pub(crate) fn written(expressions: &[(String, Expression)]) -> Arguments {
+pub fn written(expressions: &[(String, Expression)]) -> Arguments {
     expressions.iter().map(|(name, value)| (name.clone(), value.text().to_owned())).collect()
 }
 
 impl RequestLine {
-    pub(crate) fn arguments(&self) -> Arguments {
+    pub fn arguments(&self) -> Arguments {
         let text = |argument: &Argument| match argument {
             Argument::Written(expression) => expression.text().to_owned(),
             Argument::Position(DVec3 { x, y, z }) => format!("[{x} m, {y} m, {z} m]"),
@@ -119,15 +120,15 @@ impl RequestLine {
 }
 
 /// A smart event whose arguments have yet to be evaluated.
-pub(crate) struct StartLine {
-    pub(crate) tree: usize,
-    pub(crate) priority: Option<i64>,
-    pub(crate) arguments: Vec<(String, Expression)>,
+pub struct StartLine {
+    pub tree: usize,
+    pub priority: Option<i64>,
+    pub arguments: Vec<(String, Expression)>,
 }
 
 /// What a line expects of its request or smart event, and whether it waits for the result.
 #[derive(Clone, PartialEq)]
-pub(crate) enum Expectation {
+pub enum Expectation {
     /// It must succeed.
     Plain,
     /// It must be refused, with this code if there is one.
@@ -146,19 +147,19 @@ impl Line {
     }
 
     /// A line that nobody has written. `text` is how reports show it, and is parsed only after a reload.
-    pub(crate) fn of(statement: Statement, text: &impl ToString, scenario: &Scenario) -> Self {
+    pub fn of(statement: Statement, text: &impl ToString, scenario: &Scenario) -> Self {
         let text = text.to_string();
         let origin = Origin { span: 0..text.len(), file: SourceFile::new("the command", &text, 1) };
         Self::new(origin, 1, statement, scenario)
     }
 
     /// Whether the line replaces the current state, by loading or rewinding.
-    pub(crate) fn is_jump(&self) -> bool {
+    pub fn is_jump(&self) -> bool {
         matches!(self.statement, Statement::Load(_) | Statement::Rewind(_))
     }
 
     /// Whether the line continues the run, as opposed to querying or rewinding it.
-    pub(crate) fn advances_run(&self) -> bool {
+    pub fn advances_run(&self) -> bool {
         matches!(
             self.statement,
             Statement::Do(..)
@@ -178,7 +179,7 @@ impl Line {
 
     /// Parses the line again if the content has been reloaded since it was checked. None if the statement is
     /// still valid.
-    pub(crate) fn reparse(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
+    pub fn reparse(&self, scenario: &Scenario) -> Result<Option<Statement>, String> {
         if std::ptr::eq(self.content.as_ptr(), Arc::as_ptr(&scenario.content))
             || matches!(self.statement, Statement::Heading(_) | Statement::Story(..))
         {
@@ -201,9 +202,18 @@ fn statement(origin: &Origin, scenario: &Scenario) -> Result<Statement, Problem>
     Ok(statement)
 }
 
+/// Whether the line is empty or only a comment. A heading is a statement.
+pub fn is_blank(line: &str) -> bool {
+    heading(line).is_none() && cursor::without_comment(line).trim().is_empty()
+}
+
+fn heading(line: &str) -> Option<&str> {
+    line.trim_start().strip_prefix("##")
+}
+
 /// The line's keyword, if it is only for authors. The rest is not parsed, since its errors could reveal file
 /// names and secrets.
-pub(crate) fn authors_keyword(line: &str) -> Option<&'static str> {
+pub fn authors_keyword(line: &str) -> Option<&'static str> {
     const FOR_AUTHORS: [&str; 10] =
         ["save", "load", "story", "make", "inject", "start", "set", "trees", "demo", "draft"];
     let mut cursor = cursor::Cursor::new(cursor::without_comment(line).trim());
@@ -219,7 +229,7 @@ impl Script {
     }
 
     /// The script's file, if the script only performs one story.
-    pub(crate) fn lone_story(&self) -> Option<Arc<SourceFile>> {
+    pub fn lone_story(&self) -> Option<Arc<SourceFile>> {
         match &self.lines[..] {
             [Line { origin, statement: Statement::Story(..), .. }] => Some(origin.file.clone()),
             _ => None,
@@ -248,12 +258,11 @@ impl Script {
         let mut diagnostics = Vec::new();
         let mut start: usize = 0;
         for (number, whole) in (file.first_line..).zip(file.text.split('\n')) {
-            let heading = whole.trim_start().strip_prefix("##");
             let text = cursor::without_comment(whole).trim();
             let indent = whole.len() - whole.trim_start().len();
             let origin = Origin { file: file.clone(), span: start + indent..start + indent + text.len() };
             start += whole.len() + 1;
-            let statement = match heading {
+            let statement = match heading(whole) {
                 Some(heading) => Ok(Statement::Heading(heading.trim_matches([' ', '#']).to_owned())),
                 None if text.is_empty() => continue,
                 None => statement(&origin, scenario),

@@ -1,46 +1,45 @@
-//! The trainer's interventions in a shared session.
+//! The trainer's interventions in a team's run.
 
 use storm_protocol::event::Event;
 use storm_sim::Input;
 use storm_training::Mode;
 use storm_world::ImposedEffect;
 
-use super::SharedSession;
+use super::Session;
 use crate::interpreter::Halt;
 
 /// The tick at which a fault was injected, and the fault's effects.
 pub(super) type Injection = (u64, Vec<ImposedEffect>);
 
-impl SharedSession {
+impl Session<'_> {
     /// Whether the session is a finished assessment, which nobody may alter.
     pub fn is_sealed(&self) -> bool {
-        self.session.run.options.mode == Mode::Assess
-            && self.session.state().progress.is_some()
-            && !self.session.is_assessing()
+        self.interpreter.run.options.mode == Mode::Assess
+            && self.state().progress.is_some()
+            && !self.is_assessing()
     }
 
     /// Injects one of the scenario's faults. The members see only its consequences.
     pub fn inject(&mut self, fault: &str) -> Result<(), String> {
-        let (result, events) = self.as_member(0, |shared| shared.session.inject(fault));
+        let (result, events) = self.as_member(0, |session| session.interpreter.inject(fault));
         self.finish_waiting_lines(None, &events);
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
         let label = self
-            .session
             .world()
             .content()
             .defects
             .iter()
             .find(|defect| defect.name == fault)
-            .map(|defect| self.session.version().localizer.fault(defect));
+            .map(|defect| self.version().localizer.fault(defect));
         self.record_remark("trainer-injected", &[("fault", &label.unwrap_or_default())]);
         Ok(())
     }
 
     /// Only the trainer imposes effects on a shared session, so every input with effects is an injection.
     pub(super) fn injections(&self) -> Vec<Injection> {
-        let history = &self.session.run.history;
+        let history = &self.interpreter.run.history;
         std::iter::successors(history.next_input(0), |tick| history.next_input(*tick))
             .filter_map(|tick| Some((tick, history.input_at(tick)?.imposed_effects.clone())))
             .filter(|(_, effects)| !effects.is_empty())
@@ -56,19 +55,18 @@ impl SharedSession {
 
     /// Injects again the faults that a rewind has just undone. Each takes a tick.
     pub(super) fn inject_again(&mut self, injections: Vec<Injection>) {
-        let reached = self.session.world().tick();
+        let reached = self.world().tick();
         for (_, effects) in injections.into_iter().filter(|(tick, _)| *tick > reached) {
-            _ = self.session.tick(&Input { imposed_effects: effects, ..Input::default() }, &[]);
+            _ = self.interpreter.tick(&Input { imposed_effects: effects, ..Input::default() }, &[]);
         }
     }
 
     /// Rewinds by `ticks`, or else to the start of the member's step. The member is not charged.
     pub fn rewind(&mut self, seat: usize, ticks: Option<u64>, undoes_faults: bool) {
-        let start =
-            || self.session.run.history.start_of_step(self.session.state(), Some(self.seats[seat].actor));
-        let tick = ticks.map_or_else(start, |ticks| self.session.world().tick().saturating_sub(ticks));
+        let start = || self.interpreter.run.history.start_of_step(self.state(), self.seats[seat].actor);
+        let tick = ticks.map_or_else(start, |ticks| self.world().tick().saturating_sub(ticks));
         let injections = if undoes_faults { Vec::new() } else { self.injections() };
-        self.session.rewind_uncharged(tick);
+        self.interpreter.rewind_uncharged(tick);
         self.reset_after_jump();
         self.record_remark("trainer-rewound", &[]);
         for seat in 0..self.seats.len() {
@@ -79,17 +77,19 @@ impl SharedSession {
             );
         }
         self.fail_waiting_lines("trainer-rewound");
-        self.as_member(0, |shared| shared.inject_again(injections));
+        self.as_member(0, |session| session.inject_again(injections));
         self.distribute_reports(None);
     }
 
     /// The member has left for good, and a virtual teammate takes their role.
     pub fn withdraw(&mut self, seat: usize) {
         (self.seats[seat].has_withdrawn, self.seats[seat].pending) = (true, None);
-        let tick = self.session.world().tick();
-        self.session.run.record(|recorder, _, _| recorder.departure(tick, &self.seats[seat].receipt.trainee));
-        self.session.run.vacated.push(self.seats[seat].actor);
-        self.session.tutor.forget_plans();
+        let tick = self.world().tick();
+        self.interpreter
+            .run
+            .record(|recorder, _, _| recorder.departure(tick, &self.seats[seat].receipt.trainee));
+        self.interpreter.run.vacated.extend(self.seats[seat].actor);
+        self.interpreter.tutor.forget_plans();
     }
 
     pub fn has_withdrawn(&self, seat: usize) -> bool {
