@@ -177,7 +177,7 @@ pub struct Node {
     pub line: usize,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StoryStep {
     pub step: usize,
     pub label: String,

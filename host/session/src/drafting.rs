@@ -6,7 +6,7 @@ use std::path::Path;
 
 use storm_files::Batch;
 use storm_pack::{Scenario, Target};
-use storm_sim::{Input, Tick};
+use storm_sim::Input;
 use storm_training::showing::{DraftedStep, ObservedRequest, draft, quote_path};
 use storm_world::{Event, ObjectId, World};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
@@ -69,17 +69,11 @@ fn observed_requests(run: &Run<'_>) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>
     let mut asked = BTreeMap::new();
     for number in 1..=run.world().tick() {
         let input = run.history.input_at(number).unwrap_or(&idle);
-        asked.extend(
-            input
-                .requests
-                .iter()
-                .map(|request| ((request.actor, request.verb.clone()), past.world().clone())),
-        );
-        let Tick { events, .. } = past.tick(input);
-        for completed in events
-            .into_iter()
-            .filter_map(|event| if let Event::Performed(completed) = event { Some(completed) } else { None })
-        {
+        for request in &input.requests {
+            asked.insert((request.actor, request.verb.clone()), past.world().clone());
+        }
+        for event in past.tick(input).events {
+            let Event::Performed(completed) = event else { continue };
             if let Some(before) = asked.remove(&(completed.actor, completed.verb.clone())) {
                 ends.insert(before.tick() + 1, number);
                 observed.push(ObservedRequest { request: completed, before, after: past.world().clone() });

@@ -27,8 +27,8 @@ pub use platform::{Job, Platform};
 pub use presenter::Presenter;
 pub use reload::Reload;
 pub use report::{
-    ActionDescription, Answer, Blockage, Catalogues, Checklist, Hint, LessonEvent, Report, Section, Sheet,
-    Standing, StepDescription, StepTitle, StoryEnding, json, narrate, wrap,
+    ActionDescription, Answer, Blockage, Checklist, Hint, LessonEvent, Report, Section, Sheet, Standing,
+    StepDescription, StoryEnding, json, narrate, wrap,
 };
 pub use run::Listener;
 pub use session::{Member, MemberMessage, RunSummary, Session};

@@ -47,20 +47,12 @@ impl Presenter {
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
         stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
         stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);
-        stage.pictures = scenario
-            .procedure
-            .iter()
-            .flat_map(|procedure| &procedure.pictures)
-            .map(|picture| picture.bytes.clone())
-            .collect();
+        let pictures = scenario.procedure.iter().flat_map(|procedure| &procedure.pictures);
+        stage.pictures = pictures.map(|picture| picture.bytes.clone()).collect();
         if players.is_empty() {
             let is_thing = |(_, plan): &&(_, Arc<Blueprint>)| plan.archetype.size != glam::DVec3::ZERO;
-            stage.library = scenario
-                .types
-                .iter()
-                .filter(is_thing)
-                .map(|(name, plan)| (name.short.clone(), plan.doc.clone()))
-                .collect();
+            let things = scenario.types.iter().filter(is_thing);
+            stage.library = things.map(|(name, plan)| (name.short.clone(), plan.doc.clone())).collect();
             stage.library.sort();
             stage.library.dedup_by(|one, other| one.0 == other.0);
         } else {
@@ -104,16 +96,14 @@ impl Presenter {
     fn body(&self, world: &World, object: ObjectId) -> Option<Body> {
         let carrier = world.with_carriers(object).nth(1);
         // A look is what anyone in the scene could see, so it may follow a hidden field.
-        let dial = |dial: &Option<Expression>| match dial
-            .as_ref()
-            .and_then(|dial| world.evaluate(dial, Audience::Author).ok())
-        {
+        let read = |dial: &Expression| world.evaluate(dial, Audience::Author).ok();
+        let dial = |dial: &Option<Expression>| match dial.as_ref().and_then(read) {
             Some(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
             Some(other) => f32::from(other.is_true()),
             None => 0.0,
         };
         let cues = self.scenario.appearances.cues(object);
-        let undertaking = world.active_requests(object).pop();
+        let doing = world.active_requests(object).pop().and_then(|relation| world.describe(relation));
         Some(Body {
             pose: to_viewer_pose(world.pose(object)?),
             carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
@@ -122,9 +112,7 @@ impl Presenter {
             pace: world.pace(object) as f32,
             dials: cues.into_iter().flat_map(|cues| &cues.dials).map(dial).collect(),
             acts: Vec::new(),
-            doing: undertaking
-                .and_then(|relation| world.describe(relation))
-                .map(|phrase| self.localizer.localize(&phrase)),
+            doing: doing.map(|phrase| self.localizer.localize(&phrase)),
         })
     }
 

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use storm_behavior::BehaviorEvent;
 use storm_pack::Diagnostic;
-use storm_sim::{Input, SimState, Simulation, Tick};
-use storm_world::{Event, Migration, MigrationError, PluginFailure, Plugins, Problem};
+use storm_sim::{Input, SimState};
+use storm_world::plugin::Plugin;
+use storm_world::{Event, Migration, MigrationError, PluginFailure, Problem};
+use tracing::subscriber::NoSubscriber;
 
 use crate::ContentVersion;
 
@@ -27,10 +29,8 @@ fn plugin_failures(events: &[Event]) -> impl Iterator<Item = &PluginFailure> {
         .filter_map(|event| if let Event::PluginFailure(failure) = event { Some(failure) } else { None })
 }
 
-fn failure_diagnostic(
-    PluginFailure { plugin, kind, object, cause }: &PluginFailure,
-    when: &str,
-) -> Diagnostic {
+fn failure_diagnostic(failure: &PluginFailure, when: &str) -> Diagnostic {
+    let PluginFailure { plugin, kind, object, cause } = failure;
     Problem::new(format!("the plugin {plugin} fails {when}, in `{kind}` for {object}: {cause}")).into()
 }
 
@@ -47,18 +47,11 @@ pub(crate) fn migrate(
         return Err(failure_diagnostic(failure, "at the start"));
     }
     let scenario = &new.scenario;
-    let is_recoded: Vec<bool> = scenario
-        .plugins
-        .iter()
-        .map(|plugin| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash))
-        .collect();
-    let mut old_code: Box<dyn Plugins> = old.plugins();
-    let mut new_code: Box<dyn Plugins> = new.plugins();
-    let migration = match state.world.migrate(
-        (&old.initial, old_code.as_mut()),
-        (&new.initial, new_code.as_mut()),
-        &is_recoded,
-    ) {
+    let is_new = |plugin: &Arc<Plugin>| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash);
+    let is_recoded: Vec<bool> = scenario.plugins.iter().map(is_new).collect();
+    let (mut old_code, mut new_code) = (old.plugins(), new.plugins());
+    let (before, after) = ((&old.initial, old_code.as_mut()), (&new.initial, new_code.as_mut()));
+    let migration = match state.world.migrate(before, after, &is_recoded) {
         // Before the first tick there is nothing to keep, so the session starts as a fresh run would.
         migrated if state.world.tick() == 0 => Reloaded {
             state: new.first_state.clone(),
@@ -79,28 +72,18 @@ pub(crate) fn migrate(
     };
     if is_recoded.contains(&true) {
         // New code runs one tick on a copy, so that a bug in it cannot damage the scene.
-        let mut trial: Simulation = new.simulate(migration.state.clone());
-        let events: Vec<Event> =
-            tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
-                let Tick { events, behavior_events, .. } = trial.tick(&Input::default());
-                let as_failure = |event: BehaviorEvent| {
-                    if let BehaviorEvent::PluginFailure(failure) = event {
-                        Some(Event::PluginFailure(failure))
-                    } else {
-                        None
-                    }
-                };
-                events.into_iter().chain(behavior_events.into_iter().filter_map(as_failure)).collect()
-            });
+        let mut trial = new.simulate(migration.state.clone());
+        let tick = tracing::subscriber::with_default(NoSubscriber::new(), || trial.tick(&Input::default()));
+        let of_trees = tick.behavior_events.iter().filter_map(|event| match event {
+            BehaviorEvent::PluginFailure(failure) => Some(failure),
+            _ => None,
+        });
         let is_new_code = |failure: &PluginFailure| {
-            scenario
-                .plugins
-                .iter()
-                .zip(&is_recoded)
-                .any(|(plugin, is_new)| *is_new && plugin.description.name == failure.plugin)
+            scenario.plugins.iter().any(|plugin| is_new(plugin) && plugin.description.name == failure.plugin)
         };
-        if let Some(failure) = plugin_failures(&events)
-            .find(|failure| is_new_code(failure) && !state.world.has_suspended(failure))
+        let mut failures = plugin_failures(&tick.events).chain(of_trees);
+        if let Some(failure) =
+            failures.find(|failure| is_new_code(failure) && !state.world.has_suspended(failure))
         {
             return Err(failure_diagnostic(failure, "on the scene as it is"));
         }

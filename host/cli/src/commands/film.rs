@@ -2,7 +2,7 @@
 use std::cell::RefCell;
 
 use storm_authoring::ScriptChoice;
-use storm_files::Location;
+use storm_files::{Batch, Location};
 use storm_session::{Options, Report, ScriptResult, Session};
 use storm_world::Problem;
 
@@ -10,7 +10,7 @@ use crate::Failure;
 use crate::arguments::Film;
 use crate::film::{FilmAnnotations, FilmJob};
 use crate::loading::{Playable, load_play};
-use crate::output::{Output, json};
+use crate::output::{Output, json, position};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     let job = FilmJob::new(Some(&arguments.output), &arguments.filming)?;
@@ -25,20 +25,15 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     let localizer = options.localizer(&scenario)?;
     let failure = RefCell::default();
     let is_demo = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
-    let mut session =
-        Session::start(&scenario, Options { duration: arguments.duration, ..options }, |tick, report| {
-            if let Report::Done { text, outcome: Err(message), .. } = &report {
-                failure.replace(Some(format!("{text}: {message}")));
-            }
-            if matches!(
-                report,
-                Report::PluginFailure(_)
-                    | Report::Refused { is_expected: false, .. }
-                    | Report::Done { outcome: Err(_), .. }
-            ) {
-                output.report(tick, &report, &localizer);
-            }
-        })?;
+    let options = Options { duration: arguments.duration, ..options };
+    let mut session = Session::start(&scenario, options, |tick, report| {
+        if let Report::Done { text, outcome: Err(message), .. } = &report {
+            failure.replace(Some(format!("{text}: {message}")));
+        }
+        if report.is_unexpected() {
+            output.report(tick, &report, &localizer);
+        }
+    })?;
     job.check_camera(session.version())?;
     let has_passed = match is_demo {
         true => session.run_demonstration().is_ok(),
@@ -47,14 +42,10 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
     if has_passed {
         session.run_remaining_duration();
     }
-    let state = serde_json::json!({ "tick": session.world().tick(), "time": session.world().seconds(), "hash": session.hash() });
+    let state = position(session.world().tick(), &session.hash());
     let notice = failure.take();
-    let written = job.write_outputs(
-        &mut session,
-        storm_files::Batch::default(),
-        FilmAnnotations { title: &scenario.title, notice: notice.as_deref(), graph: None },
-        output,
-    )?;
+    let annotations = FilmAnnotations { title: &scenario.title, notice: notice.as_deref(), graph: None };
+    let written = job.write_outputs(&mut session, Batch::default(), annotations, output)?;
     output.end(has_passed, json::merged(state, written), "");
     Ok(has_passed)
 }

@@ -10,14 +10,15 @@ use storm_protocol::Outcome;
 use storm_recording::{Attempt, Header, ReadError, Recording, xapi};
 use storm_sandbox::Sandbox;
 use storm_session::{Divergence, Options, ReplayError, Session, recorded_scenario};
-use storm_world::{Audience, Problem, seconds_in};
+use storm_world::{Audience, Problem};
 
 use super::run::add_standing;
 use crate::Failure;
 use crate::arguments::{Debrief, Replay, Reporting};
 use crate::files::OutputKind;
 use crate::loading::loader;
-use crate::output::{Output, clock};
+use crate::output::json::merged;
+use crate::output::{Output, clock, position};
 
 const RECORDING_BYTES_AT_MOST: u64 = 8 << 30;
 
@@ -83,12 +84,9 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     let tick = session.world().tick();
     let hash = session.hash();
     let is_whole = recording.has_ended();
-    let mut details = json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
-    let mut text = format!(
-        "\n{} {} (tick {tick}, state {hash})",
-        if is_whole { "Replayed to" } else { "Recovered up to" },
-        clock(tick)
-    );
+    let mut details = merged(position(tick, &hash), json!({ "recovered": !is_whole }));
+    let status = if is_whole { "Replayed to" } else { "Recovered up to" };
+    let mut text = format!("\n{status} {} (tick {tick}, state {hash})", clock(tick));
     let localizer = &session.version().localizer;
     let attempt = recording.attempt();
     if attempt.seats() > 1 {
@@ -128,11 +126,7 @@ fn watch(
         Ok((session, None))
     };
     let (outcome, ..) = super::view::run_with_window(start, &Default::default(), &arguments.picture, output)?;
-    output.end(
-        true,
-        json!({ "tick": outcome.tick, "time": seconds_in(outcome.tick), "hash": outcome.hash }),
-        "",
-    );
+    output.end(true, position(outcome.tick, &outcome.hash), "");
     Ok(true)
 }
 
@@ -201,7 +195,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
     let mut text = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
         let Reporting { credit, home_page } = &arguments.reporting;
-        details["statements"] = xapi::of_recording(&recording, credit, home_page.as_deref()).into();
+        let statements = json!(xapi::of_recording(&recording, credit, home_page.as_deref()));
         // Printing replaces control characters, so escape those that JSON leaves unescaped.
         let escaped = |character: char| {
             if character.is_control() && character != '\n' {
@@ -210,7 +204,8 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
                 character.to_string()
             }
         };
-        text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
+        text = format!("{statements:#}").chars().map(escaped).collect();
+        details["statements"] = statements;
     }
     if let Some(path) = statements_file {
         OutputKind::Statements.write(&path, format!("{text}\n").as_bytes())?;

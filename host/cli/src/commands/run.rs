@@ -19,7 +19,7 @@ use super::feed::Feed;
 use crate::Failure;
 use crate::arguments::Run;
 use crate::loading::{Playable, ReloadSource, draws_faults, load_play};
-use crate::output::{Output, clock, json, wrap};
+use crate::output::{Output, clock, json, position, wrap};
 
 pub(crate) fn run(arguments: &Run, output: &Output) -> Result<bool, Failure> {
     let is_piped = arguments.script.as_deref() == Some(Path::new("-"));
@@ -181,14 +181,10 @@ pub(super) fn close_session(
     let tick = session.world().tick();
     let hash = session.hash();
     let seed = session.world().seed();
-    let mut details =
-        serde_json::json!({ "tick": tick, "time": session.world().seconds(), "hash": hash, "seed": seed });
+    let mut details = json::merged(position(tick, &hash), serde_json::json!({ "seed": seed }));
     let remark = seed_remark(&session.version().scenario, seed);
-    let mut text = format!(
-        "\n{} at {} (tick {tick}, state {hash}{remark})",
-        if has_passed { "Done" } else { "Failed" },
-        clock(tick)
-    );
+    let status = if has_passed { "Done" } else { "Failed" };
+    let mut text = format!("\n{status} at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(session.standing().as_ref(), &session.version().localizer, &mut details, &mut text);
     if shows_times {
         let mut times: Vec<f64> =

@@ -1,5 +1,4 @@
 //! `storm shot`: draws one picture of a scenario.
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -10,14 +9,15 @@ use storm_pack::Diagnostic;
 use storm_protocol::{Frame, Stage};
 use storm_render::OffscreenRenderer;
 use storm_scene::Angle;
-use storm_session::{Options, Report, ScriptResult, Session};
+use storm_session::{Options, ScriptResult, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
 use crate::Failure;
 use crate::arguments::Shot;
 use crate::files::{MEDIA_SIGNATURE, OutputKind};
 use crate::loading::{Playable, load_play};
-use crate::output::{Output, clock};
+use crate::output::json::merged;
+use crate::output::{Output, clock, position};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 /// How many ticks are animated before the picture is drawn, so that figures are in position and hoses have
@@ -27,11 +27,8 @@ const LEAD_IN_TICKS: u64 = 3 * TICKS_PER_SECOND as u64;
 pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     let path = &arguments.output;
     if !Location::Disk(path.to_owned()).has_extension("png") {
-        return Err(Problem::new(format!(
-            "the picture is a PNG, so `{}` must end in `.png`",
-            path.display()
-        ))
-        .into());
+        let message = format!("the picture is a PNG, so `{}` must end in `.png`", path.display());
+        return Err(Problem::new(message).into());
     }
     OutputKind::Picture.check(path)?;
     if storm_model::is_model(&arguments.play.scenario.to_string_lossy()) {
@@ -49,15 +46,10 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     };
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
     let options = Options { duration: arguments.at, ..options };
-    let troubles: RefCell<Vec<(u64, Report)>> = RefCell::default();
-    let mut session = Session::start(&scenario, options.clone(), |tick, report| {
-        if matches!(
-            report,
-            Report::PluginFailure(_)
-                | Report::Refused { is_expected: false, .. }
-                | Report::Done { outcome: Err(_), .. }
-        ) {
-            troubles.borrow_mut().push((tick, report));
+    let localizer = options.localizer(&scenario)?;
+    let mut session = Session::start(&scenario, options, |tick, report| {
+        if report.is_unexpected() {
+            output.report(tick, &report, &localizer);
         }
     })?;
     let version = session.version().clone();
@@ -67,7 +59,6 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     if has_passed {
         session.run_remaining_duration();
     }
-    troubles.borrow().iter().for_each(|(tick, report)| output.report(*tick, report, &version.localizer));
     let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
     let taken = write_picture(arguments, &presenter.stage, frames, angle, output);
     if !presenter.model_errors.is_empty() {
@@ -78,10 +69,8 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
         };
         return Err(presenter.model_errors.iter().map(explained).collect::<Vec<Diagnostic>>().into());
     }
-    let mut details = taken?;
     let tick = session.world().tick();
-    (details["tick"], details["time"], details["hash"]) =
-        (tick.into(), session.world().seconds().into(), session.hash().into());
+    let details = merged(taken?, position(tick, &session.hash()));
     output.end(has_passed, details, &format!("Wrote {}, at {}.", path.display(), clock(tick)));
     Ok(has_passed)
 }

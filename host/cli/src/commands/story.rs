@@ -17,7 +17,7 @@ use storm_world::Problem;
 use crate::arguments::Story;
 use crate::files::{OutputKind, require_output_path};
 use crate::loading::{Playable, load_scenario};
-use crate::output::{Output, clock, json};
+use crate::output::{Output, clock, json, position};
 use crate::{Failure, arguments};
 
 pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure> {
@@ -57,7 +57,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
             Report::StoryEnded(ended) => return drop(ending.replace(Some(ended.clone()))),
             Report::Done { .. } => return,
             Report::StepStarted { step, caption, .. } => {
-                drop(captions.borrow_mut().insert(step.number, caption.clone()))
+                drop(captions.borrow_mut().insert(step.step, caption.clone()))
             }
             _ => {}
         }
@@ -75,7 +75,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         output.errors(&[Diagnostic { origin, ..Problem::new(&failure.message).into() }]);
     }
     let drawing =
-        || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.number));
+        || graph::draw(&story, &captions.borrow(), ending.failed_step.as_ref().map(|step| step.step));
     let mut batch = Batch::default();
     arguments
         .graph
@@ -83,22 +83,12 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
         .try_for_each(|path| OutputKind::Graph.add(&mut batch, path, drawing().as_bytes()))?;
     #[cfg(not(feature = "viewer"))]
     batch.commit()?;
-    let details = json::merged(
-        json::ending(&ending),
-        serde_json::json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash }),
-    );
+    let details = json::merged(json::ending(&ending), position(tick, &hash));
     #[cfg(feature = "viewer")]
     let details = {
         let notice = ending.failure.as_ref().map(|failure| failure.message.as_str());
-        json::merged(
-            details,
-            job.write_outputs(
-                &mut session,
-                batch,
-                crate::film::FilmAnnotations { title: &story.title, notice, graph: Some(&drawing) },
-                output,
-            )?,
-        )
+        let annotations = crate::film::FilmAnnotations { title: &story.title, notice, graph: Some(&drawing) };
+        json::merged(details, job.write_outputs(&mut session, batch, annotations, output)?)
     };
     let status = if ending.failure.is_some() { "Failed" } else { "Done" };
     let plural = if ending.performed == 1 { "" } else { "s" };
@@ -145,15 +135,9 @@ fn prepare(
         (None, None) => (Target::Pack(story_files.default_world()).scenario()?, None),
         (None, Some(_)) => source.stage().map(|(world, mapping, draft)| (world, Some((mapping, draft))))?,
     };
-    let playable = load_scenario(
-        world,
-        &ScriptChoice::None,
-        Options {
-            seed: arguments.seed,
-            language: arguments.language.tag.clone(),
-            ..Options::new(Sandbox::new)
-        },
-    )?;
+    let language = arguments.language.tag.clone();
+    let options = Options { seed: arguments.seed, language, ..Options::new(Sandbox::new) };
+    let playable = load_scenario(world, &ScriptChoice::None, options)?;
     let (mapping, staged): (Option<String>, Option<Draft>) = guessed.unzip();
     let bound_story = source.bind_to(&playable.scenario, staged)?;
     match (mapping, &arguments.write_map) {

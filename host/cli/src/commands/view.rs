@@ -22,7 +22,8 @@ use super::run::{add_standing, seed_remark, truncated_recording};
 use crate::arguments::{Picture, View};
 use crate::files::require_output_path;
 use crate::loading::{Playable, load_play};
-use crate::output::{Output, clock};
+use crate::output::json::merged;
+use crate::output::{Output, clock, position};
 use crate::{Failure, pacing};
 
 /// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory
@@ -94,7 +95,7 @@ pub(super) fn show(
     }
     written?;
     recorded.map_err(truncated_recording)?;
-    let mut details = json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash, "seed": used_seed, "script": script });
+    let mut details = merged(position(tick, &hash), json!({ "seed": used_seed, "script": script }));
     let mut text = format!("Closed at {} (tick {tick}, state {hash}{remark})", clock(tick));
     add_standing(standing.as_ref(), &localizer, &mut details, &mut text);
     output.end(true, details, &text);

@@ -104,3 +104,8 @@ fn printable(text: &str) -> String {
         .map(|next| if next.is_control() && next != '\n' { char::REPLACEMENT_CHARACTER } else { next })
         .collect()
 }
+
+/// The keys that say where a run has ended, for its `end` event.
+pub(crate) fn position(tick: u64, hash: &str) -> Value {
+    serde_json::json!({ "tick": tick, "time": storm_world::seconds_in(tick), "hash": hash })
+}

@@ -38,6 +38,12 @@ struct Checkpoint {
     is_fresh_start: bool,
 }
 
+impl Checkpoint {
+    fn of(state: &SimState, version: &Arc<ContentVersion>, is_fresh_start: bool) -> Self {
+        Self { state: state.clone(), version: version.clone(), is_fresh_start }
+    }
+}
+
 /// Can reproduce the state at any past tick, by replaying the inputs from a checkpoint.
 #[derive(Clone)]
 pub(crate) struct History {
@@ -57,11 +63,7 @@ pub(crate) struct History {
 impl History {
     pub(crate) fn starting_at(state: &SimState, version: &Arc<ContentVersion>) -> Self {
         Self {
-            checkpoints: vec![Checkpoint {
-                state: state.clone(),
-                version: version.clone(),
-                is_fresh_start: true,
-            }],
+            checkpoints: vec![Checkpoint::of(state, version, true)],
             interval: u64::from(TICKS_PER_SECOND),
             inputs: BTreeMap::new(),
             commands: BTreeMap::new(),
@@ -92,15 +94,9 @@ impl History {
         let mut script = Vec::new();
         let mut reached = self.origin;
         let wait = |ticks: u64| (ticks > 0).then(|| Command::WaitTicks(ticks).to_string());
-        if self
-            .checkpoints
-            .iter()
-            .any(|checkpoint| checkpoint.is_fresh_start && checkpoint.state.tick() > self.origin)
-        {
-            script.push(
-                "# The files were edited during this run, so playing it again may end differently."
-                    .to_owned(),
-            );
+        if self.version_start(u64::MAX) > self.origin {
+            let note = "# The files were edited during this run, so playing it again may end differently.";
+            script.push(note.to_owned());
         }
         for (tick, command) in &self.commands {
             script.extend(wait(tick.saturating_sub(reached + 1)));
@@ -137,31 +133,19 @@ impl History {
     /// previous step opened.
     pub(crate) fn start_of_step(&self, state: &SimState, actor: Option<ObjectId>) -> u64 {
         let Some(progress) = &state.progress else { return state.tick() };
-        let opened = |progress: &Progress| {
-            progress
-                .due()
-                .into_iter()
-                .find(|step| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor)))
-        };
-        let since = opened(progress)
-            .or(progress.current(None))
-            .map_or(state.tick(), |step| progress.step_progress(step).since);
+        let is_theirs = |step: &usize| actor.is_none_or(|actor| progress.procedure().is_for(*step, actor));
+        let step = progress.due().into_iter().find(is_theirs).or(progress.current(None));
+        let since = step.map_or(state.tick(), |step| progress.step_progress(step).since);
         // A fault that the trainer has injected does not count as an action of the trainee.
-        let inputs = std::iter::successors(self.last_input(state.tick()), |tick| {
-            self.last_input(tick.checked_sub(1)?)
-        });
-        let mut recent = inputs.take_while(|tick| *tick > since).filter_map(|tick| self.input_at(tick));
-        if recent
-            .any(|input| !(input.requests.is_empty() && input.answers.is_empty() && input.stops.is_empty()))
-        {
+        let is_action = |input: &Input| {
+            !(input.requests.is_empty() && input.answers.is_empty() && input.stops.is_empty())
+        };
+        let mut recent = self.inputs.range(..=state.tick()).rev().take_while(|(tick, _)| **tick > since);
+        if recent.any(|(_, input)| is_action(input)) {
             return since;
         }
-        let earlier = progress
-            .procedure()
-            .leaves()
-            .map(|step| progress.step_progress(step).since)
-            .filter(|opened_at| *opened_at < since);
-        earlier.max().unwrap_or(0)
+        let openings = progress.procedure().leaves().map(|step| progress.step_progress(step).since);
+        openings.filter(|opened_at| *opened_at < since).max().unwrap_or(0)
     }
 
     fn checkpoint(&self, tick: u64) -> &Checkpoint {
@@ -186,11 +170,7 @@ impl History {
         }
         let last = self.checkpoint(state.tick());
         if state.tick() >= last.state.tick() + self.interval {
-            self.checkpoints.push(Checkpoint {
-                state: state.clone(),
-                version: last.version.clone(),
-                is_fresh_start: false,
-            });
+            self.checkpoints.push(Checkpoint::of(state, &last.version, false));
         }
         if self.checkpoints.len() > checkpoints_at_most(state) {
             let mut is_kept = [true, false].into_iter().cycle();
@@ -202,11 +182,7 @@ impl History {
     /// Records a reload. `state` replaces the state at its tick.
     pub(crate) fn record_reload(&mut self, state: &SimState, version: &Arc<ContentVersion>) {
         self.checkpoints.retain(|checkpoint| checkpoint.state.tick() < state.tick());
-        self.checkpoints.push(Checkpoint {
-            state: state.clone(),
-            version: version.clone(),
-            is_fresh_start: true,
-        });
+        self.checkpoints.push(Checkpoint::of(state, version, true));
         let starts = self.checkpoints.iter().enumerate().filter(|(_, checkpoint)| checkpoint.is_fresh_start);
         if let Some((oldest, _)) = starts.rev().nth(VERSIONS_AT_MOST - 1) {
             self.checkpoints.drain(..oldest);

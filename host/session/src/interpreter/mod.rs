@@ -235,16 +235,13 @@ impl<'a> Interpreter<'a> {
             awaited.extend(&turn.awaited);
             turn.events.clone_from(&tick.events);
         }
-        self.story_events
-            .iter_mut()
-            .for_each(|events| events.extend(tick.smart_event_results.iter().flatten()));
+        if let Some(story_events) = &mut self.story_events {
+            story_events.extend(tick.smart_event_results.iter().flatten());
+        }
         // Leaf failures are reported after the world's events, and other behavior events before them, as they
         // happen in a tick.
-        let is_late =
-            |behavior_event: &&BehaviorEvent| matches!(behavior_event, BehaviorEvent::Refused { .. });
-        self.report_behavior_events(
-            tick.behavior_events.iter().filter(|behavior_event| !is_late(behavior_event)),
-        );
+        let is_late = |event: &&BehaviorEvent| matches!(event, BehaviorEvent::Refused { .. });
+        self.report_behavior_events(tick.behavior_events.iter().filter(|event| !is_late(event)));
         self.run.report_world_events(&tick.events, &awaited);
         self.report_behavior_events(tick.behavior_events.iter().filter(is_late));
         self.tutor.update(&mut self.run, input, &tick);

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Interpreter;
+use crate::Report;
 use crate::recorder::Recorder;
 use crate::reload::{Reload, Reloaded, migrate};
-use crate::{Catalogues, Report};
 
 impl Interpreter<'_> {
     /// Applies the reloads that are ready, if the session watches its files.
@@ -25,14 +25,8 @@ impl Interpreter<'_> {
         match migration {
             Ok(Reloaded { state, events, mut notes }) => {
                 let kept: Vec<u64> = state.behavior.smart_events().map(|(number, _)| number).collect();
-                let lost = self
-                    .run
-                    .simulation
-                    .state()
-                    .behavior
-                    .smart_events()
-                    .filter(|(number, _)| !kept.contains(number));
-                for (number, tree) in lost {
+                let earlier = self.run.simulation.state().behavior.smart_events();
+                for (number, tree) in earlier.filter(|(number, _)| !kept.contains(number)) {
                     notes.push(format!("the event {} has ended, since its tree is gone", tree.name));
                     self.last_event.take_if(|last| *last == number);
                 }
@@ -40,7 +34,7 @@ impl Interpreter<'_> {
                 self.run.simulation = version.simulate(state);
                 self.run.record(Recorder::reload);
                 self.tutor.forget_plans();
-                let catalogues = Catalogues(version.scenario.catalogues.clone());
+                let catalogues = version.scenario.catalogues.clone();
                 self.run.report(Report::Reloaded { files, notes, catalogues });
                 self.run.report_world_events(&events, &[]);
             }

@@ -45,15 +45,10 @@ pub fn recorded_scenario(
 ) -> Result<Arc<Scenario>, ReplayError> {
     let file =
         |(path, hash): (&String, &String)| recording.file(hash).map(|bytes| (path.clone(), bytes.into()));
-    let files = content
-        .files
-        .iter()
-        .map(file)
-        .collect::<Result<_, _>>()
-        .map_err(|error| ("the recording is damaged", error))?;
-    loader
-        .load_archive(&Arc::new(Archive { main: content.main.clone(), files }))
-        .map_err(ReplayError::Damaged)
+    let files = content.files.iter().map(file).collect::<Result<_, _>>();
+    let files = files.map_err(|error| ("the recording is damaged", error))?;
+    let archive = Archive { main: content.main.clone(), files };
+    loader.load_archive(&Arc::new(archive)).map_err(ReplayError::Damaged)
 }
 
 fn load_version(
@@ -136,16 +131,10 @@ impl<'a> Interpreter<'a> {
                     .map_err(|error| ("the save in the recording cannot be loaded", error))?;
             }
             Entry::Charge { tick, charge, step, actor, causes } => {
-                let known = Charge::ALL.iter().filter(|candidate| candidate.1 == charge);
-                known.for_each(|(charge, ..)| {
-                    self.run.history.ledger.charge_for(
-                        *tick,
-                        *charge,
-                        step.clone(),
-                        actor.clone(),
-                        causes.clone(),
-                    )
-                });
+                let ledger = &mut self.run.history.ledger;
+                for (charge, ..) in Charge::ALL.iter().filter(|candidate| candidate.1 == charge) {
+                    ledger.charge_for(*tick, *charge, step.clone(), actor.clone(), causes.clone());
+                }
             }
             _ => {}
         }

@@ -14,6 +14,29 @@ use storm_script::{Argument, Command, Expectation, NamedRequest, RequestLine, fo
 pub(super) const RESULT_TIMEOUT_SECONDS: f64 = 3600.0;
 pub(super) const NO_RESULT: &str = "this has neither finished nor been established after an hour";
 
+/// Removes the awaited relations that these events have established or ended. Returns what was kept with each,
+/// and the reason if it was broken off.
+pub(super) fn take_results<Kept>(
+    awaited: &mut Vec<(ObjectId, Kept)>,
+    events: &[Event],
+) -> Vec<(Kept, Option<Phrase>)> {
+    let result = |event: &Event| {
+        let (relation, failure) = match event {
+            Event::Established { relation } => (relation, &None),
+            Event::Ended { relation, failure, .. } => (relation, failure),
+            _ => return None,
+        };
+        let position = awaited.iter().position(|(candidate, _)| candidate == relation)?;
+        Some((awaited.remove(position).1, failure.clone()))
+    };
+    events.iter().filter_map(result).collect()
+}
+
+fn require_accepted(is_refused: bool, expectation: &Expectation) -> Result<(), Halt> {
+    let is_tolerated = matches!(expectation, Expectation::Try | Expectation::TryBegin);
+    if is_refused && !is_tolerated { Err("this was refused".into()) } else { Ok(()) }
+}
+
 impl Interpreter<'_> {
     fn request(&self, request_line: &RequestLine) -> Result<Request, String> {
         let mut settings = Vec::new();
@@ -26,15 +49,9 @@ impl Interpreter<'_> {
             };
             settings.push(Setting { name: name.clone(), value, value_type });
         }
-        Ok(choose_tool(
-            &self.run,
-            Request {
-                actor: request_line.actor,
-                verb: request_line.verb.clone(),
-                targets: request_line.targets.clone(),
-                settings,
-            },
-        ))
+        let RequestLine { actor, verb, targets, .. } = request_line;
+        let request = Request { actor: *actor, verb: verb.clone(), targets: targets.clone(), settings };
+        Ok(choose_tool(&self.run, request))
     }
 
     pub(super) fn why(&mut self, request_line: &RequestLine) -> Result<Answer, Halt> {
@@ -49,20 +66,14 @@ impl Interpreter<'_> {
         request_lines: &[RequestLine],
         expectation: &Expectation,
     ) -> Result<(), Halt> {
-        let request = |request_line: &RequestLine| {
-            self.run.require_commandable(request_line.actor).and_then(|_| self.request(request_line))
-        };
-        let requests = request_lines
-            .iter()
-            .map(|request_line| Ok((request(request_line)?, request_line)))
-            .collect::<Result<_, String>>()?;
+        let mut requests = Vec::new();
+        for request_line in request_lines {
+            self.run.require_commandable(request_line.actor)?;
+            requests.push((self.request(request_line)?, request_line));
+        }
         let Expectation::Refuse(code) = expectation else {
             let is_refused = !self.perform(requests, expectation)?.is_empty();
-            return if is_refused && !matches!(expectation, Expectation::Try | Expectation::TryBegin) {
-                Err("this was refused".into())
-            } else {
-                Ok(())
-            };
+            return require_accepted(is_refused, expectation);
         };
         // A refusal may come only at the end of a walk, so the request is run. If it is not refused, the run
         // is rewound.
@@ -70,10 +81,9 @@ impl Interpreter<'_> {
         self.run.withheld = Some(Vec::new());
         let reasons = if self.run.turn.as_ref().is_some_and(|turn| turn.has_partners) {
             // A shared session cannot be rewound, so only an immediate refusal counts.
-            Ok(requests
-                .iter()
-                .filter_map(|(request, _)| self.refuse_outright(request, expectation))
-                .collect())
+            let refusals =
+                requests.iter().filter_map(|(request, _)| self.refuse_outright(request, expectation));
+            Ok(refusals.collect())
         } else {
             self.perform(requests, expectation)
         };
@@ -109,17 +119,12 @@ impl Interpreter<'_> {
         };
         let mut awaited = Vec::new();
         for request_line in request_lines.iter().filter(is_awaited) {
-            let relation = world
-                .active_requests(request_line.actor)
-                .into_iter()
-                .rfind(|relation| world.verb_of(*relation) == Some(&request_line.verb));
-            awaited.push((
-                relation.ok_or_else(|| "the reload broke this off".to_owned())?,
-                self.request(request_line)?,
-            ));
+            let mut active = world.active_requests(request_line.actor).into_iter();
+            let relation = active.rfind(|relation| world.verb_of(*relation) == Some(&request_line.verb));
+            awaited.push((relation.ok_or("the reload broke this off")?, self.request(request_line)?));
         }
         let is_refused = !self.await_results(awaited, Vec::new(), expectation)?.is_empty();
-        if is_refused && *expectation == Expectation::Plain { Err("this was refused".into()) } else { Ok(()) }
+        require_accepted(is_refused && *expectation == Expectation::Plain, expectation)
     }
 
     fn report_refusal(&mut self, request: &Request, reason: Phrase, expectation: &Expectation) -> Phrase {
@@ -162,10 +167,8 @@ impl Interpreter<'_> {
         let tick = self.tick(&input, &[])?;
         let has_trouble = tick.request_results.iter().any(Result::is_err)
             || tick.events.iter().any(|event| matches!(event, Event::Ended { failure: Some(_), .. }));
-        self.run.record_command(Command::Request(
-            named,
-            if has_trouble { Expectation::TryBegin } else { Expectation::Begin },
-        ));
+        let recorded = if has_trouble { Expectation::TryBegin } else { Expectation::Begin };
+        self.run.record_command(Command::Request(named, recorded));
         let mut awaited = Vec::new();
         for (request, admission) in input.requests.into_iter().zip(tick.request_results) {
             match admission {
@@ -187,22 +190,10 @@ impl Interpreter<'_> {
         let mut reasons = Vec::new();
         self.results.clear();
         for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
-            for event in events {
-                let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
-                    continue;
-                };
-                let Some(position) = awaited.iter().position(|(candidate, _)| *candidate == relation) else {
-                    continue;
-                };
-                let (_, request) = awaited.remove(position);
-                self.results.push((
-                    self.world().name(request.actor),
-                    request.verb.clone(),
-                    self.world().tick(),
-                ));
-                if let Event::Ended { failure: Some(reason), .. } = event {
-                    reasons.push(self.report_refusal(&request, reason, expectation));
-                }
+            for (request, failure) in take_results(&mut awaited, &events) {
+                let actor = self.world().name(request.actor);
+                self.results.push((actor, request.verb.clone(), self.world().tick()));
+                reasons.extend(failure.map(|reason| self.report_refusal(&request, reason, expectation)));
             }
             if awaited.is_empty() || matches!(expectation, Expectation::Begin | Expectation::TryBegin) {
                 return Ok(reasons);

@@ -31,18 +31,15 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
 
 impl Interpreter<'_> {
     pub(super) fn save(&mut self, file: &Location) -> Result<Answer, String> {
-        let written: Result<(), Box<dyn Error>> = self
-            .run
-            .simulation
-            .save_with(Some(&self.run.history.ledger).filter(|ledger| !ledger.is_empty()))
-            .map_err(Box::from)
-            .and_then(|bytes| match file.on_disk() {
-                Some(path) => write(path, &bytes),
-                None => {
-                    self.kept_saves.insert(file.clone(), bytes);
-                    Ok(())
-                }
-            });
+        let ledger = Some(&self.run.history.ledger).filter(|ledger| !ledger.is_empty());
+        let bytes = self.run.simulation.save_with(ledger).map_err(Box::from);
+        let written = bytes.and_then(|bytes| match file.on_disk() {
+            Some(path) => write(path, &bytes),
+            None => {
+                self.kept_saves.insert(file.clone(), bytes);
+                Ok(())
+            }
+        });
         written.map_err(|error| format!("cannot save to `{file}`: {error}"))?;
         Ok(Answer::Remark(format!("saved to {file}")))
     }

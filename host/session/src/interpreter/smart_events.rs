@@ -17,13 +17,8 @@ impl Interpreter<'_> {
         agent: ObjectId,
         entries: &[(String, Expression)],
     ) -> Result<(), Halt> {
-        self.tick(
-            &Input {
-                writes: vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)],
-                ..Input::default()
-            },
-            &[],
-        )?;
+        let writes = vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)];
+        self.tick(&Input { writes, ..Input::default() }, &[])?;
         self.run.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
         Ok(())
     }
@@ -81,36 +76,25 @@ impl Interpreter<'_> {
         &mut self,
         mut behavior_events: Vec<BehaviorEvent>,
     ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
-        if self.last_event.is_none() {
+        let Some(awaited) = self.last_event else {
             return Ok(Err((None, "an edit has taken its tree away".to_owned())));
-        }
+        };
         for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
             for behavior_event in behavior_events {
                 return Ok(match behavior_event {
-                    BehaviorEvent::Finished { event, status: EndStatus::Success, .. }
-                        if Some(event.number) == self.last_event =>
-                    {
-                        Ok(())
+                    BehaviorEvent::Finished { event, status, .. } if event.number == awaited => {
+                        match status {
+                            EndStatus::Success => Ok(()),
+                            _ => Err((None, format!("its outcome was {}", status.name()))),
+                        }
                     }
-                    BehaviorEvent::Finished { event, status: outcome, .. }
-                        if Some(event.number) == self.last_event =>
-                    {
-                        Err((None, format!("its outcome was {}", outcome.name())))
-                    }
-                    BehaviorEvent::Dropped { event, reason } if Some(event.number) == self.last_event => {
+                    BehaviorEvent::Dropped { event, reason } if event.number == awaited => {
                         Err((Some(reason), "this was dropped".to_owned()))
                     }
                     _ => continue,
                 });
             }
-            if self
-                .run
-                .simulation
-                .state()
-                .behavior
-                .smart_events()
-                .all(|(number, _)| Some(number) != self.last_event)
-            {
+            if self.state().behavior.smart_events().all(|(number, _)| number != awaited) {
                 return Ok(Ok(()));
             }
             behavior_events = self.tick(&Input::default(), &[])?.behavior_events;

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use storm_pack::{BoundStory, Diagnostic, Origin};
+use storm_protocol::event::StoryStep;
 use storm_sim::Tick;
 use storm_story::{Manager, Step, Story, StoryCommand, StoryEvent};
 use storm_world::ImposedEffect;
 
 use super::{Halt, Interpreter, require_effects_applied};
-use crate::{Report, StepTitle, StoryEnding};
+use crate::{Report, StoryEnding};
 use storm_script::Command;
 
 impl Interpreter<'_> {
@@ -54,22 +55,21 @@ impl Interpreter<'_> {
         story: &Story,
         bound: &BoundStory,
     ) -> Result<StoryEnding, Halt> {
-        let title = |number: usize, label: &str, origin: Origin| StepTitle {
-            number,
+        let title = |number: usize, label: &str, origin: Origin| StoryStep {
+            step: number,
             label: label.to_owned(),
             file: origin.file.name.clone(),
             line: origin.line(),
         };
         let title_of = |step: &Step| title(step.number(), step.label(), bound.origin(step.span()));
         loop {
+            let now = self.world().tick();
             if let Some((performed, failure)) = manager.result(self.world()) {
                 let failed_step = failure
                     .as_ref()
                     .and_then(|failure| failure.step.as_ref())
                     .map(|(number, label, span)| title(*number, label, bound.origin(span.clone())));
-                failed_step.iter().for_each(|step| {
-                    self.run.history.story_log.end(step.number, self.run.simulation.world().tick())
-                });
+                failed_step.iter().for_each(|failed| self.run.history.story_log.end(failed.step, now));
                 return Ok(StoryEnding { performed, failure, failed_step });
             }
             let direction = manager.next_command(&self.run.simulation);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
+use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS, take_results};
 use super::{Halt, Interpreter};
 use crate::Report;
 use storm_script::Line;
@@ -28,12 +28,10 @@ pub(crate) enum Waiting {
 
 impl Waiting {
     pub(crate) fn results(awaited: &[(ObjectId, Request)], world: &World) -> Self {
+        let relations = awaited.iter().map(|(relation, request)| (*relation, format_request(request, world)));
         Self::Results {
             deadline: world.tick() + ticks_in(RESULT_TIMEOUT_SECONDS),
-            relations: awaited
-                .iter()
-                .map(|(relation, request)| (*relation, format_request(request, world)))
-                .collect(),
+            relations: relations.collect(),
         }
     }
 
@@ -63,22 +61,10 @@ impl Interpreter<'_> {
                 self.check_condition(condition, *timeout, *deadline)
             }
             (Waiting::Results { deadline, relations }, Statement::Do(_, expectation)) => {
-                for event in events {
-                    let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
-                        continue;
-                    };
-                    let Some(position) = relations.iter().position(|(awaited, _)| awaited == relation) else {
-                        continue;
-                    };
-                    let (_, (actor, request)) = relations.remove(position);
-                    if let Event::Ended { failure: Some(reason), .. } = event {
-                        let is_expected = *expectation == Expectation::Try;
-                        self.run.report(Report::Refused {
-                            actor,
-                            request,
-                            reason: reason.clone(),
-                            is_expected,
-                        });
+                let is_expected = *expectation == Expectation::Try;
+                for ((actor, request), failure) in take_results(relations, events) {
+                    if let Some(reason) = failure {
+                        self.run.report(Report::Refused { actor, request, reason, is_expected });
                     }
                 }
                 if relations.is_empty() || now < *deadline {

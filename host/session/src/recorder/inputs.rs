@@ -42,18 +42,15 @@ fn value_from_json(json: &Json, content: &Content) -> Option<Value> {
 pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::Input {
     let world = &state.world;
     let name = |object: &ObjectId| world.name(*object);
-    let values = |all: &[(String, Value)]| {
-        all.iter().map(|(key, value)| (key.clone(), value_to_json(value, world))).collect()
-    };
+    let value = |key: &String, value: &Value| (key.clone(), value_to_json(value, world));
+    let values = |all: &[(String, Value)]| all.iter().map(|(key, given)| value(key, given)).collect();
+    let write =
+        |(agent, all): &(_, Vec<_>)| Call { actor: name(agent), values: values(all), ..Call::default() };
     let request = |request: &Request| Call {
         actor: name(&request.actor),
         name: request.verb.clone(),
         targets: request.targets.iter().map(name).collect(),
-        values: request
-            .settings
-            .iter()
-            .map(|setting| (setting.name.clone(), value_to_json(&setting.value, world)))
-            .collect(),
+        values: request.settings.iter().map(|setting| value(&setting.name, &setting.value)).collect(),
         priority: None,
     };
     let event = |request: &SmartEventRequest| Call {
@@ -67,11 +64,7 @@ pub(super) fn to_recorded(input: &Input, state: &SimState) -> storm_recording::I
         stops: input.stops.iter().map(name).collect(),
         requests: input.requests.iter().map(request).collect(),
         events: input.smart_events.iter().map(event).collect(),
-        entries: input
-            .writes
-            .iter()
-            .map(|(agent, entries)| Call { actor: name(agent), values: values(entries), ..Call::default() })
-            .collect(),
+        entries: input.writes.iter().map(write).collect(),
         effects: input.imposed_effects.iter().map(|effect| effect.text().to_owned()).collect(),
         answers: input.answers.iter().map(|(actor, text)| (name(actor), text.clone())).collect(),
     }
@@ -84,20 +77,16 @@ pub(crate) fn from_recorded(input: &storm_recording::Input, state: &SimState) ->
         call.values.iter().map(|(key, json)| Some((key.clone(), value_from_json(json, content)?))).collect()
     };
     let request = |call: &Call| {
-        let fields = |verb: &Verb| {
-            verb.parameters
-                .iter()
-                .map(|parameter| &content.catalog.kind(verb.kind).fields[parameter.column])
-                .collect::<Vec<_>>()
-        };
-        let overloads = || {
-            content
-                .catalog
-                .verbs()
-                .filter(|verb| verb.name == call.name && verb.targets.len() == call.targets.len())
+        let is_overload = |verb: &&Verb| verb.name == call.name && verb.targets.len() == call.targets.len();
+        let fields = || {
+            let overloads = content.catalog.verbs().filter(is_overload);
+            overloads.flat_map(|verb| {
+                let fields = &content.catalog.kind(verb.kind).fields;
+                verb.parameters.iter().map(|parameter| &fields[parameter.column])
+            })
         };
         let setting = |(name, value): (String, Value)| {
-            let value_type = match overloads().flat_map(fields).find(|field| field.name == name) {
+            let value_type = match fields().find(|field| field.name == name) {
                 Some(field) => field.value_type.clone(),
                 // The tool to use is no parameter of the verb.
                 None => value.as_object().map(|_| storm_world::ValueType::OBJECT)?,
@@ -115,24 +104,15 @@ pub(crate) fn from_recorded(input: &storm_recording::Input, state: &SimState) ->
         let tree = state.behavior.tree_set().trees.iter().position(|tree| tree.name.full == call.name)?;
         Some(SmartEventRequest { tree, priority: call.priority, arguments: values(call)? })
     };
+    let write = |call: &Call| Some((content.find(&call.actor)?, values(call)?));
+    let effect = |text: &String| ImposedEffect::compile(text, &Scope::of_scenario(content)).ok();
+    let answer = |(actor, text): &(String, String)| Some((content.find(actor)?, text.clone()));
     Some(Input {
         stops: input.stops.iter().map(|actor| content.find(actor)).collect::<Option<_>>()?,
         requests: input.requests.iter().map(request).collect::<Option<_>>()?,
         smart_events: input.events.iter().map(event).collect::<Option<_>>()?,
-        writes: input
-            .entries
-            .iter()
-            .map(|call| Some((content.find(&call.actor)?, values(call)?)))
-            .collect::<Option<_>>()?,
-        imposed_effects: input
-            .effects
-            .iter()
-            .map(|effect| ImposedEffect::compile(effect, &Scope::of_scenario(content)).ok())
-            .collect::<Option<_>>()?,
-        answers: input
-            .answers
-            .iter()
-            .map(|(actor, text)| Some((content.find(actor)?, text.clone())))
-            .collect::<Option<_>>()?,
+        writes: input.entries.iter().map(write).collect::<Option<_>>()?,
+        imposed_effects: input.effects.iter().map(effect).collect::<Option<_>>()?,
+        answers: input.answers.iter().map(answer).collect::<Option<_>>()?,
     })
 }

@@ -121,8 +121,7 @@ impl Recorder {
         if let Some(progress) =
             state.progress.as_ref().filter(|_| tick.is_multiple_of(TICKS_PER_SAMPLE) || tick == 1)
         {
-            // A debrief is read afterwards, when there is nothing left to give away.
-            self.sample(state, progress, Audience::Author);
+            self.sample(state, progress);
         }
         let interval = u64::from(TICKS_PER_SECOND)
             * (state.world.content().objects.len() as u64).div_ceil(OBJECTS_PER_HASH).max(1);
@@ -263,11 +262,8 @@ impl Recorder {
         let mut sources = version.scenario.sources.clone();
         sources.merge(&version.presenter().sources);
         let Archive { main, files } = Archive::of(&version.scenario.file, &sources)?;
-        Ok(Content {
-            tick,
-            main,
-            files: files.into_iter().map(|(path, bytes)| (path, self.writer.add_file(&bytes))).collect(),
-        })
+        let files = files.into_iter().map(|(path, bytes)| (path, self.writer.add_file(&bytes))).collect();
+        Ok(Content { tick, main, files })
     }
 
     fn outline(&mut self, state: &SimState, version: &ContentVersion) {
@@ -275,6 +271,7 @@ impl Recorder {
         let Some(progress) = &state.progress else { return };
         let procedure = progress.procedure();
         let step = |(position, step): (usize, &storm_procedure::Step)| {
+            let role = step.role.filter(|_| procedure.roles.len() > 1);
             Some(OutlineStep {
                 id: step.id.clone(),
                 text: localizer.localize(&progress.say(position, &state.world)?),
@@ -283,10 +280,7 @@ impl Recorder {
                 is_optional: procedure
                     .with_ancestors(position)
                     .any(|group| procedure.steps[group].is_optional),
-                role: step
-                    .role
-                    .filter(|_| procedure.roles.len() > 1)
-                    .map(|role| localizer.word(&procedure.roles[role].name)),
+                role: role.map(|role| localizer.word(&procedure.roles[role].name)),
                 picture: step.picture,
             })
         };
@@ -294,13 +288,12 @@ impl Recorder {
             title: localizer.localize(&progress.fill(title, &state.world)),
             unit: formula.expression.value_type().unit.symbol(),
         };
+        let pictures = procedure.pictures.iter();
         let outline = Outline {
             steps: procedure.steps.iter().enumerate().filter_map(step).collect(),
             plots: procedure.plots.iter().map(plot).collect(),
-            pictures: procedure
-                .pictures
-                .iter()
-                .map(|picture| (picture.media_type.to_owned(), self.writer.add_file(&picture.bytes)))
+            pictures: pictures
+                .map(|file| (file.media_type.to_owned(), self.writer.add_file(&file.bytes)))
                 .collect(),
             played: version.players.iter().map(|actor| version.localized_role(*actor)).collect(),
         };
@@ -308,9 +301,10 @@ impl Recorder {
     }
 
     /// Samples the plots. For a run of equal values, only the first and last samples are written.
-    fn sample(&mut self, state: &SimState, progress: &Progress, audience: Audience) {
+    fn sample(&mut self, state: &SimState, progress: &Progress) {
         let read = |(_, plot): &(_, Formula)| {
-            let si = progress.value(plot, &state.world, audience).ok()?.as_number();
+            // A debrief is read afterwards, when there is nothing left to give away.
+            let si = progress.value(plot, &state.world, Audience::Author).ok()?.as_number();
             storm_world::format_number(plot.expression.value_type().unit.value_in_unit(si)).parse().ok()
         };
         let values: Vec<Option<f64>> = progress.procedure().plots.iter().map(read).collect();

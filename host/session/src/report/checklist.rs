@@ -1,7 +1,7 @@
 //! An attempt's checklist and score, and how the score is made up.
 
 use storm_language::Localizer;
-use storm_procedure::{Procedure, StepState, Task};
+use storm_procedure::{Charge, Procedure, StepState, Task};
 use storm_protocol::{ChecklistItem, Mark, Outcome, Status};
 
 use storm_sim::SimState;
@@ -40,6 +40,10 @@ fn percent(share: f64, localizer: &Localizer) -> String {
     localizer.text("percent", &[("number", &localizer.number(format_number((share * 1e3).round() / 10.0)))])
 }
 
+pub(super) fn charge_name(charge: Charge, localizer: &Localizer) -> String {
+    localizer.text(&format!("charge-{}", charge.name()), &[])
+}
+
 impl Standing {
     pub(crate) fn of(state: &SimState, ledger: &Ledger) -> Option<Self> {
         let progress = ledger.graded(state.progress.as_ref()?, state.tick());
@@ -66,27 +70,19 @@ impl Standing {
     }
 
     pub fn localize(&self, localizer: &Localizer) -> String {
-        let sentences = [localizer.text(&self.outcome().message_id(), &[]), self.localize_score(localizer)]
-            .map(|sentence| sentence + ".");
-        sentences
-            .into_iter()
-            .chain(self.failure.as_ref().map(|failure| localizer.sentence(failure)))
-            .collect::<Vec<String>>()
-            .join(" ")
+        let outcome = localizer.text(&self.outcome().message_id(), &[]);
+        let failure = self.failure.as_ref().map(|failure| format!(" {}", localizer.sentence(failure)));
+        format!("{outcome}. {}.{}", self.localize_score(localizer), failure.unwrap_or_default())
     }
 
     /// The scoring rule, as lines of text. With `counts`, each line also says how often its charge has been
     /// made.
     pub fn scoring_rule(&self, localizer: &Localizer, counts: bool) -> Vec<String> {
-        let charges =
-            self.score.charges.iter().filter(|(.., cost)| *cost > 0.0).map(|(charge, count, cost)| {
-                let times = if counts && *count > 0 { format!(" × {count}") } else { String::new() };
-                format!(
-                    "−{} {}{times}",
-                    percent(*cost, localizer),
-                    localizer.text(&format!("charge-{}", charge.name()), &[])
-                )
-            });
+        let costly = self.score.charges.iter().filter(|(.., cost)| *cost > 0.0);
+        let charges = costly.map(|(charge, count, cost)| {
+            let times = if counts && *count > 0 { format!(" × {count}") } else { String::new() };
+            format!("−{} {}{times}", percent(*cost, localizer), charge_name(*charge, localizer))
+        });
         let pass = localizer.text("score-pass", &[("share", &percent(self.score.pass, localizer))]);
         [localizer.text("score-rule", &[])].into_iter().chain(charges).chain([pass]).collect()
     }
@@ -147,18 +143,10 @@ impl Checklist {
     }
 
     pub(crate) fn lines(&self, localizer: &Localizer) -> Vec<String> {
-        let line = |check: ChecklistItem| {
-            format!(
-                "{}{} {}",
-                "  ".repeat(check.depth),
-                ["·", "→", "✓", "–", "!"][check.mark as usize],
-                check.text
-            )
+        let line = |ChecklistItem { depth, mark, text }| {
+            format!("{}{} {text}", "  ".repeat(depth), ["·", "→", "✓", "–", "!"][mark as usize])
         };
-        self.localized_items(localizer)
-            .into_iter()
-            .map(line)
-            .chain(self.standing.scoring_rule(localizer, true))
-            .collect()
+        let items = self.localized_items(localizer).into_iter().map(line);
+        items.chain(self.standing.scoring_rule(localizer, true)).collect()
     }
 }

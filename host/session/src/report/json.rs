@@ -5,12 +5,11 @@ use serde_json::{Map, Value, json};
 use storm_behavior::{NodeSource, Row, SmartEventInfo, TreeView};
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Origin};
-use storm_protocol::event::{self, Event, TimedEvent, Verdict};
+use storm_protocol::event::{self, Event, FailedStep, StoryFailure, TimedEvent, Verdict};
+use storm_story::Failure;
 use storm_world::{Audience, Datum, Phrase, Unit, seconds_in};
 
-use crate::{
-    Answer, Blockage, Checklist, Hint, LessonEvent, Report, Sheet, Standing, StepTitle, StoryEnding,
-};
+use crate::{Answer, Blockage, Checklist, Hint, LessonEvent, Report, Section, Sheet, Standing, StoryEnding};
 
 pub fn to_value(typed: impl Serialize) -> Value {
     serde_json::to_value(typed).unwrap_or_default()
@@ -75,9 +74,9 @@ pub(crate) fn event_about(actor: Option<String>, tick: u64, report: &Report, loc
             Event::Trouble { message: problem.clone(), agent: agent.clone(), node: node(source) }
         }
         Report::StepStarted { step, caption, agent } => {
-            Event::StepStarted { step: story_step(step), caption: caption.clone(), agent: agent.clone() }
+            Event::StepStarted { step: step.clone(), caption: caption.clone(), agent: agent.clone() }
         }
-        Report::StepFinished(step) => Event::StepFinished(story_step(step)),
+        Report::StepFinished(step) => Event::StepFinished(step.clone()),
         Report::StoryEnded(ending) => Event::StoryEnded(story_ending(ending)),
         Report::Notice(notice) => Event::Notice(phrase(notice, localizer)),
         Report::PluginFailure(failure) => {
@@ -245,23 +244,10 @@ pub fn error(diagnostic: &Diagnostic) -> event::Diagnostic {
     }
 }
 
-fn story_step(title: &StepTitle) -> event::StoryStep {
-    let StepTitle { number: step, label, file, line } = title.clone();
-    event::StoryStep { step, label, file, line }
-}
-
 fn story_ending(ending: &StoryEnding) -> event::StoryEnding {
-    let step = |StepTitle { number, label, file, line }| event::FailedStep {
-        failed_step: number,
-        label,
-        file,
-        line,
-    };
-    let failure = |storm_story::Failure { message, condition, cause, .. }| event::StoryFailure {
-        message,
-        condition,
-        cause,
-    };
+    let step =
+        |event::StoryStep { step, label, file, line }| FailedStep { failed_step: step, label, file, line };
+    let failure = |Failure { message, condition, cause, .. }| StoryFailure { message, condition, cause };
     event::StoryEnding {
         steps: ending.performed,
         step: ending.failed_step.clone().map(step),
@@ -293,11 +279,14 @@ fn tree(view: &TreeView) -> event::Tree {
 }
 
 fn phrase(phrase: &Phrase, localizer: &Localizer) -> event::Phrase {
-    let shown =
-        phrase.arguments.iter().filter(|argument| !argument.hidden || localizer.audience == Audience::Author);
-    let values =
-        shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, localizer))).collect();
-    event::Phrase { code: phrase.code.to_string(), text: localizer.localize(phrase), values }
+    let is_author = localizer.audience == Audience::Author;
+    let shown = phrase.arguments.iter().filter(|argument| is_author || !argument.hidden);
+    let values = shown.map(|argument| (argument.name.to_string(), datum(&argument.datum, localizer)));
+    event::Phrase {
+        code: phrase.code.to_string(),
+        text: localizer.localize(phrase),
+        values: values.collect(),
+    }
 }
 
 fn why(reason: &Phrase, localizer: &Localizer) -> event::Reason {
@@ -330,24 +319,18 @@ fn sheet(sheet: &Sheet, localizer: &Localizer) -> event::Sheet {
     let fields = |fields: &[(String, Datum)]| -> Map<String, Value> {
         fields.iter().map(|(name, value)| (name.clone(), datum(value, localizer))).collect()
     };
-    let sections = sheet.capacities.iter();
-    let resources = sheet
-        .resources
-        .iter()
-        .map(|(name, state, held)| (name.clone(), json!({ "state": state, "holds": held })));
+    let capacity = |section: &Section| (section.capacity.clone(), fields(&section.fields).into());
+    let suspended = sheet.capacities.iter().filter(|section| section.is_suspended);
+    let resources = sheet.resources.iter();
+    let resources =
+        resources.map(|(name, state, held)| (name.clone(), json!({ "state": state, "holds": held })));
     event::Sheet {
         name: sheet.name.clone(),
         label: sheet.label.clone(),
         type_name: sheet.type_name.clone(),
         position: datum(&sheet.position, localizer),
-        capacities: sections
-            .clone()
-            .map(|section| (section.capacity.clone(), fields(&section.fields).into()))
-            .collect(),
-        suspended: sections
-            .filter(|section| section.is_suspended)
-            .map(|section| section.capacity.clone())
-            .collect(),
+        capacities: sheet.capacities.iter().map(capacity).collect(),
+        suspended: suspended.map(|section| section.capacity.clone()).collect(),
         resources: resources.collect(),
         parts: sheet.parts.clone(),
         relations: sheet.relations.iter().map(|relation| localizer.localize(relation)).collect(),

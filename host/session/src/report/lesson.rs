@@ -7,6 +7,7 @@ use storm_procedure::{Charge, Progress, Task};
 use storm_protocol::Tone;
 use storm_world::{Datum, Phrase, World};
 
+use super::checklist::charge_name;
 use super::{Blockage, Standing};
 
 #[derive(Clone, Debug)]
@@ -75,39 +76,35 @@ impl LessonEvent {
     }
 
     pub(crate) fn line(&self, localizer: &Localizer) -> Option<(Tone, String)> {
+        let with_reason = |id: &str, kind: &str, reason: &Phrase| {
+            localizer.text(id, &[("kind", kind), ("reason", &localizer.localize(reason))])
+        };
         Some(match self {
             Self::Step { step: StepDescription { say: None, .. }, .. } => return None,
-            Self::Step { state, step, is_announced } => match (*state, step.is_group) {
-                (StepChange::Open, true) if *is_announced => (Tone::Heading, step.localize(localizer)),
-                (StepChange::Open, false) if *is_announced => {
-                    (Tone::Answer, format!("→ {}", step.localize(localizer)))
+            Self::Step { state, step, is_announced } => {
+                let words = step.localize(localizer);
+                match (*state, step.is_group) {
+                    (StepChange::Open, true) if *is_announced => (Tone::Heading, words),
+                    (StepChange::Open, false) if *is_announced => (Tone::Answer, format!("→ {words}")),
+                    (StepChange::Done | StepChange::Restored, false) => {
+                        (Tone::Success, format!("  ✓ {words}"))
+                    }
+                    (StepChange::Undone, _) => {
+                        (Tone::Trouble, format!("  {}", localizer.text("undone", &[("step", &words)])))
+                    }
+                    _ => return None,
                 }
-                (StepChange::Done | StepChange::Restored, false) => {
-                    (Tone::Success, format!("  ✓ {}", step.localize(localizer)))
-                }
-                (StepChange::Undone, _) => (
-                    Tone::Trouble,
-                    format!("  {}", localizer.text("undone", &[("step", &step.localize(localizer))])),
-                ),
-                _ => return None,
-            },
+            }
             // The request's refusal already gives the reason.
             Self::Mistake { is_blocked: true, .. } => return None,
             Self::Mistake { charge, reason, .. } => {
-                let kind = localizer.text(&format!("charge-{}", charge.name()), &[]);
-                (
-                    Tone::Trouble,
-                    localizer.text("mistake", &[("kind", &kind), ("reason", &localizer.localize(reason))]),
-                )
+                (Tone::Trouble, with_reason("mistake", &charge_name(*charge, localizer), reason))
             }
-            Self::Breach(reason) => (
-                Tone::Trouble,
-                format!("  {}", localizer.text("breach", &[("reason", &localizer.localize(reason))])),
-            ),
-            Self::Outcome(standing) => (
-                if standing.score.has_passed { Tone::Success } else { Tone::Trouble },
-                standing.localize(localizer),
-            ),
+            Self::Breach(reason) => (Tone::Trouble, format!("  {}", with_reason("breach", "", reason))),
+            Self::Outcome(standing) if standing.score.has_passed => {
+                (Tone::Success, standing.localize(localizer))
+            }
+            Self::Outcome(standing) => (Tone::Trouble, standing.localize(localizer)),
             Self::Stuck(blockage) => (Tone::Trouble, blockage.localize(localizer)),
         })
     }

@@ -17,13 +17,14 @@ pub use sheet::{Section, Sheet};
 use storm_behavior::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, TreeView};
 use storm_language::{Catalogue, Language, Localizer};
 use storm_pack::Diagnostic;
+use storm_protocol::event::StoryStep;
 use storm_recording::RecordedEvent;
 use storm_world::{Datum, ObjectId, Phrase, PluginFailure, World};
 
 use storm_script::format_request;
 
 /// Something that has happened in a session, as data. The listener receives it with its tick.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Report {
     Heading(String),
     /// A relation has begun. A relation that nobody requested is an internal part of another.
@@ -43,7 +44,7 @@ pub enum Report {
         files: Vec<String>,
         notes: Vec<String>,
         /// The edit may have changed the translations.
-        catalogues: Catalogues,
+        catalogues: Vec<Catalogue>,
     },
     ReloadFailed(Vec<Diagnostic>),
     /// `request` is the script line for it, without parameters.
@@ -74,11 +75,11 @@ pub enum Report {
         is_quiet: bool,
     },
     StepStarted {
-        step: StepTitle,
+        step: StoryStep,
         caption: String,
         agent: Option<String>,
     },
-    StepFinished(StepTitle),
+    StepFinished(StoryStep),
     StoryEnded(StoryEnding),
     Lesson(LessonEvent),
     /// An event that is replayed from a recording.
@@ -96,40 +97,27 @@ pub enum Report {
     },
 }
 
-/// A story step's number and label, and its place in the story's file.
-#[derive(Clone, Debug)]
-pub struct StepTitle {
-    /// Counted from 1.
-    pub number: usize,
-    pub label: String,
-    pub file: String,
-    pub line: usize,
-}
-
 #[derive(Clone, Debug)]
 pub struct StoryEnding {
     pub performed: usize,
     pub failure: Option<storm_story::Failure>,
-    pub failed_step: Option<StepTitle>,
-}
-
-#[derive(Clone)]
-pub struct Catalogues(pub(crate) Vec<Catalogue>);
-
-impl std::fmt::Debug for Catalogues {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_list().entries(self.0.iter().map(|catalogue| &catalogue.file)).finish()
-    }
+    pub failed_step: Option<StoryStep>,
 }
 
 impl Report {
     /// Gives a listener's localizer the new catalogues, if this is the report of a reload.
     pub fn update_localizer(&self, localizer: &mut Localizer) {
         if let Self::Reloaded { catalogues, .. } = self
-            && let Ok(language) = Language::new(&localizer.language.tag, &catalogues.0)
+            && let Ok(language) = Language::new(&localizer.language.tag, catalogues)
         {
             localizer.language = language.into();
         }
+    }
+
+    /// Whether the report shows that a script has not gone as written.
+    pub fn is_unexpected(&self) -> bool {
+        let is_refusal = matches!(self, Self::Refused { is_expected: false, .. });
+        is_refusal || matches!(self, Self::PluginFailure(_) | Self::Done { outcome: Err(_), .. })
     }
 
     pub fn is_runtime_failure(&self) -> bool {

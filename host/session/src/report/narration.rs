@@ -75,10 +75,8 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
             format!("  {}", localizer.text("no-longer", &[("what", &words(description))]))
         }
         Report::Ended { description, is_requested: true, failure: Some(reason) } => {
-            format!(
-                "  {}",
-                localizer.text("broken-off", &[("what", &words(description)), ("reason", &words(reason))])
-            )
+            let values = [("what", &*words(description)), ("reason", &words(reason))];
+            format!("  {}", localizer.text("broken-off", &values))
         }
         Report::Began { .. } | Report::Ended { .. } => return None,
         Report::Notice(phrase) => format!("  {}", words(phrase)),
@@ -88,17 +86,10 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         ),
         Report::Reloaded { files, notes, .. } => {
             let left_out = notes.len().saturating_sub(NOTES_SHOWN);
-            details.extend(
-                notes
-                    .iter()
-                    .take(NOTES_SHOWN)
-                    .cloned()
-                    .chain((left_out > 0).then(|| format!("and {left_out} more"))),
-            );
-            format!(
-                "reloaded {}",
-                if files.is_empty() { "the files as they are now".to_owned() } else { files.join(", ") }
-            )
+            details.extend(notes.iter().take(NOTES_SHOWN).cloned());
+            details.extend((left_out > 0).then(|| format!("and {left_out} more")));
+            let what = if files.is_empty() { "the files as they are now" } else { &files.join(", ") };
+            format!("reloaded {what}")
         }
         Report::ReloadFailed(diagnostics) => {
             details.extend(diagnostics.iter().take(NOTES_SHOWN).map(Diagnostic::headline));
@@ -112,12 +103,8 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
                 EndStatus::Failure => "fails",
                 EndStatus::Preempted => "is preempted",
             };
-            format!(
-                "  {} {how}{}{}",
-                event.tree,
-                cast(event),
-                reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default()
-            )
+            let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+            format!("  {} {how}{}{reason}", event.tree, cast(event))
         }
         Report::Dropped { is_quiet: true, .. } | Report::LeafFailed { is_quiet: true, .. } => return None,
         Report::Dropped { event, reason, .. } => {
@@ -132,7 +119,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         Report::LeafFailed { source, actor, request, reason, .. } => {
             format!("  {}, in {}", cannot(actor.as_deref().unwrap_or("it"), request, reason), source.tree)
         }
-        Report::StepStarted { step, caption, .. } => format!("{:>2}. {caption}", step.number),
+        Report::StepStarted { step, caption, .. } => format!("{:>2}. {caption}", step.step),
         Report::StepFinished(_) | Report::StoryEnded(_) => return None,
         Report::Trouble { source: NodeSource { node, file, line, .. }, agent, problem } => {
             let whose = agent.as_ref().map(|agent| format!(" for {agent}")).unwrap_or_default();
@@ -235,11 +222,8 @@ fn sheet_lines(sheet: &Sheet, localizer: &Localizer) -> Vec<String> {
     };
     for section in &sheet.capacities {
         let fields = section.fields.iter().map(|(name, value)| format!("{name} {}", localizer.datum(value)));
-        row(
-            &section.capacity,
-            section.is_suspended.then(|| "SUSPENDED".to_owned()).into_iter().chain(fields).collect(),
-            ", ",
-        );
+        let mark = section.is_suspended.then(|| "SUSPENDED".to_owned());
+        row(&section.capacity, mark.into_iter().chain(fields).collect(), ", ");
     }
     let resource = |(name, state, held): &(String, &str, Option<String>)| match (*state, held) {
         ("busy", Some(held)) => format!("{name} busy with {held}"),

@@ -45,10 +45,8 @@ impl Sheet {
                     && version.shows((object, *id, *column), world, audience)
             });
             let fields = shown.filter_map(|(column, field)| {
-                Some((
-                    field.name.clone(),
-                    world.datum(&world.field(object, *id, column)?, &field.value_type.unit),
-                ))
+                let value = world.field(object, *id, column)?;
+                Some((field.name.clone(), world.datum(&value, &field.value_type.unit)))
             });
             Section {
                 capacity: kind.name.short.clone(),
@@ -58,11 +56,8 @@ impl Sheet {
         };
         let resources = world.resources(object);
         let resource = |part: &ObjectId| {
-            (
-                short_name(*part),
-                world.occupation(*part),
-                world.held_by(*part).first().map(|(held, _)| world.name(*held)),
-            )
+            let held = world.held_by(*part).first().map(|(held, _)| world.name(*held));
+            (short_name(*part), world.occupation(*part), held)
         };
         let mut relations: Vec<ObjectId> =
             [object].iter().chain(&spec.parts).flat_map(|each| world.relations_of(*each)).collect();
@@ -72,37 +67,22 @@ impl Sheet {
         let stalled = |relation: &ObjectId| {
             let is_suspended =
                 *relation != object && world.is_suspended(*relation, world.roles(*relation)?.0);
-            is_suspended.then(|| Section {
-                capacity: world.name(*relation),
-                is_suspended,
-                fields: Vec::new(),
-            })
+            let capacity = is_suspended.then(|| world.name(*relation))?;
+            Some(Section { capacity, is_suspended, fields: Vec::new() })
         };
+        let sections = spec.archetype.kinds.iter().map(section);
+        let parts = spec.parts.iter().filter(|part| world.exists(**part) && !resources.contains(part));
+        let described = relations.iter().filter(|relation| !world.is_structural(**relation));
         let position = world.pose(object)?.position;
         Some(Self {
             name: spec.name.clone(),
             label: spec.label.clone(),
             type_name: spec.archetype.lineage.first().map(|name| name.short.clone()),
             position: world.datum(&Value::vector(position), &Unit::si(Dimension::LENGTH)),
-            capacities: spec
-                .archetype
-                .kinds
-                .iter()
-                .map(section)
-                .chain(relations.iter().filter_map(stalled))
-                .collect(),
+            capacities: sections.chain(relations.iter().filter_map(stalled)).collect(),
             resources: resources.iter().map(resource).collect(),
-            parts: spec
-                .parts
-                .iter()
-                .filter(|part| world.exists(**part) && !resources.contains(part))
-                .map(|part| short_name(*part))
-                .collect(),
-            relations: relations
-                .iter()
-                .filter(|relation| !world.is_structural(**relation))
-                .filter_map(|relation| world.describe(*relation))
-                .collect(),
+            parts: parts.map(|part| short_name(*part)).collect(),
+            relations: described.filter_map(|relation| world.describe(*relation)).collect(),
         })
     }
 }

@@ -26,13 +26,8 @@ impl Session<'_> {
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
-        let label = self
-            .world()
-            .content()
-            .defects
-            .iter()
-            .find(|defect| defect.name == fault)
-            .map(|defect| self.version().localizer.fault(defect));
+        let defect = self.world().content().defects.iter().find(|defect| defect.name == fault);
+        let label = defect.map(|defect| self.version().localizer.fault(defect));
         self.record_remark("trainer-injected", &[("fault", &label.unwrap_or_default())]);
         Ok(())
     }
@@ -70,11 +65,8 @@ impl Session<'_> {
         self.reset_after_jump();
         self.record_remark("trainer-rewound", &[]);
         for seat in 0..self.seats.len() {
-            self.notify(
-                seat,
-                |text| Event::Rewound { text },
-                self.localizer(seat).text("trainer-rewound", &[]),
-            );
+            let text = self.localizer(seat).text("trainer-rewound", &[]);
+            self.notify(seat, |text| Event::Rewound { text }, text);
         }
         self.fail_waiting_lines("trainer-rewound");
         self.as_member(0, |session| session.inject_again(injections));

@@ -39,12 +39,8 @@ impl Tutor {
             return Some(reason);
         }
         let is_guided = run.options.mode == Mode::Guide;
-        let judgement = Planner::new(&run.simulation, DEFAULT_BUDGET).judge(
-            request,
-            &run.version().first_state.world,
-            is_guided,
-            self.advised.get(&request.actor),
-        );
+        let (start, plan) = (&run.version().first_state.world, self.advised.get(&request.actor));
+        let judgement = Planner::new(&run.simulation, DEFAULT_BUDGET).judge(request, start, is_guided, plan);
         if !is_guided {
             self.allow_mistake(run, judgement, &doing);
             return None;
@@ -101,12 +97,8 @@ impl Tutor {
             matches!(milestone, Milestone::Breach(rule) if progress.procedure().rules[*rule].id == breach.rule)
                 && breach.ticks.contains(&now)
         };
-        match self
-            .foreseen_breaches
-            .iter()
-            .position(is_this)
-            .map(|position| self.foreseen_breaches.remove(position).charge)
-        {
+        let foreseen = self.foreseen_breaches.iter().position(is_this);
+        match foreseen.map(|position| self.foreseen_breaches.remove(position).charge) {
             Some(Some((foreseen, doing))) => {
                 charge_mistake(run, Mistake { reason: mistake.reason, ..foreseen }, Some(doing), false)
             }

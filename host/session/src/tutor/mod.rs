@@ -106,14 +106,8 @@ impl Tutor {
     }
 
     pub(crate) fn announce_open_steps(&mut self, run: &mut Run<'_>) {
-        let Some(progress) = run
-            .state()
-            .progress
-            .clone()
-            .filter(|_| run.options.mode != Mode::Demonstrate && run.options.mode != Mode::Guide)
-        else {
-            return;
-        };
+        let is_announced = matches!(run.options.mode, Mode::Demonstrate | Mode::Guide);
+        let Some(progress) = run.state().progress.clone().filter(|_| !is_announced) else { return };
         let open = (1..progress.procedure().steps.len())
             .filter(|step| progress.step_progress(*step).stage == StepState::Open);
         self.report_milestones(run, &open.map(Milestone::Opened).collect::<Vec<Milestone>>(), &progress);
@@ -161,9 +155,9 @@ impl Tutor {
             if !is_exact && run.options.mode != Mode::Guide {
                 level = level.min(given + 1);
             }
-            (0..level.saturating_sub(given).max(1)).take(if is_exact { Hint::EXACT } else { 1 }).for_each(
-                |_| run.charge(state.tick(), Charge::Hint, Some(step.to_owned()), Some(actor), Vec::new()),
-            );
+            for _ in 0..if is_exact { level.saturating_sub(given).max(1) } else { 1 } {
+                run.charge(state.tick(), Charge::Hint, Some(step.to_owned()), Some(actor), Vec::new());
+            }
         }
         Hint::of(advice, level, actor, &self.teammates.actors(run), state)
     }

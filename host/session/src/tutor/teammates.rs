@@ -66,19 +66,16 @@ impl Teammates {
             return None;
         }
         let Decision { action, outcome } = task.join()?;
-        let was_stuck = std::mem::replace(
-            &mut self.is_stuck,
-            matches!(outcome, Some(PlanResult::Stuck(_) | PlanResult::Undecided(_))),
-        );
-        match (outcome, &run.state().progress) {
-            (Some(PlanResult::Found(plan)), _) => self.plan = Some(plan),
-            (
-                Some(ref outcome @ (PlanResult::Stuck(ref impasse) | PlanResult::Undecided(ref impasse))),
-                Some(progress),
-            ) if !was_stuck => {
-                let blockage =
-                    Blockage::of(impasse, matches!(outcome, PlanResult::Stuck(_)), progress, run.world());
-                run.report(Report::Lesson(LessonEvent::Stuck(blockage)));
+        let was_stuck = std::mem::take(&mut self.is_stuck);
+        let is_certain = matches!(outcome, Some(PlanResult::Stuck(_)));
+        match outcome {
+            Some(PlanResult::Found(plan)) => self.plan = Some(plan),
+            Some(PlanResult::Stuck(impasse) | PlanResult::Undecided(impasse)) => {
+                self.is_stuck = true;
+                if let Some(progress) = run.state().progress.as_ref().filter(|_| !was_stuck) {
+                    let blockage = Blockage::of(&impasse, is_certain, progress, run.world());
+                    run.report(Report::Lesson(LessonEvent::Stuck(blockage)));
+                }
             }
             _ => {}
         }
@@ -111,11 +108,8 @@ impl Teammates {
         {
             let mut planner = Planner::new(&run.simulation, DEFAULT_BUDGET);
             let plan = self.plan.clone();
-            self.pending_decision = Some((
-                now + REACTION_TICKS,
-                run.options.platform.start(move || planner.decide(&teammates, plan.as_ref())),
-                false,
-            ));
+            let task = run.options.platform.start(move || planner.decide(&teammates, plan.as_ref()));
+            self.pending_decision = Some((now + REACTION_TICKS, task, false));
         }
     }
 

@@ -1,12 +1,13 @@
 //! The lesson's panel for one viewer. Hints are worked out in the background, so the run goes on meanwhile.
 
 use storm_language::Localizer;
-use storm_protocol::{Lesson, LessonResult, ThingId};
+use storm_protocol::{Lesson, LessonResult};
 use storm_sim::{SimState, Simulation};
 use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
 use storm_world::ObjectId;
 
 use crate::platform::Task;
+use crate::presenter::thing_id;
 use crate::run::Run;
 use crate::tutor::Tutor;
 use crate::{Answer, Hint, Report, StepDescription};
@@ -52,16 +53,16 @@ impl Coach {
             tutor.remember_plan(actor, &advice);
             let pointer = (run.options.mode == Mode::Guide)
                 .then(|| Hint::of(&advice, 2, actor, &tutor.teammates.actors(run), &state));
-            (self.advice, has_changed) = (
-                Some((now, advice, pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy)))),
-                true,
-            );
+            let pointer = pointer.filter(|hint| !matches!(hint, Hint::Finished | Hint::Busy));
+            self.advice = Some((now, advice, pointer));
+            has_changed = true;
         }
         match &mut self.advice {
             Some((_, advice, shown_hint)) if std::mem::take(&mut self.is_hint_requested) => {
                 let hint = shown_hint.insert(tutor.give_hint(run, actor, advice, false, &state));
                 let text = Command::Hint(state.world.name(actor)).to_string();
-                run.report(Report::Done { line: 1, text, outcome: Ok(Answer::Hint(Box::new(hint.clone()))) });
+                let outcome = Ok(Answer::Hint(Box::new(hint.clone())));
+                run.report(Report::Done { line: 1, text, outcome });
                 has_changed = true;
             }
             None if self.pending_advice.is_none()
@@ -70,8 +71,8 @@ impl Coach {
             {
                 let mut planner = Planner::new(past.unwrap_or(&run.simulation), DEFAULT_BUDGET);
                 let plan = tutor.plan_for(actor);
-                self.pending_advice =
-                    Some((now, run.options.platform.start(move || planner.advise(actor, plan.as_ref()))));
+                let task = run.options.platform.start(move || planner.advise(actor, plan.as_ref()));
+                self.pending_advice = Some((now, task));
             }
             _ => {}
         }
@@ -101,10 +102,8 @@ impl Coach {
             .filter(|_| !is_over);
         let instruction = |step: usize| {
             let words = StepDescription::of(step, progress, world).localize(localizer);
-            match procedure
-                .actor_of(step)
-                .filter(|performer| Some(*performer) != actor || mode == Mode::Demonstrate)
-            {
+            let is_other = |performer: &ObjectId| Some(*performer) != actor || mode == Mode::Demonstrate;
+            match procedure.actor_of(step).filter(is_other) {
                 _ if progress.step_progress(step).is_undone => {
                     localizer.text("hint-again", &[("step", &words)])
                 }
@@ -114,13 +113,12 @@ impl Coach {
             }
         };
         let hint = self.advice.as_ref().and_then(|(.., shown_hint)| shown_hint.as_ref());
-        let choices = |question: &storm_procedure::Question| {
-            question
-                .choices
-                .iter()
-                .map(|(name, words)| (name.clone(), localizer.localize(&progress.fill(words, world))))
-                .collect()
-        };
+        let choice =
+            |(name, words): &(String, _)| (name.clone(), localizer.localize(&progress.fill(words, world)));
+        let question = question.filter(|_| mode != Mode::Demonstrate && !is_over);
+        let result = if standing.score.has_passed { LessonResult::Passed } else { LessonResult::NotPassed };
+        let picture = |step| procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture);
+        let highlight = hint.and_then(Hint::object).and_then(|name| world.content().find(name));
         Some(Lesson {
             mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
             checklist: if is_silent { Vec::new() } else { list.localized_items(localizer) },
@@ -128,22 +126,11 @@ impl Coach {
                 || if is_over { standing.localize(localizer) } else { localizer.text("on-your-own", &[]) },
                 instruction,
             ),
-            outcome: is_over.then_some(if standing.score.has_passed {
-                LessonResult::Passed
-            } else {
-                LessonResult::NotPassed
-            }),
-            picture: step.and_then(|step| {
-                procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture)
-            }),
-            choices: question
-                .filter(|_| mode != Mode::Demonstrate && !is_over)
-                .map(|(_, question)| choices(question)),
+            outcome: is_over.then_some(result),
+            picture: step.and_then(picture),
+            choices: question.map(|(_, question)| question.choices.iter().map(choice).collect()),
             hint: hint.map(|hint| hint.localize(localizer)),
-            highlight: hint
-                .and_then(Hint::object)
-                .and_then(|name| world.content().find(name))
-                .map(|object| ThingId(object.slot() as u32)),
+            highlight: highlight.and_then(|object| thing_id(world, object)),
             is_thinking: self.is_hint_requested,
             is_watched: mode == Mode::Demonstrate,
             offers_help: matches!(mode, Mode::Guide | Mode::Practise),

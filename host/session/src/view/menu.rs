@@ -7,7 +7,9 @@ use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
 use storm_training::{Visibility, judged_parameters};
 use storm_world::catalog::{self, InterfaceId, Verb};
-use storm_world::{Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Value};
+use storm_world::{
+    Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Setting, Value,
+};
 
 use crate::presenter::thing_id;
 use storm_script::{
@@ -64,9 +66,9 @@ fn list(
     let catalog = world.catalog();
     let item = |Choice { verb, targets, result: outcome }: Choice<'_>| {
         let targets = || targets.iter().flatten().copied();
-        let others = targets().filter(|target| *target != thing).filter_map(|other| {
-            world.content().spec(other).map(|spec| localizer.label(&spec.name, &spec.label))
-        });
+        let others = || targets().filter(|target| *target != thing);
+        let labels = others().filter_map(|other| world.content().spec(other));
+        let labels = labels.map(|spec| localizer.label(&spec.name, &spec.label));
         let action = localizer.verb(&verb.name);
         let request =
             Request { actor, verb: verb.name.clone(), targets: targets().collect(), settings: Vec::new() };
@@ -88,12 +90,11 @@ fn list(
         };
         let (words, line, fields) = match outcome {
             Ok((phrase, fields)) => (localizer.localize(&phrase), Some(line), fields),
-            Err(reason) => (
-                localizer.localize(&reason),
-                (&*reason.code == "missing_parameter" && targets().count() == verb.targets.len())
-                    .then_some(line),
-                Vec::new(),
-            ),
+            Err(reason) => {
+                let needs_value =
+                    &*reason.code == "missing_parameter" && targets().count() == verb.targets.len();
+                (localizer.localize(&reason), needs_value.then_some(line), Vec::new())
+            }
         };
         let parameter = |parameter: &catalog::Parameter| {
             let field = &catalog.kind(verb.kind).fields[parameter.column];
@@ -113,26 +114,18 @@ fn list(
                 is_text,
             })
         };
-        let is_general = verb
-            .targets
-            .iter()
-            .all(|role| catalog.relation(verb.kind).roles[*role].needs == InterfaceId::OBJECT);
-        let title = [action.clone()].into_iter().chain(others).collect::<Vec<String>>().join(" ");
-        (
-            is_general,
-            MenuItem {
-                parameters: verb.parameters.iter().filter_map(parameter).collect(),
-                others: targets()
-                    .filter(|target| *target != thing)
-                    .filter_map(|other| thing_id(world, other))
-                    .collect(),
-                verb: action,
-                title,
-                words,
-                line,
-                interrupts: false,
-            },
-        )
+        let roles = &catalog.relation(verb.kind).roles;
+        let is_general = verb.targets.iter().all(|role| roles[*role].needs == InterfaceId::OBJECT);
+        let item = MenuItem {
+            parameters: verb.parameters.iter().filter_map(parameter).collect(),
+            others: others().filter_map(|other| thing_id(world, other)).collect(),
+            title: labels.fold(action.clone(), |title, label| format!("{title} {label}")),
+            verb: action,
+            words,
+            line,
+            interrupts: false,
+        };
+        (is_general, item)
     };
     // A walk to a spot is asked for by clicking the ground, and not through a menu.
     choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
@@ -180,11 +173,8 @@ pub(super) fn walk(
         &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
     let request = Request { actor, verb: verb.name.clone(), targets: Vec::new(), settings: Vec::new() };
     let is_open = |spot: &glam::DVec3| {
-        let setting = storm_world::Setting {
-            name: parameter.to_owned(),
-            value: Value::vector(*spot),
-            value_type: value_type.clone(),
-        };
+        let value = Value::vector(*spot);
+        let setting = Setting { name: parameter.to_owned(), value, value_type: value_type.clone() };
         simulation.why_not(&Request { settings: vec![setting], ..request.clone() }).is_none()
     };
     let around = |share: f32| {

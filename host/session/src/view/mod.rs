@@ -152,12 +152,8 @@ impl View {
     pub(crate) fn frame(&self, run: &Run<'_>, state: &SimState, presenter: &Presenter) -> Frame {
         let mut frame = presenter.frame(&state.world);
         frame.lesson = self.coach.lesson(run, state, self.focus.actor.map(object), &presenter.localizer);
-        self.focus.fill_panels(
-            run.history.version_at(state.tick()),
-            &state.world,
-            &presenter.localizer,
-            &mut frame,
-        );
+        let version = run.history.version_at(state.tick());
+        self.focus.fill_panels(version, &state.world, &presenter.localizer, &mut frame);
         frame
     }
 
@@ -169,10 +165,8 @@ impl View {
         is_assessed: bool,
     ) -> Option<Menu> {
         let thing = self.menu_target?;
-        let items = self
-            .focus
-            .actor
-            .map(|actor| menu::entries(shown, object(actor), object(thing), localizer, is_assessed));
+        let actor = self.focus.actor.map(object);
+        let items = actor.map(|actor| menu::entries(shown, actor, object(thing), localizer, is_assessed));
         let menu = Menu { thing, items: items.unwrap_or_default() };
         (self.menu.as_ref() != Some(&menu)).then(|| self.menu.insert(menu).clone())
     }

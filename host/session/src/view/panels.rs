@@ -28,20 +28,13 @@ impl Focus {
         let resource = |part: ObjectId| {
             Some(Resource {
                 thing: thing_id(world, part)?,
-                label: world
-                    .content()
-                    .spec(part)
-                    .map(|spec| localizer.label("", spec.short_name()).replace('_', " "))?,
+                label: localizer.label("", world.content().spec(part)?.short_name()).replace('_', " "),
                 state: world.occupation(part).to_owned(),
                 held: world.held_by(part).first().and_then(|(held, _)| thing_id(world, *held)),
             })
         };
-        frame.resources = self
-            .actor
-            .into_iter()
-            .flat_map(|actor| world.resources(object(actor)))
-            .filter_map(resource)
-            .collect();
+        let resources = self.actor.into_iter().flat_map(|actor| world.resources(object(actor)));
+        frame.resources = resources.filter_map(resource).collect();
         frame.sheet = self.selected.and_then(|thing| sheet(thing, version, world, localizer));
         let relation = |relation: ObjectId| {
             let (_, roles) = world.roles(relation).filter(|_| !world.is_structural(relation))?;
@@ -51,12 +44,9 @@ impl Focus {
                 participants: participants.filter_map(|each| thing_id(world, each)).collect(),
             })
         };
-        frame.relations = world
-            .objects()
-            .take_while(|_| self.all_relations)
-            .filter_map(relation)
-            .take(RELATIONS_AT_MOST)
-            .collect();
+        if self.all_relations {
+            frame.relations = world.objects().filter_map(relation).take(RELATIONS_AT_MOST).collect();
+        }
     }
 }
 

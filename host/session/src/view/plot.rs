@@ -62,9 +62,8 @@ impl Plot {
                 Some(past) => drop(history.replay(past, Trace::None)),
                 None => self.past = Some(history.simulation_at(tick)),
             }
-            if let Some(value) =
-                self.sample(history.version_at(tick), self.past.as_ref().unwrap_or(end).world())
-            {
+            let world = self.past.as_ref().unwrap_or(end).world();
+            if let Some(value) = self.sample(history.version_at(tick), world) {
                 self.push([seconds_in(tick), self.unit.value_in_unit(value)]);
             }
             self.next_tick = tick + 1;
@@ -74,19 +73,11 @@ impl Plot {
     fn sample(&self, version: &ContentVersion, world: &World) -> Option<f64> {
         let [object, kind, field] = &self.names;
         let object = world.content().find(object)?;
-        let kind = *world
-            .content()
-            .spec(object)?
-            .archetype
-            .kinds
-            .iter()
-            .find(|candidate| world.catalog().kind(**candidate).name.full == *kind)?;
-        let column =
-            world.catalog().kind(kind).fields.iter().position(|candidate| candidate.name == *field)?;
-        world
-            .field(object, kind, column)
-            .filter(|_| version.shows((object, kind, column), world, self.audience))
-            .map(|value| value.as_number())
+        let mut kinds = world.content().spec(object)?.archetype.kinds.iter();
+        let kind = *kinds.find(|candidate| world.catalog().kind(**candidate).name.full == *kind)?;
+        let column = Field::position(&world.catalog().kind(kind).fields, field).ok()?;
+        let value = world.field(object, kind, column)?;
+        version.shows((object, kind, column), world, self.audience).then(|| value.as_number())
     }
 
     fn push(&mut self, point: [f64; 2]) {
