@@ -132,7 +132,7 @@ fn an_assessments_menu_and_plots_tell_no_value() {
             .apply(0, Command::Plot(Some(FieldName { thing, section: 0, field: "pressure".to_owned() })));
         watcher
             .live
-            .take_updates()
+            .drain(0, false)
             .iter()
             .any(|update| matches!(update, Update::Plot { points, .. } if !points.is_empty()))
     };

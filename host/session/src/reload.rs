@@ -50,8 +50,11 @@ pub(crate) fn migrate(
     let is_new = |plugin: &Arc<Plugin>| old.scenario.plugins.iter().all(|other| other.hash != plugin.hash);
     let is_recoded: Vec<bool> = scenario.plugins.iter().map(is_new).collect();
     let (mut old_code, mut new_code) = (old.plugins(), new.plugins());
-    let (before, after) = ((&old.initial, old_code.as_mut()), (&new.initial, new_code.as_mut()));
-    let migration = match state.world.migrate(before, after, &is_recoded) {
+    let migration = match state.world.migrate(
+        (&old.initial, &mut *old_code),
+        (&new.initial, &mut *new_code),
+        &is_recoded,
+    ) {
         // Before the first tick there is nothing to keep, so the session starts as a fresh run would.
         migrated if state.world.tick() == 0 => Reloaded {
             state: new.first_state.clone(),

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
-use storm_procedure::Progress;
 use storm_sim::{Input, SimState, Simulation};
 use storm_training::Ledger;
 use storm_world::{ObjectId, TICKS_PER_SECOND};

@@ -5,6 +5,7 @@ use storm_sim::{Input, Tick};
 use storm_world::{Expression, ObjectId, Phrase, Value, ticks_in};
 
 use super::requests::RESULT_TIMEOUT_SECONDS;
+use super::{Halt, Interpreter};
 use storm_script::{Command, Expectation, StartLine, written};
 
 impl Interpreter<'_> {

@@ -60,6 +60,7 @@ impl Session<'_> {
 
     pub(super) fn run_member_line(&mut self, seat: usize, number: usize, line: UserLine) {
         self.distribute_reports(None);
+        let tick = self.world().tick();
         let (text, read) = match line {
             UserLine::Text(text) => (text.trim().to_owned(), self.compile_line(seat, number, &text)),
             UserLine::Ready(line) => (line.origin.text().to_owned(), Ok(Some(*line))),
@@ -78,10 +79,9 @@ impl Session<'_> {
             Err(message) => {
                 let done = Report::Done { line: number, text, outcome: Err(message) };
                 self.seats[seat].receipt.has_failed = true;
-                return self.seats[seat].receive_reports(&[(self.world().tick(), done)], seat, true);
+                return self.seats[seat].receive_reports(&[(tick, done)], seat, true);
             }
         };
-        let tick = self.world().tick();
         let (pending, events) = self.as_member(seat, |session| session.perform_line(seat, line));
         self.finish_waiting_lines(Some(seat), &events);
         self.playhead.is_paused &= self.world().tick() <= tick;
