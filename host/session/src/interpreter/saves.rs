@@ -8,9 +8,10 @@ use std::path::Path;
 use storm_files::{Location, decode};
 use storm_sim::SaveError;
 
+use super::Interpreter;
+use crate::Answer;
 use crate::history::History;
-use crate::script::Command;
-use crate::{Answer, Session};
+use storm_script::Command;
 
 const SAVE_BYTES_AT_MOST: u64 = 4 << 30;
 
@@ -28,20 +29,17 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Box<dyn Error>> {
     Ok(storm_files::write(&path, bytes).map_err(|error| error.cause)?)
 }
 
-impl Session<'_> {
+impl Interpreter<'_> {
     pub(super) fn save(&mut self, file: &Location) -> Result<Answer, String> {
-        let written: Result<(), Box<dyn Error>> = self
-            .run
-            .simulation
-            .save_with(Some(&self.run.history.ledger).filter(|ledger| !ledger.is_empty()))
-            .map_err(Box::from)
-            .and_then(|bytes| match file.on_disk() {
-                Some(path) => write(path, &bytes),
-                None => {
-                    self.kept_saves.insert(file.clone(), bytes);
-                    Ok(())
-                }
-            });
+        let ledger = Some(&self.run.history.ledger).filter(|ledger| !ledger.is_empty());
+        let bytes = self.run.simulation.save_with(ledger).map_err(Box::from);
+        let written = bytes.and_then(|bytes| match file.on_disk() {
+            Some(path) => write(path, &bytes),
+            None => {
+                self.kept_saves.insert(file.clone(), bytes);
+                Ok(())
+            }
+        });
         written.map_err(|error| format!("cannot save to `{file}`: {error}"))?;
         Ok(Answer::Remark(format!("saved to {file}")))
     }

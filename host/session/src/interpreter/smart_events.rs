@@ -2,14 +2,13 @@
 
 use storm_behavior::{BehaviorEvent, EndStatus, SmartEventRequest};
 use storm_sim::{Input, Tick};
-use storm_world::{Audience, Expression, ObjectId, Phrase, Value, ticks_in};
+use storm_world::{Expression, ObjectId, Phrase, Value, ticks_in};
 
-use super::Halt;
 use super::requests::RESULT_TIMEOUT_SECONDS;
-use crate::Session;
-use crate::script::{Command, Expectation, StartLine, written};
+use super::{Halt, Interpreter};
+use storm_script::{Command, Expectation, StartLine, written};
 
-impl Session<'_> {
+impl Interpreter<'_> {
     fn evaluate_settings(&self, settings: &[(String, Expression)]) -> Result<Vec<(String, Value)>, String> {
         settings.iter().map(|(name, expression)| Ok((name.clone(), self.evaluate(expression)?))).collect()
     }
@@ -19,13 +18,8 @@ impl Session<'_> {
         agent: ObjectId,
         entries: &[(String, Expression)],
     ) -> Result<(), Halt> {
-        self.tick(
-            &Input {
-                writes: vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)],
-                ..Input::default()
-            },
-            &[],
-        )?;
+        let writes = vec![(self.run.require_commandable(agent)?, self.evaluate_settings(entries)?)];
+        self.tick(&Input { writes, ..Input::default() }, &[])?;
         self.run.record_command(Command::Set { agent: self.world().name(agent), entries: written(entries) });
         Ok(())
     }
@@ -37,9 +31,6 @@ impl Session<'_> {
         expectation: &Expectation,
         is_resumed: bool,
     ) -> Result<(), Halt> {
-        if self.run.audience() == Audience::Trainee {
-            return Err("an event commands others, so a trainee cannot start one".to_owned().into());
-        }
         let result = match is_resumed {
             true => self.await_event(Vec::new())?,
             false => {
@@ -52,7 +43,7 @@ impl Session<'_> {
             }
         };
         match (result, expectation) {
-            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".to_owned().into()),
+            (Ok(()), Expectation::Refuse(_)) => Err("this was not refused".into()),
             (Err((reason, _)), Expectation::Refuse(Some(code)))
                 if reason.as_ref().is_none_or(|reason| *reason.code != **code) =>
             {
@@ -86,42 +77,29 @@ impl Session<'_> {
         &mut self,
         mut behavior_events: Vec<BehaviorEvent>,
     ) -> Result<Result<(), (Option<Phrase>, String)>, Halt> {
-        if self.last_event.is_none() {
+        let Some(awaited) = self.last_event else {
             return Ok(Err((None, "an edit has taken its tree away".to_owned())));
-        }
+        };
         for _ in 0..ticks_in(RESULT_TIMEOUT_SECONDS) {
             for behavior_event in behavior_events {
                 return Ok(match behavior_event {
-                    BehaviorEvent::Finished { event, status: EndStatus::Success, .. }
-                        if Some(event.number) == self.last_event =>
-                    {
-                        Ok(())
+                    BehaviorEvent::Finished { event, status, .. } if event.number == awaited => {
+                        match status {
+                            EndStatus::Success => Ok(()),
+                            _ => Err((None, format!("its outcome was {}", status.name()))),
+                        }
                     }
-                    BehaviorEvent::Finished { event, status: outcome, .. }
-                        if Some(event.number) == self.last_event =>
-                    {
-                        Err((None, format!("its outcome was {}", outcome.name())))
-                    }
-                    BehaviorEvent::Dropped { event, reason } if Some(event.number) == self.last_event => {
+                    BehaviorEvent::Dropped { event, reason } if event.number == awaited => {
                         Err((Some(reason), "this was dropped".to_owned()))
                     }
                     _ => continue,
                 });
             }
-            if self
-                .run
-                .simulation
-                .state()
-                .behavior
-                .smart_events()
-                .all(|(number, _)| Some(number) != self.last_event)
-            {
+            if self.state().behavior.smart_events().all(|(number, _)| number != awaited) {
                 return Ok(Ok(()));
             }
             behavior_events = self.tick(&Input::default(), &[])?.behavior_events;
         }
-        Err("this event has not finished after an hour: to leave it running, write `begin start`"
-            .to_owned()
-            .into())
+        Err("this event has not finished after an hour: to leave it running, write `begin start`".into())
     }
 }

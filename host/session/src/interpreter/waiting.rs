@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use storm_world::{Event, ObjectId, Request, World, ticks_in};
 
-use super::Halt;
-use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS};
-use crate::script::{Expectation, Statement, format_request};
-use crate::{Line, Report, Session};
+use super::requests::{NO_RESULT, RESULT_TIMEOUT_SECONDS, take_results};
+use super::{Halt, Interpreter};
+use crate::Report;
+use storm_script::Line;
+use storm_script::{Expectation, Statement, format_request};
 
 /// What a line is waiting for. It is recorded, so that the line can resume after a restart.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,12 +28,10 @@ pub(crate) enum Waiting {
 
 impl Waiting {
     pub(crate) fn results(awaited: &[(ObjectId, Request)], world: &World) -> Self {
+        let relations = awaited.iter().map(|(relation, request)| (*relation, format_request(request, world)));
         Self::Results {
             deadline: world.tick() + ticks_in(RESULT_TIMEOUT_SECONDS),
-            relations: awaited
-                .iter()
-                .map(|(relation, request)| (*relation, format_request(request, world)))
-                .collect(),
+            relations: relations.collect(),
         }
     }
 
@@ -42,7 +41,7 @@ impl Waiting {
     }
 }
 
-impl Session<'_> {
+impl Interpreter<'_> {
     /// In a shared session a line cannot advance time, so this stops the line with what it waits for.
     pub(crate) fn defer(&self, waiting: impl FnOnce() -> Waiting) -> Result<(), Halt> {
         if self.run.turn.is_some() { Err(Halt::Deferred(waiting())) } else { Ok(()) }
@@ -62,22 +61,10 @@ impl Session<'_> {
                 self.check_condition(condition, *timeout, *deadline)
             }
             (Waiting::Results { deadline, relations }, Statement::Do(_, expectation)) => {
-                for event in events {
-                    let (Event::Established { relation } | Event::Ended { relation, .. }) = event else {
-                        continue;
-                    };
-                    let Some(position) = relations.iter().position(|(awaited, _)| awaited == relation) else {
-                        continue;
-                    };
-                    let (_, (actor, request)) = relations.remove(position);
-                    if let Event::Ended { failure: Some(reason), .. } = event {
-                        let is_expected = *expectation == Expectation::Try;
-                        self.run.report(Report::Refused {
-                            actor,
-                            request,
-                            reason: reason.clone(),
-                            is_expected,
-                        });
+                let is_expected = *expectation == Expectation::Try;
+                for ((actor, request), failure) in take_results(relations, events) {
+                    if let Some(reason) = failure {
+                        self.run.report(Report::Refused { actor, request, reason, is_expected });
                     }
                 }
                 if relations.is_empty() || now < *deadline {
