@@ -10,7 +10,7 @@ use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index, Root};
 use storm_protocol::ModelFiles;
 
-use crate::error::item;
+use crate::error::{Result, item};
 use crate::{ModelError, container};
 
 /// The limit for the whole file, since a small file can refer to one array many times.
@@ -24,7 +24,7 @@ pub(crate) struct Source<'a> {
     numbers_left: Cell<u64>,
 }
 
-pub(crate) fn valid<Value: Copy>(checked: &Checked<Value>, what: &str) -> Result<Value, ModelError> {
+pub(crate) fn valid<Value: Copy>(checked: &Checked<Value>, what: &str) -> Result<Value> {
     match checked {
         Checked::Valid(value) => Ok(*value),
         Checked::Invalid => Err(ModelError::corrupt(format!("it has an unknown {what}"))),
@@ -32,47 +32,35 @@ pub(crate) fn valid<Value: Copy>(checked: &Checked<Value>, what: &str) -> Result
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn open(files: &'a ModelFiles) -> Result<Self, ModelError> {
-        let (root, embedded): (Root, Option<&[u8]>) = container::parse(&files.bytes)?;
+    pub(crate) fn open(files: &'a ModelFiles) -> Result<Self> {
+        let (root, embedded) = container::parse(&files.bytes)?;
         let buffers = root.buffers.iter().map(|buffer| match &buffer.uri {
             Some(uri) => container::fetch(files, uri),
             None => Ok(Cow::Borrowed(embedded.unwrap_or_default())),
         });
-        Ok(Self {
-            buffers: buffers.collect::<Result<_, _>>()?,
-            root,
-            files,
-            numbers_left: Cell::new(NUMBERS_AT_MOST),
-        })
+        let buffers = buffers.collect::<Result<_>>()?;
+        Ok(Self { buffers, root, files, numbers_left: Cell::new(NUMBERS_AT_MOST) })
     }
 
-    pub(crate) fn view(&self, index: Index<View>) -> Result<&[u8], ModelError> {
+    pub(crate) fn view(&self, index: Index<View>) -> Result<&[u8]> {
         let view = item(&self.root.buffer_views, index.value(), "buffer view")?;
         let buffer = item(&self.buffers, view.buffer.value(), "buffer")?;
         let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
-        let name = self.root.buffers[view.buffer.value()]
-            .uri
-            .as_deref()
-            .filter(|uri| !uri.starts_with("data:"))
-            .unwrap_or("a buffer");
-        buffer
-            .get(start..)
-            .and_then(|rest| rest.get(..view.byte_length.0 as usize))
-            .ok_or_else(|| ModelError::corrupt(format!("{name} is cut short")))
+        let uri = self.root.buffers[view.buffer.value()].uri.as_deref();
+        let name = uri.filter(|uri| !uri.starts_with("data:")).unwrap_or("a buffer");
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
+        bytes.ok_or_else(|| ModelError::corrupt(format!("{name} is cut short")))
     }
 
     /// Counts numbers against the file's limit. Callers use it for numbers that they generate.
-    pub(crate) fn charge_budget(&self, numbers: u64) -> Result<(), ModelError> {
+    pub(crate) fn charge_budget(&self, numbers: u64) -> Result<()> {
         let left = self.numbers_left.get().checked_sub(numbers);
         self.numbers_left.set(left.ok_or(ModelError::TooLarge("200 million numbers"))?);
         Ok(())
     }
 
     /// Items with fewer numbers than `WIDTH` are filled with ones, as a color without alpha is.
-    pub(crate) fn items<const WIDTH: usize>(
-        &self,
-        index: Index<Accessor>,
-    ) -> Result<Vec<[f32; WIDTH]>, ModelError> {
+    pub(crate) fn items<const WIDTH: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; WIDTH]>> {
         let (numbers, width) = self.numbers(index)?;
         let item = |components: &[f64]| {
             std::array::from_fn(|position| components.get(position).map_or(1.0, |number| *number as f32))
@@ -81,28 +69,27 @@ impl<'a> Source<'a> {
     }
 
     /// All of an accessor's numbers as a flat list, and how many of them make an item.
-    pub(crate) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize), ModelError> {
+    pub(crate) fn numbers(&self, index: Index<Accessor>) -> Result<(Vec<f64>, usize)> {
         let accessor = item(&self.root.accessors, index.value(), "accessor")?;
         let width = valid(&accessor.type_, "accessor type")?.multiplicity();
         let kind = valid(&accessor.component_type, "component type")?.0;
         self.charge_budget(accessor.count.0.saturating_mul(width as u64))?;
         let count = accessor.count.0 as usize;
+        let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
         let mut numbers = match accessor.buffer_view {
-            Some(view) => {
-                self.strided(view, accessor.byte_offset.map_or(0, |offset| offset.0), kind, count, width)?
-            }
+            Some(view) => self.strided(view, offset, kind, [count, width])?,
             None => vec![0.0; count * width],
         };
         if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
             let changed = (changed.0 as usize).min(count);
             let place_kind = valid(&indices.component_type, "component type")?.0;
-            let places = self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, changed, 1)?;
-            let values = self.strided(values.buffer_view, values.byte_offset.0, kind, changed, width)?;
+            let places =
+                self.strided(indices.buffer_view, indices.byte_offset.0, place_kind, [changed, 1])?;
+            let values = self.strided(values.buffer_view, values.byte_offset.0, kind, [changed, width])?;
             for (place, value) in places.into_iter().zip(values.chunks_exact(width)) {
                 let target = numbers.chunks_exact_mut(width).nth(place as usize);
-                target
-                    .ok_or_else(|| ModelError::corrupt("a sparse accessor points past its end"))?
-                    .copy_from_slice(value);
+                let past_end = || ModelError::corrupt("a sparse accessor points past its end");
+                target.ok_or_else(past_end)?.copy_from_slice(value);
             }
         }
         let full: f64 = match kind {
@@ -122,18 +109,14 @@ impl<'a> Source<'a> {
         view: Index<View>,
         offset: u64,
         kind: ComponentType,
-        count: usize,
-        width: usize,
-    ) -> Result<Vec<f64>, ModelError> {
+        [count, width]: [usize; 2],
+    ) -> Result<Vec<f64>> {
         let bytes = self.view(view)?.get(offset as usize..).unwrap_or_default();
-        let stride = self.root.buffer_views[view.value()]
-            .byte_stride
-            .map_or(0, |stride| stride.0)
-            .max(width * kind.size());
+        let given_stride = self.root.buffer_views[view.value()].byte_stride;
+        let stride = given_stride.map_or(0, |stride| stride.0).max(width * kind.size());
         let number = |position: usize| {
-            let rest = bytes
-                .get((position / width).checked_mul(stride)?..)?
-                .get(position % width * kind.size()..)?;
+            let item = bytes.get((position / width).checked_mul(stride)?..)?;
+            let rest = item.get(position % width * kind.size()..)?;
             Some(match kind {
                 ComponentType::I8 => f64::from(rest.first()?.cast_signed()),
                 ComponentType::U8 => f64::from(*rest.first()?),
@@ -143,9 +126,7 @@ impl<'a> Source<'a> {
                 ComponentType::F32 => f64::from(f32::from_le_bytes(*rest.first_chunk()?)),
             })
         };
-        (0..count * width)
-            .map(number)
-            .collect::<Option<_>>()
-            .ok_or_else(|| ModelError::corrupt("an accessor runs past its data"))
+        let numbers: Option<_> = (0..count * width).map(number).collect();
+        numbers.ok_or_else(|| ModelError::corrupt("an accessor runs past its data"))
     }
 }

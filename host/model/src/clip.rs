@@ -3,7 +3,7 @@ use glam::Vec3;
 use gltf::json::animation::{self, Interpolation, Property};
 
 use crate::accessor::{Source, valid};
-use crate::error::item;
+use crate::error::{Result, item};
 use crate::tree::unit;
 use crate::{LocalTransform, ModelError};
 
@@ -25,13 +25,10 @@ struct Channel {
     width: usize,
 }
 
-pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Clip>, ModelError> {
+pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Clip>> {
     let read = |(number, clip): (usize, &animation::Animation)| {
-        let channels: Vec<Channel> = clip
-            .channels
-            .iter()
-            .map(|channel| Channel::read(source, clip, channel))
-            .collect::<Result<_, _>>()?;
+        let channels = clip.channels.iter().map(|channel| Channel::read(source, clip, channel));
+        let channels: Vec<Channel> = channels.collect::<Result<_>>()?;
         Ok(Clip {
             name: clip.name.clone().unwrap_or_else(|| number.to_string()),
             seconds: channels.iter().flat_map(|channel| channel.times.last()).copied().fold(0.0, f32::max),
@@ -58,16 +55,10 @@ impl Clip {
 }
 
 impl Channel {
-    fn read(
-        source: &Source<'_>,
-        clip: &animation::Animation,
-        channel: &animation::Channel,
-    ) -> Result<Self, ModelError> {
+    fn read(source: &Source<'_>, clip: &animation::Animation, channel: &animation::Channel) -> Result<Self> {
         let sampler = item(&clip.samplers, channel.sampler.value(), "sampler")?;
-        let numbers = |accessor| {
-            Ok::<Vec<f32>, ModelError>(
-                source.numbers(accessor)?.0.into_iter().map(|number| number as f32).collect(),
-            )
+        let numbers = |accessor| -> Result<Vec<f32>> {
+            Ok(source.numbers(accessor)?.0.into_iter().map(|number| number as f32).collect())
         };
         let times = numbers(sampler.input)?;
         let values = numbers(sampler.output)?;
@@ -111,8 +102,7 @@ impl Channel {
                 ]
             }
         };
-        (0..self.width)
-            .map(|part| terms.iter().map(|(position, weight)| item(*position)[part] * weight).sum())
-            .collect()
+        let blend = |part: usize| terms.iter().map(|(position, weight)| item(*position)[part] * weight).sum();
+        (0..self.width).map(blend).collect()
     }
 }

@@ -9,7 +9,7 @@ use gltf::json::Root;
 use serde_json::Value;
 use storm_protocol::ModelFiles;
 
-use crate::ModelError;
+use crate::error::{ModelError, Result};
 
 /// The size limit for a model, and for each file that it names.
 pub const FILE_BYTES: u64 = 512 << 20;
@@ -33,7 +33,7 @@ pub fn is_model(name: &str) -> bool {
 }
 
 /// The files that a model needs, by path from its folder.
-pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>, ModelError> {
+pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>> {
     let (root, _) = parse(bytes)?;
     let buffers = root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
     let images =
@@ -41,25 +41,23 @@ pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>, ModelError> {
     buffers.chain(images).filter(|uri| !uri.starts_with("data:")).map(path).collect()
 }
 
-fn path(uri: &str) -> Result<String, ModelError> {
+fn path(uri: &str) -> Result<String> {
     let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     if path.starts_with('/') || path.contains(':') { Err(ModelError::Address(path)) } else { Ok(path) }
 }
 
-pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]>, ModelError> {
+pub(crate) fn fetch<'a>(files: &'a ModelFiles, uri: &str) -> Result<Cow<'a, [u8]>> {
     if let Some(data) = uri.strip_prefix("data:") {
         let encoded = data.split_once(',').map_or("", |(_, encoded)| encoded.trim_end_matches('='));
-        let decoded = STANDARD_NO_PAD.decode(encoded);
-        return decoded
-            .map(Cow::Owned)
-            .map_err(|error| ModelError::corrupt(format!("embedded data: {error}")));
+        let corrupt = |error| ModelError::corrupt(format!("embedded data: {error}"));
+        return STANDARD_NO_PAD.decode(encoded).map(Cow::Owned).map_err(corrupt);
     }
     let path = path(uri)?;
     files.resources.get(&path).map(|bytes| Cow::Borrowed(bytes.as_slice())).ok_or(ModelError::Missing(path))
 }
 
 /// Returns the document, and the embedded buffer if the file is a GLB.
-pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ModelError> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>)> {
     let (text, buffer) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
     let text = storm_text::decode(text).text;
     let mut document: Value = serde_json::from_str(&text).map_err(|error| match buffer {
@@ -94,10 +92,8 @@ fn normalize(document: &mut Value) {
     });
     each("textures", &|texture| {
         if texture["source"].is_null() {
-            texture["source"] = texture["extensions"]["EXT_texture_webp"]["source"]
-                .as_u64()
-                .unwrap_or(u32::MAX.into())
-                .into();
+            let webp = texture["extensions"]["EXT_texture_webp"]["source"].as_u64();
+            texture["source"] = webp.unwrap_or(u32::MAX.into()).into();
         }
     });
     each("animations", &|animation| {
@@ -107,7 +103,7 @@ fn normalize(document: &mut Value) {
     });
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let chunk = |at: usize| bytes.get(at + 8..)?.get(..word(at)?);
     if let Some(version) = word(4).filter(|version| *version != 2) {
@@ -122,24 +118,18 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ModelError> {
 fn detect_other_format(bytes: &[u8]) -> Option<ModelError> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     let start = start.trim_start();
+    let begins = |mark: &str| start.starts_with(mark);
+    let is_iges = bytes.get(72..80).is_some_and(|mark| mark.starts_with(b"S") && mark.ends_with(b"1"));
+    let not_gltf = |cause: &str| ModelError::NotGltf(cause.to_owned());
     let formats = [
-        (start.is_empty(), ModelError::NotGltf("it is empty".to_owned())),
-        (start.starts_with("ISO-10303"), ModelError::Cad("a STEP file")),
-        (
-            bytes.get(72..80).is_some_and(|mark| mark.starts_with(b"S") && mark.ends_with(b"1")),
-            ModelError::Cad("an IGES file"),
-        ),
-        (
-            start.starts_with("Kaydara FBX") || start.starts_with("; FBX"),
-            ModelError::OtherFormat("an FBX file"),
-        ),
-        (start.starts_with("solid"), ModelError::OtherFormat("an STL file")),
-        (start.starts_with("BLENDER"), ModelError::OtherFormat("a Blender file")),
+        (start.is_empty(), not_gltf("it is empty")),
+        (begins("ISO-10303"), ModelError::Cad("a STEP file")),
+        (is_iges, ModelError::Cad("an IGES file")),
+        (begins("Kaydara FBX") || begins("; FBX"), ModelError::OtherFormat("an FBX file")),
+        (begins("solid"), ModelError::OtherFormat("an STL file")),
+        (begins("BLENDER"), ModelError::OtherFormat("a Blender file")),
         (start.lines().any(|line| line.starts_with("v ")), ModelError::OtherFormat("an OBJ file")),
-        (
-            start.starts_with("version https://git-lfs"),
-            ModelError::NotGltf("it is a Git LFS pointer: run `git lfs pull`".to_owned()),
-        ),
+        (begins("version https://git-lfs"), not_gltf("it is a Git LFS pointer: run `git lfs pull`")),
     ];
     formats.into_iter().find(|(fits, _)| *fits).map(|(_, error)| error)
 }

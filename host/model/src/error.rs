@@ -1,4 +1,7 @@
 //! The errors of reading a model, and advice on fixing them.
+
+pub(crate) type Result<Value> = std::result::Result<Value, ModelError>;
+
 /// Why a model cannot be read. Each message completes "cannot use the model X: ".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ModelError {
@@ -49,8 +52,7 @@ impl ModelError {
 }
 
 /// Looks up an item that the file refers to by index.
-pub(crate) fn item<'a, Item>(items: &'a [Item], index: usize, what: &str) -> Result<&'a Item, ModelError> {
-    items
-        .get(index)
-        .ok_or_else(|| ModelError::corrupt(format!("it refers to {what} {index}, and has {}", items.len())))
+pub(crate) fn item<'a, Item>(items: &'a [Item], index: usize, what: &str) -> Result<&'a Item> {
+    let missing = || ModelError::corrupt(format!("it refers to {what} {index}, and has {}", items.len()));
+    items.get(index).ok_or_else(missing)
 }

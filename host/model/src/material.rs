@@ -3,7 +3,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
+use gltf::json::extensions::texture::TextureTransform;
 use gltf::json::material::AlphaMode;
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
@@ -12,7 +13,7 @@ use image::RgbaImage;
 use image::imageops::thumbnail;
 
 use crate::accessor::Source;
-use crate::error::item;
+use crate::error::{Result, item};
 use crate::{ModelError, container};
 
 /// Larger images are scaled down to this, which every adapter can hold.
@@ -52,33 +53,31 @@ pub enum Wrap {
     Clamp,
 }
 
+/// The decoded images, by index.
+type Images = BTreeMap<usize, Arc<RgbaImage>>;
+
 fn base(material: &json::Material) -> ([f32; 4], Option<&Info>) {
+    let usual = &material.pbr_metallic_roughness;
     match material.extensions.as_ref().and_then(|extensions| extensions.pbr_specular_glossiness.as_ref()) {
         Some(older) => (older.diffuse_factor.0, older.diffuse_texture.as_ref()),
-        None => (
-            material.pbr_metallic_roughness.base_color_factor.0,
-            material.pbr_metallic_roughness.base_color_texture.as_ref(),
-        ),
+        None => (usual.base_color_factor.0, usual.base_color_texture.as_ref()),
     }
 }
 
 /// The base color images. No others are drawn, so a missing normal map is not an error.
 pub(crate) fn used_images(root: &Root) -> impl Iterator<Item = usize> {
-    root.materials
-        .iter()
-        .filter_map(|material| Some(root.textures.get(base(material).1?.index.value())?.source.value()))
+    let textures = root.materials.iter().filter_map(|material| base(material).1);
+    textures.filter_map(|info| Some(root.textures.get(info.index.value())?.source.value()))
 }
 
-pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelError> {
-    let mut images: BTreeMap<usize, Arc<RgbaImage>> = BTreeMap::new();
+pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>> {
+    let mut images = Images::new();
     let read = |material: &json::Material| {
         let (color, info) = base(material);
         let extensions = material.extensions.as_ref();
-        let transmission = extensions
-            .and_then(|extensions| {
-                extensions.others.get("KHR_materials_transmission")?["transmissionFactor"].as_f64()
-            })
-            .unwrap_or(0.0);
+        let glass = extensions.and_then(|extensions| extensions.others.get("KHR_materials_transmission"));
+        let transmission = glass.and_then(|glass| glass["transmissionFactor"].as_f64()).unwrap_or(0.0);
+        let cutoff = material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0);
         Ok(Arc::new(Material {
             color: Vec4::from(color) * Vec3::ONE.extend(1.0 - 0.7 * transmission as f32),
             // Emissive maps are not drawn, and the factor without its map would light the whole surface.
@@ -88,9 +87,7 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelE
                 .map_or(material.emissive_factor.0.into(), |_| Vec3::ZERO),
             is_unlit: extensions.is_some_and(|extensions| extensions.unlit.is_some()),
             alpha: match material.alpha_mode {
-                Checked::Valid(AlphaMode::Mask) => {
-                    Alpha::Mask(material.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0))
-                }
+                Checked::Valid(AlphaMode::Mask) => Alpha::Mask(cutoff),
                 Checked::Valid(AlphaMode::Blend) => Alpha::Blend,
                 _ if transmission > 0.0 => Alpha::Blend,
                 _ => Alpha::Opaque,
@@ -101,11 +98,7 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>, ModelE
     source.root.materials.iter().map(read).collect()
 }
 
-fn texture(
-    source: &Source<'_>,
-    info: &Info,
-    images: &mut BTreeMap<usize, Arc<RgbaImage>>,
-) -> Result<Texture, ModelError> {
+fn texture(source: &Source<'_>, info: &Info, images: &mut Images) -> Result<Texture> {
     let texture = item(&source.root.textures, info.index.value(), "texture")?;
     let index = texture.source.value();
     let image = images.get(&index).cloned().map_or_else(|| image(source, index).map(Arc::new), Ok)?;
@@ -124,17 +117,16 @@ fn texture(
             .is_some_and(|sampler| sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest))),
         coordinates: uv_transform.and_then(|uv_transform| uv_transform.tex_coord).unwrap_or(info.tex_coord),
         // V runs downwards, so the format's anticlockwise turn is a negative angle.
-        transform: uv_transform.map_or(Affine2::IDENTITY, |uv_transform| {
-            Affine2::from_scale_angle_translation(
-                Vec2::from(uv_transform.scale.0),
-                -uv_transform.rotation.0,
-                Vec2::from(uv_transform.offset.0),
-            )
-        }),
+        transform: uv_transform.map_or(
+            Affine2::IDENTITY,
+            |TextureTransform { scale, rotation, offset, .. }| {
+                Affine2::from_scale_angle_translation(scale.0.into(), -rotation.0, offset.0.into())
+            },
+        ),
     })
 }
 
-fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
+fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage> {
     let entry = item(&source.root.images, index, "image")?;
     let bytes = match (&entry.uri, entry.buffer_view) {
         (Some(uri), _) => container::fetch(source.files, uri)?,
@@ -142,12 +134,9 @@ fn image(source: &Source<'_>, index: usize) -> Result<RgbaImage, ModelError> {
         (None, None) => Cow::default(),
     };
     let name = entry.uri.clone().filter(|uri| !uri.starts_with("data:")).or(entry.name.clone());
-    let image = image::load_from_memory(&bytes)
-        .map_err(|error| ModelError::Image {
-            name: name.unwrap_or_else(|| index.to_string()),
-            cause: error.to_string(),
-        })?
-        .into_rgba8();
+    let name = name.unwrap_or_else(|| index.to_string());
+    let decoded = image::load_from_memory(&bytes);
+    let image = decoded.map_err(|error| ModelError::Image { name, cause: error.to_string() })?.into_rgba8();
     let width = image.width().min(IMAGE_SIDE);
     let height = image.height().min(IMAGE_SIDE);
     source.charge_budget(u64::from(width * height) / 2)?;

@@ -7,7 +7,7 @@ use gltf::json::validation::Checked;
 use gltf::json::{Accessor, Index};
 
 use crate::accessor::{Source, valid};
-use crate::error::item;
+use crate::error::{Result, item};
 use crate::{Bounds, Material, ModelError};
 
 /// Points and lines are drawn as solids. This is half their thickness, as a fraction of the mesh's size.
@@ -31,7 +31,7 @@ pub struct Surface {
 pub(crate) fn read_all(
     source: &Source<'_>,
     materials: &[Arc<Material>],
-) -> Result<(Vec<Surface>, Vec<Vec<usize>>), ModelError> {
+) -> Result<(Vec<Surface>, Vec<Vec<usize>>)> {
     let plain = Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
     let mut surfaces = Vec::new();
     let mut meshes: Vec<Vec<usize>> = Vec::new();
@@ -40,10 +40,8 @@ pub(crate) fn read_all(
         for primitive in &mesh.primitives {
             let material =
                 primitive.material.map_or(Ok(&plain), |index| item(materials, index.value(), "material"))?;
-            surfaces.extend(
-                Some(read(source, primitive, material.clone())?)
-                    .filter(|surface| !surface.triangles.is_empty()),
-            );
+            let surface = read(source, primitive, material.clone())?;
+            surfaces.extend(Some(surface).filter(|surface| !surface.triangles.is_empty()));
         }
         meshes.push((first..surfaces.len()).collect());
     }
@@ -54,7 +52,7 @@ fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
     source: &Source<'_>,
     accessor: Option<Index<Accessor>>,
     count: Option<usize>,
-) -> Result<Vec<Item>, ModelError> {
+) -> Result<Vec<Item>> {
     let Some(accessor) = accessor else { return Ok(Vec::new()) };
     let items = source.items(accessor)?;
     if count.is_some_and(|count| count != items.len()) {
@@ -63,7 +61,7 @@ fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
     Ok(items.into_iter().map(Item::from).collect())
 }
 
-fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> Result<Surface, ModelError> {
+fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> Result<Surface> {
     let find = |semantic: Semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
     let positions = column::<3, _>(source, find(Semantic::Positions), None)?;
     let count = Some(positions.len());
@@ -87,7 +85,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
         colors: column::<4, _>(source, find(Semantic::Colors(0)), count)?,
         joints: column::<4, _>(source, find(Semantic::Joints(0)), count)?,
         weights: column::<4, _>(source, find(Semantic::Weights(0)), count)?,
-        targets: targets.collect::<Result<_, ModelError>>()?,
+        targets: targets.collect::<Result<_>>()?,
         triangles: Vec::new(),
         positions,
         coordinates,
@@ -110,11 +108,9 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
     let windows = indices.array_windows::<3>().copied();
+    let wound = |(step, [a, b, c]): (usize, [u32; 3])| if step % 2 == 0 { [a, b, c] } else { [b, a, c] };
     match mode {
-        Mode::TriangleStrip => windows
-            .enumerate()
-            .map(|(step, [a, b, c])| if step % 2 == 0 { [a, b, c] } else { [b, a, c] })
-            .collect(),
+        Mode::TriangleStrip => windows.enumerate().map(wound).collect(),
         Mode::TriangleFan => windows.map(|[_, b, c]| [indices[0], b, c]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     }
@@ -154,9 +150,9 @@ impl Surface {
         (self.positions, self.normals) = (positions, Vec::new());
     }
 
-    pub(crate) fn require_joints(&self, count: usize) -> Result<(), ModelError> {
-        let pairs = self.joints.iter().flatten().zip(self.weights.iter().flatten());
-        let is_sound = pairs.into_iter().all(|(joint, weight)| *weight == 0.0 || (*joint as usize) < count);
+    pub(crate) fn require_joints(&self, count: usize) -> Result<()> {
+        let mut pairs = self.joints.iter().flatten().zip(self.weights.iter().flatten());
+        let is_sound = pairs.all(|(joint, weight)| *weight == 0.0 || (*joint as usize) < count);
         is_sound
             .then_some(())
             .ok_or_else(|| ModelError::corrupt("a mesh uses a joint that its skin does not have"))

@@ -100,13 +100,10 @@ impl Model {
         let [positions, normals] = &mut lists;
         for (vertex, position) in positions.iter_mut().enumerate() {
             let mut matrix = pose.matrices[node];
-            if let Some(total) =
-                skin.map(|_| surface.weights[vertex].iter().sum::<f32>()).filter(|total| *total > 0.0)
-            {
-                let influences = surface.joints[vertex]
-                    .iter()
-                    .zip(surface.weights[vertex])
-                    .filter(|(_, weight)| *weight != 0.0);
+            let total: f32 = skin.map_or(0.0, |_| surface.weights[vertex].iter().sum());
+            if total > 0.0 {
+                let influences = surface.joints[vertex].iter().zip(surface.weights[vertex]);
+                let influences = influences.filter(|(_, weight)| *weight != 0.0);
                 matrix = influences.map(|(joint, weight)| joints[*joint as usize] * (weight / total)).sum();
             }
             *position = matrix.transform_point3(*position);
@@ -119,25 +116,20 @@ impl Model {
 
     /// The bounds of these nodes' meshes in the model's space, or `None` if they have no mesh.
     pub fn bounds(&self, pose: &ModelPose, nodes: &[usize]) -> Option<Bounds> {
-        let mut corners = Vec::new();
+        let mut parts = Vec::new();
         for index in nodes.iter().copied() {
             let node = &self.nodes[index];
             for surface in node.surfaces.iter().map(|surface| &self.surfaces[*surface]) {
-                let mut add = |bounds: Option<Bounds>| {
-                    corners.extend(bounds.iter().flat_map(|bounds| [bounds.low, bounds.high]))
+                let placed = |copy: &Mat4| {
+                    let matrix = pose.matrices[index] * *copy;
+                    Bounds::of(surface.positions.iter().map(|point| matrix.transform_point3(*point)))
                 };
                 match self.deformed(pose, index, surface) {
-                    Some([positions, _]) => add(Bounds::of(positions)),
-                    None => {
-                        node.instances.iter().map(|copy| pose.matrices[index] * *copy).for_each(|matrix| {
-                            add(Bounds::of(
-                                surface.positions.iter().map(|point| matrix.transform_point3(*point)),
-                            ));
-                        })
-                    }
+                    Some([positions, _]) => parts.extend(Bounds::of(positions)),
+                    None => parts.extend(node.instances.iter().filter_map(placed)),
                 }
             }
         }
-        Bounds::of(corners)
+        Bounds::of(parts.into_iter().flat_map(|part| [part.low, part.high]))
     }
 }

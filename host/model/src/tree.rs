@@ -4,17 +4,14 @@ use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
 
 use crate::accessor::Source;
-use crate::error::item;
+use crate::error::{Result, item};
 use crate::{LocalTransform, ModelError, Node, Skin};
 
 /// Returns all nodes, and the indices of the scene's nodes with each after its parent.
-pub(crate) fn read_nodes(
-    source: &Source<'_>,
-    meshes: &[Vec<usize>],
-) -> Result<(Vec<Node>, Vec<usize>), ModelError> {
+pub(crate) fn read_nodes(source: &Source<'_>, meshes: &[Vec<usize>]) -> Result<(Vec<Node>, Vec<usize>)> {
     let root = &source.root;
     let mut nodes: Vec<Node> =
-        root.nodes.iter().map(|node| read_node(source, node, meshes)).collect::<Result<_, _>>()?;
+        root.nodes.iter().map(|node| read_node(source, node, meshes)).collect::<Result<_>>()?;
     for parent in 0..nodes.len() {
         for child in nodes[parent].children.clone() {
             item(&nodes, child, "node")?;
@@ -46,7 +43,7 @@ pub(crate) fn descend(nodes: &[Node], mut order: Vec<usize>) -> Vec<usize> {
     order
 }
 
-fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> Result<Node, ModelError> {
+fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> Result<Node> {
     let (scale, rotation, translation) = match &node.matrix {
         Some(matrix) => Mat4::from_cols_array(matrix).to_scale_rotation_translation(),
         None => (
@@ -59,6 +56,7 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
         node.mesh.map(|mesh| item(meshes, mesh.value(), "mesh")).transpose()?.cloned().unwrap_or_default();
     let weights = node.weights.clone().or_else(|| source.root.meshes[node.mesh?.value()].weights.clone());
     node.skin.map(|skin| item(&source.root.skins, skin.value(), "skin")).transpose()?;
+    let rotation = unit(rotation.to_array());
     Ok(Node {
         name: node.name.clone().unwrap_or_default(),
         parent: None,
@@ -66,12 +64,7 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
         surfaces,
         instances: copies(source, node)?,
         skin: node.skin.map(|skin| skin.value()),
-        rest: LocalTransform {
-            translation,
-            rotation: unit(rotation.to_array()),
-            scale,
-            weights: weights.unwrap_or_default(),
-        },
+        rest: LocalTransform { translation, rotation, scale, weights: weights.unwrap_or_default() },
     })
 }
 
@@ -79,14 +72,13 @@ pub(crate) fn unit(rotation: [f32; 4]) -> Quat {
     glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
 
-fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelError> {
+fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>> {
     let extension =
         node.extensions.as_ref().and_then(|extensions| extensions.others.get("EXT_mesh_gpu_instancing"));
     let Some(extension) = extension else { return Ok(vec![Mat4::IDENTITY]) };
     let column = |name: &str| {
-        extension["attributes"][name]
-            .as_u64()
-            .map_or(Ok(Vec::new()), |index| source.items::<4>(Index::new(index as u32)))
+        let accessor = extension["attributes"][name].as_u64();
+        accessor.map_or(Ok(Vec::new()), |index| source.items::<4>(Index::new(index as u32)))
     };
     let (moves, turns, scales) = (column("TRANSLATION")?, column("ROTATION")?, column("SCALE")?);
     let copy = |copy: usize| {
@@ -99,7 +91,7 @@ fn copies(source: &Source<'_>, node: &json::Node) -> Result<Vec<Mat4>, ModelErro
     Ok((0..moves.len().max(turns.len()).max(scales.len())).map(copy).collect())
 }
 
-pub(crate) fn read_skins(source: &Source<'_>) -> Result<Vec<Skin>, ModelError> {
+pub(crate) fn read_skins(source: &Source<'_>) -> Result<Vec<Skin>> {
     let read = |skin: &json::Skin| {
         let binds =
             skin.inverse_bind_matrices.map(|binds| source.items(binds)).transpose()?.unwrap_or_default();
@@ -107,7 +99,7 @@ pub(crate) fn read_skins(source: &Source<'_>) -> Result<Vec<Skin>, ModelError> {
             item(&source.root.nodes, joint.value(), "node")?;
             Ok((joint.value(), binds.get(position).map_or(Mat4::IDENTITY, Mat4::from_cols_array)))
         };
-        skin.joints.iter().enumerate().map(joint).collect::<Result<_, ModelError>>().map(Skin)
+        skin.joints.iter().enumerate().map(joint).collect::<Result<_>>().map(Skin)
     };
     source.root.skins.iter().map(read).collect()
 }
