@@ -9,7 +9,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 use kiss3d::camera::Camera3d;
 use kiss3d::color::Color;
-use kiss3d::context::Context;
 use kiss3d::glamx::Pose3;
 use kiss3d::light::LightCollection;
 use kiss3d::resource::{
@@ -74,37 +73,28 @@ struct NoData;
 
 impl Batch {
     pub(crate) fn new(parent: &mut SceneNode3d, shading: &Rc<Shading>, finish: Finish) -> Self {
-        let block = Context::get().create_buffer_init(
-            None,
-            bytemuck::bytes_of(&finish.block),
-            wgpu::BufferUsages::UNIFORM,
-        );
         let details =
             Rc::new(RefCell::new(GPUVec::new_empty(BufferType::Array, AllocationType::DynamicDraw)));
-        let group = shading.finish_group(&block, &finish.image.view, &finish.sampler);
-        let paint: Box<dyn Material3d> = Box::new(BatchMaterial {
-            shading: shading.clone(),
-            pass: finish.pass,
-            group,
-            details: details.clone(),
-        });
+        let group = shading.finish_group(&finish);
+        let material =
+            BatchMaterial { shading: shading.clone(), pass: finish.pass, group, details: details.clone() };
+        let paint: Box<dyn Material3d> = Box::new(material);
         let mesh = Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
         let mut object =
             Object3d::new(mesh.clone(), kiss3d::color::WHITE, finish.image, Rc::new(RefCell::new(paint)));
         // The shadow pass ignores alpha, and would give glass or a leaf a solid shadow.
-        object.set_casts_shadows(
-            matches!(finish.pass, Pass::Shape | Pass::Model) && finish.block.cutoff == 0.0,
-        );
+        let is_opaque = matches!(finish.pass, Pass::Shape | Pass::Model) && finish.block.cutoff == 0.0;
+        object.set_casts_shadows(is_opaque);
         Self { node: parent.add_object(Vec3::ONE, Pose3::IDENTITY, object), mesh, details }
     }
 
-    pub(crate) fn set_mesh(&mut self, Mesh { positions, attributes: details, triangles }: Mesh) {
-        let mesh = self.mesh.borrow();
-        if let (Ok(mut own_positions), Ok(mut own_triangles)) = (mesh.coords().write(), mesh.faces().write())
-        {
-            (*own_positions.data_mut(), *own_triangles.data_mut()) = (Some(positions), Some(triangles));
+    pub(crate) fn set_mesh(&mut self, mesh: Mesh) {
+        let sent = self.mesh.borrow();
+        if let (Ok(mut positions), Ok(mut triangles)) = (sent.coords().write(), sent.faces().write()) {
+            *positions.data_mut() = Some(mesh.positions);
+            *triangles.data_mut() = Some(mesh.triangles);
         }
-        *self.details.borrow_mut().data_mut() = Some(details);
+        *self.details.borrow_mut().data_mut() = Some(mesh.attributes);
     }
 
     /// Sets each instance's transform and mark. A mark is a linear color and flags.
@@ -166,8 +156,9 @@ impl Material3d for BatchMaterial {
         let (Ok(mut positions), Ok(mut triangles)) = (mesh.coords().write(), mesh.faces().write()) else {
             return;
         };
-        let (mut details, corners, count) =
-            (self.details.borrow_mut(), 3 * triangles.len() as u32, instances.len() as u32);
+        let mut details = self.details.borrow_mut();
+        let corners = 3 * triangles.len() as u32;
+        let count = instances.len() as u32;
         let buffers = [
             positions.ensure_on_gpu(),
             details.ensure_on_gpu(),
@@ -176,9 +167,9 @@ impl Material3d for BatchMaterial {
             instances.colors.ensure_on_gpu(),
         ];
         if let Some(triangles) = triangles.ensure_on_gpu().filter(|_| buffers.iter().all(Option::is_some)) {
-            (0..)
-                .zip(buffers.into_iter().flatten())
-                .for_each(|(slot, buffer)| target.set_vertex_buffer(slot, buffer.slice(..)));
+            for (slot, buffer) in (0..).zip(buffers.into_iter().flatten()) {
+                target.set_vertex_buffer(slot, buffer.slice(..));
+            }
             target.set_index_buffer(triangles.slice(..), wgpu::IndexFormat::Uint32);
             target.draw_indexed(0..corners, 0, 0..count);
         }

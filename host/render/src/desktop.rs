@@ -2,7 +2,7 @@
 //! first.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, OnceLock};
 
 use kiss3d::window::{CanvasSetup, Window};
 
@@ -23,9 +23,8 @@ impl Quality {
 pub fn require_display() -> Result<(), GraphicsError> {
     let is_named = |variable: &str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
     let needs_name = cfg!(all(unix, not(target_os = "macos")));
-    (!needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY"))
-        .then_some(())
-        .ok_or(GraphicsError::Display)
+    let has_display = !needs_name || is_named("DISPLAY") || is_named("WAYLAND_DISPLAY");
+    has_display.then_some(()).ok_or(GraphicsError::Display)
 }
 
 pub fn open_window(title: &str, size: [u32; 2], quality: Quality) -> Result<Window, GraphicsError> {
@@ -44,21 +43,15 @@ fn setup(quality: Quality) -> CanvasSetup {
 /// Turns a panic into an error without printing it, since kiss3d reports a dead display or a missing library
 /// only by panicking.
 fn catch_panic<Opened>(open: impl FnOnce() -> Opened) -> Result<Opened, GraphicsError> {
-    let cause: Arc<Mutex<String>> = Arc::default();
-    let (previous_hook, hook_cause) = (panic::take_hook(), cause.clone());
+    let cause: Arc<OnceLock<String>> = Arc::default();
+    let hook_cause = cause.clone();
+    let previous_hook = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if let Ok(mut cause) = hook_cause.lock() {
-            // What follows the colon is the library's own source location.
-            panic
-                .payload_as_str()
-                .and_then(|text| text.split(": ").next())
-                .unwrap_or_default()
-                .clone_into(&mut cause);
-        }
+        // What follows the colon is the library's own source location.
+        let text = panic.payload_as_str().and_then(|text| text.split(": ").next());
+        _ = hook_cause.set(text.unwrap_or_default().to_lowercase());
     }));
     let opened = panic::catch_unwind(AssertUnwindSafe(open));
     panic::set_hook(previous_hook);
-    opened.map_err(|_| {
-        GraphicsError::Window(cause.lock().map(|cause| cause.to_lowercase()).unwrap_or_default())
-    })
+    opened.map_err(|_| GraphicsError::Window(cause.get().cloned().unwrap_or_default()))
 }

@@ -22,5 +22,5 @@ pub use error::GraphicsError;
 #[cfg(not(target_arch = "wasm32"))]
 pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
 pub use quality::Quality;
-pub use renderer::{Coloring, Renderer, thing_in};
+pub use renderer::{Coloring, Renderer};
 pub use titles::paint_titles;

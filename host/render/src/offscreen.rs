@@ -43,13 +43,8 @@ impl OffscreenRenderer {
     pub fn new(stage: Arc<Stage>, size: [u32; 2], quality: Option<Quality>) -> Result<Self, GraphicsError> {
         let quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
         let mut window = open_headless(size, quality)?;
-        Ok(Self {
-            scene: Scene::new(stage),
-            renderer: Renderer::new(&mut window, quality),
-            window,
-            quality,
-            has_drawn_titles: false,
-        })
+        let renderer = Renderer::new(&mut window, quality);
+        Ok(Self { scene: Scene::new(stage), renderer, window, quality, has_drawn_titles: false })
     }
 
     /// Advances to a frame. Figures blend and hoses swing, so a picture looks best after a second or two of
@@ -71,25 +66,17 @@ impl OffscreenRenderer {
         angle: Option<Angle>,
         titles: Option<(Option<&StoryScene>, Option<&str>)>,
     ) -> Result<Picture, GraphicsError> {
-        let angle = angle
-            .filter(|angle| matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_)))
-            .unwrap_or(Angle::Fixed(film_frame.view));
+        let angle = angle.filter(|angle| angle.followed().is_some()).unwrap_or(Angle::Fixed(film_frame.view));
         // egui draws no text in its first frame, so the first picture with titles is rendered twice.
         if titles.is_some() && !std::mem::replace(&mut self.has_drawn_titles, true) {
             self.film(film_frame, None, titles)?;
         }
         let lens = self.lens(angle);
-        let scene = &self.scene;
+        let place = film_frame.place.filter(|_| film_frame.names_place);
         if let Some((showing, notice)) = titles {
             self.window.draw_ui(|context| {
                 let painter = context.layer_painter(egui::LayerId::background());
-                paint_titles(
-                    &painter,
-                    (scene, &lens),
-                    showing,
-                    film_frame.place.filter(|_| film_frame.names_place),
-                    notice,
-                );
+                paint_titles(&painter, (&self.scene, &lens), showing, place, notice);
             });
         }
         self.picture(angle)
@@ -97,21 +84,15 @@ impl OffscreenRenderer {
 
     fn lens(&self, angle: Angle) -> Lens {
         let screen = self.window.size().as_vec2();
-        Lens {
-            view: angle.viewpoint(&self.scene, screen.x / screen.y),
-            screen,
-            low: Vec2::ZERO,
-            high: screen,
-        }
+        let view = angle.viewpoint(&self.scene, screen.x / screen.y);
+        Lens { view, screen, low: Vec2::ZERO, high: screen }
     }
 
     /// What is drawn at the pixel where a point falls.
     pub fn thing_at(&mut self, angle: Angle, point: glam::Vec3) -> Result<Option<ThingId>, GraphicsError> {
         let ids = self.ids(angle)?;
-        let pixel = self.lens(angle).pixel_of(point);
-        Ok(pixel
-            .filter(|at| at.min_element() >= 0.0)
-            .and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))
+        let pixel = self.lens(angle).pixel_of(point).filter(|at| at.min_element() >= 0.0);
+        Ok(pixel.and_then(|at| thing_in(ids.get_pixel_checked(at.x as u32, at.y as u32)?.0)))
     }
 
     fn ids(&mut self, angle: Angle) -> Result<Picture, GraphicsError> {
@@ -129,20 +110,17 @@ impl OffscreenRenderer {
     pub fn coverage(&mut self, angle: Angle) -> Result<BTreeMap<ThingId, ScreenCoverage>, GraphicsError> {
         let ids = self.ids(angle)?;
         let mut sightings = BTreeMap::new();
+        let exists = |thing: &ThingId| thing.index() < self.scene.stage.things.len();
         for (x, y, pixel) in ids.enumerate_pixels() {
-            let Some(thing) = thing_in(pixel.0).filter(|thing| thing.index() < self.scene.stage.things.len())
-            else {
-                continue;
-            };
-            let ScreenCoverage { pixels, centre, extent: [left, top, right, bottom] } = sightings
-                .entry(thing)
-                .or_insert(ScreenCoverage { pixels: 0, centre: [0.0; 2], extent: [x, y, x, y] });
-            *pixels += 1;
-            centre
-                .iter_mut()
-                .zip([x, y])
-                .for_each(|(mean, next)| *mean += (f64::from(next) - *mean) / *pixels as f64);
-            (*left, *top, *right, *bottom) = (x.min(*left), y.min(*top), x.max(*right), y.max(*bottom));
+            let Some(thing) = thing_in(pixel.0).filter(exists) else { continue };
+            let first = ScreenCoverage { pixels: 0, centre: [0.0; 2], extent: [x, y, x, y] };
+            let seen = sightings.entry(thing).or_insert(first);
+            seen.pixels += 1;
+            for (mean, next) in seen.centre.iter_mut().zip([x, y]) {
+                *mean += (f64::from(next) - *mean) / seen.pixels as f64;
+            }
+            let [left, top, right, bottom] = seen.extent;
+            seen.extent = [x.min(left), y.min(top), x.max(right), y.max(bottom)];
         }
         Ok(sightings)
     }
@@ -154,12 +132,9 @@ impl OffscreenRenderer {
     fn render(&mut self, angle: Angle, marks: Coloring<'_>) -> Result<Picture, GraphicsError> {
         let lens = self.lens(angle);
         let subject = angle.subject();
-        let drawing = self.scene.draw(&View {
-            lens: &lens,
-            first_person_actor: angle.first_person_actor(),
-            subject,
-            cuts_away: subject.is_some(),
-        });
+        let first_person_actor = angle.first_person_actor();
+        let view = View { lens: &lens, first_person_actor, subject, cuts_away: subject.is_some() };
+        let drawing = self.scene.draw(&view);
         pollster::block_on(self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks))?;
         Ok(self.window.snap_image())
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use kiss3d::glamx::Pose3;
@@ -13,7 +13,7 @@ use kiss3d::resource::{MaterialManager2d, MeshManager2d};
 use kiss3d::scene::SceneNode3d;
 use kiss3d::window::Window;
 use storm_protocol::{Color, Primitive, ThingId};
-use storm_scene::{Drawing, Lens, Scene, SurfaceId};
+use storm_scene::{Drawing, Lens, Scene, Shape, SurfaceId};
 
 use crate::batch::{Batch, FinishBlock, Mesh};
 use crate::camera::Camera;
@@ -113,20 +113,17 @@ impl Renderer {
         lens: &Lens,
         marks: Coloring<'_>,
     ) -> Result<bool, GraphicsError> {
+        let instance =
+            |shape: &Shape| (shape.matrix, marks.of(drawing, shape.thing, shape.color, shape.glows));
         for (batch, shapes) in self.shapes.iter_mut().zip(&drawing.shapes) {
-            batch.set_instances(
-                shapes
-                    .iter()
-                    .map(|shape| (shape.matrix, marks.of(drawing, shape.thing, shape.color, shape.glows))),
-            );
+            batch.set_instances(shapes.iter().map(instance));
         }
         self.send_models(scene, drawing, marks);
         let radius = self.aim_sun(lens);
+        let from_eye = lens.projection() * Mat4::from_quat(lens.rotation().inverse());
         let block = FrameBlock {
             view_projection: lens.matrix().to_cols_array(),
-            inverse: (lens.projection() * Mat4::from_quat(lens.rotation().inverse()))
-                .inverse()
-                .to_cols_array(),
+            inverse: from_eye.inverse().to_cols_array(),
             eye: lens.view.eye.into(),
             shows_ids: f32::from(matches!(marks, Coloring::Ids)),
             to_sun: TO_SUN.normalize().into(),
@@ -142,18 +139,15 @@ impl Renderer {
     }
 
     fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Coloring<'_>) {
-        const WHITE: Color = [255; 3];
+        let mark = |thing: ThingId| marks.of(drawing, Some(thing), [255; 3], false);
         let wanted =
             drawing.rigid.keys().map(|id| (*id, false)).chain(drawing.deformed.keys().map(|id| (*id, true)));
         for (id, is_deformed) in wanted {
             let Some(surface) = scene.surface(id) else { continue };
             self.surfaces.entry((id, is_deformed)).or_insert_with(|| {
                 let finish = self.textures.finish(&surface.material);
-                let mut batch = Batch::new(
-                    &mut self.layers[usize::from(finish.pass == Pass::Translucent)],
-                    &self.shading,
-                    finish,
-                );
+                let layer = &mut self.layers[usize::from(finish.pass == Pass::Translucent)];
+                let mut batch = Batch::new(layer, &self.shading, finish);
                 let mut mesh = Mesh::default();
                 mesh.append(surface, &surface.positions, &surface.normals, [0.0; 4]);
                 batch.set_mesh(mesh);
@@ -161,28 +155,17 @@ impl Renderer {
             });
         }
         for ((id, is_deformed), batch) in &mut self.surfaces {
-            let surface = scene.surface(*id);
-            match drawing.deformed.get(id).zip(surface) {
-                Some((copies, surface)) if *is_deformed => {
-                    let mut mesh = Mesh::default();
-                    for copy in copies {
-                        mesh.append(
-                            surface,
-                            &copy.positions,
-                            &copy.normals,
-                            marks.of(drawing, Some(copy.thing), WHITE, false),
-                        );
-                    }
-                    batch.set_mesh(mesh);
-                    batch.set_instances([(Affine3A::IDENTITY, [0.0; 4])].into_iter());
+            if *is_deformed && let Some((copies, surface)) = drawing.deformed.get(id).zip(scene.surface(*id))
+            {
+                let mut mesh = Mesh::default();
+                for copy in copies {
+                    mesh.append(surface, &copy.positions, &copy.normals, mark(copy.thing));
                 }
-                _ => {
-                    let copies = drawing.rigid.get(id).filter(|_| !is_deformed).into_iter().flatten();
-                    batch.set_instances(
-                        copies
-                            .map(|(matrix, thing)| (*matrix, marks.of(drawing, Some(*thing), WHITE, false))),
-                    );
-                }
+                batch.set_mesh(mesh);
+                batch.set_instances([(Affine3A::IDENTITY, [0.0; 4])].into_iter());
+            } else {
+                let copies = drawing.rigid.get(id).filter(|_| !is_deformed).into_iter().flatten();
+                batch.set_instances(copies.map(|(matrix, thing)| (*matrix, mark(*thing))));
             }
         }
     }
@@ -195,23 +178,20 @@ impl Renderer {
         if !(0.75..1.15).contains(&(wanted / radius)) || centre.distance(lens.view.target) > 0.2 * radius {
             self.shadow_region = (lens.view.target, wanted);
         }
-        let ((centre, radius), to_sun) = (self.shadow_region, TO_SUN.normalize());
+        let (centre, radius) = self.shadow_region;
         let spread = (1.0 / SUN_DISTANCE).atan();
-        self.sun.set_light(Some(
-            Light::spot(spread, spread, 2.0 * SUN_DISTANCE * radius).with_casts_shadows(true),
-        ));
-        self.sun.set_pose(Pose3::from_parts(
-            centre + to_sun * SUN_DISTANCE * radius,
-            Quat::from_rotation_arc(Vec3::Z, to_sun),
-        ));
+        let light = Light::spot(spread, spread, 2.0 * SUN_DISTANCE * radius).with_casts_shadows(true);
+        let rotation = Quat::from_rotation_arc(Vec3::Z, TO_SUN.normalize());
+        self.sun.set_light(Some(light));
+        self.sun.set_pose(Pose3::from_parts(centre + TO_SUN.normalize() * SUN_DISTANCE * radius, rotation));
         radius
     }
 }
 
 impl Coloring<'_> {
     fn of(self, drawing: &Drawing, thing: Option<ThingId>, color: Color, glows: bool) -> [f32; 4] {
-        static LINEAR: std::sync::LazyLock<[f32; 256]> =
-            std::sync::LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));
+        static LINEAR: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|level| (level as f32 / 255.0).powf(GAMMA)));
         let (color, flags) = match self {
             Self::Colors(highlight) => (color, u8::from(glows) + 4 * thing.map_or(0, highlight)),
             Self::Ids => {
@@ -226,7 +206,7 @@ impl Coloring<'_> {
 }
 
 /// The thing that a pixel stands for in a picture of ids.
-pub fn thing_in(pixel: Color) -> Option<ThingId> {
+pub(crate) fn thing_in(pixel: Color) -> Option<ThingId> {
     let [low, middle, high] =
         pixel.map(|level| (u32::from(level) + u32::from(ID_STEP / 2)) / u32::from(ID_STEP));
     (low | middle << 6 | high << 12).checked_sub(1).map(ThingId)

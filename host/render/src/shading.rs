@@ -9,9 +9,13 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use kiss3d::context::Context;
 use kiss3d::resource::{RenderContext, ShadowResources, multisample_state};
+use wgpu::VertexStepMode::{Instance, Vertex};
 use wgpu::{
-    BindGroup, BindGroupLayout, BindingResource, BindingType, RenderPass, RenderPipeline, VertexStepMode,
+    BindGroup, BindGroupLayout, BindingResource, BindingType, BufferUsages, RenderPass, RenderPipeline,
+    vertex_attr_array,
 };
+
+use crate::batch::Finish;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -54,30 +58,22 @@ fn layout(bindings: &[BindingType]) -> BindGroupLayout {
         ty: *kind,
         count: None,
     };
-    let entries: Vec<wgpu::BindGroupLayoutEntry> = (0..).zip(bindings).map(entry).collect();
-    Context::get()
-        .device
-        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    let entries = &Vec::from_iter((0..).zip(bindings).map(entry));
+    Context::get().device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
 }
 
 fn group<const COUNT: usize>(layout: &BindGroupLayout, resources: [BindingResource<'_>; COUNT]) -> BindGroup {
-    let entries: Vec<wgpu::BindGroupEntry<'_>> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-    Context::get().device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout,
-        entries: &entries,
-    })
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries = &Vec::from_iter((0..).zip(resources).map(entry));
+    Context::get().device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
 }
 
 impl Shading {
     pub(crate) fn new() -> Self {
         let context = Context::get();
-        let block = BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
+        let uniform = wgpu::BufferBindingType::Uniform;
+        let block = BindingType::Buffer { ty: uniform, has_dynamic_offset: false, min_binding_size: None };
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         let texture = |sample_type, view_dimension| BindingType::Texture {
             sample_type,
             view_dimension,
@@ -92,11 +88,7 @@ impl Shading {
                 layout(&[block, block, depth, BindingType::Sampler(wgpu::SamplerBindingType::Comparison)]),
                 layout(&[block, image, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]),
             ],
-            block: context.create_buffer_simple(
-                None,
-                size_of::<FrameBlock>() as u64,
-                wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-            ),
+            block: context.create_buffer_simple(None, size_of::<FrameBlock>() as u64, usage),
             frame_group: RefCell::default(),
             pipelines: RefCell::default(),
             scissor: Cell::default(),
@@ -108,20 +100,11 @@ impl Shading {
         self.scissor.set(scissor);
     }
 
-    pub(crate) fn finish_group(
-        &self,
-        block: &wgpu::Buffer,
-        image: &wgpu::TextureView,
-        sampler: &wgpu::Sampler,
-    ) -> BindGroup {
-        group(
-            &self.layouts[1],
-            [
-                block.as_entire_binding(),
-                BindingResource::TextureView(image),
-                BindingResource::Sampler(sampler),
-            ],
-        )
+    pub(crate) fn finish_group(&self, finish: &Finish) -> BindGroup {
+        let bytes = bytemuck::bytes_of(&finish.block);
+        let block = Context::get().create_buffer_init(None, bytes, BufferUsages::UNIFORM);
+        let image = BindingResource::TextureView(&finish.image.view);
+        group(&self.layouts[1], [block.as_entire_binding(), image, BindingResource::Sampler(&finish.sampler)])
     }
 
     /// Sets the pipeline, the frame's bind group and the scissor. The caller sets the finish's group and the
@@ -144,39 +127,27 @@ impl Shading {
             ];
             (shadow.atlas.clone(), group(&self.layouts[0], resources))
         });
-        target.set_pipeline(
-            self.pipelines
-                .borrow_mut()
-                .entry((pass, context.sample_count))
-                .or_insert_with(|| self.pipeline(pass, context)),
-        );
+        let mut pipelines = self.pipelines.borrow_mut();
+        let pipeline = pipelines.entry((pass, context.sample_count));
+        target.set_pipeline(pipeline.or_insert_with(|| self.pipeline(pass, context)));
         target.set_bind_group(0, &*frame_group, &[]);
         // The window may have shrunk since the frame was laid out.
         let [left, top, right, bottom] = self.scissor.get();
         let right = right.min(context.viewport_width);
         let bottom = bottom.min(context.viewport_height);
-        target.set_scissor_rect(
-            left.min(right),
-            top.min(bottom),
-            right.saturating_sub(left),
-            bottom.saturating_sub(top),
-        );
+        let left = left.min(right);
+        let top = top.min(bottom);
+        target.set_scissor_rect(left, top, right - left, bottom - top);
     }
 
     fn pipeline(&self, pass: Pass, context: &RenderContext) -> RenderPipeline {
         let device = Context::get().device;
-        let attributes: [(VertexStepMode, &[wgpu::VertexAttribute]); 5] = [
-            (VertexStepMode::Vertex, &wgpu::vertex_attr_array![0 => Float32x3]),
-            (
-                VertexStepMode::Vertex,
-                &wgpu::vertex_attr_array![1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4],
-            ),
-            (VertexStepMode::Instance, &wgpu::vertex_attr_array![5 => Float32x3]),
-            (
-                VertexStepMode::Instance,
-                &wgpu::vertex_attr_array![6 => Float32x3, 7 => Float32x3, 8 => Float32x3],
-            ),
-            (VertexStepMode::Instance, &wgpu::vertex_attr_array![9 => Float32x4]),
+        let attributes: [(_, &[wgpu::VertexAttribute]); 5] = [
+            (Vertex, &vertex_attr_array![0 => Float32x3]),
+            (Vertex, &vertex_attr_array![1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Float32x4]),
+            (Instance, &vertex_attr_array![5 => Float32x3]),
+            (Instance, &vertex_attr_array![6 => Float32x3, 7 => Float32x3, 8 => Float32x3]),
+            (Instance, &vertex_attr_array![9 => Float32x4]),
         ];
         let buffers = attributes.map(|(step_mode, attributes)| {
             let array_stride: u64 = attributes.iter().map(|attribute| attribute.format.size()).sum();

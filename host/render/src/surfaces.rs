@@ -8,6 +8,8 @@ use image::RgbaImage;
 use kiss3d::context::Context;
 use kiss3d::resource::Texture;
 use storm_model::{Alpha, Material, Surface, Wrap};
+use wgpu::FilterMode::{Linear, Nearest};
+use wgpu::{AddressMode, TextureFormat};
 
 use crate::batch::{Finish, FinishBlock, Mesh, VertexAttributes};
 use crate::shading::Pass;
@@ -29,39 +31,26 @@ impl Textures {
         let plain =
             plain(if material.alpha == Alpha::Blend { Pass::Translucent } else { Pass::Model }, block);
         let Some(texture) = &material.texture else { return plain };
-        let (_, image) = self.0.entry(Arc::as_ptr(&texture.image)).or_insert_with(|| {
-            let image = &texture.image;
-            let format = wgpu::TextureFormat::Rgba8UnormSrgb;
-            let sent = Texture::new(
-                image.width(),
-                image.height(),
-                image,
-                format,
-                wgpu::AddressMode::Repeat,
-                wgpu::FilterMode::Linear,
-                true,
-                1,
-            );
-            (image.clone(), sent)
+        let image = &texture.image;
+        let (_, sent) = self.0.entry(Arc::as_ptr(image)).or_insert_with(|| {
+            let (width, height) = image.dimensions();
+            let format = TextureFormat::Rgba8UnormSrgb;
+            (image.clone(), Texture::new(width, height, image, format, AddressMode::Repeat, Linear, true, 1))
         });
         let [address_mode_u, address_mode_v] = texture.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => wgpu::AddressMode::Repeat,
-            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+            Wrap::Repeat => AddressMode::Repeat,
+            Wrap::Mirror => AddressMode::MirrorRepeat,
+            Wrap::Clamp => AddressMode::ClampToEdge,
         });
         let sampler = Context::get().device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
-            mag_filter: if texture.is_pixelated {
-                wgpu::FilterMode::Nearest
-            } else {
-                wgpu::FilterMode::Linear
-            },
-            min_filter: wgpu::FilterMode::Linear,
+            mag_filter: if texture.is_pixelated { Nearest } else { Linear },
+            min_filter: Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..wgpu::SamplerDescriptor::default()
         });
-        Finish { image: image.clone(), sampler, ..plain }
+        Finish { image: sent.clone(), sampler, ..plain }
     }
 }
 

@@ -6,7 +6,7 @@ use storm_protocol::{Stage, ThingId, Viewpoint};
 
 use crate::scene::Scene;
 
-pub const EYES_FOV: f32 = 1.15;
+const EYES_FOV: f32 = 1.15;
 const WIDE: Vec3 = Vec3::new(0.42, 0.55, 0.9);
 const SIDES: [(&str, Vec3); 6] = [
     ("wide", WIDE),
@@ -44,14 +44,13 @@ impl Angle {
     pub fn parse(text: &str, stage: &Stage) -> Result<Self, AngleError> {
         let things = || stage.things.iter().map(|thing| thing.name.clone());
         let find = |name: &str| stage.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id);
-        let (name, subject) =
-            text.split_once(':').map_or((text, None), |(name, subject)| (name, Some(subject)));
+        let (name, subject) = text.split_once(':').unzip();
+        let name = name.unwrap_or(text);
         if let Some((_, view)) = stage.cameras.iter().find(|(camera_name, _)| camera_name == text) {
             return Ok(Self::Fixed(*view));
         }
-        if let Some((eye, target)) =
-            point(name).zip(subject.and_then(point)).filter(|(eye, target)| eye != target)
-        {
+        let points = point(name).zip(subject.and_then(point));
+        if let Some((eye, target)) = points.filter(|(eye, target)| eye != target) {
             return Ok(Self::Fixed(Viewpoint { eye, target, fov: Viewpoint::DEFAULT_FOV }));
         }
         let unknown =
@@ -65,14 +64,10 @@ impl Angle {
             ("first-person" | "first_person", ..) => someone().map(Self::FirstPerson),
             (.., Some(thing)) => Ok(Self::Close(thing)),
             _ => {
-                let built_in = SIDES
-                    .iter()
-                    .map(|side| side.0)
-                    .chain(["orbit", "follow", "first-person"])
-                    .map(str::to_owned);
-                let known =
-                    stage.cameras.iter().map(|camera| camera.0.clone()).chain(built_in).chain(things());
-                Err(AngleError { what: "camera", name: text.to_owned(), known: known.collect() })
+                let built_in = SIDES.iter().map(|side| side.0).chain(["orbit", "follow", "first-person"]);
+                let cameras = stage.cameras.iter().map(|camera| camera.0.as_str()).chain(built_in);
+                let known = cameras.map(str::to_owned).chain(things()).collect();
+                Err(AngleError { what: "camera", name: text.to_owned(), known })
             }
         }
     }
@@ -80,6 +75,11 @@ impl Angle {
     /// The actor through whose eyes the camera looks, if any.
     pub fn first_person_actor(self) -> Option<ThingId> {
         if let Self::FirstPerson(actor) = self { Some(actor) } else { None }
+    }
+
+    /// The actor with whom the camera moves, if any.
+    pub fn followed(self) -> Option<ThingId> {
+        if let Self::Follow(actor) = self { Some(actor) } else { self.first_person_actor() }
     }
 
     pub fn subject(self) -> Option<ThingId> {
@@ -91,7 +91,10 @@ impl Angle {
 
     pub fn viewpoint(self, scene: &Scene, aspect: f32) -> Viewpoint {
         match self {
-            Self::Opening => opening(scene, aspect),
+            Self::Opening => match scene.stage.cameras.first() {
+                Some((_, view)) => *view,
+                None => Self::Side(WIDE, None).viewpoint(scene, aspect),
+            },
             Self::Fixed(view) => view,
             Self::Side(direction, None) => fit_view(&scene.outline(), direction, aspect, 1.1),
             Self::Side(direction, Some(thing)) => {
@@ -105,23 +108,13 @@ impl Angle {
 }
 
 fn point(text: &str) -> Option<Vec3> {
-    let numbers: Option<Vec<f32>> = text
-        .split(',')
-        .map(|number| number.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e6))
-        .collect();
+    let parse = |number: &str| number.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e6);
+    let numbers: Option<Vec<f32>> = text.split(',').map(parse).collect();
     <[f32; 3]>::try_from(numbers?).ok().map(Vec3::from)
 }
 
-fn opening(scene: &Scene, aspect: f32) -> Viewpoint {
-    scene
-        .stage
-        .cameras
-        .first()
-        .map_or_else(|| fit_view(&scene.outline(), WIDE, aspect, 1.1), |camera| camera.1)
-}
-
 /// A close-up from the least obstructed side. Of equal sides, the one nearest to `preferred` wins.
-pub fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> Viewpoint {
+pub(crate) fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> Viewpoint {
     let bounds = scene.whole_bounds(thing);
     let corners = Bounds { low: bounds.low - 0.12, high: bounds.high + 0.12 }.corners();
     let turns = [0.0, 1.0, -1.0, 2.0, -2.0, 3.0, -3.0, 4.0]
@@ -130,7 +123,7 @@ pub fn close_up(scene: &Scene, thing: ThingId, preferred: Vec3, aspect: f32) -> 
     views.into_iter().min_by_key(|view| scene.obstructions(view.eye, thing)).unwrap_or(views[0])
 }
 
-pub fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
+pub(crate) fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
     let pose = scene.root_pose(actor);
     let height = scene.stage.thing(actor).size.y.max(0.3);
     Viewpoint {
@@ -140,16 +133,12 @@ pub fn over_shoulder(scene: &Scene, actor: ThingId) -> Viewpoint {
     }
 }
 
-pub fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
+pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
     let eyes = scene.eyes(actor);
     let forward = eyes.rotation * Vec3::Z;
     // The view tilts down, since a level one would miss the bench and the hands.
-    Viewpoint {
-        eye: eyes.position,
-        target: eyes.position
-            + 1.5 * forward.with_y(forward.y - 0.35 * (1.0 + forward.y).powi(2).min(1.0)).normalize(),
-        fov: EYES_FOV,
-    }
+    let tilted = forward.with_y(forward.y - 0.35 * (1.0 + forward.y).powi(2).min(1.0)).normalize();
+    Viewpoint { eye: eyes.position, target: eyes.position + 1.5 * tilted, fov: EYES_FOV }
 }
 
 /// The closest view from a direction that contains all the points, with a margin.
@@ -161,11 +150,8 @@ fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewp
     // For each axis of the screen: where the two planes that touch the points from either side meet.
     let apex = |axis: Vec3, slope: f32| {
         let reach = |sign: f32| {
-            points
-                .iter()
-                .map(|point| point.dot(direction) + sign * point.dot(axis) / slope)
-                .reduce(f32::max)
-                .unwrap_or(1.0)
+            let depths = points.iter().map(|point| point.dot(direction) + sign * point.dot(axis) / slope);
+            depths.reduce(f32::max).unwrap_or(1.0)
         };
         (axis * slope * (reach(1.0) - reach(-1.0)) / 2.0, reach(1.0).midpoint(reach(-1.0)))
     };

@@ -1,5 +1,7 @@
 //! Time, easing and repeatable noise, for everything that moves.
 
+use std::f32::consts::{PI, TAU};
+
 /// The time that is shown, and how far it has moved since the scene was last updated.
 #[derive(Clone, Copy)]
 pub(crate) struct FrameTime {
@@ -12,6 +14,11 @@ pub(crate) struct FrameTime {
 pub(crate) fn eased(share: f32) -> f32 {
     let share = share.clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
+}
+
+/// The same angle, from -π to π.
+pub(crate) fn wrap_angle(angle: f32) -> f32 {
+    (angle + PI).rem_euclid(TAU) - PI
 }
 
 /// Hashes an integer to a number from 0 to 1.

@@ -35,15 +35,15 @@ pub struct Deformed {
 }
 
 /// Adds one thing's shapes to a drawing, relative to a transform.
-pub struct Pen<'a> {
-    pub(crate) drawing: &'a mut Drawing,
-    pub thing: Option<ThingId>,
+pub(crate) struct Pen<'a> {
+    drawing: &'a mut Drawing,
+    thing: Option<ThingId>,
     pub(crate) frame: Affine3A,
-    pub glows: bool,
+    pub(crate) glows: bool,
 }
 
 impl Drawing {
-    pub fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
+    pub(crate) fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
         Pen { drawing: self, thing, frame, glows: false }
     }
 }
@@ -54,11 +54,11 @@ impl Pen<'_> {
         Pen { drawing: self.drawing, frame, ..*self }
     }
 
-    pub fn glowing(&mut self) -> Pen<'_> {
+    pub(crate) fn glowing(&mut self) -> Pen<'_> {
         Pen { drawing: self.drawing, glows: true, ..*self }
     }
 
-    pub fn shape(
+    pub(crate) fn shape(
         &mut self,
         primitive: Primitive,
         size: impl Into<Vec3>,
@@ -67,14 +67,9 @@ impl Pen<'_> {
     ) {
         // A flat shape keeps some thickness, so that its matrix has an inverse for picking.
         let size = size.into().max(Vec3::splat(1e-4));
-        let matrix =
-            self.frame * Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
-        self.drawing.shapes[primitive as usize].push(Shape {
-            matrix,
-            color,
-            glows: self.glows,
-            thing: self.thing,
-        });
+        let local = Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
+        let shape = Shape { matrix: self.frame * local, color, glows: self.glows, thing: self.thing };
+        self.drawing.shapes[primitive as usize].push(shape);
     }
 
     /// Draws a shape from one point to another. A capsule's caps are centred on the points.

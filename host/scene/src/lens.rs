@@ -1,7 +1,7 @@
 //! The projection between the world and the screen, and rays for picking.
 use glam::camera::rh::proj::directx::perspective;
 use glam::camera::rh::view::look_to_quat;
-use glam::{Mat4, Quat, Vec2, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use storm_protocol::Viewpoint;
 
 /// A viewpoint, centred on the part of the screen that no panel covers. `low` and `high` are that part's
@@ -15,13 +15,24 @@ pub struct Lens {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Ray {
-    pub origin: Vec3,
-    pub direction: Vec3,
+pub(crate) struct Ray {
+    pub(crate) origin: Vec3,
+    pub(crate) direction: Vec3,
 }
 
 impl Ray {
-    pub fn at(self, distance: f32) -> Vec3 {
+    /// A ray on which `to` is at distance 1.
+    pub(crate) fn between(origin: Vec3, to: Vec3) -> Self {
+        Self { origin, direction: to - origin }
+    }
+
+    /// The ray in another space. Distances along it stay the same.
+    pub(crate) fn transformed(self, matrix: Affine3A) -> Self {
+        let direction = matrix.transform_vector3(self.direction);
+        Self { origin: matrix.transform_point3(self.origin), direction }
+    }
+
+    pub(crate) fn at(self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
     }
 
@@ -75,12 +86,10 @@ impl Lens {
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
     }
 
-    pub fn ray_through(&self, pixel: Vec2) -> Ray {
+    pub(crate) fn ray_through(&self, pixel: Vec2) -> Ray {
         let offset = (pixel - self.low.midpoint(self.high)) * self.pixel_angle();
-        Ray {
-            origin: self.view.eye,
-            direction: self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize(),
-        }
+        let direction = self.rotation() * Vec3::new(offset.x, -offset.y, -1.0).normalize();
+        Ray { origin: self.view.eye, direction }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Turns frames into a list of shapes, and chooses cameras. It needs no graphics, threads, clock or disk.
 //!
 //! Internal to Storm. A [`Scene`] is updated with frames, and gives a [`Drawing`] for a [`Lens`]. `figure`
-//! poses people, `angle` has the cameras that users name, and `cinematography` chooses cameras and cuts.
+//! poses people, `angle` has the cameras that users name, and `cinematography` chooses cameras and cuts. A
+//! [`Player`] drives a scene from a live run, and holds what the user does in it.
 
 mod angle;
 mod animation;
@@ -10,10 +11,12 @@ mod cinematography;
 mod drawing;
 mod figure;
 mod lens;
+mod player;
 mod scene;
 
-pub use angle::{Angle, AngleError, EYES_FOV, close_up, from_eyes, over_shoulder};
+pub use angle::{Angle, AngleError};
 pub use cinematography::{FilmEditor, FilmFrame, LiveCamera};
-pub use drawing::{Deformed, Drawing, Pen, Shape, SurfaceId};
-pub use lens::{Lens, Ray};
+pub use drawing::{Deformed, Drawing, Shape, SurfaceId};
+pub use lens::Lens;
+pub use player::{CameraMode, Placement, Player, Pointed, Popup, Transport, Watch};
 pub use scene::{Scene, View};

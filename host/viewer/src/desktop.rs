@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use storm_protocol::{Link, Update};
 use storm_render::{GraphicsError, Quality, Renderer, open_window, require_display};
-use storm_scene::Angle;
+use storm_scene::{Angle, Player};
 
 use crate::window::Viewer;
 
@@ -46,7 +46,8 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
     let title = format!("{} – Storm", stage.title.replace(char::is_control, " "));
     let mut window = open_window(&title, size, quality)?;
     let mut renderer = Renderer::new(&mut window, quality);
-    let mut viewer = Viewer::new(Box::new(link), stage, frame, settings.angle, window.egui_context());
+    let mut viewer =
+        Viewer::new(Player::new(Box::new(link), stage, frame, settings.angle), window.egui_context());
     let mut previous = now();
     let mut last_active = now();
     while !settings.closing.load(Ordering::Relaxed) {
@@ -54,15 +55,14 @@ pub fn open(link: Link, settings: Settings) -> Result<(), GraphicsError> {
         if !pollster::block_on(viewer.frame(&mut window, &mut renderer, seconds))? {
             break;
         }
-        let latest = viewer.latest_frame();
+        let latest = viewer.player.frame();
         tracing::trace!(target: "storm_viewer::frames", "tick {} drawn in {:?}", latest.tick, previous.elapsed());
         if !latest.clock.is_paused || window.egui_context().input(|input| !input.events.is_empty()) {
             last_active = previous;
         }
         let is_resting = last_active.elapsed() > Duration::from_secs(3);
-        std::thread::sleep(
-            if is_resting { RESTING_FRAME } else { SHORTEST_FRAME }.saturating_sub(previous.elapsed()),
-        );
+        let frame_time = if is_resting { RESTING_FRAME } else { SHORTEST_FRAME };
+        std::thread::sleep(frame_time.saturating_sub(previous.elapsed()));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Chooses the film's subject at each instant, and tracks where it is.
 
 use glam::{Vec3, Vec3Swizzles};
-use storm_protocol::{StoryScene, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{StoryScene, TICKS_PER_SECOND, Thing, ThingId};
 
 use super::SHORTEST_SHOT;
 use crate::scene::Scene;
@@ -34,13 +34,10 @@ pub(super) struct Subject {
 impl Attention {
     /// Turns to the step that finishes next, unless that would make the current shot too short.
     pub(super) fn update(&mut self, tick: f64, showings: &[StoryScene]) -> Option<&StoryScene> {
-        let is_held = self.0.as_ref().is_some_and(|(_, since)| {
-            (0.0..SHORTEST_SHOT * f64::from(TICKS_PER_SECOND)).contains(&(tick - since))
-        });
+        let shortest = SHORTEST_SHOT * f64::from(TICKS_PER_SECOND);
+        let is_held = self.0.as_ref().is_some_and(|(_, since)| (0.0..shortest).contains(&(tick - since)));
         let due = showings.iter().filter(|showing| showing.is_due(tick)).min_by_key(|showing| showing.until);
-        if let Some(next) =
-            due.filter(|next| !is_held && self.0.as_ref().is_none_or(|(shown, _)| shown != *next))
-        {
+        if let Some(next) = due.filter(|next| !is_held && self.0.iter().all(|(shown, _)| shown != *next)) {
             self.0 = Some((next.clone(), tick));
         }
         self.0.as_ref().map(|(showing, _)| showing)
@@ -58,10 +55,10 @@ impl Subject {
                 (0.45..PARTNER_RANGE).contains(&at.xz().distance(head.xz())) && scene.body(other).is_some();
             is_apart.then(|| (other, at, scene.is_figure(other) && at.y > 1.2))
         };
-        let is_within = |(id, place): &(ThingId, &storm_protocol::Thing)| {
+        let is_within = |(id, place): &(ThingId, &Thing)| {
             place.is_place && (scene.pose(*id).inverse() * head).xz().abs().cmple(place.size.xz() / 2.0).all()
         };
-        let places = scene.stage.all().filter(is_within);
+        let places = scene.stage.all().filter(is_within).map(|(id, place)| (id, place.size.x * place.size.z));
         Self {
             thing,
             head,
@@ -74,11 +71,7 @@ impl Subject {
                 .clamp(0.7, 3.0),
             is_moving: carriers().any(|carrier| scene.body(carrier).is_some_and(|body| body.pace > 0.0)),
             partner: showing.target.and_then(partner),
-            place: places
-                .min_by(|one, other| {
-                    one.1.size.xz().element_product().total_cmp(&other.1.size.xz().element_product())
-                })
-                .map(|(id, _)| id),
+            place: places.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(id, _)| id),
         }
     }
 }
@@ -89,10 +82,8 @@ pub(super) fn smooth_track(track: &mut [Subject], half: usize, leap: f32) {
     let stretches = track.chunk_by(|one, other| one.head.distance(other.head) < leap);
     let placed = stretches.scan(0, |end: &mut usize, stretch| {
         *end += stretch.len();
-        Some((
-            (stretch.iter().any(|subject| subject.place.is_some()), stretch.len()),
-            *end - stretch.len()..*end,
-        ))
+        let is_placed = stretch.iter().any(|subject| subject.place.is_some());
+        Some(((is_placed, stretch.len()), *end - stretch.len()..*end))
     });
     let Some((_, kept)) = placed.max_by_key(|(worth, _)| *worth) else { return };
     for position in 0..track.len() {

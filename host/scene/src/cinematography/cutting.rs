@@ -31,10 +31,9 @@ struct Ending {
 impl FilmEditor<'_> {
     /// Each shot's pictures and camera. A shot never spans two segments.
     pub(super) fn cut(&self, segments: &[Segment], subjects: &[Subject]) -> Vec<(Range<usize>, Setup)> {
-        let slots: Vec<(&Segment, usize)> = segments
-            .iter()
-            .flat_map(|segment| (0..segment.slots.len()).map(move |slot| (segment, slot)))
-            .collect();
+        let slots =
+            segments.iter().flat_map(|segment| (0..segment.slots.len()).map(move |slot| (segment, slot)));
+        let slots: Vec<_> = slots.collect();
         let first =
             |slot: usize| slots.get(slot).map_or(subjects.len(), |(segment, index)| segment.slots[*index].0);
         // For each slot and each of its segment's setups: the best way to start a shot there, and to end one after it.
@@ -50,19 +49,18 @@ impl FilmEditor<'_> {
                 ),
             });
             let end = |setup: usize| {
+                let shortest = self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len());
                 let mut best = Ending { cost: f32::INFINITY, start: slot, earlier: 0 };
                 let mut sum: f32 = 0.0;
                 for back in (0..=*index).take(SLOTS_IN_A_SHOT) {
                     sum += segment.slots[index - back].1[setup];
-                    let (length, (before, earlier)) =
-                        (first(slot + 1) - first(slot - back), starts[slot - back][setup]);
+                    let length = first(slot + 1) - first(slot - back);
+                    let (before, earlier) = starts[slot - back][setup];
                     let cost = before
                         + sum
                         + 0.15 * (length as f32 / self.rate as f32 - STALE_SECONDS).max(0.0).powi(2)
                         + 4.0 * (self.rate as f32 / length as f32).powi(2);
-                    if cost < best.cost
-                        && length >= self.pictures_in(SHORTEST_SHOT).min(segment.pictures.len())
-                    {
+                    if cost < best.cost && length >= shortest {
                         best = Ending { cost, start: slot - back, earlier };
                     }
                 }

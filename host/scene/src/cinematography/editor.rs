@@ -108,9 +108,9 @@ impl FilmEditor<'_> {
         for picture in 0..self.pictures() {
             let current = attention.update(self.tick_of(picture), &self.showings);
             let kept = shown.last().filter(|last| picture > last_cut || Some(&***last) == current).cloned();
-            kept.or_else(|| current.cloned().map(Arc::new))
-                .into_iter()
-                .for_each(|showing| shown.resize(picture + 1, showing));
+            if let Some(showing) = kept.or_else(|| current.cloned().map(Arc::new)) {
+                shown.resize(picture + 1, showing);
+            }
         }
         shown
     }
@@ -118,17 +118,14 @@ impl FilmEditor<'_> {
     /// Chooses the camera for each picture.
     pub fn edit(&self) -> Vec<FilmFrame> {
         let shown = self.schedule();
-        let angle: Angle = self.angle.unwrap_or_default();
+        let angle = self.angle.unwrap_or_default();
         let mut subjects = Vec::new();
         let mut film: Vec<FilmFrame> = Vec::new();
-        let is_cut: bool = self.angle.is_none() && !shown.is_empty();
+        let is_cut = self.angle.is_none() && !shown.is_empty();
         self.for_each_scene(|picture, scene| {
-            let subject: Option<Subject> = shown.get(picture).map(|showing| Subject::of(scene, showing));
-            let follows: bool = !is_cut && matches!(angle, Angle::Follow(_) | Angle::FirstPerson(_));
-            let view: Viewpoint = film
-                .last()
-                .filter(|_| !follows)
-                .map_or_else(|| angle.viewpoint(scene, self.aspect), |last| last.view);
+            let subject = shown.get(picture).map(|showing| Subject::of(scene, showing));
+            let kept = film.last().filter(|_| angle.followed().is_none());
+            let view = kept.map_or_else(|| angle.viewpoint(scene, self.aspect), |last| last.view);
             film.push(FilmFrame {
                 tick: self.tick_of(picture),
                 shot: 1,
@@ -149,8 +146,9 @@ impl FilmEditor<'_> {
                 let before = pictures.start.checked_sub(1).and_then(|last| film[last].place);
                 for picture in pictures {
                     let film_frame = &mut film[picture];
-                    (film_frame.shot, film_frame.kind, film_frame.view) =
-                        (number, setup.kind.name(), setup.view(&subjects[picture]));
+                    film_frame.shot = number;
+                    film_frame.kind = setup.kind.name();
+                    film_frame.view = setup.view(&subjects[picture]);
                     film_frame.names_place = film_frame.place != before;
                 }
             }
@@ -181,10 +179,12 @@ impl FilmEditor<'_> {
         // Cameras stand where the subject ends up, and at a few spots on its way there.
         let mut anchors = vec![last];
         for subject in track.iter().rev() {
-            let is_new = anchors.iter().all(|other| {
+            let differs = |other: &&Subject| {
                 other.aim.distance(subject.aim) > 4.0 || (other.is_moving && !subject.is_moving)
-            });
-            anchors.extend((is_new && anchors.len() < 5).then_some(subject));
+            };
+            if anchors.len() < 5 && anchors.iter().all(differs) {
+                anchors.push(subject);
+            }
         }
         anchors.extend(track.first().filter(|_| anchors.len() == 5));
         let mut setups: Vec<Setup> = anchors.iter().flat_map(|anchor| Setup::standing(anchor)).collect();
@@ -194,11 +194,8 @@ impl FilmEditor<'_> {
         } else if track.iter().all(|subject| subject.aim.distance(last.aim) < 0.45) {
             setups = setups.into_iter().map(|setup| setup.locked(last)).collect();
         }
-        let is_near = |setup: &Setup| {
-            track
-                .iter()
-                .any(|subject| setup.view(subject).eye.distance(subject.head) < 2.0 * MAX_CAMERA_DISTANCE)
-        };
+        let is_near =
+            |setup: &Setup| track.iter().any(|subject| setup.distance(subject) < 2.0 * MAX_CAMERA_DISTANCE);
         setups.extend(Setup::authored(&self.stage).filter(is_near));
         setups
     }
@@ -209,22 +206,16 @@ impl FilmEditor<'_> {
         let every = self.pictures_in(SAMPLE_SECONDS);
         self.for_each_scene(|picture, scene| {
             segment_index += usize::from(picture == segments[segment_index].pictures.end);
-            let (Segment { pictures, setups, slots }, subject) =
-                (&mut segments[segment_index], &subjects[picture]);
+            let Segment { pictures, setups, slots } = &mut segments[segment_index];
+            let subject = &subjects[picture];
             let needs_wide = (picture == 0 || subject.place.is_some()) && seen.insert(subject.place);
-            if !(picture - pictures.start).is_multiple_of(every) && !needs_wide && picture + 1 < pictures.end
-            {
+            let is_sampled = (picture - pictures.start).is_multiple_of(every) || picture + 1 >= pictures.end;
+            if !is_sampled && !needs_wide {
                 return;
             }
-            let reach: f32 =
-                setups.iter().map(|setup| setup.view(subject).eye.distance(subject.head)).fold(0.0, f32::max)
-                    + 1.0;
-            let scorer = ViewScorer {
-                obstacles: Obstacles::around(scene, subject.head, reach),
-                subject,
-                aspect: self.aspect,
-                needs_wide,
-            };
+            let reach = setups.iter().map(|setup| setup.distance(subject)).fold(0.0, f32::max) + 1.0;
+            let obstacles = Obstacles::around(scene, subject.head, reach);
+            let scorer = ViewScorer { obstacles, subject, aspect: self.aspect, needs_wide };
             let slot = slots.partition_point(|(start, _)| *start <= picture) - 1;
             for (cost, setup) in slots[slot].1.iter_mut().zip(setups) {
                 *cost += scorer.cost(setup) * every as f32 / self.rate as f32;

@@ -59,12 +59,8 @@ impl LiveCamera {
             shot.reviewed = now;
         }
         let needs_wide = self.seen.insert(subject.place) && (subject.place.is_some() || self.shot.is_none());
-        let scorer = ViewScorer {
-            obstacles: Obstacles::around(scene, subject.head, 30.0),
-            subject: &subject,
-            aspect,
-            needs_wide,
-        };
+        let obstacles = Obstacles::around(scene, subject.head, 30.0);
+        let scorer = ViewScorer { obstacles, subject: &subject, aspect, needs_wide };
         let cost = |setup: &Setup| {
             let cut = |shot: &Shot| {
                 let cut = Cut([&shot.subject, &subject]);
@@ -72,16 +68,11 @@ impl LiveCamera {
             };
             scorer.cost(setup) + self.shot.as_ref().map_or(0.0, cut)
         };
-        let moving = Setup::following(&subject).filter(|_| subject.is_moving);
-        let all = Setup::standing(&subject)
-            .into_iter()
-            .filter(|_| !subject.is_moving)
-            .chain(moving)
-            .chain(Setup::wide(&subject, subject.is_moving));
-        let (least, setup) = all
-            .chain(Setup::authored(&scene.stage))
-            .map(|candidate| (cost(&candidate), candidate))
-            .min_by(|one, other| one.0.total_cmp(&other.0))?;
+        let near =
+            if subject.is_moving { Setup::following(&subject).collect() } else { Setup::standing(&subject) };
+        let far = Setup::wide(&subject, subject.is_moving).chain(Setup::authored(&scene.stage));
+        let costs = near.into_iter().chain(far).map(|candidate| (cost(&candidate), candidate));
+        let (least, setup) = costs.min_by(|one, other| one.0.total_cmp(&other.0))?;
         if !is_same || self.shot.as_ref().is_some_and(|shot| scorer.cost(&shot.setup) + STALENESS > least) {
             self.shot = Some(Shot { setup, showing, subject, since: now, reviewed: now });
         }

@@ -18,3 +18,8 @@ pub use live::LiveCamera;
 
 /// In seconds. No shot may be shorter than 1.5, and the extra leaves room for rounding to frames.
 const SHORTEST_SHOT: f64 = 1.6;
+
+/// Adds up the costs whose conditions hold.
+fn total_cost(costs: &[(bool, f32)]) -> f32 {
+    costs.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum()
+}

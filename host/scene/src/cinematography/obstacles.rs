@@ -34,50 +34,33 @@ impl Obstacles {
             rigid.chain(drawing.deformed.values().flatten().map(|copy| copy.thing)).collect();
         modelled.sort_unstable();
         modelled.dedup();
+        let scaled = |size: Vec3| Affine3A::from_scale(size.max(Vec3::splat(1e-3)));
         let models = modelled.into_iter().filter_map(|thing| {
             let bounds = scene.own_bounds(thing)?;
-            Some((
-                Affine3A::from_translation(bounds.centre())
-                    * Affine3A::from_scale(bounds.size().max(Vec3::splat(1e-3))),
-                thing,
-                true,
-            ))
+            Some((Affine3A::from_translation(bounds.centre()) * scaled(bounds.size()), thing, true))
         });
-        let solids = scene.blocks().iter().filter(|block| block.is_solid).map(|block| {
-            (
-                block.pose.matrix() * Affine3A::from_scale((2.0 * block.half).max(Vec3::splat(1e-3))),
-                block.thing,
-                false,
-            )
-        });
+        let solids = scene.blocks.iter().filter(|block| block.is_solid);
+        let solids = solids.map(|block| (block.pose.matrix() * scaled(2.0 * block.half), block.thing, false));
         let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
             let axes = matrix.matrix3;
             let centre: Vec3 = matrix.translation.into();
             let size = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
             let radius = size.length() / 2.0;
             let top = centre.y + (axes.x_axis.y.abs() + axes.y_axis.y.abs() + axes.z_axis.y.abs()) / 2.0;
-            (top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius).then(|| Obstacle {
-                inverse: matrix.inverse(),
-                centre,
-                size,
-                radius,
-                thing,
-                hides,
-            })
+            let matters = top > 0.08 && radius > 0.02 && centre.distance(point) < reach + radius;
+            matters.then(|| Obstacle { inverse: matrix.inverse(), centre, size, radius, thing, hides })
         };
         Self(shapes.chain(models).chain(solids).filter_map(obstacle).collect())
     }
 
     /// The distance from the eye to the nearest obstacle or the ground, in metres, up to 1.
     pub(super) fn clearance(&self, eye: Vec3) -> f32 {
-        let near = self
-            .0
-            .iter()
-            .filter(|obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2));
+        let is_near =
+            |obstacle: &&Obstacle| obstacle.centre.distance_squared(eye) < (obstacle.radius + 1.0).powi(2);
         let gap = |obstacle: &Obstacle| {
             ((obstacle.inverse.transform_point3(eye).abs() - 0.5).max(Vec3::ZERO) * obstacle.size).length()
         };
-        near.map(gap).fold(eye.y.min(1.0), f32::min)
+        self.0.iter().filter(is_near).map(gap).fold(eye.y.min(1.0), f32::min)
     }
 
     /// Whether any obstacle but the `excused` things lies between two points.
@@ -85,10 +68,7 @@ impl Obstacles {
         let (direction, length) = (point - eye).normalize_and_length();
         self.0.iter().any(|obstacle| {
             let along = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
-            let local = || Ray {
-                origin: obstacle.inverse.transform_point3(eye),
-                direction: obstacle.inverse.transform_vector3(direction),
-            };
+            let local = || Ray { origin: eye, direction }.transformed(obstacle.inverse);
             (eye + direction * along).distance_squared(obstacle.centre) < obstacle.radius * obstacle.radius
                 && obstacle.hides
                 && !excused.contains(&obstacle.thing)

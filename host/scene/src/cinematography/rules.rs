@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::attention::Subject;
 use super::scoring::WIDE_SHOT_HEIGHT;
 use super::setups::{Kind, Setup, frame_height};
+use super::total_cost;
 
 const BROKEN_RULE_COST: f32 = 20_000.0;
 /// The cosine of the least turn at a cut, the sine within which a camera is on the pair's line, and the least
@@ -34,13 +35,11 @@ impl Cut<'_> {
     fn line(&self, is_after: bool) -> Option<[Vec3; 2]> {
         let [one, other] = self.0;
         let partner = |subject: &Subject| subject.partner.map(|(thing, ..)| thing);
-        match (one.thing == other.thing, self.0[usize::from(is_after)]) {
-            (true, subject) => subject
-                .partner
-                .filter(|_| partner(one) == partner(other))
-                .map(|(_, at, _)| [subject.head, at]),
-            (false, _) => (one.head.distance(other.head) < PAIRED).then_some([one.head, other.head]),
+        if one.thing != other.thing {
+            return (one.head.distance(other.head) < PAIRED).then_some([one.head, other.head]);
         }
+        let subject = self.0[usize::from(is_after)];
+        subject.partner.filter(|_| partner(one) == partner(other)).map(|(_, at, _)| [subject.head, at])
     }
 
     pub(super) fn edge(&self, setup: &Setup, is_after: bool) -> Edge {
@@ -67,12 +66,11 @@ impl Cut<'_> {
         let is_resized = before.height.max(after.height) > RESIZED_ENOUGH * before.height.min(after.height);
         let is_jump =
             !has_turned && !is_resized && (one.thing == other.thing || one.head.distance(other.head) < 2.0);
-        let costs = [
+        0.9 + total_cost(&[
             (is_jump, BROKEN_RULE_COST),
             (before.side * after.side < 0.0, BROKEN_RULE_COST),
             (one.place != other.place && after.height < WIDE_SHOT_HEIGHT, 0.8),
             (before.kind == after.kind, 0.5),
-        ];
-        0.9 + costs.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()
+        ])
     }
 }

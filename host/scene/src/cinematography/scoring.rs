@@ -6,6 +6,7 @@ use storm_protocol::{ThingId, Viewpoint};
 use super::attention::Subject;
 use super::obstacles::Obstacles;
 use super::setups::{Kind, Setup, frame_height};
+use super::total_cost;
 
 /// The costs of breaking the rules, from the most serious.
 const INSIDE_OBSTACLE_COST: f32 = 100_000.0;
@@ -43,10 +44,6 @@ impl ViewScorer<'_> {
             && !self.obstacles.hide(view.eye, point, excused)
     }
 
-    pub(super) fn shows_head(&self, view: Viewpoint) -> bool {
-        self.shows(view, self.subject.head, &[self.subject.thing])
-    }
-
     pub(super) fn cost(&self, setup: &Setup) -> f32 {
         let subject = self.subject;
         let view = setup.view(self.subject);
@@ -55,43 +52,34 @@ impl ViewScorer<'_> {
         let breaches = [
             (clearance < CLEARANCE, INSIDE_OBSTACLE_COST),
             (self.needs_wide && height < WIDE_SHOT_HEIGHT, NOT_WIDE_COST),
-            (!self.shows_head(view), HIDDEN_COST),
+            (!self.shows(view, subject.head, &[subject.thing]), HIDDEN_COST),
         ];
-        let breached: f32 = breaches.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum();
+        let breached = total_cost(&breaches);
         if breaches[0].0 || breaches[2].0 {
             return breached + 5.0;
         }
         let ([right, ..], back) = (axes(view), (view.eye - subject.head).normalize_or(Vec3::Z));
-        let ideal = subject.bulk
-            * if subject.is_moving {
-                4.2
-            } else {
-                subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head))
-            };
+        let standing = subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head));
+        let ideal = subject.bulk * if subject.is_moving { 4.2 } else { standing };
         let subjects = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
         let beside = |side: f32| {
             let ahead = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
             self.obstacles.hide(view.eye, ahead, &subjects)
         };
-        let penalties: [(bool, f32); 7] = [
+        let chest = subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6);
+        let hides_ear =
+            |side: f32| self.obstacles.hide(view.eye, subject.head + right * 0.16 * side, &subjects[..1]);
+        let penalties = [
             (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &subjects[1..])), 1.3),
-            (
-                !self.shows(view, subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6), &subjects[..1]),
-                0.6,
-            ),
-            (
-                [1.0, -1.0].iter().any(|side| {
-                    self.obstacles.hide(view.eye, subject.head + right * 0.16 * *side, &subjects[..1])
-                }),
-                1.5,
-            ),
+            (!self.shows(view, chest, &subjects[..1]), 0.6),
+            (hides_ear(1.0) || hides_ear(-1.0), 1.5),
             (beside(1.0), 0.5),
             (beside(-1.0), 0.5),
             (clearance < 0.7, 0.3),
             (subject.partner.is_some() && !matches!(setup.kind, Kind::TwoShot | Kind::OverShoulder), 0.25),
         ];
         breached
-            + penalties.iter().filter(|(is_so, _)| *is_so).map(|(_, cost)| cost).sum::<f32>()
+            + total_cost(&penalties)
             + (height / ideal).ln().abs()
             + 0.45 * (0.5 - subject.facing.dot(back)).max(0.0)
             + 1.2 * (back.y - 0.35).max(0.0)

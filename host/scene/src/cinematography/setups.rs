@@ -75,6 +75,10 @@ impl Setup {
         Viewpoint { target: view.target - Vec3::Y * drop, ..view }
     }
 
+    pub(super) fn distance(&self, subject: &Subject) -> f32 {
+        self.view(subject).eye.distance(subject.head)
+    }
+
     /// A copy that does not turn, for a subject that stays in one spot.
     pub(super) fn locked(self, subject: &Subject) -> Self {
         Self { mount: Mount::Locked(self.view(subject)), ..self }
@@ -96,21 +100,15 @@ impl Setup {
     pub(super) fn wide(subject: &Subject, follows: bool) -> impl Iterator<Item = Self> {
         let foot = subject.aim.with_y(0.0);
         let bulk = subject.bulk.max(1.0).sqrt();
-        [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)].into_iter().flat_map(
-            move |(distance, height, fov): (f32, f32, f32)| {
-                (0..10).map(move |step| {
-                    let offset =
-                        (Quat::from_rotation_y(TAU * (step as f32 + 0.3) / 10.0) * Vec3::Z * distance
-                            + Vec3::Y * height)
-                            * bulk;
-                    Self::new(
-                        Kind::Wide,
-                        if follows { Mount::Dolly(offset) } else { Mount::Tripod(foot + offset) },
-                        fov,
-                    )
-                })
-            },
-        )
+        let rings = [(10.5, 3.6, 0.72), (5.8, 3.0, 1.0), (6.0, 8.5, 0.8)];
+        rings.into_iter().flat_map(move |(distance, height, fov): (f32, f32, f32)| {
+            (0..10).map(move |step| {
+                let direction = Quat::from_rotation_y(TAU * (step as f32 + 0.3) / 10.0) * Vec3::Z;
+                let offset = (direction * distance + Vec3::Y * height) * bulk;
+                let mount = if follows { Mount::Dolly(offset) } else { Mount::Tripod(foot + offset) };
+                Self::new(Kind::Wide, mount, fov)
+            })
+        })
     }
 
     pub(super) fn following(subject: &Subject) -> impl Iterator<Item = Self> {
@@ -127,36 +125,26 @@ impl Setup {
         let lift = |at: Vec3, rise: f32| at.with_y((aim.y + rise).max(1.5 + rise));
         let mut all = Vec::new();
         for degrees in [20.0, -20.0, 55.0, -55.0, 90.0, -90.0, 140.0, -140.0] {
-            all.push(Self::new(
-                Kind::Close,
-                Mount::Tripod(lift(aim + turned(facing, degrees) * 2.5 * bulk, 0.1)),
-                0.62,
-            ));
-            all.push(Self::new(
-                Kind::Medium,
-                Mount::Tripod(lift(aim + turned(facing, degrees) * 3.9 * bulk, 0.45)),
-                0.7,
-            ));
+            for (kind, distance, rise, fov) in [(Kind::Close, 2.5, 0.1, 0.62), (Kind::Medium, 3.9, 0.45, 0.7)]
+            {
+                let eye = lift(aim + turned(facing, degrees) * distance * bulk, rise);
+                all.push(Self::new(kind, Mount::Tripod(eye), fov));
+            }
         }
         let Some((_, other, is_standing)) = subject.partner else { return all };
         let line = (other - aim).with_y(0.0).normalize_or(facing);
         let apart = other.distance(aim);
         for degrees in [50.0, -50.0, 75.0, -75.0, 100.0, -100.0] {
             for (distance, rise, fov) in [(2.9, 0.3, 0.7), (2.0, 0.9, 0.9)] {
-                let eye =
-                    lift(aim.midpoint(other) + turned(line, degrees) * (distance * bulk + 0.6 * apart), rise);
-                all.push(Self {
-                    lead: (other - aim) * Vec3::new(0.5, 0.3, 0.5),
-                    ..Self::new(Kind::TwoShot, Mount::Tripod(eye), fov)
-                });
+                let spot = aim.midpoint(other) + turned(line, degrees) * (distance * bulk + 0.6 * apart);
+                let setup = Self::new(Kind::TwoShot, Mount::Tripod(lift(spot, rise)), fov);
+                all.push(Self { lead: (other - aim) * Vec3::new(0.5, 0.3, 0.5), ..setup });
             }
         }
         for side in [1.0, -1.0].into_iter().filter(|_| is_standing) {
             let eye = other + line * 1.5 + turned(line, 90.0 * side) * (0.75 + 0.7 / apart) + Vec3::Y * 0.2;
-            all.push(Self {
-                lead: (other - aim) * 0.25,
-                ..Self::new(Kind::OverShoulder, Mount::Tripod(eye), 0.62)
-            });
+            let setup = Self::new(Kind::OverShoulder, Mount::Tripod(eye), 0.62);
+            all.push(Self { lead: (other - aim) * 0.25, ..setup });
         }
         all
     }

@@ -19,29 +19,27 @@ pub(crate) enum Detail {
     Distant,
 }
 
-pub(super) fn draw(
-    posture: &Posture,
-    build: &Proportions,
-    outfit: &Outfit,
-    detail: Detail,
-    pen: &mut Pen<'_>,
-) {
+/// What a figure wears, and how closely it is drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct Dress<'a> {
+    pub(crate) outfit: &'a Outfit,
+    pub(crate) detail: Detail,
+}
+
+pub(super) fn draw(posture: &Posture, build: &Proportions, dress: Dress<'_>, pen: &mut Pen<'_>) {
+    let Dress { outfit, detail } = dress;
     let torso = posture.torso();
     trunk(outfit, detail, &mut pen.within(torso.position, torso.rotation));
     for (side, ankle) in [1.0, -1.0].into_iter().zip(posture.feet) {
-        leg(posture.hips + Vec3::X * HIP_SIDE * side, ankle, outfit, detail, pen);
+        leg(posture.hips + Vec3::X * HIP_SIDE * side, ankle, dress, pen);
     }
     for (proportions, hand) in build.arms.iter().zip(&posture.hands) {
-        arm(proportions, posture.shoulder(proportions), hand, outfit, detail, pen);
+        arm(proportions, posture.shoulder(proportions), hand, dress, pen);
     }
     if detail != Detail::Headless {
         let head = posture.head(build);
-        head::draw(
-            outfit,
-            posture.mouth,
-            detail == Detail::Distant,
-            &mut pen.within(head.position, head.rotation),
-        );
+        let mut pen = pen.within(head.position, head.rotation);
+        head::draw(outfit, posture.mouth, detail == Detail::Distant, &mut pen);
     }
 }
 
@@ -68,14 +66,8 @@ fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
 }
 
 /// Draws two bones, and for a robot their joints too.
-fn limb(
-    joints: [Vec3; 3],
-    widths: [f32; 2],
-    color: Color,
-    outfit: &Outfit,
-    detail: Detail,
-    pen: &mut Pen<'_>,
-) {
+fn limb(joints: [Vec3; 3], widths: [f32; 2], color: Color, dress: Dress<'_>, pen: &mut Pen<'_>) {
+    let Dress { outfit, detail } = dress;
     let is_robot = outfit.style == Style::Robot;
     for (ends, width) in joints.array_windows().zip(widths) {
         match detail {
@@ -89,9 +81,9 @@ fn limb(
     }
 }
 
-fn leg(hip: Vec3, ankle: Vec3, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+fn leg(hip: Vec3, ankle: Vec3, dress @ Dress { outfit, detail }: Dress<'_>, pen: &mut Pen<'_>) {
     let knee = middle_joint(hip, ankle, [THIGH, SHIN], Vec3::new(hip.x * 2.0, 0.3, 1.0));
-    limb([hip, knee, ankle + Vec3::Y * 0.02], [0.155, 0.12], outfit.trousers, outfit, detail, pen);
+    limb([hip, knee, ankle + Vec3::Y * 0.02], [0.155, 0.12], outfit.trousers, dress, pen);
     if detail != Detail::Distant {
         let color = if outfit.style == Style::Robot { outfit.shirt } else { [0x3a, 0x2f, 0x2a] };
         // A lifted foot points its toes down.
@@ -101,34 +93,29 @@ fn leg(hip: Vec3, ankle: Vec3, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_
     }
 }
 
-fn arm(arm: &Arm, shoulder: Vec3, hand: &Hand, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+fn arm(
+    arm: &Arm,
+    shoulder: Vec3,
+    hand: &Hand,
+    dress @ Dress { outfit, detail }: Dress<'_>,
+    pen: &mut Pen<'_>,
+) {
     let palm = hand.pose.position;
     let elbow = middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
-    limb(
-        [shoulder, elbow, palm.move_towards(elbow, 0.085)],
-        [0.098, 0.08],
-        outfit.shirt,
-        outfit,
-        detail,
-        pen,
-    );
+    limb([shoulder, elbow, palm.move_towards(elbow, 0.085)], [0.098, 0.08], outfit.shirt, dress, pen);
     if detail == Detail::Distant {
         return;
     }
     let mut pen = pen.within(palm, facing(palm - elbow, Vec3::new(0.0, 1.0, 0.6)));
     if outfit.style == Style::Robot {
         pen.shape(Box, [0.085, 0.06, 0.05], [0.0, 0.0, -0.06], outfit.shirt);
-        [-0.032, 0.032]
-            .into_iter()
-            .for_each(|side| pen.shape(Box, [0.018, 0.045, 0.085], [side, 0.0, 0.0], outfit.trousers));
+        for side in [-0.032, 0.032] {
+            pen.shape(Box, [0.018, 0.045, 0.085], [side, 0.0, 0.0], outfit.trousers);
+        }
     } else {
         pen.shape(Sphere, [0.062, 0.085, 0.115], [0.0, 0.0, -0.01], outfit.skin);
-        pen.rod(
-            Capsule,
-            [Vec3::new(0.0, 0.025, -0.03), Vec3::new(-0.018 * arm.side, 0.048, 0.01)],
-            0.026,
-            outfit.skin,
-        );
+        let thumb = [Vec3::new(0.0, 0.025, -0.03), Vec3::new(-0.018 * arm.side, 0.048, 0.01)];
+        pen.rod(Capsule, thumb, 0.026, outfit.skin);
     }
     if hand.pointing > 0.1 {
         pen.rod(Capsule, [Vec3::Y * 0.02, Vec3::new(0.0, 0.02, 0.11 * hand.pointing)], 0.022, outfit.skin);

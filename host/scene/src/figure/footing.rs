@@ -1,12 +1,13 @@
 //! Where a figure stands. The simulation lets an actor work from anywhere in reach, facing in any direction.
 //! To look natural, the figure turns and steps up to its work, and stays there until it walks.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3, Vec3Swizzles};
 use storm_protocol::{Pose, ThingId};
 
 use super::gestures::Poser;
+use crate::animation::wrap_angle;
 use crate::lens::Ray;
 
 /// The preferred distance from a figure to its working hand, in metres.
@@ -38,10 +39,6 @@ pub(crate) struct Neighbour {
     pub(crate) is_busy: bool,
 }
 
-fn wrap_angle(angle: f32) -> f32 {
-    (angle + PI).rem_euclid(TAU) - PI
-}
-
 impl Footing {
     pub(super) fn pose(self) -> Pose {
         Pose::new(self.offset, Quat::from_rotation_y(self.yaw))
@@ -50,9 +47,8 @@ impl Footing {
     /// Moves towards `wanted`. Returns whether it is still on its way.
     pub(super) fn approach(&mut self, wanted: Self, seconds: f32) -> bool {
         self.offset = self.offset.move_towards(wanted.offset, STEP_SPEED * seconds);
-        self.yaw = wrap_angle(
-            self.yaw + wrap_angle(wanted.yaw - self.yaw).clamp(-TURN_SPEED * seconds, TURN_SPEED * seconds),
-        );
+        let turn = wrap_angle(wanted.yaw - self.yaw).clamp(-TURN_SPEED * seconds, TURN_SPEED * seconds);
+        self.yaw = wrap_angle(self.yaw + turn);
         self.offset.distance(wanted.offset) > 0.02 || wrap_angle(wanted.yaw - self.yaw).abs() > 0.2
     }
 }
@@ -65,24 +61,14 @@ impl Poser<'_> {
             return Footing::default();
         }
         // A held thing turns with the figure, so turning towards it would never end.
-        let is_apart = |target: ThingId| {
-            target != self.id && self.build.arms.iter().all(|arm| self.held(arm) != Some(target))
-        };
-        let acts = || {
-            self.body
-                .acts
-                .iter()
-                .rev()
-                .filter_map(|act| Some((act, act.target.filter(|target| is_apart(*target))?)))
-        };
-        let Some((act, target)) = acts().find(|(act, _)| self.is_work(act)).or(acts().next()) else {
+        let is_held = |target: ThingId| self.build.arms.iter().any(|arm| self.held(arm) == Some(target));
+        let acts = self.body.acts.iter().rev().filter_map(|act| Some((act, act.target?)));
+        let mut acts = acts.filter(|(_, target)| *target != self.id && !is_held(*target));
+        let Some((act, target)) = acts.clone().find(|(act, _)| self.is_work(act)).or(acts.next()) else {
             return Footing { offset: self.step_aside(present.offset), ..present };
         };
         let contact = self.contact(act).filter(|_| self.is_work(act));
-        let spot = contact
-            .map_or(self.to_local(Pose::at(self.look_point(target))).position, |contact| contact.1)
-            .with_y(0.0)
-            * self.scale;
+        let spot = contact.map_or(self.sight(target), |contact| contact.1).with_y(0.0) * self.scale;
         let bearing = |from: Vec3| {
             if spot.distance(from) < 0.05 { present.yaw } else { (spot.x - from.x).atan2(spot.z - from.z) }
         };
@@ -90,14 +76,11 @@ impl Poser<'_> {
         let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
             let turn = wrap_angle(bearing(present.offset) - present.yaw);
             let allowed = if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 };
-            return Footing {
-                offset: self.step_aside(present.offset),
-                yaw: present.yaw + turn - turn.clamp(-allowed, allowed),
-            };
+            let yaw = present.yaw + turn - turn.clamp(-allowed, allowed);
+            return Footing { offset: self.step_aside(present.offset), yaw };
         };
-        let step = *chosen.get_or_insert_with(|| {
-            self.place_to_work(present.offset, spot, (WORK_DISTANCE + tool) * self.scale)
-        });
+        let comfortable = (WORK_DISTANCE + tool) * self.scale;
+        let step = *chosen.get_or_insert_with(|| self.place_to_work(present.offset, spot, comfortable));
         Footing { offset: step, yaw: bearing(step) }
     }
 
@@ -107,10 +90,7 @@ impl Poser<'_> {
         to.length() <= MAX_OFFSET * self.scale
             && solids.all(|block| {
                 let is_beside = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
-                !is_beside
-                    && block
-                        .ray_entry(Ray { origin: start, direction: end - start }, 0.05)
-                        .is_none_or(|share| share > 1.0)
+                !is_beside && block.ray_entry(Ray::between(start, end), 0.05).is_none_or(|share| share > 1.0)
             })
     }
 
@@ -136,11 +116,8 @@ impl Poser<'_> {
             });
             step.distance(present) + 3.0 * (step.distance(spot) - comfortable).abs() + crowding.sum::<f32>()
         };
-        spots
-            .filter(|step| self.can_step(present, *step))
-            .chain([present])
-            .min_by(|one, other| cost(one).total_cmp(&cost(other)))
-            .unwrap_or(present)
+        let open = spots.filter(|step| self.can_step(present, *step));
+        open.chain([present]).min_by(|one, other| cost(one).total_cmp(&cost(other))).unwrap_or(present)
     }
 
     /// A spot that is out of the way of busy figures, if there is one.
@@ -150,15 +127,9 @@ impl Poser<'_> {
         if crowding(&present) < 0.03 {
             return present;
         }
-        let steps = (0..12_u8).map(|hour| {
-            present
-                + Quat::from_rotation_y(TAU * f32::from(hour) / 12.0) * Vec3::Z * crowding(&present).min(0.3)
-        });
-        let open = steps.filter(|step| self.can_step(present, *step));
-        [present]
-            .into_iter()
-            .chain(open)
-            .min_by(|one, other| crowding(one).total_cmp(&crowding(other)))
-            .unwrap_or(present)
+        let directions = (0..12_u8).map(|hour| Quat::from_rotation_y(TAU * f32::from(hour) / 12.0) * Vec3::Z);
+        let steps = directions.map(|direction| present + direction * crowding(&present).min(0.3));
+        let open = [present].into_iter().chain(steps.filter(|step| self.can_step(present, *step)));
+        open.min_by(|one, other| crowding(one).total_cmp(&crowding(other))).unwrap_or(present)
     }
 }

@@ -40,11 +40,8 @@ impl Posture {
 
     /// `depth` is from 0 to 1.
     pub(super) fn crouch(&mut self, depth: f32, build: &Proportions) {
-        self.hips = Vec3::new(
-            0.0,
-            self.hips.y.min(build.hips * (1.0 - 0.58 * depth)),
-            self.hips.z.min(-0.17 * depth),
-        );
+        let height = self.hips.y.min(build.hips * (1.0 - 0.58 * depth));
+        self.hips = Vec3::new(0.0, height, self.hips.z.min(-0.17 * depth));
         self.feet.iter_mut().for_each(|foot| foot.x = foot.x.signum() * (0.11 + 0.06 * depth));
     }
 

@@ -71,12 +71,13 @@ impl Poser<'_> {
         (TAU * ((self.seconds / f64::from(period)).fract() as f32 + self.phase_offset)).sin()
     }
 
-    /// The point to look at, in the world: a figure's face, or else a thing's middle.
-    pub(super) fn look_point(&self, target: ThingId) -> Vec3 {
+    /// The point to look at, in the figure's space: another figure's face, or else a thing's middle.
+    pub(super) fn sight(&self, target: ThingId) -> Vec3 {
         let thing = self.around.stage.thing(target);
         let usual = (self.around.poses)(target)
             * (Vec3::Y * thing.size.y * if thing.hands.is_empty() { 0.5 } else { 0.92 });
-        self.around.neighbours.iter().find(|other| other.id == target).map_or(usual, |other| other.head)
+        let neighbour = self.around.neighbours.iter().find(|other| other.id == target);
+        self.to_local(Pose::at(neighbour.map_or(usual, |other| other.head))).position
     }
 
     pub(super) fn held(&self, arm: &Arm) -> Option<ThingId> {
@@ -88,9 +89,8 @@ impl Poser<'_> {
     pub(super) fn arm_for(&self, act: &ShownGesture) -> usize {
         let arms = || self.build.arms.iter();
         let named = act.hand.and_then(|hand| arms().position(|arm| arm.hand == Some(hand)));
-        named
-            .or_else(|| arms().position(|arm| self.held(arm).is_some() == (act.gesture == "aim")))
-            .unwrap_or(0)
+        let suits = |arm: &Arm| self.held(arm).is_some() == (act.gesture == "aim");
+        named.or_else(|| arms().position(suits)).unwrap_or(0)
     }
 
     pub(super) fn posture(&self, is_shuffling: bool) -> Posture {
@@ -143,24 +143,17 @@ impl Poser<'_> {
         let swing = swing * arm.side;
         let is_tool = self.held(arm).is_some_and(|held| self.around.stage.thing(held).tip != Vec3::ZERO);
         let is_carrying = self.held(arm).is_some() || self.does("carry") || self.does("ride");
+        let is_seated = self.does("sit");
+        let is_bent = is_seated || posture.hips.y < 0.7 * self.build.hips || posture.lean > 0.35;
         let offset = if is_carrying {
             Vec3::new(0.02 * arm.side, -0.52, 0.46 + 0.03 * swing)
         } else if pace > RUN_THRESHOLD {
             Vec3::new(0.0, -0.5 + 0.15 * swing, 0.2 + 0.36 * swing)
-        } else if self.does("sit")
-            || posture.hips.y < 0.7 * self.build.hips
-            || posture.lean > 0.35
-            || arm.side == 0.0
-        {
+        } else if is_bent || arm.side == 0.0 {
             // The hand rests on the thigh, clear of whatever the figure leans over.
-            (posture.hips
-                + Vec3::new(
-                    0.17 * arm.side,
-                    if self.does("sit") { 0.11 } else { 0.0 },
-                    if self.does("sit") || posture.hips.y < 0.7 { 0.3 } else { 0.08 },
-                )
-                - shoulder)
-                / arm.length
+            let up = if is_seated { 0.11 } else { 0.0 };
+            let forward = if is_seated || posture.hips.y < 0.7 { 0.3 } else { 0.08 };
+            (posture.hips + Vec3::new(0.17 * arm.side, up, forward) - shoulder) / arm.length
         } else {
             Vec3::new(0.085 * arm.side, -0.98 + 0.07 * swing.abs(), 0.07 + 0.32 * swing)
         };
@@ -175,27 +168,22 @@ impl Poser<'_> {
     /// A wide thing is carried in front, with a free hand under its other end.
     fn share_load(&self, posture: &mut Posture) {
         let arms = || self.build.arms.iter().enumerate();
-        let load = arms().find_map(|(index, arm)| {
-            Some((index, self.around.stage.thing(self.held(arm)?)))
-                .filter(|(_, thing)| thing.grip.is_none() && thing.size.x > TWO_HANDED_WIDTH)
-        });
-        let Some(((holding, thing), (other, free))) =
-            load.zip(arms().find(|(_, arm)| self.held(arm).is_none()))
-        else {
-            return;
-        };
+        let mut loads =
+            arms().filter_map(|(index, arm)| Some((index, self.around.stage.thing(self.held(arm)?))));
+        let load = loads.find(|(_, thing)| thing.grip.is_none() && thing.size.x > TWO_HANDED_WIDTH);
+        let Some((holding, thing)) = load else { return };
+        let Some((other, free)) = arms().find(|(_, arm)| self.held(arm).is_none()) else { return };
         let mut hand = posture.hands[holding];
         hand.pose.position = hand.pose.position.with_x(0.0) + Vec3::new(0.0, 0.05, -0.04);
         posture.hands[holding] = hand;
-        hand.pose.position +=
-            Vec3::new(free.side * (thing.size.x / 2.0 - 0.06).min(0.3), -thing.size.y / 2.0 - 0.02, 0.07)
-                / self.scale;
+        let across = free.side * (thing.size.x / 2.0 - 0.06).min(0.3);
+        hand.pose.position += Vec3::new(across, -thing.size.y / 2.0 - 0.02, 0.07) / self.scale;
         posture.hands[other] = hand;
     }
 
     /// Poses the gestures that touch nothing.
     fn pose_contactless(&self, act: &ShownGesture, posture: &mut Posture) {
-        let sight = act.target.map(|target| self.to_local(Pose::at(self.look_point(target))).position);
+        let sight = act.target.map(|target| self.sight(target));
         if let Some(sight) = sight {
             posture.gaze = sight - posture.head(self.build).position;
         }
@@ -203,25 +191,18 @@ impl Poser<'_> {
             posture.mouth = (0.5 + 0.6 * self.oscillation(0.27) * self.oscillation(0.71)).clamp(0.0, 1.0);
         }
         let position = self.arm_for(act);
-        let Some(arm) = self.build.arms.get(position).filter(|_| !self.has_clip(act) || act.tool.is_some())
-        else {
-            return;
-        };
+        let is_posed = !self.has_clip(act) || act.tool.is_some();
+        let Some(arm) = self.build.arms.get(position).filter(|_| is_posed) else { return };
         let shoulder = posture.shoulder(arm);
         let direction = sight.map_or(Vec3::Z, |sight| (sight - shoulder).normalize_or(Vec3::Z));
+        let sideways =
+            |middle: f32, swing: f32, period: f32| arm.side * (middle + swing * self.oscillation(period));
+        let mouth = || posture.head(self.build) * Vec3::new(0.03 * arm.side, -0.05, 0.24);
         let offset = match act.gesture.as_str() {
             "point" | "aim" => direction * 0.96,
-            "wave" => {
-                Vec3::new(arm.side * (0.42 + 0.2 * self.oscillation(act.beat.unwrap_or(0.6))), 0.55, 0.2)
-            }
-            "talk" => Vec3::new(
-                arm.side * (0.15 + 0.1 * self.oscillation(1.7)),
-                -0.36 + 0.1 * self.oscillation(0.9),
-                0.52,
-            ),
-            "drink" => {
-                (posture.head(self.build) * Vec3::new(0.03 * arm.side, -0.05, 0.24) - shoulder) / arm.length
-            }
+            "wave" => Vec3::new(sideways(0.42, 0.2, act.beat.unwrap_or(0.6)), 0.55, 0.2),
+            "talk" => Vec3::new(sideways(0.15, 0.1, 1.7), -0.36 + 0.1 * self.oscillation(0.9), 0.52),
+            "drink" => (mouth() - shoulder) / arm.length,
             _ => return,
         };
         let direction = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
@@ -230,15 +211,11 @@ impl Poser<'_> {
         if act.gesture == "aim" {
             // Both hands meet in front of the chest.
             let middle = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
-            let arms = self.build.arms.iter().zip(&mut posture.hands).enumerate();
-            for (_, (arm, hand)) in
-                arms.filter(|(index, (arm, _))| *index == position || self.held(arm).is_none())
-            {
-                *hand = Hand {
-                    pose: Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose },
-                    ik_weight: 1.0,
-                    pointing: 0.0,
-                };
+            for (index, arm) in self.build.arms.iter().enumerate() {
+                if index == position || self.held(arm).is_none() {
+                    let pose = Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose };
+                    posture.hands[index] = Hand { pose, ik_weight: 1.0, pointing: 0.0 };
+                }
             }
         }
     }

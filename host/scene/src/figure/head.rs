@@ -11,12 +11,8 @@ pub(super) const LAMP_COLOR: Color = [0x6f, 0xe8, 0xf0];
 pub(super) fn draw(outfit: &Outfit, mouth: f32, is_distant: bool, pen: &mut Pen<'_>) {
     if is_distant {
         pen.shape(Box, [0.18, 0.2, 0.19], [0.0, -0.02, 0.0], outfit.skin);
-        return pen.shape(
-            Box,
-            [0.2, 0.08, 0.21],
-            [0.0, 0.1, -0.005],
-            if outfit.hat == Hat::None { outfit.hair } else { outfit.hat_color },
-        );
+        let top = if outfit.hat == Hat::None { outfit.hair } else { outfit.hat_color };
+        return pen.shape(Box, [0.2, 0.08, 0.21], [0.0, 0.1, -0.005], top);
     }
     match outfit.style {
         Style::Person => face(outfit, mouth, pen),
@@ -35,12 +31,8 @@ fn face(outfit: &Outfit, mouth: f32, pen: &mut Pen<'_>) {
     }
     pen.shape(Capsule, [0.205, 0.19, 0.17], [0.0, 0.015, -0.04], outfit.hair);
     if outfit.hat == Hat::None {
-        pen.within(Vec3::new(0.0, 0.068, -0.008), Quat::from_rotation_x(-0.3)).shape(
-            Sphere,
-            [0.222, 0.14, 0.235],
-            Vec3::ZERO,
-            outfit.hair,
-        );
+        let mut crown = pen.within(Vec3::new(0.0, 0.068, -0.008), Quat::from_rotation_x(-0.3));
+        crown.shape(Sphere, [0.222, 0.14, 0.235], Vec3::ZERO, outfit.hair);
     }
     if outfit.has_long_hair {
         pen.rod(Capsule, [Vec3::new(0.0, 0.0, -0.125), Vec3::new(0.0, -0.13, -0.15)], 0.07, outfit.hair);
@@ -52,9 +44,9 @@ fn visor(outfit: &Outfit, mouth: f32, pen: &mut Pen<'_>) {
     pen.shape(Box, [0.2, 0.125, 0.01], [0.0, -0.005, 0.1], palette("black"));
     pen.rod(Cylinder, [Vec3::X * -0.135, Vec3::X * 0.135], 0.08, outfit.shirt);
     pen.glowing().shape(Box, [0.07, 0.006 + 0.025 * mouth, 0.012], [0.0, -0.042, 0.102], LAMP_COLOR);
-    [-0.048, 0.048]
-        .into_iter()
-        .for_each(|side| pen.glowing().shape(Box, [0.036, 0.04, 0.012], [side, 0.017, 0.102], LAMP_COLOR));
+    for side in [-0.048, 0.048] {
+        pen.glowing().shape(Box, [0.036, 0.04, 0.012], [side, 0.017, 0.102], LAMP_COLOR);
+    }
     if outfit.hat == Hat::None {
         pen.shape(Cylinder, [0.012, 0.07, 0.012], [0.06, 0.12, -0.03], outfit.trousers);
         pen.shape(Sphere, [0.03; 3], [0.06, 0.16, -0.03], palette("red"));

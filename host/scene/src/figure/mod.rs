@@ -15,11 +15,11 @@ mod work;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub(crate) use body::Detail;
+pub(crate) use body::{Detail, Dress};
 pub(crate) use footing::Neighbour;
 use glam::Vec3;
 use storm_model::{Model, ModelPose};
-use storm_protocol::{Body, ModelUse, Outfit, Pose, Stage, Thing, ThingId};
+use storm_protocol::{Body, ModelUse, Pose, Stage, Thing, ThingId};
 pub(crate) use work::{grip_of, resting};
 
 use crate::animation::{FrameTime, eased, hash_to_unit};
@@ -122,17 +122,14 @@ impl Figure {
 
     /// The world pose of each hand that exists in the simulation.
     pub(crate) fn hands(&self) -> impl Iterator<Item = (ThingId, Pose)> {
-        self.proportions
-            .arms
-            .iter()
-            .zip(&self.posture.hands)
-            .filter_map(|(arm, hand)| Some((arm.hand?, self.in_world(hand.pose))))
+        let hands = self.proportions.arms.iter().zip(&self.posture.hands);
+        hands.filter_map(|(arm, hand)| Some((arm.hand?, self.in_world(hand.pose))))
     }
 
-    pub(crate) fn draw(&self, outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
+    pub(crate) fn draw(&self, dress: Dress<'_>, pen: &mut Pen<'_>) {
         pen.frame *=
             glam::Affine3A::from_scale(Vec3::splat(self.scale)) * self.posture.fall_transform().matrix();
-        body::draw(&self.posture, &self.proportions, outfit, detail, pen);
+        body::draw(&self.posture, &self.proportions, dress, pen);
     }
 
     pub(crate) fn update(
@@ -143,12 +140,11 @@ impl Figure {
         model: Option<&Model>,
         time: FrameTime,
     ) {
-        let clipped: &[(String, u32)] = self.animated_model.as_ref().map_or(&[], |animated| &animated.clips);
         let mut poser = Poser {
             id,
             body,
             around,
-            clips: clipped,
+            clips: self.animated_model.as_ref().map_or(&[], |animated| &animated.clips),
             build: &self.proportions,
             scale: self.scale,
             root: body.pose,
@@ -180,11 +176,8 @@ impl Figure {
                 / if from.fall == target.fall { BLEND_SECONDS } else { FALL_SECONDS }
         };
         self.fading.take_if(|fading| time.step.is_none() || share(fading) >= 1.0);
-        self.posture = self
-            .fading
-            .as_ref()
-            .map(|fading| fading.0.blend(&target, eased(share(fading))))
-            .unwrap_or(target);
+        let blended = self.fading.as_ref().map(|fading| fading.0.blend(&target, eased(share(fading))));
+        self.posture = blended.unwrap_or(target);
         match self.animated_model.as_mut().zip(model) {
             Some((animated, model)) => {
                 animated.animate(model, body, &self.proportions, &mut self.posture, time)

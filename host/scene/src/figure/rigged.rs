@@ -54,8 +54,8 @@ impl AnimatedModel {
         let spine = spine(model, &arms);
         build.hips = spine.map_or(build.hips, |spine| at(spine).y.max(0.1));
         for (arm, [upper, lower, hand]) in build.arms.iter_mut().zip(arms.iter().map(|bones| bones.map(at))) {
-            (arm.shoulder, arm.length) =
-                (upper - Vec3::Y * build.hips, upper.distance(lower) + lower.distance(hand) + PALM);
+            arm.shoulder = upper - Vec3::Y * build.hips;
+            arm.length = upper.distance(lower) + lower.distance(hand) + PALM;
         }
         Some(Self {
             model: used.model as usize,
@@ -72,30 +72,19 @@ impl AnimatedModel {
 
     /// Chooses the clip for what the body does. Returns its gesture, its index, its speed, and the tick that
     /// its time counts from.
-    fn choose_clip(
-        &self,
-        body: &Body,
-        posture: &Posture,
-        build: &Proportions,
-    ) -> Option<(&str, usize, f32, u64)> {
+    fn choose_clip(&self, body: &Body, is_crouching: bool) -> Option<(&str, usize, f32, u64)> {
         let pace = body.pace / self.scale;
         let gaits =
-            [("run", pace > RUN_THRESHOLD, pace / RUN_SPEED), ("walk", pace > 0.0, pace / WALK_SPEED)]
-                .into_iter();
+            [("run", pace > RUN_THRESHOLD, pace / RUN_SPEED), ("walk", pace > 0.0, pace / WALK_SPEED)];
+        let gaits = gaits.into_iter().filter(|gait| gait.1).map(|(gesture, _, rate)| (gesture, rate, 0));
         let acts = body.acts.iter().rev().map(|act| (act.gesture.as_str(), 1.0, act.since));
-        let still = [("crouch", posture.hips.y < 0.75 * build.hips), ("idle", true)].into_iter();
-        let mut candidates = acts
-            .clone()
-            .filter(|(gesture, ..)| *gesture == "fall")
-            .chain(gaits.filter(|gait| gait.1).map(|(gesture, _, rate)| (gesture, rate, 0)))
-            .chain(acts.clone().filter(|(gesture, ..)| *gesture == "sit"))
-            .chain(acts)
-            .chain(still.filter(|pose| pose.1).map(|(gesture, _)| (gesture, 1.0, 0)));
+        let only = |wanted| acts.clone().filter(move |(gesture, ..)| *gesture == wanted);
+        let still =
+            is_crouching.then_some("crouch").into_iter().chain(["idle"]).map(|gesture| (gesture, 1.0, 0));
+        let mut candidates = only("fall").chain(gaits).chain(only("sit")).chain(acts.clone()).chain(still);
         candidates.find_map(|(wanted, rate, since)| {
-            self.clips
-                .iter()
-                .find(|(gesture, _)| gesture == wanted)
-                .map(|(gesture, clip)| (gesture.as_str(), *clip as usize, rate, since))
+            let (gesture, clip) = self.clips.iter().find(|(gesture, _)| gesture == wanted)?;
+            Some((gesture.as_str(), *clip as usize, rate, since))
         })
     }
 
@@ -109,7 +98,7 @@ impl AnimatedModel {
         time: FrameTime,
     ) {
         let (gesture, clip, rate, since) =
-            self.choose_clip(body, posture, build).unwrap_or(("", usize::MAX, 1.0, 0));
+            self.choose_clip(body, posture.hips.y < 0.75 * build.hips).unwrap_or(("", usize::MAX, 1.0, 0));
         let holds_end = matches!(gesture, "fall" | "sit");
         let is_low = matches!(gesture, "fall" | "sit" | "crouch");
         if self.playing.0 != Some(clip) || time.step.is_none() {
@@ -123,11 +112,8 @@ impl AnimatedModel {
         let stance =
             model.pose_at(Some(clip), if holds_end { age.min(length.into()) } else { looped } as f32);
         self.fading.take_if(|_| age >= f64::from(BLEND_SECONDS));
-        self.pose = self
-            .fading
-            .as_ref()
-            .map(|from| model.blend(from, &stance, eased(age as f32 / BLEND_SECONDS)))
-            .unwrap_or(stance);
+        let share = eased(age as f32 / BLEND_SECONDS);
+        self.pose = self.fading.as_ref().map(|from| model.blend(from, &stance, share)).unwrap_or(stance);
 
         if let Some(spine) = self.spine.filter(|_| body.pace == 0.0) {
             // A clip for falling, sitting or crouching already leans.
@@ -147,10 +133,9 @@ impl AnimatedModel {
     fn turn(&mut self, model: &Model, bone: usize, rotation: Quat, to: Vec3) {
         let change = Mat4::from_rotation_translation(rotation, to) * Mat4::from_translation(-self.at(bone));
         let change = self.placement.inverse() * change * self.placement;
-        model
-            .subtree(bone)
-            .into_iter()
-            .for_each(|node| self.pose.matrices[node] = change * self.pose.matrices[node]);
+        for node in model.subtree(bone) {
+            self.pose.matrices[node] = change * self.pose.matrices[node];
+        }
     }
 
     fn reach(&mut self, model: &Model, bones: [usize; 3], arm: &Arm, hand: &mut Hand) {
@@ -160,9 +145,8 @@ impl AnimatedModel {
             shoulder.move_towards(free.lerp(hand.pose.position, hand.ik_weight), MAX_STRETCH * arm.length);
         hand.pose.position = palm;
         if hand.ik_weight > 0.0 {
-            let pole = (elbow - shoulder.midpoint(free))
-                .normalize_or_zero()
-                .lerp(elbow_pole(arm.side), hand.ik_weight);
+            let bend = (elbow - shoulder.midpoint(free)).normalize_or_zero();
+            let pole = bend.lerp(elbow_pole(arm.side), hand.ik_weight);
             let bent = middle_joint(shoulder, palm, [shoulder.distance(elbow), elbow.distance(free)], pole);
             let arc = |from: Vec3, to: Vec3| {
                 Quat::from_rotation_arc(from.normalize_or(Vec3::Y), to.normalize_or(Vec3::Y))
@@ -179,10 +163,8 @@ fn spine(model: &Model, arms: &[[usize; 3]]) -> Option<usize> {
     let [[one, ..], [other, ..], ..] = arms else { return None };
     let chest =
         model.with_parents(*one).find(|bone| model.with_parents(*other).any(|ancestor| ancestor == *bone))?;
-    let forks = |bone: &usize| {
-        model.nodes[*bone].children.iter().filter(|child| !model.nodes[**child].children.is_empty()).count()
-            > 1
-    };
+    let is_limb = |child: &&usize| !model.nodes[**child].children.is_empty();
+    let forks = |bone: &usize| model.nodes[*bone].children.iter().filter(is_limb).count() > 1;
     let below: Vec<usize> = model.with_parents(chest).collect();
     below.array_windows().find(|[_, parent]| forks(parent)).map(|[bone, _]| *bone)
 }

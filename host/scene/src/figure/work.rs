@@ -39,8 +39,7 @@ impl Poser<'_> {
         }
         let (spot, up) = match act.target {
             Some(target) if act.gesture == "offer" => {
-                let other = self.to_local(Pose::at(self.look_point(target))).position;
-                ((other / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
+                ((self.sight(target) / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
             }
             Some(target) => {
                 let thing = self.around.stage.thing(target);
@@ -48,23 +47,17 @@ impl Poser<'_> {
                 let half = thing.size * Vec3::new(0.5, 0.0, 0.5);
                 let nearest = (pose.inverse() * (self.root * (shoulder * self.scale)))
                     .clamp(-half, half.with_y(thing.size.y));
+                let is_small = thing.size.max_element() < 0.3;
                 let point = match (act.gesture.as_str(), thing.grip) {
                     ("turn" | "steady" | "reach", Some(grip)) => grip.position,
-                    ("strike" | "turn" | "steady", _) if thing.size.max_element() < 0.3 => {
-                        Vec3::Y * thing.size.y
-                    }
+                    ("strike" | "turn" | "steady", _) if is_small => Vec3::Y * thing.size.y,
                     (_, grip) => grip.map_or(nearest, |grip| grip.position),
                 };
                 let axis = self.to_local(pose).rotation * Vec3::Y;
-                (
-                    self.to_local(pose * Pose::at(point)).position,
-                    if act.gesture == "reach" { Vec3::Y } else { axis * axis.y.signum() },
-                )
+                let up = if act.gesture == "reach" { Vec3::Y } else { axis * axis.y.signum() };
+                (self.to_local(pose * Pose::at(point)).position, up)
             }
-            None => (
-                Vec3::new(shoulder.x / 2.0, shoulder.y - 0.4, if tool.is_some() { 0.62 } else { 0.45 }),
-                Vec3::Y,
-            ),
+            None => (Vec3::new(shoulder.x / 2.0, shoulder.y - 0.4, tool.map_or(0.45, |_| 0.62)), Vec3::Y),
         };
         let direction =
             (spot - shoulder).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
@@ -79,7 +72,7 @@ impl Poser<'_> {
     pub(super) fn pose_work(&self, act: &ShownGesture, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
         if let Some(target) = act.target.filter(|_| act.gesture == "inspect") {
             let head = Arm { hand: None, side: 0.0, shoulder: Vec3::Y * 0.7, length: 0.62 };
-            self.bend(&head, self.to_local(Pose::at(self.look_point(target))).position, posture);
+            self.bend(&head, self.sight(target), posture);
         }
         let (hand, spot) = self.contact(act).filter(|_| self.is_work(act))?;
         let position = self.arm_for(act);
@@ -89,11 +82,8 @@ impl Poser<'_> {
             "strike" => {
                 // Up slowly and down fast, to land as the beat ends.
                 let phase = stroke(0.6);
-                let raised = if phase < 0.7 {
-                    eased(phase / 0.7)
-                } else {
-                    1.0 - ((phase - 0.7) / 0.28).min(1.0).powi(2)
-                };
+                let falling = ((phase - 0.7) / 0.28).min(1.0);
+                let raised = if phase < 0.7 { eased(phase / 0.7) } else { 1.0 - falling.powi(2) };
                 hand * Pose::new(Vec3::new(0.0, 0.24, -0.04) * raised, Quat::from_rotation_x(-1.1 * raised))
             }
             "turn" => {
@@ -101,10 +91,9 @@ impl Poser<'_> {
                 Pose::new(spot, turn) * Pose::at(-spot) * hand
             }
             "put" | "insert" => {
-                let direction =
-                    act.landing.map_or(Vec3::Y, |landing| self.to_local(landing).rotation * Vec3::Y);
-                Pose::at(direction * 0.07 * (1.0 - eased(self.age(act) as f32 / act.beat.unwrap_or(0.5))))
-                    * hand
+                let up = act.landing.map_or(Vec3::Y, |landing| self.to_local(landing).rotation * Vec3::Y);
+                let progress = eased(self.age(act) as f32 / act.beat.unwrap_or(0.5));
+                Pose::at(up * 0.07 * (1.0 - progress)) * hand
             }
             _ => hand,
         };

@@ -109,19 +109,15 @@ impl Cord {
         seconds: Option<f32>,
         count: usize,
     ) -> Self {
-        let has_moved = |cord: &Self| {
-            cord.span.ends.iter().zip(&span.ends).any(|(one, other)| {
-                (*one * Vec3::Y).distance(*other * Vec3::Y) + one.position.distance(other.position) > 1e-3
-            })
+        let has_moved = |(one, other): (&Pose, &Pose)| {
+            (*one * Vec3::Y).distance(*other * Vec3::Y) + one.position.distance(other.position) > 1e-3
         };
+        let has_changed =
+            |old: &Span| old.length != span.length || old.ends.iter().zip(&span.ends).any(has_moved);
         match (earlier, seconds) {
-            (Some(cord), _)
-                if !has_moved(&cord) && cord.span.length == span.length && cord.steps_awake == 0 =>
-            {
-                return cord;
-            }
+            (Some(cord), _) if !has_changed(&cord.span) && cord.steps_awake == 0 => return cord,
             (Some(mut cord), Some(seconds)) => {
-                if has_moved(&cord) || cord.span.length != span.length {
+                if has_changed(&cord.span) {
                     cord.steps_awake = SETTLING_STEPS;
                 }
                 cord.seconds_owed += seconds;
@@ -146,10 +142,8 @@ impl Cord {
     fn swing(&mut self, span: Span, steps: u32, blocks: &[Block]) {
         let from = self.span.ends;
         for step in 1..=steps {
-            self.span = Span {
-                ends: [0, 1].map(|end| from[end].blend(span.ends[end], step as f32 / steps as f32)),
-                ..span
-            };
+            let ends = [0, 1].map(|end| from[end].blend(span.ends[end], step as f32 / steps as f32));
+            self.span = Span { ends, ..span };
             self.step(blocks);
         }
         self.steps_awake = self.steps_awake.saturating_sub(steps);
@@ -170,9 +164,8 @@ impl Cord {
             // Adjacent points keep their distance. Points 2 and 4 apart also push apart, which makes the cord
             // stiff.
             for (gap, stiffness) in [(2, 0.2), (4, 0.04), (1, 0.5)] {
-                for first in
-                    (0..=last - gap).map(|first| if pass % 2 == 0 { first } else { last - gap - first })
-                {
+                for index in 0..=last - gap {
+                    let first = if pass % 2 == 0 { index } else { last - gap - index };
                     let between = self.points[first + gap] - self.points[first];
                     let pull = (between - between.normalize_or_zero() * link * gap as f32) * stiffness;
                     self.points[first] += pull;
@@ -195,27 +188,20 @@ impl Cord {
                 block.push_out(point, margin).unwrap_or(point)
             });
             // Friction: a point that rests on something stays there, unless it is pulled hard.
-            let held = point.move_towards(
-                self.previous_points[position].with_y(point.y),
-                1.5 * (point.y - free.y).max(0.0),
-            );
+            let resting = self.previous_points[position].with_y(point.y);
+            let held = point.move_towards(resting, 1.5 * (point.y - free.y).max(0.0));
             // A link can cross a corner with both its points outside.
             let middle = held.midpoint(self.points[position - 1]);
-            self.points[position] = held
-                + blocks
-                    .iter()
-                    .find_map(|block| block.push_out(middle, margin))
-                    .map_or(Vec3::ZERO, |clear| clear - middle);
+            let clear = blocks.iter().find_map(|block| block.push_out(middle, margin));
+            self.points[position] = held + clear.map_or(Vec3::ZERO, |clear| clear - middle);
         }
     }
 
     pub(super) fn draw(&self, color: Color, is_far: bool, pen: &mut Pen<'_>) {
         let points = || self.points.iter().copied();
         // Cutting each corner once rounds it.
-        let cut = self
-            .points
-            .array_windows()
-            .flat_map(|[one, other]| [one.lerp(*other, 0.25), one.lerp(*other, 0.75)]);
+        let links = self.points.array_windows();
+        let cut = links.flat_map(|[one, other]| [one.lerp(*other, 0.25), one.lerp(*other, 0.75)]);
         let path: Vec<Vec3> = if is_far {
             points().step_by(3).chain(points().next_back()).collect()
         } else {

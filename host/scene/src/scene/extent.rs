@@ -7,6 +7,8 @@ use storm_model::Bounds;
 use storm_protocol::{Form, Piece, Thing, ThingId};
 
 use super::Scene;
+use super::cord::Cord;
+use crate::figure::height_of;
 use crate::lens::Ray;
 
 fn standing(size: Vec3) -> Bounds {
@@ -19,51 +21,40 @@ impl Scene {
         let measure = |(id, thing): (ThingId, &Thing)| {
             let mut corners = Vec::new();
             for Piece { form, pose, stretch, .. } in &self.stage.look(id)?.pieces {
-                let (bounds, inner) = match form {
-                    Form::Shape { size, .. } => {
-                        (Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }), Affine3A::IDENTITY)
-                    }
-                    Form::Figure(_) => (
-                        Some(standing(Vec3::new(0.3, 1.03, 0.2) * crate::figure::height_of(thing))),
-                        Affine3A::IDENTITY,
-                    ),
-                    Form::Placeholder => {
-                        (Some(standing(thing.size.max(Vec3::splat(0.2)))), Affine3A::IDENTITY)
-                    }
+                let mut matrix = Affine3A::from_scale(*stretch) * pose.matrix();
+                let bounds = match form {
+                    Form::Shape { size, .. } => Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }),
+                    Form::Figure(_) => Some(standing(Vec3::new(0.3, 1.03, 0.2) * height_of(thing))),
+                    Form::Placeholder => Some(standing(thing.size.max(Vec3::splat(0.2)))),
                     Form::Model(used) => {
-                        let bounds = of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
-                            let (model, rest) = self.models.get(used.model as usize)?.as_ref()?;
-                            let nodes = used
-                                .nodes
-                                .iter()
-                                .map(|node| *node as usize)
-                                .filter(|node| *node < model.nodes.len());
-                            model.bounds(rest, &nodes.collect::<Vec<usize>>())
-                        });
-                        (*bounds, used.placement)
+                        matrix *= used.placement;
+                        *of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
+                            let (model, rest) = self.model(used.model as usize)?;
+                            let nodes = used.nodes.iter().map(|node| *node as usize);
+                            model.bounds(
+                                rest,
+                                &nodes.filter(|node| *node < model.nodes.len()).collect::<Vec<_>>(),
+                            )
+                        })
                     }
-                    Form::Cord { .. } | Form::Spray { .. } => continue,
+                    Form::Cord { .. } | Form::Spray { .. } => None,
                 };
-                let matrix = Affine3A::from_scale(*stretch) * pose.matrix() * inner;
-                corners.extend(
-                    bounds
-                        .into_iter()
-                        .flat_map(Bounds::corners)
-                        .map(|corner| matrix.transform_point3(corner)),
-                );
+                let local = bounds.into_iter().flat_map(Bounds::corners);
+                corners.extend(local.map(|corner| matrix.transform_point3(corner)));
             }
             Bounds::of(corners)
         };
         self.stage.all().map(measure).collect()
     }
 
+    fn cords_of(&self, thing: ThingId) -> impl Iterator<Item = &Cord> {
+        self.cords.range((thing, 0)..=(thing, usize::MAX)).map(|(_, cord)| cord)
+    }
+
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
         let pose = self.root_pose(thing);
         let extent = self.body(thing).and(self.extents[thing.index()]);
-        let cords = self
-            .cords
-            .range((thing, 0)..=(thing, usize::MAX))
-            .flat_map(|(_, cord)| cord.points.iter().copied());
+        let cords = self.cords_of(thing).flat_map(|cord| cord.points.iter().copied());
         extent.into_iter().flat_map(Bounds::corners).map(move |corner| pose * corner).chain(cords)
     }
 
@@ -83,7 +74,7 @@ impl Scene {
 
     /// The point at which to write the thing's name.
     pub fn anchor(&self, thing: ThingId) -> Vec3 {
-        if let Some((_, cord)) = self.cords.range((thing, 0)..=(thing, usize::MAX)).next() {
+        if let Some(cord) = self.cords_of(thing).next() {
             // A cord's middle may be on the floor behind something, so this takes a high point near the
             // middle.
             let inner = cord.points[cord.points.len() / 4..].iter().take(cord.points.len() / 2).copied();
@@ -101,13 +92,11 @@ impl Scene {
     /// Whether a thing is a wall, or takes up no room in the simulation, as a floor and its parts do.
     fn is_scenery(&self, thing: ThingId) -> bool {
         let whole = self.stage.with_owners(thing).last().unwrap_or(thing);
-        let is_model = self.stage.look(whole).is_some_and(|look| {
-            look.pieces.iter().any(|piece| matches!(piece.form, Form::Model(_) | Form::Placeholder))
-        });
+        let is_model =
+            self.pieces(whole).any(|piece| matches!(piece.form, Form::Model(_) | Form::Placeholder));
         let is_wall = || self.blocks.iter().any(|block| block.thing == whole && block.is_wall());
-        self.stage.thing(whole).is_inert
-            && !is_model
-            && (self.stage.thing(whole).size.min_element() == 0.0 || is_wall())
+        let thing = self.stage.thing(whole);
+        thing.is_inert && !is_model && (thing.size.min_element() == 0.0 || is_wall())
     }
 
     /// The points that a view of everything must contain. Scenery counts only if there is nothing else.
@@ -120,8 +109,9 @@ impl Scene {
         points(false).or_else(|| points(true)).unwrap_or_else(|| standing(Vec3::splat(2.0)).corners().into())
     }
 
-    /// Whether a figure or a solid lies before the ray's end. Walls do not count, since they may be cut away.
-    pub fn is_hidden(&self, thing: ThingId, ray: Ray) -> bool {
+    /// Whether a figure or a solid lies between two points. Walls do not count, since they may be cut away.
+    pub fn is_hidden(&self, thing: ThingId, eye: Vec3, point: Vec3) -> bool {
+        let ray = Ray::between(eye, point);
         let mut solids =
             self.blocks.iter().filter(|block| block.is_solid && block.thing != thing && !block.is_wall());
         solids.any(|block| block.ray_entry(ray, -0.03).is_some_and(|share| share < 0.98))
@@ -145,23 +135,17 @@ impl Scene {
 
     /// How many other things lie between the eye and this thing.
     pub(crate) fn obstructions(&self, eye: Vec3, thing: ThingId) -> usize {
-        let ray = Ray { origin: eye, direction: self.whole_bounds(thing).centre() - eye };
+        let ray = Ray::between(eye, self.whole_bounds(thing).centre());
         let is_in_the_way = |other: ThingId| {
             let to_local = self.root_pose(other).inverse();
             let bounds = self.extents[other.index()]?;
-            let local = Ray {
-                origin: to_local * ray.origin - bounds.centre(),
-                direction: to_local.rotation * ray.direction,
-            };
+            let origin = to_local * ray.origin - bounds.centre();
+            let local = Ray { origin, direction: to_local.rotation * ray.direction };
             // A figure leans and reaches out of its box.
             let margin: f32 = if self.figures.contains_key(&other) { 0.25 } else { 0.0 };
             local.entry_distance(bounds.size() / 2.0 + margin).filter(|share| *share < 0.98)
         };
-        let others = self
-            .stage
-            .all()
-            .map(|(id, _)| id)
-            .filter(|id| self.stage.with_owners(*id).all(|owner| owner != thing));
-        others.filter_map(is_in_the_way).count()
+        let is_apart = |other: &ThingId| self.stage.with_owners(*other).all(|owner| owner != thing);
+        self.stage.all().map(|(id, _)| id).filter(is_apart).filter_map(is_in_the_way).count()
     }
 }

@@ -2,13 +2,13 @@
 
 use glam::{Affine3A, BVec3, Mat4, Vec3};
 use storm_model::{Model, ModelPose};
-use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Viewpoint, palette};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, palette};
 
 use super::Scene;
 use super::spray::Spray;
 use crate::block::Block;
 use crate::drawing::{Deformed, Drawing, Pen};
-use crate::figure::Detail;
+use crate::figure::{Detail, Dress};
 use crate::lens::{Lens, Ray};
 
 /// A figure that is shorter than this many pixels is drawn without its face, hands and feet.
@@ -33,11 +33,11 @@ impl Scene {
         let walls: Vec<ThingId> =
             self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
         for (id, _) in self.stage.all() {
-            let (Some(look), Some(body)) = (self.stage.look(id), self.body(id)) else { continue };
+            let Some(body) = self.body(id).filter(|_| self.stage.look(id).is_some()) else { continue };
             if self.stage.with_owners(id).any(|whole| walls.contains(&whole)) {
                 continue;
             }
-            for (position, piece) in look.pieces.iter().enumerate() {
+            for (position, piece) in self.pieces(id).enumerate() {
                 if piece.when.is_none_or(|when| body.dial(when) > 0.5) {
                     self.draw_piece((id, position), piece, body, view, &mut drawing);
                 }
@@ -47,17 +47,10 @@ impl Scene {
     }
 
     fn ghosts(&self, view: &View<'_>) -> Vec<ThingId> {
-        let Viewpoint { eye, target, .. } = view.lens.view;
-        let is_in_the_way = |figure: &ThingId| {
-            Some(*figure) != view.subject
-                && self.figure_hides(*figure, Ray { origin: eye, direction: target - eye }, 0.12)
-        };
-        let figures = self
-            .figures
-            .keys()
-            .copied()
-            .filter(|_| view.cuts_away && view.lens.distance() < SEE_THROUGH_DISTANCE);
-        figures.filter(is_in_the_way).collect()
+        let ray = Ray::between(view.lens.view.eye, view.lens.view.target);
+        let is_near = view.cuts_away && view.lens.distance() < SEE_THROUGH_DISTANCE;
+        let others = self.figures.keys().copied().filter(|figure| is_near && Some(*figure) != view.subject);
+        others.filter(|figure| self.figure_hides(*figure, ray, 0.12)).collect()
     }
 
     fn draw_piece(
@@ -69,18 +62,15 @@ impl Scene {
         drawing: &mut Drawing,
     ) {
         let id = key.0;
-        let frame = self.piece_frame(id, piece, body);
+        let frame = self.root_pose(id).matrix() * piece.transform(body);
         let pixels = |metres: f32| {
             metres / view.lens.view.eye.distance(frame.translation.into()) / view.lens.pixel_angle()
         };
         match &piece.form {
             Form::Shape { primitive, size, glows } => {
-                Pen { glows: *glows, ..drawing.pen(Some(id), frame) }.shape(
-                    *primitive,
-                    *size,
-                    Vec3::ZERO,
-                    piece.color,
-                );
+                let mut pen = drawing.pen(Some(id), frame);
+                pen.glows = *glows;
+                pen.shape(*primitive, *size, Vec3::ZERO, piece.color);
             }
             Form::Figure(outfit) => {
                 let detail = match view.first_person_actor {
@@ -88,44 +78,35 @@ impl Scene {
                     _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
                     _ => Detail::Full,
                 };
-                self.figures
-                    .get(&id)
-                    .into_iter()
-                    .for_each(|figure| figure.draw(outfit, detail, &mut drawing.pen(Some(id), frame)));
+                if let Some(figure) = self.figures.get(&id) {
+                    figure.draw(Dress { outfit, detail }, &mut drawing.pen(Some(id), frame));
+                }
             }
             // A camera inside a model's head would see nothing else.
             Form::Model(_) if view.first_person_actor == Some(id) => {}
-            Form::Model(used) => match self.models.get(used.model as usize) {
-                Some(Some((model, rest))) => {
-                    let pose =
-                        self.figures.get(&id).and_then(|figure| figure.model_pose(used.model as usize));
-                    draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
-                }
-                _ => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
-            },
+            Form::Model(used) if let Some((model, rest)) = self.model(used.model as usize) => {
+                let pose = self.figures.get(&id).and_then(|figure| figure.model_pose(used.model as usize));
+                draw_model(model, pose.unwrap_or(rest), used, frame * used.placement, id, drawing);
+            }
             Form::Cord { width, .. } => {
-                let cord = self.cords.get(&key).into_iter();
-                cord.for_each(|cord| {
+                if let Some(cord) = self.cords.get(&key) {
                     cord.draw(
                         piece.color,
                         pixels(*width) < 1.5,
                         &mut drawing.pen(Some(id), Affine3A::IDENTITY),
-                    )
-                });
+                    );
+                }
             }
             Form::Spray { strength, pool } => {
                 let strength = body.dial(*strength);
                 let pool = pool.map_or(0.0, |pool| body.dial(pool));
-                let spray = Spray {
-                    source: frame.translation.into(),
-                    strength,
-                    pool,
-                    color: piece.color,
-                    seed: id.0,
-                };
+                let source = frame.translation.into();
+                let spray = Spray { source, strength, pool, color: piece.color, seed: id.0 };
                 spray.draw(self.seconds, &self.blocks, &mut drawing.pen(None, Affine3A::IDENTITY));
             }
-            Form::Placeholder => placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame)),
+            Form::Model(_) | Form::Placeholder => {
+                placeholder(self.stage.thing(id).size, &mut drawing.pen(Some(id), frame))
+            }
         }
     }
 }
@@ -151,9 +132,8 @@ fn draw_model(
     thing: ThingId,
     drawing: &mut Drawing,
 ) {
-    for (index, node) in
-        used.nodes.iter().filter_map(|index| Some((*index as usize, model.nodes.get(*index as usize)?)))
-    {
+    for index in used.nodes.iter().map(|index| *index as usize) {
+        let Some(node) = model.nodes.get(index) else { continue };
         for surface in node.surfaces.iter().copied() {
             let id = (used.model as usize, surface);
             if let Some([mut positions, mut normals]) = model.deformed(pose, index, &model.surfaces[surface])

@@ -11,7 +11,7 @@ mod spray;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 pub use looks::View;
 use storm_model::{Bounds, Model, ModelPose, Surface};
 use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
@@ -43,7 +43,7 @@ pub struct Scene {
     worn: Vec<[ThingId; 2]>,
     /// By thing and piece.
     cords: BTreeMap<(ThingId, usize), Cord>,
-    blocks: Vec<Block>,
+    pub(crate) blocks: Vec<Block>,
     seconds: f64,
     take: Option<u32>,
 }
@@ -51,23 +51,19 @@ pub struct Scene {
 impl Scene {
     pub fn new(stage: Arc<Stage>) -> Self {
         let read = |files: &Arc<storm_protocol::ModelFiles>| {
-            let model = Model::read(files)
-                .inspect_err(|error| tracing::warn!("a model cannot be drawn: {error}"))
-                .ok()?;
+            let warn = |error: &_| tracing::warn!("a model cannot be drawn: {error}");
+            let model = Model::read(files).inspect_err(warn).ok()?;
             let rest = model.rest();
             Some((model, rest))
         };
+        let worn = stage.all().filter(|(_, thing)| thing.is_worn);
         let mut scene = Self {
             models: stage.models.iter().map(read).collect(),
             extents: Vec::new(),
             bodies: Vec::new(),
             placing: Placing::default(),
             figures: BTreeMap::new(),
-            worn: stage
-                .all()
-                .filter(|(_, thing)| thing.is_worn)
-                .filter_map(|(id, thing)| Some([id, thing.owner?]))
-                .collect(),
+            worn: worn.filter_map(|(id, thing)| Some([id, thing.owner?])).collect(),
             cords: BTreeMap::new(),
             blocks: Vec::new(),
             seconds: 0.0,
@@ -76,14 +72,11 @@ impl Scene {
         };
         scene.extents = scene.measure_looks();
         let figure = |(id, thing): (ThingId, &Thing)| {
-            let figure = scene.stage.look(id)?.pieces.iter().find_map(|piece| match &piece.form {
+            let figure = scene.pieces(id).find_map(|piece| match &piece.form {
                 Form::Figure(_) => Some(Figure::of_shapes(thing)),
-                Form::Model(used) => Figure::of_model(
-                    thing,
-                    used,
-                    piece.pose,
-                    &scene.models.get(used.model as usize)?.as_ref()?.0,
-                ),
+                Form::Model(used) => {
+                    Figure::of_model(thing, used, piece.pose, &scene.model(used.model as usize)?.0)
+                }
                 _ => None,
             })?;
             Some((id, figure))
@@ -92,8 +85,16 @@ impl Scene {
         scene
     }
 
+    fn model(&self, index: usize) -> Option<&(Model, ModelPose)> {
+        self.models.get(index)?.as_ref()
+    }
+
+    fn pieces(&self, thing: ThingId) -> impl Iterator<Item = &Piece> {
+        self.stage.look(thing).into_iter().flat_map(|look| &look.pieces)
+    }
+
     pub fn surface(&self, (model, surface): SurfaceId) -> Option<&Surface> {
-        self.models.get(model)?.as_ref()?.0.surfaces.get(surface)
+        self.model(model)?.0.surfaces.get(surface)
     }
 
     pub fn body(&self, thing: ThingId) -> Option<&Body> {
@@ -125,20 +126,13 @@ impl Scene {
         self.figures.contains_key(&thing)
     }
 
-    pub(crate) fn blocks(&self) -> &[Block] {
-        &self.blocks
-    }
-
     /// Shows `tick`, which lies between the two frames.
     pub fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
         let seconds = tick / f64::from(TICKS_PER_SECOND);
         let is_continuous = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
         let time = FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
-        let share = if to.tick > from.tick {
-            ((tick - from.tick as f64) / (to.tick - from.tick) as f64) as f32
-        } else {
-            1.0
-        };
+        let span = to.tick.saturating_sub(from.tick) as f64;
+        let share = if span > 0.0 { ((tick - from.tick as f64) / span) as f32 } else { 1.0 };
         self.seconds = seconds;
         self.bodies =
             self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
@@ -156,12 +150,8 @@ impl Scene {
         let block = |(id, thing): (ThingId, &Thing)| {
             let is_bulky = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
             let body = self.body(id).filter(|body| is_bulky && !body.is_held && !self.is_figure(id))?;
-            Some(Block {
-                thing: id,
-                pose: body.pose * Pose::at(Vec3::Y * thing.size.y / 2.0),
-                half: thing.size / 2.0,
-                is_solid: thing.is_solid,
-            })
+            let pose = body.pose * Pose::at(Vec3::Y * thing.size.y / 2.0);
+            Some(Block { thing: id, pose, half: thing.size / 2.0, is_solid: thing.is_solid })
         };
         self.stage.all().filter_map(block).collect()
     }
@@ -171,15 +161,10 @@ impl Scene {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
             let body = self.body(*id)?;
             let head = body.pose * (Vec3::Y * 0.92 * self.stage.thing(*id).size.y);
-            let (feet, head) = time
-                .step
-                .map_or((body.pose.position, head), |_| (figure.root().position, figure.eyes().position));
-            Some(Neighbour {
-                id: *id,
-                feet,
-                head,
-                is_busy: body.pace > 0.0 || body.acts.iter().any(|act| act.hand.is_some()),
-            })
+            let drawn = time.step.map(|_| (figure.root().position, figure.eyes().position));
+            let (feet, head) = drawn.unwrap_or((body.pose.position, head));
+            let is_busy = body.pace > 0.0 || body.acts.iter().any(|act| act.hand.is_some());
+            Some(Neighbour { id: *id, feet, head, is_busy })
         };
         // Sorted along X, so that each figure checks only a strip of the others.
         let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
@@ -193,10 +178,8 @@ impl Scene {
             let [first, last] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
                 .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
             let poses = |thing: ThingId| {
-                self.bodies[thing.index()]
-                    .as_ref()
-                    .map(|body| self.placing.predicted_pose(thing, body))
-                    .unwrap_or_default()
+                let body = self.bodies[thing.index()].as_ref();
+                body.map(|body| self.placing.predicted_pose(thing, body)).unwrap_or_default()
             };
             let around = Surroundings {
                 stage: &self.stage,
@@ -210,42 +193,30 @@ impl Scene {
             hands.extend(figure.hands());
         }
         let worn = |[part, wearer]: &[ThingId; 2]| {
-            Some((
-                *part,
-                self.figures.get(wearer)?.worn(self.body(*wearer)?.pose.inverse() * self.body(*part)?.pose),
-            ))
+            let upright = self.body(*wearer)?.pose.inverse() * self.body(*part)?.pose;
+            Some((*part, self.figures.get(wearer)?.worn(upright)))
         };
         hands.extend(self.worn.iter().filter_map(worn));
         hands
     }
 
     fn hang_cords(&mut self, time: FrameTime) {
-        let pieces = self.stage.all().flat_map(|(id, _)| {
-            let pieces = self.stage.look(id).into_iter().flat_map(|look| &look.pieces);
-            pieces
-                .enumerate()
-                .filter(|(_, piece)| matches!(piece.form, Form::Cord { .. }))
-                .map(move |(position, piece)| ((id, position), piece))
-        });
-        let pieces: Vec<((ThingId, usize), &Piece)> = pieces.collect();
-        let mut earlier = std::mem::take(&mut self.cords);
-        for (key, piece) in &pieces {
-            let (Form::Cord { ends, length, width }, Some(body)) = (&piece.form, self.body(key.0)) else {
-                continue;
-            };
-            if ends.iter().any(|end| self.body(*end).is_none()) {
-                continue;
+        let mut count = 0;
+        let mut spans = Vec::new();
+        for (id, _) in self.stage.all() {
+            for (position, piece) in self.pieces(id).enumerate() {
+                let Form::Cord { ends, length, width } = piece.form else { continue };
+                count += 1;
+                let has_ends = ends.iter().all(|end| self.body(*end).is_some());
+                let Some(body) = self.body(id).filter(|_| has_ends) else { continue };
+                let ends = ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
+                spans.push(((id, position), cord::Span { ends, length: body.dial(length), width }));
             }
-            let ends = ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
-            let span = cord::Span { ends, length: body.dial(*length), width: *width };
-            let cord = Cord::hang(earlier.remove(key), span, &self.blocks, time.step, pieces.len());
-            self.cords.insert(*key, cord);
         }
-    }
-
-    /// From a piece's own frame to the world.
-    fn piece_frame(&self, thing: ThingId, piece: &Piece, body: &Body) -> Affine3A {
-        self.root_pose(thing).matrix() * piece.transform(body)
+        let mut earlier = std::mem::take(&mut self.cords);
+        for (key, span) in spans {
+            self.cords.insert(key, Cord::hang(earlier.remove(&key), span, &self.blocks, time.step, count));
+        }
     }
 }
 
@@ -254,10 +225,9 @@ fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
     let mut body = to.clone();
     if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier) {
         body.pose = from.pose.blend(to.pose, share);
-        body.dials
-            .iter_mut()
-            .zip(&from.dials)
-            .for_each(|(dial, earlier)| *dial += (earlier - *dial) * (1.0 - share));
+        for (dial, earlier) in body.dials.iter_mut().zip(&from.dials) {
+            *dial += (earlier - *dial) * (1.0 - share);
+        }
     }
     body
 }

@@ -1,6 +1,6 @@
 //! Finds the thing that a ray from the pointer hits.
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use storm_model::Bounds;
 use storm_protocol::{Primitive, ThingId};
 
@@ -17,7 +17,7 @@ const SMALL: f32 = 0.4;
 type Hit = (ThingId, f32);
 
 impl Scene {
-    pub fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<Hit> {
+    pub(crate) fn pick(&self, drawing: &Drawing, ray: Ray, pixel_angle: f32) -> Option<Hit> {
         let is_small = |thing: ThingId| {
             self.extents[thing.index()].is_none_or(|bounds| bounds.size().max_element() < SMALL)
         };
@@ -32,14 +32,10 @@ impl Scene {
                 if offset.cross(ray.direction).length() > size.length() + 2.0 * slack {
                     continue;
                 }
-                let local = to_local(shape.matrix, ray);
+                let local = ray.transformed(shape.matrix.inverse());
                 hits.extend(intersect_primitive(*primitive, local).map(|distance| (thing, distance)));
-                misses.extend(
-                    local
-                        .entry_distance(0.5 + slack / size)
-                        .filter(|_| is_small(thing))
-                        .map(|distance| (thing, distance)),
-                );
+                let near_miss = local.entry_distance(0.5 + slack / size).filter(|_| is_small(thing));
+                misses.extend(near_miss.map(|distance| (thing, distance)));
             }
         }
         let may_meet = |thing: ThingId| {
@@ -50,22 +46,19 @@ impl Scene {
             };
             self.own_bounds(thing).and_then(meets).is_some()
         };
+        let mut try_mesh = |thing: ThingId, positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray| {
+            hits.extend(intersect_mesh(positions, triangles, ray).map(|distance| (thing, distance)));
+        };
         for (id, copies) in &drawing.rigid {
             let Some(surface) = self.surface(*id) else { continue };
             for (matrix, thing) in copies.iter().filter(|(_, thing)| may_meet(*thing)) {
-                hits.extend(
-                    intersect_mesh(&surface.positions, &surface.triangles, to_local(*matrix, ray))
-                        .map(|distance| (*thing, distance)),
-                );
+                try_mesh(*thing, &surface.positions, &surface.triangles, ray.transformed(matrix.inverse()));
             }
         }
         for (id, copies) in &drawing.deformed {
             let Some(surface) = self.surface(*id) else { continue };
             for copy in copies.iter().filter(|copy| may_meet(copy.thing)) {
-                hits.extend(
-                    intersect_mesh(&copy.positions, &surface.triangles, ray)
-                        .map(|distance| (copy.thing, distance)),
-                );
+                try_mesh(copy.thing, &copy.positions, &surface.triangles, ray);
             }
         }
         hits.retain(|(thing, _)| !drawing.ghosts.contains(thing));
@@ -77,12 +70,6 @@ impl Scene {
             (hit, miss) => hit.or(miss),
         }
     }
-}
-
-/// Transforms a ray into a shape's space. Distances along the ray stay the same as in the world.
-fn to_local(matrix: Affine3A, ray: Ray) -> Ray {
-    let inverse = matrix.inverse();
-    Ray { origin: inverse.transform_point3(ray.origin), direction: inverse.transform_vector3(ray.direction) }
 }
 
 /// Marches the ray through the unit box, and returns the first distance that is inside the primitive.

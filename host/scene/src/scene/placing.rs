@@ -28,11 +28,8 @@ struct Place {
 
 /// The thing that each hand holds.
 pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingId> {
-    let held = (0..)
-        .map(ThingId)
-        .zip(bodies)
-        .filter_map(|(id, body)| Some((body.as_ref().filter(|body| body.is_held)?.carrier?, id)));
-    held.collect()
+    let holder = |body: &Option<Body>| body.as_ref().filter(|body| body.is_held)?.carrier;
+    (0..).zip(bodies).filter_map(|(index, body)| Some((holder(body)?, ThingId(index)))).collect()
 }
 
 impl Placing {
@@ -43,10 +40,8 @@ impl Placing {
     /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
     /// simulation since.
     pub(super) fn predicted_pose(&self, thing: ThingId, body: &Body) -> Pose {
-        let place = self
-            .places
-            .get(thing.index())
-            .filter(|place| place.carrier == body.carrier && place.glide.is_none());
+        let is_steady = |place: &&Place| place.carrier == body.carrier && place.glide.is_none();
+        let place = self.places.get(thing.index()).filter(is_steady);
         place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
     }
 
@@ -65,8 +60,9 @@ impl Placing {
         for (id, _) in stage.all() {
             // A carrier is placed before what it carries.
             let mut next = Some(id);
-            while let Some((id, current)) =
-                next.and_then(|id| Some((id, body(id)?))).filter(|(id, _)| !is_done[id.index()])
+            while let Some(id) = next
+                && let Some(current) = body(id)
+                && !is_done[id.index()]
             {
                 is_done[id.index()] = true;
                 chain.push((id, current));
@@ -79,13 +75,11 @@ impl Placing {
                 };
                 let is_loose =
                     !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
+                let rest = if is_loose { resting(thing) } else { Pose::default() };
                 let pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
                     (Some(hand), _) => *hand,
                     (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
-                    _ => {
-                        current.carrier.and_then(carried).unwrap_or(current.pose)
-                            * if is_loose { resting(thing) } else { Pose::default() }
-                    }
+                    _ => current.carrier.and_then(carried).unwrap_or(current.pose) * rest,
                 };
                 self.places[id.index()].move_to(pose, current, time);
             }

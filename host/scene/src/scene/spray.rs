@@ -6,7 +6,6 @@ use glam::{Vec3, Vec3Swizzles};
 use storm_protocol::{Color, Primitive};
 
 use crate::animation::hash_to_unit;
-
 use crate::block::{Block, floor_under};
 use crate::drawing::Pen;
 
@@ -34,15 +33,8 @@ impl Spray {
         let drops = if self.strength > 0.0 { 4 + (56.0 * self.strength.min(1.0)) as u32 } else { 0 };
         for drop in 0..drops {
             let flights = seconds / FLIGHT_SECONDS + f64::from(hash_to_unit(self.seed * 64 + drop));
-            let chance = |which: u32| {
-                hash_to_unit(
-                    (flights as u32)
-                        .wrapping_mul(4099)
-                        .wrapping_add(self.seed * 64 + drop)
-                        .wrapping_mul(3)
-                        .wrapping_add(which),
-                )
-            };
+            let flight = (flights as u32).wrapping_mul(4099).wrapping_add(self.seed * 64 + drop);
+            let chance = |which: u32| hash_to_unit(flight.wrapping_mul(3).wrapping_add(which));
             let angle = TAU * chance(0);
             let vigour = self.strength.min(1.0) * (0.6 + 0.4 * chance(1));
             let launch =
@@ -60,12 +52,8 @@ impl Spray {
         let radius = area.sqrt().min(room);
         for (level, radius) in [(floor, radius), (0.0, (area - radius * radius).max(0.0).sqrt())] {
             if radius > 0.005 {
-                pen.shape(
-                    Primitive::Cylinder,
-                    [2.0 * radius, 0.004, 2.0 * radius],
-                    self.source.with_y(level + 0.003),
-                    self.color,
-                );
+                let size = [2.0 * radius, 0.004, 2.0 * radius];
+                pen.shape(Primitive::Cylinder, size, self.source.with_y(level + 0.003), self.color);
             }
         }
     }

@@ -2,120 +2,83 @@
 
 use std::collections::BTreeMap;
 
-use kiss3d::egui::{self, Key, RichText, TextEdit, Ui};
-use storm_protocol::{Command, Edit, FieldName, Reading, Spot, ThingId};
+use kiss3d::egui::{RichText, TextEdit, Ui};
+use storm_protocol::{Command, Edit, FieldName, Reading, ThingId};
+use storm_scene::{Placement, Player};
 
-use super::toolbar::button;
-use super::{Viewer, theme, trace_widget};
+use super::theme;
+use super::widgets::{add_traced, button, is_entered, scroll_area, wrapped};
 
 #[derive(Default)]
 pub(super) struct Editor {
-    pub(super) is_open: bool,
-    /// What the next click on the scene will place.
-    pub(super) placing: Option<Placing>,
     filter: String,
     name: String,
     /// What is being typed into a field.
     typed: BTreeMap<(ThingId, usize, String), String>,
 }
 
-#[derive(Clone, PartialEq)]
-pub(super) enum Placing {
-    New(String),
-    Moved(ThingId),
-}
-
-impl Viewer {
-    pub(super) fn editor_panel(&mut self, ui: &mut Ui) {
-        let stage = self.scene.stage.clone();
+impl Editor {
+    pub(super) fn show(&mut self, ui: &mut Ui, player: &mut Player) {
+        let stage = player.stage().clone();
         theme::caption(ui, "Save what has been done as a procedure");
         ui.horizontal(|ui| {
-            let field = ui.add(
-                TextEdit::singleline(&mut self.editor.name)
-                    .hint_text("name")
-                    .desired_width(ui.available_width() - 64.0),
-            );
-            trace_widget(ui, "field", "draft", field.rect.center());
+            let field = TextEdit::singleline(&mut self.name).hint_text("name");
+            add_traced(ui, "field", "draft", field.desired_width(ui.available_width() - 64.0));
             if button(ui, "Draft", false).clicked() {
-                self.playback.send(Command::Line(format!(
-                    "draft \"{}\"",
-                    self.editor.name.trim().replace(['"', '\\'], "")
-                )));
+                let name = self.name.trim().replace(['"', '\\'], "");
+                player.send(Command::Line(format!("draft \"{name}\"")));
             }
         });
         theme::caption(ui, "Change the scene's file");
-        let selected = self.watch.selected.and_then(|thing| stage.with_owners(thing).last());
+        let selected = player.watch.selected.and_then(|thing| stage.with_owners(thing).last());
         ui.horizontal_wrapped(|ui| {
-            let mut edit = button(ui, "Undo", false).clicked().then_some(Edit::Undo);
-            if let Some(thing) = selected {
-                if button(ui, "Move", self.editor.placing == Some(Placing::Moved(thing))).clicked() {
-                    self.editor.placing = Some(Placing::Moved(thing));
+            let offer = |ui: &mut Ui, player: &Player, text: &str, edit: Edit| {
+                if button(ui, text, false).clicked() {
+                    player.send(Command::Edit(edit));
                 }
-                let others = [
-                    ("+15°", Edit::Turn(thing, 15.0)),
-                    ("-15°", Edit::Turn(thing, -15.0)),
-                    ("Remove", Edit::Remove(thing)),
-                ];
-                edit = others
-                    .into_iter()
-                    .filter(|(text, _)| button(ui, text, false).clicked())
-                    .map(|(_, edit)| edit)
-                    .last()
-                    .or(edit);
+            };
+            offer(ui, player, "Undo", Edit::Undo);
+            let Some(thing) = selected else { return };
+            if button(ui, "Move", player.placement == Some(Placement::Moved(thing))).clicked() {
+                player.placement = Some(Placement::Moved(thing));
             }
-            edit.into_iter().for_each(|edit| self.playback.send(Command::Edit(edit)));
+            offer(ui, player, "+15°", Edit::Turn(thing, 15.0));
+            offer(ui, player, "-15°", Edit::Turn(thing, -15.0));
+            offer(ui, player, "Remove", Edit::Remove(thing));
         });
-        let advice = match (&self.editor.placing, selected) {
-            (Some(_), _) => "Click on the floor, or on a thing to put it on.".to_owned(),
-            (None, Some(thing)) => {
-                format!("{}: its fields can be typed over on the right.", self.label(thing))
-            }
-            (None, None) => "Click on a thing to change it, or on a type to add one.".to_owned(),
+        let advice = match (&player.placement, selected.map(|thing| player.label(thing))) {
+            (Some(_), _) => "Click on the floor, or on a thing to put it on.",
+            (None, Some(label)) => &format!("{label}: its fields can be typed over on the right."),
+            (None, None) => "Click on a thing to change it, or on a type to add one.",
         };
-        ui.add(egui::Label::new(RichText::new(advice).small().weak()).wrap());
+        ui.add(wrapped(RichText::new(advice).small().weak()));
         theme::caption(ui, "Library");
-        let field = ui.add(
-            TextEdit::singleline(&mut self.editor.filter).hint_text("filter").desired_width(f32::INFINITY),
-        );
-        trace_widget(ui, "field", "filter", field.rect.center());
-        let wanted = self.editor.filter.trim().to_lowercase();
-        egui::ScrollArea::vertical().id_salt("library").auto_shrink(false).show(ui, |ui| {
+        let field = TextEdit::singleline(&mut self.filter).hint_text("filter");
+        add_traced(ui, "field", "filter", field.desired_width(f32::INFINITY));
+        let wanted = self.filter.trim().to_lowercase();
+        let types = stage.library.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted));
+        scroll_area("library").show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
-                for (name, doc) in
-                    stage.library.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted))
-                {
-                    let placing = Some(Placing::New(name.clone()));
-                    if button(ui, name, self.editor.placing == placing).on_hover_text(doc).clicked() {
-                        self.editor.placing = placing;
+                for (name, doc) in types {
+                    let placement = Some(Placement::New(name.clone()));
+                    if button(ui, name, player.placement == placement).on_hover_text(doc).clicked() {
+                        player.placement = placement;
                     }
                 }
             });
         });
     }
 
-    /// Places the pending object at a clicked spot. Returns whether there was one, and so whether the click
-    /// is used up.
-    pub(super) fn place(&mut self, spot: Option<Spot>) -> bool {
-        let Some(placing) = self.editor.placing.take() else { return false };
-        let edit = |spot: Spot| match placing {
-            Placing::New(kind) => Edit::Add(kind, spot),
-            Placing::Moved(thing) => Edit::Move(thing, spot),
-        };
-        spot.map(edit).into_iter().for_each(|edit| self.playback.send(Command::Edit(edit)));
-        true
-    }
-
     /// A text box that shows the field's current value until it is typed over. Enter writes the new value.
-    pub(super) fn editable(&mut self, ui: &mut Ui, reading: &Reading, field: FieldName) {
+    pub(super) fn field(&mut self, ui: &mut Ui, player: &Player, reading: &Reading, field: FieldName) {
         let key = (field.thing, field.section, field.field.clone());
-        let mut text = self.editor.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
-        let response =
-            ui.add(TextEdit::singleline(&mut text).id_salt(&key).desired_width(ui.available_width()));
-        trace_widget(ui, "field", &field.field, response.rect.center());
-        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-            self.playback.send(Command::Edit(Edit::Set(field, text)));
+        let mut text = self.typed.remove(&key).unwrap_or_else(|| reading.words.clone());
+        let text_box = TextEdit::singleline(&mut text).id_salt(&key).desired_width(ui.available_width());
+        let response = add_traced(ui, "field", &field.field, text_box);
+        if is_entered(&response) {
+            player.send(Command::Edit(Edit::Set(field, text)));
         } else if response.has_focus() {
-            self.editor.typed.insert(key, text);
+            self.typed.insert(key, text);
         }
     }
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use kiss3d::egui::{
-    self, Color32, ColorImage, Key, Response, RichText, Sense, Stroke, TextEdit, TextureHandle, Ui, vec2,
-};
+use kiss3d::egui::{self, Color32, Response, RichText, Sense, Stroke, TextEdit, TextureHandle, Ui, vec2};
 use storm_protocol::{ChecklistItem, Command, Lesson, LessonResult, Mark};
+use storm_scene::Player;
 
-use super::toolbar::button;
-use super::{Viewer, theme, trace_widget};
+use super::theme;
+use super::widgets::{add_traced, button, is_entered, scroll_area, trace_widget, wrapped};
 
 const PICTURE_SIDE: u32 = 1024;
 const PICTURE_HEIGHT: f32 = 130.0;
@@ -28,7 +27,7 @@ fn card(ui: &mut Ui, kind: &str, text: &str, size: f32, color: Color32) {
     let frame = egui::Frame::NONE.fill(theme::SUNKEN).corner_radius(5.0).inner_margin(8.0);
     let shown = frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.add(egui::Label::new(RichText::new(text).size(size).color(color)).wrap());
+        ui.add(wrapped(RichText::new(text).size(size).color(color)));
     });
     trace_widget(ui, kind, text, shown.response.rect.center());
 }
@@ -38,13 +37,9 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     let (response, painter) = ui.allocate_painter(vec2(13.0, 16.0), Sense::hover());
     let centre = response.rect.center();
     let stroke = Stroke::new(1.7, color);
+    let tick = [vec2(-4.5, 0.0), vec2(-1.5, 3.5), vec2(4.5, -4.0)];
     match mark {
-        Mark::Done => {
-            _ = painter.line(
-                [(-4.5, 0.0), (-1.5, 3.5), (4.5, -4.0)].map(|(x, y)| centre + vec2(x, y)).into(),
-                stroke,
-            )
-        }
+        Mark::Done => _ = painter.line(tick.map(|offset| centre + offset).into(), stroke),
         Mark::Open | Mark::Undone => _ = painter.circle_filled(centre, 4.5, color),
         Mark::Waiting => _ = painter.circle_stroke(centre, 4.0, Stroke::new(1.0, color)),
         Mark::Skipped => _ = painter.hline(centre.x - 4.0..=centre.x + 4.0, centre.y, stroke),
@@ -61,21 +56,20 @@ fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
     let row = ui.horizontal_top(|ui| {
         ui.add_space(12.0 * check.depth as f32);
         mark(ui, check.mark, mark_color);
-        ui.add(egui::Label::new(RichText::new(&check.text).size(13.0).color(text_color)).wrap());
+        ui.add(wrapped(RichText::new(&check.text).size(13.0).color(text_color)));
     });
     trace_widget(ui, check.mark.name(), &check.text, row.response.rect.center());
     row.response
 }
 
-impl Viewer {
-    pub(super) fn lesson_panel(&mut self, ui: &mut Ui, lesson: &Lesson) {
-        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO });
-        egui::Panel::bottom("score").frame(frame).resizable(false).show(ui, |ui| {
+impl LessonPanel {
+    pub(super) fn show(&mut self, ui: &mut Ui, player: &Player, lesson: &Lesson) {
+        theme::footer("score", 6).show(ui, |ui| {
             ui.horizontal_wrapped(|ui| {
                 lesson.score.iter().for_each(|score| drop(ui.label(score)));
-                ui.menu_button(self.localize("scoring"), |ui| {
+                ui.menu_button(player.text("scoring"), |ui| {
                     ui.set_width(300.0);
-                    lesson.rule.iter().for_each(|line| drop(ui.add(egui::Label::new(line).wrap())));
+                    lesson.rule.iter().for_each(|line| drop(ui.add(wrapped(line))));
                 });
             });
         });
@@ -86,20 +80,19 @@ impl Viewer {
             None => Color32::WHITE,
         };
         card(ui, "instruction", &lesson.instruction, 16.0, color);
-        lesson.picture.into_iter().for_each(|picture| self.picture(ui, picture));
-        lesson.choices.iter().for_each(|choices| self.question(ui, choices));
+        lesson.picture.into_iter().for_each(|picture| self.picture(ui, player, picture));
+        lesson.choices.iter().for_each(|choices| self.question(ui, player, choices));
         if lesson.offers_help {
-            self.help(ui, lesson);
+            Self::help(ui, player, lesson);
         }
         ui.add_space(4.0);
-        let has_moved =
-            std::mem::replace(&mut self.lesson.followed, lesson.instruction.clone()) != lesson.instruction;
-        egui::ScrollArea::vertical().id_salt("checklist").auto_shrink(false).show(ui, |ui| {
+        let has_moved = self.followed != lesson.instruction;
+        self.followed.clone_from(&lesson.instruction);
+        let is_current =
+            |item: &ChecklistItem| lesson.instruction.contains(&item.text) && item.mark != Mark::Done;
+        scroll_area("checklist").show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
-            let current = lesson
-                .checklist
-                .iter()
-                .position(|item| lesson.instruction.contains(&item.text) && item.mark != Mark::Done);
+            let current = lesson.checklist.iter().position(is_current);
             for (position, item) in lesson.checklist.iter().enumerate() {
                 let row = check(ui, item);
                 if has_moved && current == Some(position) {
@@ -109,73 +102,54 @@ impl Viewer {
         });
     }
 
-    fn help(&mut self, ui: &mut Ui, lesson: &Lesson) {
+    fn help(ui: &mut Ui, player: &Player, lesson: &Lesson) {
         ui.horizontal_wrapped(|ui| {
-            let asks = lesson.outcome.is_none()
-                && button(ui, self.localize("hint"), lesson.is_thinking).on_hover_text("H").clicked();
-            let goes_back = button(ui, self.localize("back-to-step"), false).clicked();
-            asks.then_some(Command::Hint)
-                .into_iter()
-                .chain(goes_back.then_some(Command::BackToStep))
-                .for_each(|command| self.playback.send(command));
+            let hint = lesson.outcome.is_none().then(|| button(ui, player.text("hint"), lesson.is_thinking));
+            if hint.is_some_and(|hint| hint.on_hover_text("H").clicked()) {
+                player.send(Command::Hint);
+            }
+            if button(ui, player.text("back-to-step"), false).clicked() {
+                player.send(Command::BackToStep);
+            }
         });
         match &lesson.hint {
-            _ if lesson.is_thinking => card(ui, "thinking", self.localize("thinking"), 14.0, theme::MUTED),
+            _ if lesson.is_thinking => card(ui, "thinking", player.text("thinking"), 14.0, theme::MUTED),
             Some(hint) => card(ui, "hint", hint, 14.0, theme::LINK),
             None => {}
         }
     }
 
-    fn question(&mut self, ui: &mut Ui, choices: &[(String, String)]) {
-        let mut answer = None;
+    fn question(&mut self, ui: &mut Ui, player: &Player, choices: &[(String, String)]) {
         for (name, label) in choices {
-            let response = ui.add(
-                egui::Button::new((label, egui::Atom::grow()))
-                    .wrap()
-                    .min_size(vec2(ui.available_width(), 0.0)),
-            );
-            trace_widget(ui, "answer", name, response.rect.center());
-            answer = answer.or(response.clicked().then(|| name.clone()));
+            let choice = egui::Button::new((label, egui::Atom::grow())).wrap();
+            if add_traced(ui, "answer", name, choice.min_size(vec2(ui.available_width(), 0.0))).clicked() {
+                player.send(Command::Answer(name.clone()));
+            }
         }
         if choices.is_empty() {
-            let prompt = RichText::new(self.localize("your-answer")).italics();
-            let field = ui.add(
-                TextEdit::singleline(&mut self.lesson.typed).hint_text(prompt).desired_width(f32::INFINITY),
-            );
-            trace_widget(ui, "field", "answer", field.rect.center());
-            let is_sent = field.lost_focus()
-                && ui.input(|input| input.key_pressed(Key::Enter))
-                && !self.lesson.typed.trim().is_empty();
-            answer = is_sent.then(|| std::mem::take(&mut self.lesson.typed));
+            let prompt = RichText::new(player.text("your-answer")).italics();
+            let field = TextEdit::singleline(&mut self.typed).hint_text(prompt).desired_width(f32::INFINITY);
+            if is_entered(&add_traced(ui, "field", "answer", field)) && !self.typed.trim().is_empty() {
+                player.send(Command::Answer(std::mem::take(&mut self.typed)));
+            }
         }
-        answer.into_iter().for_each(|answer| self.playback.send(Command::Answer(answer)));
     }
 
     /// Shows a step's picture. A click makes it as wide as the panel.
-    fn picture(&mut self, ui: &mut Ui, position: usize) {
-        let texture: &Option<TextureHandle> = self.lesson.pictures.entry(position).or_insert_with(|| {
-            let decoded = image::load_from_memory(self.scene.stage.pictures.get(position)?).ok()?;
+    fn picture(&mut self, ui: &mut Ui, player: &Player, position: usize) {
+        let texture = self.pictures.entry(position).or_insert_with(|| {
+            let decoded = image::load_from_memory(player.stage().pictures.get(position)?).ok()?;
             let is_large = decoded.width().max(decoded.height()) > PICTURE_SIDE;
             let pixels =
                 if is_large { decoded.thumbnail(PICTURE_SIDE, PICTURE_SIDE) } else { decoded }.into_rgba8();
             let size = [pixels.width() as usize, pixels.height() as usize];
-            Some(ui.ctx().load_texture(
-                "picture",
-                ColorImage::from_rgba_unmultiplied(size, &pixels),
-                egui::TextureOptions::LINEAR,
-            ))
+            let image = egui::ColorImage::from_rgba_unmultiplied(size, &pixels);
+            Some(ui.ctx().load_texture("picture", image, egui::TextureOptions::LINEAR))
         });
         let Some(texture) = texture else { return };
-        let room = vec2(
-            ui.available_width(),
-            if self.lesson.is_picture_large { ui.available_width() } else { PICTURE_HEIGHT },
-        );
-        let response = ui
-            .vertical_centered(|ui| {
-                ui.add(egui::Image::new(texture).fit_to_exact_size(room).sense(Sense::click()))
-            })
-            .inner;
-        trace_widget(ui, "picture", &position.to_string(), response.rect.center());
-        self.lesson.is_picture_large ^= response.clicked();
+        let height = if self.is_picture_large { ui.available_width() } else { PICTURE_HEIGHT };
+        let image = egui::Image::new(&*texture).fit_to_exact_size(vec2(ui.available_width(), height));
+        let add = |ui: &mut Ui| add_traced(ui, "picture", &position.to_string(), image.sense(Sense::click()));
+        self.is_picture_large ^= ui.vertical_centered(add).inner.clicked();
     }
 }

@@ -4,15 +4,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use kiss3d::egui::{self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Stroke, Ui, vec2};
-use storm_protocol::{Entry, Relation, TICKS_PER_SECOND, ThingId, Tone};
-use storm_scene::{Lens, Ray};
+use storm_protocol::{Relation, ThingId};
+use storm_scene::{Lens, Pointed};
 
-use super::pointer::Pointed;
-use super::{Viewer, theme, trace_widget};
-
-/// Only this many things get name tags, nearest first.
-const NAMES_AT_MOST: usize = 40;
-const NEWS_SECONDS: u64 = 5;
+use super::widgets::trace_widget;
+use super::{Viewer, theme};
 const BACKING: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x1a, 0xd0);
 
 /// Places tags so that none covers another.
@@ -58,82 +54,71 @@ impl Tags {
 
 impl Viewer {
     /// Draws the overlay. Returns the thing whose name is under the pointer.
-    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response, is_filmed: bool) -> Option<ThingId> {
-        if is_filmed && self.playback.frame().troubles.is_empty() {
-            return self.titles(ui, lens, area.rect);
+    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response) -> Option<ThingId> {
+        let player = &self.player;
+        let painter = ui.painter_at(area.rect);
+        if player.is_filmed && player.frame().troubles.is_empty() {
+            let (showing, notice) = player.titles();
+            if let Some(showing) = showing {
+                trace_widget(ui, "caption", &showing.caption, area.rect.center_bottom());
+            }
+            storm_render::paint_titles(&painter, (&player.scene, lens), showing, None, notice);
+            return None;
         }
-        let mut tags =
-            Tags { painter: ui.painter_at(area.rect), area: area.rect, taken: Vec::new(), cards: Vec::new() };
-        let place =
-            |point: Vec3| lens.pixel_of(point).map(|Vec2 { x, y }| Pos2::new(x, y) / ui.pixels_per_point());
+        let mut tags = Tags { painter, area: area.rect, taken: Vec::new(), cards: Vec::new() };
+        let to_points = |pixel: Vec2| Pos2::new(pixel.x, pixel.y) / ui.pixels_per_point();
+        let place = |point: Vec3| lens.pixel_of(point).map(to_points);
+        let centre = |thing: ThingId| {
+            let bounds = player.scene.own_bounds(thing);
+            place(bounds.map_or(player.scene.pose(thing).position, |bounds| bounds.centre()))
+        };
+        let pointer = area.hover_pos().or(area.interact_pointer_pos());
+        let is_pointed = |tag: Option<Rect>| tag.zip(pointer).is_some_and(|(tag, at)| tag.contains(at));
         let mut under = None;
         let mut is_tagged = false;
         self.banners(ui, &mut tags);
         // Small things must stay in sight, so no tag may cover them.
-        let named: Vec<(ThingId, Pos2)> = self
-            .named(lens)
-            .into_iter()
-            .filter_map(|thing| Some((thing, place(self.scene.anchor(thing))?)))
-            .collect();
-        let is_bulky = |thing: ThingId| self.scene.stage.thing(thing).is_solid;
-        let small = named.iter().filter(|(thing, _)| !is_bulky(*thing));
-        tags.taken
-            .extend(small.map(|(_, at)| Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0))));
-        if let Some((thing, at)) =
-            self.hinted_thing().and_then(|thing| Some((thing, place(self.centre(thing))?)))
-        {
+        let named = player.named(lens).into_iter();
+        let named: Vec<_> = named.filter_map(|(thing, anchor)| Some((thing, place(anchor)?))).collect();
+        let is_bulky = |thing: ThingId| player.stage().thing(thing).is_solid;
+        for (_, at) in named.iter().filter(|(thing, _)| !is_bulky(*thing)) {
+            tags.taken.push(Rect::from_center_size(*at + vec2(0.0, 4.0), vec2(22.0, 22.0)));
+        }
+        if let Some((thing, at)) = player.hinted_thing().and_then(|thing| Some((thing, centre(thing)?))) {
             let pulse = (ui.input(|input| input.time) % 1.2 / 1.2) as f32;
+            let fading = theme::LINK.gamma_multiply(1.0 - pulse);
             tags.painter.circle_stroke(at, 17.0, Stroke::new(5.0, BACKING));
             tags.painter.circle_stroke(at, 17.0, Stroke::new(2.5, theme::LINK));
-            tags.painter.circle_stroke(
-                at,
-                17.0 + 16.0 * pulse,
-                Stroke::new(2.0, theme::LINK.gamma_multiply(1.0 - pulse)),
-            );
-            trace_widget(ui, "indicated", &self.scene.stage.thing(thing).name, at);
-            let tag = tags.pin(at - vec2(0.0, 10.0), self.label(thing), theme::LINK, false);
+            tags.painter.circle_stroke(at, 17.0 + 16.0 * pulse, Stroke::new(2.0, fading));
+            trace_widget(ui, "indicated", &player.stage().thing(thing).name, at);
+            let tag = tags.pin(at - vec2(0.0, 10.0), player.label(thing), theme::LINK, false);
             // A part may be too small to hit, or lie inside its whole.
-            let pointer = area.hover_pos().or(area.interact_pointer_pos());
-            under = pointer
-                .filter(|position| {
-                    position.distance(at) < 17.0 || tag.is_some_and(|tag| tag.contains(*position))
-                })
-                .map(|_| thing);
+            under = pointer.filter(|pointer| pointer.distance(at) < 17.0 || is_pointed(tag)).map(|_| thing);
         }
-        for thing in self.popup.iter().flat_map(|popup| &popup.previewed) {
-            let Some(at) = place(self.centre(*thing)) else { continue };
+        for thing in player.popup.iter().flat_map(|popup| &popup.previewed) {
+            let Some(at) = centre(*thing) else { continue };
             tags.painter.circle_stroke(at, 11.0, Stroke::new(2.5, theme::ACCENT));
-            tags.pin(at, self.label(*thing), theme::ACCENT, false);
+            tags.pin(at, player.label(*thing), theme::ACCENT, false);
         }
         for (thing, at) in named {
-            place(self.scene.whole_bounds(thing).centre())
-                .into_iter()
-                .for_each(|centre| trace_widget(ui, "thing", &self.scene.stage.thing(thing).name, centre));
-            let doing = self.scene.body(thing).and_then(|body| body.doing.as_ref());
-            let is_lit = self.watch.actor == Some(thing) || self.pointed == Some(Pointed::Thing(thing));
-            let text = doing.map_or(self.label(thing), String::as_str);
-            let Some(rect) =
-                self.shows_names.then_some(()).filter(|()| self.hinted_thing() != Some(thing)).and_then(
-                    |()| {
-                        tags.pin(at, text, if is_lit { theme::ACCENT } else { theme::TEXT }, is_bulky(thing))
-                    },
-                )
-            else {
+            if let Some(centre) = place(player.scene.whole_bounds(thing).centre()) {
+                trace_widget(ui, "thing", &player.stage().thing(thing).name, centre);
+            }
+            if !self.shows_names || player.hinted_thing() == Some(thing) {
                 continue;
-            };
-            is_tagged |= self.pointed == Some(Pointed::Thing(thing));
-            under = under.or(area
-                .hover_pos()
-                .or(area.interact_pointer_pos())
-                .filter(|pointer| rect.contains(*pointer))
-                .map(|_| thing));
+            }
+            let doing = player.scene.body(thing).and_then(|body| body.doing.as_deref());
+            let is_hovered = player.pointed == Some(Pointed::Thing(thing));
+            let color =
+                if is_hovered || player.watch.actor == Some(thing) { theme::ACCENT } else { theme::TEXT };
+            let tag = tags.pin(at, doing.unwrap_or(player.label(thing)), color, is_bulky(thing));
+            is_tagged |= is_hovered && tag.is_some();
+            under = under.or(is_pointed(tag).then_some(thing));
         }
-        for Relation { words: label, participants } in &self.playback.frame().relations {
-            let points: Vec<Pos2> =
-                participants.iter().filter_map(|thing| place(self.centre(*thing))).collect();
-            let hub = (points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2())
-                / points.len() as f32)
-                .to_pos2();
+        for Relation { words: label, participants } in &player.frame().relations {
+            let points: Vec<_> = participants.iter().copied().filter_map(centre).collect();
+            let sum = points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2());
+            let hub = (sum / points.len() as f32).to_pos2();
             for point in &points {
                 tags.painter.line_segment([hub, *point], Stroke::new(3.5, BACKING));
                 tags.painter.line_segment([hub, *point], Stroke::new(1.5, theme::LINK));
@@ -143,10 +128,10 @@ impl Viewer {
                 tags.pin(hub, label, theme::LINK, false);
             }
         }
-        if let (Some(Pointed::Thing(thing)), Some(pointer)) = (self.pointed, area.hover_pos()) {
-            trace_widget(ui, "hovered", self.label(thing), pointer);
-            if !is_tagged && self.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
-                tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), self.label(thing), theme::ACCENT);
+        if let (Some(Pointed::Thing(thing)), Some(pointer)) = (player.pointed, area.hover_pos()) {
+            trace_widget(ui, "hovered", player.label(thing), pointer);
+            if !is_tagged && player.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
+                tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), player.label(thing), theme::ACCENT);
             }
         }
         for (rect, galley) in tags.cards {
@@ -156,91 +141,15 @@ impl Viewer {
         under
     }
 
-    fn titles(&self, ui: &Ui, lens: &Lens, area: Rect) -> Option<ThingId> {
-        let (tick, last) = (self.playback.frame().tick, self.playback.past().last());
-        let failure = last.filter(|entry| {
-            entry.tone == Tone::Trouble && entry.tick + 2 * NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > tick
-        });
-        let showing =
-            self.live_camera.showing().filter(|showing| showing.from <= tick && showing.is_due(tick as f64));
-        showing
-            .into_iter()
-            .for_each(|showing| trace_widget(ui, "caption", &showing.caption, area.center_bottom()));
-        let notice = failure.and_then(|entry| entry.text.lines().last());
-        storm_render::paint_titles(&ui.painter_at(area), (&self.scene, lens), showing, None, notice);
-        None
-    }
-
-    fn centre(&self, thing: ThingId) -> Vec3 {
-        self.scene.own_bounds(thing).map_or(self.scene.pose(thing).position, |bounds| bounds.centre())
-    }
-
-    /// The things that get name tags: those in sight that are neither parts nor inert. Actors come first.
-    fn named(&self, lens: &Lens) -> Vec<ThingId> {
-        let stage = &self.scene.stage;
-        let is_on_screen = |point: Vec3| {
-            lens.pixel_of(point)
-                .is_some_and(|pixel| pixel.cmpge(lens.low).all() && pixel.cmple(lens.high).all())
-        };
-        let whole = stage.all().filter(|(id, thing)| {
-            thing.owner.is_none() && !thing.is_inert && self.scene.body(*id).is_some_and(|body| !body.is_held)
-        });
-        let mut seen: Vec<(ThingId, Vec3)> = whole
-            .map(|(id, _)| (id, self.scene.anchor(id)))
-            .filter(|(_, anchor)| is_on_screen(*anchor))
-            .collect();
-        seen.retain(|(thing, _)| self.rig.first_person_actor(self.watch.actor) != Some(*thing));
-        seen.sort_by(|one, other| {
-            one.1.distance(lens.view.target).total_cmp(&other.1.distance(lens.view.target))
-        });
-        seen.truncate(NAMES_AT_MOST);
-        seen.retain(|(thing, anchor)| {
-            !self.scene.is_hidden(*thing, Ray { origin: lens.view.eye, direction: *anchor - lens.view.eye })
-        });
-        // In a fixed order, so that tags do not swap places as things move.
-        seen.sort_by_key(|(thing, _)| (!stage.actors.contains(thing), *thing));
-        seen.into_iter().map(|(thing, _)| thing).collect()
-    }
-
     fn banners(&self, ui: &Ui, tags: &mut Tags) {
-        let (frame, past) = (self.playback.frame(), self.playback.past());
-        let is_watching = frame.clock.is_scripted || frame.tick < frame.clock.last;
         let mut top = tags.area.center_top() + vec2(0.0, 10.0);
-        let heading = past
-            .iter()
-            .rev()
-            .find(|entry| entry.tone == Tone::Heading && is_watching)
-            .map(|entry| (entry.text.as_str(), theme::ACCENT));
-        let lead = frame.troubles.first().map(|_| "Not reloaded: the version before goes on.");
-        let errors = frame.troubles.iter().chain(&self.scene.stage.problems).take(3).map(String::as_str);
-        let problems = lead.into_iter().chain(errors).map(|problem| (problem, theme::ERROR));
-        let notices = frame.notices.iter().map(|notice| (notice.as_str(), theme::ACCENT));
-        for (text, color) in problems.chain(notices).chain(heading) {
+        for (text, tone) in self.player.top_banners() {
             trace_widget(ui, "banner", text, top);
-            top.y = tags.banner(Align2::CENTER_TOP, top, text, color).bottom() + 4.0;
+            top.y = tags.banner(Align2::CENTER_TOP, top, text, theme::tone(tone)).bottom() + 4.0;
         }
         let mut bottom = tags.area.center_bottom() - vec2(0.0, 10.0);
-        if frame.clock.is_paused && frame.clock.is_looking_back {
-            let advice = self.localize("past");
-            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, advice, theme::TEXT).top() - 4.0;
-        }
-        if let Some(actor) = self.watch.actor.filter(|_| {
-            !self.has_acted
-                && !is_watching
-                && !self.editor.is_open
-                && frame.lesson.as_ref().is_none_or(|lesson| !lesson.is_watched)
-        }) {
-            let advice = self.localize_with("first-advice", &[("actor", self.label(actor))]);
-            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &advice, theme::TEXT).top() - 4.0;
-        }
-        let fresh = past
-            .iter()
-            .rev()
-            .take_while(|entry| entry.tick + NEWS_SECONDS * u64::from(TICKS_PER_SECOND) > frame.tick);
-        for Entry { tone, text, .. } in
-            fresh.filter(|entry| matches!(entry.tone, Tone::Notice | Tone::Trouble)).take(2)
-        {
-            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, text, theme::tone(*tone)).top() - 4.0;
+        for (text, tone) in self.player.bottom_banners() {
+            bottom.y = tags.banner(Align2::CENTER_BOTTOM, bottom, &text, theme::tone(tone)).top() - 4.0;
         }
     }
 }

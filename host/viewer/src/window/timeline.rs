@@ -1,10 +1,10 @@
 //! Pause, step and speed, and the bar that scrubs through the run.
 
 use kiss3d::egui::{self, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
-use storm_protocol::{Clock, Command, TICKS_PER_SECOND, Tone, clock};
+use storm_protocol::{Clock, Command, Entry, TICKS_PER_SECOND, Tone, clock};
 
-use super::toolbar::button;
-use super::{Viewer, theme, trace_widget};
+use super::widgets::{button, trace_widget};
+use super::{Viewer, theme};
 
 const SPEEDS: [f32; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0];
 /// The bar spans this many seconds at first, and doubles when the run outgrows it. Growing steadily would
@@ -13,20 +13,17 @@ const FIRST_SPAN: u64 = 30;
 
 impl Viewer {
     pub(super) fn timeline(&mut self, ui: &mut Ui) {
-        let tick = self.playback.frame().tick;
-        let time = self.playback.frame().clock.clone();
-        let stage = self.scene.stage.clone();
+        let tick = self.player.frame().tick;
+        let time = self.player.frame().clock.clone();
+        let stage = self.player.stage().clone();
         ui.horizontal(|ui| {
             if time.is_locked {
                 ui.disable();
             }
+            let toggle = stage.text(if time.is_paused { "play" } else { "pause" });
             let buttons = [
                 ("⏴", stage.text("tick-back"), Command::Step(-1)),
-                if time.is_paused {
-                    (stage.text("play"), stage.text("key-space"), Command::Pause(false))
-                } else {
-                    (stage.text("pause"), stage.text("key-space"), Command::Pause(true))
-                },
+                (toggle, stage.text("key-space"), Command::Pause(!time.is_paused)),
                 ("⏵", stage.text("tick-on"), Command::Step(1)),
             ];
             for (position, (text, help, command)) in buttons.into_iter().enumerate() {
@@ -37,22 +34,19 @@ impl Viewer {
                 }
                 let size = vec2(if is_main { 70.0 } else { 28.0 }, 22.0);
                 let layout = egui::Layout::centered_and_justified(egui::Direction::TopDown);
-                let response = ui
-                    .allocate_ui_with_layout(size, layout, |ui| button(ui, text, is_main && time.is_paused))
-                    .inner;
-                if response.on_hover_text(help).clicked() {
-                    self.playback.send(command);
+                let add = |ui: &mut Ui| button(ui, text, is_main && time.is_paused);
+                if ui.allocate_ui_with_layout(size, layout, add).inner.on_hover_text(help).clicked() {
+                    self.player.send(command);
                 }
             }
-            egui::ComboBox::from_id_salt("speed")
-                .width(64.0)
-                .selected_text(format!("{}×", time.speed))
-                .show_ui(ui, |ui| {
-                    let chosen = SPEEDS.into_iter().filter(|speed| {
-                        ui.selectable_label(*speed == time.speed, format!("{speed}×")).clicked()
-                    });
-                    chosen.for_each(|speed| self.playback.send(Command::Speed(speed)));
-                });
+            let speeds = egui::ComboBox::from_id_salt("speed").width(64.0);
+            speeds.selected_text(format!("{}×", time.speed)).show_ui(ui, |ui| {
+                for speed in SPEEDS {
+                    if ui.selectable_label(speed == time.speed, format!("{speed}×")).clicked() {
+                        self.player.send(Command::Speed(speed));
+                    }
+                }
+            });
             ui.add_sized([56.0, 22.0], egui::Label::new(clock(tick)));
             self.bar(ui, tick, &time);
         });
@@ -72,47 +66,35 @@ impl Viewer {
         painter.rect_filled(track, 3.0, theme::SUNKEN);
         painter.rect_filled(track.with_max_x(x_of(time.last)), 3.0, theme::RAISED);
         let mut marked = f32::MIN;
-        for entry in self.playback.log.iter().filter(|entry| entry.tone != Tone::Answer) {
-            let inset: f32 = if entry.tone == Tone::Heading { 0.0 } else { 5.0 };
+        let entries = || self.player.playback.log.iter().filter(|entry| entry.tone != Tone::Answer);
+        for entry in entries() {
+            let inset = if entry.tone == Tone::Heading { 0.0 } else { 5.0 };
             if entry.tone != Tone::Action || x_of(entry.tick) > marked + 1.0 {
                 marked = x_of(entry.tick);
-                painter.vline(
-                    marked,
-                    track.y_range().shrink(inset),
-                    Stroke::new(1.5, theme::tone(entry.tone).gamma_multiply(0.8)),
-                );
+                let stroke = Stroke::new(1.5, theme::tone(entry.tone).gamma_multiply(0.8));
+                painter.vline(marked, track.y_range().shrink(inset), stroke);
             }
         }
-        painter.rect_filled(
-            Rect::from_center_size(pos2(x_of(tick), track.center().y), vec2(7.0, 26.0)),
-            3.0,
-            theme::ACCENT,
-        );
+        let handle = Rect::from_center_size(pos2(x_of(tick), track.center().y), vec2(7.0, 26.0));
+        painter.rect_filled(handle, 3.0, theme::ACCENT);
         trace_widget(ui, "timeline", "start", track.left_center());
 
         if let Some(at) = response.interact_pointer_pos().filter(|_| !time.is_present_only) {
             if self.scrubbing.is_none() {
                 self.scrubbing = Some(time.is_paused);
-                self.playback.send(Command::Pause(true));
+                self.player.send(Command::Pause(true));
             }
-            self.playback.send(Command::Seek(tick_at(at)));
+            self.player.send(Command::Seek(tick_at(at)));
         } else if let Some(was_paused) = self.scrubbing.take() {
             // After scrubbing into the past the run stays paused, so that the user has time to act
             // differently.
-            self.playback.send(Command::Pause(was_paused || tick < time.last));
+            self.player.send(Command::Pause(was_paused || tick < time.last));
         }
         if let Some(at) = response.hover_pos() {
-            let near = self
-                .playback
-                .log
-                .iter()
-                .filter(|entry| entry.tone != Tone::Answer && (x_of(entry.tick) - at.x).abs() < 6.0);
-            let entry = near.min_by_key(|entry| entry.tick.abs_diff(tick_at(at)));
-            response.on_hover_text_at_pointer(format!(
-                "{}  {}",
-                clock(tick_at(at)),
-                entry.map_or("", |entry| &entry.text)
-            ));
+            let near = entries().filter(|entry| (x_of(entry.tick) - at.x).abs() < 6.0);
+            let nearest = near.min_by_key(|entry| entry.tick.abs_diff(tick_at(at)));
+            let text = nearest.map_or("", |Entry { text, .. }| text);
+            response.on_hover_text_at_pointer(format!("{}  {text}", clock(tick_at(at))));
         }
     }
 }

@@ -1,14 +1,14 @@
 //! The top bar, and the keyboard shortcuts for its buttons and the timeline's.
 
-use kiss3d::egui::{self, Context, Key, Modifiers, Response, Ui};
+use kiss3d::egui::{self, Context, Key, Modifiers, Ui};
 use storm_protocol::{Command, ThingId};
-use storm_scene::Angle;
+use storm_scene::{Angle, CameraMode};
 
-use super::rig::Mode;
-use super::{Viewer, trace_widget};
+use super::widgets::button;
+use super::{Viewer, theme};
 
-const MODES: [(Mode, &str); 3] =
-    [(Mode::Orbit, "orbit"), (Mode::Follow, "follow"), (Mode::FirstPerson, "first-person")];
+const MODES: [(CameraMode, &str); 3] =
+    [(CameraMode::Orbit, "orbit"), (CameraMode::Follow, "follow"), (CameraMode::FirstPerson, "first-person")];
 /// With more actors than this, they are shown in a menu and not as buttons.
 const ACTOR_BUTTONS: usize = 4;
 /// Each has a message `help-NAME`, with the gesture and its meaning on two lines.
@@ -31,60 +31,33 @@ const HELP: [&str; 16] = [
     "close",
 ];
 
-/// A button whose position is logged, for programs that drive the window.
-pub(super) fn button(ui: &mut Ui, text: &str, is_on: bool) -> Response {
-    let response = ui.add(egui::Button::new(text).selected(is_on));
-    trace_widget(ui, "button", text, response.rect.center());
-    response
-}
-
 impl Viewer {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
-        let stage = self.scene.stage.clone();
+        let stage = self.player.stage().clone();
         ui.horizontal_wrapped(|ui| {
             self.actor_buttons(ui);
-            ui.weak(stage.text("camera"));
-            for (mode, name) in
-                MODES.into_iter().take(if self.watch.actor.is_some() { MODES.len() } else { 1 })
-            {
-                if button(ui, stage.text(name), self.rig.mode == mode).clicked() {
-                    self.rig.switch(mode);
-                }
-            }
-            if self.has_story && button(ui, stage.text("film"), self.rig.mode == Mode::Film).clicked() {
-                self.rig.switch(Mode::Film);
-            }
-            ui.menu_button(stage.text("views"), |ui| {
-                let authored =
-                    self.scene.stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
-                let usual = ["wide", "top"]
-                    .into_iter()
-                    .filter_map(|name| Some((name, Angle::parse(name, &self.scene.stage).ok()?)));
-                authored
-                    .chain(usual)
-                    .filter(|(name, _)| ui.button(*name).clicked())
-                    .for_each(|(_, angle)| self.rig.go_to(angle));
-            });
+            self.camera_buttons(ui);
             ui.separator();
             ui.weak(stage.text("show"));
             self.shows_names ^= button(ui, stage.text("names"), self.shows_names).clicked();
-            self.watch.all_relations ^=
-                button(ui, stage.text("relations"), self.watch.all_relations).clicked();
-            if self.playback.frame().has_trees || self.trees.is_open {
+            let shows_relations = &mut self.player.watch.all_relations;
+            *shows_relations ^= button(ui, stage.text("relations"), *shows_relations).clicked();
+            if self.player.frame().has_trees || self.trees.is_open {
                 self.trees.is_open ^= button(ui, "Trees", self.trees.is_open).clicked();
             }
-            if self.playback.frame().lesson.is_some()
-                && button(ui, stage.text("procedure"), !self.lesson.is_closed && !self.editor.is_open)
-                    .clicked()
-            {
-                self.lesson.is_closed = !self.lesson.is_closed && !self.editor.is_open;
-                (self.editor.is_open, self.trees.is_open) = (false, false);
+            let shows_lesson = !self.lesson.is_closed && !self.player.is_editing;
+            let has_lesson = self.player.frame().lesson.is_some();
+            if has_lesson && button(ui, stage.text("procedure"), shows_lesson).clicked() {
+                self.lesson.is_closed = shows_lesson;
+                self.player.is_editing = false;
+                self.trees.is_open = false;
             }
             ui.separator();
-            if !stage.library.is_empty() && button(ui, stage.text("edit"), self.editor.is_open).clicked() {
-                (self.editor.is_open, self.editor.placing, self.trees.is_open) =
-                    (!self.editor.is_open, None, false);
-                self.close_popup();
+            if !stage.library.is_empty() && button(ui, stage.text("edit"), self.player.is_editing).clicked() {
+                self.player.is_editing ^= true;
+                self.player.placement = None;
+                self.trees.is_open = false;
+                self.player.close_popup();
             }
             self.script_button(ui);
             ui.menu_button(stage.text("help"), |ui| {
@@ -100,49 +73,63 @@ impl Viewer {
         });
     }
 
+    fn camera_buttons(&mut self, ui: &mut Ui) {
+        let stage = self.player.stage().clone();
+        let modes = MODES.into_iter().take(if self.player.watch.actor.is_some() { MODES.len() } else { 1 });
+        ui.weak(stage.text("camera"));
+        for (mode, name) in modes.chain(self.player.has_story.then_some((CameraMode::Film, "film"))) {
+            if button(ui, stage.text(name), self.player.rig.mode == mode).clicked() {
+                self.player.rig.switch(mode);
+            }
+        }
+        ui.menu_button(stage.text("views"), |ui| {
+            let authored = stage.cameras.iter().map(|(name, view)| (name.as_str(), Ok(Angle::Fixed(*view))));
+            for (name, angle) in
+                authored.chain(["wide", "top"].map(|name| (name, Angle::parse(name, &stage))))
+            {
+                if let Ok(angle) = angle
+                    && ui.button(name).clicked()
+                {
+                    self.player.rig.go_to(angle);
+                }
+            }
+        });
+    }
+
     fn actor_buttons(&mut self, ui: &mut Ui) {
-        let stage = self.scene.stage.clone();
-        let Some(chosen) = self.watch.actor else { return };
+        let stage = self.player.stage().clone();
+        let Some(chosen) = self.player.watch.actor else { return };
         let mut choose = |ui: &mut Ui, actors: &[ThingId]| {
-            let clicked = actors
-                .iter()
-                .filter(|actor| button(ui, &stage.thing(**actor).label, **actor == chosen).clicked());
-            clicked.for_each(|actor| self.watch.actor = Some(*actor));
+            for actor in actors.iter().copied() {
+                if button(ui, &stage.thing(actor).label, actor == chosen).clicked() {
+                    self.player.watch.actor = Some(actor);
+                }
+            }
         };
         ui.weak(stage.text("play-as"));
         if stage.actors.len() <= ACTOR_BUTTONS {
             choose(ui, &stage.actors);
         } else {
             ui.menu_button(&stage.thing(chosen).label, |ui| {
-                egui::ScrollArea::vertical().max_height(360.0).show_rows(
-                    ui,
-                    22.0,
-                    stage.actors.len(),
-                    |ui, rows| choose(ui, &stage.actors[rows]),
-                );
+                let list = egui::ScrollArea::vertical().max_height(360.0);
+                list.show_rows(ui, 22.0, stage.actors.len(), |ui, rows| choose(ui, &stage.actors[rows]));
             });
         }
         ui.separator();
     }
 
     fn script_button(&mut self, ui: &mut Ui) {
-        let watch = self.localize("watch");
-        let is_asked = match (self.scene.stage.has_script, self.has_acted) {
+        let watch = self.player.text("watch");
+        let anyway = egui::Button::new(self.player.text("watch-anyway")).fill(theme::RAISED);
+        let is_asked = match (self.player.stage().has_script, self.player.has_acted) {
             (false, _) => false,
-            (true, false) => button(ui, watch, self.playback.frame().clock.is_scripted).clicked(),
-            (true, true) => {
-                ui.menu_button(watch, |ui| {
-                    ui.add(egui::Button::new(self.localize("watch-anyway")).fill(super::theme::RAISED))
-                        .clicked()
-                })
-                .inner
-                    == Some(true)
-            }
+            (true, false) => button(ui, watch, self.player.frame().clock.is_scripted).clicked(),
+            (true, true) => ui.menu_button(watch, |ui| ui.add(anyway).clicked()).inner == Some(true),
         };
         if is_asked {
-            self.playback.send(Command::PlayScript);
-            self.close_popup();
-            self.has_acted = false;
+            self.player.send(Command::PlayScript);
+            self.player.close_popup();
+            self.player.has_acted = false;
         }
     }
 
@@ -151,38 +138,37 @@ impl Viewer {
             return;
         }
         let pressed = |key: Key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let is_paused = self.playback.frame().clock.is_paused;
+        let player = &mut self.player;
         let commands = [
             (Key::H, Command::Hint),
-            (Key::Space, Command::Pause(!is_paused)),
+            (Key::Space, Command::Pause(!player.frame().clock.is_paused)),
             (Key::ArrowLeft, Command::Step(-1)),
             (Key::ArrowRight, Command::Step(1)),
         ];
-        commands
-            .into_iter()
-            .filter(|(key, _)| pressed(*key))
-            .for_each(|(_, command)| self.playback.send(command));
+        for (_, command) in commands.into_iter().filter(|(key, _)| pressed(*key)) {
+            player.send(command);
+        }
         self.console.wants_focus |= pressed(Key::Enter);
         if pressed(Key::Home) {
-            self.rig.go_to(Angle::Opening);
+            player.rig.go_to(Angle::Opening);
         }
-        if let Some(thing) = self.watch.selected.or(self.watch.actor).filter(|_| pressed(Key::F)) {
-            self.rig.go_to(Angle::Close(thing));
-            self.close_popup();
+        if let Some(thing) = player.watch.selected.or(player.watch.actor).filter(|_| pressed(Key::F)) {
+            player.rig.go_to(Angle::Close(thing));
+            player.close_popup();
         }
         if pressed(Key::C) {
-            let next = MODES.iter().skip_while(|(mode, _)| *mode != self.rig.mode).nth(1);
-            self.rig.switch(next.map_or(Mode::Orbit, |(mode, _)| *mode));
+            let next = MODES.iter().skip_while(|(mode, _)| *mode != player.rig.mode).nth(1);
+            player.rig.switch(next.map_or(CameraMode::Orbit, |(mode, _)| *mode));
         }
         if pressed(Key::N) {
-            let actors = &self.scene.stage.actors;
-            let mut later = actors.iter().skip_while(|actor| Some(**actor) != self.watch.actor);
-            self.watch.actor = later.nth(1).or(actors.first()).copied();
+            let actors = &player.stage().actors;
+            let mut later = actors.iter().skip_while(|actor| Some(**actor) != player.watch.actor);
+            player.watch.actor = later.nth(1).or(actors.first()).copied();
         }
-        self.trees.is_open ^= pressed(Key::T) && (self.playback.frame().has_trees || self.trees.is_open);
-        if pressed(Key::Escape) && self.editor.placing.take().is_none() {
-            self.watch.selected = self.watch.selected.filter(|_| self.popup.is_some());
-            self.close_popup();
+        self.trees.is_open ^= pressed(Key::T) && (player.frame().has_trees || self.trees.is_open);
+        if pressed(Key::Escape) && player.placement.take().is_none() {
+            player.watch.selected = player.watch.selected.filter(|_| player.popup.is_some());
+            player.close_popup();
         }
     }
 }

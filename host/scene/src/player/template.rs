@@ -1,4 +1,4 @@
-//! Fills values into the window's translated texts, which arrive with a `{name}` for each value.
+//! Fills values into translated texts, which arrive with a `{name}` for each value.
 
 /// Replaces each `{name}` that has a value. Values are never searched, so one that contains braces stays text.
 pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {

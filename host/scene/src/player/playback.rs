@@ -4,26 +4,26 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Poll;
 
-use storm_protocol::{Command, Entry, Frame, Menu, Stage, TICKS_PER_SECOND, Update};
-use storm_scene::Scene;
+use storm_protocol::{Entry, Frame, Menu, Stage, TICKS_PER_SECOND, Update};
 
-use crate::transport::Transport;
+use super::Transport;
+use crate::Scene;
 
-pub(super) struct Playback {
-    transport: Box<dyn Transport>,
+pub struct Playback {
+    pub(super) transport: Box<dyn Transport>,
     pub(super) stage: Arc<Stage>,
     /// A new stage, which takes effect with its first frame.
     next_stage: Option<Arc<Stage>>,
     /// The frames of one take, starting with the last one at or before the time shown. Never empty.
     frames: VecDeque<Arc<Frame>>,
     tick: f64,
-    pub(super) log: Vec<Entry>,
-    pub(super) plot: Vec<[f64; 2]>,
-    pub(super) menu: Option<Menu>,
+    pub log: Vec<Entry>,
+    pub plot: Vec<[f64; 2]>,
+    pub menu: Option<Menu>,
 }
 
 impl Playback {
-    pub(super) fn new(transport: Box<dyn Transport>, stage: Arc<Stage>, frame: Arc<Frame>) -> Self {
+    pub fn new(transport: Box<dyn Transport>, stage: Arc<Stage>, frame: Arc<Frame>) -> Self {
         Self {
             transport,
             stage,
@@ -36,28 +36,25 @@ impl Playback {
         }
     }
 
-    pub(super) fn send(&self, command: Command) {
-        self.transport.send(command);
-    }
-
     /// The latest frame.
-    pub(super) fn frame(&self) -> &Arc<Frame> {
+    pub fn frame(&self) -> &Arc<Frame> {
         &self.frames[self.frames.len() - 1]
     }
 
     /// The log entries up to the latest frame's tick.
-    pub(super) fn past(&self) -> &[Entry] {
+    pub fn past(&self) -> &[Entry] {
         &self.log[..self.log.partition_point(|entry| entry.tick <= self.frame().tick)]
     }
 
     /// Takes the updates that have arrived, and advances the time shown. Returns whether the run is still
     /// connected.
-    pub(super) fn advance(&mut self, seconds: f32) -> bool {
+    pub fn advance(&mut self, seconds: f32) -> bool {
         while let Poll::Ready(update) = self.transport.poll() {
             let Some(update) = update else { return false };
             self.apply(update);
         }
-        let (latest, clock) = (self.frame().tick as f64, &self.frame().clock);
+        let latest = self.frame().tick as f64;
+        let clock = &self.frame().clock;
         let rate = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
         // The picture trails the run by up to two frames, so that there is always a frame to move towards.
         let lag = if clock.is_paused { 0.0 } else { 2.0 * (rate / 60.0).max(1.0) };
@@ -73,7 +70,8 @@ impl Playback {
             Update::Stage(stage) => self.next_stage = Some(stage),
             Update::Frame(frame) => {
                 if let Some(stage) = self.next_stage.take() {
-                    (self.stage, self.menu) = (stage, None);
+                    self.stage = stage;
+                    self.menu = None;
                 }
                 if frame.take != self.frame().take {
                     self.frames.clear();
@@ -87,7 +85,7 @@ impl Playback {
         }
     }
 
-    pub(super) fn show(&self, scene: &mut Scene) {
+    pub fn show(&self, scene: &mut Scene) {
         let from = &self.frames[0];
         let to = self.frames.get(1).filter(|_| self.tick > from.tick as f64).map_or(from, |next| next);
         scene.update(from, to, self.tick.max(from.tick as f64));

@@ -1,0 +1,158 @@
+//! What a user sees of a run and does in it, apart from any toolkit: the time shown, the camera, the pointer
+//! and the menu. A window or a page adds its panels, and passes on its input.
+
+mod labels;
+mod menu;
+mod playback;
+mod pointer;
+mod rig;
+mod template;
+mod transport;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+pub use menu::Popup;
+use playback::Playback;
+pub use pointer::{Placement, Pointed};
+pub use rig::CameraMode;
+use rig::CameraRig;
+use storm_protocol::{Command, FieldName, Frame, Stage, ThingId};
+pub use transport::Transport;
+
+use crate::{Angle, Drawing, Lens, LiveCamera, Scene, View};
+
+pub struct Player {
+    pub playback: Playback,
+    pub scene: Scene,
+    pub rig: CameraRig,
+    live_camera: LiveCamera,
+    /// Whether a story has begun, whether it may take over the camera then, and whether it has the camera now.
+    pub has_story: bool,
+    yields_camera: bool,
+    pub is_filmed: bool,
+    pub watch: Watch,
+    pub pointed: Option<Pointed>,
+    pub popup: Option<Popup>,
+    /// The plotted field, with its unit.
+    pub plotted: Option<(FieldName, String)>,
+    /// Whether clicks change the scenario's file, and what the next click will place.
+    pub is_editing: bool,
+    pub placement: Option<Placement>,
+    /// Whether the user has changed the run. If so, they need no advice on how, and playing the script would
+    /// discard their work.
+    pub has_acted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Watch {
+    pub actor: Option<ThingId>,
+    pub selected: Option<ThingId>,
+    pub all_relations: bool,
+}
+
+impl Player {
+    /// Starts from a run's first two updates.
+    pub fn new(transport: Box<dyn Transport>, stage: Arc<Stage>, frame: Arc<Frame>, angle: Angle) -> Self {
+        let player = Self {
+            watch: Watch { actor: stage.actor_for(angle.followed()), selected: None, all_relations: false },
+            scene: Scene::new(stage.clone()),
+            playback: Playback::new(transport, stage, frame),
+            rig: CameraRig::new(angle),
+            live_camera: LiveCamera::default(),
+            has_story: false,
+            yields_camera: angle == Angle::Opening,
+            is_filmed: false,
+            pointed: None,
+            popup: None,
+            plotted: None,
+            is_editing: false,
+            placement: None,
+            has_acted: false,
+        };
+        player.send_watch();
+        player
+    }
+
+    /// Takes the run's updates, and moves the scene on. Returns whether the run is still connected.
+    pub fn advance(&mut self, seconds: f32) -> bool {
+        if !self.playback.advance(seconds) {
+            return false;
+        }
+        if !Arc::ptr_eq(&self.scene.stage, &self.playback.stage) {
+            self.restage();
+        }
+        self.playback.show(&mut self.scene);
+        true
+    }
+
+    /// Switches to a reloaded stage. Whatever was selected is found again by its name.
+    fn restage(&mut self) {
+        let stage = &self.playback.stage;
+        let earlier = std::mem::replace(&mut self.scene, Scene::new(stage.clone())).stage;
+        let same = |thing: Option<ThingId>| stage.successor(&earlier, thing?);
+        self.watch.actor = stage.actor_for(same(self.watch.actor));
+        self.watch.selected = same(self.watch.selected);
+        let same_field = |field: FieldName| Some(FieldName { thing: same(Some(field.thing))?, ..field });
+        self.plotted = self.plotted.take().and_then(|(field, unit)| Some((same_field(field)?, unit)));
+        self.placement.take_if(|placement| matches!(placement, Placement::Moved(_)));
+        self.rig.restage(same);
+        self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
+        (self.pointed, self.popup, self.live_camera) = Default::default();
+        self.send_watch();
+    }
+
+    /// Moves the camera, and lists what it sees between the corners `low` and `high` of the screen.
+    pub fn draw(
+        &mut self,
+        screen: Vec2,
+        [low, high]: [Vec2; 2],
+        aspect: f32,
+        seconds: f32,
+    ) -> (Lens, Drawing) {
+        let frame = self.playback.frame();
+        if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
+            self.rig.switch(CameraMode::Film);
+        }
+        let may_cut = self.rig.mode == CameraMode::Film;
+        let shot = may_cut.then(|| self.live_camera.view(&self.scene, frame, aspect, seconds)).flatten();
+        self.is_filmed = shot.map(|view| self.rig.cut_to(view)).is_some();
+        let view = self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds);
+        let lens = Lens { view, screen, low, high };
+        let first_person_actor = self.rig.first_person_actor(self.watch.actor);
+        let subject = self.rig.subject(self.watch.actor);
+        let cuts_away = first_person_actor.is_none() && !self.is_filmed;
+        let drawing = self.scene.draw(&View { lens: &lens, first_person_actor, subject, cuts_away });
+        (lens, drawing)
+    }
+
+    pub fn send(&self, command: Command) {
+        self.playback.transport.send(command);
+    }
+
+    pub fn send_watch(&self) {
+        let Watch { actor, selected, all_relations } = self.watch;
+        self.send(Command::Watch { actor, selected, all_relations });
+    }
+
+    /// The last frame that the run has sent.
+    pub fn frame(&self) -> &Arc<Frame> {
+        self.playback.frame()
+    }
+
+    pub fn stage(&self) -> &Arc<Stage> {
+        &self.scene.stage
+    }
+
+    pub fn label(&self, thing: ThingId) -> &str {
+        &self.stage().thing(thing).label
+    }
+
+    pub fn text<'a>(&'a self, id: &'a str) -> &'a str {
+        self.stage().text(id)
+    }
+
+    pub fn text_with(&self, id: &str, values: &[(&str, &str)]) -> String {
+        template::fill(self.text(id), values)
+    }
+}
