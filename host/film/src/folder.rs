@@ -46,9 +46,7 @@ impl Numbering {
             number.is_some_and(|number| self.name(number) == name)
         };
         let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths
-            .filter(is_numbered)
-            .filter(|path| rules.is_at(FileKind::Picture, path))
-            .for_each(|path| batch.remove(path));
+        let earlier = paths.filter(|path| is_numbered(path) && rules.is_at(FileKind::Picture, path));
+        earlier.for_each(|path| batch.remove(path));
     }
 }

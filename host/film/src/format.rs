@@ -29,13 +29,11 @@ pub(crate) enum Format {
 
 impl Format {
     pub(crate) fn of<Rules: FileRules>(path: &Path, rules: &Rules) -> Result<Self, Rules::Error> {
-        let extension = path
-            .extension()
-            .filter(|_| !path.is_dir())
-            .map(|extension| extension.to_string_lossy().to_lowercase());
-        let Some(extension) = extension else { return FRAMES.check(path, rules).map(|()| Self::Frames) };
+        let Some(extension) = path.extension().filter(|_| !path.is_dir()) else {
+            return FRAMES.check(path, rules).map(|()| Self::Frames);
+        };
         rules.check(FileKind::Film, path)?;
-        Ok(Self::of_extension(&extension)?)
+        Ok(Self::of_extension(&extension.to_string_lossy().to_lowercase())?)
     }
 
     fn of_extension(extension: &str) -> Result<Self, FilmError> {
@@ -55,9 +53,8 @@ impl Format {
         })?;
         let known = String::from_utf8_lossy(&listed.stdout);
         let encoder = encoders.iter().find(|encoder| known.split_whitespace().any(|word| word == **encoder));
-        encoder
-            .map(|encoder| Self::Video(container, encoder))
-            .ok_or_else(|| missing_tool(format!("this ffmpeg has no encoder for `.{extension}`")))
+        let format = encoder.map(|encoder| Self::Video(container, encoder));
+        format.ok_or_else(|| missing_tool(format!("this ffmpeg has no encoder for `.{extension}`")))
     }
 
     pub(crate) fn subtitles(&self, film: &Path) -> PathBuf {
@@ -71,9 +68,7 @@ impl Format {
             return rules.is_at(FileKind::Picture, &film.join(FRAMES.name(1)));
         }
         let extensions = CONTAINERS.iter().map(|(extension, ..)| *extension).chain(["gif"]);
-        rules.is_at(FileKind::Film, film)
-            || extensions
-                .map(|extension| film.with_extension(extension))
-                .any(|film| rules.is_at(FileKind::Film, &film))
+        let mut siblings = extensions.map(|extension| film.with_extension(extension));
+        rules.is_at(FileKind::Film, film) || siblings.any(|film| rules.is_at(FileKind::Film, &film))
     }
 }

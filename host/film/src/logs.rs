@@ -44,13 +44,8 @@ pub(crate) fn subtitles(film: &EditedFilm<'_>) -> String {
     let texts: Vec<_> = film.frames.iter().map(|frame| film.notice_at(frame.tick).or(text(frame))).collect();
     let stamp = |picture: usize| {
         let millis = picture * 1000 / film.editor.rate as usize;
-        format!(
-            "{:02}:{:02}:{:02},{:03}",
-            millis / 3_600_000,
-            millis / 60_000 % 60,
-            millis / 1000 % 60,
-            millis % 1000
-        )
+        let seconds = millis / 1000;
+        format!("{:02}:{:02}:{:02},{:03}", seconds / 3600, seconds / 60 % 60, seconds % 60, millis % 1000)
     };
     let mut file = String::new();
     let mut start: usize = 0;
@@ -61,11 +56,8 @@ pub(crate) fn subtitles(film: &EditedFilm<'_>) -> String {
         // Video players read angle brackets and braces as markup, and an arrow or an empty line as the next
         // subtitle.
         let plain = |text: &str| {
-            text.replace(char::is_control, " ")
-                .replace('<', "‹")
-                .replace('>', "›")
-                .replace('{', "(")
-                .replace('}', ")")
+            let line = text.replace(char::is_control, " ");
+            line.replace('<', "‹").replace('>', "›").replace('{', "(").replace('}', ")")
         };
         if let Some(text) = run[0].map(plain).filter(|text| !text.trim().is_empty()) {
             count += 1;

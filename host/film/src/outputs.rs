@@ -11,7 +11,7 @@ use crate::folder::STILLS;
 use crate::format::Format;
 use crate::logs;
 use crate::rules::{FileKind, FileRules};
-use crate::sink::Sink;
+use crate::sink::{Sink, add_png};
 use crate::storyboard::{PAGE, Storyboard};
 
 /// The files to make from a run: a film with its subtitles, a shot log, and a storyboard. Each is optional.
@@ -95,25 +95,28 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
         let editor = edited.editor;
         let mut renderer = OffscreenRenderer::new(editor.stage.clone(), settings.size, settings.quality)
             .map_err(FilmError::Graphics)?;
-        let mut sink = self
-            .film
-            .as_ref()
-            .map(|(path, format)| Sink::open(path, format, settings.size, editor.rate, rules, batch))
-            .transpose()?;
+        let open =
+            |(path, format): &(&Path, _)| Sink::open(path, format, settings.size, editor.rate, rules, batch);
+        let mut sink = self.film.as_ref().map(open).transpose()?;
         let board = self.stills.map(|folder| Storyboard::new(folder, edited));
         editor.play(|number, between, tick| -> Result<(), Rules::Error> {
             renderer.show_between(between, tick);
             let frame = &edited.frames[number];
-            if sink.is_some() || board.as_ref().is_some_and(|board| board.wants(number)) {
+            let still = board.as_ref().and_then(|board| board.still_path(number));
+            if sink.is_some() || still.is_some() {
                 let titles = settings.has_captions.then_some((captioned_step(frame), edited.notice_at(tick)));
                 let picture = renderer.film(frame, editor.angle, titles).map_err(FilmError::Graphics)?;
-                board.iter().try_for_each(|board| board.add_still(number, &picture, rules, batch))?;
+                still.iter().try_for_each(|path| add_png(&picture, path, rules, batch))?;
                 sink.iter_mut().try_for_each(|sink| sink.add(&picture, rules, batch))?;
             }
             progress(number + 1);
             Ok(())
         })?;
-        board.map(|board| board.finish(&edited.annotations, rules, batch)).transpose()?;
+        if let Some(board) = board {
+            STILLS.remove_earlier(board.folder, rules, batch);
+            let page = board.page(&edited.annotations, Rules::STORYBOARD_SIGNATURE);
+            rules.add(FileKind::Storyboard, batch, &board.folder.join(PAGE), page.as_bytes())?;
+        }
         Ok(sink.map_or(Ok(()), Sink::finish)?)
     }
 }

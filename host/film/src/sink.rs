@@ -24,17 +24,33 @@ pub(crate) struct Sink {
 }
 
 enum Destination {
-    Video { ffmpeg: KillOnDrop, stderr_reader: Option<JoinHandle<String>> },
+    Video(Ffmpeg),
     Gif { encoder: gif::Encoder<BufWriter<File>>, shown: Option<Picture> },
     Frames,
 }
 
-/// A child process that is killed on drop, so that ffmpeg does not outlive a failed film.
-struct KillOnDrop(Child);
+/// The process is killed on drop, so that it does not outlive a failed film.
+struct Ffmpeg {
+    child: Child,
+    stderr_reader: Option<JoinHandle<String>>,
+}
 
-impl Drop for KillOnDrop {
+impl Drop for Ffmpeg {
     fn drop(&mut self) {
-        _ = (self.0.kill(), self.0.wait());
+        _ = (self.child.kill(), self.child.wait());
+    }
+}
+
+impl Ffmpeg {
+    /// Some versions exit with 0 after a write has failed, so any error that ffmpeg logs is a failure.
+    fn wait(&mut self, path: &Path) -> Result<(), FilmError> {
+        let status = self.child.wait().map_err(|error| unwritable(path, error))?;
+        let errors = self.stderr_reader.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        if status.success() && !errors.contains("Error") {
+            return Ok(());
+        }
+        let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{errors}", path.display());
+        Err(FilmError::Encoder(Problem::new(message.trim_end())))
     }
 }
 
@@ -105,18 +121,13 @@ impl Sink {
                 // Video players need even dimensions and this pixel format.
                 ffmpeg.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", encoder]);
                 ffmpeg.args(if *encoder == "libx264" { ["-crf", "20"] } else { ["-b:v", "4M"] });
-                ffmpeg
-                    .args(["-metadata", &format!("comment={signature}"), "-f", container])
-                    .arg(temporary_path);
-                ffmpeg.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-                let mut ffmpeg = ffmpeg.spawn().map_err(|error| unwritable(path, error))?;
+                ffmpeg.args(["-metadata", &format!("comment={signature}"), "-f", container]);
+                ffmpeg.arg(temporary_path).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+                let mut child = ffmpeg.spawn().map_err(|error| unwritable(path, error))?;
                 // Errors go to a pipe and not to a file, since a full disk would have no room for the message
                 // that reports it.
                 let spawn_reader = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
-                Destination::Video {
-                    stderr_reader: ffmpeg.stderr.take().map(spawn_reader),
-                    ffmpeg: KillOnDrop(ffmpeg),
-                }
+                Destination::Video(Ffmpeg { stderr_reader: child.stderr.take().map(spawn_reader), child })
             }
         };
         Ok(Self { path: path.to_owned(), rate, count: 0, destination })
@@ -133,12 +144,9 @@ impl Sink {
             Destination::Frames => {
                 add_png(picture, &self.path.join(FRAMES.name(self.count as usize)), rules, batch)
             }
-            Destination::Video { ffmpeg, stderr_reader } => {
-                let sent = ffmpeg.0.stdin.iter_mut().try_for_each(|input| input.write_all(picture));
-                Ok(sent.or_else(|error| {
-                    wait_for_ffmpeg(&self.path, ffmpeg, stderr_reader.take())
-                        .and(Err(unwritable(&self.path, error)))
-                })?)
+            Destination::Video(ffmpeg) => {
+                let sent = ffmpeg.child.stdin.iter_mut().try_for_each(|input| input.write_all(picture));
+                Ok(sent.or_else(|error| ffmpeg.wait(&self.path).and(Err(unwritable(&self.path, error))))?)
             }
             Destination::Gif { encoder, shown } => {
                 let mut frame = delta_frame(picture, shown);
@@ -156,26 +164,9 @@ impl Sink {
                 let mut file = encoder.into_inner().map_err(|error| gif_error(&self.path, error))?;
                 file.flush().map_err(|error| unwritable(&self.path, error))
             }
-            Destination::Video { mut ffmpeg, stderr_reader } => {
-                wait_for_ffmpeg(&self.path, &mut ffmpeg, stderr_reader)
-            }
+            Destination::Video(mut ffmpeg) => ffmpeg.wait(&self.path),
         }
     }
-}
-
-/// Waits for ffmpeg. Some versions exit with 0 after a write has failed, so any error that it logs is a failure.
-fn wait_for_ffmpeg(
-    path: &Path,
-    ffmpeg: &mut KillOnDrop,
-    stderr_reader: Option<JoinHandle<String>>,
-) -> Result<(), FilmError> {
-    let status = ffmpeg.0.wait().map_err(|error| unwritable(path, error))?;
-    let errors = stderr_reader.and_then(|reader| reader.join().ok()).unwrap_or_default();
-    if status.success() && !errors.contains("Error") {
-        return Ok(());
-    }
-    let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{errors}", path.display());
-    Err(FilmError::Encoder(Problem::new(message.trim_end())))
 }
 
 /// The next GIF frame. Pixels that have not changed since they were last drawn are transparent, which keeps

@@ -15,23 +15,16 @@ pub fn find_steps(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sto
     let mut ended = Vec::new();
     for frame in frames {
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
-            ended.extend(
-                open.extract_if(agent..=agent, |_, showing| Some(&showing.caption) != body.doing.as_ref())
-                    .map(|(_, showing)| showing),
-            );
+            if open.get(&agent).is_some_and(|showing| Some(&showing.caption) != body.doing.as_ref()) {
+                ended.extend(open.remove(&agent));
+            }
             let Some(caption) = body.doing.clone() else { continue };
-            let fresh = || StoryScene {
-                step: 0,
-                caption,
-                agent,
-                target: None,
-                named: Vec::new(),
-                from: frame.tick,
-                until: frame.tick,
-            };
-            let showing = open.entry(agent).or_insert_with(fresh);
-            (showing.until, showing.target) =
-                (frame.tick, body.acts.iter().rev().find_map(|act| act.target).or(showing.target));
+            let from = frame.tick;
+            let fresh =
+                StoryScene { step: 0, caption, agent, target: None, named: vec![], from, until: from };
+            let showing = open.entry(agent).or_insert(fresh);
+            showing.until = frame.tick;
+            showing.target = body.acts.iter().rev().find_map(|act| act.target).or(showing.target);
         }
     }
     ended.extend(open.into_values());

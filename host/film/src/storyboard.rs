@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::Path;
-
-use storm_files::Batch;
+use std::path::{Path, PathBuf};
 use storm_protocol::{StoryScene, clock};
-use storm_render::Picture;
 use storm_scene::FilmFrame;
 
 use crate::edited::{EditedFilm, FilmAnnotations};
 use crate::folder::STILLS;
-use crate::rules::{FileKind, FileRules};
-use crate::sink::add_png;
 
 pub(crate) const PAGE: &str = "index.html";
 /// A still is taken this many ticks before its step finishes, while the action is under way.
@@ -27,7 +22,7 @@ small { display: block; color: #66727d }
 .order { overflow-x: auto; background: #fff; border-radius: 6px }";
 
 pub(crate) struct Storyboard<'a> {
-    folder: &'a Path,
+    pub(crate) folder: &'a Path,
     /// Keyed by the number of the film's picture.
     stills: BTreeMap<usize, (&'a StoryScene, &'a FilmFrame)>,
 }
@@ -36,52 +31,31 @@ fn escaped(text: &str) -> String {
     maud::html!((text.replace(char::is_control, " "))).into_string()
 }
 
-fn file_name(showing: &StoryScene) -> String {
-    STILLS.name(showing.step)
-}
-
 impl<'a> Storyboard<'a> {
     pub(crate) fn new(folder: &'a Path, EditedFilm { editor, frames, .. }: &'a EditedFilm<'_>) -> Self {
         let still = |showing: &'a StoryScene| {
             let candidates =
                 frames.iter().enumerate().filter(|(_, frame)| frame.showing.as_deref() == Some(showing));
-            let (number, frame) = candidates.min_by_key(|(_, frame)| {
-                (frame.tick + TICKS_BEFORE_END - showing.until as f64).abs() as u64
-            })?;
+            let lateness = |frame: &FilmFrame| frame.tick + TICKS_BEFORE_END - showing.until as f64;
+            let (number, frame) = candidates.min_by_key(|(_, frame)| lateness(frame).abs() as u64)?;
             Some((number, (showing, frame)))
         };
         Self { folder, stills: editor.showings.iter().filter_map(still).collect() }
     }
 
-    pub(crate) fn wants(&self, picture: usize) -> bool {
-        self.stills.contains_key(&picture)
+    /// Where to write a picture of the film, if it is one of the stills.
+    pub(crate) fn still_path(&self, picture: usize) -> Option<PathBuf> {
+        self.stills.get(&picture).map(|(showing, _)| self.folder.join(STILLS.name(showing.step)))
     }
 
-    pub(crate) fn add_still<Rules: FileRules>(
-        &self,
-        number: usize,
-        picture: &Picture,
-        rules: &Rules,
-        batch: &mut Batch,
-    ) -> Result<(), Rules::Error> {
-        let Some((showing, _)) = self.stills.get(&number) else { return Ok(()) };
-        add_png(picture, &self.folder.join(file_name(showing)), rules, batch)
-    }
-
-    pub(crate) fn finish<Rules: FileRules>(
-        self,
-        annotations: &FilmAnnotations<'_>,
-        rules: &Rules,
-        batch: &mut Batch,
-    ) -> Result<(), Rules::Error> {
+    pub(crate) fn page(&self, annotations: &FilmAnnotations<'_>, signature: &str) -> String {
         let title = escaped(annotations.title);
-        let signature = Rules::STORYBOARD_SIGNATURE;
         let mut page = format!(
             "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{signature}\n<meta name=\"viewport\" content=\"width=device-width\">\n\
              <title>{title}</title>\n<style>\n{STYLE}\n</style>\n<h1>{title}</h1>\n<main>\n"
         );
         for (showing, frame) in self.stills.values() {
-            let file = file_name(showing);
+            let file = STILLS.name(showing.step);
             let caption = escaped(&showing.caption);
             _ = writeln!(
                 page,
@@ -93,15 +67,12 @@ impl<'a> Storyboard<'a> {
             );
         }
         page += "</main>\n";
-        page.extend(
-            annotations.notice.map(|notice| format!("<p class=\"failure\">{}</p>\n", escaped(notice))),
-        );
-        page.extend(
-            annotations
-                .graph
-                .map(|graph| format!("<h2>The order</h2>\n<div class=\"order\">{}</div>\n", graph())),
-        );
-        STILLS.remove_earlier(self.folder, rules, batch);
-        rules.add(FileKind::Storyboard, batch, &self.folder.join(PAGE), (page + "</html>\n").as_bytes())
+        if let Some(notice) = annotations.notice {
+            _ = writeln!(page, r#"<p class="failure">{}</p>"#, escaped(notice));
+        }
+        if let Some(graph) = annotations.graph {
+            _ = writeln!(page, "<h2>The order</h2>\n<div class=\"order\">{}</div>", graph());
+        }
+        page + "</html>\n"
     }
 }
