@@ -36,13 +36,12 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> Failure {
 /// doing its work.
 pub(crate) fn require_output_path(path: &Path) -> Result<(), Problem> {
     let has_folder = path::absolute(path).is_ok_and(|path| path.parent().is_some_and(Path::is_dir));
-    match (has_folder, path.is_dir()) {
-        (true, false) => Ok(()),
-        (false, _) => {
-            Err(Problem::new(format!("cannot write `{}`: there is no such folder", path.display())))
-        }
-        (_, true) => Err(Problem::new(format!("cannot write `{}`: it is a folder", path.display()))),
-    }
+    let cause = match (has_folder, path.is_dir()) {
+        (true, false) => return Ok(()),
+        (false, _) => "there is no such folder",
+        (_, true) => "it is a folder",
+    };
+    Err(Problem::new(format!("cannot write `{}`: {cause}", path.display())))
 }
 
 /// Fills a folder that is empty or new. `files` receives the folder's name. An existing hidden file, such as
@@ -53,12 +52,8 @@ pub(crate) fn populate(
 ) -> Result<Vec<String>, Failure> {
     let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
     if folder.is_file() || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
-        return Err(Problem::new(format!(
-            "`{}` is there already, and is not an empty folder",
-            folder.display()
-        ))
-        .or_help("choose another name")
-        .into());
+        let message = format!("`{}` is there already, and is not an empty folder", folder.display());
+        return Err(Problem::new(message).or_help("choose another name").into());
     }
     let real = folder.canonicalize().unwrap_or_default();
     let name = folder.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();

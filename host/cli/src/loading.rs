@@ -17,12 +17,9 @@ use crate::Failure;
 use crate::arguments::{Play, Record};
 
 pub(crate) fn loader() -> Result<Loader, Failure> {
-    let cache = std::env::var_os("STORM_CACHE")
-        .and_then(|folder| path::absolute(folder).ok())
-        .or_else(storm_files::cache_folder);
-    Compiler::new(cache.as_deref())
-        .map(Loader::new)
-        .map_err(|error| Failure::Machine(Problem::new(error.to_string())))
+    let chosen = std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok());
+    let compiler = Compiler::new(chosen.or_else(storm_files::cache_folder).as_deref());
+    compiler.map(Loader::new).map_err(|error| Failure::machine(error.to_string(), None))
 }
 
 pub(crate) fn require_current_plugins(sources: &Sources) -> Result<(), BuildError> {
@@ -87,7 +84,7 @@ pub(crate) fn load_play(play: &Play, choice: &ScriptChoice) -> Result<Playable, 
     // With the scenario's own seed, a trainee would meet the same fault in every attempt.
     if is_trainee && play.seed.is_none() && draws_faults(&playable.scenario) {
         let seed = getrandom::u32()
-            .map_err(|error| Failure::Machine(Problem::new(format!("cannot draw a seed: {error}"))))?;
+            .map_err(|error| Failure::machine(format!("cannot draw a seed: {error}"), None))?;
         playable.options.seed = Some(seed.into());
     }
     Ok(playable)

@@ -35,12 +35,13 @@ enum Failure {
 }
 
 impl Failure {
+    fn machine(message: impl Into<String>, help: Option<&str>) -> Self {
+        Self::Machine(Problem::new(message).help(help.map(str::to_owned)))
+    }
+
     #[cfg(not(feature = "viewer"))]
     fn no_viewer() -> Self {
-        Self::Machine(
-            Problem::new("this Storm was built without its viewer")
-                .or_help("build it with the default features"),
-        )
+        Self::machine("this Storm was built without its viewer", Some("build it with the default features"))
     }
 }
 
@@ -64,21 +65,14 @@ impl From<Problem> for Failure {
 
 fn main() -> ExitCode {
     let filter = EnvFilter::try_from_env("STORM_LOG").unwrap_or_else(|_| EnvFilter::new("storm=info"));
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .without_time()
-        .with_target(false);
-    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    logs.without_time().with_target(false).with_ansi(std::io::stderr().is_terminal()).init();
 
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") => {
-            return fail(
-                &Output::new(true),
-                &[Problem::new(error.to_string().trim_start_matches("error: ").trim()).into()],
-                2,
-            );
+            let problem = Problem::new(error.to_string().trim_start_matches("error: ").trim());
+            return fail(&Output::new(true), &[problem.into()], 2);
         }
         Err(error) => error.exit(),
     };
@@ -87,37 +81,8 @@ fn main() -> ExitCode {
     if !matches!(arguments.command, Command::Serve(_)) {
         signals::install();
     }
-    if let Err(problem) = limit_threads() {
-        return fail(&output, &[problem.into()], 2);
-    }
-    let has_passed = match &arguments.command {
-        Command::Run(run) => commands::run(run, &output),
-        Command::Shell(play) => commands::shell(play, &output),
-        #[cfg(feature = "viewer")]
-        Command::View(view) => commands::view(view, &output),
-        #[cfg(feature = "viewer")]
-        Command::Shot(shot) => commands::shot(shot, &output),
-        #[cfg(feature = "viewer")]
-        Command::Film(film) => commands::film(film, &output),
-        #[cfg(not(feature = "viewer"))]
-        Command::View(_) | Command::Shot(_) | Command::Film(_) => Err(Failure::no_viewer()),
-        Command::Story(story) => commands::story(story, &output),
-        Command::Verify(verify) => commands::verify(verify, &output),
-        Command::Replay(replay) => commands::replay(replay, &output),
-        Command::Report(report) => commands::report(report, &output),
-        Command::Serve(serve) => commands::serve(serve, &output),
-        Command::Join(join) => commands::join(join, &output),
-        Command::Check { path, language } => commands::check(path, language.as_deref(), &output),
-        Command::Test { pack } => commands::test(pack, &output),
-        Command::List => Ok(commands::list(&output)),
-        Command::Doc { name, pack } => commands::doc(name.as_deref(), pack, &output),
-        Command::New(new) => commands::new(new, &output),
-        Command::Bundle { pack, output: file } => commands::bundle(pack, file, &output),
-        Command::Completions { shell } => Ok(commands::completions(*shell, &output)),
-        Command::Schemas { folder } => commands::schemas(folder, &output),
-        Command::Tree(command) => commands::tree(command, &output),
-        Command::Plugin(command) => commands::plugin(command, &output),
-    };
+    let has_passed =
+        limit_threads().map_err(Failure::from).and_then(|()| commands::execute(&arguments.command, &output));
     if matches!(has_passed, Err(Failure::Machine(_))) {
         arguments.command.recording().into_iter().for_each(files::recording::remove_if_empty);
     }

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use storm_files::Location;
-use storm_model::Bounds;
 use storm_pack::{LoadedModel, ModelFrame, Sources, read_model};
 use storm_world::Problem;
 
@@ -24,10 +23,8 @@ pub(crate) struct OpenedModel {
 pub(crate) fn open(path: &Path, given: &Frame) -> Result<OpenedModel, Problem> {
     let here = Location::Disk(PathBuf::new());
     let read = read_model(&Location::Disk(path.to_owned()), None, &here, &mut Sources::default())?;
-    let size = read
-        .model
-        .bounds(&read.model.rest(), &read.model.order)
-        .map_or(0.0, |bounds: Bounds| bounds.size().max_element());
+    let bounds = read.model.bounds(&read.model.rest(), &read.model.order);
+    let size = bounds.map_or(0.0, |bounds| bounds.size().max_element());
     let is_guessed = given.unit.is_none() && size > MAX_PLAUSIBLE_METRES;
     let unit = given.unit.clone().unwrap_or_else(|| if is_guessed { "mm" } else { "m" }.to_owned());
     let frame = ModelFrame {

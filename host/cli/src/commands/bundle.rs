@@ -38,12 +38,10 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
     })?;
     OutputKind::Bundle.write(file, &bytes)?;
 
-    let listed: Vec<String> = packs
-        .iter()
-        .map(|(name, version)| {
-            [Some(name), version.as_ref()].into_iter().flatten().cloned().collect::<Vec<String>>().join(" ")
-        })
-        .collect();
+    let mut listed = Vec::new();
+    for (name, version) in &packs {
+        listed.push(version.as_ref().map_or(name.clone(), |version| format!("{name} {version}")));
+    }
     let versions: Map<String, Value> =
         packs.into_iter().map(|(name, version)| (name, json!(version))).collect();
     let text = format!(
@@ -54,16 +52,16 @@ pub(crate) fn bundle(path: &Path, file: &Path, output: &Output) -> Result<bool, 
         bytes.len().div_ceil(1024),
         shell_word(file)
     );
-    output.end(true, json!({ "file": file.display().to_string(), "bytes": bytes.len(), "hash": hash, "packs": versions, "files": files }), &text);
-    Ok(true)
+    let file = file.display().to_string();
+    let details =
+        json!({ "file": file, "bytes": bytes.len(), "hash": hash, "packs": versions, "files": files });
+    Ok(output.end(true, details, &text))
 }
 
 /// The files that the pack's scenarios and tests have read, plus the models and script inputs that loading
 /// skips.
-fn complete_sources(
-    Suite { library, cases, mut sources }: Suite,
-    root: &Location,
-) -> Result<Sources, Failure> {
+fn complete_sources(suite: Suite, root: &Location) -> Result<Sources, Failure> {
+    let Suite { library, cases, mut sources } = suite;
     let scenarios = library.iter().chain(cases.iter().map(|case| &case.scenario));
     let mut diagnostics: Vec<Diagnostic> =
         scenarios.flat_map(|scenario| scenario.read_all_models(&mut sources)).collect();

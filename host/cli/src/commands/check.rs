@@ -30,19 +30,13 @@ pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Res
     let coverage = Coverage::of(&suite, target.location(), language)?;
     print_coverage(&coverage, output);
     let untranslated: usize = coverage.missing.iter().map(|missing| missing.messages.len()).sum();
-    let missing = if untranslated > 0 {
-        format!(" Translations are missing for {untranslated} messages.")
-    } else {
-        String::new()
-    };
     let scripts = suite.tests().count();
     let plural = if scripts == 1 { "" } else { "s" };
-    output.end(
-        true,
-        json!({ "errors": 0, "scripts": scripts, "untranslated": untranslated }),
-        &format!("No faults in {}, or in its {scripts} script{plural}.{missing}", path.display()),
-    );
-    Ok(true)
+    let mut text = format!("No faults in {}, or in its {scripts} script{plural}.", path.display());
+    if untranslated > 0 {
+        text += &format!(" Translations are missing for {untranslated} messages.");
+    }
+    Ok(output.end(true, json!({ "errors": 0, "scripts": scripts, "untranslated": untranslated }), &text))
 }
 
 fn print_coverage(coverage: &Coverage, output: &Output) {
@@ -66,10 +60,8 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
     for case in suite_at(path)?.0.tests() {
         let name = &case.name;
         let TestResult { has_passed: ok, hash, reports } = case.run(Options::new(Sandbox::new))?;
-        output.print(
-            &json!({ "event": "test", "name": name, "ok": ok, "hash": hash }),
-            &format!("{:<7}{name}", if ok { "ok" } else { "FAILED" }),
-        );
+        let text = format!("{:<7}{name}", if ok { "ok" } else { "FAILED" });
+        output.print(&json!({ "event": "test", "name": name, "ok": ok, "hash": hash }), &text);
         for (position, (tick, report)) in reports.iter().enumerate().filter(|_| !ok) {
             if position + REPORTS_SHOWN >= reports.len() || report.is_runtime_failure() {
                 output.report(*tick, report, &Localizer::english(Audience::Author));
@@ -81,10 +73,6 @@ pub(crate) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
         let help = "put a `.script` file beside a scenario, or under `tests`".to_owned();
         return Err(Problem::new(format!("`{}` has no scripts to run", path.display())).help(help).into());
     }
-    output.end(
-        failed == 0,
-        json!({ "passed": passed, "failed": failed }),
-        &format!("\n{passed} passed, {failed} failed"),
-    );
-    Ok(failed == 0)
+    let text = format!("\n{passed} passed, {failed} failed");
+    Ok(output.end(failed == 0, json!({ "passed": passed, "failed": failed }), &text))
 }

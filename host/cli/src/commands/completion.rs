@@ -1,8 +1,8 @@
 //! Tab completion for `storm shell`.
 use std::sync::{Arc, Mutex};
 
-use rustyline::Context;
 use rustyline::completion::{Completer, Pair};
+use rustyline::{Context, Result};
 use storm_authoring::completion::{Candidate, complete};
 use storm_pack::Scenario;
 
@@ -11,12 +11,7 @@ pub(super) struct ShellCompleter(pub(super) Arc<Mutex<Arc<Scenario>>>);
 impl Completer for ShellCompleter {
     type Candidate = Pair;
 
-    fn complete(
-        &self,
-        line: &str,
-        position: usize,
-        _: &Context<'_>,
-    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(&self, line: &str, position: usize, _: &Context<'_>) -> Result<(usize, Vec<Pair>)> {
         let Ok(scenario) = self.0.lock() else { return Ok((position, Vec::new())) };
         let (start, candidates) = complete(&scenario, &line[..position]);
         let pair = |Candidate { name, may_continue }| Pair {

@@ -15,33 +15,24 @@ use crate::output::{Output, wrap};
 pub(crate) fn doc(name: Option<&str>, pack: &Path, output: &Output) -> Result<bool, Failure> {
     let scenario = load_without_script(&mut loader()?, &Target::find(pack)?)?;
     let pages = pages(&scenario);
-    match name {
-        None => pages
+    let Some(name) = name else {
+        pages
             .chunk_by(|one, other| one.category == other.category)
-            .for_each(|group| print_index(group, output)),
-        Some(name) => {
-            let found: Vec<&Page> =
-                pages.iter().filter(|page| page.name == name || page.heading == name).collect();
-            if found.is_empty() {
-                let problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
-                return Err(problem.or_help("`storm doc` lists them, and `--pack` adds a pack's own").into());
-            }
-            found.into_iter().for_each(|page| print(page, output));
-        }
+            .for_each(|group| print_index(group, output));
+        return Ok(output.end(true, Value::Null, "`storm doc NAME` describes one."));
+    };
+    let found: Vec<&Page> = pages.iter().filter(|page| page.name == name || page.heading == name).collect();
+    if found.is_empty() {
+        let problem = Problem::unknown("name", name, pages.iter().map(|page| &page.name));
+        return Err(problem.or_help("`storm doc` lists them, and `--pack` adds a pack's own").into());
     }
-    output.end(true, Value::Null, if name.is_none() { "`storm doc NAME` describes one." } else { "" });
-    Ok(true)
+    found.into_iter().for_each(|page| print(page, output));
+    Ok(output.end(true, Value::Null, ""))
 }
 
 fn print_index(group: &[Page], output: &Output) {
-    output.text(&format!(
-        "{}:",
-        if group[0].category == "capacity" {
-            "capacities".to_owned()
-        } else {
-            format!("{}s", group[0].category)
-        }
-    ));
+    let category = &group[0].category;
+    output.text(&if *category == "capacity" { "capacities:".to_owned() } else { format!("{category}s:") });
     for page in group {
         let summary = page.doc.split_inclusive(". ").next().unwrap_or_default().trim();
         let event = json!({ "event": "doc", "category": page.category, "name": page.name, "doc": page.doc });
@@ -60,9 +51,8 @@ fn print(page: &Page, output: &Output) {
         let width = rows.iter().map(|(term, _)| term.chars().count()).max().unwrap_or(0).min(28);
         text += &format!("  {title}:\n");
         for (term, description) in rows {
-            text += wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6)
-                .trim_end();
-            text.push('\n');
+            let row = wrap(&format!("    {term:<width$}  "), description.split_whitespace(), " ", width + 6);
+            text.extend([row.trim_end(), "\n"]);
         }
         event[title.replace(' ', "_")] =
             rows.iter().map(|(term, description)| json!({ "name": term, "text": description })).collect();

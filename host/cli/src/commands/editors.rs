@@ -16,8 +16,7 @@ pub(crate) fn completions(shell: Shell, output: &Output) -> bool {
     let mut bytes: Vec<u8> = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "storm", &mut bytes);
     let script = String::from_utf8_lossy(&bytes).replace('\t', "    ");
-    output.end(true, json!({ "script": script }), &script);
-    true
+    output.end(true, json!({ "script": script }), &script)
 }
 
 pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
@@ -27,11 +26,7 @@ pub(crate) fn schemas(folder: &Path, output: &Output) -> Result<bool, Failure> {
         OutputKind::Schema.add(&mut batch, &folder.join(name), format!("{schema:#}\n").as_bytes())?;
     }
     batch.commit()?;
-    let names = schemas.map(|(name, _)| name);
-    let text = format!(
-        "Wrote the schemas. Start a scenario with the line `#:schema {}`.",
-        folder.join("scenario.json").display()
-    );
-    output.end(true, json!({ "files": names }), &text);
-    Ok(true)
+    let comment = format!("#:schema {}", folder.join("scenario.json").display());
+    let text = format!("Wrote the schemas. Start a scenario with the line `{comment}`.");
+    Ok(output.end(true, json!({ "files": schemas.map(|(name, _)| name) }), &text))
 }

@@ -11,7 +11,10 @@ use storm_classroom::client::{
 };
 use storm_files::Location;
 use storm_pack::{Diagnostic, SourceFile, Sources};
-use storm_protocol::event;
+use storm_protocol::event::{
+    self,
+    Event::{Disconnected, Joined, Reassigned, Reconnected},
+};
 use storm_world::{Problem, seconds_in};
 
 use crate::Failure;
@@ -33,21 +36,15 @@ impl From<JoinError> for Failure {
             JoinError::NotALink => Problem::new("this is not a link to join a class by")
                 .or_help("one looks like `http://HOST:PORT/join/TOKEN`")
                 .into(),
-            JoinError::Unreachable(cause) => {
-                Self::Machine(Problem::new(format!("cannot reach the class: {cause}")))
-            }
-            JoinError::Refused(refusal) if refusal.code == RefusalCode::Unavailable => {
-                Self::Machine(Problem::new(refusal.message))
-            }
-            JoinError::Refused(refusal)
-                if matches!(refusal.code, RefusalCode::Storage | RefusalCode::Server) =>
-            {
-                Self::Machine(
-                    Problem::new(refusal.message)
-                        .or_help("all that was acknowledged is kept: join again by your own link"),
-                )
-            }
-            JoinError::Refused(refusal) => Problem::new(refusal.message).into(),
+            JoinError::Unreachable(cause) => Self::machine(format!("cannot reach the class: {cause}"), None),
+            JoinError::Refused(refusal) => match refusal.code {
+                RefusalCode::Unavailable => Self::machine(refusal.message, None),
+                RefusalCode::Storage | RefusalCode::Server => {
+                    let help = "all that was acknowledged is kept: join again by your own link";
+                    Self::machine(refusal.message, Some(help))
+                }
+                _ => Problem::new(refusal.message).into(),
+            },
         }
     }
 }
@@ -58,18 +55,13 @@ pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
         None => (true, in_window(arguments, output)?),
     };
     let Some(Goodbye { tick, hash, standing, text }) = goodbye else {
-        output.end(has_passed, Value::Null, "Closed. Your own link leads back to this attempt.");
-        return Ok(has_passed);
+        return Ok(output.end(has_passed, Value::Null, "Closed. Your own link leads back to this attempt."));
     };
     let details =
         merged(json!({ "tick": tick, "time": seconds_in(tick), "hash": hash }), standing.unwrap_or_default());
-    let last = format!(
-        "\n{} at {} (tick {tick}, state {hash})",
-        if has_passed { "Done" } else { "Failed" },
-        clock(tick)
-    );
-    output.end(has_passed, details, &[last].into_iter().chain(text).collect::<Vec<String>>().join("\n"));
-    Ok(has_passed)
+    let status = if has_passed { "Done" } else { "Failed" };
+    let last = format!("\n{status} at {} (tick {tick}, state {hash})", clock(tick));
+    Ok(output.end(has_passed, details, &Vec::from_iter([last].into_iter().chain(text)).join("\n")))
 }
 
 fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
@@ -88,37 +80,21 @@ fn announce(connection: &Connection, output: &Output) {
     let join_url = connection.link();
     let since = if tick == 0 { String::new() } else { format!(", from {}", clock(tick)) };
     let text = format!("{title}\n{name} as {role} ({mode}{since})\nTo come back: storm join {join_url}");
-    output.event(
-        event::Event::Joined {
-            join_url,
-            id,
-            name,
-            attempt,
-            scenario,
-            mode,
-            role,
-            language,
-            tick,
-            acknowledged,
-        },
-        &text,
-    );
+    let joined = Joined { join_url, id, name, attempt, scenario, mode, role, language, tick, acknowledged };
+    output.event(joined, &text);
 }
 
 fn print_event(event: Event<'_>, output: &Output) {
     match event {
         Event::Reported(json, text) => output.print(json, text),
         Event::Staged(_) => {}
-        Event::Lost(cause) => output.event(
-            event::Event::Disconnected { message: cause.to_string() },
-            &format!("Disconnected: {cause}."),
-        ),
+        Event::Lost(cause) => {
+            output.event(Disconnected { message: cause.to_string() }, &format!("Disconnected: {cause}."))
+        }
         Event::Resumed(welcome) => {
             let Welcome { attempt, tick, acknowledged, .. } = welcome.clone();
-            output.event(
-                event::Event::Reconnected { attempt, tick, acknowledged },
-                &format!("Connected again, at {}.", clock(tick)),
-            );
+            let text = format!("Connected again, at {}.", clock(tick));
+            output.event(Reconnected { attempt, tick, acknowledged }, &text);
         }
     }
 }
@@ -126,13 +102,10 @@ fn print_event(event: Event<'_>, output: &Output) {
 /// Sends a script's lines. A file stops at its first line that fails. Standard input continues, as it does
 /// for `run`.
 fn follow_script(path: &Path, arguments: &Join, output: &Output) -> Result<(bool, Option<Goodbye>), Failure> {
-    let file = (path != Path::new("-"))
-        .then(|| Sources::default().read_text(&Location::Disk(path.to_owned()), None))
-        .transpose()?;
-    let mut trainee = ScriptClient {
-        connection: connect(arguments, output)?,
-        listener: |event: Event<'_>| print_event(event, output),
-    };
+    let read = || Sources::default().read_text(&Location::Disk(path.to_owned()), None);
+    let file = (path != Path::new("-")).then(read).transpose()?;
+    let listener = |event: Event<'_>| print_event(event, output);
+    let mut trainee = ScriptClient { connection: connect(arguments, output)?, listener };
     let Some(file) = file else {
         return Prompt { trainee, output, reassigned: None }.follow(&standard_input());
     };
@@ -191,14 +164,11 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
                 return Ok(ok);
             }
         }
-        let message = "this was given for the earlier attempt";
-        let done = event::Done {
-            line: number,
-            text: text.to_owned(),
-            message: Some(message.to_owned()),
-            ..Default::default()
-        };
-        self.output.event(event::Event::Done(done), &format!("FAILED, line {number}: {text}\n  {message}"));
+        let message = "this was given for the earlier attempt".to_owned();
+        let shown = format!("FAILED, line {number}: {text}\n  {message}");
+        let done =
+            event::Done { line: number, text: text.into(), message: Some(message), ..Default::default() };
+        self.output.event(event::Event::Done(done), &shown);
         Ok(false)
     }
 
@@ -212,7 +182,7 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
             Err(JoinError::Refused(refusal)) if refusal.code == RefusalCode::Reassigned => {
                 self.reassigned = Some(now());
                 let text = format!("\n{}", refusal.message);
-                self.output.event(event::Event::Reassigned { message: refusal.message }, &text);
+                self.output.event(Reassigned { message: refusal.message }, &text);
                 self.trainee.join_new_attempt()?;
                 announce(&self.trainee.connection, self.output);
                 Ok(None)
@@ -244,17 +214,16 @@ fn in_window(arguments: &Join, output: &Output) -> Result<Option<Goodbye>, Failu
     // Joining enrols the trainee, so check for a display first.
     storm_viewer::require_display()?;
     let mut connection = connect(arguments, output)?;
-    let ((commands, command_receiver), (update_sender, updates)) =
-        (mpsc::channel(), mpsc::sync_channel(super::view::UPDATES_AT_MOST));
+    let (commands, command_receiver) = mpsc::channel();
+    let (update_sender, updates) = mpsc::sync_channel(super::view::UPDATES_AT_MOST);
     let (stage_sender, stages) = mpsc::channel::<Arc<Stage>>();
     std::thread::scope(|scope| {
         let relay = scope.spawn(move || {
-            storm_classroom::client::relay(&mut connection, &command_receiver, &update_sender, |event| {
-                match event {
-                    Event::Staged(stage) => _ = stage_sender.send(stage.clone()),
-                    other => print_event(other, output),
-                }
-            })
+            let listener = |event: Event<'_>| match event {
+                Event::Staged(stage) => _ = stage_sender.send(stage.clone()),
+                other => print_event(other, output),
+            };
+            storm_classroom::client::relay(&mut connection, &command_receiver, &update_sender, listener)
         });
         let link = Link { commands, updates };
         let shown =

@@ -14,6 +14,5 @@ pub(crate) fn list(output: &Output) -> bool {
         });
         output.print(&event, &format!("{name:<22}{title}{note}"));
     }
-    output.end(true, Value::Null, "");
-    true
+    output.end(true, Value::Null, "")
 }

@@ -28,20 +28,37 @@ mod verify;
 #[cfg(feature = "viewer")]
 mod view;
 
-pub(crate) use bundle::bundle;
-pub(crate) use check::{check, test};
-pub(crate) use doc::doc;
-pub(crate) use editors::{completions, schemas};
-pub(crate) use join::join;
-pub(crate) use list::list;
-pub(crate) use new::new;
-pub(crate) use plugin::plugin;
-pub(crate) use replay::{replay, report};
-pub(crate) use run::run;
-pub(crate) use serve::serve;
-pub(crate) use shell::shell;
-pub(crate) use story::story;
-pub(crate) use tree::tree;
-pub(crate) use verify::verify;
-#[cfg(feature = "viewer")]
-pub(crate) use {film::film, shot::shot, view::view};
+use crate::Failure;
+use crate::arguments::Command;
+use crate::output::Output;
+
+pub(crate) fn execute(command: &Command, output: &Output) -> Result<bool, Failure> {
+    match command {
+        Command::Run(arguments) => run::run(arguments, output),
+        Command::Shell(arguments) => shell::shell(arguments, output),
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::view(arguments, output),
+        #[cfg(feature = "viewer")]
+        Command::Shot(arguments) => shot::shot(arguments, output),
+        #[cfg(feature = "viewer")]
+        Command::Film(arguments) => film::film(arguments, output),
+        #[cfg(not(feature = "viewer"))]
+        Command::View(_) | Command::Shot(_) | Command::Film(_) => Err(Failure::no_viewer()),
+        Command::Story(arguments) => story::story(arguments, output),
+        Command::Verify(arguments) => verify::verify(arguments, output),
+        Command::Replay(arguments) => replay::replay(arguments, output),
+        Command::Report(arguments) => replay::report(arguments, output),
+        Command::Serve(arguments) => serve::serve(arguments, output),
+        Command::Join(arguments) => join::join(arguments, output),
+        Command::Check { path, language } => check::check(path, language.as_deref(), output),
+        Command::Test { pack } => check::test(pack, output),
+        Command::List => Ok(list::list(output)),
+        Command::Doc { name, pack } => doc::doc(name.as_deref(), pack, output),
+        Command::New(arguments) => new::new(arguments, output),
+        Command::Bundle { pack, output: file } => bundle::bundle(pack, file, output),
+        Command::Completions { shell } => Ok(editors::completions(*shell, output)),
+        Command::Schemas { folder } => editors::schemas(folder, output),
+        Command::Tree(command) => tree::tree(command, output),
+        Command::Plugin(command) => plugin::plugin(command, output),
+    }
+}

@@ -30,14 +30,10 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
             if opened.is_guessed {
                 remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
             }
-            let standard =
-                load_without_script(&mut loader()?, &Target::Pack(Location::built_in("standard")))?;
-            draft::files(
-                &opened.read,
-                (&opened.frame, &opened.unit),
-                (&model.name(), &model.stem()),
-                &standard,
-            )?
+            let pack = Target::Pack(Location::built_in("standard"));
+            let standard = load_without_script(&mut loader()?, &pack)?;
+            let frame = (&opened.frame, opened.unit.as_str());
+            draft::files(&opened.read, frame, (&model.name(), &model.stem()), &standard)?
         }
         None if arguments.frame.unit.is_some() || arguments.frame.up.is_some() => {
             return Err(Problem::new("--unit and --up go with --from").into());
@@ -50,12 +46,8 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
     })?;
     let word = shell_word(&folder);
     let next = format!("Next: `storm view {word}`, `storm run {word}` or `storm test {word}`.");
-    output.end(
-        true,
-        json!({ "files": files }),
-        &format!("Created {}, with {}.\n{remark}{next}", folder.display(), files.join(", ")),
-    );
-    Ok(true)
+    let text = format!("Created {}, with {}.\n{remark}{next}", folder.display(), files.join(", "));
+    Ok(output.end(true, json!({ "files": files }), &text))
 }
 
 fn manifest(folder_name: &str) -> String {

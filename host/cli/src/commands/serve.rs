@@ -13,13 +13,12 @@ use crate::output::Output;
 
 pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure> {
     arguments.course.iter().try_for_each(|path| OutputKind::Course.check(path))?;
-    let mode = arguments.mode.unwrap_or_default();
     // A course defaults to assessment, because that is the mode in which an attempt can pass.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
     let credentials = std::env::var("STORM_LRS_AUTH").ok();
     let settings = Settings {
         scenario: arguments.scenario.clone(),
-        mode,
+        mode: arguments.mode.unwrap_or_default(),
         course_mode,
         role: arguments.role.clone(),
         seed: arguments.seed,
@@ -47,29 +46,20 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
     _ = ctrlc::set_handler(move || _ = handler.send(()));
     announce(&server, arguments, output);
     _ = stopped.recv();
-    output.end(true, Value::Null, "The class is closed. The same command goes on with it.");
-    Ok(true)
+    Ok(output.end(true, Value::Null, "The class is closed. The same command goes on with it."))
 }
 
 fn announce(server: &Server, arguments: &Serve, output: &Output) {
     let trainer = server.trainer_url();
     let join = server.join_url();
     let trainees = server.invitations();
-    let mut text = format!(
-        "{}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n",
-        server.title()
-    );
-    for (position, trainee) in trainees.iter().enumerate() {
-        text += &format!(
-            "{}  {}  {}\n",
-            if position == 0 { "\nEach trainee's own link:\n" } else { "" },
-            trainee.join_url,
-            trainee.name
-        );
-    }
+    let title = server.title();
+    let mut text =
+        format!("{title}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n");
+    text.extend(trainees.first().map(|_| "\nEach trainee's own link:\n"));
+    text.extend(trainees.iter().map(|trainee| format!("  {}  {}\n", trainee.join_url, trainee.name)));
     text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());
-    output.print(
-        &json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees }),
-        &text,
-    );
+    let event =
+        json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees });
+    output.print(&event, &text);
 }

@@ -24,7 +24,7 @@ use crate::output::{Output, wrap};
 pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failure> {
     match command {
         TreeCommand::Check(file) => check(file, output),
-        TreeCommand::Run { file, ticks, tree, seed } => run(file, (*ticks, *seed), tree.as_deref(), output),
+        TreeCommand::Run { file, ticks, tree, seed } => run(file, *ticks, *seed, tree.as_deref(), output),
         TreeCommand::Palette { pack, output: file } => export(pack, file.as_deref(), output),
     }
 }
@@ -45,20 +45,13 @@ fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
         [] => format!("No faults in {}, which defines no tree.", file.file.display()),
         _ => wrap(&format!("No faults in {}: ", file.file.display()), &names, ", ", 2) + ".",
     };
-    text.extend(
-        (!trees.unknown.is_empty())
-            .then(|| format!("\n{}.", wrap("Nothing here provides ", &trees.unknown, ", ", 2))),
-    );
-    output.end(true, json!({ "trees": names, "unknown": trees.unknown }), &text);
-    Ok(true)
+    if !trees.unknown.is_empty() {
+        text += &format!("\n{}.", wrap("Nothing here provides ", &trees.unknown, ", ", 2));
+    }
+    Ok(output.end(true, json!({ "trees": names, "unknown": trees.unknown }), &text))
 }
 
-fn run(
-    file: &TreeFile,
-    (ticks, seed): (u64, u64),
-    name: Option<&str>,
-    output: &Output,
-) -> Result<bool, Failure> {
+fn run(file: &TreeFile, ticks: u64, seed: u64, name: Option<&str>, output: &Output) -> Result<bool, Failure> {
     let mut trees = read(file)?;
     let no_main_tree = || {
         Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
@@ -68,65 +61,47 @@ fn run(
         None => trees.main.ok_or_else(no_main_tree)?,
     });
     if !trees.unknown.is_empty() {
+        let unknown = trees.unknown.join(", ");
         tracing::info!(
-            "nothing here provides {}: such a leaf succeeds, and such a parent is a Sequence",
-            trees.unknown.join(", ")
+            "nothing here provides {unknown}: such a leaf succeeds, and such a parent is a Sequence"
         );
     }
-    let started = Simulation::start(
-        (trees.content, Arc::new(trees.tree_set), None),
-        seed,
-        Box::new(Sandbox::new(&trees.plugins)),
-    );
+    let plugins = Box::new(Sandbox::new(&trees.plugins));
+    let started = Simulation::start((trees.content, Arc::new(trees.tree_set), None), seed, plugins);
+    let english = Localizer::english(Audience::Author);
     let (mut simulation, _) = started.map_err(|_| Problem::new("the pack cannot start"))?;
     let mut status = Status::Idle;
     for number in 1..=ticks {
-        let Tick { visits, behavior_events: events, .. } =
-            simulation.traced_tick(&Input::default(), Trace::All);
-        for event in events {
-            match event {
-                BehaviorEvent::PluginFailure(failure) => output.report(
-                    number,
-                    &Report::PluginFailure(failure),
-                    &Localizer::english(Audience::Author),
-                ),
-                other => tracing::warn!(
-                    "{}",
-                    Report::from_tree(other, simulation.world(), false)
-                        .timeline_text(number, &Localizer::english(Audience::Author))
-                        .trim()
-                ),
+        let Tick { visits, behavior_events, .. } = simulation.traced_tick(&Input::default(), Trace::All);
+        for event in behavior_events {
+            if let BehaviorEvent::PluginFailure(failure) = event {
+                output.report(number, &Report::PluginFailure(failure), &english);
+            } else {
+                let report = Report::from_tree(event, simulation.world(), false);
+                tracing::warn!("{}", report.timeline_text(number, &english).trim());
             }
         }
-        let leaves = |is_wanted: fn(VisitKind) -> bool| {
-            visits
-                .iter()
-                .filter(|visit| visit.is_leaf && is_wanted(visit.kind))
-                .map(|visit| visit.name.as_str())
-                .collect::<Vec<&str>>()
+        let leaves = |kinds: &[VisitKind]| {
+            let leaves = visits.iter().filter(|visit| visit.is_leaf && kinds.contains(&visit.kind));
+            leaves.map(|visit| visit.name.as_str()).collect::<Vec<&str>>()
         };
-        let (ticked, mut halted) = (
-            leaves(|what| matches!(what, VisitKind::Started | VisitKind::Ticked)),
-            leaves(|what| what == VisitKind::Halted),
-        );
+        let ticked = leaves(&[VisitKind::Started, VisitKind::Ticked]);
+        let mut halted = leaves(&[VisitKind::Halted]);
         halted.sort_unstable();
-        let result = |visit: &Visit| {
-            if let (true, VisitKind::Returned(status)) = (visit.is_root, visit.kind) {
-                Some(status)
-            } else {
-                None
-            }
+        let result = |visit: &Visit| match visit.kind {
+            VisitKind::Returned(status) if visit.is_root => Some(status),
+            _ => None,
         };
         status = visits.iter().rev().find_map(result).unwrap_or(Status::Running);
         let halts =
             if halted.is_empty() { String::new() } else { format!("  (halted: {})", halted.join(", ")) };
+        let event = json!({ "event": "tick", "status": status.name(), "ticked": ticked, "halted": halted });
         output.print(
-            &json!({ "event": "tick", "status": status.name(), "ticked": ticked, "halted": halted }),
+            &event,
             format!("{number:>5}  {:<9}{}{halts}", status.name(), ticked.join(", ")).trim_end(),
         );
     }
-    output.end(true, json!({ "ticks": ticks, "status": status.name() }), "");
-    Ok(true)
+    Ok(output.end(true, json!({ "ticks": ticks, "status": status.name() }), ""))
 }
 
 fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Failure> {
@@ -135,13 +110,11 @@ fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Fai
     let listings: Vec<Listing> =
         palette::additions(&scenario.content.catalog).into_iter().chain(trees).collect();
     let xml = palette::groot(&listings);
+    let nodes = listings.len();
     let Some(file) = file else {
-        output.end(true, json!({ "nodes": listings.len(), "xml": xml }), xml.trim_end());
-        return Ok(true);
+        return Ok(output.end(true, json!({ "nodes": nodes, "xml": xml }), xml.trim_end()));
     };
     OutputKind::Palette.write(file, xml.as_bytes())?;
-    let text =
-        format!("Wrote {} nodes to {}. In Groot2, import it as models.", listings.len(), file.display());
-    output.end(true, json!({ "nodes": listings.len(), "file": file.display().to_string() }), &text);
-    Ok(true)
+    let text = format!("Wrote {nodes} nodes to {}. In Groot2, import it as models.", file.display());
+    Ok(output.end(true, json!({ "nodes": nodes, "file": file.display().to_string() }), &text))
 }

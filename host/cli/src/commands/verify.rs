@@ -15,9 +15,7 @@ use crate::loading::load_scenario;
 use crate::output::{Output, clock, json::merged};
 
 pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failure> {
-    if let Some(path) = &arguments.output {
-        OutputKind::Proof.check(path)?;
-    }
+    arguments.output.iter().try_for_each(|path| OutputKind::Proof.check(path))?;
     let options = Options { language: arguments.language.tag.clone(), ..Options::new(Sandbox::new) };
     let playable =
         load_scenario(Target::find(&arguments.scenario)?.scenario()?, &ScriptChoice::None, options)?;
@@ -47,48 +45,23 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
                 if seed == scenario.seed { String::new() } else { format!(" Run it with --seed {seed}.") };
             let text = format!("{PROOF_PREAMBLE}{advice}\n{listing}expect procedure == \"complete\"\n");
             arguments.output.iter().try_for_each(|path| OutputKind::Proof.write(path, text.as_bytes()))?;
-            let faults = if seed_count > 1 {
-                format!(", and with each of its {seed_count} faults")
-            } else {
-                String::new()
-            };
-            let written: String =
-                arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())).collect();
-            let text = format!(
-                "# Finishable in {} and {} lines{faults}. {expansions} interactions were tried.{written}",
-                clock(tick),
-                lines.len()
-            );
-            output.end(
-                true,
-                merged(
-                    json!({ "verdict": "finishable", "script": lines, "time": seconds_in(tick) }),
-                    details,
-                ),
-                &text,
-            );
-            return Ok(true);
+            let mut text = format!("# Finishable in {} and {} lines", clock(tick), lines.len());
+            text.extend((seed_count > 1).then(|| format!(", and with each of its {seed_count} faults")));
+            text += &format!(". {expansions} interactions were tried.");
+            text.extend(arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())));
+            let verdict = json!({ "verdict": "finishable", "script": lines, "time": seconds_in(tick) });
+            return Ok(output.end(true, merged(verdict, details), &text));
         }
     };
-    let context = fault
-        .map(|fault| format!(" With the fault `{fault}`, which --seed {seed} draws."))
-        .unwrap_or_default();
-    let (verdict, advice) = match is_certain {
-        true => ("Stuck", String::new()),
-        false => (
-            "Undecided",
-            format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget),
-        ),
-    };
+    let verdict = if is_certain { "Stuck" } else { "Undecided" };
     let step = &blockage.step;
-    let text = format!(
-        "{verdict} at the step `{}` ({}:{}): {}{context}{}{advice}",
-        step.id,
-        step.file,
-        step.line,
-        step.localize(&localizer),
-        refusals(&blockage, &localizer)
-    );
-    output.end(false, merged(merged(blockage.json(&localizer), json!({ "so_far": lines })), details), &text);
-    Ok(false)
+    let mut text = format!("{verdict} at the step `{}` ({}:{}): ", step.id, step.file, step.line);
+    text += &step.localize(&localizer);
+    text.extend(fault.map(|fault| format!(" With the fault `{fault}`, which --seed {seed} draws.")));
+    text += &refusals(&blockage, &localizer);
+    if !is_certain {
+        text += &format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget);
+    }
+    let found = merged(blockage.json(&localizer), json!({ "so_far": lines }));
+    Ok(output.end(false, merged(found, details), &text))
 }

@@ -122,11 +122,8 @@ impl OutputKind {
             return Ok(());
         }
         let excerpt = self.excerpt(path).map_err(|error| unwritable(path, error))?;
-        if excerpt.is_empty() || self.matches(&excerpt) {
-            Ok(())
-        } else {
-            Err(self.occupied_error(path).into())
-        }
+        let is_replaceable = excerpt.is_empty() || self.matches(&excerpt);
+        if is_replaceable { Ok(()) } else { Err(self.occupied_error(path).into()) }
     }
 
     /// Checks that this output could be written, so that a command fails before doing its work.

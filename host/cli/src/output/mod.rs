@@ -10,6 +10,7 @@ pub(crate) use storm_protocol::clock;
 use storm_protocol::event::Event;
 use storm_session::Report;
 pub(crate) use storm_session::{json, wrap};
+use storm_world::Problem;
 
 /// Prints a command's results in the form that the user chose.
 pub(crate) struct Output {
@@ -80,9 +81,8 @@ impl Output {
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
         let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-        let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| {
-            storm_world::Problem::new(format!("only the first {} errors are shown", Diagnostic::LIMIT)).into()
-        });
+        let cut_short = || Problem::new(format!("only the first {} errors are shown", Diagnostic::LIMIT));
+        let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| cut_short().into());
         for diagnostic in diagnostics.iter().take(Diagnostic::LIMIT).chain(&more) {
             if self.is_json {
                 self.event(Event::Error(json::error(diagnostic)), "");
@@ -92,15 +92,14 @@ impl Output {
         }
     }
 
-    /// Prints a command's last line. `details` are extra keys for its JSON form.
-    pub(crate) fn end(&self, ok: bool, details: Value, text: &str) {
+    /// Prints a command's last line, and returns `ok`. `details` are extra keys for its JSON form.
+    pub(crate) fn end(&self, ok: bool, details: Value, text: &str) -> bool {
         self.print(&json::merged(serde_json::json!({ "event": "end", "ok": ok }), details), text);
+        ok
     }
 }
 
 /// Replaces control characters, so that a label in content cannot move the cursor or redraw the terminal.
 fn printable(text: &str) -> String {
-    text.chars()
-        .map(|next| if next.is_control() && next != '\n' { char::REPLACEMENT_CHARACTER } else { next })
-        .collect()
+    text.replace(|next: char| next.is_control() && next != '\n', "\u{fffd}")
 }

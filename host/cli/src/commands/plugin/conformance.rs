@@ -21,30 +21,35 @@ pub(super) fn test(path: &Path, output: &Output) -> Result<bool, Failure> {
         1 => "1 check failed.".to_owned(),
         count => format!("{count} checks failed."),
     };
-    output.end(failed == 0, json!({ "failed": failed }), &summary);
-    Ok(failed == 0)
+    Ok(output.end(failed == 0, json!({ "failed": failed }), &summary))
 }
 
 fn print(event: ConformanceEvent<'_>, output: &Output) {
-    match event {
-ConformanceEvent::Started { description: Description { name, version, .. }, file } => output.print(
-    &json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
-    &format!("{name} {version}, in {file}"),
-),
-ConformanceEvent::Checked { check, claim, failures } => {
-    let ok = failures.is_empty();
-    let details = failures.join("\n").replace('\n', &format!("\n{:20}", ""));
-    let text = if ok { format!("ok      {check:<12}{claim}") } else { format!("FAILED  {check:<12}{details}") };
-    output.print(&json!({ "event": "check", "check": check, "ok": ok, "faults": failures }), &text);
-}
-ConformanceEvent::Cost { kind, batch, microseconds, fuel } => output.print(
-    &json!({ "event": "cost", "kind": kind, "batch": batch, "microseconds": microseconds, "fuel": fuel }),
-    &format!("        cost        {kind}: {microseconds:.2} µs and {fuel} fuel for each object, in a batch of {batch}"),
-),
-ConformanceEvent::Untested { kind } => output.print(
-    &json!({ "event": "untested", "kind": kind }),
-    &format!("        untested    {kind}: no script makes it step"),
-),
-ConformanceEvent::Finished => output.text(" "),
-}
+    let (event, text) = match event {
+        ConformanceEvent::Started { description: Description { name, version, .. }, file } => (
+            json!({ "event": "plugin", "name": name, "version": version, "file": file.to_string() }),
+            format!("{name} {version}, in {file}"),
+        ),
+        ConformanceEvent::Checked { check, claim, failures } => {
+            let ok = failures.is_empty();
+            let details = failures.join("\n").replace('\n', &format!("\n{:20}", ""));
+            let text = if ok {
+                format!("ok      {check:<12}{claim}")
+            } else {
+                format!("FAILED  {check:<12}{details}")
+            };
+            (json!({ "event": "check", "check": check, "ok": ok, "faults": failures }), text)
+        }
+        ConformanceEvent::Cost { kind, batch, microseconds, fuel } => {
+            let cost = format!("{microseconds:.2} µs and {fuel} fuel for each object, in a batch of {batch}");
+            let event = json!({ "event": "cost", "kind": kind, "batch": batch, "microseconds": microseconds, "fuel": fuel });
+            (event, format!("        cost        {kind}: {cost}"))
+        }
+        ConformanceEvent::Untested { kind } => (
+            json!({ "event": "untested", "kind": kind }),
+            format!("        untested    {kind}: no script makes it step"),
+        ),
+        ConformanceEvent::Finished => return output.text(" "),
+    };
+    output.print(&event, &text);
 }

@@ -32,6 +32,5 @@ pub(super) fn info(path: &Path, output: &Output) -> Result<bool, Failure> {
         }
         output.print(&event, &text);
     }
-    output.end(true, Value::Null, "");
-    Ok(true)
+    Ok(output.end(true, Value::Null, ""))
 }

@@ -57,8 +57,7 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
          Next: `storm plugin build {word}`, then `storm view {word}` or `storm plugin test {word}`.",
         folder.display()
     );
-    output.end(true, json!({ "files": files }), &text);
-    Ok(true)
+    Ok(output.end(true, json!({ "files": files }), &text))
 }
 
 /// Opens a project and records trust in it. Creating a project or asking to build it shows that the user
@@ -66,10 +65,8 @@ fn new(folder: &Path, template: Template, output: &Output) -> Result<bool, Failu
 fn open_and_trust(folder: &Path) -> Result<Project, BuildError> {
     let mut project = Project::at(folder)?;
     if let Err(error) = project.trust() {
-        tracing::warn!(
-            "saving will not build `{}`, since trust in it cannot be recorded: {error}",
-            folder.display()
-        );
+        let folder = folder.display();
+        tracing::warn!("saving will not build `{folder}`, since trust in it cannot be recorded: {error}");
     }
     Ok(project)
 }
@@ -80,15 +77,12 @@ fn set_trust(folder: &Path, is_trusted: bool, output: &Output) -> Result<bool, F
         true => (project.trust(), "is trusted: saving its sources builds it"),
         false => (project.revoke_trust(), "is not trusted: only `storm plugin build` builds it"),
     };
+    let folder = folder.display();
     recorded.map_err(|error| {
-        let problem =
-            Problem::new(format!("cannot record whether `{}` is trusted: {error}", folder.display()));
-        Failure::Machine(
-            problem.or_help("set STORM_CONFIG to the absolute path of a folder that is yours alone"),
-        )
+        let help = "set STORM_CONFIG to the absolute path of a folder that is yours alone";
+        Failure::machine(format!("cannot record whether `{folder}` is trusted: {error}"), Some(help))
     })?;
-    output.end(true, json!({ "trusted": is_trusted }), &format!("{} {text}.", folder.display()));
-    Ok(true)
+    Ok(output.end(true, json!({ "trusted": is_trusted }), &format!("{folder} {text}.")))
 }
 
 fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
@@ -98,13 +92,13 @@ fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
     let plugin = loader()?.plugin(&Location::Disk(component.clone()))?;
     let name = &plugin.description.name;
     let version = &plugin.description.version;
-    let details = json!({ "file": component.display().to_string(), "name": name, "version": version, "bytes": plugin.size });
-    output.end(
+    let file = component.display().to_string();
+    let details = json!({ "file": file, "name": name, "version": version, "bytes": plugin.size });
+    Ok(output.end(
         true,
         details,
-        &format!("Built {}: {name} {version}, {} KiB.", component.display(), plugin.size.div_ceil(1024)),
-    );
-    Ok(true)
+        &format!("Built {file}: {name} {version}, {} KiB.", plugin.size.div_ceil(1024)),
+    ))
 }
 
 fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
