@@ -7,6 +7,7 @@ pub mod client;
 mod learning;
 mod library;
 mod records;
+mod refusal;
 mod register;
 mod results;
 mod room;
@@ -15,7 +16,6 @@ mod server;
 mod settings;
 mod store;
 mod summary;
-mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

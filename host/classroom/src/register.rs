@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use storm_recording::xapi::Learner;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::wire::{Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 pub(crate) const FORMAT: u32 = 1;
 const TRAINEES_AT_MOST: usize = 2000;

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use storm_recording::{ReadError, Recording};
 use storm_world::Problem;
 
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{AttemptRecord, FORMAT, Register};
 use crate::summary::Summary;
-use crate::wire::{Refusal, RefusalCode};
 use crate::{StartError, lock};
 
 const REGISTER: &str = "class.json";

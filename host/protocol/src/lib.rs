@@ -14,6 +14,7 @@ mod panel;
 mod pose;
 mod stage;
 mod trees;
+pub mod wire;
 
 pub use frame::{Body, Clock, Frame, GESTURES, ShownGesture, StoryScene};
 pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};

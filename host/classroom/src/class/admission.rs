@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use storm_protocol::wire::{Hello, PROTOCOL};
 use storm_training::Mode;
 
 use super::Class;
 use super::seeds::next_seed;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{Assignment, AttemptRecord, Place, Register, Trainee, is_same_name};
 use crate::room::Room;
 use crate::store::Checkpoint;
-use crate::wire::{Hello, PROTOCOL, Refusal, RefusalCode};
 
 const ATTEMPTS_EACH_AT_MOST: usize = 200;
 

@@ -6,8 +6,8 @@ use storm_training::Mode;
 
 use super::Class;
 use crate::library::LibraryEntry;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{Assignment, ClassAssignment, Register};
-use crate::wire::{Refusal, RefusalCode};
 
 /// The contents of an `assign` order.
 pub(super) struct Task<'a> {

@@ -10,9 +10,9 @@ use super::Class;
 use crate::Lrs;
 use crate::learning::{DueStatements, LaunchQuery, trainee_id};
 use crate::library::{LibraryEntry, mode_named};
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{Assignment, LmsSession, Register, Token, check_name};
 use crate::settings::{is_loopback, origin_of};
-use crate::wire::{Refusal, RefusalCode};
 
 impl Class {
     /// The server sends requests to the URLs in a launch, so only configured origins are allowed.

@@ -16,10 +16,10 @@ use storm_world::Problem;
 
 use crate::library::Library;
 use crate::records::Records;
+use crate::refusal::Refusal;
 use crate::register::{Assignment, AttemptRecord, Register};
 use crate::room::Room;
 use crate::store::Store;
-use crate::wire::Refusal;
 use crate::{Settings, StartError, lock, roster};
 
 pub(crate) struct Class {

@@ -9,9 +9,9 @@ use storm_world::{Problem, ticks_in};
 use super::Class;
 use super::assigning::Task;
 use crate::library::mode_named;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{Register, Token, check_name, is_same_name};
 use crate::room::Intervention;
-use crate::wire::{Refusal, RefusalCode};
 
 const MESSAGE_LENGTH_AT_MOST: usize = 500;
 const UNREAD_AT_MOST: usize = 100;

@@ -12,14 +12,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use storm_protocol::Stage;
+use storm_protocol::wire::{
+    Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
+};
 use tungstenite::http::Uri;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
-
-use crate::wire::{
-    Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
-};
 
 /// The server pings more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(35);
@@ -63,6 +62,13 @@ pub struct Connection {
 
 fn unreachable(cause: impl ToString) -> JoinError {
     JoinError::Unreachable(cause.to_string())
+}
+
+/// The names of the machine and its user are hashed, since the server only compares them.
+fn machine_id() -> String {
+    let user = ["USER", "USERNAME"].into_iter().find_map(std::env::var_os).unwrap_or_default();
+    let names = format!("{} {}", gethostname::gethostname().display(), user.display());
+    blake3::hash(names.as_bytes()).to_string()
 }
 
 impl Socket {
@@ -146,7 +152,7 @@ impl Connection {
             base.ends_with("/join") && ["http://", "https://"].iter().any(|scheme| base.starts_with(scheme))
         };
         let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
-        let hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
+        let hello = Hello { protocol: PROTOCOL, window: has_window, machine: Some(machine_id()), ..hello };
         let (socket, welcome) = Socket::handshake(link, &hello)?;
         let hello = Hello { again: false, role: None, language: None, ..hello };
         Ok(Self {
@@ -184,10 +190,7 @@ impl Connection {
     pub(super) fn send_command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
         let text = encode(&message(self.last_number + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
-            return Err(Refusal::new(
-                RefusalCode::TooLarge,
-                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
-            ));
+            return Err(Refusal::too_large());
         }
         self.last_number += 1;
         self.socket.send(&text);

@@ -8,4 +8,4 @@ pub use connection::{Connection, Event, JoinError};
 pub use script::ScriptClient;
 pub use window::relay;
 
-pub use crate::wire::{Goodbye, Hello, Refusal, RefusalCode, Welcome};
+pub use storm_protocol::wire::{Goodbye, Hello, Refusal, RefusalCode, Welcome};

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
-use crate::wire::{ToClient, ToServer};
+use storm_protocol::wire::{ToClient, ToServer};
+
+use super::{Connection, Event, Goodbye, JoinError, RefusalCode};
+use crate::refusal::Refusal;
 
 /// The retries last a minute, so a script survives a server restart within that time.
 const TRIES: usize = 240;
@@ -88,7 +90,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
         };
         (self.listener)(Event::Lost(&cause));
         if !self.reconnect(JoinError::Unreachable(cause))? {
-            return Err(JoinError::Refused(Refusal::reassigned()));
+            return Err(JoinError::Refused(Refusal::reassigned().into()));
         }
         (self.listener)(Event::Resumed(&self.connection.welcome));
         Ok(Some(ToClient::Welcome(self.connection.welcome.clone())))

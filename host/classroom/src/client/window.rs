@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TryRecvError};
 use std::time::Duration;
 
+use storm_protocol::wire::{FrameBaseline, ToClient, ToServer};
 use storm_protocol::{Command, Frame, Stage, Update};
 
 use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
-use crate::wire::{FrameBaseline, ToClient, ToServer};
 
 const POLL: Duration = Duration::from_millis(8);
 const RETRY_DELAY: Duration = Duration::from_millis(500);
@@ -133,7 +133,8 @@ impl Relay<'_> {
             ToClient::Stage { stage } => {
                 self.picture = FrameBaseline::blank(stage.things.len());
                 // An unchanged stage is not passed on, so that the viewer keeps its meshes and its camera.
-                let is_same = crate::wire::encode(&stage) == crate::wire::encode(&self.stage);
+                let is_same =
+                    storm_protocol::wire::encode(&stage) == storm_protocol::wire::encode(&self.stage);
                 (!is_same).then(|| {
                     self.stage = stage.clone();
                     Update::Stage(stage)

@@ -114,7 +114,7 @@ impl Batch {
     }
 
     fn post(&self, statements: &[Value]) -> Result<Reply, Failure> {
-        let body = crate::wire::encode(&statements);
+        let body = storm_protocol::wire::encode(&statements);
         request(&resource(&self.lrs.endpoint, "statements"), self.lrs.authorization.as_deref(), Some(body))
     }
 

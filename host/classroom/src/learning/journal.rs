@@ -61,7 +61,7 @@ impl Journal {
     }
 
     pub(super) fn add(&mut self, line: &Line) {
-        self.unwritten.extend(crate::wire::encode(line).bytes().chain([b'\n']));
+        self.unwritten.extend(storm_protocol::wire::encode(line).bytes().chain([b'\n']));
     }
 
     /// Writes whole lines or nothing. What could not be written is tried again at the next call.

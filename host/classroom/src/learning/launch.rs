@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::http::{Reply, request, resource};
 
-use crate::wire::{Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 const READ_TRIES: usize = 3;
 const READ_PAUSE: Duration = Duration::from_millis(250);

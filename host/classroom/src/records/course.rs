@@ -12,7 +12,7 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use super::Records;
 use crate::library::LibraryEntry;
-use crate::wire::{Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 fn described(title: &str, about: &str, language: &str) -> Markup {
     // XML has no way to write most control characters.

@@ -11,9 +11,9 @@ use storm_language::{Language, Localizer};
 
 use crate::learning::Outbox;
 use crate::library::Library;
+use crate::refusal::Refusal;
 use crate::register::{Register, Token};
 use crate::store::Store;
-use crate::wire::Refusal;
 use crate::{Settings, lock};
 
 pub(crate) struct Records {

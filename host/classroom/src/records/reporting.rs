@@ -8,8 +8,8 @@ use storm_recording::{Attempt, Header};
 
 use super::Records;
 use crate::learning::{DueStatements, Ending};
+use crate::refusal::Refusal;
 use crate::register::{AttemptRecord, LmsSession, Trainee};
-use crate::wire::Refusal;
 
 /// One trainee's place in an attempt.
 struct Participation<'a> {

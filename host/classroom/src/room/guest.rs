@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use storm_protocol::Frame;
+use storm_protocol::wire::{FrameBaseline, ToClient, ToServer, encode};
 use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
-use crate::wire::{FrameBaseline, Refusal, ToClient, ToServer, encode};
+use crate::refusal::Refusal;
 
 /// A client that is more than this many batches behind is disconnected, and can reconnect.
 pub(crate) const OUTBOX_BATCHES: usize = 512;
@@ -74,6 +75,6 @@ impl Guest {
     }
 
     pub(super) fn dismiss(self, refusal: Refusal) {
-        self.close_with(ToClient::Refused(refusal));
+        self.close_with(ToClient::Refused(refusal.into()));
     }
 }

@@ -16,14 +16,15 @@ pub(crate) use guest::{Guest, OUTBOX_BATCHES};
 use pace::now;
 use worker::RoomWorker;
 
+use storm_protocol::wire::ToServer;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::lock;
 use crate::records::Records;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::AttemptRecord;
 use crate::store::FileStamp;
 use crate::summary::Summary;
-use crate::wire::{Refusal, RefusalCode, ToServer};
 
 /// The planner and the expression language recurse.
 const STACK_BYTES: usize = 8 << 20;

@@ -11,8 +11,8 @@ use table::{Row, Table};
 
 use crate::Settings;
 use crate::library::{Library, mode_named};
+use crate::refusal::Refusal;
 use crate::register::{Assignment, Register, check_name};
-use crate::wire::Refusal;
 
 const BYTES_AT_MOST: u64 = 8 << 20;
 

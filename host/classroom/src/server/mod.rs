@@ -26,9 +26,9 @@ use storm_world::Problem;
 use tokio::runtime::Runtime;
 
 use crate::class::{Class, PreparedClass};
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
 use crate::settings::{is_loopback, origin_of};
-use crate::wire::{Refusal, RefusalCode};
 use crate::{Settings, StartError};
 
 const DEFAULT_PORT: u16 = 7878;
@@ -222,6 +222,6 @@ impl Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (self.status(), Json(self)).into_response()
+        (self.status(), Json(storm_protocol::wire::Refusal::from(self))).into_response()
     }
 }

@@ -7,8 +7,8 @@ use storm_training::Mode;
 use crate::class::Class;
 use crate::learning::DeliveryStatus;
 use crate::library::LibraryEntry;
+use crate::refusal::Refusal;
 use crate::register::{AttemptRecord, Register, Trainee};
-use crate::wire::Refusal;
 
 /// The data that does not change while the server runs.
 pub(super) fn setup(class: &Class) -> Value {

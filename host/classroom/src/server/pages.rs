@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 
 use crate::class::Class;
-use crate::wire::{Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 macro_rules! assets {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../../page/", $name)))),*] };

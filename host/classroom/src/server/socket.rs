@@ -7,13 +7,14 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use storm_protocol::wire::{self, ToClient, ToServer, encode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, interval, sleep_until, timeout};
 
 use super::run_blocking;
 use crate::class::Class;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
-use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, RefusalCode, ToClient, ToServer, encode};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
@@ -46,10 +47,9 @@ async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<T
         Ok(Some(Ok(Message::Binary(_)))) => Err(malformed(&"it is not text")),
         Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => Ok(Some(None)),
         Ok(Some(Err(error))) => match error.into_inner().downcast_ref() {
-            Some(tungstenite::Error::Capacity(_)) => Err(Refusal::new(
-                RefusalCode::TooLarge,
-                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
-            )),
+            Some(tungstenite::Error::Capacity(_)) => {
+                Err(Refusal::new(RefusalCode::TooLarge, wire::Refusal::too_large().message))
+            }
             Some(cause @ tungstenite::Error::Utf8(_)) => Err(malformed(cause)),
             _ => Ok(None),
         },
@@ -108,7 +108,7 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
     let (mut sink, mut stream) = socket.split();
     let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
-        Err(refusal) => return close_with(sink, ToClient::Refused(refusal)).await,
+        Err(refusal) => return close_with(sink, ToClient::Refused(refusal.into())).await,
     };
     let connection = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
     let ((outbox, mut batches), (final_sender, final_message)) =
@@ -122,7 +122,7 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
         ),
     );
     let last = tokio::select! {
-        refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
+        refusal = read(&mut stream, &room, connection, notices) => refusal.map(|refusal| ToClient::Refused(refusal.into())),
         has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
     };
     room.post_if_awake(RoomMessage::Disconnected(connection));

@@ -11,10 +11,12 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use axum::routing::get;
 
+use storm_protocol::wire::MESSAGE_BYTES_AT_MOST;
+
 use super::{pages, require_origin, run_blocking, socket, wrong_token};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
-use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 pub(super) fn routes() -> Router<Arc<Class>> {
     Router::new()

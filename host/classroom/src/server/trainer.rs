@@ -16,9 +16,9 @@ use storm_recording::{Entry, Recording};
 use super::{overview, pages, require_origin, run_blocking, wrong_token};
 use crate::class::{Class, Order};
 use crate::library::mode_named;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::AttemptRecord;
 use crate::results;
-use crate::wire::{Refusal, RefusalCode};
 
 const ORDER_BYTES_AT_MOST: usize = 512 << 10;
 const CSV: &str = "text/csv; charset=utf-8";

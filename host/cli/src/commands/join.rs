@@ -73,7 +73,7 @@ pub(crate) fn join(arguments: &Join, output: &Output) -> Result<bool, Failure> {
 }
 
 fn connect(arguments: &Join, output: &Output) -> Result<Connection, Failure> {
-    let mut hello = Hello::of_this_machine();
+    let mut hello = Hello::default();
     (hello.name, hello.role, hello.language, hello.again) =
         (arguments.name.clone(), arguments.role.clone(), arguments.language.tag.clone(), arguments.again);
     let connection = Connection::open(&arguments.url, hello, arguments.script.is_none())?;

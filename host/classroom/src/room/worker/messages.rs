@@ -1,12 +1,13 @@
 //! How a room handles each message and command.
 
 use storm_protocol::event::Event;
+use storm_protocol::wire::ToServer;
 
 use super::RoomWorker;
 use crate::lock;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
 use crate::room::{Guest, Intervention, RoomMessage, plan};
-use crate::wire::{Refusal, RefusalCode, ToServer};
 
 impl RoomWorker<'_> {
     pub(super) fn handle_message(&mut self, room_message: RoomMessage) {

@@ -14,9 +14,9 @@ use super::pace::{Pacer, TickRate, now};
 use super::{Guest, Room, RoomMessage};
 use crate::lock;
 use crate::records::Records;
+use crate::refusal::Refusal;
 use crate::store::Checkpoint;
 use crate::summary::Summary;
-use crate::wire::Refusal;
 
 /// A round stops working after this long and answers, even if work is left.
 const ROUND_BUDGET: Duration = Duration::from_millis(20);

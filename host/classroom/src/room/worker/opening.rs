@@ -7,10 +7,10 @@ use storm_session::{Divergence, Member, Options, ReplayError, SharedSession};
 use super::{RoomSeat, RoomWorker};
 use crate::library::mode_named;
 use crate::records::Records;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{AttemptRecord, Place};
 use crate::room::Room;
 use crate::room::pace::{Pacer, now};
-use crate::wire::{Refusal, RefusalCode};
 
 fn unavailable(cause: impl std::fmt::Display) -> Refusal {
     Refusal::localizable(RefusalCode::Unavailable, "refused-cannot-run", &[("cause", &cause.to_string())])

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use storm_protocol::Frame;
+use storm_protocol::wire::{FrameBaseline, Goodbye, PROTOCOL, ToClient, Welcome};
 use storm_session::MemberMessage;
 
 use super::RoomWorker;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Place;
 use crate::room::Guest;
 use crate::room::pace::now;
-use crate::wire::{FrameBaseline, Goodbye, PROTOCOL, Refusal, RefusalCode, ToClient, Welcome};
 
 const BACKLOG_AT_MOST: usize = 1000;
 const MENU_INTERVAL: Duration = Duration::from_millis(250);

@@ -1,42 +1,18 @@
-//! Why the server will not do something.
+//! Why the server will not do something, kept so that it can be put in its reader's language.
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
 use storm_language::Language;
+use storm_protocol::wire;
+pub(crate) use storm_protocol::wire::RefusalCode;
 
 static ENGLISH: LazyLock<Language> = LazyLock::new(Language::default);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Refusal {
-    pub code: RefusalCode,
-    pub message: String,
-    #[serde(skip)]
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    pub(crate) code: RefusalCode,
+    pub(crate) message: String,
     template: Option<Box<MessageTemplate>>,
-}
-
-/// The kind of a refusal. `docs/protocol.md` says what a client should do about each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RefusalCode {
-    Full,
-    Lms,
-    Malformed,
-    Missing,
-    Origin,
-    Protocol,
-    Reassigned,
-    Replaced,
-    Request,
-    Server,
-    Slow,
-    Storage,
-    Token,
-    TooLarge,
-    Unavailable,
-    /// A code from a later version of Storm.
-    #[serde(other)]
-    Unknown,
 }
 
 /// A catalogue message's id and values, kept until the reader's language is known.
@@ -82,6 +58,12 @@ impl Refusal {
         let values: Vec<_> =
             wording.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         Self::new(self.code, language.text(&wording.id, &values))
+    }
+}
+
+impl From<Refusal> for wire::Refusal {
+    fn from(refusal: Refusal) -> Self {
+        Self::new(refusal.code, refusal.message)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use storm_protocol::{Body, Frame};
+
+use crate::{Body, Frame};
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct FrameDelta {
+pub struct FrameDelta {
     /// The frame's keys that have new values.
     set: Map<String, Value>,
     /// The changed bodies, each with its index. `None` is for a thing that is gone.
@@ -13,19 +14,19 @@ pub(crate) struct FrameDelta {
 }
 
 /// The last frame, which both ends keep as the base for the next delta.
-pub(crate) struct FrameBaseline {
+pub struct FrameBaseline {
     keys: Map<String, Value>,
     bodies: Vec<Option<Body>>,
 }
 
 impl FrameBaseline {
     /// An empty baseline for a stage with this many things.
-    pub(crate) fn blank(things: usize) -> Self {
+    pub fn blank(things: usize) -> Self {
         Self { keys: Map::new(), bodies: vec![None; things] }
     }
 
     /// Updates the baseline to `frame` and returns the delta, or `None` if nothing has changed.
-    pub(crate) fn delta_to(&mut self, mut frame: Frame) -> Option<FrameDelta> {
+    pub fn delta_to(&mut self, mut frame: Frame) -> Option<FrameDelta> {
         let mut bodies: Vec<(usize, Option<Body>)> = Vec::new();
         for (position, (previous, body)) in
             self.bodies.iter_mut().zip(std::mem::take(&mut frame.bodies)).enumerate()
@@ -41,7 +42,7 @@ impl FrameBaseline {
         (!set.is_empty() || !bodies.is_empty()).then_some(FrameDelta { set, bodies })
     }
 
-    pub(crate) fn apply(&mut self, changes: FrameDelta) -> Result<Frame, serde_json::Error> {
+    pub fn apply(&mut self, changes: FrameDelta) -> Result<Frame, serde_json::Error> {
         self.keys.extend(changes.set);
         for (position, body) in changes.bodies {
             self.bodies.get_mut(position).into_iter().for_each(|previous| previous.clone_from(&body));
