@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use storm_recording::xapi::Learner;
+use storm_recording::xapi::{HOME, Learner};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::refusal::{Refusal, RefusalCode};
@@ -171,7 +171,8 @@ impl Register {
         let id = storm_recording::fresh_id();
         Ok(Self {
             storm_class: FORMAT,
-            home_page: Some(storm_recording::xapi::home_page_of_class(&id)),
+            // Each class has a home page of its own, so that two classes' ids never name one person.
+            home_page: Some(format!("{HOME}/class/{id}")),
             assigned_to_all: None,
             id,
             trainer_token: Token::fresh()?,

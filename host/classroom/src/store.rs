@@ -124,7 +124,7 @@ impl Store {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             other => other.map_err(|error| unreadable(&error))?,
         };
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let text = storm_text::without_bom(&bytes);
         let json: serde_json::Value = serde_json::from_slice(text).map_err(|error| unreadable(&error))?;
         if json["storm_class"].as_u64().is_some_and(|format| format > FORMAT.into()) {
             return Err(unreadable(&"it is from a newer Storm").help("update Storm".to_owned()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
+use storm_text::without_bom;
 
 use crate::{Attempt, Entry, FORMAT, Header, RecordedEvent};
 
@@ -40,7 +41,7 @@ pub enum ReadError {
 impl Recording {
     /// Whether the start of a file is that of a recording, of any format.
     pub fn is_recording(start: &[u8]) -> bool {
-        start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).starts_with(b"{\"storm_recording\"")
+        without_bom(start).starts_with(b"{\"storm_recording\"")
     }
 
     /// A truncated last line is ignored, but a damaged line is an error.
@@ -71,7 +72,7 @@ impl Recording {
         }
         let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
         let whole = lines.next().filter(|line| line.ends_with(b"\n")).ok_or(ReadError::Empty)?;
-        let first = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
+        let first = without_bom(whole);
         if let Ok(Version { storm_recording: format }) = serde_json::from_slice(first)
             && format > FORMAT
         {

@@ -28,3 +28,13 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     let guessed = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
     Decoded { text, guessed, is_malformed }
 }
+
+/// For a format that is always UTF-8, such as JSON: the bytes without the mark that an editor may have added.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// Trims white space, and the invisible marks that pasting text or joining files leaves behind.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\u{feff}' | '\u{200b}'))
+}

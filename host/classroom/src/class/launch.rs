@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use storm_recording::xapi::{Launch, Learner, id_from};
+use storm_recording::xapi::{Actor, Launch, Learner, id_from};
 use storm_training::Mode;
 
 use super::Class;
@@ -30,9 +30,7 @@ impl Class {
     /// Starts a cmi5 session. Returns the trainee's personal token.
     pub(crate) fn launch(self: &Arc<Self>, query: &LaunchQuery) -> Result<Token, Refusal> {
         [&query.endpoint, &query.fetch].into_iter().try_for_each(|url| self.require_lms(url))?;
-        let actor: Value = serde_json::from_str(&query.actor)
-            .ok()
-            .filter(Value::is_object)
+        let actor = Actor::parse(&query.actor)
             .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "launch-actor", &[]))?;
         let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
         let fetched = id_from(&query.fetch);
@@ -54,7 +52,7 @@ impl Class {
             is_for_credit: data["launchMode"].as_str().is_none_or(|launch_mode| launch_mode == "Normal"),
             move_on: data["moveOn"].as_str().map(str::to_owned),
         };
-        let names = [&actor["name"], &actor["account"]["name"]].into_iter().filter_map(Value::as_str);
+        let names = actor.name().into_iter().chain(actor.account_name());
         let name = names.map(str::trim).find(|name| check_name(name).is_ok()).unwrap_or(&id).to_owned();
         let activity = query.activity_id.clone();
         let registration = query.registration.clone();

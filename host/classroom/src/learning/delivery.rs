@@ -2,23 +2,28 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde::Deserialize;
 use storm_language::Language;
 
 use super::http::{Failure, Reply, request, resource};
-use super::journal::LRS;
-use super::queue::id_of;
+use super::journal::{LRS, Outgoing};
 use crate::Lrs;
 
 /// The statements that one request sends.
 pub(super) struct Batch {
     pub(super) to: String,
     pub(super) lrs: Lrs,
-    pub(super) statements: Vec<Value>,
+    pub(super) statements: Vec<Outgoing>,
     /// An earlier request may have stored one of the statements.
     pub(super) is_in_doubt: bool,
     /// The endpoint is known to be a record store.
     pub(super) is_store: bool,
+}
+
+/// A statement that a store has returned, in whatever form the store keeps it.
+#[derive(Deserialize)]
+struct Stored {
+    id: String,
 }
 
 /// What a store's reply means for a batch.
@@ -113,19 +118,19 @@ impl Batch {
         }
     }
 
-    fn post(&self, statements: &[Value]) -> Result<Reply, Failure> {
+    fn post(&self, statements: &[Outgoing]) -> Result<Reply, Failure> {
         let body = storm_protocol::wire::encode(&statements);
         request(&resource(&self.lrs.endpoint, "statements"), self.lrs.authorization.as_deref(), Some(body))
     }
 
     /// A store lists the ids that it has taken. Any web server can answer 200, so a bare one is not enough.
-    fn is_receipt(&self, reply: &Reply, statements: &[Value]) -> bool {
-        let ids = reply.json().and_then(|json| serde_json::from_value::<Vec<String>>(json).ok());
-        let is_listed =
-            |ids: &[String], statement| ids.iter().any(|id| id.eq_ignore_ascii_case(id_of(statement)));
+    fn is_receipt(&self, reply: &Reply, statements: &[Outgoing]) -> bool {
+        let is_listed = |ids: &[String], sent: &Outgoing| {
+            ids.iter().any(|id| id.eq_ignore_ascii_case(&sent.statement.id))
+        };
         // A store may leave out the ids that it had already.
         let is_store = self.is_store || reply.is_xapi;
-        match ids {
+        match reply.json::<Vec<String>>() {
             Some(ids) => is_store || statements.iter().all(|statement| is_listed(&ids, statement)),
             None => is_store && matches!(reply.status, 200 | 204) && reply.text.trim().is_empty(),
         }
@@ -134,10 +139,10 @@ impl Batch {
     /// Asks whether the store has the last statement. Returns `None` if it does not say, as credentials often
     /// allow only writing.
     fn look_up(&self) -> Option<bool> {
-        let id = id_of(self.statements.last()?);
+        let id = &self.statements.last()?.statement.id;
         let url = resource(&self.lrs.endpoint, &format!("statements?statementId={id}"));
         let reply = request(&url, self.lrs.authorization.as_deref(), None).ok()?;
-        if reply.json().is_some_and(|statement| id_of(&statement).eq_ignore_ascii_case(id)) {
+        if reply.json::<Stored>().is_some_and(|stored| stored.id.eq_ignore_ascii_case(id)) {
             return Some(true);
         }
         (reply.status == 404 && reply.is_xapi).then_some(false)

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 use ureq::http::{HeaderMap, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error};
@@ -112,8 +112,8 @@ pub(super) fn resource(endpoint: &str, name: &str) -> String {
 }
 
 impl Reply {
-    pub(super) fn json(&self) -> Option<Value> {
-        serde_json::from_str(&storm_files::decode(self.text.as_bytes()).text)
+    pub(super) fn json<Body: DeserializeOwned>(&self) -> Option<Body> {
+        serde_json::from_slice(storm_text::without_bom(self.text.as_bytes()))
             .ok()
             .filter(|_| self.status == 200)
     }

@@ -5,7 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
+use storm_recording::xapi::Statement;
 
 use crate::store::private_file_options;
 
@@ -24,12 +25,11 @@ pub(super) enum Line {
     /// The statement is owed to a registration, and no session has taken it yet.
     Held {
         queue: String,
-        statement: Value,
+        statement: Statement,
     },
-    /// The statement exactly as it is sent, since a store refuses a different statement under the same id.
     Queued {
         to: String,
-        statement: Value,
+        statement: Outgoing,
     },
     Delivered {
         to: String,
@@ -40,6 +40,33 @@ pub(super) enum Line {
         id: String,
         why: String,
     },
+}
+
+/// A statement with the exact JSON that is sent, since a store refuses a different statement under the same id.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Outgoing {
+    #[serde(flatten)]
+    json: Value,
+    #[serde(flatten, skip_serializing)]
+    pub(super) statement: Statement,
+}
+
+impl From<Statement> for Outgoing {
+    fn from(statement: Statement) -> Self {
+        Self { json: json!(statement), statement }
+    }
+}
+
+impl Outgoing {
+    /// A cmi5 session's `initialized` and `terminated` have their keys in another order.
+    pub(super) fn boundary(statement: Statement) -> Self {
+        let json = json!(statement);
+        let keys = ["id", "timestamp", "verb", "object", "result", "actor", "context"];
+        Self {
+            json: keys.into_iter().filter_map(|key| Some((key, json.get(key)?.clone()))).collect(),
+            statement,
+        }
+    }
 }
 
 pub(super) struct Journal {
@@ -75,5 +102,18 @@ impl Journal {
     /// A second handle, so that nobody waits for the outbox's lock while the disk is synchronised.
     pub(super) fn handle(&self) -> io::Result<File> {
         self.file.try_clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lines_of_release_0_1_are_read_and_would_be_sent_as_they_were_stored() {
+        for text in include_str!("../../../../tests/fixtures/outbox-0.1/lapsed.jsonl").lines() {
+            let line: Line = serde_json::from_str(text).unwrap();
+            assert_eq!(serde_json::to_string(&line).unwrap(), text);
+        }
     }
 }

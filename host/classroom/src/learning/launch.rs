@@ -36,7 +36,8 @@ impl LaunchQuery {
     pub(crate) fn fetch_authorization(&self) -> Result<String, Refusal> {
         let reply = request(&self.fetch, None, Some(String::new()))
             .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
-        let token = reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
+        let token =
+            reply.json::<Value>().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
         token.ok_or_else(|| from_lms("launch-no-token", reply.summary()))
     }
 
@@ -78,7 +79,7 @@ impl LaunchQuery {
             .filter(Value::is_object)
             .ok_or_else(|| from_lms("launch-no-data", reply.summary()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
-        let profile = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
+        let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
         Ok((data, languages.map(|tag| tag.trim().to_owned()).collect()))
     }

@@ -8,15 +8,14 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
 use storm_language::Language;
-use storm_recording::xapi::Verb;
+use storm_recording::xapi::{Statement, Verb};
 
 use super::delivery::{Answer, Batch, DeliveryError};
-use super::journal::{Journal, LRS, Line};
-use super::queue::{Queue, id_of};
+use super::journal::{Journal, LRS, Line, Outgoing};
+use super::queue::Queue;
 use super::schedule::Next;
-use super::session::{Session, in_context, trainee_id};
+use super::session::{Session, trainee_id};
 use crate::register::LmsSession;
 use crate::settings::origin_of;
 use crate::{Lrs, lock};
@@ -43,7 +42,7 @@ pub(super) struct State {
 #[derive(Default)]
 pub(crate) struct DueStatements {
     pub(crate) recording: String,
-    pub(crate) statements: Vec<(String, Value)>,
+    pub(crate) statements: Vec<(String, Statement)>,
 }
 
 /// The state of a session after its learner has asked to leave.
@@ -70,14 +69,10 @@ impl State {
         Some(self.queues.entry(name.to_owned()).or_default())
     }
 
-    fn begin_session(&mut self, to: &str, initialized: &Value) {
-        let Some(origin) = self.addresses.get(to).and_then(|lrs| origin_of(&lrs.endpoint).ok()) else {
-            return;
-        };
-        let registration = initialized["context"]["registration"].as_str().unwrap_or_default();
-        let activity = initialized["object"]["id"].as_str().unwrap_or_default();
-        let name = trainee_id(&origin, &initialized["actor"], registration, activity);
-        self.queues.entry(name.clone()).or_default().open(Session::new(to, initialized));
+    fn begin_session(&mut self, to: &str, Statement { actor, context, object, timestamp, .. }: &Statement) {
+        let Some(Ok(origin)) = self.addresses.get(to).map(|lrs| origin_of(&lrs.endpoint)) else { return };
+        let name = trainee_id(&origin, actor, context.registration(), &object.id);
+        self.queues.entry(name.clone()).or_default().open(Session::new(to, *timestamp));
         self.registrations.insert(to.to_owned(), name);
     }
 
@@ -87,15 +82,13 @@ impl State {
                 self.addresses.insert(to, Lrs { endpoint, authorization });
             }
             Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
-            Line::Queued { to, statement } => {
-                if to != LRS
-                    && !self.registrations.contains_key(&to)
-                    && Verb::of(&statement) == Verb::Initialized
-                {
-                    self.begin_session(&to, &statement);
+            Line::Queued { to, statement: outgoing } => {
+                let is_new = to != LRS && !self.registrations.contains_key(&to);
+                if is_new && outgoing.statement.verb == Verb::Initialized {
+                    self.begin_session(&to, &outgoing.statement);
                 }
                 if let Some(queue) = self.queue_of(&to) {
-                    queue.enqueue(&to, statement);
+                    queue.enqueue(&to, outgoing);
                 }
             }
             Line::Delivered { to, id } => {
@@ -119,23 +112,19 @@ impl State {
     }
 
     /// The statements that the queue has never been given.
-    fn new_statements(
-        &self,
-        queue: &str,
-        DueStatements { recording, statements }: DueStatements,
-    ) -> Vec<Value> {
-        let is_known = |key: &str, statement: &Value| {
-            self.queues.get(queue).is_some_and(|known| {
-                known.known.contains(id_of(statement))
-                    || (queue != LRS && Verb::of(statement) == Verb::Completed && known.has(Verb::Completed))
-                    || known
-                        .former_actors
-                        .ids(&recording, key, statement)
-                        .iter()
-                        .any(|id| known.known.contains(id))
-            })
+    fn new_statements(&self, name: &str, due: DueStatements) -> Vec<Statement> {
+        let is_known = |queue: &Queue, (key, statement): &(String, Statement)| {
+            queue.known.contains(&statement.id)
+                || (name != LRS && statement.verb == Verb::Completed && queue.has(Verb::Completed))
+                || queue
+                    .former_actors
+                    .ids(&due.recording, key, statement)
+                    .iter()
+                    .any(|id| queue.known.contains(id))
         };
-        let unknown = statements.into_iter().filter(|(key, statement)| !is_known(key, statement));
+        let queue = self.queues.get(name);
+        let unknown =
+            due.statements.into_iter().filter(|keyed| !queue.is_some_and(|queue| is_known(queue, keyed)));
         unknown.map(|(_, statement)| statement).collect()
     }
 
@@ -208,7 +197,7 @@ impl Outbox {
     pub(crate) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
         let mut state = self.state();
         for statement in state.new_statements(LRS, due) {
-            state.add(Line::Queued { to: LRS.to_owned(), statement });
+            state.add(Line::Queued { to: LRS.to_owned(), statement: statement.into() });
         }
         self.dispatch(state, LRS);
     }
@@ -226,7 +215,7 @@ impl Outbox {
         let mut state = self.state();
         let learner = &launch.learner;
         if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
-            let statement = in_context(&launch.boundary_statement(Verb::Initialized, language), learner);
+            let statement = Outgoing::boundary(launch.boundary_statement(Verb::Initialized, language));
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         for statement in state.new_statements(trainee, due) {
@@ -241,11 +230,11 @@ impl Outbox {
             && let Some((statement, session)) = queue.next_to_adopt(ends_session).zip(queue.session.as_ref())
         {
             let to = session.id.clone();
-            state.add(Line::Queued { to, statement });
+            state.add(Line::Queued { to, statement: statement.into() });
         }
         if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
-            let statement = session.adopt(&launch.boundary_statement(Verb::Terminated, language), learner);
-            state.add(Line::Queued { to: launch.id.clone(), statement });
+            let statement = session.adopt(launch.boundary_statement(Verb::Terminated, language), learner);
+            state.add(Line::Queued { to: launch.id.clone(), statement: Outgoing::boundary(statement) });
         }
         self.dispatch(state, trainee);
     }

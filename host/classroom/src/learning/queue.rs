@@ -4,12 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
-use serde_json::Value;
-use storm_recording::xapi::Verb;
+use storm_recording::xapi::{Statement, Verb};
 
 use super::delivery::DeliveryError;
-use super::journal::LRS;
+use super::journal::{LRS, Outgoing};
 use super::migration::FormerActors;
 use super::schedule::{Backoff, Tries};
 use super::session::Session;
@@ -31,14 +29,14 @@ pub(super) struct Queue {
     /// The verbs that have been delivered.
     pub(super) verbs: BTreeSet<Verb>,
     /// The passes and failures that cmi5's rules did not allow, and that were delivered as `scored`.
-    pub(super) scored: Vec<Value>,
+    pub(super) scored: Vec<Statement>,
 }
 
 /// A statement that has not been delivered yet.
 pub(super) struct Item {
-    pub(super) statement: Value,
+    pub(super) statement: Statement,
     /// The statement as it is sent. `None` while it is held for a session.
-    pub(super) queued: Option<Value>,
+    pub(super) queued: Option<Outgoing>,
     pub(super) was_queued: bool,
     pub(super) tries: Tries,
     /// Why this statement in particular was refused.
@@ -47,23 +45,15 @@ pub(super) struct Item {
     pub(super) is_in_doubt: bool,
 }
 
-pub(super) fn id_of(statement: &Value) -> &str {
-    statement["id"].as_str().unwrap_or_default()
-}
-
-pub(super) fn time_of(statement: &Value) -> Timestamp {
-    statement["timestamp"].as_str().and_then(|time| time.parse().ok()).unwrap_or_default()
-}
-
 impl Item {
     /// The statement's original verb.
     pub(super) fn verb(&self) -> Verb {
-        Verb::of(&self.statement)
+        self.statement.verb
     }
 
     /// The verb that is sent, which may be `scored` in place of the original.
     pub(super) fn queued_verb(&self) -> Verb {
-        self.queued.as_ref().map_or(Verb::Other, Verb::of)
+        self.queued.as_ref().map_or(Verb::Other, |queued| queued.statement.verb)
     }
 }
 
@@ -74,36 +64,32 @@ impl Queue {
     }
 
     pub(super) fn position(&self, id: &str) -> Option<usize> {
-        self.pending.iter().position(|item| id_of(&item.statement) == id)
+        self.pending.iter().position(|item| item.statement.id == id)
     }
 
-    pub(super) fn hold(&mut self, statement: Value) -> &mut Item {
-        self.known.insert(id_of(&statement).to_owned());
-        let item = Item {
-            statement,
-            queued: None,
-            was_queued: false,
-            tries: Tries::default(),
-            refusal: None,
-            is_in_doubt: false,
-        };
+    pub(super) fn hold(&mut self, statement: Statement) -> &mut Item {
+        self.known.insert(statement.id.clone());
+        let tries = Tries::default();
+        let item =
+            Item { statement, queued: None, was_queued: false, tries, refusal: None, is_in_doubt: false };
         self.pending.push_mut(item)
     }
 
     /// Queues a statement, in its final form, for the address `to`.
-    pub(super) fn enqueue(&mut self, to: &str, statement: Value) {
+    pub(super) fn enqueue(&mut self, to: &str, outgoing: Outgoing) {
+        let statement = &outgoing.statement;
         let is_current = match &mut self.session {
             Some(session) if session.id == to => {
-                session.note(&statement);
+                session.note(statement);
                 true
             }
             session => session.is_none(),
         };
-        let position = self.position(id_of(&statement));
+        let position = self.position(&statement.id);
         if position.is_none() {
-            self.former_actors.note(&statement);
+            self.former_actors.note(statement);
             // Release 0.1 queued `completed` again when a learner's display name changed.
-            if self.session.is_some() && Verb::of(&statement) == Verb::Completed {
+            if self.session.is_some() && statement.verb == Verb::Completed {
                 self.pending.retain(|item| item.verb() != Verb::Completed);
                 if self.verbs.contains(&Verb::Completed) {
                     return;
@@ -114,8 +100,10 @@ impl Queue {
             Some(position) => &mut self.pending[position],
             None => self.hold(statement.clone()),
         };
-        let is_last = is_current && to != LRS && Verb::of(&statement) == Verb::Terminated;
-        (item.queued, item.was_queued, item.refusal) = (is_current.then_some(statement), true, None);
+        let is_last = is_current && to != LRS && statement.verb == Verb::Terminated;
+        item.queued = is_current.then_some(outgoing);
+        item.was_queued = true;
+        item.refusal = None;
         // An outcome that was refused earlier is tried again before the session ends.
         for item in self.pending.iter_mut().filter(|item| is_last && item.verb().is_outcome()) {
             item.tries = Tries::default();
@@ -148,7 +136,7 @@ impl Queue {
     pub(super) fn mark_delivered(&mut self, to: &str, id: &str) {
         let Some(position) = self.position(id) else { return };
         let item = self.pending.remove(position);
-        let verb = Verb::of(item.queued.as_ref().unwrap_or(&item.statement));
+        let verb = item.queued.as_ref().map_or(item.verb(), |queued| queued.statement.verb);
         if let Some(session) = self.session.as_mut().filter(|session| session.id == to) {
             session.has_pass_or_fail |= verb.is_pass_or_fail();
             session.is_terminated |= verb == Verb::Terminated;

@@ -6,7 +6,7 @@ use storm_recording::xapi::Verb;
 
 use super::delivery::{Answer, Batch, DeliveryError};
 use super::journal::Line;
-use super::queue::{Item, Queue, id_of};
+use super::queue::{Item, Queue};
 use crate::Lrs;
 
 const BATCH_SIZE: usize = 50;
@@ -117,7 +117,7 @@ impl Queue {
 
     /// Updates the retry state for an answer, and returns the lines to add to the journal.
     pub(super) fn handle_answer(&mut self, batch: &Batch, answer: Answer, now: Instant) -> Vec<Line> {
-        let ids: Vec<_> = batch.statements.iter().map(id_of).collect();
+        let ids: Vec<_> = batch.statements.iter().map(|sent| sent.statement.id.as_str()).collect();
         let delivered = || {
             let line = |id: &&str| Line::Delivered { to: batch.to.clone(), id: (*id).to_owned() };
             ids.iter().map(line).collect()
@@ -125,7 +125,7 @@ impl Queue {
         let rejected = |why| vec![Line::Rejected { to: batch.to.clone(), id: ids.concat(), why }];
         let is_in_session = self.session.is_some();
         let is_superseded = self.session.as_ref().is_some_and(|session| session.id != batch.to);
-        let mut items = self.pending.iter_mut().filter(|item| ids.contains(&id_of(&item.statement)));
+        let mut items = self.pending.iter_mut().filter(|item| ids.contains(&item.statement.id.as_str()));
         match answer {
             Answer::Stored => {
                 self.backoff.reset();

@@ -2,15 +2,14 @@
 //! delivered under its own verb.
 
 use serde::Serialize;
-use serde_json::Value;
 use storm_language::Language;
-use storm_recording::xapi::{Verb, counts_for_credit};
+use storm_recording::xapi::{Statement, Time, Verb, counts_for_credit};
 use storm_training::Mode;
 
 use super::Outbox;
 use super::delivery::DeliveryError;
 use super::journal::LRS;
-use super::queue::{Item, Queue, id_of};
+use super::queue::{Item, Queue};
 use crate::Settings;
 use crate::register::Register;
 
@@ -34,24 +33,22 @@ struct MissingOutcome {
     title: String,
     verb: &'static str,
     score: Option<f64>,
-    time: Value,
+    time: Time,
     /// `waiting`, `held`, `rejected` or `scored`.
     state: &'static str,
     why: String,
 }
 
 impl MissingOutcome {
-    fn new(statement: &Value, state: &'static str, why: String) -> Self {
-        let actor = &statement["actor"];
-        let names = [&actor["name"], &actor["account"]["name"], &actor["mbox"]];
-        let titles = statement["object"]["definition"]["name"].as_object();
+    fn new(statement: &Statement, state: &'static str, why: String) -> Self {
+        let actor = &statement.actor;
         Self {
-            id: id_of(statement).to_owned(),
-            name: names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned(),
-            title: titles.and_then(|titles| titles.values().next()?.as_str()).unwrap_or_default().to_owned(),
-            verb: Verb::of(statement).name(),
-            score: statement["result"]["score"]["scaled"].as_f64(),
-            time: statement["timestamp"].clone(),
+            id: statement.id.clone(),
+            name: actor.name().or(actor.account_name()).or(actor.mailbox()).unwrap_or_default().to_owned(),
+            title: statement.object.name().to_owned(),
+            verb: statement.verb.name(),
+            score: statement.score(),
+            time: statement.timestamp,
             state,
             why,
         }

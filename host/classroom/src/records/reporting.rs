@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use storm_recording::xapi::{HOME, Learner, Report, Verb};
+use storm_recording::xapi::{HOME, Learner, Report};
 use storm_recording::{Attempt, Header};
 
 use super::Records;
@@ -115,7 +115,7 @@ impl Records {
         }
         let mut due = self.due(session.learner.clone(), part, is_over);
         // `initialized` and `terminated` belong to the session, which may span several attempts.
-        due.statements.retain(|(_, statement)| !Verb::of(statement).is_session_boundary());
+        due.statements.retain(|(_, statement)| !statement.verb.is_session_boundary());
         due
     }
 

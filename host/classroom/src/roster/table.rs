@@ -1,7 +1,7 @@
 //! Reads a roster's rows, however a spreadsheet has saved them.
 
 use csv::{ReaderBuilder, StringRecord};
-use storm_files::Decoded;
+use storm_text::{Decoded, trim};
 
 /// The accepted headings of each column. The first is the column's name.
 const COLUMNS: [&[&str]; 8] = [
@@ -38,12 +38,8 @@ impl Row {
     }
 }
 
-fn tidy(cell: &str) -> &str {
-    cell.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\u{feff}' | '\u{200b}'))
-}
-
 fn column(heading: &str) -> Option<usize> {
-    let heading = tidy(heading).trim_matches('"').to_lowercase();
+    let heading = trim(heading).trim_matches('"').to_lowercase();
     COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
 }
 
@@ -79,7 +75,7 @@ fn trim_before_quotes(text: &str, delimiter: u8) -> String {
 
 /// Whether a row is a total, or the fence around a table that was pasted from Markdown.
 fn is_footer(record: &StringRecord) -> bool {
-    let mut cells = record.iter().map(tidy).filter(|cell| !cell.is_empty());
+    let mut cells = record.iter().map(trim).filter(|cell| !cell.is_empty());
     let first = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
     ["total", "totals", "grand total", "total général", "```"].contains(&first.as_str())
         && cells.all(|cell| !cell.contains(char::is_alphabetic))
@@ -91,7 +87,7 @@ impl Table {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err("it is a workbook: save it as CSV".to_owned());
         }
-        let Decoded { text, guessed, .. } = storm_files::decode(bytes);
+        let Decoded { text, guessed, .. } = storm_text::decode(bytes);
         if text.contains('\0') {
             return Err(
                 "it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8".to_owned()
@@ -118,7 +114,7 @@ impl Table {
         let mut table = Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
         let (first, headings) = &all[0];
         let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
-        for (position, heading) in headings.iter().map(tidy).enumerate() {
+        for (position, heading) in headings.iter().map(trim).enumerate() {
             match columns[position] {
                 None => table.ignored.extend((!heading.is_empty()).then(|| heading.to_owned())),
                 index if columns[..position].contains(&index) => {
@@ -128,12 +124,12 @@ impl Table {
             }
         }
         for (line, record) in
-            all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !tidy(cell).is_empty()))
+            all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !trim(cell).is_empty()))
         {
             if record.iter().map(column).eq(columns.iter().copied()) || is_footer(record) {
                 continue;
             }
-            if record.iter().skip(columns.len()).any(|cell| !tidy(cell).is_empty()) {
+            if record.iter().skip(columns.len()).any(|cell| !trim(cell).is_empty()) {
                 table.errors.push((
                     *line,
                     "this row has more cells than there are headings: put a name with a comma in quotes"
@@ -142,7 +138,7 @@ impl Table {
                 continue;
             }
             let cell = |wanted: usize| {
-                let cell = tidy(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
+                let cell = trim(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
                 (!cell.is_empty()).then(|| cell.to_owned())
             };
             table.rows.push(Row { line: *line, cells: std::array::from_fn(cell) });

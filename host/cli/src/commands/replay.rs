@@ -195,7 +195,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
     let mut text = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
         let Reporting { credit, home_page } = &arguments.reporting;
-        details["statements"] = xapi::of_recording(&recording, credit, home_page.as_deref()).into();
+        details["statements"] = json!(xapi::of_recording(&recording, credit, home_page.as_deref()));
         // Printing replaces control characters, so escape those that JSON leaves unescaped.
         let escaped = |character: char| {
             if character.is_control() && character != '\n' {

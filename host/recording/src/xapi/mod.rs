@@ -1,17 +1,18 @@
 //! An attempt as xAPI 1.0.3 statements. Each id follows from the attempt, the trainee's id and what the statement
 //! is about, so making them again gives the same ids, and sending one twice does no harm.
 
+mod statement;
+
 use jiff::SignedDuration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+pub use statement::{Activity, Actor, Context, Score, Statement, StatementResult, Time, Verb};
 use storm_protocol::Outcome;
-use storm_protocol::TICKS_PER_SECOND;
 
 use crate::entry::{ASSESS, DEMONSTRATE};
-use crate::{Attempt, Figures, Header, Recording, StepState, now};
+use crate::{Attempt, Figures, Header, Incident, Recording, StepState, now};
 
-pub const ADL: &str = "http://adlnet.gov/expapi";
 /// Storm has no web address, so its identifiers use the reserved domain `.invalid`.
 pub const HOME: &str = "https://storm.invalid/xapi";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -19,7 +20,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'
 /// The person whom statements are about, and the activity and registration that they belong to.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Learner {
-    pub actor: Value,
+    pub actor: Actor,
     pub activity: String,
     pub registration: String,
     /// The learner's role, as the outline names it. The steps of other roles are not reported.
@@ -51,25 +52,20 @@ pub struct Report<'a> {
     pub credit: &'a [String],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verb {
-    Initialized,
-    Terminated,
-    Completed,
-    Passed,
-    Failed,
-    Performed,
-    Erred,
-    Consulted,
-    Scored,
-    Other,
-}
-
-/// A statement that has no id or timestamp yet.
+/// What a statement says, before it is put in xAPI's terms.
 struct Draft {
     millis: u64,
     key: String,
-    statement: Value,
+    verb: Verb,
+    /// With no step, the statement is about the whole scenario.
+    step: Option<usize>,
+    result: Option<StatementResult>,
+}
+
+impl Draft {
+    fn about_attempt(millis: u64, verb: Verb, result: Option<StatementResult>) -> Self {
+        Self { millis, key: verb.name().to_owned(), verb, step: None, result }
+    }
 }
 
 /// A UUID that is always the same for the same text.
@@ -84,75 +80,13 @@ pub fn activity_of(scenario: &str) -> String {
     format!("{HOME}/scenario/{}", steps.join("/"))
 }
 
-/// The home page of the accounts of one class, so that two classes' ids never name one person.
-pub fn home_page_of_class(class: &str) -> String {
-    format!("{HOME}/class/{class}")
-}
-
 /// Outside an assessment, hints give the answers and going back undoes a violation, so a pass proves little.
 pub fn counts_for_credit(mode: &str, credit: &[String]) -> bool {
     mode == ASSESS || credit.iter().any(|chosen| chosen == mode)
 }
 
-impl Verb {
-    /// The verb of a statement, which the last segment of its IRI identifies.
-    pub fn of(statement: &Value) -> Self {
-        let name = statement["verb"]["id"].as_str().and_then(|iri| iri.rsplit('/').next());
-        Self::NAMES.into_iter().find(|(_, known)| Some(*known) == name).map_or(Self::Other, |(verb, _)| verb)
-    }
-
-    const NAMES: [(Self, &str); 10] = [
-        (Self::Initialized, "initialized"),
-        (Self::Terminated, "terminated"),
-        (Self::Completed, "completed"),
-        (Self::Passed, "passed"),
-        (Self::Failed, "failed"),
-        (Self::Performed, "performed"),
-        (Self::Erred, "erred"),
-        (Self::Consulted, "consulted"),
-        (Self::Scored, "scored"),
-        (Self::Other, ""),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
-    }
-
-    pub fn json(self) -> Value {
-        let name = self.name();
-        let iri = if self.is_cmi5() { format!("{ADL}/verbs/{name}") } else { format!("{HOME}/verb/{name}") };
-        json!({ "id": iri, "display": { "en": name } })
-    }
-
-    pub fn is_pass_or_fail(self) -> bool {
-        matches!(self, Self::Passed | Self::Failed)
-    }
-
-    pub fn is_outcome(self) -> bool {
-        self.is_pass_or_fail() || self == Self::Completed
-    }
-
-    pub fn is_session_boundary(self) -> bool {
-        matches!(self, Self::Initialized | Self::Terminated)
-    }
-
-    /// Whether cmi5 has rules for the verb. These verbs are ADL's, and the rest are Storm's.
-    pub fn is_cmi5(self) -> bool {
-        self.is_session_boundary() || self.is_outcome()
-    }
-}
-
-pub fn activity(id: &str, kind: &str, language: &str, name: &str) -> Value {
-    let definition = json!({ "type": format!("{ADL}/activities/{kind}"), "name": { language: name } });
-    json!({ "objectType": "Activity", "id": id, "definition": definition })
-}
-
-pub fn duration(ticks: u64) -> String {
-    format!("PT{:.2}S", ticks as f64 / f64::from(TICKS_PER_SECOND))
-}
-
 /// Every member's statements. With no home page, the accounts belong to this recording alone.
-pub fn of_recording(recording: &Recording, credit: &[String], home_page: Option<&str>) -> Vec<Value> {
+pub fn of_recording(recording: &Recording, credit: &[String], home_page: Option<&str>) -> Vec<Statement> {
     let header = &recording.header;
     let attempt = recording.attempt();
     let home_page = home_page.map_or_else(|| format!("{HOME}/recording/{}", header.id), str::to_owned);
@@ -173,7 +107,7 @@ impl Learner {
     pub fn new(home_page: &str, account: &str, name: &str, header: &Header) -> Self {
         let account = json!({ "homePage": home_page, "name": account });
         Self {
-            actor: json!({ "objectType": "Agent", "name": name, "account": account }),
+            actor: Actor(json!({ "objectType": "Agent", "name": name, "account": account })),
             activity: activity_of(&header.scenario),
             registration: header.id.clone(),
             role: None,
@@ -197,24 +131,22 @@ impl Launch {
 impl Report<'_> {
     /// The statements in order, each with a key that is unique in this report. `is_over` means that the
     /// member has left.
-    pub fn statements(&self, is_over: bool) -> Vec<(String, Value)> {
+    pub fn statements(&self, is_over: bool) -> Vec<(String, Statement)> {
         let figures = self.attempt.figures(self.seat);
-        let mut drafts = vec![self.about_attempt(0, Verb::Initialized, None)];
+        let mut drafts = vec![Draft::about_attempt(0, Verb::Initialized, None)];
         if figures.is_result {
-            drafts.extend(self.work_statements(&figures));
+            drafts.extend(self.work(&figures));
             drafts.sort_by_key(|draft| draft.millis);
         }
-        let time = duration(figures.ticks);
+        let whole = StatementResult::lasting(figures.ticks);
         if self.is_completed(&figures) {
-            let result = json!({ "completion": true, "duration": time });
-            drafts.push(self.about_attempt(figures.millis, Verb::Completed, Some(result)));
+            let result = StatementResult { completion: Some(true), ..whole.clone() };
+            drafts.push(Draft::about_attempt(figures.millis, Verb::Completed, Some(result)));
         }
         drafts.extend(self.pass_or_fail(&figures, is_over));
-        if is_over {
-            let millis = self.attempt.millis.max(figures.millis);
-            drafts.push(self.about_attempt(millis, Verb::Terminated, Some(json!({ "duration": time }))));
-        }
-        drafts.into_iter().map(|draft| self.stamp(draft)).collect()
+        let millis = self.attempt.millis.max(figures.millis);
+        drafts.extend(is_over.then(|| Draft::about_attempt(millis, Verb::Terminated, Some(whole))));
+        drafts.into_iter().map(|draft| self.statement(draft)).collect()
     }
 
     fn is_for_credit(&self) -> bool {
@@ -242,99 +174,59 @@ impl Report<'_> {
         };
         // Outside an assessment, going back may yet turn a failure into a pass.
         let is_final = has_passed || is_over || self.header.mode == ASSESS;
-        let result = json!({ "success": has_passed, "score": { "scaled": score }, "duration": duration(figures.ticks) });
+        let mut result = StatementResult::lasting(figures.ticks);
+        result.success = Some(has_passed);
+        result.score = Some(Score { scaled: score });
         let verb = if has_passed { Verb::Passed } else { Verb::Failed };
-        is_final.then(|| self.about_attempt(figures.millis, verb, Some(result)))
+        is_final.then(|| Draft::about_attempt(figures.millis, verb, Some(result)))
     }
 
     /// The statements about steps, mistakes and hints.
-    fn work_statements(&self, figures: &Figures) -> Vec<Draft> {
+    fn work(&self, figures: &Figures) -> Vec<Draft> {
         let mut drafts = Vec::new();
-        let mut add = |millis, key, verb, step, result| {
-            let statement = self.statement(verb, step, result);
-            drafts.push(Draft { millis, key, statement });
-        };
+        let mut add =
+            |millis, key, verb, step, result| drafts.push(Draft { millis, key, verb, step, result });
+        let response = |text: &str| StatementResult { response: Some(text.to_owned()), ..Default::default() };
         let role = self.learner.role.as_deref();
         for step in &figures.steps {
             // In a recording that names no members, only the learner's role says which steps are theirs.
             let is_own = step.is_own && self.attempt.outline.steps[step.position].is_for(role);
             if is_own && step.state == StepState::Done {
-                let result = step.ticks.map(|ticks| json!({ "duration": duration(ticks) }));
+                let result = step.ticks.map(StatementResult::lasting);
                 add(step.millis, format!("step {}", step.id), Verb::Performed, Some(step.position), result);
             }
         }
-        for mistake in &figures.mistakes {
-            let details = json!({
-                format!("{HOME}/extension/charge"): mistake.charge,
-                format!("{HOME}/extension/blocked"): mistake.is_blocked,
-            });
-            let result = json!({ "response": mistake.text, "extensions": details });
-            add(
-                mistake.millis,
-                format!("mistake {}", mistake.number),
-                Verb::Erred,
-                mistake.step,
-                Some(result),
-            );
+        for Incident { number, millis, text, charge, is_blocked, step, .. } in &figures.mistakes {
+            let result = response(text).with("charge", charge).with("blocked", is_blocked);
+            add(*millis, format!("mistake {number}"), Verb::Erred, *step, Some(result));
         }
         for hint in &figures.hints {
             // An exact hint is charged as several, and counting statements must give the same figure.
             for charge in 1..=hint.count {
                 let suffix = if charge == 1 { String::new() } else { format!(".{charge}") };
                 let key = format!("hint {}{suffix}", hint.number);
-                add(hint.millis, key, Verb::Consulted, hint.step, Some(json!({ "response": hint.text })));
+                add(hint.millis, key, Verb::Consulted, hint.step, Some(response(&hint.text)));
             }
         }
         drafts
     }
 
-    fn about_attempt(&self, millis: u64, verb: Verb, result: Option<Value>) -> Draft {
-        let statement = self.statement(verb, None, result);
-        Draft { millis, key: verb.name().to_owned(), statement }
-    }
-
-    /// With no step, the statement is about the whole scenario.
-    fn statement(&self, verb: Verb, step: Option<usize>, result: Option<Value>) -> Value {
+    fn statement(&self, Draft { millis, key, verb, step, result }: Draft) -> (String, Statement) {
         let Learner { actor, activity: unit, registration, .. } = self.learner;
-        let language = &self.header.language;
-        let mut context = json!({ "registration": registration });
+        let Header { id: recording, language, title, started, .. } = self.header;
+        let mut context = Context::new(Value::Null, registration);
         let object = match step {
             Some(step) => {
-                context["contextActivities"] =
-                    json!({ "parent": [{ "objectType": "Activity", "id": unit }] });
+                context.add_activity("parent", unit);
                 let name = utf8_percent_encode(&self.attempt.outline.steps[step].id, ESCAPED);
                 let id = format!("{}/step/{name}", unit.trim_end_matches('/'));
-                activity(&id, "objective", language, self.attempt.text_of(step))
+                Activity::new(&id, "objective", language, self.attempt.text_of(step))
             }
-            None => activity(unit, "simulation", language, &self.header.title),
+            None => Activity::new(unit, "simulation", language, title),
         };
-        let mut statement =
-            json!({ "actor": actor, "verb": verb.json(), "object": object, "context": context });
-        if let Some(result) = result {
-            statement["result"] = result;
-        }
-        statement
-    }
-
-    fn stamp(&self, Draft { millis, key, mut statement }: Draft) -> (String, Value) {
-        let started = self.header.started;
-        let time = started.checked_add(SignedDuration::from_millis(millis as i64)).unwrap_or(started);
-        statement["id"] = id_from(&format!("{} {} {key}", self.header.id, self.member)).into();
-        statement["timestamp"] = format!("{:.3}", time.min(now())).into();
-        (key, statement)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_verb_is_read_back_from_a_statement() {
-        for (verb, _) in Verb::NAMES {
-            assert_eq!(Verb::of(&json!({ "verb": verb.json() })), verb);
-        }
-        assert_eq!(Verb::Passed.json()["id"], "http://adlnet.gov/expapi/verbs/passed");
-        assert_eq!(Verb::Erred.json()["id"], "https://storm.invalid/xapi/verb/erred");
+        let id = id_from(&format!("{recording} {} {key}", self.member));
+        let time = started.checked_add(SignedDuration::from_millis(millis as i64)).unwrap_or(*started);
+        let timestamp = time.min(now()).into();
+        (key, Statement { actor: actor.clone(), verb, object, context, result, id, timestamp })
     }
 }
