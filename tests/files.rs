@@ -342,11 +342,11 @@ fn the_events_of_stories_and_reloads_do_not_say_where_their_files_were() {
 
 #[test]
 fn short_rosters_are_decoded_in_the_encodings_that_spreadsheets_save() {
-    use encoding_rs::{ISO_8859_2, KOI8_R, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{KOI8_R, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
     let rosters = [
-        ("Łukasz Wąsik|Małgorzata Śliwińska|Paweł Żółć", vec![WINDOWS_1250, ISO_8859_2]),
-        ("Michał Dąbrowski|Anna Wiśniewska", vec![WINDOWS_1250, ISO_8859_2]),
-        ("Jiří Dvořák|Tomáš Černý", vec![WINDOWS_1250, ISO_8859_2]),
+        ("Łukasz Wąsik|Małgorzata Śliwińska|Paweł Żółć", vec![WINDOWS_1250]),
+        ("Michał Dąbrowski|Anna Wiśniewska", vec![WINDOWS_1250]),
+        ("Jiří Dvořák|Tomáš Černý", vec![WINDOWS_1250]),
         ("Иван Петров|Мария Смирнова", vec![WINDOWS_1251, KOI8_R]),
         ("Олексій Ґудзь|Наталія Їжак", vec![WINDOWS_1251]),
         ("Zoé Lefèvre|François Noël", vec![WINDOWS_1252]),

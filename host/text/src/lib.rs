@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, ISO_8859_2, UTF_8, WINDOWS_1250};
 
 /// Detection is far slower than decoding, so it reads only this far past the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 16 << 10;
@@ -24,8 +24,12 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..sampled], sampled == bytes.len());
-    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    let guessed = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // A few names cannot tell these two apart, as `ą` in one is `š` in the other. Spreadsheets save only the
+    // Windows code page.
+    let guess = if guess == ISO_8859_2 { WINDOWS_1250 } else { guess };
+    let (text, encoding, is_malformed) = guess.decode(bytes);
+    let guessed = (encoding.output_encoding() != UTF_8).then(|| encoding.name());
     Decoded { text, guessed, is_malformed }
 }
 
