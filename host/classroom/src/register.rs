@@ -125,6 +125,12 @@ pub(crate) struct LmsSession {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Token(String);
 
+impl AttemptRecord {
+    pub(crate) fn seat_of(&self, trainee: &str) -> Option<usize> {
+        self.places.iter().position(|place| place.trainee == trainee)
+    }
+}
+
 impl Token {
     pub(crate) fn fresh() -> Result<Self, Refusal> {
         let mut bytes: [u8; 16] = [0; 16];

@@ -84,13 +84,8 @@ impl TraineeResult<'_> {
         self.summary.figures(self.seat)
     }
 
-    /// Whether none of the recording could be read.
-    fn is_lost(&self) -> bool {
-        self.summary.started.is_none() && self.summary.trouble.is_some()
-    }
-
     fn outcome(&self) -> Outcome {
-        if self.is_lost() { Outcome::Unknown } else { self.figures().outcome }
+        if self.summary.is_lost() { Outcome::Unknown } else { self.figures().outcome }
     }
 
     fn step(&self, id: &str) -> Option<&StepFigures> {
@@ -137,7 +132,7 @@ fn records<'a>(class: &Class, register: &'a Register) -> Vec<TraineeResult<'a>> 
             records.push(TraineeResult { attempt, seat, name, summary: summary.clone() });
         }
     }
-    records.retain(|record| record.figures().is_result || record.is_lost());
+    records.retain(|record| record.figures().is_result || record.summary.is_lost());
     records
 }
 
@@ -184,7 +179,7 @@ fn sum_up(scenario: &str, records: &[TraineeResult<'_>]) -> ByStep {
     let mut ids = BTreeSet::new();
     let steps =
         known.iter().rev().flat_map(|record| &record.figures().steps).filter(|step| ids.insert(&step.id));
-    let titled = records.iter().rfind(|record| !record.is_lost());
+    let titled = records.iter().rfind(|record| !record.summary.is_lost());
     ByStep {
         scenario: scenario.to_owned(),
         title: titled.map_or(scenario, |record| &record.summary.title).to_owned(),

@@ -4,11 +4,10 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use storm_protocol::Outcome;
-use storm_recording::{Attempt, Figures, Header, Incident, StepFigures, StepState};
+use storm_recording::{Attempt, Figures, Header};
 use storm_training::Mode;
-use storm_world::{TICKS_PER_SECOND, seconds_in};
+use storm_world::TICKS_PER_SECOND;
 
 /// A trainee is stuck after this long without finishing a step, or after this many mistakes and hints since
 /// the last step.
@@ -83,58 +82,9 @@ impl Summary {
         )
     }
 
-    /// The figures on a member's card. `role` is in the recording's language.
-    pub(crate) fn card(&self, seat: usize, role: &str) -> Value {
-        let figures = self.figures(seat);
-        let open = figures
-            .steps
-            .iter()
-            .filter(|step| step.state == StepState::Open && figures.outcome == Outcome::Incomplete);
-        // The role's own open step, or else the partner's step that it waits for.
-        let step = open
-            .min_by_key(|step| (step.is_optional, step.role.as_deref().is_some_and(|whose| whose != role)));
-        json!({
-            "seconds": figures.seconds(),
-            "outcome": figures.outcome,
-            "score": self.score(seat),
-            "failure": figures.failure,
-            "step": step.map(|step| json!({ "id": step.id, "text": step.text, "role": step.role })),
-            "steps_done": figures.steps_done,
-            "steps": figures.steps_total,
-            "mistakes": figures.mistakes.len(),
-            "hints": figures.hint_count(),
-            "is_result": figures.is_result,
-        })
-    }
-
-    /// A member's steps and mistakes, for their panel.
-    pub(crate) fn detail(&self, seat: usize) -> Value {
-        let step = |step: &StepFigures| {
-            json!({
-                "id": step.id,
-                "text": step.text,
-                "role": step.role,
-                "state": step.state,
-                "seconds": step.seconds(),
-                "mistakes": step.mistakes,
-                "hints": step.hints,
-            })
-        };
-        let mistake = |mistake: &Incident| {
-            json!({
-                "seconds": seconds_in(mistake.tick),
-                "charge": mistake.charge,
-                "text": mistake.text,
-                "doing": mistake.request,
-                "undone": mistake.is_undone,
-                "shared": mistake.seat.is_none() && self.seats.len() > 1,
-            })
-        };
-        let figures = self.figures(seat);
-        json!({
-            "steps": figures.steps.iter().map(step).collect::<Value>(),
-            "mistakes": figures.mistakes.iter().map(mistake).collect::<Value>(),
-        })
+    /// Whether none of the recording could be read.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.started.is_none() && self.trouble.is_some()
     }
 
     /// Why the member needs the trainer: `dead_end`, `struggling` or `idle`.

@@ -12,7 +12,7 @@ use storm_language::{Language, Localizer};
 use crate::learning::Outbox;
 use crate::library::Library;
 use crate::refusal::Refusal;
-use crate::register::{Register, Token};
+use crate::register::{Register, Token, Trainee};
 use crate::store::Store;
 use crate::{Settings, lock};
 
@@ -73,6 +73,14 @@ impl Records {
     /// The localizer for the trainer's language.
     pub(crate) fn localizer(&self) -> &Localizer {
         &self.library.entries[0].localizer
+    }
+
+    pub(crate) fn language(&self) -> &Language {
+        &self.localizer().language
+    }
+
+    pub(crate) fn language_of<'a>(&'a self, trainee: &'a Trainee) -> &'a str {
+        trainee.language.as_ref().unwrap_or(&self.settings.language)
     }
 
     pub(crate) fn link(&self, kind: &str, token: &Token) -> String {

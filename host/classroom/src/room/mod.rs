@@ -11,7 +11,7 @@ use std::sync::mpsc::{self, Receiver, SendError, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use faults::HiddenFault;
+pub(crate) use faults::HiddenFault;
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
 use pace::now;
 use worker::RoomWorker;

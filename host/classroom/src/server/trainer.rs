@@ -89,8 +89,9 @@ async fn of_class(
 ) -> Result<Response, Refusal> {
     answer(&class, move |class| {
         Ok(match name.as_str() {
-            "setup" => Json(overview::setup(&class)).into_response(),
-            "state" => Json(overview::state(&class, query.trainee.as_deref())?).into_response(),
+            "setup" => Json(overview::setup(&class.records)).into_response(),
+            "state" => Json(overview::state(&class, &class.records.register(), query.trainee.as_deref())?)
+                .into_response(),
             "results" => Json(results::by_step(&class)).into_response(),
             "results.csv" => download(&name, CSV, results::attempts_csv(&class)),
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
