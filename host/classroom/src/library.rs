@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use storm_files::Location;
-use storm_language::Localizer;
+use storm_language::{Language, Localizer};
 use storm_pack::{Diagnostic, Loaded, Loader, Scenario, Target};
 use storm_recording::{Content, Recording};
 use storm_sandbox::Sandbox;
@@ -16,11 +16,8 @@ use storm_world::{ObjectId, Problem};
 use crate::lock;
 use crate::register::Assignment;
 
-/// The hash of each file, by its path.
-type Files = BTreeMap<String, String>;
-
 /// Scenarios loaded from recordings, by their main file and the hashes of all their files.
-type Recorded = BTreeMap<(String, Files), Arc<Scenario>>;
+type Recorded = BTreeMap<(String, BTreeMap<String, String>), Arc<Scenario>>;
 
 pub(crate) struct Library {
     language: String,
@@ -48,31 +45,28 @@ impl LibraryEntry {
         self.localizer.language.translation("title").unwrap_or_else(|| self.scenario.title.clone())
     }
 
+    pub(crate) fn about_in(&self, language: &Language) -> String {
+        language.translation("about").unwrap_or_else(|| self.scenario.about.clone())
+    }
+
     pub(crate) fn check_language(&self, tag: &str) -> Result<(), Problem> {
-        storm_language::Language::new(tag, &self.scenario.catalogues).map(drop)
+        Language::new(tag, &self.scenario.catalogues).map(drop)
     }
 
     /// Resolves a requested role or actor to the scenario's name for it. With no request, picks the first
     /// role that is not `taken`.
-    fn role(&self, requested: Option<&str>, taken: &[String]) -> Result<String, Problem> {
+    pub(crate) fn role(&self, requested: Option<&str>, taken: &[String]) -> Result<String, Problem> {
         let Some(requested) = requested else {
-            let free = self.roles.iter().find(|role| !taken.contains(role));
-            return free
-                .cloned()
-                .ok_or_else(|| Problem::new(format!("{} has no role left to give", self.name)));
+            let free = self.roles.iter().find(|role| !taken.contains(role)).cloned();
+            return free.ok_or_else(|| Problem::new(format!("{} has no role left to give", self.name)));
         };
-        let is_meant = |role: &&String| {
-            [role.to_lowercase(), self.localizer.word(role).to_lowercase()]
-                .contains(&requested.to_lowercase())
-        };
+        let is_requested = |name: &str| name.to_lowercase() == requested.to_lowercase();
+        let meant =
+            self.roles.iter().find(|role| is_requested(role) || is_requested(&self.localizer.word(role)));
         let find = |name: &str| ContentVersion::find_player(&self.scenario, name);
-        let actor =
-            find(requested).or_else(|problem| find(self.roles.iter().find(is_meant).ok_or(problem)?))?;
-        let role = self
-            .roles
-            .iter()
-            .find(|role| find(role).is_ok_and(|player| player == actor))
-            .map_or(requested, String::as_str);
+        let actor = find(requested).or_else(|problem| find(meant.ok_or(problem)?))?;
+        let played = self.roles.iter().find(|role| find(role).is_ok_and(|player| player == actor));
+        let role = played.map_or(requested, String::as_str);
         if taken.iter().any(|other| other == role) {
             return Err(Problem::new(format!("two of one team cannot both be `{role}`")));
         }
@@ -95,18 +89,13 @@ impl LibraryEntry {
 impl Library {
     /// Loads the scenario, and every other scenario of its pack that loads without diagnostics.
     pub(crate) fn open(loader: Loader, scenario: &Path, language: &str) -> Result<Self, Vec<Diagnostic>> {
-        let mut library = Self {
-            language: language.to_owned(),
-            entries: Vec::new(),
-            loader: Mutex::new((loader, BTreeMap::new())),
-        };
+        let loader = Mutex::new((loader, BTreeMap::new()));
+        let mut library = Self { language: language.to_owned(), entries: Vec::new(), loader };
         let target = Target::find(scenario).map_err(|diagnostic| vec![diagnostic])?;
         let main = target.scenario()?;
         library.load(&main)?;
         for file in target.neighbours().iter().filter(|file| **file != main) {
-            if let Some(diagnostic) =
-                library.load(file).err().and_then(|diagnostics| diagnostics.into_iter().next())
-            {
+            if let Some(diagnostic) = library.load(file).err().unwrap_or_default().first() {
                 tracing::warn!("`{file}` cannot be assigned: {}", diagnostic.brief());
             }
         }
@@ -144,6 +133,11 @@ impl Library {
         found
             .or_else(|| self.entries.iter().find(is_short))
             .ok_or_else(|| Problem::unknown("scenario", name, self.entries.iter().map(|entry| &entry.name)))
+    }
+
+    /// A scenario that was assigned earlier may no longer load.
+    pub(crate) fn find_or_first(&self, name: &str) -> &LibraryEntry {
+        self.find(name).unwrap_or(&self.entries[0])
     }
 
     /// Finds a scenario in the library, or else loads it by path, relative to `folder` or to the working

@@ -12,14 +12,8 @@ static ENGLISH: LazyLock<Language> = LazyLock::new(Language::default);
 pub(crate) struct Refusal {
     pub(crate) code: RefusalCode,
     pub(crate) message: String,
-    template: Option<Box<MessageTemplate>>,
-}
-
-/// A catalogue message's id and values, kept until the reader's language is known.
-#[derive(Clone, Debug)]
-struct MessageTemplate {
-    id: String,
-    values: Vec<(String, String)>,
+    /// The catalogue message's id and values, if the message is yet to be translated.
+    template: Option<(String, Vec<[String; 2]>)>,
 }
 
 impl Refusal {
@@ -30,15 +24,13 @@ impl Refusal {
 
     /// Makes a refusal from a catalogue message. It is in English until `in_language` translates it.
     pub(crate) fn localizable(code: RefusalCode, id: &str, values: &[(&str, &str)]) -> Self {
-        let wording = MessageTemplate {
-            id: id.to_owned(),
-            values: values.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
-        };
-        Self { template: Some(Box::new(wording)), ..Self::new(code, ENGLISH.text(id, values)) }
+        let kept = values.iter().map(|&(name, value)| [name, value].map(str::to_owned)).collect();
+        Self { code, message: ENGLISH.text(id, values), template: Some((id.to_owned(), kept)) }
     }
 
-    pub(crate) fn bad_request(message: impl Into<String>) -> Self {
-        Self::new(RefusalCode::Request, message)
+    /// Refuses what was asked for, with a catalogue message.
+    pub(crate) fn request(id: &str, values: &[(&str, &str)]) -> Self {
+        Self::localizable(RefusalCode::Request, id, values)
     }
 
     pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
@@ -54,10 +46,9 @@ impl Refusal {
     }
 
     pub(crate) fn in_language(&self, language: &Language) -> Self {
-        let Some(wording) = &self.template else { return self.clone() };
-        let values: Vec<_> =
-            wording.values.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        Self::new(self.code, language.text(&wording.id, &values))
+        let Some((id, values)) = &self.template else { return self.clone() };
+        let values: Vec<_> = values.iter().map(|[name, value]| (name.as_str(), value.as_str())).collect();
+        Self::new(self.code, language.text(id, &values))
     }
 }
 
@@ -69,6 +60,6 @@ impl From<Refusal> for wire::Refusal {
 
 impl From<storm_world::Problem> for Refusal {
     fn from(problem: storm_world::Problem) -> Self {
-        Self::bad_request(storm_pack::Diagnostic::from(problem).brief())
+        Self::new(RefusalCode::Request, storm_pack::Diagnostic::from(problem).brief())
     }
 }

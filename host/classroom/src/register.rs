@@ -133,10 +133,10 @@ impl AttemptRecord {
 
 impl Token {
     pub(crate) fn fresh() -> Result<Self, Refusal> {
-        let mut bytes: [u8; 16] = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|error| {
-            Refusal::new(RefusalCode::Server, format!("there are no random numbers: {error}"))
-        })?;
+        let mut bytes = [0; 16];
+        let failed =
+            |error| Refusal::new(RefusalCode::Server, format!("there are no random numbers: {error}"));
+        getrandom::fill(&mut bytes).map_err(failed)?;
         Ok(Self(format!("{:032x}", u128::from_le_bytes(bytes))))
     }
 
@@ -157,19 +157,13 @@ pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
         _ if name.contains(char::is_control) => "refused-name-lines",
         _ => return Ok(()),
     };
-    Err(Refusal::localizable(
-        RefusalCode::Request,
-        message_id,
-        &[("count", &NAME_LENGTH_AT_MOST.to_string())],
-    ))
+    Err(Refusal::request(message_id, &[("count", &NAME_LENGTH_AT_MOST.to_string())]))
 }
 
 /// People do not type their names with the same case, spaces or encoding of accents each time.
 pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
-    let plain = |name: &str| {
-        name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
-    };
-    plain(one) == plain(other)
+    let plain = |name: &str| name.nfkc().collect::<String>().to_lowercase();
+    plain(one).split_whitespace().eq(plain(other).split_whitespace())
 }
 
 impl Register {
@@ -223,6 +217,10 @@ impl Register {
         self.attempts.iter().rfind(|record| record.id == id)
     }
 
+    pub(crate) fn attempt_of(&self, trainee: &Trainee) -> Option<&AttemptRecord> {
+        self.attempt_record(trainee.attempt.as_ref()?)
+    }
+
     /// Adds a trainee. Without `id`, they get one that is unique across classes, since an LRS identifies them
     /// by it.
     pub(crate) fn enrol(
@@ -233,16 +231,13 @@ impl Register {
     ) -> Result<&mut Trainee, Refusal> {
         id.into_iter().chain([name]).try_for_each(check_name)?;
         if self.trainees.len() >= TRAINEES_AT_MOST {
-            return Err(Refusal::localizable(
-                RefusalCode::Full,
-                "refused-class-full",
-                &[("count", &TRAINEES_AT_MOST.to_string())],
-            ));
+            let count = TRAINEES_AT_MOST.to_string();
+            return Err(Refusal::localizable(RefusalCode::Full, "refused-class-full", &[("count", &count)]));
         }
         let guest = || format!("guest-{}-{}", self.id.get(..8).unwrap_or_default(), self.trainees.len() + 1);
         let id = id.map_or_else(guest, str::to_owned);
         if self.trainee(&id).is_ok() {
-            return Err(Refusal::bad_request(format!("somebody has the id `{id}` already")));
+            return Err(Refusal::new(RefusalCode::Request, format!("somebody has the id `{id}` already")));
         }
         Ok(self.trainees.push_mut(Trainee {
             id,
@@ -262,44 +257,6 @@ impl Register {
         }))
     }
 
-    /// Applies a row of the roster. An unchanged row undoes nothing that the trainer has done since.
-    pub(crate) fn apply_roster_row(
-        &mut self,
-        id: &str,
-        name: String,
-        language: Option<String>,
-        assignment: Assignment,
-    ) -> Result<(), Refusal> {
-        if self.trainee(id).is_err() {
-            let for_all = self.assigned_to_all.as_ref().filter(|all| all.in_place_of == assignment);
-            let first = for_all.map_or(&assignment, |all| &all.assignment).clone();
-            self.enrol(Some(id), &name, first)?.listed = Some(assignment.clone());
-        }
-        let trainee = self.trainee_mut(id)?;
-        if trainee.renamed_from.as_ref() != Some(&name) {
-            (trainee.name, trainee.renamed_from) = (name, None);
-        }
-        trainee.language = language.or(trainee.language.take());
-        if trainee.listed.replace(assignment.clone()).as_ref() != Some(&assignment)
-            && trainee.assignment != assignment
-        {
-            trainee.assignment = assignment;
-            if trainee.attempt.take().is_some() {
-                tracing::warn!(
-                    "the roster and the flags give {} something new, so their last attempt stays only in the results",
-                    trainee.name
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// Ends the trainee's part in their attempt. Their partners continue.
-    pub(crate) fn end_attempt_of(&mut self, id: &str) -> Result<(), Refusal> {
-        self.trainee_mut(id)?.attempt = None;
-        Ok(())
-    }
-
     /// The trainee's id, and those of their partners.
     pub(crate) fn with_partners(&self, id: &str) -> Result<Vec<String>, Refusal> {
         let trainee = self.trainee(id)?;
@@ -308,5 +265,5 @@ impl Register {
 }
 
 fn unknown_trainee(id: &str) -> Refusal {
-    Refusal::localizable(RefusalCode::Request, "refused-nobody", &[("id", id)])
+    Refusal::request("refused-nobody", &[("id", id)])
 }

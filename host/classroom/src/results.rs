@@ -98,11 +98,8 @@ impl TraineeResult<'_> {
     }
 
     fn person(&self) -> Person {
-        Person {
-            trainee: self.place().trainee.clone(),
-            name: self.name.to_owned(),
-            attempt: self.attempt.id.clone(),
-        }
+        let trainee = self.place().trainee.clone();
+        Person { trainee, name: self.name.to_owned(), attempt: self.attempt.id.clone() }
     }
 
     fn row(&self) -> ResultRow {
@@ -254,23 +251,20 @@ pub(crate) fn attempts_csv(class: &Class) -> Vec<u8> {
         let outcome = record.outcome();
         // What is not known is left blank, so that no sum takes it for a zero.
         let known = |cell: String| if outcome == Outcome::Unknown { String::new() } else { cell };
-        let counts = [
-            figures.steps_done,
-            figures.steps_total,
-            figures.mistakes.len(),
-            figures.hint_count(),
-            figures.undone(),
-            record.shared(figures.mistakes.iter()),
-        ];
-        let mut row = vec![
+        let count = |count: usize| known(count.to_string());
+        vec![vec![
             record.summary.started.map(|_| record.summary.seed.to_string()).unwrap_or_default(),
             record.summary.started.map(|time| format!("{time:.0}")).unwrap_or_default(),
             outcome.name().to_owned(),
             figures.score.map(score_cell).unwrap_or_default(),
             known(seconds_cell(figures.seconds())),
-        ];
-        row.extend(counts.map(|count| known(count.to_string())));
-        vec![row]
+            count(figures.steps_done),
+            count(figures.steps_total),
+            count(figures.mistakes.len()),
+            count(figures.hint_count()),
+            count(figures.undone()),
+            count(record.shared(figures.mistakes.iter())),
+        ]]
     })
 }
 

@@ -1,12 +1,15 @@
 //! The server's settings, and checks on URLs and proxies.
+use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use gethostname::gethostname;
 use hyper_util::client::proxy::matcher::Matcher;
 use storm_pack::Diagnostic;
 use storm_training::Mode;
 use storm_world::Problem;
+use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
 pub struct Settings {
@@ -43,6 +46,25 @@ pub struct Lrs {
     pub authorization: Option<String>,
 }
 
+impl Settings {
+    /// The start of every link, for a server that listens on this address.
+    pub(crate) fn base_url(&self, address: SocketAddr) -> String {
+        let url = match &self.url {
+            Some(url) => url.trim_end_matches('/').to_owned(),
+            None if address.ip().is_unspecified() => {
+                format!("http://{}:{}", gethostname().display(), address.port())
+            }
+            None => format!("http://{address}"),
+        };
+        if !is_loopback(&url) && !url.starts_with("https:") {
+            tracing::warn!(
+                "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
+            );
+        }
+        url
+    }
+}
+
 impl Lrs {
     /// `credentials` are `NAME:PASSWORD`, or a header's whole value, such as `Bearer …`.
     pub fn new(endpoint: &str, credentials: Option<&str>) -> Self {
@@ -70,6 +92,12 @@ impl From<Vec<Diagnostic>> for StartError {
     }
 }
 
+impl From<std::io::Error> for StartError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Machine(Problem::new(format!("cannot start the server: {error}")))
+    }
+}
+
 impl From<Problem> for StartError {
     fn from(problem: Problem) -> Self {
         Self::Input(vec![problem.into()])
@@ -79,7 +107,7 @@ impl From<Problem> for StartError {
 /// The scheme, host and port of an HTTP address, as an `Origin` header has them.
 pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
     let wrong = || Problem::new(format!("`{url}` is not an address that starts with http:// or https://"));
-    let uri: ureq::http::Uri = url.parse().map_err(|_| wrong())?;
+    let uri: Uri = url.parse().map_err(|_| wrong())?;
     let (scheme, usual): (&str, u16) = match uri.scheme_str() {
         Some("http") => ("http", 80),
         Some("https") => ("https", 443),
@@ -96,9 +124,9 @@ pub(crate) fn origin_of(url: &str) -> Result<String, Problem> {
 
 /// Whether a URL's host is a loopback address.
 pub(crate) fn is_loopback(url: &str) -> bool {
-    let uri: Option<ureq::http::Uri> = url.parse().ok();
-    let host = uri.as_ref().and_then(ureq::http::Uri::host).unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    let uri: Option<Uri> = url.parse().ok();
+    let host = uri.as_ref().and_then(Uri::host).unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// The HTTP proxy that the environment names for this address's scheme, unless `NO_PROXY` excepts its host.

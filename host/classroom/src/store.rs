@@ -1,5 +1,6 @@
 //! The class's data folder: the register, the recordings and their checkpoints.
 
+use std::fmt::Display;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -67,32 +68,26 @@ fn sync_folder(folder: &Path) {
 }
 
 /// The refusal for an unusable recording. `id` is the message's id.
-fn recording_error(attempt: &str, id: &str, cause: &dyn std::fmt::Display) -> Refusal {
+fn recording_error(attempt: &str, id: &str, cause: &dyn Display) -> Refusal {
     let file = format!("attempts/{attempt}.rec");
     Refusal::localizable(RefusalCode::Unavailable, id, &[("file", &file), ("cause", &cause.to_string())])
 }
 
 impl Store {
     pub(crate) fn open(folder: &Path) -> Result<Self, StartError> {
-        let unusable = |error: io::Error| {
-            StartError::Machine(Problem::new(format!(
-                "cannot use `{}` for the class's data: {error}",
-                folder.display()
-            )))
-        };
+        let shown = folder.display();
+        let problem = |error| Problem::new(format!("cannot use `{shown}` for the class's data: {error}"));
+        let unusable = |error: io::Error| StartError::Machine(problem(error));
         for name in ["attempts", "checkpoints"] {
             fs::create_dir_all(folder.join(name)).map_err(unusable)?;
         }
         let lock = private_file_options().open(folder.join("lock")).map_err(unusable)?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                Err(Problem::new(format!("another server is using `{}`", folder.display()))
-                    .or_help("stop that one, or give this one its own --data")
-                    .into())
-            }
-            // Some network drives have no locks.
-            _ => Ok(Self { folder: folder.to_owned(), _lock: lock, checkpoints: Mutex::default() }),
+        // Some network drives have no locks, so any other error is ignored.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            let problem = Problem::new(format!("another server is using `{shown}`"));
+            return Err(problem.or_help("stop that one, or give this one its own --data").into());
         }
+        Ok(Self { folder: folder.to_owned(), _lock: lock, checkpoints: Mutex::default() })
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
@@ -114,7 +109,7 @@ impl Store {
 
     pub(crate) fn read_register(&self) -> Result<Option<Register>, Problem> {
         let path = self.path(REGISTER);
-        let unreadable = |cause: &dyn std::fmt::Display| {
+        let unreadable = |cause: &dyn Display| {
             Problem::new(format!("cannot read `{}`: {cause}", path.display())).or_help(RESTORE_REGISTER)
         };
         let bytes = match fs::read(&path) {
@@ -178,34 +173,30 @@ impl Store {
     /// error if any acknowledged part is lost.
     pub(crate) fn read_recording(&self, record: &AttemptRecord) -> Result<Option<Recording>, Refusal> {
         let attempt = &record.id;
-        let path = self.recording_path(attempt);
-        let unusable = |id: &str, cause: &dyn std::fmt::Display| recording_error(attempt, id, cause);
+        let damaged = |cause: &dyn Display| recording_error(attempt, "recording-damaged", cause);
         // The checkpoint is written last, so it is read first.
         let acknowledged = self.read_checkpoint(attempt).map(|checkpoint| checkpoint.bytes);
-        let bytes = match fs::read(&path) {
+        let bytes = match fs::read(self.recording_path(attempt)) {
             Ok(bytes) => bytes,
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                return Err(unusable("recording-damaged", &error));
-            }
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(damaged(&error)),
             Err(_) if acknowledged == Some(0) => return Ok(None),
-            Err(error) => return Err(unusable("recording-missing", &error)),
+            Err(error) => return Err(recording_error(attempt, "recording-missing", &error)),
         };
         // With no checkpoint, half a line is the only sign of a cut: the server writes whole lines.
         let is_whole = |length: u64| acknowledged.map_or(bytes.ends_with(b"\n"), |bytes| length >= bytes);
         let is_checkpoint_lost = record.has_checkpoint && acknowledged.is_none();
         match Recording::read_committed(&bytes) {
             // The part that may be missing could hold the result.
-            Ok(recording) if is_checkpoint_lost && !recording.attempt().is_finished() => Err(unusable(
-                "recording-damaged",
-                &format!("checkpoints/{attempt}.json is lost, so it may be cut short"),
-            )),
+            Ok(recording) if is_checkpoint_lost && !recording.attempt().is_finished() => {
+                Err(damaged(&format!("checkpoints/{attempt}.json is lost, so it may be cut short")))
+            }
             Ok(recording) if is_whole(recording.length) => Ok(Some(recording)),
             Err(ReadError::Empty) if bytes.contains(&b'\n') && !Recording::is_recording(&bytes) => {
-                Err(unusable("recording-damaged", &ReadError::Foreign))
+                Err(damaged(&ReadError::Foreign))
             }
             Err(ReadError::Empty) if acknowledged == Some(0) => Ok(None),
-            Ok(_) | Err(ReadError::Empty) => Err(unusable("recording-cut-short", &"")),
-            Err(error) => Err(unusable("recording-damaged", &error)),
+            Ok(_) | Err(ReadError::Empty) => Err(recording_error(attempt, "recording-cut-short", &"")),
+            Err(error) => Err(damaged(&error)),
         }
     }
 

@@ -74,12 +74,8 @@ impl Summary {
     /// A value that changes whenever there is more to report: steps done, mistakes, hints, or the end.
     pub(crate) fn progress_key(&self) -> (usize, usize, usize, bool) {
         let sum = |count: fn(&Figures) -> usize| self.seats.iter().map(count).sum();
-        (
-            sum(|figures| figures.steps_done),
-            sum(|figures| figures.mistakes.len()),
-            sum(Figures::hint_count),
-            self.is_finished(),
-        )
+        let mistakes = sum(|figures| figures.mistakes.len());
+        (sum(|figures| figures.steps_done), mistakes, sum(Figures::hint_count), self.is_finished())
     }
 
     /// Whether none of the recording could be read.

@@ -66,15 +66,8 @@ impl Outcome {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::NotPassed => "not_passed",
-            Self::Failed => "failed",
-            Self::Interrupted => "interrupted",
-            Self::Demonstrated => "demonstrated",
-            Self::Incomplete => "incomplete",
-            Self::Unknown => "unknown",
-        }
+        ["passed", "not_passed", "failed", "interrupted", "demonstrated", "incomplete", "unknown"]
+            [self as usize]
     }
 
     /// The id of the outcome's message in the catalogue.

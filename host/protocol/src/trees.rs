@@ -59,10 +59,6 @@ impl When {
     pub const ALL: [Self; 3] = [Self::Starts, Self::Ends, Self::Fails];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Starts => "starts",
-            Self::Ends => "ends",
-            Self::Fails => "fails",
-        }
+        ["starts", "ends", "fails"][self as usize]
     }
 }

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use storm_protocol::event::{Answer, Done, Event, Step, StepChange, Verdict};
-
 use storm_protocol::TICKS_PER_SECOND;
+use storm_protocol::event::{Answer, Done, Event, Step, StepChange, Verdict};
 
 use crate::entry::{ASSESS, DEMONSTRATE};
 use crate::{Entry, Figures, Header, Member, Outline, OutlineStep, RecordedEvent, Standing, StepState};
@@ -169,22 +168,7 @@ impl Attempt {
         match entry {
             Entry::Start(_) => *self = Self::in_mode(std::mem::take(&mut self.mode)),
             Entry::Team { members } => self.members = members.clone(),
-            Entry::Outline(outline) => {
-                let position = |earlier: usize| {
-                    outline.steps.iter().position(|step| step.id == self.outline.steps[earlier].id)
-                };
-                self.changes = self
-                    .changes
-                    .drain(..)
-                    .filter_map(|(step, change)| Some((position(step)?, change)))
-                    .collect();
-                self.mistakes
-                    .iter_mut()
-                    .chain(&mut self.hints)
-                    .for_each(|incident| incident.step = incident.step.and_then(position));
-                self.outline = outline.clone();
-                self.rebuild_steps();
-            }
+            Entry::Outline(outline) => self.replace_outline(outline),
             Entry::Back { tick } | Entry::Load { tick, .. } => self.rewind(*tick),
             Entry::Input(input) => {
                 let requesters = input.requests.iter().map(|request| &request.actor);
@@ -202,6 +186,17 @@ impl Attempt {
             Entry::Damaged => self.is_result_uncertain = true,
             _ => {}
         }
+    }
+
+    /// Steps keep their history by their ids.
+    fn replace_outline(&mut self, outline: &Outline) {
+        let earlier = std::mem::replace(&mut self.outline, outline.clone());
+        let position = |old: usize| outline.steps.iter().position(|step| step.id == earlier.steps[old].id);
+        self.changes.retain_mut(|(step, _)| position(*step).map(|new| *step = new).is_some());
+        for incident in self.mistakes.iter_mut().chain(&mut self.hints) {
+            incident.step = incident.step.and_then(position);
+        }
+        self.rebuild_steps();
     }
 
     fn rewind(&mut self, tick: u64) {
@@ -258,18 +253,12 @@ impl Attempt {
                     ..self.incident(recorded, mistake.step.as_deref(), mistake.actor.as_deref())
                 });
             }
-            Event::Done(Done {
-                result: Some(Answer::Hint { text, verdict: Verdict::Next { step, .. } }),
-                ..
-            }) => {
+            Event::Done(Done { result: Some(Answer::Hint { text, verdict }), .. }) => {
+                let Verdict::Next { step, .. } = verdict else { return };
                 let (count, actor) = std::mem::take(&mut self.hint_charges);
                 let hint = self.incident(recorded, step.as_deref(), actor.as_deref());
-                self.hints.push(Incident {
-                    number: self.hints.len(),
-                    count: count.max(1),
-                    text: text.clone(),
-                    ..hint
-                });
+                let number = self.hints.len();
+                self.hints.push(Incident { number, count: count.max(1), text: text.clone(), ..hint });
             }
             // A recording of release 0.1 has only this line to mark a demonstration.
             Event::Done(Done { ok: true, text, .. }) if text == "demo" => self.is_demonstration = true,
@@ -281,10 +270,9 @@ impl Attempt {
                 }
             }
             Event::Outcome(_) => {
-                self.end
-                    .iter_mut()
-                    .filter(|(end, _)| *end == recorded.tick)
-                    .for_each(|end| end.1 = recorded.millis);
+                if let Some((_, millis)) = self.end.as_mut().filter(|(end, _)| *end == recorded.tick) {
+                    *millis = recorded.millis;
+                }
                 if self.mode == ASSESS {
                     self.phase = Phase::Concluded;
                 }
@@ -302,13 +290,8 @@ impl Attempt {
             }
             _ => {}
         }
-        let follows = matches!(
-            event,
-            Event::Notice(_)
-                | Event::Fault(_)
-                | Event::Breach(_)
-                | Event::Step(Step { state: StepChange::Undone, .. })
-        );
+        let is_undoing = matches!(event, Event::Step(Step { state: StepChange::Undone, .. }));
+        let follows = is_undoing || matches!(event, Event::Notice(_) | Event::Fault(_) | Event::Breach(_));
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
             && self.consequences_until.is_none_or(|last| recorded.tick <= last)
@@ -327,17 +310,15 @@ impl Attempt {
     }
 
     pub(crate) fn state_of(&self, step: usize) -> StepState {
-        let states =
-            self.standing.as_ref().and_then(|standing| standing.steps.as_ref()).map(|count| &count.states);
-        let recorded = states.filter(|states| states.len() == self.steps.len());
-        recorded.and_then(|states| StepState::of_initial(states.as_bytes()[step])).unwrap_or(
-            match self.steps[step] {
-                StepRun { done: Some(_), .. } => StepState::Done,
-                StepRun { is_skipped: true, .. } => StepState::Skipped,
-                StepRun { opened: Some(_), .. } => StepState::Open,
-                _ => StepState::Waiting,
-            },
-        )
+        let count = self.standing.as_ref().and_then(|standing| standing.steps.as_ref());
+        let recorded = count.filter(|count| count.states.len() == self.steps.len());
+        let from_events = match self.steps[step] {
+            StepRun { done: Some(_), .. } => StepState::Done,
+            StepRun { is_skipped: true, .. } => StepState::Skipped,
+            StepRun { opened: Some(_), .. } => StepState::Open,
+            _ => StepState::Waiting,
+        };
+        recorded.and_then(|count| StepState::of_initial(count.states.as_bytes()[step])).unwrap_or(from_events)
     }
 
     pub fn text_of(&self, step: usize) -> &str {

@@ -269,12 +269,8 @@ impl Standing {
     }
 
     pub(crate) fn grade_of(&self, seat: usize) -> Grade {
-        let whole = || Grade {
-            score: self.score,
-            passed: self.passed,
-            interrupted: false,
-            charges: self.charges.clone(),
-        };
+        let Self { score, passed, .. } = *self;
+        let whole = || Grade { score, passed, interrupted: false, charges: self.charges.clone() };
         self.members.get(seat).cloned().unwrap_or_else(whole)
     }
 }

@@ -107,6 +107,11 @@ impl StepFigures {
     pub fn seconds(&self) -> Option<f64> {
         self.ticks.map(seconds)
     }
+
+    /// Whether the step is still required.
+    pub(crate) fn is_due(&self) -> bool {
+        !self.is_optional && matches!(self.state, StepState::Waiting | StepState::Open)
+    }
 }
 
 impl Attempt {
@@ -121,18 +126,16 @@ impl Attempt {
             return figures.clone();
         }
         let concerning = |incidents: &[Incident]| -> Vec<Incident> {
-            incidents
-                .iter()
-                .filter(|incident| incident.seat.is_none_or(|whose| whose == seat))
-                .cloned()
-                .collect()
+            let is_theirs = |incident: &&Incident| incident.seat.is_none_or(|whose| whose == seat);
+            incidents.iter().filter(is_theirs).cloned().collect()
         };
         let mistakes = concerning(&self.mistakes);
         let hints = concerning(&self.hints);
         let steps = self.step_figures(seat, &mistakes, &hints);
         let (steps_done, steps_total) = self.step_count(&steps);
-        let grade = self.standing.as_ref().map(|standing| standing.grade_of(seat));
-        let outcome = match self.standing.as_ref().zip(grade.as_ref()) {
+        let standing = self.standing.as_ref();
+        let grade = standing.map(|standing| standing.grade_of(seat));
+        let outcome = match standing.zip(grade.as_ref()) {
             _ if self.is_result_uncertain => Outcome::Unknown,
             Some(_) if self.is_demonstration && self.is_finished() => Outcome::Demonstrated,
             Some((standing, grade)) => Outcome::of(standing.procedure, grade.passed, grade.interrupted),
@@ -152,11 +155,7 @@ impl Attempt {
                 && (has_acted || has_incident || outcome != Outcome::Incomplete),
             has_left: false,
             score: grade.as_ref().filter(|_| is_certain).map(|grade| grade.score),
-            failure: self
-                .standing
-                .as_ref()
-                .filter(|_| is_certain)
-                .and_then(|standing| standing.failure.clone()),
+            failure: standing.filter(|_| is_certain).and_then(|standing| standing.failure.clone()),
             ticks,
             millis,
             steps_done,
@@ -164,7 +163,7 @@ impl Attempt {
             steps,
             mistakes,
             hints,
-            share_done: self.standing.as_ref().map_or(0.0, |standing| standing.share_done),
+            share_done: standing.map_or(0.0, |standing| standing.share_done),
             charges: grade.map(|grade| grade.charges).unwrap_or_default(),
         }
     }
@@ -172,11 +171,8 @@ impl Attempt {
     fn step_figures(&self, seat: usize, mistakes: &[Incident], hints: &[Incident]) -> Vec<StepFigures> {
         let role = self.members.get(seat).map(|member| member.role.as_str());
         let count = |incidents: &[Incident], position: usize| -> usize {
-            incidents
-                .iter()
-                .filter(|incident| incident.step == Some(position))
-                .map(|incident| incident.count)
-                .sum()
+            let here = incidents.iter().filter(|incident| incident.step == Some(position));
+            here.map(|incident| incident.count).sum()
         };
         self.leaves()
             .map(|(position, step, run)| {
@@ -206,9 +202,6 @@ impl Attempt {
             return (count.done, count.total);
         }
         let done = steps.iter().filter(|step| step.state == StepState::Done).count();
-        let is_due = |step: &&StepFigures| {
-            !step.is_optional && matches!(step.state, StepState::Waiting | StepState::Open)
-        };
-        (done, done + steps.iter().filter(is_due).count())
+        (done, done + steps.iter().filter(|step| step.is_due()).count())
     }
 }

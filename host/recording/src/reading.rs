@@ -12,6 +12,7 @@ const FILE_BYTES_AT_MOST: usize = 2 << 30;
 const LINES_LISTED_AT_MOST: usize = 20;
 
 /// A recording that has been read into memory.
+#[derive(Default)]
 pub struct Recording {
     pub header: Header,
     /// Every entry except the `File` entries.
@@ -78,13 +79,7 @@ impl Recording {
         {
             return Err(ReadError::Newer(format));
         }
-        let mut recording = Self {
-            header: Header::default(),
-            entries: Vec::new(),
-            damaged: Vec::new(),
-            files: BTreeMap::new(),
-            length: whole.len() as u64,
-        };
+        let mut recording = Self { length: whole.len() as u64, ..Self::default() };
         match serde_json::from_slice(first) {
             Ok(header) => recording.header = header,
             Err(error) => {

@@ -23,35 +23,33 @@ impl Class {
     /// Returns the room, the seat and the trainee's personal token. `address` is where the connection comes
     /// from.
     pub(crate) fn admit(
-        self: &Arc<Self>,
+        &self,
         token: &str,
         hello: &Hello,
         address: &str,
     ) -> Result<(Arc<Room>, usize, String), Refusal> {
-        if hello.protocol != PROTOCOL {
-            let older = if hello.protocol > PROTOCOL { "server" } else { "client" };
-            let message = format!(
-                "the client speaks protocol {} and the server {PROTOCOL}: update the {older}'s Storm",
-                hello.protocol
-            );
-            return Err(Refusal::new(RefusalCode::Protocol, message));
+        let spoken = hello.protocol;
+        if spoken != PROTOCOL {
+            let older = if spoken > PROTOCOL { "server" } else { "client" };
+            let versions = format!("the client speaks protocol {spoken} and the server {PROTOCOL}");
+            return Err(Refusal::new(
+                RefusalCode::Protocol,
+                format!("{versions}: update the {older}'s Storm"),
+            ));
         }
         let register = self.records.register();
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();
         let known = self.recognise(&register, token, hello, &machine)?;
-        let is_settled = |trainee: &&Trainee| {
-            trainee.attempt.is_some()
-                && !hello.again
-                && (hello.language.is_none() || hello.language == trainee.language)
-        };
-        let id = match known.filter(is_settled) {
-            Some(trainee) => trainee.id.clone(),
-            None => {
-                let ids: Vec<String> = known.iter().map(|trainee| trainee.id.clone()).collect();
-                self.change_and_notify(&ids, |register| {
-                    self.prepare_trainee(register, token, hello, &machine)
-                })?
+        let keeps_language =
+            |trainee: &Trainee| hello.language.is_none() || hello.language == trainee.language;
+        let id = match known {
+            Some(trainee) if trainee.attempt.is_some() && !hello.again && keeps_language(trainee) => {
+                trainee.id.clone()
+            }
+            _ => {
+                let prepare = |register: &mut _| self.prepare_trainee(register, token, hello, &machine);
+                self.change_and_notify(known.map(|trainee| trainee.id.clone()).as_slice(), prepare)?
             }
         };
         let register = self.records.register();
@@ -81,11 +79,7 @@ impl Class {
             let local = || register.enrolled().filter(|trainee| trainee.machine.as_deref() == Some(machine));
             known = local().find(has_name).or_else(|| local().find(had_name));
             if let (None, Some(namesake)) = (known, register.enrolled().find(has_name)) {
-                return Err(Refusal::localizable(
-                    RefusalCode::Request,
-                    "refused-has-joined",
-                    &[("name", &namesake.name)],
-                ));
+                return Err(Refusal::request("refused-has-joined", &[("name", &namesake.name)]));
             }
         }
         known.into_iter().try_for_each(|trainee| self.check_hello(register, trainee, hello))?;
@@ -95,14 +89,14 @@ impl Class {
     fn check_hello(&self, register: &Register, trainee: &Trainee, hello: &Hello) -> Result<(), Refusal> {
         let Assignment { scenario, role, mode, team, .. } = &trainee.assignment;
         if let (Some(requested), Ok(title)) = (&hello.role, self.records.library.find(scenario))
-            && title.assignment(Mode::default(), Some(requested), &[])?.role != *role
+            && title.role(Some(requested), &[])? != *role
         {
-            return Err(Refusal::localizable(RefusalCode::Request, "refused-role", &[("role", role)]));
+            return Err(Refusal::request("refused-role", &[("role", role)]));
         }
         let is_under_way =
             self.room_of(register, &trainee.id).is_some_and(|(room, _)| !room.summary().is_finished());
         if hello.again && is_under_way && (team.is_some() || mode == Mode::Assess.name()) {
-            return Err(Refusal::localizable(RefusalCode::Request, "refused-again", &[]));
+            return Err(Refusal::request("refused-again", &[]));
         }
         Ok(())
     }
@@ -120,27 +114,23 @@ impl Class {
             Some(trainee) => trainee.id.clone(),
             None => {
                 let number = (register.trainees.len() + 1).to_string();
-                let name = hello.name.as_deref().map_or_else(
-                    || self.records.localizer().text("guest", &[("number", &number)]),
-                    |name| name.trim().to_owned(),
-                );
+                let guest = self.records.language().text("guest", &[("number", &number)]);
+                let name = hello.name.as_deref().map_or(guest.as_str(), str::trim);
                 let assignment = self.default_assignment(register, hello.role.as_deref())?;
-                let trainee = register.enrol(None, &name, assignment)?;
+                let trainee = register.enrol(None, name, assignment)?;
                 trainee.machine = Some(machine.to_owned());
                 trainee.id.clone()
             }
         };
         if hello.again {
             // A team that has finished starts again together.
-            register.with_partners(&id)?.iter().try_for_each(|member| register.end_attempt_of(member))?;
+            for member in register.with_partners(&id)? {
+                register.trainee_mut(&member)?.attempt = None;
+            }
         }
         let trainee = register.trainee_mut(&id)?;
         if let Some(tag) = &hello.language {
-            self.records
-                .library
-                .find(&trainee.assignment.scenario)
-                .unwrap_or(&self.records.library.entries[0])
-                .check_language(tag)?;
+            self.records.library.find_or_first(&trainee.assignment.scenario).check_language(tag)?;
             trainee.language = Some(tag.clone());
         }
         if trainee.attempt.is_none() {
@@ -152,48 +142,25 @@ impl Class {
     /// Begins one attempt for the trainee and the rest of their team.
     fn begin_attempt(&self, register: &mut Register, id: &str) -> Result<(), Refusal> {
         let Assignment { scenario, mode, team, seed, .. } = register.trainee(id)?.assignment.clone();
-        let title = self.records.library.find(&scenario).map_err(|_| {
-            Refusal::localizable(
-                RefusalCode::Unavailable,
-                "refused-scenario-gone",
-                &[("scenario", &scenario)],
-            )
-        })?;
-        let has_place = |record: &&AttemptRecord| record.places.iter().any(|place| place.trainee == id);
-        if register.attempts.iter().filter(has_place).count() >= ATTEMPTS_EACH_AT_MOST {
-            return Err(Refusal::localizable(
-                RefusalCode::Full,
-                "refused-attempts",
-                &[("count", &ATTEMPTS_EACH_AT_MOST.to_string())],
-            ));
+        let values = [("scenario", scenario.as_str())];
+        let gone = |_| Refusal::localizable(RefusalCode::Unavailable, "refused-scenario-gone", &values);
+        let title = self.records.library.find(&scenario).map_err(gone)?;
+        if register.attempts.iter().filter_map(|record| record.seat_of(id)).count() >= ATTEMPTS_EACH_AT_MOST {
+            let count = ATTEMPTS_EACH_AT_MOST.to_string();
+            return Err(Refusal::localizable(RefusalCode::Full, "refused-attempts", &[("count", &count)]));
         }
-        let is_mate = |other: &Trainee| {
-            team.is_some() && other.assignment.team == team && other.assignment.scenario == scenario
-        };
-        let mates: Vec<String> = register
-            .enrolled()
-            .filter(|other| other.id != id && is_mate(other))
-            .map(|other| other.id.clone())
-            .collect();
+        let is_mate = |other: &Assignment| team.is_some() && other.team == team && other.scenario == scenario;
+        let mates = register.enrolled().filter(|other| other.id != id && is_mate(&other.assignment));
+        let members: Vec<_> = [id.to_owned()].into_iter().chain(mates.map(|mate| mate.id.clone())).collect();
         let seed = seed.or_else(|| next_seed(register, title));
-        let mut record = AttemptRecord {
-            has_checkpoint: true,
-            id: storm_recording::fresh_id(),
-            scenario: scenario.clone(),
-            mode,
-            seed,
-            places: Vec::new(),
-        };
-        for member in std::iter::once(id).chain(mates.iter().map(String::as_str)) {
-            let trainee = register.trainee_mut(member)?;
+        let id = storm_recording::fresh_id();
+        let mut record = AttemptRecord { id, scenario, mode, seed, places: Vec::new(), has_checkpoint: true };
+        for member in members {
+            let trainee = register.trainee_mut(&member)?;
             let role = trainee.assignment.role.clone();
             if trainee.attempt.is_none() && record.places.iter().all(|place| place.role != role) {
                 trainee.attempt = Some(record.id.clone());
-                record.places.push(Place {
-                    trainee: member.to_owned(),
-                    role_word: title.localizer.word(&role),
-                    role,
-                });
+                record.places.push(Place { trainee: member, role_word: title.localizer.word(&role), role });
             }
         }
         self.records.store.write_checkpoint(&record.id, &Checkpoint::default()).map_err(Refusal::storage)?;

@@ -1,12 +1,10 @@
 //! Gives trainees a scenario, alone or in teams.
 
-use std::sync::Arc;
-
 use storm_training::Mode;
 
 use super::Class;
 use crate::library::LibraryEntry;
-use crate::refusal::{Refusal, RefusalCode};
+use crate::refusal::Refusal;
 use crate::register::{Assignment, ClassAssignment, Register};
 
 /// The contents of an `assign` order.
@@ -17,27 +15,18 @@ pub(super) struct Task<'a> {
     pub(super) role: Option<&'a str>,
     pub(super) seed: Option<u64>,
     pub(super) together: bool,
+    /// Those who join later get the task too.
+    pub(super) is_for_all: bool,
 }
 
 /// Trainees who are to share a world, and the team's name. Somebody who works alone has no team.
 type Group = (Option<String>, Vec<String>);
 
 impl Class {
-    /// With `is_for_all`, those who join later get the task too.
-    pub(super) fn assign(
-        self: &Arc<Self>,
-        ids: &[String],
-        is_for_all: bool,
-        task: &Task<'_>,
-    ) -> Result<(), Refusal> {
-        let Task { title, mode, role, seed, together } = *task;
+    pub(super) fn assign(&self, ids: &[String], task: &Task<'_>) -> Result<(), Refusal> {
+        let Task { title, mode, role, seed, together, is_for_all } = *task;
         if together && ids.len() > title.roles.len() {
-            let count = title.roles.len().to_string();
-            return Err(Refusal::localizable(
-                RefusalCode::Request,
-                "refused-team-size",
-                &[("count", &count)],
-            ));
+            return Err(Refusal::request("refused-team-size", &[("count", &title.roles.len().to_string())]));
         }
         let keeps_roles = is_for_all && role.is_none() && !together;
         self.change_and_notify(ids, |register| {
@@ -59,9 +48,9 @@ impl Class {
                     };
                     let assignment = title.assignment(mode, requested, &taken)?;
                     taken.push(assignment.role.clone());
-                    register.end_attempt_of(&id)?;
-                    register.trainee_mut(&id)?.assignment =
-                        Assignment { team: team.clone(), seed, ..assignment };
+                    let trainee = register.trainee_mut(&id)?;
+                    trainee.attempt = None;
+                    trainee.assignment = Assignment { team: team.clone(), seed, ..assignment };
                 }
             }
             if is_for_all {
@@ -79,14 +68,10 @@ impl Class {
         register: &Register,
         role: Option<&str>,
     ) -> Result<Assignment, Refusal> {
-        let mut usual = register
-            .assigned_to_all
-            .as_ref()
-            .map_or(&self.command_line_assignment, |all| &all.assignment)
-            .clone();
+        let for_all = register.assigned_to_all.as_ref().map(|all| &all.assignment);
+        let mut usual = for_all.unwrap_or(&self.command_line_assignment).clone();
         if role.is_some() {
-            usual.role =
-                self.records.library.find(&usual.scenario)?.assignment(Mode::default(), role, &[])?.role;
+            usual.role = self.records.library.find(&usual.scenario)?.role(role, &[])?;
         }
         Ok(usual)
     }

@@ -1,7 +1,5 @@
 //! Enrols the learner whom an LMS has launched, and starts their cmi5 session.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 use storm_recording::xapi::{Actor, Launch, Learner, id_from};
 use storm_training::Mode;
@@ -18,28 +16,24 @@ impl Class {
     /// The server sends requests to the URLs in a launch, so only configured origins are allowed.
     fn require_lms(&self, url: &str) -> Result<(), Refusal> {
         let origin = origin_of(url)?;
-        let is_a_trial =
-            self.records.settings.url.is_none() && is_loopback(&self.records.url) && is_loopback(&origin);
-        let lrs = self.records.settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
-        if is_a_trial || self.records.settings.lms.iter().chain(&lrs).any(|allowed| *allowed == origin) {
+        let settings = &self.records.settings;
+        let is_a_trial = settings.url.is_none() && is_loopback(&self.records.url) && is_loopback(&origin);
+        let lrs = settings.lrs.as_ref().and_then(|lrs| origin_of(&lrs.endpoint).ok());
+        if is_a_trial || settings.lms.contains(&origin) || lrs.as_ref() == Some(&origin) {
             return Ok(());
         }
         Err(Refusal::localizable(RefusalCode::Origin, "launch-origin", &[("origin", &origin)]))
     }
 
     /// Starts a cmi5 session. Returns the trainee's personal token.
-    pub(crate) fn launch(self: &Arc<Self>, query: &LaunchQuery) -> Result<Token, Refusal> {
+    pub(crate) fn launch(&self, query: &LaunchQuery) -> Result<Token, Refusal> {
         [&query.endpoint, &query.fetch].into_iter().try_for_each(|url| self.require_lms(url))?;
-        let actor = Actor::parse(&query.actor)
-            .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "launch-actor", &[]))?;
+        let actor = Actor::parse(&query.actor).ok_or_else(|| Refusal::request("launch-actor", &[]))?;
         let id = trainee_id(&origin_of(&query.endpoint)?, &actor, &query.registration, &query.activity_id);
         let fetched = id_from(&query.fetch);
-        let register = self.records.register();
         // The same fetch URL means that the browser has reloaded the page.
-        if let Some(trainee) = register
-            .trainee(&id)
-            .ok()
-            .filter(|trainee| trainee.launch.as_ref().is_some_and(|session| session.fetched == fetched))
+        if let Ok(trainee) = self.records.register().trainee(&id)
+            && trainee.launch.as_ref().is_some_and(|session| session.fetched == fetched)
         {
             return Ok(trainee.token.clone());
         }
@@ -81,26 +75,18 @@ impl Class {
         let token = self.change_and_notify(std::slice::from_ref(&id), |register| {
             register_launch(register, &id, &name, language, assignment, &session)
         })?;
-        self.records.outbox.queue_for_lms(
-            &id,
-            &session,
-            DueStatements::default(),
-            false,
-            &self.records.settings.language,
-        );
+        self.records.queue_for_lms(&id, &session, DueStatements::default(), false);
         Ok(token)
     }
 
     /// The scenario and mode to launch. The LMS's launch data takes precedence over the URL, which a trainee
     /// could edit.
     fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&LibraryEntry, Mode), Refusal> {
-        let unit: Value = data["launchParameters"]
-            .as_str()
-            .and_then(|text| serde_json::from_str(text).ok())
-            .unwrap_or_default();
+        let parameters = data["launchParameters"].as_str().unwrap_or_default();
+        let unit: Value = serde_json::from_str(parameters).unwrap_or_default();
+        let library = &self.records.library;
         let scenario = unit["scenario"].as_str().or(query.scenario.as_deref());
-        let title =
-            scenario.map_or(Ok(&self.records.library.entries[0]), |name| self.records.library.find(name))?;
+        let title = scenario.map_or(Ok(&library.entries[0]), |name| library.find(name))?;
         Ok((title, unit["mode"].as_str().map_or(Ok(self.records.settings.course_mode), mode_named)?))
     }
 }
@@ -120,16 +106,16 @@ fn register_launch(
     }
     let trainee = register.trainee_mut(id)?;
     let earlier = trainee.launch.replace(session.clone());
-    let goes_on = earlier.is_some_and(|previous| {
-        previous.is_for_credit() == session.is_for_credit()
-            && (previous.concluded.is_none() || previous.concluded != trainee.attempt)
-    }) && (&trainee.assignment.scenario, &trainee.assignment.mode)
-        == (&assignment.scenario, &assignment.mode);
+    let is_same_task =
+        trainee.assignment.scenario == assignment.scenario && trainee.assignment.mode == assignment.mode;
+    let goes_on = earlier.is_some_and(|earlier| {
+        let is_reported = earlier.concluded.is_some() && earlier.concluded == trainee.attempt;
+        is_same_task && earlier.is_for_credit() == session.is_for_credit() && !is_reported
+    });
     trainee.language = language.or(trainee.language.take());
-    let token = trainee.token.clone();
     if !goes_on {
         trainee.assignment = assignment;
-        register.end_attempt_of(id)?;
+        trainee.attempt = None;
     }
-    Ok(token)
+    Ok(trainee.token.clone())
 }

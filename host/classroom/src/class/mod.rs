@@ -7,9 +7,8 @@ mod orders;
 mod seeds;
 
 use std::collections::BTreeMap;
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
-
-pub(crate) use orders::Order;
 
 use storm_pack::Loader;
 use storm_world::Problem;
@@ -27,18 +26,8 @@ pub(crate) struct Class {
     /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
     command_line_assignment: Assignment,
-
     /// One for each attempt, by its id.
     rooms: Mutex<BTreeMap<String, Arc<Room>>>,
-}
-
-/// A class that has been read and checked, and has no address yet.
-pub(crate) struct PreparedClass {
-    pub(crate) settings: Settings,
-    pub(crate) register: Register,
-    store: Store,
-    library: Library,
-    command_line_assignment: Assignment,
 }
 
 impl From<Refusal> for StartError {
@@ -47,8 +36,13 @@ impl From<Refusal> for StartError {
     }
 }
 
-impl PreparedClass {
-    pub(crate) fn read(settings: Settings, loader: Loader) -> Result<Self, StartError> {
+impl Class {
+    /// `listen` is called once everything has been read and checked, with the port that the class last had.
+    pub(crate) fn open(
+        settings: Settings,
+        loader: Loader,
+        listen: impl FnOnce(&Settings, Option<u16>) -> Result<TcpListener, StartError>,
+    ) -> Result<(Arc<Self>, TcpListener), StartError> {
         let mut library = Library::open(loader, &settings.scenario, &settings.language)?;
         let served = library.entries[0]
             .assignment(settings.mode, settings.role.as_deref(), &[])
@@ -67,11 +61,10 @@ impl PreparedClass {
         for trainee in &register.trainees {
             _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
         }
-        Ok(Self { settings, register, store, library, command_line_assignment: served })
-    }
-
-    pub(crate) fn open(self, url: String) -> Result<Arc<Class>, StartError> {
-        let Self { settings, register, store, library, command_line_assignment: served } = self;
+        let listener = listen(&settings, register.port)?;
+        let address = listener.local_addr()?;
+        register.port = Some(address.port());
+        let url = settings.base_url(address);
         let stray_recordings =
             store.recordings().iter().filter(|id| register.attempt_record(id).is_none()).count();
         if stray_recordings > 0 {
@@ -79,58 +72,47 @@ impl PreparedClass {
         }
         let records =
             Arc::new(Records::open(settings, url, store, library, register).map_err(Refusal::storage)?);
-        let class = Arc::new(Class {
-            records,
-            stray_recordings,
-            command_line_assignment: served,
-            rooms: Mutex::default(),
-        });
+        let class =
+            Self { records, stray_recordings, command_line_assignment: served, rooms: Mutex::default() };
         for record in &class.records.register().attempts {
             class.room(record).restore(&class.records);
         }
-        Ok(class)
+        Ok((Arc::new(class), listener))
     }
-}
 
-impl Class {
     /// Like `change`, and then notifies the rooms of these trainees and of their teams.
     pub(crate) fn change_and_notify<Made>(
-        self: &Arc<Self>,
+        &self,
         trainees: &[String],
         change: impl FnOnce(&mut Register) -> Result<Made, Refusal>,
     ) -> Result<Made, Refusal> {
         let before = self.records.register();
         let value = self.records.change(change)?;
         let after = self.records.register();
-        let teams = trainees.iter().filter_map(|id| after.trainee(id).ok()?.assignment.team.as_ref());
-        let teams: Vec<&String> = teams.collect();
-        let is_touched = |trainee: &&crate::register::Trainee| {
-            trainees.contains(&trainee.id)
-                || trainee.assignment.team.as_ref().is_some_and(|team| teams.contains(&team))
-        };
-        for trainee in before.trainees.iter().filter(is_touched) {
-            let Some(record) = trainee.attempt.as_ref().and_then(|id| before.attempt_record(id)) else {
-                continue;
-            };
-            let room = self.room(record);
-            room.notify_register_changed();
-            if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
-                self.records.report_from_disk(record);
+        let team_of = |id: &String| after.trainee(id).ok()?.assignment.team.as_ref();
+        let teams: Vec<_> = trainees.iter().filter_map(team_of).collect();
+        for trainee in &before.trainees {
+            let is_mate = trainee.assignment.team.as_ref().is_some_and(|team| teams.contains(&team));
+            if (is_mate || trainees.contains(&trainee.id))
+                && let Some(record) = before.attempt_of(trainee)
+            {
+                self.room(record).notify_register_changed();
+                if after.trainee(&trainee.id).is_ok_and(|updated| updated.attempt != trainee.attempt) {
+                    self.records.report_from_disk(record);
+                }
             }
         }
         Ok(value)
     }
 
     pub(crate) fn room(&self, record: &AttemptRecord) -> Arc<Room> {
-        lock(&self.rooms)
-            .entry(record.id.clone())
-            .or_insert_with(|| Arc::new(Room::new(record.clone())))
-            .clone()
+        let new = || Arc::new(Room::new(record.clone()));
+        lock(&self.rooms).entry(record.id.clone()).or_insert_with(new).clone()
     }
 
     /// The room of the trainee's current attempt, and their seat in it.
     pub(crate) fn room_of(&self, register: &Register, trainee: &str) -> Option<(Arc<Room>, usize)> {
-        let record = register.attempt_record(register.trainee(trainee).ok()?.attempt.as_ref()?)?;
-        Some((self.room(record), record.places.iter().position(|place| place.trainee == trainee)?))
+        let record = register.attempt_of(register.trainee(trainee).ok()?)?;
+        Some((self.room(record), record.seat_of(trainee)?))
     }
 }

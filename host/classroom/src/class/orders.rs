@@ -1,16 +1,15 @@
 //! What a trainer can do.
 
-use std::sync::Arc;
+use std::slice::from_ref;
 
 use serde::Deserialize;
-use storm_training::Mode;
 use storm_world::{Problem, ticks_in};
 
 use super::Class;
 use super::assigning::Task;
 use crate::library::mode_named;
 use crate::refusal::{Refusal, RefusalCode};
-use crate::register::{Register, Token, check_name, is_same_name};
+use crate::register::{Register, Token, Trainee, check_name, is_same_name};
 use crate::room::Intervention;
 
 const MESSAGE_LENGTH_AT_MOST: usize = 500;
@@ -76,43 +75,25 @@ pub(crate) enum Order {
 }
 
 impl Class {
-    pub(crate) fn execute_order(self: &Arc<Self>, order: Order) -> Result<(), Refusal> {
+    pub(crate) fn execute_order(&self, order: Order) -> Result<(), Refusal> {
         match order {
             Order::Assign { trainees, scenario, mode, role, together, seed } => {
                 let title = self.records.library.find(&scenario).map_err(unknown("scenario", &scenario))?;
-                if let Some(role) = &role {
-                    title.assignment(Mode::default(), Some(role), &[]).map_err(unknown("role", role))?;
+                let role = role.as_deref();
+                if let Some(name) = role {
+                    title.role(role, &[]).map_err(unknown("role", name))?;
                 }
-                let task = Task {
-                    title,
-                    mode: mode_named(&mode).map_err(unknown("mode", &mode))?,
-                    role: role.as_deref(),
-                    seed: seed.or(self.records.settings.seed),
-                    together,
-                };
-                let is_for_all = trainees.is_none();
-                self.assign(&self.addressees(trainees)?, is_for_all, &task)
+                let mode = mode_named(&mode).map_err(unknown("mode", &mode))?;
+                let seed = seed.or(self.records.settings.seed);
+                let task = Task { title, mode, role, seed, together, is_for_all: trainees.is_none() };
+                self.assign(&self.addressees(trainees)?, &task)
             }
-            Order::Pause { trainees: None, paused } => {
-                self.change_and_notify(&self.addressees(None)?, |register| {
-                    pause_class(register, paused);
-                    Ok(())
-                })
-            }
-            Order::Pause { trainees, paused } => {
-                let ids = self.addressees(trainees)?;
-                self.change_and_notify(&ids, |register| {
-                    ids.iter().try_for_each(|id| pause(register, id, paused))
-                })
-            }
+            Order::Pause { trainees: None, paused } => self.pause_class(paused),
+            Order::Pause { trainees, paused } => self.pause(&self.addressees(trainees)?, paused),
             Order::Message { trainees, text } => self.message(&self.addressees(trainees)?, text.trim()),
-            Order::Unsend { trainee } => self
-                .records
-                .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.unread.clear())),
+            Order::Unsend { trainee } => self.edit(trainee, |trainee| trainee.unread.clear()),
             Order::Inject { trainee, fault } => self.intervene(&trainee, Intervention::Inject(fault)),
-            Order::Rewind { seconds: Some(..0.0), .. } => {
-                Err(Refusal::localizable(RefusalCode::Request, "refused-negative-time", &[]))
-            }
+            Order::Rewind { seconds: Some(..0.0), .. } => Err(Refusal::request("refused-negative-time", &[])),
             Order::Rewind { trainee, seconds, undo_faults } => {
                 let ticks = seconds.map(|seconds| ticks_in(seconds.min(1e6)));
                 self.intervene(&trainee, Intervention::Rewind { ticks, undoes_faults: undo_faults })
@@ -122,33 +103,67 @@ impl Class {
                 let assignment = self.default_assignment(register, None)?;
                 register.enrol(None, name.trim(), assignment).map(drop)
             }),
-            Order::Rename { trainee, name } => {
-                self.change_and_notify(std::slice::from_ref(&trainee), |register| {
-                    require_free_name(register, name.trim(), Some(&trainee))?;
-                    let trainee = register.trainee_mut(&trainee)?;
-                    let earlier = std::mem::replace(&mut trainee.name, name.trim().to_owned());
-                    trainee.renamed_from.get_or_insert(earlier);
-                    Ok(())
-                })
-            }
-            Order::Remove { trainee } => {
-                self.change_and_notify(std::slice::from_ref(&trainee), |register| remove(register, &trainee))
-            }
-            Order::Restore { trainee } => self
-                .records
-                .change(|register| register.trainee_mut(&trainee).map(|trainee| trainee.is_removed = false)),
+            Order::Rename { trainee, name } => self.change_and_notify(from_ref(&trainee), |register| {
+                require_free_name(register, name.trim(), Some(&trainee))?;
+                let trainee = register.trainee_mut(&trainee)?;
+                let earlier = std::mem::replace(&mut trainee.name, name.trim().to_owned());
+                trainee.renamed_from.get_or_insert(earlier);
+                Ok(())
+            }),
+            Order::Remove { trainee } => self.change_and_notify(from_ref(&trainee), |register| {
+                let is_in_team = !register.partners_of(register.trainee(&trainee)?).is_empty();
+                let trainee = register.trainee_mut(&trainee)?;
+                // Somebody who works alone keeps their attempt, in case they are restored. A team member
+                // leaves it, so that the team can go on.
+                trainee.attempt.take_if(|_| is_in_team);
+                trainee.is_removed = true;
+                Ok(())
+            }),
+            Order::Restore { trainee } => self.edit(trainee, |trainee| trainee.is_removed = false),
             Order::NewLink { trainee: None } => {
                 self.records.change(|register| Token::fresh().map(|token| register.join_token = token))
             }
             Order::NewLink { trainee: Some(id) } => {
-                self.change_and_notify(std::slice::from_ref(&id), |register| {
-                    let trainee = register.trainee_mut(&id)?;
+                let token = Token::fresh()?;
+                self.edit(id, |trainee| {
+                    trainee.token = token;
                     // Otherwise whoever had the old link could get the new one by the class's link.
-                    (trainee.token, trainee.machine) = (Token::fresh()?, None);
-                    Ok(())
+                    trainee.machine = None;
                 })
             }
         }
+    }
+
+    fn edit(&self, id: String, edit: impl FnOnce(&mut Trainee)) -> Result<(), Refusal> {
+        self.change_and_notify(from_ref(&id), |register| register.trainee_mut(&id).map(edit))
+    }
+
+    /// A trainee who was paused individually stays paused when the class resumes.
+    fn pause_class(&self, is_paused: bool) -> Result<(), Refusal> {
+        self.change_and_notify(&self.addressees(None)?, |register| {
+            let was_paused = std::mem::replace(&mut register.is_paused, is_paused);
+            for trainee in &mut register.trainees {
+                if !was_paused {
+                    trainee.stays_paused = trainee.is_paused;
+                }
+                trainee.is_paused = is_paused || trainee.stays_paused;
+            }
+            Ok(())
+        })
+    }
+
+    /// One member's pause stops a shared world, so resuming any of them resumes all.
+    fn pause(&self, ids: &[String], is_paused: bool) -> Result<(), Refusal> {
+        self.change_and_notify(ids, |register| {
+            for id in ids {
+                for member in if is_paused { vec![id.clone()] } else { register.with_partners(id)? } {
+                    let trainee = register.trainee_mut(&member)?;
+                    trainee.is_paused = is_paused;
+                    trainee.stays_paused = is_paused;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// The ids that an order is for, each once.
@@ -161,11 +176,7 @@ impl Class {
         for id in named {
             let trainee = register.trainee(&id)?;
             if trainee.is_removed {
-                return Err(Refusal::localizable(
-                    RefusalCode::Request,
-                    "refused-is-removed",
-                    &[("name", &trainee.name)],
-                ));
+                return Err(Refusal::request("refused-is-removed", &[("name", &trainee.name)]));
             }
             if !ids.contains(&id) {
                 ids.push(id);
@@ -174,14 +185,10 @@ impl Class {
         Ok(ids)
     }
 
-    fn message(self: &Arc<Self>, ids: &[String], text: &str) -> Result<(), Refusal> {
+    fn message(&self, ids: &[String], text: &str) -> Result<(), Refusal> {
         if !(1..=MESSAGE_LENGTH_AT_MOST).contains(&text.chars().count()) {
             let count = MESSAGE_LENGTH_AT_MOST.to_string();
-            return Err(Refusal::localizable(
-                RefusalCode::Request,
-                "refused-message-length",
-                &[("count", &count)],
-            ));
+            return Err(Refusal::request("refused-message-length", &[("count", &count)]));
         }
         self.change_and_notify(ids, |register| {
             for id in ids {
@@ -197,12 +204,11 @@ impl Class {
         })
     }
 
-    fn intervene(self: &Arc<Self>, trainee: &str, intervention: Intervention) -> Result<(), Refusal> {
+    fn intervene(&self, trainee: &str, intervention: Intervention) -> Result<(), Refusal> {
         let register = self.records.register();
         let name = &register.trainee(trainee)?.name;
-        let (room, seat) = self.room_of(&register, trainee).ok_or_else(|| {
-            Refusal::localizable(RefusalCode::Request, "refused-not-started", &[("name", name)])
-        })?;
+        let not_started = || Refusal::request("refused-not-started", &[("name", name)]);
+        let (room, seat) = self.room_of(&register, trainee).ok_or_else(not_started)?;
         room.intervene(&self.records, seat, intervention)
     }
 }
@@ -211,11 +217,7 @@ impl Class {
 fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
     move |problem| {
         let cause = Refusal::from(problem).message;
-        Refusal::localizable(
-            RefusalCode::Request,
-            &format!("refused-unknown-{what}"),
-            &[("name", name), ("cause", &cause)],
-        )
+        Refusal::request(&format!("refused-unknown-{what}"), &[("name", name), ("cause", &cause)])
     }
 }
 
@@ -224,41 +226,7 @@ fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
 fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> Result<(), Refusal> {
     check_name(name)?;
     let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
-    match others.find(|trainee| is_same_name(&trainee.name, name)) {
-        Some(namesake) => {
-            Err(Refusal::localizable(RefusalCode::Request, "refused-name-taken", &[("name", &namesake.name)]))
-        }
-        None => Ok(()),
-    }
-}
-
-/// A trainee who works alone keeps their attempt, in case they are restored. A team member leaves the
-/// attempt, so that the team can go on.
-fn remove(register: &mut Register, id: &str) -> Result<(), Refusal> {
-    if !register.partners_of(register.trainee(id)?).is_empty() {
-        register.end_attempt_of(id)?;
-    }
-    register.trainee_mut(id)?.is_removed = true;
-    Ok(())
-}
-
-/// A trainee who was paused individually stays paused when the class resumes.
-fn pause_class(register: &mut Register, is_paused: bool) {
-    let was_paused = std::mem::replace(&mut register.is_paused, is_paused);
-    for trainee in &mut register.trainees {
-        if !was_paused {
-            trainee.stays_paused = trainee.is_paused;
-        }
-        trainee.is_paused = is_paused || trainee.stays_paused;
-    }
-}
-
-/// One member's pause stops a shared world, so resuming any of them resumes all.
-fn pause(register: &mut Register, id: &str, is_paused: bool) -> Result<(), Refusal> {
-    let ids = if is_paused { vec![id.to_owned()] } else { register.with_partners(id)? };
-    for id in ids {
-        let trainee = register.trainee_mut(&id)?;
-        (trainee.is_paused, trainee.stays_paused) = (is_paused, is_paused);
-    }
-    Ok(())
+    let namesake = others.find(|trainee| is_same_name(&trainee.name, name));
+    namesake
+        .map_or(Ok(()), |namesake| Err(Refusal::request("refused-name-taken", &[("name", &namesake.name)])))
 }

@@ -5,7 +5,7 @@
 mod route;
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
+use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -64,6 +64,11 @@ fn unreachable(cause: impl ToString) -> JoinError {
     JoinError::Unreachable(cause.to_string())
 }
 
+pub(super) fn unreadable(what: &str, error: &serde_json::Error) -> JoinError {
+    let message = format!("the server's {what} cannot be read: {error}");
+    JoinError::Refused(Refusal::new(RefusalCode::Protocol, message))
+}
+
 /// The names of the machine and its user are hashed, since the server only compares them.
 fn machine_id() -> String {
     let user = ["USER", "USERNAME"].into_iter().find_map(std::env::var_os).unwrap_or_default();
@@ -83,11 +88,9 @@ impl Socket {
         match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
             Ok((frames, _)) => Ok(Self { frames, stream, last_received: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
-                let refusal: Option<Refusal> =
-                    response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
-                Err(JoinError::Refused(refusal.unwrap_or_else(|| {
-                    Refusal::new(RefusalCode::Token, "this link is not one of this class")
-                })))
+                let refusal = serde_json::from_slice(response.body().as_deref().unwrap_or_default());
+                let wrong_link = |_| Refusal::new(RefusalCode::Token, "this link is not one of this class");
+                Err(JoinError::Refused(refusal.unwrap_or_else(wrong_link)))
             }
             Err(HandshakeError::Failure(Error::Http(response))) => {
                 Err(unreachable(format!("it answered {}, and not as a class does", response.status())))
@@ -105,32 +108,18 @@ impl Socket {
     fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
         self.stream.set_read_timeout(Some(timeout)).map_err(unreachable)?;
         let message = match self.frames.read() {
-            Err(Error::Io(error))
-                if matches!(
-                    error.kind(),
-                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
-                ) =>
-            {
-                return if self.last_received.elapsed() < SILENCE_TIMEOUT {
-                    Ok(None)
-                } else {
-                    Err(unreachable("it has stopped answering"))
-                };
+            Err(Error::Io(error)) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {
+                let is_alive = self.last_received.elapsed() < SILENCE_TIMEOUT;
+                return if is_alive { Ok(None) } else { Err(unreachable("it has stopped answering")) };
             }
             other => other.map_err(|_| unreachable("the connection has ended"))?,
         };
         self.last_received = Instant::now();
         let Message::Text(text) = message else { return Ok(None) };
-        match serde_json::from_str(&text) {
-            Ok(ToClient::Refused(refusal)) if refusal.code == RefusalCode::Slow => {
-                Err(unreachable(refusal.message))
-            }
-            Ok(ToClient::Refused(refusal)) => Err(JoinError::Refused(refusal)),
-            Ok(message) => Ok(Some(message)),
-            Err(error) => Err(JoinError::Refused(Refusal::new(
-                RefusalCode::Protocol,
-                format!("the server's message cannot be read: {error}"),
-            ))),
+        match serde_json::from_str(&text).map_err(|error| unreadable("message", &error))? {
+            ToClient::Refused(Refusal { code: RefusalCode::Slow, message }) => Err(unreachable(message)),
+            ToClient::Refused(refusal) => Err(JoinError::Refused(refusal)),
+            message => Ok(Some(message)),
         }
     }
 
@@ -155,12 +144,13 @@ impl Connection {
         let hello = Hello { protocol: PROTOCOL, window: has_window, machine: Some(machine_id()), ..hello };
         let (socket, welcome) = Socket::handshake(link, &hello)?;
         let hello = Hello { again: false, role: None, language: None, ..hello };
+        let last_number = welcome.acknowledged;
         Ok(Self {
             base: base.to_owned(),
             hello,
             socket,
-            last_number: welcome.acknowledged,
             welcome,
+            last_number,
             unacknowledged: VecDeque::new(),
         })
     }

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use storm_protocol::wire::{ToClient, ToServer};
 
-use super::{Connection, Event, Goodbye, JoinError, RefusalCode};
-use crate::refusal::Refusal;
+use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
 
 /// The retries last a minute, so a script survives a server restart within that time.
 const TRIES: usize = 240;
@@ -17,8 +16,9 @@ pub struct ScriptClient<Listener> {
 }
 
 impl JoinError {
-    fn is_reassignment(&self) -> bool {
-        matches!(self, Self::Refused(refusal) if refusal.code == RefusalCode::Reassigned)
+    /// A reassignment counts, since the trainee's new attempt is about to begin.
+    fn is_transient(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::Refused(Refusal { code: RefusalCode::Reassigned, .. }))
     }
 }
 
@@ -59,9 +59,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
     /// After a refusal with the code `reassigned`, joins the trainee's new attempt.
     pub fn join_new_attempt(&mut self) -> Result<(), JoinError> {
         match self.connection.reconnect() {
-            Err(error) if error.is_reassignment() || matches!(error, JoinError::Unreachable(_)) => {
-                self.reconnect(error).map(drop)
-            }
+            Err(error) if error.is_transient() => self.reconnect(error).map(drop),
             other => other.map(drop),
         }
     }
@@ -72,9 +70,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
             std::thread::sleep(RETRY_DELAY);
             self.connection.reconnect()
         });
-        let is_final =
-            |error: &JoinError| !matches!(error, JoinError::Unreachable(_)) && !error.is_reassignment();
-        tries.find(|result| result.as_ref().err().is_none_or(is_final)).unwrap_or(Err(error))
+        tries.find(|result| !result.as_ref().is_err_and(JoinError::is_transient)).unwrap_or(Err(error))
     }
 
     /// Receives the next message, reconnecting if necessary. A welcome means that it has reconnected.
@@ -90,7 +86,7 @@ impl<Listener: FnMut(Event<'_>)> ScriptClient<Listener> {
         };
         (self.listener)(Event::Lost(&cause));
         if !self.reconnect(JoinError::Unreachable(cause))? {
-            return Err(JoinError::Refused(Refusal::reassigned().into()));
+            return Err(JoinError::Refused(crate::refusal::Refusal::reassigned().into()));
         }
         (self.listener)(Event::Resumed(&self.connection.welcome));
         Ok(Some(ToClient::Welcome(self.connection.welcome.clone())))

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, TryRecvError};
 use std::time::Duration;
 
-use storm_protocol::wire::{FrameBaseline, ToClient, ToServer};
+use storm_protocol::wire::RefusalCode::{Reassigned, Storage, Unavailable};
+use storm_protocol::wire::{FrameBaseline, ToClient, ToServer, encode};
 use storm_protocol::{Command, Frame, Stage, Update};
 
-use super::{Connection, Event, Goodbye, JoinError, Refusal, RefusalCode};
+use super::connection::unreadable;
+use super::{Connection, Event, Goodbye, JoinError, Refusal};
 
 const POLL: Duration = Duration::from_millis(8);
 const RETRY_DELAY: Duration = Duration::from_millis(500);
@@ -19,6 +21,12 @@ struct Relay<'a> {
     connection: &'a mut Connection,
     commands: &'a Receiver<Command>,
     updates: &'a SyncSender<Update>,
+    view: View,
+}
+
+/// What the viewer shows, which outlasts a connection.
+#[derive(Default)]
+struct View {
     stage: Arc<Stage>,
     picture: FrameBaseline,
     frame: Frame,
@@ -35,51 +43,31 @@ pub fn relay(
     updates: &SyncSender<Update>,
     mut listener: impl FnMut(Event<'_>),
 ) -> Result<Option<Goodbye>, JoinError> {
-    let (stage, picture, frame) = (Arc::default(), FrameBaseline::blank(0), Frame::default());
-    let mut relay = Relay {
-        connection,
-        commands,
-        updates,
-        stage,
-        picture,
-        frame,
-        reconnections: 0,
-        subscriptions: Vec::new(),
-    };
+    let mut relay = Relay { connection, commands, updates, view: View::default() };
     loop {
-        let mut error = match relay.forward(&mut listener) {
-            Ok(()) => return Ok(relay.leave()),
-            Err(error) => error,
-        };
+        let Err(mut error) = relay.forward(&mut listener) else { return Ok(relay.leave()) };
         if let JoinError::Unreachable(cause) | JoinError::Refused(Refusal { message: cause, .. }) = &error {
             listener(Event::Lost(cause));
         }
         loop {
             let notice = match error {
-                JoinError::Unreachable(_) => relay.stage.text("reconnecting").to_owned(),
-                JoinError::Refused(refusal)
-                    if matches!(
-                        refusal.code,
-                        RefusalCode::Reassigned | RefusalCode::Storage | RefusalCode::Unavailable
-                    ) =>
-                {
-                    refusal.message
-                }
+                JoinError::Unreachable(_) => relay.view.stage.text("reconnecting").to_owned(),
+                JoinError::Refused(Refusal { code: Reassigned | Storage | Unavailable, message }) => message,
                 other => return Err(other),
             };
             if !relay.show_notice(notice) {
                 return Ok(None);
             }
             match relay.connection.reconnect() {
-                Ok(is_same) => break relay.subscriptions.retain(|_| is_same),
+                Ok(is_same) => break relay.view.subscriptions.retain(|_| is_same),
                 Err(next) => error = next,
             }
         }
         listener(Event::Resumed(&relay.connection.welcome));
-        relay.reconnections += 1;
-        relay.subscriptions.iter().for_each(|command| {
-            relay.connection.send(&ToServer::Command { number: None, command: command.clone() })
-        });
+        relay.view.reconnections += 1;
+        for command in relay.view.subscriptions.clone() {
+            relay.connection.send(&ToServer::Command { number: None, command });
+        }
     }
 }
 
@@ -89,10 +77,8 @@ impl Relay<'_> {
         loop {
             match self.commands.try_recv() {
                 Ok(command) if command.changes_run() => {
-                    if let Err(refusal) = self
-                        .connection
-                        .send_command(|number| ToServer::Command { number: Some(number), command })
-                    {
+                    let numbered = |number| ToServer::Command { number: Some(number), command };
+                    if let Err(refusal) = self.connection.send_command(numbered) {
                         tracing::warn!("{}", refusal.message);
                     }
                 }
@@ -103,16 +89,12 @@ impl Relay<'_> {
                 }
                 Err(TryRecvError::Disconnected) => return Ok(()),
                 Err(TryRecvError::Empty) => {
-                    let update = self
-                        .connection
-                        .receive(POLL)?
-                        .map(|message| self.apply_message(message))
-                        .transpose()?
-                        .flatten();
-                    if let Some(Update::Stage(stage)) = &update {
+                    let Some(message) = self.connection.receive(POLL)? else { continue };
+                    let Some(update) = self.apply_message(message)? else { continue };
+                    if let Update::Stage(stage) = &update {
                         listener(Event::Staged(stage));
                     }
-                    _ = update.map(|update| self.updates.send(update));
+                    _ = self.updates.send(update);
                 }
             }
         }
@@ -121,8 +103,8 @@ impl Relay<'_> {
     /// Keeps a display request for resending. Returns whether the server needs the command.
     fn remember(&mut self, command: &Command) -> bool {
         if matches!(command, Command::Watch { .. } | Command::Ask(_) | Command::Plot(_)) {
-            self.subscriptions.retain(|earlier| discriminant(earlier) != discriminant(command));
-            self.subscriptions.push(command.clone());
+            self.view.subscriptions.retain(|earlier| discriminant(earlier) != discriminant(command));
+            self.view.subscriptions.push(command.clone());
             return true;
         }
         matches!(command, Command::Pause(_) | Command::Speed(_))
@@ -131,25 +113,16 @@ impl Relay<'_> {
     fn apply_message(&mut self, message: ToClient) -> Result<Option<Update>, JoinError> {
         Ok(match message {
             ToClient::Stage { stage } => {
-                self.picture = FrameBaseline::blank(stage.things.len());
+                self.view.picture = FrameBaseline::blank(stage.things.len());
                 // An unchanged stage is not passed on, so that the viewer keeps its meshes and its camera.
-                let is_same =
-                    storm_protocol::wire::encode(&stage) == storm_protocol::wire::encode(&self.stage);
-                (!is_same).then(|| {
-                    self.stage = stage.clone();
-                    Update::Stage(stage)
-                })
+                let earlier = std::mem::replace(&mut self.view.stage, stage.clone());
+                (encode(&stage) != encode(&earlier)).then_some(Update::Stage(stage))
             }
             ToClient::Frame(changes) => {
-                let unreadable = |error| {
-                    JoinError::Refused(Refusal::new(
-                        RefusalCode::Protocol,
-                        format!("the server's frame cannot be read: {error}"),
-                    ))
-                };
-                self.frame = self.picture.apply(changes).map_err(unreadable)?;
-                self.frame.take = self.frame.take.wrapping_add(self.reconnections << 16);
-                Some(Update::Frame(Arc::new(self.frame.clone())))
+                self.view.frame =
+                    self.view.picture.apply(changes).map_err(|error| unreadable("frame", &error))?;
+                self.view.frame.take = self.view.frame.take.wrapping_add(self.view.reconnections << 16);
+                Some(Update::Frame(Arc::new(self.view.frame.clone())))
             }
             ToClient::Update { update } => Some(update),
             _ => None,
@@ -159,10 +132,11 @@ impl Relay<'_> {
     /// Shows the last frame with a notice until it is time to retry. Returns whether the viewer is still
     /// open.
     fn show_notice(&mut self, notice: String) -> bool {
-        (self.frame.notices, self.frame.clock.is_paused, self.frame.clock.is_locked) =
-            (vec![notice], true, true);
-        if !self.frame.bodies.is_empty() {
-            _ = self.updates.send(Update::Frame(Arc::new(self.frame.clone())));
+        self.view.frame.notices = vec![notice];
+        self.view.frame.clock.is_paused = true;
+        self.view.frame.clock.is_locked = true;
+        if !self.view.frame.bodies.is_empty() {
+            _ = self.updates.send(Update::Frame(Arc::new(self.view.frame.clone())));
         }
         loop {
             // Actions are dropped, since it would surprise the trainee if they ran after the reconnection.

@@ -59,11 +59,9 @@ pub(super) enum DeliveryError {
 
 impl DeliveryError {
     pub(super) fn detail(&self) -> &str {
-        let (Self::Unavailable(detail)
-        | Self::NotAStore(detail)
-        | Self::Denied(detail)
-        | Self::Refused(detail)) = self;
-        detail
+        let (Self::Unavailable(text) | Self::NotAStore(text) | Self::Denied(text) | Self::Refused(text)) =
+            self;
+        text
     }
 
     /// The localized message. `queue` is the name of the queue that has this error.

@@ -1,10 +1,11 @@
 //! Requests to an LRS or an LMS.
 
 use std::io::ErrorKind;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
+use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Http};
 use ureq::http::{HeaderMap, Request};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Error};
@@ -36,36 +37,23 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let was_sent = match &error {
             Error::Io(error) => error.kind() != ErrorKind::ConnectionRefused,
-            Error::Http(_) | Error::HostNotFound | Error::ConnectionFailed | Error::ConnectProxyFailed(_) => {
-                false
-            }
+            Http(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => false,
             _ => true,
         };
         Self { cause: error.to_string(), was_sent }
     }
 }
 
-fn agent() -> &'static Agent {
-    static AGENT: OnceLock<Agent> = OnceLock::new();
-    AGENT.get_or_init(|| {
-        _ = crate::crypto_provider().install_default();
-        // An organisation's servers are often signed by its own authority, which only the system knows.
-        let native = rustls_native_certs::load_native_certs().certs;
-        let certificates: Vec<Certificate<'static>> =
-            native.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        let roots = if certificates.is_empty() {
-            RootCerts::WebPki
-        } else {
-            RootCerts::new_with_certs(&certificates)
-        };
-        // A redirection could lead away from the origins that are allowed.
-        let config = Agent::config_builder()
-            .timeout_global(Some(REQUEST_TIMEOUT))
-            .max_redirects(0)
-            .http_status_as_error(false);
-        config.tls_config(TlsConfig::builder().root_certs(roots).build()).build().new_agent()
-    })
-}
+static AGENT: LazyLock<Agent> = LazyLock::new(|| {
+    _ = crate::crypto_provider().install_default();
+    // An organisation's servers are often signed by its own authority, which only the system knows.
+    let native = rustls_native_certs::load_native_certs().certs;
+    let certificates: Vec<_> = native.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    let roots = if native.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&certificates) };
+    let config = Agent::config_builder().timeout_global(Some(REQUEST_TIMEOUT)).http_status_as_error(false);
+    // A redirection could lead away from the origins that are allowed.
+    config.max_redirects(0).tls_config(TlsConfig::builder().root_certs(roots).build()).build().new_agent()
+});
 
 /// Sends a POST if there is a body, and otherwise a GET.
 pub(super) fn request(
@@ -82,10 +70,11 @@ pub(super) fn request(
     let mut response = match body {
         Some(body) => {
             let request = request.method("POST").header("Content-Type", "application/json").body(body);
-            agent().run(agent().configure_request(request.map_err(Error::from)?).proxy(proxy).build())
+            AGENT.run(AGENT.configure_request(request.map_err(Error::from)?).proxy(proxy).build())
         }
-        None => agent()
-            .run(agent().configure_request(request.body(()).map_err(Error::from)?).proxy(proxy).build()),
+        None => {
+            AGENT.run(AGENT.configure_request(request.body(()).map_err(Error::from)?).proxy(proxy).build())
+        }
     }?;
     let body = response.body_mut().with_config().limit(REPLY_BYTES_AT_MOST).lossy_utf8(true);
     Ok(Reply {
@@ -120,12 +109,8 @@ impl Reply {
 
     /// The status and the start of the body, for error messages.
     pub(super) fn summary(&self) -> String {
-        let start: String = self
-            .text
-            .chars()
-            .map(|character| if character.is_control() { ' ' } else { character })
-            .take(200)
-            .collect();
-        format!("HTTP {} {start}", self.status).trim_end().to_owned()
+        format!("HTTP {} {:.200}", self.status, self.text.replace(char::is_control, " "))
+            .trim_end()
+            .to_owned()
     }
 }

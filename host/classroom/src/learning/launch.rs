@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::http::{Reply, request, resource};
-
 use crate::refusal::{Refusal, RefusalCode};
 
 const READ_TRIES: usize = 3;
@@ -66,18 +65,12 @@ impl LaunchQuery {
 
     /// Reads `LMS.LaunchData` and the learner's languages, in order of preference.
     pub(crate) fn launch_data(&self, authorization: &str) -> Result<(Value, Vec<String>), Refusal> {
-        let keys = [
-            ("stateId", "LMS.LaunchData"),
-            ("activityId", &self.activity_id),
-            ("registration", &self.registration),
-        ];
-        let reply = self
-            .read("activities/state", &keys, authorization)
-            .map_err(|cause| from_lms("launch-no-data", cause))?;
-        let data = reply
-            .json()
-            .filter(Value::is_object)
-            .ok_or_else(|| from_lms("launch-no-data", reply.summary()))?;
+        let Self { activity_id, registration, .. } = self;
+        let keys =
+            [("stateId", "LMS.LaunchData"), ("activityId", activity_id), ("registration", registration)];
+        let no_data = |cause| from_lms("launch-no-data", cause);
+        let reply = self.read("activities/state", &keys, authorization).map_err(no_data)?;
+        let data = reply.json().filter(Value::is_object).ok_or_else(|| no_data(reply.summary()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
         let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');

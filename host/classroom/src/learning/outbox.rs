@@ -2,8 +2,9 @@
 
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ use storm_recording::xapi::{Statement, Verb};
 
 use super::delivery::{Answer, Batch, DeliveryError};
 use super::journal::{Journal, LRS, Line, Outgoing};
-use super::queue::Queue;
+use super::queue::{Item, Queue};
 use super::schedule::Next;
 use super::session::{Session, trainee_id};
 use crate::register::LmsSession;
@@ -136,14 +137,10 @@ impl State {
 /// Drops the answers of earlier LRS addresses, so that a corrected address is sent every statement.
 fn forget_other_stores(lines: &mut Vec<Line>) {
     let is_address = |line: &Line| matches!(line, Line::Address { to, .. } if to == LRS);
-    let (Some(first), Some(last)) = (lines.iter().position(is_address), lines.iter().rposition(is_address))
-    else {
-        return;
-    };
+    let mut addresses = (0..lines.len()).filter(|position| is_address(&lines[*position]));
     // A journal from release 0.1 names no LRS, so its answers are attributed to the first LRS that is named.
-    if first == last {
-        return;
-    }
+    addresses.next();
+    let Some(last) = addresses.next_back() else { return };
     let present = lines.split_off(last);
     lines.retain(|line| !matches!(line, Line::Delivered { to, .. } | Line::Rejected { to, .. } if to == LRS));
     lines.extend(present);
@@ -176,7 +173,7 @@ impl Outbox {
         for item in state.queues.values_mut().flat_map(|queue| &mut queue.pending) {
             item.is_in_doubt = item.was_queued;
         }
-        let names: BTreeSet<_> = state.queues.keys().cloned().collect();
+        let names: Vec<_> = state.queues.keys().cloned().collect();
         let outbox = Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() });
         names.iter().for_each(|name| outbox.dispatch(outbox.state(), name));
         Ok(outbox)
@@ -245,13 +242,9 @@ impl Outbox {
             let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
             match queue.session.as_ref().filter(|latest| latest.id == session) {
                 Some(latest) if latest.is_terminated => {
-                    let is_pass_held =
-                        queue.pending.iter().any(|item| item.verb() == Verb::Passed && !item.was_queued);
-                    if is_pass_held && latest.has_pass_or_fail {
-                        Ending::PassHeld
-                    } else {
-                        Ending::Terminated
-                    }
+                    let is_held = |item: &Item| item.verb() == Verb::Passed && !item.was_queued;
+                    let is_pass_held = latest.has_pass_or_fail && queue.pending.iter().any(is_held);
+                    if is_pass_held { Ending::PassHeld } else { Ending::Terminated }
                 }
                 Some(latest) if !latest.is_closed && !queue.backoff.is_locked_out() => Ending::Pending,
                 _ => Ending::Lapsed,
@@ -301,11 +294,8 @@ impl Outbox {
             match state.address(name).map_or(Next::Nothing, |(to, lrs)| queue.next(to, lrs, now)) {
                 Next::Send(batch) => return Some(batch),
                 Next::Wait(time) => {
-                    state = self
-                        .changed
-                        .wait_timeout(state, time - now)
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .0;
+                    let waited = self.changed.wait_timeout(state, time - now);
+                    state = waited.unwrap_or_else(PoisonError::into_inner).0;
                 }
                 Next::Nothing => {
                     state.queues.get_mut(name)?.has_sender = false;
@@ -322,8 +312,7 @@ impl Outbox {
             tracing::warn!("{}", error.localize(name, &batch.lrs.endpoint, &Language::default()));
         };
         if let Answer::Failed { trouble, .. } = &answer
-            && queue.backoff.error.as_ref().map(std::mem::discriminant)
-                != Some(std::mem::discriminant(trouble))
+            && queue.backoff.error.as_ref().map(discriminant) != Some(discriminant(trouble))
         {
             warn(trouble);
         }

@@ -79,11 +79,8 @@ impl Queue {
         let only = |verb: Verb| queued.clone().filter(|item| item.verb() == verb).collect::<Vec<_>>();
         let is_worth_trying =
             |item: &&Item| item.verb() != Verb::Terminated && item.tries.refusals < REFUSALS_IN_SESSION;
-        let groups = [
-            only(Verb::Initialized),
-            queued.clone().filter(is_worth_trying).collect(),
-            only(Verb::Terminated),
-        ];
+        let middle = queued.clone().filter(is_worth_trying).collect();
+        let groups = [only(Verb::Initialized), middle, only(Verb::Terminated)];
         groups.into_iter().find(|group| !group.is_empty()).unwrap_or_default()
     }
 
@@ -92,9 +89,8 @@ impl Queue {
         let Some(soonest) = candidates.iter().map(|item| item.tries.retry_at).min() else {
             return Next::Nothing;
         };
-        if let Some(time) =
-            soonest.max(self.backoff.resume_at).max(self.backoff.not_before).filter(|time| *time > now)
-        {
+        let due_at = soonest.max(self.backoff.resume_at).max(self.backoff.not_before);
+        if let Some(time) = due_at.filter(|time| *time > now) {
             return Next::Wait(time);
         }
         // An LMS may check a whole request against the state before it, so each statement with a cmi5 verb is
@@ -118,10 +114,8 @@ impl Queue {
     /// Updates the retry state for an answer, and returns the lines to add to the journal.
     pub(super) fn handle_answer(&mut self, batch: &Batch, answer: Answer, now: Instant) -> Vec<Line> {
         let ids: Vec<_> = batch.statements.iter().map(|sent| sent.statement.id.as_str()).collect();
-        let delivered = || {
-            let line = |id: &&str| Line::Delivered { to: batch.to.clone(), id: (*id).to_owned() };
-            ids.iter().map(line).collect()
-        };
+        let receipt = |id: &&str| Line::Delivered { to: batch.to.clone(), id: (*id).to_owned() };
+        let delivered = || ids.iter().map(receipt).collect();
         let rejected = |why| vec![Line::Rejected { to: batch.to.clone(), id: ids.concat(), why }];
         let is_in_session = self.session.is_some();
         let is_superseded = self.session.as_ref().is_some_and(|session| session.id != batch.to);

@@ -116,19 +116,17 @@ impl DeliveryStatus {
         let mut status =
             Self { notes: Self::notes_on_credit(settings, register, language), ..Self::default() };
         let state = outbox.state();
-        let mut reviews = Vec::new();
+        let mut refusal = None;
         for (name, queue) in &state.queues {
             let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
-            reviews.push(QueueReport { name, queue, endpoint, language });
+            let report = QueueReport { name, queue, endpoint, language };
+            report.add_to(&mut status);
+            let localize = |error| report.localize(error);
+            status.trouble = status.trouble.or_else(|| queue.backoff.error.as_ref().map(localize));
+            refusal =
+                refusal.or_else(|| queue.pending.iter().find_map(|item| item.refusal.as_ref()).map(localize));
         }
-        reviews.iter().for_each(|review| review.add_to(&mut status));
-        let outage =
-            reviews.iter().find_map(|review| Some(review.localize(review.queue.backoff.error.as_ref()?)));
-        status.trouble = outage.or_else(|| {
-            reviews.iter().find_map(|review| {
-                Some(review.localize(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
-            })
-        });
+        status.trouble = status.trouble.or(refusal);
         status.missing.sort_by_key(|missing| missing.state == "scored");
         status
     }

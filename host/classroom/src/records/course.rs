@@ -23,10 +23,6 @@ fn described(title: &str, about: &str, language: &str) -> Markup {
     }
 }
 
-fn about(title: &LibraryEntry) -> String {
-    title.localizer.language.translation("about").unwrap_or_else(|| title.scenario.about.clone())
-}
-
 /// Builds the package as a ZIP file. With `only`, it has that scenario alone.
 pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
     let only = only.map(|name| records.library.find(name)).transpose()?;
@@ -34,13 +30,12 @@ pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Resul
         records.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
     let units: Vec<(&LibraryEntry, f64)> =
         titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
-    let (first, _) = units
-        .first()
-        .ok_or_else(|| Refusal::localizable(RefusalCode::Request, "course-no-procedure", &[]))?;
+    let (first, _) = units.first().ok_or_else(|| Refusal::request("course-no-procedure", &[]))?;
     let (register, language) = (records.register(), &records.settings.language);
     let launch = records.link("launch", &register.course_token);
     let is_graded = counts_for_credit(mode.name(), &records.settings.credit);
     let pack = first.name.split('/').next().unwrap_or_default();
+    let about = |title: &LibraryEntry| title.about_in(&title.localizer.language);
     let xml = html! {
         (PreEscaped("<?xml version=\"1.0\" encoding=\"utf-8\"?>\n"))
         courseStructure xmlns="https://w3id.org/xapi/profiles/cmi5/v1/CourseStructure.xsd" {
@@ -57,14 +52,13 @@ pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Resul
             }
         }
     };
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .last_modified_time(DateTime::DEFAULT);
-    let mut writer: ZipWriter<Cursor<Vec<u8>>> = ZipWriter::new(Cursor::default());
-    let written =
-        writer.start_file("cmi5.xml", options).and_then(|()| Ok(writer.write_all(xml.0.as_bytes())?));
-    written
-        .and_then(|()| writer.finish())
-        .map(Cursor::into_inner)
-        .map_err(|error| Refusal::new(RefusalCode::Server, error.to_string()))
+    zip(&xml.0).map_err(|error| Refusal::new(RefusalCode::Server, error.to_string()))
+}
+
+fn zip(xml: &str) -> zip::result::ZipResult<Vec<u8>> {
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    writer.start_file("cmi5.xml", options.last_modified_time(DateTime::DEFAULT))?;
+    writer.write_all(xml.as_bytes())?;
+    Ok(writer.finish()?.into_inner())
 }

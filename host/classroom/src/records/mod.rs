@@ -39,15 +39,8 @@ impl Records {
     ) -> std::io::Result<Self> {
         store.write_register(&register)?;
         let outbox = Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone())?;
-        Ok(Self {
-            settings,
-            url,
-            store,
-            library,
-            outbox,
-            register: Mutex::new(Arc::new(register)),
-            write_lock: Mutex::default(),
-        })
+        let register = Mutex::new(Arc::new(register));
+        Ok(Self { settings, url, store, library, outbox, register, write_lock: Mutex::default() })
     }
 
     pub(crate) fn register(&self) -> Arc<Register> {
@@ -62,10 +55,8 @@ impl Records {
         let _writing = lock(&self.write_lock);
         let mut register = Register::clone(&self.register());
         let value = change(&mut register)?;
-        self.store
-            .write_register(&register)
-            .map_err(Refusal::storage)
-            .inspect_err(|refusal| tracing::error!("{}", refusal.message))?;
+        let written = self.store.write_register(&register).map_err(Refusal::storage);
+        written.inspect_err(|refusal| tracing::error!("{}", refusal.message))?;
         *lock(&self.register) = Arc::new(register);
         Ok(value)
     }
@@ -99,6 +90,6 @@ impl Records {
         let tag = requested.or_else(|| register.holder_of(token)?.language.as_deref());
         let language =
             tag.and_then(|tag| Language::new(tag, &self.library.entries[0].scenario.catalogues).ok());
-        refusal.in_language(language.as_ref().unwrap_or(&self.localizer().language))
+        refusal.in_language(language.as_ref().unwrap_or(self.language()))
     }
 }

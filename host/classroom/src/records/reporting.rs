@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use storm_recording::xapi::{HOME, Learner, Report};
 use storm_recording::{Attempt, Header};
 
@@ -17,14 +16,6 @@ struct Participation<'a> {
     seat: usize,
     header: &'a Header,
     attempt: &'a Attempt,
-}
-
-impl Participation<'_> {
-    /// The time of the outcome, or else of the last event.
-    fn last_worked(&self) -> Timestamp {
-        let elapsed = Duration::from_millis(self.attempt.figures(self.seat).millis);
-        self.header.started.checked_add(elapsed).unwrap_or(self.header.started)
-    }
 }
 
 impl Records {
@@ -42,14 +33,16 @@ impl Records {
             let part = Participation { record, seat, header, attempt };
             let is_current = trainee.attempt.as_ref() == Some(&record.id);
             let is_over = !is_current || (attempt.is_finished() && has_gone(seat));
+            let elapsed = || Duration::from_millis(attempt.figures(seat).millis);
+            let last_worked = || header.started.checked_add(elapsed()).unwrap_or(header.started);
             match trainee.launch.as_ref().filter(|session| session.scenario == record.scenario) {
                 // An attempt that ended before this launch has been reported already, and may not have been
                 // for credit.
-                Some(session) if !is_current && part.last_worked() < session.started => {}
+                Some(session) if !is_current && last_worked() < session.started => {}
                 Some(session) => {
                     let due = self.due_in_session(session, &part, is_over);
                     let ends_session = is_current && is_over;
-                    self.queue_for_lms(trainee, session, due, ends_session);
+                    self.queue_for_lms(&trainee.id, session, due, ends_session);
                     if ends_session {
                         _ = self.note_ending(trainee, session, true, Some(&record.id));
                     }
@@ -85,10 +78,10 @@ impl Records {
         ends_session: bool,
     ) -> Result<(), Refusal> {
         let register = self.register();
-        let record = trainee.attempt.as_ref().and_then(|id| register.attempt_record(id));
         let (mut due, mut concluded) = (DueStatements::default(), None);
-        if let Some(record) = record.filter(|record| record.scenario == session.scenario)
-            && let Some(seat) = record.places.iter().position(|place| place.trainee == trainee.id)
+        if let Some(record) =
+            register.attempt_of(trainee).filter(|record| record.scenario == session.scenario)
+            && let Some(seat) = record.seat_of(&trainee.id)
             && let Ok(Some(recording)) = self.store.read_recording(record)
         {
             let attempt = recording.attempt();
@@ -96,7 +89,7 @@ impl Records {
             due = self.due_in_session(session, &part, true);
             concluded = attempt.is_finished().then_some(&record.id);
         }
-        self.queue_for_lms(trainee, session, due, ends_session);
+        self.queue_for_lms(&trainee.id, session, due, ends_session);
         self.note_ending(trainee, session, ends_session, concluded)
     }
 
@@ -119,14 +112,8 @@ impl Records {
         due
     }
 
-    fn queue_for_lms(&self, trainee: &Trainee, session: &LmsSession, due: DueStatements, ends_session: bool) {
-        self.outbox.queue_for_lms(
-            &trainee.id,
-            session,
-            due,
-            ends_session || session.is_over,
-            &self.settings.language,
-        );
+    pub(crate) fn queue_for_lms(&self, trainee: &str, session: &LmsSession, due: DueStatements, ends: bool) {
+        self.outbox.queue_for_lms(trainee, session, due, ends || session.is_over, &self.settings.language);
     }
 
     fn note_ending(

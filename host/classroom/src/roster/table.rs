@@ -44,16 +44,13 @@ fn column(heading: &str) -> Option<usize> {
 }
 
 fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
+    let mut builder = ReaderBuilder::new();
+    let mut reader =
+        builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     let line = |record: &StringRecord| {
         // A record's position is before the blank lines that precede it.
-        let (line, start) =
-            record.position().map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
-        line + text.bytes().skip(start).take_while(|byte| *byte == b'\n').count()
+        let (line, start) = record.position().map_or((1, 0), |position| (position.line(), position.byte()));
+        line as usize + text.bytes().skip(start as usize).take_while(|byte| *byte == b'\n').count()
     };
     reader.records().flatten().map(|record| (line(&record), record)).collect()
 }
@@ -83,33 +80,24 @@ fn is_footer(record: &StringRecord) -> bool {
 
 impl Table {
     /// Reads a roster. It picks the delimiter and the heading row that give the most known headings.
-    pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, &'static str> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err("it is a workbook: save it as CSV".to_owned());
+            return Err("it is a workbook: save it as CSV");
         }
         let Decoded { text, guessed, .. } = storm_text::decode(bytes);
         if text.contains('\0') {
-            return Err(
-                "it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8".to_owned()
-            );
+            return Err("it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8");
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let reading = |delimiter: u8| {
             let mut all = records(&trim_before_quotes(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
-            let names_people =
-                |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
-            let headings = all.iter().enumerate().filter(|(_, (_, record))| names_people(record));
-            let (first, count) = headings
-                .map(|(at, (_, record))| (at, known(record)))
-                .rev()
-                .max_by_key(|candidate| candidate.1)?;
-            Some((count, all.split_off(first)))
+            let names_people = |at: &usize| all[*at].1.iter().filter_map(column).any(|index| index < 2);
+            let first = (0..all.len()).filter(names_people).rev().max_by_key(|at| known(&all[*at].1))?;
+            Some((known(&all[first].1), all.split_off(first)))
         };
-        let best = [b'|', b'\t', b';', b',']
-            .into_iter()
-            .filter_map(reading)
-            .max_by_key(|(count, all)| (*count, all[0].1.len()));
+        let readings = [b'|', b'\t', b';', b','].into_iter().filter_map(reading);
+        let best = readings.max_by_key(|(count, all)| (*count, all[0].1.len()));
         let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
         let mut table = Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
         let (first, headings) = &all[0];
@@ -123,18 +111,16 @@ impl Table {
                 _ => {}
             }
         }
-        for (line, record) in
-            all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !trim(cell).is_empty()))
-        {
-            if record.iter().map(column).eq(columns.iter().copied()) || is_footer(record) {
+        for (line, record) in &all[1..] {
+            let is_blank_from = |start| record.iter().skip(start).all(|cell| trim(cell).is_empty());
+            if is_blank_from(0) || record.iter().map(column).eq(columns.iter().copied()) || is_footer(record)
+            {
                 continue;
             }
-            if record.iter().skip(columns.len()).any(|cell| !trim(cell).is_empty()) {
-                table.errors.push((
-                    *line,
-                    "this row has more cells than there are headings: put a name with a comma in quotes"
-                        .to_owned(),
-                ));
+            if !is_blank_from(columns.len()) {
+                let message =
+                    "this row has more cells than there are headings: put a name with a comma in quotes";
+                table.errors.push((*line, message.to_owned()));
                 continue;
             }
             let cell = |wanted: usize| {

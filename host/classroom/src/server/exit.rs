@@ -9,9 +9,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use storm_language::Language;
 
-use super::{pages, require_origin, run_blocking, wrong_token};
+use super::{pages, require_origin, run_blocking};
 use crate::class::Class;
 use crate::learning::Ending;
+use crate::refusal::Refusal;
 use crate::register::Trainee;
 
 const READING_SECONDS: u32 = 20;
@@ -25,7 +26,7 @@ pub(super) async fn exit(
     let ended = run_blocking(move || {
         require_origin(&shared, &headers)?;
         let register = shared.records.register();
-        let trainee = register.holder_of(&token).ok_or_else(wrong_token)?;
+        let trainee = register.holder_of(&token).ok_or_else(Refusal::wrong_token)?;
         let ending = shared.records.end_session(trainee)?;
         let return_url = trainee.launch.as_ref().and_then(|session| session.return_url.as_deref());
         Ok(match ending {
@@ -39,7 +40,7 @@ pub(super) async fn exit(
 /// Says why the LMS will not show the learner's result yet.
 fn notice(class: &Class, trainee: &Trainee, ending: &Ending, return_url: Option<&str>) -> Response {
     let preferred = trainee.language.as_ref().and_then(|tag| Language::new(tag, &[]).ok());
-    let language = preferred.as_ref().unwrap_or(&class.records.localizer().language);
+    let language = preferred.as_ref().unwrap_or(class.records.language());
     let localize = |id: &str| language.text(id, &[]);
     let id = match ending {
         Ending::PassHeld => "exit-pass-held",

@@ -25,10 +25,10 @@ use storm_training::Mode;
 use storm_world::Problem;
 use tokio::runtime::Runtime;
 
-use crate::class::{Class, PreparedClass};
+use crate::class::Class;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
-use crate::settings::{is_loopback, origin_of};
+use crate::settings::origin_of;
 use crate::{Settings, StartError};
 
 const DEFAULT_PORT: u16 = 7878;
@@ -52,66 +52,31 @@ pub struct Invitation {
 }
 
 /// Prefers the port that the class had before, so that links that were given out keep working.
-fn listen(host: &str, requested: Option<u16>, earlier: Option<u16>) -> Result<TcpListener, StartError> {
-    let host = host.trim_matches(['[', ']']);
-    let port = requested.or(earlier).unwrap_or(DEFAULT_PORT);
-    let again =
-        earlier.filter(|_| port == 0).and_then(|earlier_port| TcpListener::bind((host, earlier_port)).ok());
+fn listen(settings: &Settings, earlier: Option<u16>) -> Result<TcpListener, StartError> {
+    let host = settings.host.trim_matches(['[', ']']);
+    let port = settings.port.or(earlier).unwrap_or(DEFAULT_PORT);
+    let again = earlier.filter(|_| port == 0).and_then(|earlier| TcpListener::bind((host, earlier)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
-        let problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
-        let is_taken = error.kind() == ErrorKind::AddrInUse;
-        StartError::Machine(problem.or_help(if is_taken {
-            "choose another with --port"
-        } else {
-            "--host is one of this machine's addresses, or 0.0.0.0 for all"
-        }))
+        let help = match error.kind() {
+            ErrorKind::AddrInUse => "choose another with --port",
+            _ => "--host is one of this machine's addresses, or 0.0.0.0 for all",
+        };
+        StartError::Machine(
+            Problem::new(format!("cannot listen on {host}, port {port}: {error}")).or_help(help),
+        )
     })
-}
-
-fn url_of(address: SocketAddr) -> String {
-    let ip = address.ip();
-    if ip.is_unspecified() {
-        format!("http://{}:{}", gethostname::gethostname().to_string_lossy(), address.port())
-    } else {
-        format!("http://{address}")
-    }
 }
 
 impl Server {
     pub fn start(mut settings: Settings, loader: Loader) -> Result<Self, StartError> {
-        for (flag, url) in
-            [("--url", settings.url.as_ref()), ("--lrs", settings.lrs.as_ref().map(|lrs| &lrs.endpoint))]
-        {
-            url.into_iter()
-                .try_for_each(|url| origin_of(url).map(drop).map_err(|problem| problem.within(flag)))?;
-        }
-        settings.lms = settings
-            .lms
-            .iter()
-            .map(|url| origin_of(url))
-            .collect::<Result<_, _>>()
-            .map_err(|problem| problem.within("--lms"))?;
-        let mut class = PreparedClass::read(settings, loader)?;
-        let listener = listen(&class.settings.host, class.settings.port, class.register.port)?;
-        let unable = |error: std::io::Error| {
-            StartError::Machine(Problem::new(format!("cannot start the server: {error}")))
-        };
-        let address = listener.set_nonblocking(true).and_then(|()| listener.local_addr()).map_err(unable)?;
-        class.register.port = Some(address.port());
-        let url = class
-            .settings
-            .url
-            .as_ref()
-            .map_or_else(|| url_of(address), |url| url.trim_end_matches('/').to_owned());
-        if !is_loopback(&url) && !url.starts_with("https:") {
-            tracing::warn!(
-                "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
-            );
-        }
-        let class = class.open(url)?;
-        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(unable)?;
-        let listener =
-            runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(unable)?;
+        let origin = |flag, url: &String| origin_of(url).map_err(|problem| problem.within(flag));
+        settings.url.as_ref().map(|url| origin("--url", url)).transpose()?;
+        settings.lrs.as_ref().map(|lrs| origin("--lrs", &lrs.endpoint)).transpose()?;
+        settings.lms = settings.lms.iter().map(|url| origin("--lms", url)).collect::<Result<_, _>>()?;
+        let (class, listener) = Class::open(settings, loader, listen)?;
+        listener.set_nonblocking(true)?;
+        let runtime = Runtime::new()?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let service = router(class.clone()).into_make_service_with_connect_info::<SocketAddr>();
         runtime.spawn(axum::serve(listener, service).into_future());
@@ -135,10 +100,7 @@ impl Server {
         let invite = |trainee: &Trainee| Invitation {
             id: trainee.id.clone(),
             name: trainee.name.clone(),
-            language: trainee
-                .language
-                .clone()
-                .unwrap_or_else(|| self.class.records.settings.language.clone()),
+            language: self.class.records.language_of(trainee).to_owned(),
             scenario: trainee.assignment.scenario.clone(),
             role: trainee.assignment.role.clone(),
             join_url: self.class.records.link("join", &trainee.token),
@@ -155,7 +117,9 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 
@@ -193,18 +157,13 @@ fn require_origin(class: &Class, headers: &HeaderMap) -> Result<(), Refusal> {
     Err(Refusal::localizable(RefusalCode::Origin, "refused-origin", &[]))
 }
 
-fn wrong_token() -> Refusal {
-    Refusal::wrong_token()
-}
-
 /// Runs work that reads the disk or waits for a room on a blocking thread, so that it does not stall the
 /// sockets.
 async fn run_blocking<Made: Send + 'static>(
     work: impl FnOnce() -> Result<Made, Refusal> + Send + 'static,
 ) -> Result<Made, Refusal> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .unwrap_or_else(|error| Err(Refusal::new(RefusalCode::Server, error.to_string())))
+    let outcome = tokio::task::spawn_blocking(work).await;
+    outcome.map_err(|error| Refusal::new(RefusalCode::Server, error.to_string()))?
 }
 
 impl Refusal {

@@ -32,17 +32,14 @@ const ASSETS: &[(&str, &str)] = assets![
     "results.js"
 ];
 
-pub(super) async fn asset(Path(name): Path<String>) -> Response {
+pub(super) async fn asset(Path(name): Path<String>) -> Result<Response, StatusCode> {
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    let found = ASSETS.iter().find(|(asset, _)| *asset == name);
-    found.map_or_else(
-        || StatusCode::NOT_FOUND.into_response(),
-        |(_, text)| ([(CONTENT_TYPE, media_type)], *text).into_response(),
-    )
+    let (_, text) = ASSETS.iter().find(|(asset, _)| *asset == name).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(CONTENT_TYPE, media_type)], *text).into_response())
 }
 
 pub(super) async fn not_found(State(class): State<Arc<Class>>) -> Response {
@@ -69,20 +66,14 @@ pub(super) fn page(language: &Language, title: &str, script: Option<&str>, body:
 }
 
 pub(super) async fn trainer(State(class): State<Arc<Class>>) -> Html<String> {
-    let language = &class.records.localizer().language;
-    page(
-        language,
-        &language.text("class-title", &[]),
-        Some("trainer.js"),
-        html! {
-            noscript { (language.text("class-needs-script", &[])) }
-            p.empty { (language.text("class-loading", &[])) }
-        },
-    )
+    let language = class.records.language();
+    let text = |id| language.text(id, &[]);
+    let body = html! { noscript { (text("class-needs-script")) } p.empty { (text("class-loading")) } };
+    page(language, &text("class-title"), Some("trainer.js"), body)
 }
 
 pub(super) fn refusal(class: &Class, refusal: &Refusal) -> Response {
-    let language = &class.records.localizer().language;
+    let language = class.records.language();
     let title = language.text("join-refused", &[]);
     let body = html! { main.sheet { p.kicker { "Storm" } h1 { (title) } p.cause { (refusal.in_language(language).message) } } };
     (refusal.status(), page(language, &title, None, body)).into_response()
@@ -97,11 +88,8 @@ pub(super) fn invitation(class: &Class, token: &str) -> Response {
     let register = class.records.register();
     let trainee = register.holder_of(token);
     let usual = register.assigned_to_all.as_ref().map(|all| &all.assignment);
-    let title = trainee
-        .map(|trainee| &trainee.assignment)
-        .or(usual)
-        .and_then(|assignment| class.records.library.find(&assignment.scenario).ok())
-        .unwrap_or(&class.records.library.entries[0]);
+    let assignment = trainee.map(|trainee| &trainee.assignment).or(usual);
+    let title = class.records.library.find_or_first(assignment.map_or("", |assignment| &assignment.scenario));
     let preferred = trainee
         .and_then(|trainee| Language::new(trainee.language.as_ref()?, &title.scenario.catalogues).ok());
     let language = preferred.as_ref().unwrap_or(&title.localizer.language);
@@ -114,7 +102,7 @@ pub(super) fn invitation(class: &Class, token: &str) -> Response {
         main.sheet {
             p.kicker { "Storm" @if let Some(trainee) = trainee { " · " bdi { (trainee.name) } } }
             h1 { (heading) }
-            p.quiet { (language.translation("about").unwrap_or_else(|| title.scenario.about.clone())) }
+            p.quiet { (title.about_in(language)) }
             h2 { (localize("join-how")) }
             .command {
                 code #command { "storm join " (link) (name) }

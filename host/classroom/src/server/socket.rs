@@ -9,7 +9,7 @@ use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use storm_protocol::wire::{self, ToClient, ToServer, encode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
-use tokio::time::{Instant, interval, sleep_until, timeout};
+use tokio::time::{Instant, interval, sleep, sleep_until, timeout};
 
 use super::run_blocking;
 use crate::class::Class;
@@ -32,13 +32,8 @@ type Stream = SplitStream<WebSocket>;
 /// Returns `None` once the client has gone, and `Some(None)` for a ping or a pong.
 async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
-        Refusal::new(
-            RefusalCode::Malformed,
-            format!(
-                "this is not a message of the protocol: {}",
-                cause.to_string().chars().take(200).collect::<String>()
-            ),
-        )
+        let message = format!("this is not a message of the protocol: {:.200}", cause.to_string());
+        Refusal::new(RefusalCode::Malformed, message)
     };
     match timeout(limit, stream.next()).await {
         Ok(Some(Ok(Message::Text(text)))) => {
@@ -77,12 +72,7 @@ async fn close_with(mut sink: Sink, last: ToClient) {
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
         // Closing a socket with unread bytes may discard what was just sent, and a slow client may still
         // answer a ping.
-        tokio::time::sleep(if code == close_code::NORMAL {
-            HANDSHAKE_TIMEOUT
-        } else {
-            Duration::from_secs(1)
-        })
-        .await;
+        sleep(if code == close_code::NORMAL { HANDSHAKE_TIMEOUT } else { Duration::from_secs(1) }).await;
     }
 }
 
@@ -111,16 +101,11 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
         Err(refusal) => return close_with(sink, ToClient::Refused(refusal.into())).await,
     };
     let connection = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
-    let ((outbox, mut batches), (final_sender, final_message)) =
-        (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
+    let (outbox, mut batches) = mpsc::channel(OUTBOX_BATCHES);
+    let (final_sender, final_message) = oneshot::channel();
     let notices = outbox.downgrade();
-    room.post(
-        &class.records,
-        RoomMessage::Connected(
-            seat,
-            Box::new(Guest::new(connection, token, has_window, outbox, final_sender)),
-        ),
-    );
+    let guest = Guest::new(connection, token, has_window, outbox, final_sender);
+    room.post(&class.records, RoomMessage::Connected(seat, Box::new(guest)));
     let last = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(|refusal| ToClient::Refused(refusal.into())),
         has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
@@ -145,23 +130,18 @@ async fn read(
     loop {
         due = due.max(Instant::now()) + INTERVAL;
         if due > Instant::now() + INTERVAL * BURST {
-            _ = notices
-                .take()
-                .and_then(|weak| weak.upgrade())
-                .map(|sender| sender.try_send(vec![encode(&ToClient::Throttled)]));
+            if let Some(sender) = notices.take().and_then(|weak| weak.upgrade()) {
+                _ = sender.try_send(vec![encode(&ToClient::Throttled)]);
+            }
             sleep_until(due - INTERVAL * BURST).await;
         }
-        match receive(stream, SILENCE_TIMEOUT).await {
-            Ok(message) => {
-                if let Some(message) = message? {
-                    room.post_if_awake(RoomMessage::Received(
-                        connection,
-                        message,
-                        permits.clone().acquire_owned().await.ok()?,
-                    ));
-                }
-            }
+        let message = match receive(stream, SILENCE_TIMEOUT).await {
+            Ok(received) => received?,
             Err(refusal) => return Some(refusal),
+        };
+        if let Some(message) = message {
+            let permit = permits.clone().acquire_owned().await.ok()?;
+            room.post_if_awake(RoomMessage::Received(connection, message, permit));
         }
     }
 }

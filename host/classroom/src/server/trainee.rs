@@ -13,10 +13,10 @@ use axum::routing::get;
 
 use storm_protocol::wire::MESSAGE_BYTES_AT_MOST;
 
-use super::{pages, require_origin, run_blocking, socket, wrong_token};
+use super::{pages, require_origin, run_blocking, socket};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
-use crate::refusal::{Refusal, RefusalCode};
+use crate::refusal::Refusal;
 
 pub(super) fn routes() -> Router<Arc<Class>> {
     Router::new()
@@ -34,18 +34,13 @@ async fn join(
 ) -> Result<Response, Refusal> {
     let is_known = class.admits(&token);
     let Ok(upgrade) = upgrade else {
-        return Ok(if is_known {
-            pages::invitation(&class, &token)
-        } else {
-            pages::refusal(&class, &wrong_token())
-        });
+        let refusal = || pages::refusal(&class, &Refusal::wrong_token());
+        return Ok(if is_known { pages::invitation(&class, &token) } else { refusal() });
     };
     require_origin(&class, &headers)?;
-    is_known.then_some(()).ok_or_else(wrong_token)?;
-    let upgrade = upgrade
-        .max_message_size(MESSAGE_BYTES_AT_MOST)
-        .max_frame_size(MESSAGE_BYTES_AT_MOST)
-        .read_buffer_size(4096);
+    is_known.then_some(()).ok_or_else(Refusal::wrong_token)?;
+    let upgrade = upgrade.max_message_size(MESSAGE_BYTES_AT_MOST).max_frame_size(MESSAGE_BYTES_AT_MOST);
+    let upgrade = upgrade.read_buffer_size(4096);
     // Behind a proxy, every connection has the proxy's address.
     let forwarded = headers.get("x-forwarded-for").and_then(|value| value.to_str().ok());
     let address = format!("{} {}", peer.ip(), forwarded.unwrap_or_default());
@@ -59,22 +54,13 @@ async fn launch(
 ) -> Response {
     let shared = class.clone();
     let launched = run_blocking(move || {
-        shared.records.register().course_token.is(&token).then_some(()).ok_or_else(wrong_token)?;
-        shared.launch(
-            &query
-                .map_err(|rejection| {
-                    Refusal::localizable(
-                        RefusalCode::Request,
-                        "refused-launch",
-                        &[("cause", &rejection.body_text())],
-                    )
-                })?
-                .0,
-        )
-    })
-    .await;
-    launched.map_or_else(
-        |refusal| pages::refusal(&class, &refusal),
-        |token| pages::invitation(&class, token.as_str()),
-    )
+        shared.records.register().course_token.is(&token).then_some(()).ok_or_else(Refusal::wrong_token)?;
+        let unreadable =
+            |error: QueryRejection| Refusal::request("refused-launch", &[("cause", &error.body_text())]);
+        shared.launch(&query.map_err(unreadable)?.0)
+    });
+    match launched.await {
+        Ok(token) => pages::invitation(&class, token.as_str()),
+        Err(refusal) => pages::refusal(&class, &refusal),
+    }
 }

@@ -11,10 +11,10 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use storm_recording::{Entry, Recording};
+use storm_recording::{DEBRIEF_POLICY, Entry, Recording, debrief};
 
-use super::{overview, pages, require_origin, run_blocking, wrong_token};
-use crate::class::{Class, Order};
+use super::{overview, pages, require_origin, run_blocking};
+use crate::class::Class;
 use crate::library::mode_named;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::AttemptRecord;
@@ -42,10 +42,12 @@ pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
 async fn guard(State(class): State<Arc<Class>>, request: Request, next: Next) -> Response {
     let mut segments = request.uri().path().split('/').skip(2);
     let is_trainer = segments.next().is_some_and(|token| class.records.register().trainer_token.is(token));
-    match require_origin(&class, request.headers()).and(is_trainer.then_some(()).ok_or_else(wrong_token)) {
+    match require_origin(&class, request.headers())
+        .and(is_trainer.then_some(()).ok_or_else(Refusal::wrong_token))
+    {
         Ok(()) => next.run(request).await,
         Err(refusal) if segments.next().is_none() => pages::refusal(&class, &refusal),
-        Err(refusal) => refusal.in_language(&class.records.localizer().language).into_response(),
+        Err(refusal) => refusal.in_language(class.records.language()).into_response(),
     }
 }
 
@@ -55,27 +57,20 @@ async fn answer<Made: Send + 'static>(
     work: impl FnOnce(Arc<Class>) -> Result<Made, Refusal> + Send + 'static,
 ) -> Result<Made, Refusal> {
     let shared = class.clone();
-    run_blocking(move || work(shared))
-        .await
-        .map_err(|refusal| refusal.in_language(&class.records.localizer().language))
+    run_blocking(move || work(shared)).await.map_err(|refusal| refusal.in_language(class.records.language()))
 }
 
 async fn order(State(class): State<Arc<Class>>, body: Bytes) -> Result<Json<Value>, Refusal> {
-    let order: Result<Order, Refusal> = serde_json::from_slice(&body).map_err(|error| {
-        Refusal::localizable(RefusalCode::Request, "refused-order", &[("cause", &error.to_string())])
-    });
-    answer(&class, move |class| class.execute_order(order?)).await.map(|()| Json(json!({ "ok": true })))
+    let unreadable =
+        |error: serde_json::Error| Refusal::request("refused-order", &[("cause", &error.to_string())]);
+    answer(&class, move |class| class.execute_order(serde_json::from_slice(&body).map_err(unreadable)?))
+        .await?;
+    Ok(Json(json!({ "ok": true })))
 }
 
 fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
-    (
-        [
-            (CONTENT_TYPE, media_type.to_owned()),
-            (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
-        ],
-        bytes,
-    )
-        .into_response()
+    let disposition = format!("attachment; filename=\"{name}\"");
+    ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }
 
 fn missing() -> Refusal {
@@ -137,19 +132,13 @@ async fn of_attempt(
     let answered = answer(&class, move |class| {
         let record = class.records.register().attempt_record(&id).ok_or_else(missing)?.clone();
         Ok(match name.as_str() {
-            "plan.svg" => (
-                [(CONTENT_TYPE, "image/svg+xml")],
-                class.room(&record).plan(&class.records).ok_or_else(missing)?.to_string(),
-            )
-                .into_response(),
+            "plan.svg" => {
+                let plan = class.room(&record).plan(&class.records).ok_or_else(missing)?;
+                ([(CONTENT_TYPE, "image/svg+xml")], plan.to_string()).into_response()
+            }
             "debrief" => {
-                let recording = recording_to_debrief(&class, &record)?;
-                let policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-                (
-                    [(CONTENT_SECURITY_POLICY, policy)],
-                    Html(storm_recording::debrief(&recording, class.records.localizer())),
-                )
-                    .into_response()
+                let page = debrief(&recording_to_debrief(&class, &record)?, class.records.localizer());
+                ([(CONTENT_SECURITY_POLICY, DEBRIEF_POLICY)], Html(page)).into_response()
             }
             "recording" => {
                 let bytes = std::fs::read(class.records.store.recording_path(&id)).map_err(|_| missing())?;

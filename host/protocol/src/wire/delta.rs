@@ -14,6 +14,7 @@ pub struct FrameDelta {
 }
 
 /// The last frame, which both ends keep as the base for the next delta.
+#[derive(Default)]
 pub struct FrameBaseline {
     keys: Map<String, Value>,
     bodies: Vec<Option<Body>>,
@@ -27,10 +28,8 @@ impl FrameBaseline {
 
     /// Updates the baseline to `frame` and returns the delta, or `None` if nothing has changed.
     pub fn delta_to(&mut self, mut frame: Frame) -> Option<FrameDelta> {
-        let mut bodies: Vec<(usize, Option<Body>)> = Vec::new();
-        for (position, (previous, body)) in
-            self.bodies.iter_mut().zip(std::mem::take(&mut frame.bodies)).enumerate()
-        {
+        let mut bodies = Vec::new();
+        for (position, (previous, body)) in self.bodies.iter_mut().zip(frame.bodies.drain(..)).enumerate() {
             if *previous != body {
                 previous.clone_from(&body);
                 bodies.push((position, body));
@@ -45,7 +44,9 @@ impl FrameBaseline {
     pub fn apply(&mut self, changes: FrameDelta) -> Result<Frame, serde_json::Error> {
         self.keys.extend(changes.set);
         for (position, body) in changes.bodies {
-            self.bodies.get_mut(position).into_iter().for_each(|previous| previous.clone_from(&body));
+            if let Some(previous) = self.bodies.get_mut(position) {
+                *previous = body;
+            }
         }
         Ok(Frame { bodies: self.bodies.clone(), ..Frame::deserialize(&self.keys)? })
     }

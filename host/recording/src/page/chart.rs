@@ -20,10 +20,9 @@ fn axis_values(least: f64, most: f64) -> Vec<f64> {
 }
 
 fn time_labels(last: u64) -> impl Iterator<Item = (f64, String)> {
-    let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600]
-        .into_iter()
-        .map(|seconds| seconds * u64::from(TICKS_PER_SECOND));
-    let step = seconds.into_iter().find(|step| last / step < 5).unwrap_or(last / 4);
+    let seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
+    let steps = seconds.map(|seconds| seconds * u64::from(TICKS_PER_SECOND));
+    let step = steps.into_iter().find(|step| last / step < 5).unwrap_or(last / 4);
     let label = |tick: u64| clock(tick).split('.').next().unwrap_or_default().to_owned();
     (0..=last / step).map(move |count| ((count * step) as f64 / last.max(1) as f64, label(count * step)))
 }

@@ -15,7 +15,8 @@ use storm_protocol::event::{Answer, Done, Event};
 use crate::{Attempt, Figures, Incident, OutlineStep, Recording, StepRun, StepState};
 
 const STYLE: &str = include_str!("debrief.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/// The content security policy that the page needs.
+pub const DEBRIEF_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 struct Page<'a> {
     recording: &'a Recording,
@@ -83,7 +84,7 @@ impl Page<'_> {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta http-equiv="Content-Security-Policy" content=(DEBRIEF_POLICY);
                     title { (self.text("report-title")) " – " (header.title) }
                     style { (PreEscaped(STYLE)) }
                 }
@@ -110,17 +111,12 @@ impl Page<'_> {
         let played = &self.attempt.outline.played;
         let roles = if played.is_empty() { &header.players } else { played };
         let has_header = self.recording.has_header();
+        let has_mode = has_header && self.attempt.standing.is_some();
+        let trainee = if names.is_empty() { header.trainee.clone() } else { Some(names.join(", ")) };
         let facts = [
-            (
-                "report-trainee",
-                if names.is_empty() { header.trainee.clone() } else { Some(names.join(", ")) },
-            ),
+            ("report-trainee", trainee),
             ("report-role", (!roles.is_empty()).then(|| roles.join(", "))),
-            (
-                "report-mode",
-                (has_header && self.attempt.standing.is_some())
-                    .then(|| self.text(&format!("mode-{}", header.mode))),
-            ),
+            ("report-mode", has_mode.then(|| self.text(&format!("mode-{}", header.mode)))),
             ("report-date", has_header.then(|| header.started.strftime("%Y-%m-%d %H:%M UTC").to_string())),
             ("report-duration", Some(self.clock(self.duration()))),
         ];
@@ -248,15 +244,11 @@ impl Page<'_> {
     fn log_line(&self, event: Event, recorded_text: &str) -> String {
         let is_english = self.localizer.language.tag.split('-').next() == Some("en");
         match event {
-            _ if is_english => recorded_text.trim().to_owned(),
-            Event::Done(Done { ok: false, text, .. }) => {
+            Event::Done(Done { ok: false, text, .. }) if !is_english => {
                 self.localizer.text("report-line-failed", &[("command", &text)])
             }
-            Event::Done(Done { message: None, result, text, .. })
-                if !matches!(result, Some(Answer::Hint { .. })) =>
-            {
-                format!("> {text}")
-            }
+            Event::Done(Done { result: Some(Answer::Hint { .. }), .. }) => recorded_text.trim().to_owned(),
+            Event::Done(Done { message: None, text, .. }) if !is_english => format!("> {text}"),
             _ => recorded_text.trim().to_owned(),
         }
     }

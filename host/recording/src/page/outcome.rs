@@ -4,16 +4,14 @@ use maud::{Markup, html};
 use storm_protocol::Outcome;
 
 use super::Page;
-use crate::{Standing, StepState};
+use crate::Standing;
 
 impl Page<'_> {
     pub(super) fn outcome(&self, standing: &Standing, seat: usize) -> Markup {
         let figures = &self.figures[seat];
         let outcome = figures.outcome;
         let is_cut_short = !outcome.is_complete() && outcome != Outcome::Unknown;
-        let next = figures.steps.iter().find(|step| {
-            is_cut_short && !step.is_optional && matches!(step.state, StepState::Waiting | StepState::Open)
-        });
+        let next = figures.steps.iter().find(|step| is_cut_short && step.is_due());
         let is_scored = !self.attempt.is_demonstration;
         let undone = figures.undone().to_string();
         html! {
