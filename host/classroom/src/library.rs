@@ -126,13 +126,12 @@ impl Library {
 
     /// Finds a scenario by its full name, or by the last segment of its name.
     pub(crate) fn find(&self, name: &str) -> Result<&LibraryEntry, Problem> {
+        let is_full = |entry: &&LibraryEntry| entry.name.eq_ignore_ascii_case(name);
         let is_short = |entry: &&LibraryEntry| {
             entry.name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name))
         };
-        let found = self.entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
-        found
-            .or_else(|| self.entries.iter().find(is_short))
-            .ok_or_else(|| Problem::unknown("scenario", name, self.entries.iter().map(|entry| &entry.name)))
+        let found = self.entries.iter().find(is_full).or_else(|| self.entries.iter().find(is_short));
+        found.ok_or_else(|| Problem::unknown("scenario", name, self.entries.iter().map(|entry| &entry.name)))
     }
 
     /// A scenario that was assigned earlier may no longer load.

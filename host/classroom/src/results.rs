@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use csv::QuoteStyle::NonNumeric;
+use csv::Terminator::CRLF;
+use csv::WriterBuilder;
 use jiff::Timestamp;
 use serde::Serialize;
 use storm_protocol::Outcome;
@@ -142,13 +145,12 @@ fn total(step: &StepFigures, records: &[&TraineeResult<'_>]) -> StepTotal {
     let mut times: Vec<f64> = times.into_values().collect();
     times.sort_by(f64::total_cmp);
     let count = |list: fn(&Figures) -> &Vec<Incident>| -> usize {
-        let mut seen = BTreeSet::new();
+        let mut counts = BTreeMap::new();
         for (record, run) in &runs {
-            let incidents =
-                list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
-            seen.extend(incidents.map(|incident| (&record.attempt.id, incident.number, incident.count)));
+            let here = list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
+            counts.extend(here.map(|incident| ((&record.attempt.id, incident.number), incident.count)));
         }
-        seen.iter().map(|(.., count)| count).sum()
+        counts.values().sum()
     };
     let erring = runs.iter().filter(|(_, run)| run.mistakes > 0);
     let people: BTreeMap<_, _> =
@@ -211,10 +213,7 @@ fn escape_formula(cell: &str) -> String {
 /// the reader guesses another delimiter.
 fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let start = format!("\u{feff}{headings}\r\n").into_bytes();
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(start);
+    let mut writer = WriterBuilder::new().terminator(CRLF).quote_style(NonNumeric).from_writer(start);
     rows.for_each(|row| _ = writer.write_record(row.iter().map(|cell| escape_formula(cell))));
     writer.into_inner().unwrap_or_default()
 }

@@ -111,12 +111,6 @@ impl Attempt {
         Self { is_demonstration: mode == DEMONSTRATE, mode, ..Self::default() }
     }
 
-    pub fn of(entries: &[Entry]) -> Self {
-        let mut attempt = Self::default();
-        entries.iter().for_each(|entry| attempt.add(entry));
-        attempt
-    }
-
     /// Whether the procedure is complete or has failed.
     pub fn is_finished(&self) -> bool {
         self.standing.as_ref().is_some_and(Standing::is_finished)

@@ -81,9 +81,8 @@ impl StepState {
     }
 
     pub(crate) fn of_initial(initial: u8) -> Option<Self> {
-        [Self::Waiting, Self::Open, Self::Done, Self::Skipped]
-            .into_iter()
-            .find(|state| state.initial() == initial)
+        let all = [Self::Waiting, Self::Open, Self::Done, Self::Skipped];
+        all.into_iter().find(|state| state.initial() == initial)
     }
 }
 
@@ -174,26 +173,25 @@ impl Attempt {
             let here = incidents.iter().filter(|incident| incident.step == Some(position));
             here.map(|incident| incident.count).sum()
         };
-        self.leaves()
-            .map(|(position, step, run)| {
-                let state = self.state_of(position);
-                let done = run.done.filter(|_| state == StepState::Done);
-                StepFigures {
-                    position,
-                    id: step.id.clone(),
-                    text: self.text_of(position).to_owned(),
-                    wording: step.text.clone(),
-                    role: step.role.clone(),
-                    is_own: step.is_for(role),
-                    is_optional: step.is_optional,
-                    state,
-                    ticks: done.map(|done| done.saturating_sub(run.opened.unwrap_or(done))),
-                    millis: run.millis,
-                    mistakes: count(mistakes, position),
-                    hints: count(hints, position),
-                }
-            })
-            .collect()
+        let figures = self.leaves().map(|(position, step, run)| {
+            let state = self.state_of(position);
+            let done = run.done.filter(|_| state == StepState::Done);
+            StepFigures {
+                position,
+                id: step.id.clone(),
+                text: self.text_of(position).to_owned(),
+                wording: step.text.clone(),
+                role: step.role.clone(),
+                is_own: step.is_for(role),
+                is_optional: step.is_optional,
+                state,
+                ticks: done.map(|done| done.saturating_sub(run.opened.unwrap_or(done))),
+                millis: run.millis,
+                mistakes: count(mistakes, position),
+                hints: count(hints, position),
+            }
+        });
+        figures.collect()
     }
 
     /// The steps that are done, and their total. A recording of release 0.1 has no count, but has the events.

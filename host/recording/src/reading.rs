@@ -128,7 +128,9 @@ impl Recording {
     /// The timeline's events, except those undone by a rewind. Unlike an assessment's `Attempt::log`, this
     /// follows every rewind.
     pub fn log(&self) -> Vec<RecordedEvent> {
-        Attempt::of(&self.entries).log
+        let mut attempt = Attempt::default();
+        self.entries.iter().for_each(|entry| attempt.add(entry));
+        attempt.log
     }
 
     /// Reads up to the last `Mark` or `End` entry. Later lines were never acknowledged, and may be half of a

@@ -31,22 +31,19 @@ impl Class {
         let spoken = hello.protocol;
         if spoken != PROTOCOL {
             let older = if spoken > PROTOCOL { "server" } else { "client" };
-            let versions = format!("the client speaks protocol {spoken} and the server {PROTOCOL}");
-            return Err(Refusal::new(
-                RefusalCode::Protocol,
-                format!("{versions}: update the {older}'s Storm"),
-            ));
+            let message = format!(
+                "the client speaks protocol {spoken} and the server {PROTOCOL}: update the {older}'s Storm"
+            );
+            return Err(Refusal::new(RefusalCode::Protocol, message));
         }
         let register = self.records.register();
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();
         let known = self.recognise(&register, token, hello, &machine)?;
-        let keeps_language =
-            |trainee: &Trainee| hello.language.is_none() || hello.language == trainee.language;
+        let asks_for_change =
+            |known: &Trainee| hello.again || (hello.language.is_some() && hello.language != known.language);
         let id = match known {
-            Some(trainee) if trainee.attempt.is_some() && !hello.again && keeps_language(trainee) => {
-                trainee.id.clone()
-            }
+            Some(trainee) if trainee.attempt.is_some() && !asks_for_change(trainee) => trainee.id.clone(),
             _ => {
                 let prepare = |register: &mut _| self.prepare_trainee(register, token, hello, &machine);
                 self.change_and_notify(known.map(|trainee| trainee.id.clone()).as_slice(), prepare)?
@@ -74,8 +71,7 @@ impl Class {
         }
         if let (None, Some(name)) = (known, &hello.name) {
             let has_name = |trainee: &&Trainee| is_same_name(&trainee.name, name);
-            let had_name =
-                |trainee: &&Trainee| trainee.renamed_from.iter().any(|old| is_same_name(old, name));
+            let had_name = |other: &&Trainee| other.renamed_from.iter().any(|old| is_same_name(old, name));
             let local = || register.enrolled().filter(|trainee| trainee.machine.as_deref() == Some(machine));
             known = local().find(has_name).or_else(|| local().find(had_name));
             if let (None, Some(namesake)) = (known, register.enrolled().find(has_name)) {

@@ -106,8 +106,8 @@ fn register_launch(
     }
     let trainee = register.trainee_mut(id)?;
     let earlier = trainee.launch.replace(session.clone());
-    let is_same_task =
-        trainee.assignment.scenario == assignment.scenario && trainee.assignment.mode == assignment.mode;
+    let Assignment { scenario, mode, .. } = &trainee.assignment;
+    let is_same_task = *scenario == assignment.scenario && *mode == assignment.mode;
     let goes_on = earlier.is_some_and(|earlier| {
         let is_reported = earlier.concluded.is_some() && earlier.concluded == trainee.attempt;
         is_same_task && earlier.is_for_credit() == session.is_for_credit() && !is_reported

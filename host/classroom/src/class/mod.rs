@@ -44,10 +44,8 @@ impl Class {
         listen: impl FnOnce(&Settings, Option<u16>) -> Result<TcpListener, StartError>,
     ) -> Result<(Arc<Self>, TcpListener), StartError> {
         let mut library = Library::open(loader, &settings.scenario, &settings.language)?;
-        let served = library.entries[0]
-            .assignment(settings.mode, settings.role.as_deref(), &[])
-            .map_err(|problem| problem.within("--as"))?;
-        let served = Assignment { seed: settings.seed, ..served };
+        let served = library.entries[0].assignment(settings.mode, settings.role.as_deref(), &[]);
+        let served = Assignment { seed: settings.seed, ..served.map_err(|problem| problem.within("--as"))? };
         let store = Store::open(&settings.data)?;
         let mut register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
         register.home_page = settings.home_page.clone().or(register.home_page.take());
@@ -65,15 +63,18 @@ impl Class {
         let address = listener.local_addr()?;
         register.port = Some(address.port());
         let url = settings.base_url(address);
-        let stray_recordings =
-            store.recordings().iter().filter(|id| register.attempt_record(id).is_none()).count();
-        if stray_recordings > 0 {
-            tracing::warn!("class.json does not list {stray_recordings} of the recordings in `attempts`");
+        let strays = store.recordings().iter().filter(|id| register.attempt_record(id).is_none()).count();
+        if strays > 0 {
+            tracing::warn!("class.json does not list {strays} of the recordings in `attempts`");
         }
         let records =
             Arc::new(Records::open(settings, url, store, library, register).map_err(Refusal::storage)?);
-        let class =
-            Self { records, stray_recordings, command_line_assignment: served, rooms: Mutex::default() };
+        let class = Self {
+            records,
+            stray_recordings: strays,
+            command_line_assignment: served,
+            rooms: Mutex::default(),
+        };
         for record in &class.records.register().attempts {
             class.room(record).restore(&class.records);
         }

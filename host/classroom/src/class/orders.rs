@@ -226,7 +226,6 @@ fn unknown(what: &str, name: &str) -> impl FnOnce(Problem) -> Refusal {
 fn require_free_name(register: &Register, name: &str, holder: Option<&str>) -> Result<(), Refusal> {
     check_name(name)?;
     let mut others = register.enrolled().filter(|trainee| Some(trainee.id.as_str()) != holder);
-    let namesake = others.find(|trainee| is_same_name(&trainee.name, name));
-    namesake
-        .map_or(Ok(()), |namesake| Err(Refusal::request("refused-name-taken", &[("name", &namesake.name)])))
+    let Some(namesake) = others.find(|trainee| is_same_name(&trainee.name, name)) else { return Ok(()) };
+    Err(Refusal::request("refused-name-taken", &[("name", &namesake.name)]))
 }

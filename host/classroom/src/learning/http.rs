@@ -102,15 +102,13 @@ pub(super) fn resource(endpoint: &str, name: &str) -> String {
 
 impl Reply {
     pub(super) fn json<Body: DeserializeOwned>(&self) -> Option<Body> {
-        serde_json::from_slice(storm_text::without_bom(self.text.as_bytes()))
-            .ok()
-            .filter(|_| self.status == 200)
+        let body = storm_text::without_bom(self.text.as_bytes());
+        serde_json::from_slice(body).ok().filter(|_| self.status == 200)
     }
 
     /// The status and the start of the body, for error messages.
     pub(super) fn summary(&self) -> String {
-        format!("HTTP {} {:.200}", self.status, self.text.replace(char::is_control, " "))
-            .trim_end()
-            .to_owned()
+        let text = self.text.replace(char::is_control, " ");
+        format!("HTTP {} {text:.200}", self.status).trim_end().to_owned()
     }
 }

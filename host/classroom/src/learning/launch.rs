@@ -33,11 +33,10 @@ fn from_lms(message: &str, cause: String) -> Refusal {
 impl LaunchQuery {
     /// Fetches the session's token. The LMS gives it only once.
     pub(crate) fn fetch_authorization(&self) -> Result<String, Refusal> {
-        let reply = request(&self.fetch, None, Some(String::new()))
-            .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
-        let token =
-            reply.json::<Value>().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
-        token.ok_or_else(|| from_lms("launch-no-token", reply.summary()))
+        let no_token = |cause| from_lms("launch-no-token", cause);
+        let reply = request(&self.fetch, None, Some(String::new())).map_err(|error| no_token(error.cause))?;
+        let json: Value = reply.json().unwrap_or_default();
+        Ok(format!("Basic {}", json["auth-token"].as_str().ok_or_else(|| no_token(reply.summary()))?))
     }
 
     /// Reads a document from the LMS. The launch cannot be repeated once its token is fetched, so transient

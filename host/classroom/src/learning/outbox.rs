@@ -113,20 +113,17 @@ impl State {
     }
 
     /// The statements that the queue has never been given.
-    fn new_statements(&self, name: &str, due: DueStatements) -> Vec<Statement> {
-        let is_known = |queue: &Queue, (key, statement): &(String, Statement)| {
-            queue.known.contains(&statement.id)
-                || (name != LRS && statement.verb == Verb::Completed && queue.has(Verb::Completed))
-                || queue
-                    .former_actors
-                    .ids(&due.recording, key, statement)
-                    .iter()
-                    .any(|id| queue.known.contains(id))
-        };
-        let queue = self.queues.get(name);
-        let unknown =
-            due.statements.into_iter().filter(|keyed| !queue.is_some_and(|queue| is_known(queue, keyed)));
-        unknown.map(|(_, statement)| statement).collect()
+    fn new_statements(&self, name: &str, mut due: DueStatements) -> Vec<Statement> {
+        if let Some(queue) = self.queues.get(name) {
+            due.statements.retain(|(key, statement)| {
+                let is_second =
+                    name != LRS && statement.verb == Verb::Completed && queue.has(Verb::Completed);
+                let former_ids = || queue.former_actors.ids(&due.recording, key, statement);
+                let is_known = |id: &String| queue.known.contains(id);
+                !(is_second || is_known(&statement.id) || former_ids().iter().any(is_known))
+            });
+        }
+        due.statements.into_iter().map(|(_, statement)| statement).collect()
     }
 
     fn session(&mut self, queue: &str, id: &str) -> Option<&mut Session> {
@@ -160,12 +157,7 @@ impl Outbox {
             lines.push(line);
         }
         forget_other_stores(&mut lines);
-        let mut state = State {
-            journal,
-            queues: BTreeMap::new(),
-            addresses: BTreeMap::new(),
-            registrations: BTreeMap::new(),
-        };
+        let mut state = State { journal, queues: [].into(), addresses: [].into(), registrations: [].into() };
         lines.into_iter().for_each(|line| state.apply(line));
         state.addresses.remove(LRS);
         state.addresses.extend(lrs.map(|lrs| (LRS.to_owned(), lrs)));

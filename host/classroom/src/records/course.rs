@@ -26,10 +26,9 @@ fn described(title: &str, about: &str, language: &str) -> Markup {
 /// Builds the package as a ZIP file. With `only`, it has that scenario alone.
 pub(crate) fn course(records: &Records, only: Option<&str>, mode: Mode) -> Result<Vec<u8>, Refusal> {
     let only = only.map(|name| records.library.find(name)).transpose()?;
-    let titles =
-        records.library.entries.iter().filter(|title| only.is_none_or(|only| only.name == title.name));
-    let units: Vec<(&LibraryEntry, f64)> =
-        titles.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
+    let offered = only.map_or(records.library.entries.as_slice(), std::slice::from_ref).iter();
+    let units: Vec<_> =
+        offered.filter_map(|title| Some((title, title.scenario.procedure.as_ref()?.scoring.pass))).collect();
     let (first, _) = units.first().ok_or_else(|| Refusal::request("course-no-procedure", &[]))?;
     let (register, language) = (records.register(), &records.settings.language);
     let launch = records.link("launch", &register.course_token);

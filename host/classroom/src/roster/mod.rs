@@ -51,9 +51,8 @@ pub(crate) fn merge(
         }
     }
     all.sort_by_key(|entry| entry.line);
-    errors.extend(
-        all.into_iter().filter_map(|entry| Some((entry.line, enter(entry, register).err()?.message))),
-    );
+    let refused = |entry: RosterEntry| Some((entry.line, enter(entry, register).err()?.message));
+    errors.extend(all.into_iter().filter_map(refused));
     errors.sort();
     let source = SourceFile::new(&file.to_string(), &text, 1);
     let report = |(line, message): (usize, String)| {
@@ -102,11 +101,8 @@ fn read_entry(
         let whole = text.strip_suffix(".0").or(text.strip_suffix(".00")).unwrap_or(text);
         whole.parse().map_err(|_| wrong(&format!("the seed `{text}` is not a whole number")))
     };
-    let seed = row
-        .cell("seed")
-        .map(read_seed)
-        .transpose()?
-        .or(mates.first().map_or(settings.seed, |mate| mate.seed));
+    let usual_seed = mates.first().map_or(settings.seed, |mate| mate.seed);
+    let seed = row.cell("seed").map(read_seed).transpose()?.or(usual_seed);
     if mates.iter().any(|mate| mate.scenario != title.name || mate.mode != mode.name() || mate.seed != seed) {
         return Err(wrong("a team has one scenario, one mode and one seed"));
     }

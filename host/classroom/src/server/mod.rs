@@ -26,6 +26,7 @@ use storm_world::Problem;
 use tokio::runtime::Runtime;
 
 use crate::class::Class;
+use crate::records::course;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
 use crate::settings::origin_of;
@@ -57,13 +58,11 @@ fn listen(settings: &Settings, earlier: Option<u16>) -> Result<TcpListener, Star
     let port = settings.port.or(earlier).unwrap_or(DEFAULT_PORT);
     let again = earlier.filter(|_| port == 0).and_then(|earlier| TcpListener::bind((host, earlier)).ok());
     again.map_or_else(|| TcpListener::bind((host, port)), Ok).map_err(|error| {
-        let help = match error.kind() {
+        let problem = Problem::new(format!("cannot listen on {host}, port {port}: {error}"));
+        StartError::Machine(problem.or_help(match error.kind() {
             ErrorKind::AddrInUse => "choose another with --port",
             _ => "--host is one of this machine's addresses, or 0.0.0.0 for all",
-        };
-        StartError::Machine(
-            Problem::new(format!("cannot listen on {host}, port {port}: {error}")).or_help(help),
-        )
+        }))
     })
 }
 
@@ -110,8 +109,7 @@ impl Server {
 
     /// The cmi5 package, as a ZIP file.
     pub fn course(&self, mode: Mode) -> Result<Vec<u8>, Problem> {
-        crate::records::course(&self.class.records, None, mode)
-            .map_err(|refusal| Problem::new(refusal.message))
+        course(&self.class.records, None, mode).map_err(|refusal| Problem::new(refusal.message))
     }
 }
 

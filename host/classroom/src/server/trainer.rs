@@ -16,6 +16,7 @@ use storm_recording::{DEBRIEF_POLICY, Entry, Recording, debrief};
 use super::{overview, pages, require_origin, run_blocking};
 use crate::class::Class;
 use crate::library::mode_named;
+use crate::records::course;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::AttemptRecord;
 use crate::results;
@@ -83,19 +84,20 @@ async fn of_class(
     Query(query): Query<ClassQuery>,
 ) -> Result<Response, Refusal> {
     answer(&class, move |class| {
+        let records = &class.records;
         Ok(match name.as_str() {
-            "setup" => Json(overview::setup(&class.records)).into_response(),
-            "state" => Json(overview::state(&class, &class.records.register(), query.trainee.as_deref())?)
-                .into_response(),
+            "setup" => Json(overview::setup(records)).into_response(),
+            "state" => {
+                Json(overview::state(&class, &records.register(), query.trainee.as_deref())?).into_response()
+            }
             "results" => Json(results::by_step(&class)).into_response(),
             "results.csv" => download(&name, CSV, results::attempts_csv(&class)),
             "steps.csv" => download(&name, CSV, results::steps_csv(&class)),
             "links.csv" => download(&name, CSV, results::links_csv(&class)),
             "course.zip" => {
-                let mode =
-                    query.mode.as_deref().map_or(Ok(class.records.settings.course_mode), mode_named)?;
+                let mode = query.mode.as_deref().map_or(Ok(records.settings.course_mode), mode_named)?;
                 let only = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
-                download(&name, "application/zip", crate::records::course(&class.records, only, mode)?)
+                download(&name, "application/zip", course(records, only, mode)?)
             }
             _ => return Err(missing()),
         })
@@ -111,14 +113,12 @@ fn recording_to_debrief(class: &Class, record: &AttemptRecord) -> Result<Recordi
     };
     let register = class.records.register();
     let name_of = |id: &str| register.trainee(id).map(|trainee| trainee.name.clone());
-    let names: Vec<_> =
-        record.places.iter().map(|place| name_of(&place.trainee)).collect::<Result<_, _>>()?;
-    recording.header.trainee = Some(names.join(", "));
+    let names = record.places.iter().map(|place| name_of(&place.trainee));
+    recording.header.trainee = Some(names.collect::<Result<Vec<_>, _>>()?.join(", "));
     for entry in &mut recording.entries {
-        if let Entry::Team { members } = entry {
-            for member in members {
-                member.name = name_of(&member.id)?;
-            }
+        let Entry::Team { members } = entry else { continue };
+        for member in members {
+            member.name = name_of(&member.id)?;
         }
     }
     Ok(recording)

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::MESSAGE_BYTES_AT_MOST;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Refusal {
     pub code: RefusalCode,
@@ -38,9 +40,6 @@ impl Refusal {
     }
 
     pub fn too_large() -> Self {
-        Self::new(
-            RefusalCode::TooLarge,
-            format!("a message has at most {} bytes", super::MESSAGE_BYTES_AT_MOST),
-        )
+        Self::new(RefusalCode::TooLarge, format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"))
     }
 }

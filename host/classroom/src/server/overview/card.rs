@@ -91,17 +91,16 @@ fn progress(summary: &Summary, seat: usize, role: &str) -> Progress {
         return Progress::Lost { outcome: Outcome::Unknown };
     }
     let figures = summary.figures(seat);
-    let is_open =
-        |step: &&StepFigures| step.state == StepState::Open && figures.outcome == Outcome::Incomplete;
+    let is_under_way = figures.outcome == Outcome::Incomplete;
+    let open = figures.steps.iter().filter(|step| is_under_way && step.state == StepState::Open);
     // The role's own open step, or else the partner's step that it waits for.
-    let rank =
-        |step: &&StepFigures| (step.is_optional, step.role.as_deref().is_some_and(|whose| whose != role));
+    let step = open.min_by_key(|step| (step.is_optional, step.role.iter().any(|whose| whose != role)));
     Progress::Known {
         seconds: figures.seconds(),
         outcome: figures.outcome,
         score: summary.score(seat),
         failure: figures.failure.clone(),
-        step: figures.steps.iter().filter(is_open).min_by_key(rank).map(Step::from),
+        step: step.map(Step::from),
         steps_done: figures.steps_done,
         steps: figures.steps_total,
         mistakes: figures.mistakes.len(),
@@ -114,6 +113,7 @@ pub(super) fn card<'a>(class: &'a Class, register: &'a Register, trainee: &'a Tr
     let assignment = &trainee.assignment;
     let partners = register.partners_of(trainee);
     let paused_by = paused_by(register, trainee, &partners);
+    let paused_partners = partners.iter().filter(|partner| partner.is_paused);
     let place = class.room_of(register, &trainee.id).map(|(room, seat)| (room.summary(), room, seat));
     let present = place.as_ref().is_some_and(|(summary, _, seat)| summary.present.get(*seat) == Some(&true));
     Card {
@@ -131,12 +131,8 @@ pub(super) fn card<'a>(class: &'a Class, register: &'a Register, trainee: &'a Tr
         attempt: trainee.attempt.as_ref().filter(|_| place.is_some()),
         room: place.map(|(summary, room, seat)| RoomState {
             revision: summary.revision,
-            partners: partners.iter().map(|other| &other.name).collect(),
-            paused_partners: partners
-                .iter()
-                .filter(|other| other.is_paused)
-                .map(|other| &other.name)
-                .collect(),
+            partners: partners.iter().map(|partner| &partner.name).collect(),
+            paused_partners: paused_partners.map(|partner| &partner.name).collect(),
             faults: room.faults(),
             seed: summary.seed,
             stuck: summary.stuck(seat).filter(|_| present && assignment.mode != Mode::Demonstrate.name()),
