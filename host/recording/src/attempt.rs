@@ -187,7 +187,12 @@ impl Attempt {
         let earlier = std::mem::replace(&mut self.outline, outline.clone());
         let position = |old: usize| outline.steps.iter().position(|step| step.id == earlier.steps[old].id);
         self.changes.retain_mut(|(step, _)| position(*step).map(|new| *step = new).is_some());
-        for incident in self.mistakes.iter_mut().chain(&mut self.hints) {
+        let mut lists = vec![&mut self.mistakes, &mut self.hints];
+        for Figures { steps, mistakes, hints, .. } in self.left.values_mut() {
+            steps.retain_mut(|step| position(step.position).map(|new| step.position = new).is_some());
+            lists.extend([mistakes, hints]);
+        }
+        for incident in lists.into_iter().flatten() {
             incident.step = incident.step.and_then(position);
         }
         self.rebuild_steps();
@@ -280,7 +285,7 @@ impl Attempt {
         match event {
             Event::Ended { relation, .. } if relation.requested => self.has_action_ended = true,
             Event::Began(relation) if relation.requested && self.has_action_ended => {
-                _ = self.consequences_until.get_or_insert(recorded.tick + CONSEQUENCE_TICKS)
+                _ = self.consequences_until.get_or_insert(recorded.tick.saturating_add(CONSEQUENCE_TICKS))
             }
             _ => {}
         }
