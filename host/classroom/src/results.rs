@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use csv::QuoteStyle::NonNumeric;
+use csv::Terminator::CRLF;
+use csv::WriterBuilder;
 use jiff::Timestamp;
 use serde::Serialize;
 use storm_protocol::Outcome;
@@ -84,13 +87,8 @@ impl TraineeResult<'_> {
         self.summary.figures(self.seat)
     }
 
-    /// Whether none of the recording could be read.
-    fn is_lost(&self) -> bool {
-        self.summary.started.is_none() && self.summary.trouble.is_some()
-    }
-
     fn outcome(&self) -> Outcome {
-        if self.is_lost() { Outcome::Unknown } else { self.figures().outcome }
+        if self.summary.is_lost() { Outcome::Unknown } else { self.figures().outcome }
     }
 
     fn step(&self, id: &str) -> Option<&StepFigures> {
@@ -103,11 +101,8 @@ impl TraineeResult<'_> {
     }
 
     fn person(&self) -> Person {
-        Person {
-            trainee: self.place().trainee.clone(),
-            name: self.name.to_owned(),
-            attempt: self.attempt.id.clone(),
-        }
+        let trainee = self.place().trainee.clone();
+        Person { trainee, name: self.name.to_owned(), attempt: self.attempt.id.clone() }
     }
 
     fn row(&self) -> ResultRow {
@@ -137,7 +132,7 @@ fn records<'a>(class: &Class, register: &'a Register) -> Vec<TraineeResult<'a>> 
             records.push(TraineeResult { attempt, seat, name, summary: summary.clone() });
         }
     }
-    records.retain(|record| record.figures().is_result || record.is_lost());
+    records.retain(|record| record.figures().is_result || record.summary.is_lost());
     records
 }
 
@@ -150,13 +145,12 @@ fn total(step: &StepFigures, records: &[&TraineeResult<'_>]) -> StepTotal {
     let mut times: Vec<f64> = times.into_values().collect();
     times.sort_by(f64::total_cmp);
     let count = |list: fn(&Figures) -> &Vec<Incident>| -> usize {
-        let mut seen = BTreeSet::new();
+        let mut counts = BTreeMap::new();
         for (record, run) in &runs {
-            let incidents =
-                list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
-            seen.extend(incidents.map(|incident| (&record.attempt.id, incident.number, incident.count)));
+            let here = list(record.figures()).iter().filter(|incident| incident.step == Some(run.position));
+            counts.extend(here.map(|incident| ((&record.attempt.id, incident.number), incident.count)));
         }
-        seen.iter().map(|(.., count)| count).sum()
+        counts.values().sum()
     };
     let erring = runs.iter().filter(|(_, run)| run.mistakes > 0);
     let people: BTreeMap<_, _> =
@@ -184,7 +178,7 @@ fn sum_up(scenario: &str, records: &[TraineeResult<'_>]) -> ByStep {
     let mut ids = BTreeSet::new();
     let steps =
         known.iter().rev().flat_map(|record| &record.figures().steps).filter(|step| ids.insert(&step.id));
-    let titled = records.iter().rfind(|record| !record.is_lost());
+    let titled = records.iter().rfind(|record| !record.summary.is_lost());
     ByStep {
         scenario: scenario.to_owned(),
         title: titled.map_or(scenario, |record| &record.summary.title).to_owned(),
@@ -219,10 +213,7 @@ fn escape_formula(cell: &str) -> String {
 /// the reader guesses another delimiter.
 fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let start = format!("\u{feff}{headings}\r\n").into_bytes();
-    let mut writer = csv::WriterBuilder::new()
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(start);
+    let mut writer = WriterBuilder::new().terminator(CRLF).quote_style(NonNumeric).from_writer(start);
     rows.for_each(|row| _ = writer.write_record(row.iter().map(|cell| escape_formula(cell))));
     writer.into_inner().unwrap_or_default()
 }
@@ -259,23 +250,20 @@ pub(crate) fn attempts_csv(class: &Class) -> Vec<u8> {
         let outcome = record.outcome();
         // What is not known is left blank, so that no sum takes it for a zero.
         let known = |cell: String| if outcome == Outcome::Unknown { String::new() } else { cell };
-        let counts = [
-            figures.steps_done,
-            figures.steps_total,
-            figures.mistakes.len(),
-            figures.hint_count(),
-            figures.undone(),
-            record.shared(figures.mistakes.iter()),
-        ];
-        let mut row = vec![
+        let count = |count: usize| known(count.to_string());
+        vec![vec![
             record.summary.started.map(|_| record.summary.seed.to_string()).unwrap_or_default(),
             record.summary.started.map(|time| format!("{time:.0}")).unwrap_or_default(),
             outcome.name().to_owned(),
             figures.score.map(score_cell).unwrap_or_default(),
             known(seconds_cell(figures.seconds())),
-        ];
-        row.extend(counts.map(|count| known(count.to_string())));
-        vec![row]
+            count(figures.steps_done),
+            count(figures.steps_total),
+            count(figures.mistakes.len()),
+            count(figures.hint_count()),
+            count(figures.undone()),
+            count(record.shared(figures.mistakes.iter())),
+        ]]
     })
 }
 

@@ -5,21 +5,20 @@
 mod route;
 
 use std::collections::VecDeque;
-use std::io::ErrorKind;
+use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 use std::net::TcpStream;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use storm_protocol::Stage;
+use storm_protocol::wire::{
+    Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
+};
 use tungstenite::http::Uri;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
 use tungstenite::{Error, HandshakeError, Message, WebSocket};
-
-use crate::wire::{
-    Hello, MESSAGE_BYTES_AT_MOST, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
-};
 
 /// The server pings more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(35);
@@ -65,6 +64,18 @@ fn unreachable(cause: impl ToString) -> JoinError {
     JoinError::Unreachable(cause.to_string())
 }
 
+pub(super) fn unreadable(what: &str, error: &serde_json::Error) -> JoinError {
+    let message = format!("the server's {what} cannot be read: {error}");
+    JoinError::Refused(Refusal::new(RefusalCode::Protocol, message))
+}
+
+/// The names of the machine and its user are hashed, since the server only compares them.
+fn machine_id() -> String {
+    let user = ["USER", "USERNAME"].into_iter().find_map(std::env::var_os).unwrap_or_default();
+    let names = format!("{} {}", gethostname::gethostname().display(), user.display());
+    blake3::hash(names.as_bytes()).to_string()
+}
+
 impl Socket {
     fn dial(link: &str) -> Result<Self, JoinError> {
         let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
@@ -77,11 +88,9 @@ impl Socket {
         match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
             Ok((frames, _)) => Ok(Self { frames, stream, last_received: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
-                let refusal: Option<Refusal> =
-                    response.body().as_ref().and_then(|body| serde_json::from_slice(body).ok());
-                Err(JoinError::Refused(refusal.unwrap_or_else(|| {
-                    Refusal::new(RefusalCode::Token, "this link is not one of this class")
-                })))
+                let refusal = serde_json::from_slice(response.body().as_deref().unwrap_or_default());
+                let wrong_link = |_| Refusal::new(RefusalCode::Token, "this link is not one of this class");
+                Err(JoinError::Refused(refusal.unwrap_or_else(wrong_link)))
             }
             Err(HandshakeError::Failure(Error::Http(response))) => {
                 Err(unreachable(format!("it answered {}, and not as a class does", response.status())))
@@ -99,32 +108,18 @@ impl Socket {
     fn receive(&mut self, timeout: Duration) -> Result<Option<ToClient>, JoinError> {
         self.stream.set_read_timeout(Some(timeout)).map_err(unreachable)?;
         let message = match self.frames.read() {
-            Err(Error::Io(error))
-                if matches!(
-                    error.kind(),
-                    ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
-                ) =>
-            {
-                return if self.last_received.elapsed() < SILENCE_TIMEOUT {
-                    Ok(None)
-                } else {
-                    Err(unreachable("it has stopped answering"))
-                };
+            Err(Error::Io(error)) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {
+                let is_alive = self.last_received.elapsed() < SILENCE_TIMEOUT;
+                return if is_alive { Ok(None) } else { Err(unreachable("it has stopped answering")) };
             }
             other => other.map_err(|_| unreachable("the connection has ended"))?,
         };
         self.last_received = Instant::now();
         let Message::Text(text) = message else { return Ok(None) };
-        match serde_json::from_str(&text) {
-            Ok(ToClient::Refused(refusal)) if refusal.code == RefusalCode::Slow => {
-                Err(unreachable(refusal.message))
-            }
-            Ok(ToClient::Refused(refusal)) => Err(JoinError::Refused(refusal)),
-            Ok(message) => Ok(Some(message)),
-            Err(error) => Err(JoinError::Refused(Refusal::new(
-                RefusalCode::Protocol,
-                format!("the server's message cannot be read: {error}"),
-            ))),
+        match serde_json::from_str(&text).map_err(|error| unreadable("message", &error))? {
+            ToClient::Refused(Refusal { code: RefusalCode::Slow, message }) => Err(unreachable(message)),
+            ToClient::Refused(refusal) => Err(JoinError::Refused(refusal)),
+            message => Ok(Some(message)),
         }
     }
 
@@ -146,15 +141,16 @@ impl Connection {
             base.ends_with("/join") && ["http://", "https://"].iter().any(|scheme| base.starts_with(scheme))
         };
         let (base, _) = link.rsplit_once('/').filter(is_link).ok_or(JoinError::NotALink)?;
-        let hello = Hello { protocol: PROTOCOL, window: has_window, ..hello };
+        let hello = Hello { protocol: PROTOCOL, window: has_window, machine: Some(machine_id()), ..hello };
         let (socket, welcome) = Socket::handshake(link, &hello)?;
         let hello = Hello { again: false, role: None, language: None, ..hello };
+        let last_number = welcome.acknowledged;
         Ok(Self {
             base: base.to_owned(),
             hello,
             socket,
-            last_number: welcome.acknowledged,
             welcome,
+            last_number,
             unacknowledged: VecDeque::new(),
         })
     }
@@ -184,10 +180,7 @@ impl Connection {
     pub(super) fn send_command(&mut self, message: impl FnOnce(u64) -> ToServer) -> Result<u64, Refusal> {
         let text = encode(&message(self.last_number + 1));
         if text.len() > MESSAGE_BYTES_AT_MOST {
-            return Err(Refusal::new(
-                RefusalCode::TooLarge,
-                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
-            ));
+            return Err(Refusal::too_large());
         }
         self.last_number += 1;
         self.socket.send(&text);

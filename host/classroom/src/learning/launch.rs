@@ -7,8 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::http::{Reply, request, resource};
-
-use crate::wire::{Refusal, RefusalCode};
+use crate::refusal::{Refusal, RefusalCode};
 
 const READ_TRIES: usize = 3;
 const READ_PAUSE: Duration = Duration::from_millis(250);
@@ -34,10 +33,10 @@ fn from_lms(message: &str, cause: String) -> Refusal {
 impl LaunchQuery {
     /// Fetches the session's token. The LMS gives it only once.
     pub(crate) fn fetch_authorization(&self) -> Result<String, Refusal> {
-        let reply = request(&self.fetch, None, Some(String::new()))
-            .map_err(|failure| from_lms("launch-no-token", failure.cause))?;
-        let token = reply.json().and_then(|json| Some(format!("Basic {}", json["auth-token"].as_str()?)));
-        token.ok_or_else(|| from_lms("launch-no-token", reply.summary()))
+        let no_token = |cause| from_lms("launch-no-token", cause);
+        let reply = request(&self.fetch, None, Some(String::new())).map_err(|error| no_token(error.cause))?;
+        let json: Value = reply.json().unwrap_or_default();
+        Ok(format!("Basic {}", json["auth-token"].as_str().ok_or_else(|| no_token(reply.summary()))?))
     }
 
     /// Reads a document from the LMS. The launch cannot be repeated once its token is fetched, so transient
@@ -65,20 +64,14 @@ impl LaunchQuery {
 
     /// Reads `LMS.LaunchData` and the learner's languages, in order of preference.
     pub(crate) fn launch_data(&self, authorization: &str) -> Result<(Value, Vec<String>), Refusal> {
-        let keys = [
-            ("stateId", "LMS.LaunchData"),
-            ("activityId", &self.activity_id),
-            ("registration", &self.registration),
-        ];
-        let reply = self
-            .read("activities/state", &keys, authorization)
-            .map_err(|cause| from_lms("launch-no-data", cause))?;
-        let data = reply
-            .json()
-            .filter(Value::is_object)
-            .ok_or_else(|| from_lms("launch-no-data", reply.summary()))?;
+        let Self { activity_id, registration, .. } = self;
+        let keys =
+            [("stateId", "LMS.LaunchData"), ("activityId", activity_id), ("registration", registration)];
+        let no_data = |cause| from_lms("launch-no-data", cause);
+        let reply = self.read("activities/state", &keys, authorization).map_err(no_data)?;
+        let data = reply.json().filter(Value::is_object).ok_or_else(|| no_data(reply.summary()))?;
         let profile = self.read("agents/profile", &[("profileId", "cmi5LearnerPreferences")], authorization);
-        let profile = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
+        let profile: Value = profile.ok().and_then(|reply| reply.json()).unwrap_or_default();
         let languages = profile["languagePreference"].as_str().unwrap_or_default().split(',');
         Ok((data, languages.map(|tag| tag.trim().to_owned()).collect()))
     }

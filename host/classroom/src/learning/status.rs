@@ -2,15 +2,14 @@
 //! delivered under its own verb.
 
 use serde::Serialize;
-use serde_json::Value;
 use storm_language::Language;
-use storm_recording::xapi::{Verb, counts_for_credit};
+use storm_recording::xapi::{Statement, Time, Verb, counts_for_credit};
 use storm_training::Mode;
 
 use super::Outbox;
 use super::delivery::DeliveryError;
 use super::journal::LRS;
-use super::queue::{Item, Queue, id_of};
+use super::queue::{Item, Queue};
 use crate::Settings;
 use crate::register::Register;
 
@@ -34,24 +33,22 @@ struct MissingOutcome {
     title: String,
     verb: &'static str,
     score: Option<f64>,
-    time: Value,
+    time: Time,
     /// `waiting`, `held`, `rejected` or `scored`.
     state: &'static str,
     why: String,
 }
 
 impl MissingOutcome {
-    fn new(statement: &Value, state: &'static str, why: String) -> Self {
-        let actor = &statement["actor"];
-        let names = [&actor["name"], &actor["account"]["name"], &actor["mbox"]];
-        let titles = statement["object"]["definition"]["name"].as_object();
+    fn new(statement: &Statement, state: &'static str, why: String) -> Self {
+        let actor = &statement.actor;
         Self {
-            id: id_of(statement).to_owned(),
-            name: names.into_iter().find_map(Value::as_str).unwrap_or_default().to_owned(),
-            title: titles.and_then(|titles| titles.values().next()?.as_str()).unwrap_or_default().to_owned(),
-            verb: Verb::of(statement).name(),
-            score: statement["result"]["score"]["scaled"].as_f64(),
-            time: statement["timestamp"].clone(),
+            id: statement.id.clone(),
+            name: actor.name().or(actor.account_name()).or(actor.mailbox()).unwrap_or_default().to_owned(),
+            title: statement.object.name().to_owned(),
+            verb: statement.verb.name(),
+            score: statement.score(),
+            time: statement.timestamp,
             state,
             why,
         }
@@ -119,19 +116,17 @@ impl DeliveryStatus {
         let mut status =
             Self { notes: Self::notes_on_credit(settings, register, language), ..Self::default() };
         let state = outbox.state();
-        let mut reviews = Vec::new();
+        let mut refusal = None;
         for (name, queue) in &state.queues {
             let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
-            reviews.push(QueueReport { name, queue, endpoint, language });
+            let report = QueueReport { name, queue, endpoint, language };
+            report.add_to(&mut status);
+            let localize = |error| report.localize(error);
+            status.trouble = status.trouble.or_else(|| queue.backoff.error.as_ref().map(localize));
+            refusal =
+                refusal.or_else(|| queue.pending.iter().find_map(|item| item.refusal.as_ref()).map(localize));
         }
-        reviews.iter().for_each(|review| review.add_to(&mut status));
-        let outage =
-            reviews.iter().find_map(|review| Some(review.localize(review.queue.backoff.error.as_ref()?)));
-        status.trouble = outage.or_else(|| {
-            reviews.iter().find_map(|review| {
-                Some(review.localize(review.queue.pending.iter().find_map(|item| item.refusal.as_ref())?))
-            })
-        });
+        status.trouble = status.trouble.or(refusal);
         status.missing.sort_by_key(|missing| missing.state == "scored");
         status
     }

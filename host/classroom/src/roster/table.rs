@@ -1,7 +1,7 @@
 //! Reads a roster's rows, however a spreadsheet has saved them.
 
 use csv::{ReaderBuilder, StringRecord};
-use storm_files::Decoded;
+use storm_text::{Decoded, trim};
 
 /// The accepted headings of each column. The first is the column's name.
 const COLUMNS: [&[&str]; 8] = [
@@ -38,26 +38,19 @@ impl Row {
     }
 }
 
-fn tidy(cell: &str) -> &str {
-    cell.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\u{feff}' | '\u{200b}'))
-}
-
 fn column(heading: &str) -> Option<usize> {
-    let heading = tidy(heading).trim_matches('"').to_lowercase();
+    let heading = trim(heading).trim_matches('"').to_lowercase();
     COLUMNS.iter().position(|names| names.contains(&heading.as_str()))
 }
 
 fn records(text: &str, delimiter: u8) -> Vec<(usize, StringRecord)> {
-    let mut reader = ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(text.as_bytes());
+    let mut builder = ReaderBuilder::new();
+    let mut reader =
+        builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     let line = |record: &StringRecord| {
         // A record's position is before the blank lines that precede it.
-        let (line, start) =
-            record.position().map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
-        line + text.bytes().skip(start).take_while(|byte| *byte == b'\n').count()
+        let (line, start) = record.position().map_or((1, 0), |position| (position.line(), position.byte()));
+        line as usize + text.bytes().skip(start as usize).take_while(|byte| *byte == b'\n').count()
     };
     reader.records().flatten().map(|record| (line(&record), record)).collect()
 }
@@ -79,7 +72,7 @@ fn trim_before_quotes(text: &str, delimiter: u8) -> String {
 
 /// Whether a row is a total, or the fence around a table that was pasted from Markdown.
 fn is_footer(record: &StringRecord) -> bool {
-    let mut cells = record.iter().map(tidy).filter(|cell| !cell.is_empty());
+    let mut cells = record.iter().map(trim).filter(|cell| !cell.is_empty());
     let first = cells.next().unwrap_or_default().trim_end_matches([':', ' ']).to_lowercase();
     ["total", "totals", "grand total", "total général", "```"].contains(&first.as_str())
         && cells.all(|cell| !cell.contains(char::is_alphabetic))
@@ -87,38 +80,29 @@ fn is_footer(record: &StringRecord) -> bool {
 
 impl Table {
     /// Reads a roster. It picks the delimiter and the heading row that give the most known headings.
-    pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
+    pub(super) fn read(bytes: &[u8]) -> Result<Self, &'static str> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err("it is a workbook: save it as CSV".to_owned());
+            return Err("it is a workbook: save it as CSV");
         }
-        let Decoded { text, guessed, .. } = storm_files::decode(bytes);
+        let Decoded { text, guessed, .. } = storm_text::decode(bytes);
         if text.contains('\0') {
-            return Err(
-                "it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8".to_owned()
-            );
+            return Err("it is not text, or is UTF-16 with no byte-order mark: save it as CSV in UTF-8");
         }
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let reading = |delimiter: u8| {
             let mut all = records(&trim_before_quotes(&text, delimiter), delimiter);
             let known = |record: &StringRecord| record.iter().filter_map(column).count();
-            let names_people =
-                |record: &StringRecord| record.iter().filter_map(column).any(|index| index < 2);
-            let headings = all.iter().enumerate().filter(|(_, (_, record))| names_people(record));
-            let (first, count) = headings
-                .map(|(at, (_, record))| (at, known(record)))
-                .rev()
-                .max_by_key(|candidate| candidate.1)?;
-            Some((count, all.split_off(first)))
+            let names_people = |at: &usize| all[*at].1.iter().filter_map(column).any(|index| index < 2);
+            let first = (0..all.len()).filter(names_people).rev().max_by_key(|at| known(&all[*at].1))?;
+            Some((known(&all[first].1), all.split_off(first)))
         };
-        let best = [b'|', b'\t', b';', b',']
-            .into_iter()
-            .filter_map(reading)
-            .max_by_key(|(count, all)| (*count, all[0].1.len()));
+        let readings = [b'|', b'\t', b';', b','].into_iter().filter_map(reading);
+        let best = readings.max_by_key(|(count, all)| (*count, all[0].1.len()));
         let (_, all) = best.ok_or("it has no row of headings with `id` or `name`: the columns are id, name, language, scenario and role")?;
         let mut table = Self { text, guessed, rows: Vec::new(), ignored: Vec::new(), errors: Vec::new() };
         let (first, headings) = &all[0];
         let columns: Vec<Option<usize>> = headings.iter().map(column).collect();
-        for (position, heading) in headings.iter().map(tidy).enumerate() {
+        for (position, heading) in headings.iter().map(trim).enumerate() {
             match columns[position] {
                 None => table.ignored.extend((!heading.is_empty()).then(|| heading.to_owned())),
                 index if columns[..position].contains(&index) => {
@@ -127,22 +111,20 @@ impl Table {
                 _ => {}
             }
         }
-        for (line, record) in
-            all[1..].iter().filter(|(_, record)| record.iter().any(|cell| !tidy(cell).is_empty()))
-        {
-            if record.iter().map(column).eq(columns.iter().copied()) || is_footer(record) {
+        for (line, record) in &all[1..] {
+            let is_blank_from = |start| record.iter().skip(start).all(|cell| trim(cell).is_empty());
+            if is_blank_from(0) || record.iter().map(column).eq(columns.iter().copied()) || is_footer(record)
+            {
                 continue;
             }
-            if record.iter().skip(columns.len()).any(|cell| !tidy(cell).is_empty()) {
-                table.errors.push((
-                    *line,
-                    "this row has more cells than there are headings: put a name with a comma in quotes"
-                        .to_owned(),
-                ));
+            if !is_blank_from(columns.len()) {
+                let message =
+                    "this row has more cells than there are headings: put a name with a comma in quotes";
+                table.errors.push((*line, message.to_owned()));
                 continue;
             }
             let cell = |wanted: usize| {
-                let cell = tidy(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
+                let cell = trim(record.get(columns.iter().position(|each| *each == Some(wanted))?)?);
                 (!cell.is_empty()).then(|| cell.to_owned())
             };
             table.rows.push(Row { line: *line, cells: std::array::from_fn(cell) });
