@@ -110,14 +110,10 @@ fn follow_script(path: &Path, arguments: &Join, output: &Output) -> Result<(bool
         return Prompt { trainee, output, reassigned: None }.follow(&standard_input());
     };
     let mut has_passed = true;
-    for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !is_blank_or_comment(text)) {
+    for (number, text) in (1..).zip(file.text.lines()).filter(|(_, text)| !storm_script::is_blank(text)) {
         has_passed = has_passed && trainee.run_line(number, text)?;
     }
     Ok((has_passed, Some(trainee.leave()?)))
-}
-
-fn is_blank_or_comment(text: &str) -> bool {
-    text.trim().is_empty() || (text.trim().starts_with('#') && !text.trim().starts_with("##"))
 }
 
 #[expect(clippy::disallowed_methods, reason = "the clock only tells which attempt a line was meant for")]
@@ -139,7 +135,7 @@ impl<Listener: FnMut(Event<'_>)> Prompt<'_, Listener> {
         loop {
             match lines.recv_timeout(Duration::from_millis(100)) {
                 Ok((entered_at, Ok(line))) => {
-                    has_passed &= is_blank_or_comment(&line.text) || self.send_line(&line, entered_at)?
+                    has_passed &= storm_script::is_blank(&line.text) || self.send_line(&line, entered_at)?
                 }
                 Ok((_, Err(diagnostic))) => {
                     self.output.errors(&[diagnostic]);
