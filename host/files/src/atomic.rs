@@ -4,13 +4,13 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
-use std::{error, fmt};
 
 use tempfile::TempPath;
 
 use crate::scratch::{self, Scratch};
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write `{}`: {cause}", path.display())]
 pub struct WriteError {
     pub path: PathBuf,
     pub cause: io::Error,
@@ -91,18 +91,15 @@ impl Batch {
     fn stage(&mut self, path: &Path, may_replace: bool) -> io::Result<(File, PathBuf)> {
         let (folder, destination) = resolve(path)?;
         let earlier = fs::metadata(&destination).ok();
-        match &earlier {
-            _ if self.files.contains_key(&destination) => {
-                return Err(io::Error::other("two outputs have this name"));
-            }
+        let refusal = match &earlier {
+            _ if self.files.contains_key(&destination) => Some("two outputs have this name"),
             // A rename would replace a device or a pipe, and would ignore a file's permissions.
-            Some(earlier) if !earlier.is_file() => {
-                return Err(io::Error::other("it is not an ordinary file"));
-            }
-            Some(earlier) if earlier.permissions().readonly() => {
-                return Err(io::Error::other("it is read-only"));
-            }
-            _ => {}
+            Some(earlier) if !earlier.is_file() => Some("it is not an ordinary file"),
+            Some(earlier) if earlier.permissions().readonly() => Some("it is read-only"),
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return Err(io::Error::other(refusal));
         }
         let scratch = match self.scratch.entry(folder) {
             Entry::Occupied(entry) => entry.into_mut(),
@@ -128,11 +125,8 @@ impl Batch {
     /// disk.
     pub fn commit(mut self) -> Result<(), WriteError> {
         for Staged { path, temporary, .. } in self.files.values() {
-            File::options()
-                .write(true)
-                .open(temporary)
-                .and_then(|file| file.sync_all())
-                .map_err(failed(path))?;
+            let file = File::options().write(true).open(temporary);
+            file.and_then(|file| file.sync_all()).map_err(failed(path))?;
         }
         let uninterrupted = scratch::lock();
         let is_replaced =
@@ -164,23 +158,11 @@ fn move_into_place(files: BTreeMap<PathBuf, Staged>, added: &mut Vec<PathBuf>) -
             fs::create_dir_all(folder).map_err(failed(&path))?;
             added.push(folder.to_owned());
         }
-        let placed = if may_replace {
-            temporary.persist(&destination)
-        } else {
-            temporary.persist_noclobber(&destination)
-        };
-        placed.map_err(|error| failed(&path)(error.error))?;
+        let persist = if may_replace { TempPath::persist } else { TempPath::persist_noclobber };
+        persist(temporary, destination.clone()).map_err(|error| failed(&path)(error.error))?;
         added.push(destination);
     }
     replacing.into_iter().try_for_each(|(destination, Staged { path, temporary, .. })| {
         temporary.persist(destination).map_err(|error| failed(&path)(error.error))
     })
 }
-
-impl fmt::Display for WriteError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "cannot write `{}`: {}", self.path.display(), self.cause)
-    }
-}
-
-impl error::Error for WriteError {}

@@ -11,9 +11,7 @@ pub struct Digest {
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         let is_text = !bytes.starts_with(b"\0asm") && !bytes.starts_with(b"PK\x03\x04");
-        Self {
-            hash: blake3::hash(bytes),
-            lines: is_text.then(|| bytes.iter().filter(|byte| **byte == b'\n').count()),
-        }
+        let lines = is_text.then(|| bytes.iter().filter(|byte| **byte == b'\n').count());
+        Self { hash: blake3::hash(bytes), lines }
     }
 }

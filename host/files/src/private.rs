@@ -3,13 +3,15 @@
 
 use std::fs::{DirBuilder, Metadata};
 use std::path::{Path, PathBuf};
-use std::{env, error, fmt, io};
+use std::{env, io};
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum FolderError {
     /// Other users can write to this path, which is the folder or one of its ancestors.
+    #[error("other users can write to `{}`", .0.display())]
     Shared(PathBuf),
-    Io(io::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 /// Storm's folder among this user's caches.
@@ -44,10 +46,10 @@ pub fn private_folder(folder: &Path) -> Result<PathBuf, FolderError> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(FolderError::Io)?;
-    let real = folder.canonicalize().map_err(FolderError::Io)?;
+    builder.recursive(true).create(folder)?;
+    let real = folder.canonicalize()?;
     for (height, folder) in real.ancestors().enumerate() {
-        let metadata = folder.metadata().map_err(FolderError::Io)?;
+        let metadata = folder.metadata()?;
         let is_safe = if height == 0 { is_private(&metadata) } else { protects_entries(&metadata) };
         if !is_safe {
             return Err(FolderError::Shared(folder.to_owned()));
@@ -83,14 +85,3 @@ pub fn is_private(_: &Metadata) -> bool {
 
 #[cfg(not(unix))]
 use is_private as protects_entries;
-
-impl fmt::Display for FolderError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Shared(folder) => write!(formatter, "other users can write to `{}`", folder.display()),
-            Self::Io(error) => error.fmt(formatter),
-        }
-    }
-}
-
-impl error::Error for FolderError {}

@@ -33,15 +33,11 @@ fn copy(from: &Path, to: &Path) -> Fallible<()> {
 
 /// The licence files of the crates that went into the build. A text that many share stands once.
 fn notices(artifacts: &[Value], repository: &Path) -> String {
-    let folders: BTreeSet<&Path> = artifacts
-        .iter()
-        .filter_map(|artifact| Path::new(artifact["manifest_path"].as_str()?).parent())
-        .collect();
+    let manifests = artifacts.iter().filter_map(|artifact| artifact["manifest_path"].as_str());
+    let mut folders: BTreeSet<&Path> = manifests.filter_map(|file| Path::new(file).parent()).collect();
+    folders.retain(|folder| !folder.canonicalize().is_ok_and(|folder| folder.starts_with(repository)));
     let mut texts: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for folder in folders
-        .into_iter()
-        .filter(|folder| !folder.canonicalize().is_ok_and(|folder| folder.starts_with(repository)))
-    {
+    for folder in folders {
         let is_notice = |entry: &fs::DirEntry| {
             let name = entry.file_name().to_string_lossy().to_uppercase();
             ["LICEN", "COPYING", "NOTICE", "OFL", "UFL"].iter().any(|start| name.starts_with(start))
@@ -66,24 +62,12 @@ fn main() -> Fallible<()> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let flags: Vec<String> = std::env::args().skip(1).collect();
     let mut build = Command::new(env!("CARGO"));
-    build.args([
-        "build",
-        "--release",
-        "--locked",
-        "--bin",
-        "storm",
-        "--message-format",
-        "json-render-diagnostics",
-    ]);
+    build.args(["build", "--release", "--locked", "--bin", "storm"]);
+    build.args(["--message-format", "json-render-diagnostics"]);
     let messages = output_of(build.args(&flags).current_dir(&repository))?;
     let artifacts: Vec<Value> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-    let storm = Path::new(
-        artifacts
-            .iter()
-            .rev()
-            .find_map(|artifact| artifact["executable"].as_str())
-            .ok_or("nothing was built")?,
-    );
+    let executable = artifacts.iter().rev().find_map(|artifact| artifact["executable"].as_str());
+    let storm = Path::new(executable.ok_or("nothing was built")?);
 
     let edition = if flags.iter().any(|flag| flag == "--no-default-features") { "-server" } else { "" };
     let name = format!("storm{edition}-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
@@ -97,10 +81,8 @@ fn main() -> Fallible<()> {
     fs::write(folder.join("THIRD-PARTY.txt"), notices(&artifacts, &repository))?;
     output_of(Command::new(storm).arg("schemas").arg(folder.join("schemas")))?;
     for (shell, file) in COMPLETIONS {
-        fs::write(
-            folder.join("completions").join(file),
-            output_of(Command::new(storm).args(["completions", shell]))?,
-        )?;
+        let script = output_of(Command::new(storm).args(["completions", shell]))?;
+        fs::write(folder.join("completions").join(file), script)?;
     }
     let archive = storm.with_file_name(format!("{name}.tar.gz"));
     output_of(Command::new("tar").arg("-czf").arg(&archive).arg(&name).current_dir(&scratch))?;

@@ -30,11 +30,8 @@ impl Source {
         for (group, destination) in GROUPS {
             for folder in sorted_entries(&repository.join(group))? {
                 let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                let destination = if folder.join("pack.toml").is_file() {
-                    folder.clone()
-                } else {
-                    repository.join(destination)
-                };
+                let is_pack = folder.join("pack.toml").is_file();
+                let destination = if is_pack { folder.clone() } else { repository.join(destination) };
                 sources.push(Self { component: destination.join(format!("{name}.wasm")), name, folder });
             }
         }
@@ -53,12 +50,8 @@ impl Source {
     fn hash(&self, repository: &Path) -> io::Result<String> {
         let mut hasher = blake3::Hasher::new();
         let crate_sources = ["Cargo.toml", "build.rs", "src"].map(|name| self.folder.join(name));
-        for path in SHARED_SOURCES
-            .map(|shared| repository.join(shared))
-            .iter()
-            .chain(&crate_sources)
-            .filter(|path| path.exists())
-        {
+        let shared = SHARED_SOURCES.map(|shared| repository.join(shared));
+        for path in shared.iter().chain(&crate_sources).filter(|path| path.exists()) {
             hash_path(path, &mut hasher)?;
         }
         Ok(hasher.finalize().to_hex().to_string())

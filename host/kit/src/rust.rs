@@ -67,15 +67,10 @@ pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, P
     cargo.args((progress == Progress::Silent).then_some("--quiet"));
     let module = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;
-        let file = message["filenames"]
-            .as_array()?
-            .iter()
-            .filter_map(Value::as_str)
-            .find(|file| file.ends_with(".wasm"))?;
-        Some((
-            Path::new(message["manifest_path"].as_str()?).parent()?.canonicalize().ok()?,
-            PathBuf::from(file),
-        ))
+        let mut files = message["filenames"].as_array()?.iter().filter_map(Value::as_str);
+        let file = files.find(|file| file.ends_with(".wasm"))?;
+        let folder = Path::new(message["manifest_path"].as_str()?).parent()?;
+        Some((folder.canonicalize().ok()?, PathBuf::from(file)))
     };
     Ok(CARGO.run(&mut cargo, folder, progress)?.lines().filter_map(module).collect())
 }
@@ -89,9 +84,7 @@ pub(crate) fn component(folder: &Path, built: &[(PathBuf, PathBuf)]) -> Result<V
     if !bytes.starts_with(b"\0asm\x01\0\0\0") {
         return Ok(bytes);
     }
-    let encoded = wit_component::ComponentEncoder::default()
-        .validate(true)
-        .module(&bytes)
-        .and_then(|mut encoder| encoder.encode());
+    let encoder = wit_component::ComponentEncoder::default().validate(true);
+    let encoded = encoder.module(&bytes).and_then(|mut encoder| encoder.encode());
     encoded.map_err(|error| BuildError::Encode(file.clone(), format!("{error:#}")))
 }

@@ -24,12 +24,8 @@ fn texts(folder: &Dir<'_>, root: &Dir<'_>) -> Vec<(String, String)> {
         DirEntry::Dir(inner) if inner.path().ends_with("__pycache__") => Vec::new(),
         DirEntry::Dir(inner) => texts(inner, root),
         DirEntry::File(file) => {
-            let path = file
-                .path()
-                .strip_prefix(root.path())
-                .unwrap_or(file.path())
-                .to_string_lossy()
-                .replace('\\', "/");
+            let path = file.path().strip_prefix(root.path()).unwrap_or(file.path());
+            let path = path.to_string_lossy().replace('\\', "/");
             file.contents_utf8().map(|text| (path, text.to_owned())).into_iter().collect()
         }
     };
@@ -72,20 +68,13 @@ pub fn scaffold(folder_name: &str, language: Language) -> Vec<(String, Vec<u8>)>
         let pieces = text.split("\"my_plugin.wasm\"").map(|piece| piece.replace(PLACEHOLDER, &name));
         (path, pieces.collect::<Vec<String>>().join(&component))
     };
-    let template_files = [template, "common"]
-        .into_iter()
-        .filter_map(|folder| TEMPLATES.get_dir(folder))
-        .flat_map(|folder| texts(folder, folder));
+    let templates = [template, "common"].into_iter().filter_map(|folder| TEMPLATES.get_dir(folder));
+    let template_files = templates.flat_map(|folder| texts(folder, folder)).map(named);
     let sdk_files = texts(sdk, sdk).into_iter().map(|(path, text)| {
         (format!("{sdk_folder}/{path}"), if path.ends_with("Cargo.toml") { standalone(&text) } else { text })
     });
     let wit = texts(&WIT, &WIT).into_iter().map(|(path, text)| (format!("wit/{path}"), text));
     let lock = (language == Language::Rust).then(|| ("Cargo.lock".to_owned(), RUST_LOCK.to_owned()));
-    template_files
-        .map(named)
-        .chain(sdk_files)
-        .chain(wit)
-        .chain(lock)
-        .map(|(path, text)| (path, text.into_bytes()))
-        .collect()
+    let files = template_files.chain(sdk_files).chain(wit).chain(lock);
+    files.map(|(path, text)| (path, text.into_bytes())).collect()
 }

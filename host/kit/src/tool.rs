@@ -31,17 +31,14 @@ impl Tool {
         progress: Progress,
     ) -> Result<String, BuildError> {
         let errors = if progress == Progress::Shown { Stdio::inherit() } else { Stdio::piped() };
-        let output =
-            command.current_dir(folder).stdin(Stdio::null()).stderr(errors).output().map_err(|error| {
-                match error.kind() {
-                    _ if !folder.join(".").is_dir() => BuildError::Io(folder.to_owned(), error),
-                    io::ErrorKind::NotFound => BuildError::Missing {
-                        what: format!("`{}`", self.name),
-                        remedy: self.remedy.to_owned(),
-                    },
-                    _ => BuildError::Io(self.name.into(), error),
-                }
-            })?;
+        command.current_dir(folder).stdin(Stdio::null()).stderr(errors);
+        let output = command.output().map_err(|error| match error.kind() {
+            _ if !folder.join(".").is_dir() => BuildError::Io(folder.to_owned(), error),
+            io::ErrorKind::NotFound => {
+                BuildError::Missing { what: format!("`{}`", self.name), remedy: self.remedy.to_owned() }
+            }
+            _ => BuildError::Io(self.name.into(), error),
+        })?;
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }

@@ -26,13 +26,15 @@ pub struct Catalogue {
 /// Normalises a tag such as `fr`, `FR`, `pt_BR` or `fr_FR.UTF-8`.
 pub fn language_tag(text: &str) -> Result<String, Problem> {
     let bare = text.trim().split('.').next().unwrap_or_default();
-    let parsed: Option<LanguageIdentifier> = bare.parse().ok();
-    parsed
-        .filter(|tag| (2..=3).contains(&tag.language.as_str().len()) && !tag.language.is_empty())
-        .map(|tag| tag.to_string())
-        .ok_or_else(|| {
-            Problem::new(format!("`{text}` is not a language tag")).or_help("write it like `fr` or `pt-BR`")
-        })
+    match bare.parse::<LanguageIdentifier>() {
+        Ok(tag) if (2..=3).contains(&tag.language.as_str().len()) && !tag.language.is_empty() => {
+            Ok(tag.to_string())
+        }
+        _ => {
+            Err(Problem::new(format!("`{text}` is not a language tag"))
+                .or_help("write it like `fr` or `pt-BR`"))
+        }
+    }
 }
 
 fn require_shallow(text: &str) -> Result<(), Problem> {

@@ -27,7 +27,7 @@ pub const BUILT_IN: [(&str, &str); 2] = [built_in!("en"), built_in!("fr")];
 pub struct Language {
     pub tag: String,
     /// A pack comes before those that it imports, a region before its language, and the host last.
-    layers: Vec<(PackId, Layer)>,
+    layers: Vec<Layer>,
     fallback: Layer,
     pub(crate) has_decimal_comma: bool,
 }
@@ -68,12 +68,8 @@ impl Layer {
 
 impl Default for Language {
     fn default() -> Self {
-        Self {
-            tag: "en".to_owned(),
-            layers: Vec::new(),
-            fallback: Layer::of(BUILT_IN_CATALOGUES[0].clone()),
-            has_decimal_comma: false,
-        }
+        let fallback = Layer::of(BUILT_IN_CATALOGUES[0].clone());
+        Self { tag: "en".to_owned(), layers: Vec::new(), fallback, has_decimal_comma: false }
     }
 }
 
@@ -93,15 +89,11 @@ impl Language {
             return Err(Problem::new(format!("there is no catalogue for the language `{tag}`")).help(help));
         }
         serving.sort_by_key(|catalogue| (catalogue.pack, catalogue.tag.len()));
-        let layers: Vec<(PackId, Layer)> = serving
-            .into_iter()
-            .rev()
-            .map(|catalogue| (catalogue.pack, Layer::of(catalogue.clone())))
-            .collect();
+        let layers = serving.into_iter().rev().map(|catalogue| Layer::of(catalogue.clone())).collect();
         let mut language = Self { tag, layers, ..Self::default() };
         language.has_decimal_comma = language.text("decimal-mark", &[]) == ",";
         if language.has_decimal_comma {
-            for (_, layer) in &mut language.layers {
+            for layer in &mut language.layers {
                 layer.bundle.set_formatter(Some(numbers::with_decimal_comma));
             }
         }
@@ -122,10 +114,12 @@ impl Language {
         home: PackId,
         arguments: &FluentArgs<'_>,
     ) -> Option<String> {
-        let layers = self.layers.iter().filter(|(pack, _)| *pack >= home);
-        layers
-            .flat_map(|(_, layer)| ids.iter().map(move |id| (layer, id)))
-            .find_map(|(layer, id)| layer.format(id, attribute, arguments))
+        let mut layers = self.layers.iter().filter(|layer| layer.catalogue.pack >= home);
+        layers.find_map(|layer| ids.iter().find_map(|id| layer.format(id, attribute, arguments)))
+    }
+
+    fn has(&self, id: &str) -> bool {
+        self.layers.iter().any(|layer| layer.bundle.has_message(id))
     }
 
     /// The translation of a text from a pack's content, such as `title`.
@@ -153,14 +147,13 @@ impl Language {
 
     /// The ids of the host's messages that have no translation in this language, each with its English text.
     pub fn missing_host_messages(&self) -> Vec<(String, String)> {
-        let has = |id: &str| self.layers.iter().any(|(_, layer)| layer.bundle.has_message(id));
         let source = |id: &str| {
             let line = BUILT_IN[0].1.lines().find_map(|line| line.strip_prefix(id)?.strip_prefix(" ="));
             (id.to_owned(), line.unwrap_or_default().trim().to_owned())
         };
-        let of_engine = Phrase::engine_wordings().iter().filter(|(code, _)| !has(code));
+        let of_engine = Phrase::engine_wordings().iter().filter(|(code, _)| !self.has(code));
         let of_engine = of_engine.map(|(code, words)| ((*code).to_owned(), as_fluent(words)));
-        self.fallback.catalogue.ids().filter(|id| !has(id)).map(source).chain(of_engine).collect()
+        self.fallback.catalogue.ids().filter(|id| !self.has(id)).map(source).chain(of_engine).collect()
     }
 
     /// If the template has no translation, returns the id to translate it under and its source text as
@@ -173,8 +166,8 @@ impl Language {
         let is_there = self.find(&ids, None, template.namespace.pack, &arguments).is_some();
         // A kind's main phrase takes the kind's bare name as its id, unless another message already has that
         // id.
-        let is_plain = template.namespace.kind.as_deref() == Some(&*template.code)
-            && !self.layers.iter().any(|(_, layer)| layer.bundle.has_message(&template.code));
+        let is_plain =
+            template.namespace.kind.as_deref() == Some(&*template.code) && !self.has(&template.code);
         (!is_there).then(|| (ids[usize::from(is_plain)].clone(), as_fluent(&template.pattern)))
     }
 

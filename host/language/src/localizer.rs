@@ -33,14 +33,12 @@ impl Localizer {
                 false => self.datum(&argument.datum),
             };
         let mut arguments = FluentArgs::new();
-        phrase
-            .arguments
-            .iter()
-            .for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
+        for argument in &phrase.arguments {
+            arguments.set(&*argument.name, format_argument(argument));
+        }
         let ids = ids::of_phrase(&phrase.code, &phrase.namespace);
-        self.language
-            .find(&ids, None, phrase.namespace.pack, &arguments)
-            .unwrap_or_else(|| phrase.fill_pattern(format_argument))
+        let translation = self.language.find(&ids, None, phrase.namespace.pack, &arguments);
+        translation.unwrap_or_else(|| phrase.fill_pattern(format_argument))
     }
 
     /// Localizes a phrase, and adds a capital letter and a full stop.
@@ -63,11 +61,10 @@ impl Localizer {
                 let words: Vec<String> = items.iter().map(|item| self.datum(item)).collect();
                 match words.as_slice() {
                     // A long list, such as all members of a network, would bury the rest of the sentence.
-                    many if many.len() > LISTED_AT_MOST && matches!(items[0], Datum::Object { .. }) => self
-                        .text(
-                            "list-more",
-                            &[("first", &many[..8].join(", ")), ("count", &(many.len() - 8).to_string())],
-                        ),
+                    many if many.len() > LISTED_AT_MOST && matches!(items[0], Datum::Object { .. }) => {
+                        let count = (many.len() - 8).to_string();
+                        self.text("list-more", &[("first", &many[..8].join(", ")), ("count", &count)])
+                    }
                     [] => self.text("none", &[]),
                     [only] => only.clone(),
                     [others @ .., last] => {
@@ -96,10 +93,8 @@ impl Localizer {
     /// Translates a text value, or the name of a capacity, a field or a role.
     pub fn word(&self, word: &str) -> String {
         let is_short = word.len() < 64;
-        is_short
-            .then(|| self.language.translation(&format!("word-{word}")))
-            .flatten()
-            .unwrap_or_else(|| word.to_owned())
+        let translation = is_short.then(|| self.language.translation(&format!("word-{word}")));
+        translation.flatten().unwrap_or_else(|| word.to_owned())
     }
 
     pub fn fault(&self, defect: &storm_world::Defect) -> String {
@@ -108,9 +103,8 @@ impl Localizer {
 
     /// A verb's label in menus.
     pub fn verb(&self, verb: &str) -> String {
-        self.language
-            .translation(&format!("verb-{verb}"))
-            .unwrap_or_else(|| capitalised(&verb.replace('_', " ")))
+        let translation = self.language.translation(&format!("verb-{verb}"));
+        translation.unwrap_or_else(|| capitalised(&verb.replace('_', " ")))
     }
 
     /// An object's label when it stands alone.

@@ -62,12 +62,11 @@ fn rewrite_expression(expression: &mut Expression<&str>) -> bool {
     });
     // Fluent takes the first variant that matches, so in French `[one]` would hide a later `[0]`.
     variants.sort_by_key(|variant| matches!(variant.key, VariantKey::Identifier { .. }));
-    if is_numeric
-        && matches!(
-            selector,
-            InlineExpression::VariableReference { .. } | InlineExpression::NumberLiteral { .. }
-        )
-    {
+    let is_bare = matches!(
+        selector,
+        InlineExpression::VariableReference { .. } | InlineExpression::NumberLiteral { .. }
+    );
+    if is_numeric && is_bare {
         let arguments = CallArguments { positional: vec![selector.clone()], named: Vec::new() };
         *selector = InlineExpression::FunctionReference { id: Identifier { name: NUMBER }, arguments };
     }

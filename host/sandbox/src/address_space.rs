@@ -34,10 +34,8 @@ pub(crate) fn configure(config: &mut Config) {
     #[cfg(unix)]
     config.memory_init_cow(rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_none());
     if limit().is_some() {
-        config
-            .memory_reservation(0)
-            .memory_guard_size(GUARD_BYTES)
-            .memory_reservation_for_growth(GROWTH_BYTES);
+        config.memory_reservation(0).memory_reservation_for_growth(GROWTH_BYTES);
+        config.memory_guard_size(GUARD_BYTES);
     }
 }
 

@@ -134,11 +134,8 @@ impl Audit {
         };
         let times: Result<Vec<Duration>, Trap> =
             with_default(NoSubscriber::new(), || (0..TIMINGS).map(time).collect());
-        Some(times.map(|times| Cost {
-            rows,
-            usage: guest.usage,
-            time: times.into_iter().min().unwrap_or_default(),
-        }))
+        let least = times.map(|times| times.into_iter().min().unwrap_or_default());
+        Some(least.map(|time| Cost { rows, usage: guest.usage, time }))
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<u32, Findings>> {
@@ -150,10 +147,8 @@ impl Audit {
         let mut all = self.lock();
         let findings = all.entry(call.entry).or_default();
         findings.calls += 1;
-        let (Ok(used), true) = (used, findings.calls <= FIRST_CALLS || findings.calls.is_multiple_of(STRIDE))
-        else {
-            return;
-        };
+        let is_due = findings.calls <= FIRST_CALLS || findings.calls.is_multiple_of(STRIDE);
+        let Some(used) = used.ok().filter(|_| is_due) else { return };
         findings.examined += 1;
         let kind = &self.plugin.description.kinds[call.entry as usize];
         // Logging is off, since the original call has already been logged.
@@ -176,12 +171,8 @@ impl Audit {
         findings.hidden_state = findings.hidden_state.take().or_else(|| compare(&used, &rows, &fresh));
         let Ok(fresh) = fresh else { return };
         let mirrored: Vec<usize> = rows.iter().rev().chain(&rows).copied().take(BATCH_ROWS).collect();
-        let alone = rows
-            .iter()
-            .rev()
-            .step_by(rows.len().div_ceil(ROWS_TRIED_ALONE).max(1))
-            .filter(|_| rows.len() > 1)
-            .map(|row| vec![*row]);
+        let stride = rows.len().div_ceil(ROWS_TRIED_ALONE).max(1);
+        let alone = rows.iter().rev().step_by(stride).filter(|_| rows.len() > 1).map(|row| vec![*row]);
         let differs = |rows: Vec<usize>| compare(&fresh, &rows, &ask(of_rows(call, &rows)?));
         findings.crosstalk = findings.crosstalk.take().or_else(|| alone.chain([mirrored]).find_map(differs));
     }

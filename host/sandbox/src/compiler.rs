@@ -106,12 +106,12 @@ impl Compiler {
         if let Some(foreign) = imports.iter().find(|name| !name.starts_with(PACKAGE) && !is_wasi(name)) {
             return Err(LoadError::Import((*foreign).to_owned()));
         }
-        let mut ours = shape
-            .exports(&self.engine)
-            .map(|(name, _)| name)
+        let exports = shape.exports(&self.engine).map(|(name, _)| name);
+        let is_current =
+            |name: &str| name.split_once('@').is_some_and(|(_, version)| version.starts_with(VERSION));
+        match exports
             .chain(imports.iter().copied())
-            .filter(|name| name.starts_with(PACKAGE));
-        match ours.find(|name| !name.split_once('@').is_some_and(|(_, version)| version.starts_with(VERSION)))
+            .find(|name| name.starts_with(PACKAGE) && !is_current(name))
         {
             Some(name) => Err(LoadError::Version(name.to_owned())),
             None => Ok(imports.iter().map(|name| (*name).to_owned()).collect()),

@@ -16,7 +16,7 @@ use crate::limits::{
 use crate::{Usage, address_space, columns, description};
 
 pub(crate) struct Guest {
-    plugin: Arc<Plugin>,
+    pub(crate) plugin: Arc<Plugin>,
     instance: Option<Instance>,
     pub(crate) usage: Usage,
 }
@@ -29,10 +29,6 @@ struct Instance {
 impl Guest {
     pub(crate) fn new(plugin: Arc<Plugin>) -> Self {
         Self { plugin, instance: None, usage: Usage::default() }
-    }
-
-    pub(crate) fn plugin(&self) -> &Arc<Plugin> {
-        &self.plugin
     }
 
     pub(crate) fn step(&mut self, call: Call) -> Result<StepOutput, Trap> {
@@ -63,11 +59,8 @@ impl Guest {
             }
         };
         let fuel_allowed = refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;
-        instance.store.data_mut().begin_call(
-            call.surroundings,
-            call.batch.tick,
-            QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len(),
-        );
+        let queries = QUERIES_PER_CALL + QUERIES_PER_ROW * call.batch.objects.len();
+        instance.store.data_mut().begin_call(call.surroundings, call.batch.tick, queries);
         let output = entry_point(&mut instance, call.entry, &columns::lower(call.batch));
         let last_error = instance.store.data_mut().end_call(output.is_err());
         let output = output.map_err(|error| explain(&error, last_error))?;

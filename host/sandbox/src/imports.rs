@@ -10,13 +10,14 @@ use crate::limits::{
     TABLE_ELEMENTS,
 };
 
+#[derive(Default)]
 pub(crate) struct HostState {
     plugin: String,
     surroundings: Option<Surroundings>,
     queries_left: usize,
     lines_logged: usize,
     last_error: Option<String>,
-    tick: u64,
+    pub(crate) tick: u64,
     system_calls: usize,
     /// The unfinished lines of the plugin's standard output and standard error.
     printed: [Vec<u8>; 2],
@@ -27,24 +28,16 @@ pub(crate) struct HostState {
 
 impl HostState {
     pub(crate) fn new(plugin: &str) -> Self {
-        Self {
-            plugin: plugin.to_owned(),
-            surroundings: None,
-            queries_left: 0,
-            lines_logged: 0,
-            last_error: None,
-            tick: 0,
-            system_calls: 0,
-            printed: Default::default(),
-            draws: 0,
-            memory_bytes: 0,
-            table_elements: 0,
-        }
+        Self { plugin: plugin.to_owned(), ..Self::default() }
     }
 
     pub(crate) fn begin_call(&mut self, surroundings: Surroundings, tick: u64, queries: usize) {
-        (self.tick, self.system_calls, self.draws) = (tick, 0, 0);
-        (self.surroundings, self.queries_left, self.lines_logged) = (Some(surroundings), queries, 0);
+        self.surroundings = Some(surroundings);
+        self.tick = tick;
+        self.queries_left = queries;
+        self.system_calls = 0;
+        self.lines_logged = 0;
+        self.draws = 0;
     }
 
     /// Ends a call, and returns the last error that it logged, which may explain a trap. It releases the
@@ -61,10 +54,6 @@ impl HostState {
             tracing::error!(plugin, "{text}")
         }
         Some(text)
-    }
-
-    pub(crate) fn tick(&self) -> u64 {
-        self.tick
     }
 
     pub(crate) fn count_system_call(&mut self) -> Result<()> {
@@ -149,10 +138,8 @@ impl Host for HostState {
     }
 
     fn cast_ray(&mut self, start: Point, end: Point) -> Result<Option<Hit>> {
-        Ok(self
-            .query()?
-            .cast_ray(start.into(), end.into())?
-            .map(|(object, distance)| Hit { object, distance }))
+        let hit = self.query()?.cast_ray(start.into(), end.into())?;
+        Ok(hit.map(|(object, distance)| Hit { object, distance }))
     }
 
     fn below(&mut self, object: u64, interface: String) -> Result<Hit> {

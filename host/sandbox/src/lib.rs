@@ -53,7 +53,7 @@ impl Plugins for Sandbox {
     }
 
     fn fresh(&self) -> Box<dyn Plugins> {
-        let plugins: Vec<Arc<Plugin>> = self.stepping.iter().map(|guest| guest.plugin().clone()).collect();
+        let plugins: Vec<Arc<Plugin>> = self.stepping.iter().map(|guest| guest.plugin.clone()).collect();
         Box::new(Self::new(&plugins))
     }
 }

@@ -99,10 +99,10 @@ fn answer(
         ("io/poll", "block", _) => return Ok(None),
         ("io/poll", "ready", _) => Val::Bool(true),
         ("io/poll", "poll", [Val::List(all)]) => Val::List((0..all.len() as u32).map(Val::U32).collect()),
-        ("clocks/monotonic-clock", "now", _) => Val::U64(since_start(store.data().tick())),
+        ("clocks/monotonic-clock", "now", _) => Val::U64(since_start(store.data().tick)),
         ("clocks/monotonic-clock", "resolution", _) => Val::U64(since_start(1)),
         ("clocks/monotonic-clock", ..) => bail!("it tried to sleep: set its timer instead"),
-        ("clocks/wall-clock", "now", _) => datetime(since_start(store.data().tick())),
+        ("clocks/wall-clock", "now", _) => datetime(since_start(store.data().tick)),
         ("clocks/wall-clock", "resolution", _) => datetime(since_start(1)),
         ("random/insecure-seed", ..) => Val::Tuple(vec![Val::U64(1), Val::U64(2)]),
         ("random/random" | "random/insecure", _, []) => {

@@ -138,32 +138,24 @@ impl Bundle {
             // The total is limited to the file's size, since overlapping entries could otherwise fill the
             // memory.
             let mut content: Vec<u8> = Vec::new();
-            room -= entry
-                .take(room)
-                .read_to_end(&mut content)
-                .map_err(|error| damaged(&format!("`{name}`: {error}")))? as u64;
+            let read = entry.take(room).read_to_end(&mut content);
+            room -= read.map_err(|error| damaged(&format!("`{name}`: {error}")))? as u64;
             files.extend((!name.ends_with('/')).then_some((name, content)));
         }
         let listing: serde_json::Value = serde_json::from_slice(&files.remove(MANIFEST).unwrap_or_default())
             .map_err(|error| damaged(&error))?;
         if let Some(format) = listing["storm_bundle"].as_u64().filter(|format| *format != FORMAT) {
-            return Err(Problem::new(format!(
-                "it has format {format}, and this Storm reads format {FORMAT}"
-            ))
-            .or_help("use a newer Storm"));
+            let message = format!("it has format {format}, and this Storm reads format {FORMAT}");
+            return Err(Problem::new(message).or_help("use a newer Storm"));
         }
         let manifest: Manifest = serde_json::from_value(listing).map_err(|error| damaged(&error))?;
         let hash_of =
             |name: &String| files.get(name).map(|content| blake3::hash(content).to_hex().to_string());
-        if let Some(name) = manifest
-            .files
-            .keys()
-            .chain(files.keys())
-            .find(|name| hash_of(name).as_ref() != manifest.files.get(*name))
-        {
-            return Err(Problem::new(format!(
-                "`{name}` does not match its hash: it was changed, added or lost after bundling"
-            )));
+        let mut names = manifest.files.keys().chain(files.keys());
+        if let Some(name) = names.find(|name| hash_of(name).as_ref() != manifest.files.get(*name)) {
+            let message =
+                format!("`{name}` does not match its hash: it was changed, added or lost after bundling");
+            return Err(Problem::new(message));
         }
         if !files.contains_key(&format!("{}/{PACK_MANIFEST}", manifest.pack)) {
             return Err(damaged(&"its pack is missing"));

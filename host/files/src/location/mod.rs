@@ -6,6 +6,7 @@ mod overlay;
 mod store;
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::{self, Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
@@ -203,11 +204,8 @@ impl Location {
     pub fn read(&self, bytes_at_most: u64) -> io::Result<Cow<'static, [u8]>> {
         let bytes: Cow<'static, [u8]> = match self {
             Self::Disk(path) => {
-                let mut bytes: Vec<u8> = Vec::new();
-                io::Read::read_to_end(
-                    &mut io::Read::take(fs::File::open(path)?, bytes_at_most + 1),
-                    &mut bytes,
-                )?;
+                let mut bytes = Vec::new();
+                fs::File::open(path)?.take(bytes_at_most + 1).read_to_end(&mut bytes)?;
                 Some(bytes.into())
             }
             Self::Stored(store, path) => store.read(path),
