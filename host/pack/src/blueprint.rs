@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use storm_world::catalog::{Field, KindId, PackId};
-use storm_world::{Archetype, Catalog, Dimension, Problem, Scalar, Value, ValueType};
+use storm_world::{Archetype, Catalog, Problem, Scalar, Value};
 
 use crate::appearance::Appearance;
 use crate::behavior::DefaultTreeSpec;
-use crate::schema::Table;
-use crate::tree::{Item, Log, Text, Toml, named};
+use crate::joint::JointSpec;
+use crate::tree::{Item, Log, Text, Toml};
 use crate::{Diagnostic, Origin, keys, quantity};
 
 /// A resolved definition, from which any number of objects can be made.
@@ -19,7 +19,7 @@ pub struct Blueprint {
     pub doc: String,
     pub settings: Vec<(KindId, usize, Value)>,
     pub parts: Vec<(String, Arc<Blueprint>)>,
-    pub(crate) appearance: Appearance,
+    pub(crate) appearance: Arc<Appearance>,
     pub(crate) label: Option<String>,
     pub(crate) at: Option<DVec3>,
     pub(crate) turn: DVec3,
@@ -39,21 +39,6 @@ pub struct Blueprint {
     pub(crate) depth: usize,
 }
 
-/// A joint as it is written, before its expression is compiled.
-#[derive(Clone)]
-pub(crate) struct JointSpec {
-    pub(crate) axis: DVec3,
-    pub(crate) is_hinge: bool,
-    pub(crate) amount: Text,
-    pub(crate) pack: PackId,
-}
-
-impl JointSpec {
-    pub(crate) fn value_type(&self) -> ValueType {
-        ValueType::quantity(if self.is_hinge { Dimension::ANGLE } else { Dimension::LENGTH })
-    }
-}
-
 impl Blueprint {
     /// Applies every key of a table except `is` and `parts`.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
@@ -64,13 +49,13 @@ impl Blueprint {
         self.loose = log.read(table, "loose", Item::flag).unwrap_or(self.loose);
         self.facts.extend(log.texts(table, "start").into_iter().map(|fact| (pack, fact)));
         if let Some(item) = table.get("joint") {
-            self.joint = joint(item, pack, &keys::JOINT, log);
+            self.joint = JointSpec::read(item, pack, &keys::JOINT, log);
         }
         if let Some(item) = table.get("behavior") {
             self.default_tree = DefaultTreeSpec::apply(self.default_tree.as_deref(), item, pack, log);
         }
         let size = log.read(table, "size", quantity::size);
-        self.appearance.apply(table, pack, (self.archetype.size, size), log);
+        Arc::make_mut(&mut self.appearance).apply(table, pack, (self.archetype.size, size), log);
         if let Some(size) = size {
             Arc::make_mut(&mut self.archetype).size = size;
         }
@@ -84,7 +69,7 @@ impl Blueprint {
         // Removals go first, so that one capacity can replace another whatever the order of the keys.
         let mut entries: Vec<&(Text, Item)> = log.entries(table, "with").iter().collect();
         entries.sort_by_key(|(name, item)| {
-            (!matches!(item.value, Toml::Flag(false)), catalog.find_capacity(pack, &name.value).is_err())
+            (!item.is_false(), catalog.find_capacity(pack, &name.value).is_err())
         });
         for (name, item) in entries {
             self.apply_capacity(name, item, pack, catalog, log);
@@ -96,18 +81,16 @@ impl Blueprint {
     }
 
     fn apply_capacity(&mut self, name: &Text, item: &Item, pack: PackId, catalog: &Catalog, log: &mut Log) {
-        let found = log.ok_or_record(
-            self.find_capacity(&name.value, pack, catalog).map_err(|problem| name.report(problem)),
-        );
+        let found = log.ok_or_record(name.locate(self.find_capacity(&name.value, pack, catalog)));
         let Some(kind) = found else { return self.is_broken = true };
-        if matches!(item.value, Toml::Flag(false)) {
+        if item.is_false() {
             let kinds: Vec<KindId> =
                 self.archetype.kinds.iter().copied().filter(|other| *other != kind).collect();
             Arc::make_mut(&mut self.archetype).set_kinds(catalog, kinds);
             self.settings.retain(|setting| setting.0 != kind);
             return self.references.retain(|reference| reference.0 != kind);
         }
-        log.ok_or_record(self.add(kind, catalog).map_err(|problem| name.report(problem)));
+        log.ok_or_record(name.locate(self.add(kind, catalog)));
         self.origins.push((kind, None, name.origin.clone()));
         if !matches!(item.value, Toml::Flag(true)) {
             for (key, value) in log.ok_or_record(item.table()).unwrap_or_default() {
@@ -143,19 +126,13 @@ impl Blueprint {
         }
         let added = catalog.kind(kind);
         let shared = added.interfaces().find_map(|interface| {
-            Some((
-                self.archetype.provider(interface)?,
-                format!("give it the interface `{}`", catalog.interface(interface).name),
-            ))
+            let rival = self.archetype.provider(interface)?;
+            Some((rival, format!("give it the interface `{}`", catalog.interface(interface).name)))
         });
-        let composite = self
-            .archetype
-            .kinds
-            .iter()
-            .find(|other| added.is_composite() && catalog.kind(**other).is_composite());
-        if let Some((rival, clash)) =
-            shared.or(composite.map(|rival| (*rival, "make it a relation over its parts".to_owned())))
-        {
+        let is_rival = |other: &&KindId| added.is_composite() && catalog.kind(**other).is_composite();
+        let composite = self.archetype.kinds.iter().find(is_rival);
+        let composite = composite.map(|rival| (*rival, "make it a relation over its parts".to_owned()));
+        if let Some((rival, clash)) = shared.or(composite) {
             let rival = &catalog.kind(rival).name;
             return Err(Problem::new(format!("`{}` and `{rival}` both {clash}", added.name))
                 .help(format!("take one away with `with.{rival} = false`")));
@@ -190,40 +167,16 @@ impl Blueprint {
         catalog: &Catalog,
     ) -> Result<(KindId, usize), Diagnostic> {
         let (capacity, field) =
-            path.value.rsplit_once('.').ok_or_else(|| path.report(Problem::new("write `capacity.field`")))?;
-        let kind = self.find_capacity(capacity, pack, catalog).map_err(|problem| path.report(problem))?;
+            path.value.rsplit_once('.').ok_or_else(|| path.error("write `capacity.field`"))?;
+        let kind = path.locate(self.find_capacity(capacity, pack, catalog))?;
         if !self.archetype.kinds.contains(&kind) {
-            return Err(path.report(Problem::new(format!("this has no `{capacity}` capacity"))));
+            return Err(path.error(format!("this has no `{capacity}` capacity")));
         }
-        Ok((
-            kind,
-            Field::position(&catalog.kind(kind).fields, field).map_err(|problem| path.report(problem))?,
-        ))
+        Ok((kind, path.locate(Field::position(&catalog.kind(kind).fields, field))?))
     }
 }
 
 fn label(item: &Item) -> Result<String, Diagnostic> {
     let text = item.text()?;
     crate::names::require_short("label", &text).map(|()| text.value)
-}
-
-pub(crate) fn joint(table: &Item, pack: PackId, allowed: &Table, log: &mut Log) -> Option<JointSpec> {
-    log.check_keys(table, allowed);
-    let (Some(amount), (Some(axis), None) | (None, Some(axis))) =
-        (table.get("by"), (table.get("hinge"), table.get("slide")))
-    else {
-        let help = "for example `{ hinge = \"y\", by = \"self.open ? 90 deg : 0\" }`".to_owned();
-        log.0.push(
-            table.origin.report(Problem::new("a joint needs `by`, and either `hinge` or `slide`").help(help)),
-        );
-        return None;
-    };
-    let direction = match axis.text() {
-        Ok(name) => named("axis", &name, &[("x", DVec3::X), ("y", DVec3::Y), ("z", DVec3::Z)]),
-        Err(_) => quantity::position(axis).and_then(|along| {
-            along.try_normalize().ok_or_else(|| axis.origin.report(Problem::new("an axis cannot be zero")))
-        }),
-    };
-    let (axis, amount) = (log.ok_or_record(direction), log.ok_or_record(quantity::expression_text(amount)));
-    Some(JointSpec { axis: axis?, is_hinge: table.get("hinge").is_some(), amount: amount?, pack })
 }

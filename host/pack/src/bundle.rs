@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use storm_files::bundle::{BUNDLE_BYTES, FORMAT, MANIFEST, Manifest, is_safe_path};
 use storm_world::Problem;
 
+use crate::sources::Release;
 use crate::{Digest, Location, Sources};
 
 /// Files whose names start with one of these are bundled, although nothing loads them.
@@ -32,19 +33,12 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
         }
     }
     let release = |pack: &Location| {
-        let found = sources
-            .packs
-            .iter()
-            .find(|(other, _)| other.canonical() == pack.canonical())
-            .map(|(_, release)| release);
-        found
-            .filter(|release| {
-                is_safe_path(&release.name) && !release.name.contains('/') && release.name != MANIFEST
-            })
-            .ok_or_else(|| {
-                Problem::new(format!("`{pack}` has no name that a folder could have"))
-                    .or_help("set `name` in its `pack.toml`")
-            })
+        let found = sources.packs.iter().find(|(other, _)| other.canonical() == pack.canonical());
+        let is_folder_name = |name: &str| is_safe_path(name) && !name.contains('/') && name != MANIFEST;
+        found.map(|(_, release)| release).filter(|release| is_folder_name(&release.name)).ok_or_else(|| {
+            Problem::new(format!("`{pack}` has no name that a folder could have"))
+                .or_help("set `name` in its `pack.toml`")
+        })
     };
     let is_bundled = |pack: &Location| !pack.is_built_in() || pack == root;
     let bundled_path = |pack: &Location, file: &Location| -> Result<String, Problem> {
@@ -63,26 +57,19 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
         if sources.digest(file) != Some(digest) {
             return Err(Problem::new(format!("`{file}` changed while it was being bundled")));
         }
+        let Release { name: pack_name, version } = release(pack)?;
         if files.get(&name).is_some_and(|earlier| *earlier != bytes) {
-            return Err(Problem::new(format!(
-                "two packs named `{}` differ in `{name}`",
-                release(pack)?.name
-            )));
+            return Err(Problem::new(format!("two packs named `{pack_name}` differ in `{name}`")));
         }
-        manifest
-            .versions
-            .insert(release(pack)?.name.clone(), release(pack)?.version.as_ref().map(ToString::to_string));
+        manifest.versions.insert(pack_name.clone(), version.as_ref().map(ToString::to_string));
         manifest.files.insert(name.clone(), digest.hash.to_hex().to_string());
         files.insert(name, bytes);
     }
-    for ((pack, file, import), found) in
-        sources.imports.iter().filter(|((pack, ..), found)| is_bundled(pack) && !found.is_built_in())
-    {
-        manifest
-            .imports
-            .entry(bundled_path(pack, file)?)
-            .or_default()
-            .insert(import.clone(), release(found)?.name.clone());
+    for ((pack, file, import), found) in &sources.imports {
+        if is_bundled(pack) && !found.is_built_in() {
+            let imports = manifest.imports.entry(bundled_path(pack, file)?).or_default();
+            imports.insert(import.clone(), release(found)?.name.clone());
+        }
     }
     let bytes = manifest.encode(&files)?;
     if bytes.len() as u64 > BUNDLE_BYTES {
@@ -90,10 +77,6 @@ pub fn encode_bundle(root: &Location, mut sources: Sources) -> Result<EncodedBun
     }
     let mut packs: Vec<(String, Option<String>)> = manifest.versions.into_iter().collect();
     packs.sort_by_key(|(name, _)| *name != manifest.pack);
-    Ok(EncodedBundle {
-        hash: blake3::hash(&bytes).to_hex().to_string(),
-        bytes,
-        packs,
-        files: files.into_keys().collect(),
-    })
+    let hash = blake3::hash(&bytes).to_hex().to_string();
+    Ok(EncodedBundle { hash, bytes, packs, files: files.into_keys().collect() })
 }

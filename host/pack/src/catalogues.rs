@@ -1,12 +1,11 @@
 //! Finds translations: a pack's in `lang/TAG.ftl`, and a scenario's own beside it as `NAME.TAG.ftl`.
 
 use storm_language::{Catalogue, language_tag};
-use storm_world::catalog::PackId;
 
-use crate::document::{Document, DocumentKind};
+use crate::Sources;
+use crate::document::DocumentKind;
 use crate::packs::Packs;
 use crate::tree::Log;
-use crate::{Location, Origin, Sources};
 
 const FOLDER: &str = "lang";
 const EXTENSION: &str = "ftl";
@@ -20,26 +19,17 @@ pub(crate) fn read_all(packs: &Packs, sources: &mut Sources, log: &mut Log) -> V
             DocumentKind::Library => continue,
         };
         for file in sources.list_named(&folder, &prefix, EXTENSION) {
-            catalogues.extend(read(&file, &file.stem()[prefix.len()..], *pack, document, sources, log));
+            let Some(text) = log.ok_or_record(sources.read_text(&file, document.pack.as_ref())) else {
+                continue;
+            };
+            let tag =
+                language_tag(&file.stem()[prefix.len()..]).map_err(|problem| problem.within(&file).into());
+            let Some(tag) = log.ok_or_record(tag) else { continue };
+            match Catalogue::parse(tag, file.to_string(), *pack, &text.text) {
+                Ok(catalogue) => catalogues.push(catalogue),
+                Err(problems) => log.0.extend(problems.into_iter().map(|problem| text.report(problem))),
+            }
         }
     }
     catalogues
-}
-
-fn read(
-    file: &Location,
-    tag: &str,
-    pack: PackId,
-    document: &Document,
-    sources: &mut Sources,
-    log: &mut Log,
-) -> Option<Catalogue> {
-    let text = log.ok_or_record(sources.read_text(file, document.pack.as_ref()))?;
-    let tag = log.ok_or_record(language_tag(tag).map_err(|problem| problem.within(file).into()))?;
-    let report = |problem: storm_world::Problem| {
-        Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
-    };
-    Catalogue::parse(tag, file.to_string(), pack, &text.text)
-        .map_err(|all| log.0.extend(all.into_iter().map(report)))
-        .ok()
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use itertools::Itertools;
 use storm_behavior::random_key;
-use storm_world::{ObjectId, ObjectSpec, Pose, Problem};
+use storm_world::{ObjectId, ObjectSpec, Pose};
 
-use crate::tree::{Item, Log, Text, named};
+use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, quantity};
 
 /// The gap between scattered objects, in metres.
@@ -30,30 +31,23 @@ pub(crate) struct Copies {
 impl Copies {
     /// Returns None for a single object.
     pub(crate) fn read(name: &Text, table: &Item, log: &mut Log) -> Option<Self> {
-        let area = |item: &Item| match item
-            .items()
-            .iter()
-            .map(quantity::metres)
-            .collect::<Result<Vec<f64>, _>>()?
-            .as_slice()
-        {
+        let area = |item: &Item| match item.read_items(quantity::metres)?.as_slice() {
             [width, depth] if *width >= 0.0 && *depth >= 0.0 => Ok(DVec2::new(*width, *depth)),
-            _ => Err(item.origin.report(Problem::new("an area is a width and a depth, such as `[30, 20]`"))),
+            _ => Err(item.error("an area is a width and a depth, such as `[30, 20]`")),
         };
         let [count, given, layout, on] = ["count", "area", "layout", "on"].map(|key| table.get(key));
         let first = count.or(given).or(layout)?;
         if count.is_none() || given.is_none() || on.is_some() {
-            log.0.push(first.origin.report(Problem::new(
-                "several objects need a `count` and an `area`, and stand on the ground",
-            )));
-            return None;
+            return log
+                .fail(first.error("several objects need a `count` and an `area`, and stand on the ground"));
         }
-        let layout = |item: &Item| named("layout", &item.text()?, &[("scatter", false), ("grid", true)]);
         Some(Self {
             count: log.read(table, "count", Item::whole_number)? as usize,
             area: log.read(table, "area", area)?,
-            is_grid: log.read(table, "layout", layout).unwrap_or(false),
-            is_turned: table.get("turn").is_some(),
+            is_grid: log
+                .choice(table, "layout", "layout", &[("scatter", false), ("grid", true)])
+                .unwrap_or(false),
+            is_turned: table.has("turn"),
             name: name.clone(),
             objects: Vec::new(),
         })
@@ -89,9 +83,8 @@ impl Copies {
         let Some(first) = self.objects.first().map(|object| &specs[object.slot()]) else { return Ok(()) };
         let room = first.archetype.size.xz().length() + GAP;
         let corner = first.pose.position.xz() - self.area / 2.0;
-        let cells = (self.area / room.max((self.area.element_product() / CELLS_AT_MOST).sqrt()))
-            .floor()
-            .max(DVec2::ONE);
+        let side = room.max((self.area.element_product() / CELLS_AT_MOST).sqrt());
+        let cells = (self.area / side).floor().max(DVec2::ONE);
         let centre = |(x, z): (i64, i64)| corner + (DVec2::new(x as f64, z as f64) + 0.5) * self.area / cells;
         let mut taken: BTreeSet<(i64, i64)> = BTreeSet::new();
         for (pose, size) in obstacles(specs, unplaced) {
@@ -100,13 +93,10 @@ impl Copies {
             };
             let [least, most] =
                 [-1.0, 1.0].map(|side| cell(pose.position.xz() + side * (size.length() + room) / 2.0));
-            let near = (least.x as i64..=most.x as i64)
-                .flat_map(|x| (least.y as i64..=most.y as i64).map(move |z| (x, z)));
+            let near = (least.x as i64..=most.x as i64).cartesian_product(least.y as i64..=most.y as i64);
             taken.extend(near.filter(|cell| {
-                let local = pose
-                    .inverse()
-                    .then(Pose::at(DVec3::new(centre(*cell).x, pose.position.y, centre(*cell).y)))
-                    .position;
+                let point = DVec3::new(centre(*cell).x, pose.position.y, centre(*cell).y);
+                let local = pose.inverse().then(Pose::at(point)).position;
                 local.xz().abs().cmplt((size + room) / 2.0).all()
             }));
         }
@@ -114,16 +104,15 @@ impl Copies {
             let spec = &mut specs[object.slot()];
             let draw = |attempt: u32| {
                 let bits = random_key(&[&spec.name, &attempt.to_string()]);
-                (
-                    (((bits >> 32) % cells.x as u64) as i64, ((bits & 0xffff_ffff) % cells.y as u64) as i64),
-                    bits,
-                )
+                let cell =
+                    (((bits >> 32) % cells.x as u64) as i64, ((bits & 0xffff_ffff) % cells.y as u64) as i64);
+                (cell, bits)
             };
             let Some((cell, bits)) = (0..TRIES).map(draw).find(|(cell, _)| taken.insert(*cell)) else {
-                return Err(self.name.report(
-                    Problem::new(format!("this area has no room for {}", self.count))
-                        .or_help("make it larger"),
-                ));
+                return Err(self
+                    .name
+                    .error(format!("this area has no room for {}", self.count))
+                    .help("make it larger"));
             };
             let position = DVec3::new(centre(cell).x, spec.pose.position.y, centre(cell).y);
             let turned = Pose::turned(position, DVec3::Y * TAU * f64::from((bits >> 24) as u8) / 256.0);
@@ -141,10 +130,8 @@ fn obstacles(specs: &[ObjectSpec], unplaced: &BTreeSet<ObjectId>) -> Vec<(Pose, 
         let stands =
             spec.archetype.solid || ((spec.owner.is_none() || spec.loose) && spec.archetype.size.y > 1.0);
         let pose = || owners().map(|each| specs[each.slot()].pose).reduce(|inner, outer| outer.then(inner));
-        Some((
-            pose().filter(|_| stands && owners().all(|each| !unplaced.contains(&each)))?,
-            spec.archetype.size.xz(),
-        ))
+        let pose = pose().filter(|_| stands && owners().all(|each| !unplaced.contains(&each)))?;
+        Some((pose, spec.archetype.size.xz()))
     };
     specs.iter().enumerate().filter_map(obstacle).collect()
 }

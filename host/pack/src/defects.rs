@@ -1,31 +1,24 @@
 //! The table `faults`: what can go wrong with a scenario's equipment.
 
-use storm_world::{Content, Defect, ImposedEffect, Problem, Scope};
+use storm_world::{Content, Defect, ImposedEffect, Scope};
 
 use crate::keys;
-use crate::tree::{Item, Log};
+use crate::tree::{Item, Log, Text};
 
 pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
     let mut faults = Vec::new();
     for (name, table) in log.entries(scenario, "faults") {
         log.check_keys(table, &keys::FAULT);
-        if table.get("effects").is_none() {
-            log.0.push(name.report(
-                Problem::new("a fault needs `effects`").or_help("write `effects = []` for a sound machine"),
-            ));
+        if !table.has("effects") {
+            log.push(name.error("a fault needs `effects`").help("write `effects = []` for a sound machine"));
         }
-        let compile = |text: &crate::tree::Text| {
-            ImposedEffect::compile(&text.value, &Scope::of_scenario(content))
-                .map_err(|problem| text.report(problem))
-        };
+        let scope = Scope::of_scenario(content);
+        let compile = |text: &Text| text.locate(ImposedEffect::compile(&text.value, &scope));
+        let effects = log.texts(table, "effects");
         faults.push(Defect {
             name: name.value.clone(),
             label: log.string(table, "label").unwrap_or_else(|| name.value.replace('_', " ")),
-            effects: log
-                .texts(table, "effects")
-                .iter()
-                .filter_map(|text| log.ok_or_record(compile(text)))
-                .collect(),
+            effects: effects.iter().filter_map(|text| log.ok_or_record(compile(text))).collect(),
             is_drawn: log.read(table, "drawn", Item::flag).unwrap_or(false),
         });
     }

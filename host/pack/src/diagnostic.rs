@@ -53,11 +53,18 @@ impl SourceFile {
             .char_indices()
             .find(|(_, next)| *next == '\0' || (is_malformed && *next == char::REPLACEMENT_CHARACTER));
         let Some((position, character)) = invalid else {
-            guessed.into_iter().for_each(|encoding| Self::warn_of_guess(name, encoding));
+            if let Some(encoding) = guessed {
+                Self::warn_of_guess(name, encoding);
+            }
             return Ok(file);
         };
-        let problem = Problem::new("this is not UTF-8 text").help("save the file as UTF-8".to_owned());
-        Err(Origin { file, span: position..position + character.len_utf8() }.report(problem))
+        let origin = Origin { file, span: position..position + character.len_utf8() };
+        Err(origin.error("this is not UTF-8 text").help("save the file as UTF-8"))
+    }
+
+    /// Makes a diagnostic for a problem whose span counts from the start of this file.
+    pub(crate) fn report(self: &Arc<Self>, problem: Problem) -> Diagnostic {
+        Origin { file: self.clone(), span: problem.span.clone() }.report(problem)
     }
 
     /// A file is read many times in a run, and one warning is enough.
@@ -84,14 +91,17 @@ impl Origin {
         Diagnostic { origin: Some(self.clone()), ..problem.into() }
     }
 
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.report(Problem::new(message))
+    }
+
     /// Makes a diagnostic for a problem whose span is relative to `text`. This origin contains `text`,
     /// perhaps between quotes.
     pub fn report_in(&self, text: &str, problem: Problem) -> Diagnostic {
         let Some(start) = self.text().find(text).filter(|_| problem.span != (0..0)) else {
             return self.report(problem);
         };
-        let problem = problem.shifted(self.span.start + start);
-        Self { file: self.file.clone(), span: problem.span.clone() }.report(problem)
+        self.file.report(problem.shifted(self.span.start + start))
     }
 }
 
@@ -106,6 +116,10 @@ impl Diagnostic {
     /// suggestion.
     pub const LIMIT: usize = 200;
 
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
     pub fn or_at(self, origin: &Origin) -> Self {
         Self { origin: self.origin.or_else(|| Some(origin.clone())), ..self }
     }
@@ -113,10 +127,9 @@ impl Diagnostic {
     /// Sorts by file and position, and removes duplicates.
     pub fn sort_and_dedup(diagnostics: &mut Vec<Self>) {
         let key = |diagnostic: &Self| {
-            (
-                diagnostic.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start)),
-                diagnostic.message.clone(),
-            )
+            let place =
+                diagnostic.origin.as_ref().map(|origin| (origin.file.name.clone(), origin.span.start));
+            (place, diagnostic.message.clone())
         };
         diagnostics.sort_by_cached_key(key);
         diagnostics.dedup_by_key(|diagnostic| key(diagnostic));

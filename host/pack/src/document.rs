@@ -1,11 +1,9 @@
 //! Reads one TOML file, and checks its format and its top-level keys.
 use std::sync::Arc;
 
-use storm_world::Problem;
-
 use crate::keys::{self, FORMAT_VERSION};
 use crate::tree::{Item, Log, Text};
-use crate::{Location, Origin, SourceFile, Sources};
+use crate::{Diagnostic, Location, Origin, SourceFile, Sources};
 
 /// What a file is for, which decides the top-level keys that it may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,14 +28,9 @@ pub(crate) fn parse(file: &Arc<SourceFile>, log: &mut Log) -> Option<Item> {
     if let Some((item, format)) = root.get("format").zip(log.read(&root, "format", Item::whole_number))
         && format != FORMAT_VERSION
     {
-        let problem = Problem::new(format!(
-            "this file has format {format}, and this Storm reads format {FORMAT_VERSION}"
-        ));
-        log.0.push(
-            item.origin
-                .report(problem.help((format > FORMAT_VERSION).then(|| "use a newer Storm".to_owned()))),
-        );
-        return None;
+        let error = item
+            .error(format!("this file has format {format}, and this Storm reads format {FORMAT_VERSION}"));
+        return log.fail(if format > FORMAT_VERSION { error.help("use a newer Storm") } else { error });
     }
     Some(root)
 }
@@ -52,10 +45,9 @@ impl Document {
         sources: &mut Sources,
         log: &mut Log,
     ) -> Option<Self> {
-        let file = sources.read_text(location, pack).map_err(|diagnostic| {
-            mention.into_iter().fold(diagnostic, |diagnostic, at| diagnostic.or_at(at))
-        });
-        let file = log.ok_or_record(file)?;
+        let file = sources.read_text(location, pack);
+        let file =
+            log.ok_or_record(file.map_err(|error| mention.into_iter().fold(error, Diagnostic::or_at)))?;
         let root = parse(&file, log)?;
         let keys = match purpose {
             DocumentKind::Manifest => &keys::MANIFEST,

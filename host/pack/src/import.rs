@@ -19,28 +19,25 @@ pub(crate) struct Import {
 pub(crate) fn version(item: &Item) -> Result<Version, Diagnostic> {
     let text = item.text()?;
     let mut spellings = ["", ".0", ".0.0"].into_iter().map(|zeros| text.value.trim().to_owned() + zeros);
-    spellings.find_map(|spelling| Version::parse(&spelling).ok()).ok_or_else(|| {
-        text.report(Problem::new(format!("`{}` is not a version", text.value)).or_help("write it as `1.4.0`"))
-    })
+    spellings
+        .find_map(|spelling| Version::parse(&spelling).ok())
+        .ok_or_else(|| text.error(format!("`{}` is not a version", text.value)).help("write it as `1.4.0`"))
 }
 
 impl Import {
     pub(crate) fn read(item: &Item, log: &mut Log) -> Option<Self> {
-        if item.table().is_err() {
+        if !item.is_table() {
             return Some(Self { name: log.ok_or_record(item.text())?, version: None });
         }
         log.check_keys(item, &keys::IMPORT);
         let requirement = |item: &Item| {
             let text = item.text()?;
-            let problem = Problem::new(format!("`{}` is not a version or a range of them", text.value));
-            let parsed: VersionReq = text
-                .value
-                .parse()
-                .map_err(|_| text.report(problem.or_help("write `1.2`, `=1.2.3` or `>=1.2, <3`")))?;
+            let error = text.error(format!("`{}` is not a version or a range of them", text.value));
+            let parsed =
+                text.value.parse().map_err(|_| error.help("write `1.2`, `=1.2.3` or `>=1.2, <3`"))?;
             Ok((text, parsed))
         };
-        let missing =
-            || Err(item.origin.report(Problem::new("an import needs a `pack`: a path, or a built-in name")));
+        let missing = || Err(item.error("an import needs a `pack`: a path, or a built-in name"));
         Some(Self {
             version: log.read(item, "version", requirement),
             name: log.ok_or_record(item.get("pack").map_or_else(missing, Item::text))?,
@@ -55,10 +52,8 @@ impl Import {
         sources.check_exists(&path);
         let found = Target::at(&path).map_err(|problem| self.name.report(problem))?;
         if let (Some(Target::Scenario(file)), Some(pack)) = (&found, &from.pack) {
-            let help = |problem: Problem| {
-                problem.help("move it into this pack, or into one that this imports".to_owned())
-            };
-            pack.require_contains(file).map_err(|problem| self.name.report(help(problem)))?;
+            let help = "move it into this pack, or into one that this imports";
+            self.name.locate(pack.require_contains(file)).map_err(|error| error.help(help))?;
         }
         found.or_else(|| Target::at(&sources.built_in(&self.name.value)).ok()?).ok_or_else(|| {
             let nearby = path.folder().entries().into_iter().chain(Location::built_in("").entries());
@@ -81,14 +76,11 @@ impl Import {
         if release.version.as_ref().is_some_and(is_met) {
             return Ok(());
         }
-        let found = release
-            .version
-            .as_ref()
-            .map_or("has no version".to_owned(), |version| format!("is version {version}"));
-        let problem = Problem::new(format!(
-            "this needs `{}` {}, but `{}` {found}",
-            release.name, text.value, self.name.value
-        ));
+        let Release { name, version } = release;
+        let found =
+            version.as_ref().map_or("has no version".to_owned(), |version| format!("is version {version}"));
+        let problem =
+            Problem::new(format!("this needs `{name}` {}, but `{}` {found}", text.value, self.name.value));
         Err(text.report(problem.help(is_built_in.then(|| "use a newer Storm".to_owned()))))
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Internal to Storm. Loading continues after each error, so that one pass reports them all.
 
+mod actions;
 mod appearance;
 mod archive;
 mod behavior;
@@ -14,6 +15,7 @@ mod defects;
 mod diagnostic;
 mod document;
 mod import;
+mod joint;
 mod keys;
 mod layout;
 pub mod limits;
@@ -40,8 +42,8 @@ pub use blueprint::Blueprint;
 pub use bundle::{EncodedBundle, encode_bundle};
 pub use diagnostic::{Diagnostic, Origin, SourceFile};
 pub use keys::schemas;
-pub use layout::{Target, Test, built_in_scenarios};
+pub use layout::{StoryFiles, Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
 pub use sources::Sources;
 pub use standalone::StandaloneTrees;
-pub use story::{BoundStory, StoryFiles, StorySource};
+pub use story::{BoundStory, StorySource};

@@ -3,14 +3,16 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use storm_behavior::TreeSet;
 use storm_language::Catalogue;
 use storm_procedure::Procedure;
+use storm_protocol::Stage;
 use storm_story::{Actions, StoryContext};
 use storm_world::catalog::{Module, Name, Outline, PackId};
 use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
-use storm_world::{Audience, Catalog, Content, Problem, SetupError, SetupErrorSource};
+use storm_world::{Audience, Catalog, Content, Problem, SetupError, SetupErrorSource, World};
 
 use crate::declared::{Declared, outline};
 use crate::document::Document;
@@ -20,8 +22,8 @@ use crate::packs::Packs;
 use crate::tree::{Item, Log, Text};
 use crate::types::Types;
 use crate::{
-    Appearances, Archive, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Target, behavior,
-    quantity,
+    Appearances, Archive, Blueprint, Diagnostic, Location, Origin, SourceFile, Sources, Staged, Target,
+    behavior, quantity,
 };
 
 /// Loads content, compiling each plugin once however many scenarios use it.
@@ -93,6 +95,14 @@ impl Scenario {
         (self.content.clone(), self.tree_set.clone(), self.procedure.clone())
     }
 
+    /// `world` may come from any tick of a run of this scenario.
+    pub fn stage(&self, world: &World) -> Staged {
+        let about = self.about.split_whitespace().join(" ");
+        let stage =
+            Stage { title: self.title.clone(), about, has_script: self.script.is_some(), ..Stage::default() };
+        self.appearances.stage(world, stage)
+    }
+
     pub fn story_context(&self) -> StoryContext<'_> {
         StoryContext { content: &self.content, tree_set: &self.tree_set, actions: &self.actions }
     }
@@ -109,7 +119,7 @@ impl Scenario {
         let reason = fact.reason.to_english(Audience::Author);
         match fact.source {
             SetupErrorSource::Fact(position) => {
-                self.fact_origins[position].report(Problem::new(format!("this cannot be {what}: {reason}")))
+                self.fact_origins[position].error(format!("this cannot be {what}: {reason}"))
             }
             SetupErrorSource::Settings(object, kind) => {
                 // The reason's arguments name the field that is wrong.
@@ -143,7 +153,7 @@ impl Loader {
 
     fn load_from(&mut self, target: &Target, sources: Sources) -> Loaded {
         let mut log = Log::default();
-        let mut packs = Packs::gather_from(target, sources, &mut log);
+        let mut packs = Packs::gather(target, sources, &mut log);
         let mut sources = std::mem::take(&mut packs.sources);
         let mut pack_log = std::mem::take(&mut log);
         let mut plugin_log = Log::default();
@@ -194,10 +204,16 @@ impl Loader {
         let fact_origins = objects.resolve_references(&mut content, scenario_facts, log);
         content.defects = crate::defects::read(root, &content, log);
         let scenario_root = matches!(target, Target::Scenario(_)).then_some(root);
+        let agents = objects
+            .complete()
+            .filter_map(|(object, blueprint)| Some((object, blueprint.default_tree.as_deref()?)));
         let tree_set =
-            behavior::assemble(packs, (&content, scenario_root), &objects.blueprints, sources, log);
+            behavior::assemble(packs, (&content, scenario_root), &agents.collect_vec(), sources, log);
+        let appearances = objects.blueprints.iter().map(|blueprint| blueprint.appearance.clone()).collect();
+        let complete = objects.complete().map(|(object, _)| object);
+        let appearances = Appearances::bind(appearances, complete, &content, root, packs, log);
         Some(Scenario {
-            actions: crate::story::actions(packs, &content, &tree_set, log),
+            actions: crate::actions::read(packs, &content, &tree_set, log),
             procedure: crate::procedure::read(packs, &content, scenario_root, sources, log),
             catalogues: crate::catalogues::read_all(packs, sources, log),
             file: target.location().clone(),
@@ -206,13 +222,11 @@ impl Loader {
             title: log.string(root, "title").unwrap_or_else(|| target.location().stem()),
             about: log.string(root, "about").unwrap_or_default(),
             seed: log.read(root, "seed", Item::whole_number).unwrap_or(0),
-            blueprints: objects.blueprints.clone(),
-            appearances: Appearances::bind(objects.blueprints, &content, root, packs, log),
+            blueprints: objects.blueprints,
+            appearances,
             content: Arc::new(content),
             plugins: listed.into_iter().map(|listed| listed.plugin).collect(),
-            script: matches!(target, Target::Scenario(_))
-                .then(|| scenario_script(document, sources, log))
-                .flatten(),
+            script: scenario_root.and_then(|_| scenario_script(document, sources, log)),
             types,
             broken: objects.broken,
             fact_origins,
@@ -228,7 +242,7 @@ impl Loader {
     ) -> Option<(Catalog, Vec<Name>, Vec<Arc<Plugin>>)> {
         let listed = self.compile(packs, sources, log);
         let catalog = self.link(packs, &listed, log)?;
-        let types: Vec<Name> =
+        let types =
             Types::gather(packs, &catalog, log).resolve_all(log).into_iter().map(|(name, _)| name).collect();
         Some((catalog, types, listed.into_iter().map(|listed| listed.plugin).collect()))
     }
@@ -256,23 +270,23 @@ impl Loader {
             for path in log.texts(&document.root, "plugins") {
                 let file = document.path(&path);
                 let bytes = sources.read(&file, document.pack.as_ref(), FILE_BYTES);
-                sources
-                    .plugins
-                    .extend(document.pack.iter().all(|pack| pack.contains(&file)).then(|| file.clone()));
-                let bytes =
-                    log.ok_or_record(bytes.map_err(|problem| path.report(suggest_build(&file, problem))));
-                files.extend(
-                    bytes.filter(|_| seen.insert(file.canonical())).map(|bytes| (*pack, path, file, bytes)),
-                );
+                if document.pack.iter().all(|pack| pack.contains(&file)) {
+                    sources.plugins.insert(file.clone());
+                }
+                match bytes {
+                    Ok(bytes) => {
+                        files.extend(seen.insert(file.canonical()).then_some((*pack, path, file, bytes)))
+                    }
+                    Err(problem) => log.push(path.report(suggest_build(&file, problem))),
+                }
             }
         }
         let compile = |(pack, path, file, bytes): (PackId, Text, Location, Cow<'_, [u8]>)| {
-            let plugin = self.compile_one(&file, &bytes).map_err(|problem| path.report(problem))?;
+            let plugin = path.locate(self.compile_one(&file, &bytes))?;
             Ok(ListedPlugin { pack, path, file, plugin })
         };
         let compiled: Vec<Result<ListedPlugin, Diagnostic>> = files.into_par_iter().map(compile).collect();
-        let listed: Vec<ListedPlugin> =
-            compiled.into_iter().filter_map(|listed| log.ok_or_record(listed)).collect();
+        let listed = compiled.into_iter().filter_map(|listed| log.ok_or_record(listed)).collect_vec();
         // Each version of a bundle is a different location, so its plugins would otherwise stay in memory for
         // ever.
         self.compiled.retain(|file, _| file.on_disk().is_some() || file.is_built_in());
@@ -285,24 +299,26 @@ impl Loader {
         let mut modules = Vec::new();
         let mut providers = Vec::new();
         for (position, ListedPlugin { pack, path, file, plugin }) in listed.iter().enumerate() {
-            let (origin, description) = (file.to_string(), plugin.description.clone());
+            let description = plugin.description.clone();
+            let outline = Outline::default();
             modules.push(Module {
                 pack: *pack,
                 plugin: Some(position),
-                origin,
+                origin: file.to_string(),
                 description,
-                outline: Outline::default(),
+                outline,
             });
             providers.push(Provider::Plugin(path));
         }
         for (pack, document) in &packs.documents {
             let declared = Declared::read(document, log);
             let origin = document.location.to_string();
+            let description = declared.description.clone();
             modules.push(Module {
                 pack: *pack,
                 plugin: None,
                 origin,
-                description: declared.description.clone(),
+                description,
                 outline: outline(&document.root),
             });
             providers.push(Provider::Toml(declared));
@@ -326,9 +342,8 @@ impl Loader {
                     if problem.is_unknown("interface") {
                         problem = problem.or_help("one plugin must define it, or its pack be imported");
                     }
-                    log.0.push(path.origin.report(
-                        problem.within(format_args!("the plugin {plugin}, in `{}`{place}", error.item)),
-                    ));
+                    let context = format!("the plugin {plugin}, in `{}`{place}", error.item);
+                    log.push(path.origin.report(problem.within(context)));
                     is_linked = false;
                 }
             }
@@ -351,9 +366,9 @@ fn scenario_script(document: &Document, sources: &mut Sources, log: &mut Log) ->
     let sibling = document.location.sibling(SCRIPT);
     let pack = document.pack.as_ref();
     let script = match log.read(&document.root, "script", Item::text) {
-        Some(path) => sources
-            .read_text(&document.path(&path), pack)
-            .map_err(|diagnostic| diagnostic.or_at(&path.origin)),
+        Some(path) => {
+            sources.read_text(&document.path(&path), pack).map_err(|error| error.or_at(&path.origin))
+        }
         None => sources.check_exists(&sibling).then(|| sources.read_text(&sibling, pack))?,
     };
     log.ok_or_record(script)

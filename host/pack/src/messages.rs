@@ -1,7 +1,6 @@
 //! Lists the messages that a scenario can show, for translators.
 
-use std::collections::BTreeSet;
-
+use itertools::{Itertools, chain};
 use storm_language::{Language, Localizer, slug};
 use storm_procedure::Task;
 use storm_world::{ObjectId, ObjectSpec, Template};
@@ -20,13 +19,8 @@ impl Scenario {
                     words.extend(question.choices.iter().map(|(_, choice)| choice));
                 }
             }
-            words.extend(
-                procedure
-                    .rules
-                    .iter()
-                    .map(|rule| &rule.say)
-                    .chain(procedure.plots.iter().map(|(title, _)| title)),
-            );
+            words.extend(procedure.rules.iter().map(|rule| &rule.say));
+            words.extend(procedure.plots.iter().map(|(title, _)| title));
         }
         let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));
         words.into_iter().map(|wording| &wording.template).chain(of_kinds).collect()
@@ -36,26 +30,16 @@ impl Scenario {
     pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
         let language = &localizer.language;
         let content = &self.content;
-        let roles = self
-            .procedure
-            .iter()
-            .flat_map(|procedure| &procedure.roles)
-            .filter(|role| content.find(&role.name).is_none());
+        let roles = self.procedure.iter().flat_map(|procedure| &procedure.roles);
+        let roles = roles.filter(|role| content.find(&role.name).is_none());
         let roles = roles.map(|role| (format!("word-{}", role.name), role.name.clone()));
-        let verbs = content
-            .catalog
-            .verbs()
-            .filter(|verb| !verb.is_unlisted)
-            .map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
+        let verbs = content.catalog.verbs().filter(|verb| !verb.is_unlisted);
+        let verbs = verbs.map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
         let faults =
             content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
-        let plain = headings
-            .into_iter()
-            .chain(faults)
-            .chain(roles)
-            .chain(verbs)
+        let plain = chain!(headings, faults, roles, verbs)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
         // People's names need no translation, and nor do letters and numbers that name parts.
         let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
@@ -66,31 +50,17 @@ impl Scenario {
                 && !spec.archetype.kinds.is_empty()
                 && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric)))
         };
-        let labels = content
-            .objects
-            .iter()
-            .enumerate()
-            .filter(needs_translation)
-            .filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));
+        let labels = content.objects.iter().enumerate().filter(needs_translation);
+        let labels = labels.filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));
         let labels = labels.map(|(_, spec)| (format!("label-{}", spec.name), spec.label.clone()));
         let has_words = |template: &&Template| {
-            template
-                .pattern
-                .split('{')
-                .any(|piece| piece.rsplit('}').next().is_some_and(|text| text.contains(char::is_alphabetic)))
+            let mut literals = template.pattern.split('{').filter_map(|piece| piece.rsplit('}').next());
+            literals.any(|text| text.contains(char::is_alphabetic))
         };
-        let messages = self
-            .templates()
-            .into_iter()
-            .filter(has_words)
-            .filter_map(|template| language.missing_message(template));
-        let mut seen = BTreeSet::new();
-        let all = plain
-            .chain(labels)
-            .map(|(id, text)| (slug(&id), text))
-            .chain(messages)
-            .chain(language.missing_host_messages());
-        all.filter(|(id, _)| seen.insert(id.clone())).collect()
+        let templates = self.templates().into_iter().filter(has_words);
+        let messages = templates.filter_map(|template| language.missing_message(template));
+        let names = plain.chain(labels).map(|(id, text)| (slug(&id), text));
+        chain!(names, messages, language.missing_host_messages()).unique_by(|(id, _)| id.clone()).collect()
     }
 
     /// The ids that the scenario's messages are looked up by, except those with a `label-`, `verb-` or

@@ -1,14 +1,12 @@
 //! Checks the names and labels of objects and parts.
 
-use storm_world::Problem;
-
 use crate::Diagnostic;
 use crate::limits::NAME;
 use crate::tree::Text;
 
 pub(crate) fn require_short(what: &str, text: &Text) -> Result<(), Diagnostic> {
     match text.value.chars().nth(NAME) {
-        Some(_) => Err(text.report(Problem::new(format!("a {what} can have {NAME} characters at most")))),
+        Some(_) => Err(text.error(format!("a {what} can have {NAME} characters at most"))),
         None => Ok(()),
     }
 }
@@ -19,8 +17,6 @@ pub(crate) fn require_name(name: &Text) -> Result<(), Diagnostic> {
     if is_valid {
         require_short("name", name)
     } else {
-        Err(name
-            .origin
-            .report(Problem::new("a name cannot be empty, or have `.`, a backtick or a line break in it")))
+        Err(name.error("a name cannot be empty, or have `.`, a backtick or a line break in it"))
     }
 }

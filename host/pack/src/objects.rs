@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use storm_world::catalog::{KindId, PackId};
-use storm_world::{
-    Content, Expression, Fact, Joint, ObjectId, ObjectSpec, Pose, Problem, Scope, Support, Value,
-};
+use storm_world::catalog::PackId;
+use storm_world::{Content, Fact, ObjectId, ObjectSpec, Pose, Scope, Support, Value};
 
-use crate::blueprint::JointSpec;
 use crate::copies::Copies;
 use crate::limits::{OBJECTS, PILE};
 use crate::names::{require_name, require_short};
@@ -37,20 +34,17 @@ impl Objects {
             if require_short("name", name).is_err() {
                 continue;
             }
-            if table.table().is_err() {
+            if !table.is_table() {
                 let help =
-                    "write `{ is = \"TYPE\" }`; the file's own keys, such as `start`, go above every table"
-                        .to_owned();
-                log.0.push(Diagnostic { help: Some(help), ..table.expected("an object") });
+                    "write `{ is = \"TYPE\" }`; the file's own keys, such as `start`, go above every table";
+                log.push(table.expected("an object").help(help));
                 continue;
             }
             let blueprint = types.object(table, pack, log);
             let copies = Copies::read(name, table, log);
             let count = copies.as_ref().map_or(1, |copies| copies.count);
             if count.saturating_mul(1 + blueprint.part_count) > OBJECTS - objects.specs.len() {
-                log.0.push(
-                    name.report(Problem::new(format!("a scenario can have {OBJECTS} objects at most"))),
-                );
+                log.push(name.error(format!("a scenario can have {OBJECTS} objects at most")));
                 break;
             }
             objects.broken.extend(blueprint.is_broken.then(|| name.value.clone()));
@@ -58,32 +52,37 @@ impl Objects {
             if let Some(mut copies) = copies {
                 for copy_name in (1..=count).map(|number| format!("{}_{number}", name.value)) {
                     if let Ok(position) = entries.binary_search_by_key(&&copy_name, |(name, _)| &name.value) {
-                        log.0.push(entries[position].0.report(Problem::new(format!(
-                            "one of the copies of `{}` has this name",
-                            name.value
-                        ))));
+                        let message = format!("one of the copies of `{}` has this name", name.value);
+                        log.push(entries[position].0.error(message));
                     }
-                    copies.objects.push(objects.add(&copy_name, &copy_name, None, blueprint.clone()));
+                    copies.objects.push(objects.add(&copy_name, &copy_name, None, &blueprint));
                 }
                 groups.push(copies);
                 continue;
             }
-            let object = objects.add(&name.value, &name.value, None, blueprint);
+            let object = objects.add(&name.value, &name.value, None, &blueprint);
             objects.supports.extend(log.read(table, "on", Item::text).map(|support| (object, support)));
         }
         Copies::place_all(&groups, &mut objects.specs, log);
         objects
     }
 
+    /// The objects whose definitions have no errors.
+    pub(crate) fn complete(&self) -> impl Iterator<Item = (ObjectId, &Blueprint)> {
+        let all = self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken);
+        all.map(|(position, blueprint)| (ObjectId::authored(position), &**blueprint))
+    }
+
+    /// `label` applies unless the blueprint has one.
     fn add(
         &mut self,
         name: &str,
-        default_label: &str,
+        label: &str,
         owner: Option<ObjectId>,
-        blueprint: Arc<Blueprint>,
+        blueprint: &Arc<Blueprint>,
     ) -> ObjectId {
-        let position = self.specs.len();
-        let label = blueprint.label.clone().unwrap_or_else(|| default_label.to_owned());
+        let object = ObjectId::authored(self.specs.len());
+        let label = blueprint.label.clone().unwrap_or_else(|| label.to_owned());
         self.specs.push(ObjectSpec {
             name: name.to_owned(),
             label: label.clone(),
@@ -98,15 +97,11 @@ impl Objects {
         });
         self.blueprints.push(blueprint.clone());
         for (part, part_blueprint) in &blueprint.parts {
-            let part = self.add(
-                &format!("{name}.{part}"),
-                &format!("{label}.{part}"),
-                Some(ObjectId::authored(position)),
-                part_blueprint.clone(),
-            );
-            self.specs[position].parts.push(part);
+            let part =
+                self.add(&format!("{name}.{part}"), &format!("{label}.{part}"), Some(object), part_blueprint);
+            self.specs[object.slot()].parts.push(part);
         }
-        ObjectId::authored(position)
+        object
     }
 
     /// Resolves the objects' facts, joints, references and supports. Returns where each of the content's
@@ -122,42 +117,33 @@ impl Objects {
             if log.is_full() {
                 return;
             }
-            let fact = Fact::compile(&text.value, scope).map_err(|problem| text.report(problem));
+            let fact = text.locate(Fact::compile(&text.value, scope));
             let mentions_broken = self.broken.iter().any(|name| text.value.contains(&format!("{name}.")));
-            facts.extend(
-                if mentions_broken { fact.ok() } else { log.ok_or_record(fact) }
-                    .map(|fact| (fact, text.origin.clone())),
-            );
+            let fact = if mentions_broken { fact.ok() } else { log.ok_or_record(fact) };
+            facts.extend(fact.map(|fact| (fact, text.origin.clone())));
         };
-        for (position, blueprint) in
-            self.blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
-        {
+        for (object, blueprint) in self.complete() {
             if log.is_full() {
                 break;
             }
-            let object = ObjectId::authored(position);
-            blueprint
-                .facts
-                .iter()
-                .for_each(|(pack, text)| compile(text, &Scope::of_object(content, object, *pack), log));
+            for (pack, text) in &blueprint.facts {
+                compile(text, &Scope::of_object(content, object, *pack), log);
+            }
             let joint =
-                blueprint.joint.as_ref().and_then(|text| log.ok_or_record(joint(text, content, object)));
-            let mut settings: Vec<(KindId, usize, Value)> = Vec::new();
+                blueprint.joint.as_ref().and_then(|joint| log.ok_or_record(joint.compile(content, object)));
+            let mut settings = Vec::new();
             for (kind, column, names) in &blueprint.references {
                 let scope = Scope::of_object(content, object, content.pack);
-                let found = names.iter().filter_map(|name| {
-                    log.ok_or_record(scope.find_object(&name.value).map_err(|problem| name.report(problem)))
-                });
+                let found = names
+                    .iter()
+                    .filter_map(|name| log.ok_or_record(name.locate(scope.find_object(&name.value))));
                 let mut found = found.map(Value::object);
                 let is_list = content.catalog.kind(*kind).fields[*column].value_type.is_list;
-                settings.push((
-                    *kind,
-                    *column,
-                    if is_list { Value::list(found) } else { found.next().unwrap_or_default() },
-                ));
+                let value = if is_list { Value::list(found) } else { found.next().unwrap_or_default() };
+                settings.push((*kind, *column, value));
             }
-            content.objects[position].joint = joint;
-            content.objects[position].settings.extend(settings);
+            content.objects[object.slot()].joint = joint;
+            content.objects[object.slot()].settings.extend(settings);
         }
         scenario_facts.iter().for_each(|text| compile(text, &Scope::of_scenario(content), log));
         for (object, name) in &self.supports {
@@ -166,11 +152,9 @@ impl Objects {
             }
             log.ok_or_record(self.put_on(content, *object, name));
         }
-        let pile = |top: ObjectId| {
-            std::iter::successors(Some(top), |above| content.spec(*above)?.support_or_owner())
-        };
-        if let Some((_, name)) = self.supports.iter().find(|(top, _)| pile(*top).nth(PILE).is_some()) {
-            log.0.push(name.report(Problem::new(format!("a pile can have {PILE} objects at most"))));
+        if let Some((_, name)) = self.supports.iter().find(|(top, _)| pile(content, *top).nth(PILE).is_some())
+        {
+            log.push(name.error(format!("a pile can have {PILE} objects at most")));
         }
         let origins: Vec<Origin>;
         (content.facts, origins) = facts.into_iter().unzip();
@@ -178,36 +162,22 @@ impl Objects {
     }
 
     fn put_on(&self, content: &mut Content, object: ObjectId, name: &Text) -> Result<(), Diagnostic> {
-        let base =
-            Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))?;
-        let beneath = |above: &ObjectId| content.spec(*above)?.support_or_owner();
-        if std::iter::successors(Some(base), beneath).any(|below| below == object) {
-            return Err(name.report(Problem::new("this is a cycle: the object would be on top of itself")));
+        let base = name.locate(Scope::of_scenario(content).find_object(&name.value))?;
+        if pile(content, base).any(|below| below == object) {
+            return Err(name.error("this is a cycle: the object would be on top of itself"));
         }
-        let (at, half) =
-            (self.blueprints[object.slot()].at, content.objects[base.slot()].archetype.size / 2.0);
+        let at = self.blueprints[object.slot()].at;
+        let half = content.objects[base.slot()].archetype.size / 2.0;
         if at.is_some_and(|at| at.x.abs() > half.x || at.z.abs() > half.z) {
-            let problem = Problem::new(format!("`at` puts this beside {}, not on it", name.value));
-            return Err(name
-                .report(problem.help("with `on`, `at` is measured from the middle of that top".to_owned())));
+            let error = name.error(format!("`at` puts this beside {}, not on it", name.value));
+            return Err(error.help("with `on`, `at` is measured from the middle of that top"));
         }
-        let is_exact = at.is_some();
-        content.objects[object.slot()].support = Some(Support { object: base, is_exact });
+        content.objects[object.slot()].support = Some(Support { object: base, is_exact: at.is_some() });
         Ok(())
     }
 }
 
-/// In a joint's expression, `self` is the part's owner.
-fn joint(text: &JointSpec, content: &Content, part: ObjectId) -> Result<Joint, Diagnostic> {
-    let owner = content.spec(part).and_then(|spec| spec.owner).unwrap_or(part);
-    let amount = Expression::compile(
-        &text.amount.value,
-        &Scope::of_object(content, owner, text.pack),
-        Some(&text.value_type()),
-    );
-    Ok(Joint {
-        axis: text.axis,
-        is_hinge: text.is_hinge,
-        amount: amount.map_err(|problem| text.amount.report(problem))?,
-    })
+/// An object, and everything that it stands on or is a part of.
+fn pile(content: &Content, top: ObjectId) -> impl Iterator<Item = ObjectId> {
+    std::iter::successors(Some(top), |above| content.spec(*above)?.support_or_owner())
 }

@@ -1,5 +1,6 @@
 //! Follows imports, and orders the packs so that each comes after the packs that it imports.
 
+use itertools::{Itertools, chain};
 use storm_world::Problem;
 use storm_world::catalog::{Pack, PackId};
 
@@ -9,7 +10,7 @@ use crate::layout::{MANIFEST, TYPES, enclosing_pack};
 use crate::limits::{BUNDLE_BYTES, NESTING};
 use crate::sources::Release;
 use crate::tree::{Item, Log};
-use crate::{Location, Origin, Sources, Target};
+use crate::{Diagnostic, Location, Origin, Sources, Target};
 
 const STANDARD: &str = "standard";
 /// A scenario's own declarations belong to a pack of this name, whatever its file is called.
@@ -29,13 +30,9 @@ pub(crate) struct Packs {
 }
 
 impl Packs {
-    /// Reads the target and its imports. The target's pack is the last.
-    pub(crate) fn gather(target: &Target, log: &mut Log) -> Self {
-        Self::gather_from(target, Sources::default(), log)
-    }
-
-    /// `sources` must have no files yet. It only says where the built-in packs are.
-    pub(crate) fn gather_from(target: &Target, sources: Sources, log: &mut Log) -> Self {
+    /// Reads the target and its imports. The target's pack is the last. `sources` must have no files yet, and
+    /// only says where the built-in packs are.
+    pub(crate) fn gather(target: &Target, sources: Sources, log: &mut Log) -> Self {
         let mut packs = Self {
             packs: vec![Pack::host()],
             documents: Vec::new(),
@@ -68,35 +65,27 @@ impl Packs {
         importer: Option<&Location>,
         log: &mut Log,
     ) -> Option<(PackId, Release)> {
-        let identity = target.location().canonical();
+        let location = target.location();
+        let identity = location.canonical();
         if let Some((_, id, release)) = self.loaded.iter().find(|(location, ..)| *location == identity) {
             return Some((*id, release.clone()));
         }
-        let mut report = |problem: Problem| {
-            log.0.push(mention.map_or_else(|| problem.clone().into(), |at| at.report(problem.clone())))
-        };
+        let located = |problem: Problem| mention.into_iter().fold(problem.into(), Diagnostic::or_at);
         if let Some(start) = self.import_stack.iter().position(|location| *location == identity) {
-            let cycle: Vec<String> =
-                self.import_stack[start..].iter().chain([&identity]).map(Location::name).collect();
-            report(
-                Problem::new(format!("import cycle: {}", cycle.join(" → ")))
-                    .help("move what they share into a pack that both import".to_owned()),
-            );
-            return None;
+            let cycle = self.import_stack[start..].iter().chain([&identity]).map(Location::name).join(" → ");
+            let error = located(Problem::new(format!("import cycle: {cycle}")));
+            return log.fail(error.help("move what they share into a pack that both import"));
         }
         if self.import_stack.len() >= NESTING {
-            report(Problem::new(format!("imports can nest {NESTING} deep at most")));
-            return None;
+            return log.fail(located(Problem::new(format!("imports can nest {NESTING} deep at most"))));
         }
         let pack =
             importer.filter(|_| matches!(target, Target::Scenario(_))).cloned().or_else(|| target.pack());
         let documents = self.read(target, pack.as_ref(), mention, log);
         let given = documents.first().and_then(|first| log.read(&first.root, "name", Item::text));
         let is_root_scenario = self.import_stack.is_empty() && matches!(target, Target::Scenario(_));
-        let name = given.as_ref().map_or_else(
-            || if is_root_scenario { LOCAL.to_owned() } else { identity.stem() },
-            |name| name.value.clone(),
-        );
+        let usual = if is_root_scenario { LOCAL.to_owned() } else { identity.stem() };
+        let name = given.as_ref().map_or(usual, |name| name.value.clone());
         let version = documents.first().and_then(|first| log.read(&first.root, "version", import::version));
         let release = Release { name: name.clone(), version };
         if let Target::Pack(folder) = target {
@@ -109,13 +98,9 @@ impl Packs {
         if let Some((place, id, _)) = self.loaded.iter().find(|(.., other)| is_copy(other)) {
             let first = self.documents.iter().filter(|(other, _)| other == id).map(|(_, document)| document);
             if fingerprint(first) != fingerprint(documents.iter()) {
-                let problem = Problem::new(format!(
-                    "`{}` and `{place}` are the same version of `{name}`, but they differ",
-                    target.location()
-                ));
-                log.0.extend(
-                    mention.map(|at| at.report(problem.or_help("import the same copy in both places"))),
-                );
+                let message =
+                    format!("`{location}` and `{place}` are the same version of `{name}`, but they differ");
+                log.push(located(Problem::new(message)).help("import the same copy in both places"));
             }
             return Some((*id, release));
         }
@@ -123,13 +108,10 @@ impl Packs {
         if let (Some((place, id, Release { version: Some(other), .. })), Some(this_version), Some(at)) =
             (rival, &release.version, mention)
         {
-            let problem = Problem::new(format!(
-                "`{}` is version {this_version} of `{name}`, and `{place}` is version {other}",
-                target.location()
+            let error = at.error(format!(
+                "`{location}` is version {this_version} of `{name}`, and `{place}` is version {other}"
             ));
-            log.0.push(at.report(
-                problem.or_help("a scenario runs one version of a pack: import the same in both places"),
-            ));
+            log.push(error.help("a scenario runs one version of a pack: import the same in both places"));
             return Some((*id, release));
         }
 
@@ -138,7 +120,9 @@ impl Packs {
         let is_standard =
             name == STANDARD && matches!(target, Target::Pack(_)) && self.import_stack.len() <= 2;
         if is_standard && self.packs.len() == 2 {
-            (self.packs, self.documents, self.loaded) = (vec![Pack::host()], Vec::new(), Vec::new());
+            self.packs.truncate(1);
+            self.documents.clear();
+            self.loaded.clear();
         }
         let imports = self.imports(target, &documents, log);
         self.import_stack.pop();
@@ -152,12 +136,11 @@ impl Packs {
                 Some((other, ..)) => format!("that is taken by `{other}`"),
                 None => "that is taken, or has `:` or `@` in it".to_owned(),
             };
-            let problem = Problem::new(format!("`{}` cannot be named `{name}`: {cause}", target.location()));
-            let origin = given.as_ref().map(|name| &name.origin).or(mention);
-            log.0.push(origin.map_or_else(
-                || problem.clone().into(),
-                |at| at.report(problem.clone().help("give it another `name`".to_owned())),
-            ));
+            let message = format!("`{location}` cannot be named `{name}`: {cause}");
+            log.push(match given.as_ref().map(|name| &name.origin).or(mention) {
+                Some(at) => at.error(message).help("give it another `name`"),
+                None => Problem::new(message).into(),
+            });
         }
         self.packs.push(Pack { name, imports });
         let id = self.last();
@@ -176,26 +159,14 @@ impl Packs {
         let files = match target {
             Target::Scenario(file) => vec![(file.clone(), DocumentKind::Scenario)],
             Target::Pack(folder) => {
-                let manifest = Some(folder.join(MANIFEST))
-                    .filter(|file| self.sources.check_exists(file))
-                    .map(|file| (file, DocumentKind::Manifest));
-                manifest
-                    .into_iter()
-                    .chain(
-                        self.sources
-                            .list(&folder.join(TYPES), "toml")
-                            .into_iter()
-                            .map(|file| (file, DocumentKind::Library)),
-                    )
-                    .collect()
+                let manifest = Some(folder.join(MANIFEST)).filter(|file| self.sources.check_exists(file));
+                let manifest = manifest.map(|file| (file, DocumentKind::Manifest));
+                let types = self.sources.list(&folder.join(TYPES), "toml").into_iter();
+                chain(manifest, types.map(|file| (file, DocumentKind::Library))).collect()
             }
         };
-        let documents: Vec<Document> = files
-            .iter()
-            .filter_map(|(file, purpose)| {
-                Document::read(file, *purpose, pack, mention, &mut self.sources, log)
-            })
-            .collect();
+        let read = |(file, kind): &(_, _)| Document::read(file, *kind, pack, mention, &mut self.sources, log);
+        let documents = files.iter().filter_map(read).collect_vec();
         self.has_unreadable_file |= documents.len() < files.len();
         documents
     }
@@ -204,21 +175,17 @@ impl Packs {
         let mut direct = Vec::new();
         if let (Target::Scenario(file), 1) = (target, self.import_stack.len()) {
             self.sources.check_exists(&file.folder().join(MANIFEST));
-            direct.extend(
-                enclosing_pack(file).and_then(|pack| Some(self.add(&Target::Pack(pack), None, None, log)?.0)),
-            );
+            let pack = enclosing_pack(file).and_then(|pack| self.add(&Target::Pack(pack), None, None, log));
+            direct.extend(pack.map(|(id, _)| id));
         }
         for document in documents {
-            for item in document.root.get("imports").into_iter().flat_map(Item::items) {
+            for item in document.root.items_at("imports") {
                 direct.extend(Import::read(item, log).and_then(|import| self.import(&import, document, log)));
             }
         }
         direct.extend((self.packs.len() > 1).then_some(PackId(1)));
-        let mut all: Vec<PackId> =
-            direct.iter().flat_map(|id| self.packs[id.0].imports.iter().chain([id])).copied().collect();
-        all.sort_unstable();
-        all.dedup();
-        all
+        let all = direct.iter().flat_map(|id| self.packs[id.0].imports.iter().chain([id]));
+        all.copied().sorted().dedup().collect()
     }
 
     fn import(&mut self, import: &Import, from: &Document, log: &mut Log) -> Option<PackId> {
@@ -229,9 +196,8 @@ impl Packs {
         let (id, release) = self.add(&target, Some(&import.name.origin), from.pack.as_ref(), log)?;
         log.ok_or_record(import.check_version(&release, target.location().is_built_in()));
         if let (Some(pack), Target::Pack(found)) = (&from.pack, target) {
-            self.sources
-                .imports
-                .insert((pack.clone(), from.location.clone(), import.name.value.clone()), found);
+            let key = (pack.clone(), from.location.clone(), import.name.value.clone());
+            self.sources.imports.insert(key, found);
         }
         Some(id)
     }

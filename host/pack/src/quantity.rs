@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use storm_world::limits::EXTENT;
-use storm_world::{Dimension, Pose, Problem, Scalar, Syntax, Value, ValueType, constant};
+use storm_world::{Dimension, Pose, Scalar, Syntax, Value, ValueType, constant};
 
 use crate::Diagnostic;
 use crate::tree::{Item, Log, Text, Toml};
@@ -28,16 +28,19 @@ pub(crate) fn find_text(item: &Item, wanted: &str) -> Option<Text> {
     }
 }
 
+/// Evaluates an expression that names nothing.
+pub(crate) fn evaluate(text: &Text, expected: Option<&ValueType>) -> Result<(Value, ValueType), Diagnostic> {
+    text.locate(Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, expected)))
+}
+
 pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     let text = expression_text(item)?;
-    let value = Syntax::parse(&text.value).and_then(|syntax| constant(&syntax, Some(expected)));
-    value.map(|(value, _)| value).map_err(|mut problem| {
-        if matches!(item.value, Toml::Number(_)) {
-            problem.help = problem
-                .help
-                .map(|help| help.replacen('`', "`\"", 1).trim_end_matches('`').to_owned() + "\"`");
+    evaluate(&text, Some(expected)).map(|(value, _)| value).map_err(|error| match item.value {
+        // The number lacks its unit, and TOML needs quotes around a number that has one.
+        Toml::Number(number) if expected.is_numeric() && expected.unit.dimension != Dimension::NONE => {
+            error.help(format!("for example `\"{number} {}\"`", expected.unit.symbol()))
         }
-        text.report(problem)
+        _ => error,
     })
 }
 
@@ -45,12 +48,7 @@ pub(crate) fn quantity(item: &Item, expected: &ValueType) -> Result<Value, Diagn
 pub(crate) fn value(item: &Item, expected: &ValueType) -> Result<Value, Diagnostic> {
     if expected.is_list {
         let each = expected.clone().listed(false);
-        return item
-            .items()
-            .iter()
-            .map(|item| value(item, &each))
-            .collect::<Result<Vec<Value>, _>>()
-            .map(Value::list);
+        return item.read_items(|item| value(item, &each)).map(Value::list);
     }
     match expected.scalar {
         Scalar::Flag => item.flag().map(Value::Flag),
@@ -72,9 +70,7 @@ pub(crate) fn read_vector(
 ) -> Result<DVec3, Diagnostic> {
     match item.items() {
         [x, y, z] => Ok(DVec3::new(read(x)?, read(y)?, read(z)?)),
-        items => Err(item
-            .origin
-            .report(Problem::new(format!("expected three values, for X, Y and Z, found {}", items.len())))),
+        items => Err(item.error(format!("expected three values, for X, Y and Z, found {}", items.len()))),
     }
 }
 
@@ -84,11 +80,8 @@ fn bounded(item: &Item, dimension: Dimension) -> Result<f64, Diagnostic> {
         Toml::Number(number) => number,
         _ => quantity(item, &ValueType::quantity(dimension))?.as_number(),
     };
-    if number.abs() <= EXTENT {
-        Ok(number)
-    } else {
-        Err(item.origin.report(Problem::new(format!("this must be a number within ±{EXTENT}"))))
-    }
+    let is_within = number.abs() <= EXTENT;
+    is_within.then_some(number).ok_or_else(|| item.error(format!("this must be a number within ±{EXTENT}")))
 }
 
 pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
@@ -98,7 +91,7 @@ pub(crate) fn metres(item: &Item) -> Result<f64, Diagnostic> {
 pub(crate) fn ticks(item: &Item) -> Result<u64, Diagnostic> {
     match quantity(item, &ValueType::quantity(Dimension::TIME))?.as_number() {
         seconds if (0.0..=1e9).contains(&seconds) => Ok(storm_world::ticks_in(seconds)),
-        _ => Err(item.origin.report(Problem::new("a time must be between nothing and thirty years"))),
+        _ => Err(item.error("a time must be between nothing and thirty years")),
     }
 }
 
@@ -108,34 +101,26 @@ pub(crate) fn position(item: &Item) -> Result<DVec3, Diagnostic> {
 
 pub(crate) fn size(item: &Item) -> Result<DVec3, Diagnostic> {
     let size = position(item)?;
-    if size.min_element() >= 0.0 {
-        Ok(size)
-    } else {
-        Err(item.origin.report(Problem::new("a size cannot be negative")))
-    }
+    if size.min_element() >= 0.0 { Ok(size) } else { Err(item.error("a size cannot be negative")) }
 }
 
 /// Reads degrees about Y, or about each of X, Y and Z, and returns radians.
 pub(crate) fn turn(item: &Item) -> Result<DVec3, Diagnostic> {
     // A bare number is parsed as a quantity, so that `90` and `"90 deg"` give the same bits.
     let radians = |item: &Item| match item.value {
-        Toml::Number(degrees) if degrees.is_finite() => bounded(
-            &Item { value: Toml::Text(format!("{degrees} deg")), origin: item.origin.clone() },
-            Dimension::ANGLE,
-        ),
+        Toml::Number(degrees) if degrees.is_finite() => {
+            bounded(&Item { value: Toml::Text(format!("{degrees} deg")), ..item.clone() }, Dimension::ANGLE)
+        }
         _ => bounded(item, Dimension::ANGLE),
     };
-    if matches!(item.value, Toml::List(_)) {
-        read_vector(item, radians)
-    } else {
-        Ok(DVec3::Y * radians(item)?)
+    match item.value {
+        Toml::List(_) => read_vector(item, radians),
+        _ => Ok(DVec3::Y * radians(item)?),
     }
 }
 
 /// Reads a pose from a table's `at` and `turn`.
 pub(crate) fn pose(table: &Item, log: &mut Log) -> Pose {
-    Pose::turned(
-        log.read(table, "at", position).unwrap_or_default(),
-        log.read(table, "turn", turn).unwrap_or_default(),
-    )
+    let at = log.read(table, "at", position).unwrap_or_default();
+    Pose::turned(at, log.read(table, "turn", turn).unwrap_or_default())
 }

@@ -55,7 +55,7 @@ pub(crate) struct Table {
 /// Declares shapes as `NAME = shape;`. A doc comment is the description that editors show.
 macro_rules! shapes {
     ($($(#[doc = $doc:literal])* $name:ident = $shape:expr;)*) => {$(
-        static $name: Shape = Shape::Named(stringify!($name), concat!($($doc),*), &$shape);
+        pub(crate) static $name: Shape = Shape::Named(stringify!($name), concat!($($doc),*), &$shape);
     )*};
 }
 

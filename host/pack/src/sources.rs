@@ -139,11 +139,8 @@ impl Sources {
 
     /// The matching files that the listed folders currently hold.
     pub fn listed(&self) -> impl Iterator<Item = PathBuf> {
-        let files = self
-            .folders
-            .iter()
-            .filter(|(folder, ..)| folder.on_disk().is_some())
-            .flat_map(|(folder, prefix, extension)| matching_files(folder, prefix, extension));
+        let on_disk = self.folders.iter().filter(|(folder, ..)| folder.on_disk().is_some());
+        let files = on_disk.flat_map(|(folder, prefix, extension)| matching_files(folder, prefix, extension));
         files.filter(|file| !file.is_edited()).filter_map(|file| file.on_disk().map(PathBuf::from))
     }
 }

@@ -48,7 +48,7 @@ impl Loader {
         let target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
         let mut log = Log::default();
         let mut sources = Sources::default();
-        let mut packs = Packs::gather(&target, &mut log);
+        let mut packs = Packs::gather(&target, Sources::default(), &mut log);
         let file_pack = if setting == CompileMode::ForeignFile { packs.add_empty() } else { packs.last() };
         let mut files = behavior::gather(&packs, &mut sources, &mut log);
         files.add((file.clone(), None), (file_pack, None), &mut sources, &mut log);
@@ -79,16 +79,9 @@ impl Loader {
         if !findings.errors.is_empty() {
             return Err(located(&findings.errors));
         }
-        let defined: Vec<usize> = library.defined_in(position).collect();
-        Ok(StandaloneTrees {
-            warnings: located(&findings.warnings),
-            defined,
-            main,
-            unknown,
-            tree_set,
-            plugins,
-            content: content.clone(),
-        })
+        let warnings = located(&findings.warnings);
+        let defined = library.defined_in(position).collect();
+        Ok(StandaloneTrees { warnings, defined, main, unknown, tree_set, plugins, content: content.clone() })
     }
 }
 

@@ -42,6 +42,15 @@ impl Log {
         self.0.len() >= Diagnostic::LIMIT
     }
 
+    pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
+        self.0.push(diagnostic);
+    }
+
+    /// Records the diagnostic, and returns None.
+    pub(crate) fn fail<Value>(&mut self, diagnostic: Diagnostic) -> Option<Value> {
+        self.ok_or_record(Err(diagnostic))
+    }
+
     /// Returns the value, or records the diagnostic and returns None.
     pub(crate) fn ok_or_record<Value>(&mut self, result: Result<Value, Diagnostic>) -> Option<Value> {
         result.map_err(|diagnostic| self.0.push(diagnostic)).ok()
@@ -58,6 +67,17 @@ impl Log {
         self.ok_or_record(read(table.get(key)?))
     }
 
+    /// Reads the value of a key as one of a fixed list of names. `what` is the sort of thing that they name.
+    pub(crate) fn choice<Value: Copy>(
+        &mut self,
+        table: &Item,
+        key: &str,
+        what: &str,
+        names: &[(&str, Value)],
+    ) -> Option<Value> {
+        self.read(table, key, |item| named(what, &item.text()?, names))
+    }
+
     /// The entries of the table under a key.
     pub(crate) fn entries<'a>(&mut self, table: &'a Item, key: &str) -> &'a [(Text, Item)] {
         self.read(table, key, Item::table).unwrap_or_default()
@@ -65,12 +85,11 @@ impl Log {
 
     /// The texts of the list under a key.
     pub(crate) fn texts(&mut self, table: &Item, key: &str) -> Vec<Text> {
-        table
-            .get(key)
-            .into_iter()
-            .flat_map(Item::items)
-            .filter_map(|item| self.ok_or_record(item.text()))
-            .collect()
+        table.items_at(key).iter().filter_map(|item| self.ok_or_record(item.text())).collect()
+    }
+
+    pub(crate) fn strings(&mut self, table: &Item, key: &str) -> Vec<String> {
+        self.texts(table, key).into_iter().map(|text| text.value).collect()
     }
 
     pub(crate) fn string(&mut self, table: &Item, key: &str) -> Option<String> {
@@ -82,18 +101,22 @@ impl Log {
         self.allow_only(table, &keys.names());
     }
 
+    /// For a value that stands alone or under `key` in a table of `keys`: checks the table, and finds the value.
+    pub(crate) fn alone_or_at<'a>(&mut self, item: &'a Item, key: &str, keys: &Table) -> Option<&'a Item> {
+        if !item.is_table() {
+            return Some(item);
+        }
+        self.check_keys(item, keys);
+        item.get(key)
+    }
+
     /// Reports each key that one form of a table does not have.
     pub(crate) fn allow_only(&mut self, table: &Item, known: &[&str]) {
         for (key, _) in self.ok_or_record(table.table()).unwrap_or_default() {
             if !known.contains(&key.value.as_str()) {
                 // Unlike other names, keys are listed however many there are.
-                let all = || Suggestion::Known(known.iter().map(|key| (*key).to_owned()).collect());
-                let problem = Problem::unknown("key", &key.value, known);
-                self.0.push(key.report(if problem.help.is_some() {
-                    problem
-                } else {
-                    problem.suggest(Some(all()))
-                }));
+                let all = Suggestion::Known(known.iter().map(|key| (*key).to_owned()).collect());
+                self.push(key.report(Problem::unknown("key", &key.value, known).or_help(&all.to_string())));
             }
         }
     }
@@ -103,16 +126,28 @@ impl Text {
     pub(crate) fn report(&self, problem: Problem) -> Diagnostic {
         self.origin.report_in(&self.value, problem)
     }
+
+    /// Reports a result's problem at this text.
+    pub(crate) fn locate<Value>(&self, result: Result<Value, Problem>) -> Result<Value, Diagnostic> {
+        result.map_err(|problem| self.report(problem))
+    }
+
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.origin.error(message)
+    }
+
+    /// Reports this text as a name that is not among the known ones.
+    pub(crate) fn unknown(&self, what: &str, known: impl IntoIterator<Item: AsRef<str>>) -> Diagnostic {
+        self.report(Problem::unknown(what, &self.value, known))
+    }
 }
 
 impl Item {
     pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Self, Vec<Diagnostic>> {
         let (table, mut errors) = DeTable::parse_recoverable(&file.text);
         if errors.is_empty() {
-            return Ok(Self {
-                value: convert_table(table.get_ref(), file),
-                origin: Origin { file: file.clone(), span: 0..0 },
-            });
+            let origin = Origin { file: file.clone(), span: 0..0 };
+            return Ok(Self { value: convert_table(table.get_ref(), file), origin });
         }
         errors.sort_by_key(|error| error.span().map_or(0, |span| span.start));
         let report = |error: &toml::de::Error| {
@@ -125,6 +160,10 @@ impl Item {
         Err(diagnostics)
     }
 
+    pub(crate) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.origin.error(message)
+    }
+
     pub(crate) fn expected(&self, what: &str) -> Diagnostic {
         let found = match self.value {
             Toml::Flag(_) => "true or false",
@@ -134,12 +173,41 @@ impl Item {
             Toml::Table(_) => "a table",
             Toml::Date => "a date",
         };
-        self.origin.report(Problem::new(format!("expected {what}, found {found}")))
+        self.error(format!("expected {what}, found {found}"))
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Self> {
         let Toml::Table(entries) = &self.value else { return None };
         entries.iter().find(|(name, _)| name.value == key).map(|(_, item)| item)
+    }
+
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub(crate) fn is_table(&self) -> bool {
+        matches!(self.value, Toml::Table(_))
+    }
+
+    /// `false` in place of an entry takes an inherited or imported one away.
+    pub(crate) fn is_false(&self) -> bool {
+        matches!(self.value, Toml::Flag(false))
+    }
+
+    /// The entries of the table under a key. Unlike `Log::entries`, it reports no error.
+    pub(crate) fn entries_at(&self, key: &str) -> &[(Text, Self)] {
+        self.get(key).and_then(|item| item.table().ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn items_at(&self, key: &str) -> &[Self] {
+        self.get(key).map(Self::items).unwrap_or_default()
+    }
+
+    pub(crate) fn read_items<Value>(
+        &self,
+        read: impl Fn(&Self) -> Result<Value, Diagnostic>,
+    ) -> Result<Vec<Value>, Diagnostic> {
+        self.items().iter().map(read).collect()
     }
 
     pub(crate) fn table(&self) -> Result<&[(Text, Self)], Diagnostic> {
@@ -194,10 +262,10 @@ fn convert(spanned: &Spanned<DeValue<'_>>, file: &Arc<SourceFile>) -> Item {
     let value = match spanned.get_ref() {
         DeValue::Boolean(flag) => Toml::Flag(*flag),
         DeValue::String(text) => Toml::Text(text.to_string()),
-        DeValue::Integer(integer) => Toml::Number(
-            i128::from_str_radix(integer.as_str(), integer.radix())
-                .map_or(f64::INFINITY, |whole| whole as f64),
-        ),
+        DeValue::Integer(integer) => {
+            let whole = i128::from_str_radix(integer.as_str(), integer.radix());
+            Toml::Number(whole.map_or(f64::INFINITY, |whole| whole as f64))
+        }
         DeValue::Float(float) => Toml::Number(float.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::Array(items) => Toml::List(items.iter().map(|item| convert(item, file)).collect()),
         DeValue::Table(table) => convert_table(table, file),

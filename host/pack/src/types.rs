@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Catalog, Problem};
 
@@ -10,7 +11,7 @@ use crate::declared::has_own_capacity;
 use crate::limits::{NESTING, PARTS, TYPES};
 use crate::packs::Packs;
 use crate::schema::Table;
-use crate::tree::{Item, Log, Text, Toml};
+use crate::tree::{Item, Log, Text};
 use crate::{Blueprint, keys};
 
 /// The definitions of all types. Each is resolved into a blueprint once, when it is first needed.
@@ -35,35 +36,21 @@ impl<'a> Types<'a> {
         'all: for (pack, document) in &packs.documents {
             for (name, table) in log.entries(&document.root, "types") {
                 if definitions.len() == TYPES {
-                    log.0.push(name.report(Problem::new(format!("there can be {TYPES} types at most"))));
+                    log.push(name.error(format!("there can be {TYPES} types at most")));
                     break 'all;
                 }
                 let qualified = catalog.name(*pack, &name.value);
-                match seen.get(&qualified.full) {
-                    Some(first) => {
-                        let help = format!(
-                            "the other is in `{}`, on line {}",
-                            first.origin.file.name,
-                            first.origin.line()
-                        );
-                        log.0.push(name.report(
-                            Problem::new(format!("the type `{qualified}` is defined twice")).help(help),
-                        ));
-                    }
-                    None => {
-                        seen.insert(qualified.full.clone(), table);
-                        definitions.push((qualified, table));
-                    }
+                if let Some(Item { origin, .. }) = seen.get(&qualified.full) {
+                    let help = format!("the other is in `{}`, on line {}", origin.file.name, origin.line());
+                    log.push(name.error(format!("the type `{qualified}` is defined twice")).help(help));
+                } else {
+                    seen.insert(qualified.full.clone(), table);
+                    definitions.push((qualified, table));
                 }
             }
         }
-        Self {
-            catalog,
-            resolved: vec![None; definitions.len()],
-            definitions,
-            found: BTreeMap::new(),
-            resolve_stack: Vec::new(),
-        }
+        let resolved = vec![None; definitions.len()];
+        Self { catalog, resolved, definitions, found: BTreeMap::new(), resolve_stack: Vec::new() }
     }
 
     /// Resolves every type, so that an error is reported even in a type that nothing uses yet.
@@ -99,29 +86,26 @@ impl<'a> Types<'a> {
     fn find(&mut self, name: &Text, pack: PackId, is_parent: bool) -> Result<usize, Problem> {
         let all = || self.definitions.iter().map(|(name, _)| name).enumerate();
         let key = (pack, name.value.clone());
-        let mut position = self
-            .found
-            .get(&key)
-            .map_or_else(|| self.catalog.resolve("type", pack, &name.value, all()), |known| Ok(*known))?;
+        let mut position = match self.found.get(&key) {
+            Some(known) => *known,
+            None => self.catalog.resolve("type", pack, &name.value, all())?,
+        };
         // A type can extend the imported one whose name it takes.
         let imported =
             || self.catalog.resolve("type", pack, &name.value, all().filter(|(other, _)| *other != position));
-        if let (true, Some(extended)) =
-            (is_parent, (self.resolve_stack.last() == Some(&position)).then(imported).and_then(Result::ok))
+        if is_parent
+            && self.resolve_stack.last() == Some(&position)
+            && let Ok(extended) = imported()
         {
             position = extended;
         } else {
             self.found.insert(key, position);
         }
         if let Some(start) = self.resolve_stack.iter().position(|other| *other == position) {
-            let cycle: Vec<&str> = self.resolve_stack[start..]
-                .iter()
-                .chain([&position])
-                .map(|each| self.definitions[*each].0.short.as_str())
-                .collect();
+            let cycle = self.resolve_stack[start..].iter().chain([&position]);
+            let cycle = cycle.map(|each| &self.definitions[*each].0.short).join(" → ");
             let what = if is_parent { "inheritance cycle" } else { "cycle of parts" };
-            return Err(Problem::new(format!("{what}: {}", cycle.join(" → ")))
-                .help("a type cannot be made from itself".to_owned()));
+            return Err(Problem::new(format!("{what}: {cycle}")).or_help("a type cannot be made from itself"));
         }
         if self.resolve_stack.len() >= NESTING { Err(too_deep()) } else { Ok(position) }
     }
@@ -129,7 +113,7 @@ impl<'a> Types<'a> {
     /// Builds a blueprint from a table. The table adds to `base`, unless it has an `is`.
     fn derive(
         &mut self,
-        base: Blueprint,
+        mut blueprint: Blueprint,
         table: &Item,
         allowed: &Table,
         pack: PackId,
@@ -137,21 +121,14 @@ impl<'a> Types<'a> {
     ) -> Blueprint {
         log.check_keys(table, allowed);
         let is_type = allowed.name == keys::TYPE.name;
-        let mut blueprint = base;
         if let Some(name) = log.read(table, "is", Item::text) {
-            let parent =
-                log.ok_or_record(self.find(&name, pack, is_type).map_err(|problem| name.report(problem)));
+            let parent = log.ok_or_record(name.locate(self.find(&name, pack, is_type)));
             let parent = parent.map_or(Blueprint { is_broken: true, ..Blueprint::default() }, |parent| {
                 (*self.resolve(parent, log)).clone()
             });
             // A part that is given another type stays where it was.
-            blueprint = Blueprint {
-                at: blueprint.at,
-                turn: blueprint.turn,
-                loose: blueprint.loose,
-                joint: blueprint.joint,
-                ..parent
-            };
+            let Blueprint { at, turn, loose, joint, .. } = blueprint;
+            blueprint = Blueprint { at, turn, loose, joint, ..parent };
         }
         if let Some(current) = self.resolve_stack.last().filter(|_| is_type && has_own_capacity(table))
             && let Ok(kind) = self.catalog.find_capacity(pack, &self.definitions[*current].0.full)
@@ -173,15 +150,13 @@ impl<'a> Types<'a> {
             || Problem::unknown("part", &name.value, owner.parts.iter().map(|(part_name, _)| part_name));
         // A table with no type, shape or position, and a name like an existing part's, is probably a misspelt
         // override.
-        let is_new_part = ["is", "size", "at", "look"].iter().any(|key| item.get(key).is_some());
+        let is_new_part = ["is", "size", "at", "look"].iter().any(|key| item.has(key));
         if position.is_none() && !is_new_part && !owner.parts.is_empty() && unknown().is_misspelling() {
-            return log.0.push(name.report(unknown()));
+            return log.push(name.report(unknown()));
         }
-        if matches!(item.value, Toml::Flag(false)) {
-            let removed = log
-                .ok_or_record(position.ok_or_else(|| name.report(unknown())))
-                .map(|position| owner.parts.remove(position));
-            return owner.part_count -= removed.map_or(0, |(_, part)| 1 + part.part_count);
+        if item.is_false() {
+            let Some(position) = position else { return log.push(name.report(unknown())) };
+            return owner.part_count -= 1 + owner.parts.remove(position).1.part_count;
         }
         log.ok_or_record(crate::names::require_name(name));
         if crate::names::require_short("name", name).is_err() {
@@ -191,13 +166,11 @@ impl<'a> Types<'a> {
         let before = position.map_or(0, |_| 1 + base.part_count);
         let part = self.derive(base, item, &keys::PART, pack, log);
         if owner.part_count + part.part_count >= PARTS {
-            return log
-                .0
-                .push(name.report(Problem::new(format!("an object can have {PARTS} parts at most"))));
+            return log.push(name.error(format!("an object can have {PARTS} parts at most")));
         }
         owner.part_count = owner.part_count + 1 + part.part_count - before;
         owner.is_broken |= part.is_broken;
-        owner.depth = owner.depth.max(part.depth + usize::from(item.get("is").is_none()));
+        owner.depth = owner.depth.max(part.depth + usize::from(!item.has("is")));
         match position {
             Some(position) => owner.parts[position].1 = Arc::new(part),
             None => owner.parts.push((name.value.clone(), Arc::new(part))),

@@ -8,6 +8,7 @@ use storm_world::{Expression, ObjectId, Template, Unit};
 use crate::{Question, Scoring};
 
 /// The steps that a trainee must carry out, with the rules and the scoring.
+#[derive(Default)]
 pub struct Procedure {
     /// The first step is the whole procedure. Each step is followed by its descendants.
     pub steps: Vec<Step>,

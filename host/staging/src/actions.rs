@@ -1,5 +1,8 @@
 //! Guesses each action's agent, target and gesture, from the first step that uses it.
 
+use std::collections::BTreeSet;
+
+use itertools::chain;
 use storm_story::{ActionMapping, CheckedStep, Mapping, Schema, substitute};
 
 use crate::Stager;
@@ -35,17 +38,20 @@ impl Sample<'_> {
         self.schema.parameters[position].name.clone()
     }
 
+    /// The positions of the arguments that are not among these.
+    pub(crate) fn others(&self, positions: &BTreeSet<usize>) -> impl Iterator<Item = usize> {
+        (0..self.roles.len()).filter(|position| !positions.contains(position))
+    }
+
     pub(crate) fn prop_transfers(&self) -> impl Iterator<Item = &Transfer> {
         self.transfers.iter().filter(|transfer| self.is(transfer.thing, Role::Prop))
     }
 
     pub(crate) fn destination(&self) -> Option<usize> {
+        let is_place = |position: &usize| self.is(*position, Role::Place);
         let moves = self.transfers.iter().filter(|transfer| !self.is(transfer.thing, Role::Prop));
-        let journeys = moves.filter(|transfer| transfer.from.is_some_and(|from| self.is(from, Role::Place)));
-        journeys
-            .filter_map(|transfer| transfer.to)
-            .find(|to| self.is(*to, Role::Place))
-            .or(self.implied_destination)
+        let journeys = moves.filter(|transfer| transfer.from.as_ref().is_some_and(is_place));
+        journeys.filter_map(|transfer| transfer.to).find(is_place).or(self.implied_destination)
     }
 }
 
@@ -59,10 +65,8 @@ impl Stager<'_> {
                 |locations: &Locations, thing: &str| locations.holder(self, thing).map(str::to_owned);
             let before: Vec<Option<String>> =
                 arguments.iter().map(|argument| holder(&locations, argument)).collect();
-            let roamer = locations
-                .apply_step(self, checked_step)
-                .into_iter()
-                .find(|thing| Some(thing) == self.implied_actor());
+            let touched = locations.apply_step(self, checked_step);
+            let roamer = touched.into_iter().find(|thing| Some(thing) == self.implied_actor());
             if self.mapping.actions.contains_key(&schema.name) {
                 continue;
             }
@@ -70,11 +74,8 @@ impl Stager<'_> {
                 |name: &Option<String>| arguments.iter().position(|argument| Some(argument) == name.as_ref());
             let transfer = |(thing, from): (usize, &Option<String>)| {
                 let to = holder(&locations, &arguments[thing]);
-                (to != *from && self.role(&arguments[thing]).is_some()).then(|| Transfer {
-                    thing,
-                    from: position(from),
-                    to: position(&to),
-                })
+                let has_moved = to != *from && self.role(&arguments[thing]).is_some();
+                has_moved.then(|| Transfer { thing, from: position(from), to: position(&to) })
             };
             let guess = self.guess_action(&Sample {
                 schema,
@@ -84,31 +85,23 @@ impl Stager<'_> {
                 implied_destination: position(&roamer.and_then(|actor| holder(&locations, &actor))),
                 words: self.action_words(&schema.name),
             });
-            let action_mapping = given
-                .actions
-                .get(&schema.name)
-                .cloned()
-                .map_or(guess.clone(), |given| with_defaults(given, guess));
+            let action_mapping = match given.actions.get(&schema.name) {
+                Some(given) => with_defaults(given.clone(), guess),
+                None => guess,
+            };
             self.mapping.actions.insert(schema.name.clone(), action_mapping);
         }
     }
 
     fn agent(&self, sample: &Sample<'_>) -> Option<usize> {
         let gives = sample.words.iter().any(|word| self.lexicon.is(word, "giving"));
-        let acts = |position: usize| {
-            sample
-                .prop_transfers()
-                .any(|transfer| if gives { transfer.from } else { transfer.to } == Some(position))
-        };
+        let doer = |transfer: &Transfer| if gives { transfer.from } else { transfer.to };
+        let acts = |position: usize| sample.prop_transfers().any(|transfer| doer(transfer) == Some(position));
         let suffers = |position: usize| {
-            let mut changed = sample
-                .step
-                .changed
-                .keys()
-                .filter(|atom| atom.get(1) == Some(&sample.step.arguments[position]));
-            changed.any(|atom| {
-                self.mapping.predicates.get(&atom[0]).is_some_and(|meaning| meaning.whereabouts().is_none())
-            })
+            let subject = Some(&sample.step.arguments[position]);
+            let changed = sample.step.changed.keys().filter(|atom| atom.get(1) == subject);
+            let mut meanings = changed.filter_map(|atom| self.mapping.predicates.get(&atom[0]));
+            meanings.any(|meaning| meaning.whereabouts().is_none())
         };
         let is_able = |position: &usize| match sample.roles[*position] {
             Some(Role::Vehicle) => sample.transfers.iter().any(|transfer| transfer.thing == *position),
@@ -128,25 +121,15 @@ impl Stager<'_> {
         let of_role =
             |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
         let handed = sample.prop_transfers().next().map(|transfer| transfer.thing);
-        let is_journey = sample.destination().is_some();
-        let target = match is_journey {
-            true => of_role(Role::Person),
-            false => of_role(Role::Person)
-                .or(handed)
-                .or([Role::Prop, Role::Animal, Role::Vehicle].into_iter().find_map(of_role)),
-        };
-        let named = sample
-            .words
-            .iter()
-            .chain([&sample.words.concat()])
+        let thing = handed.or([Role::Prop, Role::Animal, Role::Vehicle].into_iter().find_map(of_role));
+        let target = of_role(Role::Person).or(thing.filter(|_| sample.destination().is_none()));
+        let named = chain(&sample.words, [&sample.words.concat()])
             .find_map(|word| meaning_of(&self.lexicon.gestures, word));
         let is_talk = target.is_none_or(|target| sample.is(target, Role::Person));
         let gestures = &self.vocabulary.gestures;
         let usual = if is_talk { &gestures.to_person } else { &gestures.to_thing };
         ActionMapping {
-            variables: Some(
-                sample.schema.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
-            ),
+            variables: Some((0..sample.schema.parameters.len()).map(|at| sample.variable(at)).collect()),
             lines: None,
             agent: agent.map(|position| sample.variable(position)),
             target: target.map(|position| sample.variable(position)),
@@ -160,20 +143,14 @@ impl Stager<'_> {
 fn with_defaults(mapping: ActionMapping, guess: ActionMapping) -> ActionMapping {
     let guessed = guess.variables.unwrap_or_default();
     let given = mapping.variables.clone().unwrap_or_default();
-    let names = if mapping.variables.is_some() && mapping.lines.is_none() || given.len() == guessed.len() {
-        &given
-    } else {
-        &guessed
-    };
+    let is_renamed = mapping.variables.is_some() && mapping.lines.is_none() || given.len() == guessed.len();
+    let names = if is_renamed { &given } else { &guessed };
     let renamed = |text: Option<String>| {
         text.map(|text| substitute(&text, &guessed, |at| names.get(at).cloned().unwrap_or_default()))
     };
     let passed_on = |line: String| {
-        if mapping.variables.is_none() && !line.contains(' ') {
-            format!("{line} {}", guessed.join(" "))
-        } else {
-            line
-        }
+        let is_bare = mapping.variables.is_none() && !line.contains(' ');
+        if is_bare { format!("{line} {}", guessed.join(" ")) } else { line }
     };
     ActionMapping {
         lines: mapping.lines.clone().map(|lines| lines.into_iter().map(passed_on).collect()),

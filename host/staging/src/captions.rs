@@ -31,11 +31,7 @@ impl Stager<'_> {
 
     /// The argument that a word of the action's name stands for: by its parameter's name, or else by its type.
     fn stands_for(&self, sample: &Sample<'_>, word: &str, said: &BTreeSet<usize>) -> Option<usize> {
-        let open = || {
-            (0..sample.roles.len()).filter(|position| {
-                !said.contains(position) && sample.roles[*position].is_some_and(|role| role != Role::Place)
-            })
-        };
+        let open = || sample.others(said).filter(|position| self.is_thing(&sample.step.arguments[*position]));
         let is_typed =
             |position: &usize| self.task.types_of(&sample.step.arguments[*position]).contains(&word);
         open().find(|position| words(&sample.variable(*position)) == [word]).or_else(|| open().find(is_typed))
@@ -94,34 +90,19 @@ impl Stager<'_> {
             && sample.step.changed.keys().filter(|atom| atom[0] != "intends").count()
                 > 2 * sample.transfers.len()
             && target.is_some_and(|position| sample.is(position, Role::Person));
-        let mount = || {
-            (0..sample.roles.len()).find(|position| {
-                sample.roles[*position].is_some_and(Role::is_mount) && !said.contains(position)
-            })
-        };
-        let object = handed
-            .filter(|_| !is_on_person)
-            .map(|transfer| transfer.thing)
-            .or(target)
-            .or_else(mount)
-            .filter(|position| !said.contains(position));
-        let place = || {
-            (0..sample.roles.len())
-                .find(|position| sample.is(*position, Role::Place) && !said.contains(position))
-        };
-        match object
-            .or_else(|| place().filter(|_| is_open && destination.is_none() && sample.transfers.is_empty()))
-        {
-            Some(object)
-                if is_open && sentence.last().is_none_or(|word| word != "to" || destination.is_none()) =>
-            {
-                sentence.push(variable(object))
-            }
+        let mount = sample.others(&said).find(|position| sample.roles[*position].is_some_and(Role::is_mount));
+        let handed = handed.filter(|_| !is_on_person);
+        let object = handed.map(|transfer| transfer.thing).or(target).or(mount);
+        let object = object.filter(|position| !said.contains(position));
+        let place = sample.others(&said).find(|position| sample.is(*position, Role::Place));
+        let awaits_destination = destination.is_some() && sentence.last().is_some_and(|word| word == "to");
+        match object.or(place.filter(|_| is_open && destination.is_none() && sample.transfers.is_empty())) {
+            Some(object) if is_open && !awaits_destination => sentence.push(variable(object)),
             Some(object) if !is_plain_going => sentence.extend(self.aside(sample, object)),
             _ => {}
         }
         said.extend(object);
-        if let Some(transfer) = handed.filter(|_| !is_on_person) {
+        if let Some(transfer) = handed {
             let (word, other) =
                 if transfer.to == agent { ("from", transfer.from) } else { ("to", transfer.to) };
             let other =

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use storm_story::Mapping;
+use itertools::chain;
+use storm_story::{Atom, Mapping};
 
 use crate::Stager;
 use crate::lexicon::{Role, meaning_of, words};
@@ -48,9 +49,7 @@ impl Stager<'_> {
         let mut found = Evidence::default();
         let placings = || self.atoms().filter_map(|atom| Some((atom[0].as_str(), self.placing(atom)?)));
         let is_at = |predicate: &str| self.mapping.predicates[predicate].text.contains(" at ");
-        found
-            .places
-            .extend(placings().filter(|(predicate, _)| is_at(predicate)).map(|(_, [_, holder])| holder));
+        found.places = placings().filter(|(predicate, _)| is_at(predicate)).map(|(_, [_, at])| at).collect();
         found.things.extend(placings().map(|(_, [thing, _])| thing));
         self.add_similar_places(&mut found);
         for (predicate, [thing, holder]) in
@@ -72,49 +71,30 @@ impl Stager<'_> {
                 from.is_some() && place(&locations, argument).is_some_and(|to| Some(to) != *from)
             });
             found.movers.extend(moved.map(|(argument, _)| argument.clone()));
-            found.agents.extend(
-                self.task.schemas[checked_step.schema]
-                    .agents
-                    .iter()
-                    .map(|agent| checked_step.arguments[*agent].clone()),
-            );
+            let agents = &self.task.schemas[checked_step.schema].agents;
+            found.agents.extend(agents.iter().map(|agent| checked_step.arguments[*agent].clone()));
         }
         let is_mortal = |predicate: &str| {
             meaning_of(&self.lexicon.states, predicate)
                 .is_some_and(|fact| fact.contains(&self.vocabulary.states.living))
         };
-        found.agents.extend(
-            self.atoms().filter(|atom| atom.len() == 2 && is_mortal(&atom[0])).map(|atom| atom[1].clone()),
-        );
+        let mortals = self.atoms().filter(|atom| atom.len() == 2 && is_mortal(&atom[0]));
+        found.agents.extend(mortals.map(|atom| atom[1].clone()));
         found
     }
 
     /// Also counts as a place each object that has a type or a unary predicate that known places have and
     /// things do not.
     fn add_similar_places(&self, found: &mut Evidence) {
-        let kinds = |object: &str| -> Vec<&str> {
-            let predicates = self.unary_predicates(object);
-            self.task
-                .types_of(object)
-                .into_iter()
-                .filter(|type_name| *type_name != "object")
-                .chain(predicates)
-                .collect()
+        let kinds = |object: &String| -> Vec<&str> {
+            let types = self.task.types_of(object).into_iter().filter(|type_name| *type_name != "object");
+            types.chain(self.unary_predicates(object)).collect()
         };
-        let of_things: BTreeSet<&str> = found.things.iter().flat_map(|thing| kinds(thing)).collect();
-        let of_places: BTreeSet<&str> = found
-            .places
-            .iter()
-            .flat_map(|place| kinds(place))
-            .filter(|kind| !of_things.contains(kind))
-            .collect();
-        found.places.extend(
-            self.task
-                .objects
-                .iter()
-                .filter(|object| kinds(object).iter().any(|kind| of_places.contains(kind)))
-                .cloned(),
-        );
+        let of_things: BTreeSet<&str> = found.things.iter().flat_map(kinds).collect();
+        let mut of_places: BTreeSet<&str> = found.places.iter().flat_map(kinds).collect();
+        of_places.retain(|kind| !of_things.contains(kind));
+        let is_similar = |object: &&String| kinds(object).iter().any(|kind| of_places.contains(kind));
+        found.places.extend(self.task.objects.iter().filter(is_similar).cloned());
     }
 
     fn guess_role(&self, object: &String, clues: &[String], found: &Evidence) -> Option<Role> {
@@ -142,42 +122,27 @@ impl Stager<'_> {
 
     pub(crate) fn guess_cast(&mut self, given: &Mapping) {
         let found = self.evidence();
-        let extras = found
-            .things
-            .iter()
-            .chain(&found.places)
-            .chain(&found.owners)
-            .filter(|object| !self.task.objects.contains(object));
+        let located = chain!(&found.things, &found.places, &found.owners);
+        let extras = located.filter(|object| !self.task.objects.contains(object));
         for object in self.task.objects.iter().chain(extras) {
             let clues = self.clues(object);
-            let guess = self
-                .guess_role(object, &clues, &found)
-                .map_or(NOTHING, |role| self.lexicon.type_for(&clues, role));
+            let role = self.guess_role(object, &clues, &found);
+            let guess = role.map_or(NOTHING, |role| self.lexicon.type_for(&clues, role));
             let type_name = given.objects.get(object).map_or(guess, String::as_str);
             self.roles.extend(self.lexicon.role_of(type_name).map(|role| (object.clone(), role)));
             self.mapping.objects.insert(object.clone(), type_name.to_owned());
         }
-        if !self.roles.values().any(|role| *role == Role::Place) {
-            let name = (0..)
-                .map(|count| crate::STAGE.to_owned() + &"_".repeat(count))
-                .find(|name| !self.roles.contains_key(name))
-                .unwrap_or_default();
+        if self.places().next().is_none() {
+            let mut names = (0..).map(|count| crate::STAGE.to_owned() + &"_".repeat(count));
+            let name = names.find(|name| !self.roles.contains_key(name)).unwrap_or_default();
             self.mapping.objects.insert(name.clone(), self.lexicon.type_for(&[], Role::Place).to_owned());
             self.roles.insert(name, Role::Place);
         }
         // States are shown only on people, so a state that no person has would only clutter the mapping.
-        let is_shown = |predicate: &str| {
-            self.atoms().any(|atom| {
-                atom[0] == predicate && atom.get(1).is_some_and(|subject| self.is(subject, Role::Person))
-            })
-        };
-        let idle: Vec<String> = self
-            .mapping
-            .predicates
-            .iter()
-            .filter(|(name, meaning)| meaning.whereabouts().is_none() && !is_shown(name))
-            .map(|(name, _)| name.clone())
-            .collect();
-        self.mapping.predicates.retain(|name, _| given.predicates.contains_key(name) || !idle.contains(name));
+        let is_of_person = |atom: &&Atom| atom.get(1).is_some_and(|subject| self.is(subject, Role::Person));
+        let shown: BTreeSet<&String> = self.atoms().filter(is_of_person).map(|atom| &atom[0]).collect();
+        self.mapping.predicates.retain(|name, meaning| {
+            given.predicates.contains_key(name) || meaning.whereabouts().is_some() || shown.contains(name)
+        });
     }
 }

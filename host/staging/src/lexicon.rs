@@ -43,9 +43,8 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 }
 
 pub(crate) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> Option<&'a str> {
-    list.iter()
-        .find(|(_, words)| words.iter().any(|listed| listed == word))
-        .map(|(meaning, _)| meaning.as_str())
+    let found = list.iter().find(|(_, words)| words.iter().any(|listed| listed == word));
+    found.map(|(meaning, _)| meaning.as_str())
 }
 
 impl Role {
@@ -93,11 +92,8 @@ impl Lexicon {
     }
 
     pub fn type_names(&self) -> impl Iterator<Item = &str> {
-        Role::ALL
-            .into_iter()
-            .flat_map(|role| self.types(role))
-            .map(|(name, _)| name.as_str())
-            .chain([crate::cast::NOTHING])
+        let types = Role::ALL.into_iter().flat_map(|role| self.types(role));
+        types.map(|(name, _)| name.as_str()).chain([crate::cast::NOTHING])
     }
 
     pub(crate) fn role_of(&self, type_name: &str) -> Option<Role> {
@@ -109,21 +105,19 @@ impl Lexicon {
     pub(crate) fn suggest(&self, clues: &[String], roles: &[Role]) -> Option<&str> {
         let entries = || roles.iter().flat_map(|role| self.types(*role));
         let search = |fits: fn(&str, &str) -> bool| {
-            clues
-                .iter()
-                .find_map(|clue| entries().find(|(_, words)| words.iter().any(|word| fits(clue, word))))
+            let suggested =
+                |clue: &String| entries().find(|(_, words)| words.iter().any(|word| fits(clue, word)));
+            clues.iter().find_map(suggested)
         };
         let exact =
             search(|clue, word| clue.strip_prefix(word).is_some_and(|rest| ["", "s", "es"].contains(&rest)));
-        exact
-            .or_else(|| search(|clue, word| word.len() > 3 && clue.ends_with(word)))
-            .map(|(name, _)| name.as_str())
+        let found = exact.or_else(|| search(|clue, word| word.len() > 3 && clue.ends_with(word)));
+        found.map(|(name, _)| name.as_str())
     }
 
     pub(crate) fn type_for(&self, clues: &[String], role: Role) -> &str {
-        self.suggest(clues, &[role])
-            .or(self.types(role).first().map(|(name, _)| name.as_str()))
-            .unwrap_or_default()
+        let usual = self.types(role).first().map_or("", |(name, _)| name);
+        self.suggest(clues, &[role]).unwrap_or(usual)
     }
 
     pub(crate) fn is(&self, word: &str, kind: &str) -> bool {

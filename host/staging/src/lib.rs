@@ -66,15 +66,8 @@ impl Staging {
             let message = format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
             return Err(vec![Problem::new(message)]);
         }
-        let mut stager = Stager {
-            task,
-            plan,
-            checked,
-            lexicon,
-            vocabulary,
-            mapping: Mapping::default(),
-            roles: BTreeMap::new(),
-        };
+        let mapping = Mapping::default();
+        let mut stager = Stager { task, plan, checked, lexicon, vocabulary, mapping, roles: BTreeMap::new() };
         stager.guess_predicates();
         stager.mapping.predicates.extend(given.predicates.clone());
         stager.guess_cast(given);
@@ -103,9 +96,17 @@ impl Stager<'_> {
 
     /// An actor that is not an object of the story, such as the one that `at-robby` implies.
     fn implied_actor(&self) -> Option<&String> {
-        self.roles
-            .keys()
-            .find(|object| self.role(object).is_some_and(Role::moves) && !self.task.objects.contains(object))
+        let movers = self.roles.iter().filter(|(_, role)| role.moves());
+        movers.map(|(object, _)| object).find(|object| !self.task.objects.contains(object))
+    }
+
+    /// Whether an object is staged, and is not a place.
+    fn is_thing(&self, object: &str) -> bool {
+        self.role(object).is_some_and(|role| role != Role::Place)
+    }
+
+    fn places(&self) -> impl Iterator<Item = &str> {
+        self.roles.iter().filter(|(_, role)| **role == Role::Place).map(|(place, _)| place.as_str())
     }
 
     fn is(&self, object: &str, role: Role) -> bool {

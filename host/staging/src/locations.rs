@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use storm_story::{Atom, CheckedStep};
 
 use crate::Stager;
@@ -15,18 +16,11 @@ pub(crate) struct Locations(BTreeMap<String, Vec<(Atom, String)>>);
 impl Stager<'_> {
     /// The thing that an atom places, and its place or holder.
     pub(crate) fn placing(&self, atom: &Atom) -> Option<[String; 2]> {
-        let meaning = self
-            .mapping
-            .predicates
-            .get(&atom[0])
-            .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
+        let meaning = self.mapping.meaning_of(atom)?;
         let value = |side: &str| {
             let side = side.to_lowercase();
-            meaning
-                .variables
-                .iter()
-                .position(|variable| *variable == side)
-                .map_or(side, |position| atom[position + 1].clone())
+            let position = meaning.variables.iter().position(|variable| *variable == side);
+            position.map_or(side, |position| atom[position + 1].clone())
         };
         meaning.whereabouts().map(|sides| sides.map(value)).filter(|[thing, holder]| thing != holder)
     }
@@ -56,16 +50,10 @@ impl Locations {
 
     /// Applies a step, and returns the things whose placing it changes, in the order of the step's arguments.
     pub(crate) fn apply_step(&mut self, stager: &Stager<'_>, checked_step: &CheckedStep) -> Vec<String> {
-        let mut things: Vec<String> = checked_step
-            .changed
-            .iter()
-            .filter_map(|(atom, is_true)| self.set(stager, atom, *is_true))
-            .collect();
-        things.sort_by_cached_key(|thing| {
-            (checked_step.arguments.iter().position(|argument| argument == thing), thing.clone())
-        });
-        things.dedup();
-        things
+        let things =
+            checked_step.changed.iter().filter_map(|(atom, is_true)| self.set(stager, atom, *is_true));
+        let position = |thing: &String| checked_step.arguments.iter().position(|argument| argument == thing);
+        things.sorted_by_cached_key(|thing| (position(thing), thing.clone())).dedup().collect()
     }
 
     pub(crate) fn holders(&self, thing: &str) -> impl DoubleEndedIterator<Item = &str> {

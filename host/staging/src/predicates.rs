@@ -21,12 +21,7 @@ fn swaps(schema: &Schema) -> impl Iterator<Item = (&Change, &Change)> {
 impl<'a> Stager<'a> {
     /// Every atom that is ever true.
     pub(crate) fn atoms(&self) -> impl Iterator<Item = &'a Atom> + use<'a> {
-        let added = self
-            .checked
-            .steps
-            .iter()
-            .flat_map(|checked_step| &checked_step.changed)
-            .filter(|(_, is_true)| **is_true);
+        let added = self.checked.steps.iter().flat_map(|step| &step.changed).filter(|(_, is_true)| **is_true);
         self.checked.start.iter().chain(added.map(|(atom, _)| atom))
     }
 
@@ -78,10 +73,8 @@ impl<'a> Stager<'a> {
         let mut placed = BTreeSet::new();
         loop {
             let votes = self.votes(&accepted);
-            let open = binary
-                .iter()
-                .filter(|predicate| !accepted.contains_key(**predicate))
-                .flat_map(|predicate| [(*predicate, 0), (*predicate, 1)]);
+            let open = binary.iter().filter(|predicate| !accepted.contains_key(**predicate));
+            let open = open.flat_map(|predicate| [(*predicate, 0), (*predicate, 1)]);
             let score = |interpretation: Interpretation<'a>| {
                 let (hint, counts) = (self.hint(interpretation.0), self.location_counts(interpretation));
                 let support = votes.get(&interpretation).copied().unwrap_or(0);
@@ -92,10 +85,8 @@ impl<'a> Stager<'a> {
                 let is_single = 2 * counts.values().filter(|count| **count > 1).count() <= counts.len();
                 let is_usual = interpretation.1 == usize::from(hint == Some("holds"));
                 let is_credible = hint.is_some() || (support > 0 && is_single && !is_elsewhere);
-                is_credible.then_some((
-                    (is_single, support > 0, hint == Some("at"), hint.is_some(), support, is_usual),
-                    interpretation,
-                ))
+                let rank = (is_single, support > 0, hint == Some("at"), hint.is_some(), support, is_usual);
+                is_credible.then_some((rank, interpretation))
             };
             let Some((_, best)) = open.filter_map(score).max() else { return accepted };
             accepted.insert(best.0, best.1);
@@ -109,10 +100,8 @@ impl<'a> Stager<'a> {
         let mut found = BTreeSet::new();
         let thing = |change: &'a Change, found: &BTreeSet<&str>| -> Option<&'a Term> {
             let predicate: &str = &change.pattern.predicate;
-            change
-                .pattern
-                .terms
-                .get(accepted.get(predicate).copied().or(found.contains(predicate).then_some(0))?)
+            let position = accepted.get(predicate).copied().or(found.contains(predicate).then_some(0))?;
+            change.pattern.terms.get(position)
         };
         for _ in 0..2 {
             for schema in &self.task.schemas {
@@ -147,13 +136,8 @@ impl<'a> Stager<'a> {
                 && one.pattern.terms.len() == 1
                 && self.hint(&one.pattern.predicate) == Some("at")
         };
-        let roaming = self
-            .task
-            .schemas
-            .iter()
-            .flat_map(swaps)
-            .find(is_roaming)
-            .map(|(change, _)| change.pattern.predicate.as_str());
+        let roaming = self.task.schemas.iter().flat_map(swaps).find(is_roaming);
+        let roaming = roaming.map(|(change, _)| change.pattern.predicate.as_str());
         let is_name = |word: &String| {
             meaning_of(&self.lexicon.whereabouts, word).is_none()
                 && !self.lexicon.is(word, "vague")
@@ -162,15 +146,13 @@ impl<'a> Stager<'a> {
         let hand = roaming
             .and_then(|predicate| words(predicate).into_iter().find(is_name))
             .unwrap_or(STAGEHAND.to_owned());
+        let meaning = |variables: &[&str], text| PredicateMapping {
+            variables: variables.iter().map(|variable| variable.to_string()).collect(),
+            text,
+        };
         let mut meanings = BTreeMap::new();
         let mut add = |predicate: &str, variables: &[&str], text: String| {
-            meanings.insert(
-                predicate.to_owned(),
-                PredicateMapping {
-                    variables: variables.iter().map(|variable| variable.to_string()).collect(),
-                    text,
-                },
-            )
+            meanings.insert(predicate.to_owned(), meaning(variables, text))
         };
         let placed: BTreeSet<&str> = self
             .atoms()
@@ -191,23 +173,16 @@ impl<'a> Stager<'a> {
         }
         for predicate in unary {
             let is_held = self.hint(predicate) == Some("holds") || roaming.is_some();
-            add(
-                predicate,
-                &["?thing"],
-                if is_held { format!("?thing with {hand}") } else { format!("?thing at {STAGE}") },
-            );
+            let text = if is_held { format!("?thing with {hand}") } else { format!("?thing at {STAGE}") };
+            add(predicate, &["?thing"], text);
         }
         roaming.map(|predicate| add(predicate, &["?place"], format!("{hand} at ?place")));
         let deleted = self.checked.steps.iter().flat_map(|checked_step| checked_step.changed.keys());
         for atom in self.atoms().chain(deleted).filter(|atom| (2..=3).contains(&atom.len())) {
-            if let Some(fact) =
-                meaning_of(&self.lexicon.states, &words(self.task.original_spelling(&atom[0])).concat())
-            {
-                let variables: Vec<String> =
-                    ["?x", "?y"][..atom.len() - 1].iter().map(|variable| variable.to_string()).collect();
-                meanings
-                    .entry(atom[0].clone())
-                    .or_insert(PredicateMapping { variables, text: fact.to_owned() });
+            let name = words(self.task.original_spelling(&atom[0])).concat();
+            if let Some(fact) = meaning_of(&self.lexicon.states, &name) {
+                let variables = &["?x", "?y"][..atom.len() - 1];
+                meanings.entry(atom[0].clone()).or_insert(meaning(variables, fact.to_owned()));
             }
         }
         self.mapping.predicates = meanings;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use toml::{Table, Value};
 
 use crate::Stager;
@@ -19,11 +20,8 @@ type Cell = (i32, i32);
 /// Pairs of places that the start relates, or that the story goes between.
 fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
     let place = |name: &str| {
-        stager
-            .roles
-            .get_key_value(name)
-            .filter(|(_, role)| **role == Role::Place)
-            .map(|(key, _)| key.as_str())
+        let (place, role) = stager.roles.get_key_value(name)?;
+        (*role == Role::Place).then_some(place.as_str())
     };
     let pair = |one: &str, other: &str| {
         Some([place(one.min(other))?, place(one.max(other))?]).filter(|[one, other]| one != other)
@@ -33,25 +31,17 @@ fn connections<'a>(stager: &'a Stager<'_>) -> BTreeSet<[&'a str; 2]> {
         by_predicate.entry(&atom[0]).or_default().extend(pair(&atom[1], &atom[2]));
     }
     // A predicate that relates nearly every place to every other, as `above` does, does not describe roads.
-    let places = stager.roles.values().filter(|role| **role == Role::Place).count();
+    let places = stager.places().count();
     let mut all: BTreeSet<[&str; 2]> =
         by_predicate.into_values().filter(|pairs| pairs.len() <= 3 * places).flatten().collect();
     let mut locations = Locations::initial(stager);
     let is_mapped = !all.is_empty();
     for checked_step in stager.checked.steps.iter().filter(|_| !is_mapped) {
-        let before: Vec<Option<String>> = checked_step
-            .arguments
-            .iter()
-            .map(|argument| locations.holder(stager, argument).map(str::to_owned))
-            .collect();
+        let holder = |thing: &String| locations.holder(stager, thing).map(str::to_owned);
+        let before = checked_step.arguments.iter().map(holder).collect_vec();
         locations.apply_step(stager, checked_step);
-        all.extend(
-            checked_step
-                .arguments
-                .iter()
-                .zip(before)
-                .filter_map(|(argument, from)| pair(&from?, locations.holder(stager, argument)?)),
-        );
+        let moves = checked_step.arguments.iter().zip(before);
+        all.extend(moves.filter_map(|(thing, from)| pair(&from?, locations.holder(stager, thing)?)));
     }
     all
 }
@@ -68,16 +58,14 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
     loop {
         let around = |place: &str| neighbours.get(place).into_iter().flatten();
         let open = places.iter().rev().filter(|place| !cells.contains_key(**place));
-        let Some(place) = open.max_by_key(|place| {
-            (around(place).any(|neighbour| cells.contains_key(neighbour)), around(place).count())
-        }) else {
+        let is_attached = |place: &str| around(place).any(|neighbour| cells.contains_key(neighbour));
+        let Some(place) = open.max_by_key(|place| (is_attached(place), around(place).count())) else {
             return cells;
         };
         let cost = |(x, z): &Cell| {
             let apart = |(other_x, other_z): &Cell| (x - other_x).pow(2) + (z - other_z).pow(2);
-            20 * around(place).filter_map(|neighbour| cells.get(neighbour)).map(apart).sum::<i32>()
-                + x * x
-                + 2 * z * z
+            let pull: i32 = around(place).filter_map(|neighbour| cells.get(neighbour)).map(apart).sum();
+            20 * pull + x * x + 2 * z * z
         };
         let (x, z) = free.iter().copied().min_by_key(cost).unwrap_or_default();
         cells.insert(place, (x, z));
@@ -87,7 +75,7 @@ fn lay_out<'a>(places: &[&'a str], links: &BTreeSet<[&'a str; 2]>) -> BTreeMap<&
     }
 }
 
-fn table<const COUNT: usize>(entries: [(&str, Value); COUNT]) -> Value {
+fn table<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     Value::Table(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
 }
 
@@ -95,20 +83,18 @@ fn at([x, z]: [f64; 2], height: f64) -> Value {
     vec![x, height, z].into()
 }
 
+/// The look of a flat box.
+fn slab(size: [f64; 3], color: &str) -> Value {
+    table([("shape", "box".into()), ("size", size.to_vec().into()), ("color", color.into())])
+}
+
 fn road([from, to]: [[f64; 2]; 2]) -> Value {
     let across = to[0] - from[0];
     let along = to[1] - from[1];
-    let look = table([
-        ("shape", "box".into()),
-        ("size", vec![2.2, 0.006, (across * across + along * along).sqrt()].into()),
-        ("color", "#a39274".into()),
-    ]);
+    let look = slab([2.2, 0.006, (across * across + along * along).sqrt()], "#a39274");
     let turn = libm::atan2(across, along).to_degrees();
-    table([
-        ("at", at([from[0].midpoint(to[0]), from[1].midpoint(to[1])], 0.0)),
-        ("turn", turn.into()),
-        ("look", look),
-    ])
+    let middle = [from[0].midpoint(to[0]), from[1].midpoint(to[1])];
+    table([("at", at(middle, 0.0)), ("turn", turn.into()), ("look", look)])
 }
 
 /// The position and heading of the next person to start in a place. They fill a ring at the front, and then
@@ -126,20 +112,14 @@ fn starting_pose([x, z]: [f64; 2], count: usize) -> ([f64; 2], f64) {
         [1.6, 3.8],
         [0.0, 1.2],
     ];
-    let ([across, along], round) = (SPOTS[count % SPOTS.len()], (count / SPOTS.len() % 5) as f64);
-    (
-        [x + across * (1.0 - 0.17 * round), z + along - 0.6 * round],
-        libm::atan2(-across, 1.5 - along).to_degrees(),
-    )
+    let [across, along] = SPOTS[count % SPOTS.len()];
+    let round = (count / SPOTS.len() % 5) as f64;
+    let spot = [x + across * (1.0 - 0.17 * round), z + along - 0.6 * round];
+    (spot, libm::atan2(-across, 1.5 - along).to_degrees())
 }
 
 pub(crate) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> String {
-    let places: Vec<&str> = stager
-        .roles
-        .iter()
-        .filter(|(_, role)| **role == Role::Place)
-        .map(|(place, _)| place.as_str())
-        .collect();
+    let places = stager.places().collect_vec();
     let links = connections(stager);
     let cells = lay_out(&places, &links);
     let centre = |place: &str| [f64::from(cells[place].0) * SPACING, f64::from(cells[place].1) * SPACING];
@@ -148,50 +128,28 @@ pub(crate) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
     let offstage: [f64; 2] = [0.0, -reach - 900.0];
     let vocabulary = stager.vocabulary;
     let facts = &vocabulary.facts;
-    let kind = |object: &str| Value::from(vocabulary.qualified(&stager.mapping.objects[object]));
+    let qualified = |name: &str| Value::from(vocabulary.qualified(name));
+    let kind = |object: &str| qualified(&stager.mapping.objects[object]);
+    let label = |object: &str| Value::from(stager.task.original_spelling(object));
     let mut objects = Table::default();
     let mut start = Vec::new();
-    objects.insert(
-        OFFSTAGE.to_owned(),
-        table([
-            ("at", at(offstage, 0.0)),
-            ("size", vec![60.0, 0.0, 60.0].into()),
-            ("look", Vec::<f64>::new().into()),
-        ]),
-    );
-    objects.insert(
-        "(ground)".to_owned(),
-        table([("is", vocabulary.qualified(&vocabulary.types.ground).into())]),
-    );
+    let size = vec![60.0, 0.0, 60.0].into();
+    let wings = table([("at", at(offstage, 0.0)), ("size", size), ("look", Value::Array(Vec::new()))]);
+    objects.insert(OFFSTAGE.to_owned(), wings);
+    objects.insert("(ground)".to_owned(), table([("is", qualified(&vocabulary.types.ground))]));
     for (number, [one, other]) in links.iter().enumerate() {
         objects.insert(format!("(road {number})"), road([centre(one), centre(other)]));
     }
     for (place, color) in places.iter().zip(FLOORS.iter().cycle()) {
-        let look = table([
-            ("shape", "box".into()),
-            ("size", vec![10.0, 0.02, 10.0].into()),
-            ("color", (*color).into()),
-        ]);
-        let parts = table([("floor", table([("look", look)]))]);
-        objects.insert(
-            stage_name(place),
-            table([
-                ("is", kind(place)),
-                ("label", stager.task.original_spelling(place).into()),
-                ("at", at(centre(place), 0.0)),
-                ("parts", parts),
-            ]),
-        );
+        let parts = table([("floor", table([("look", slab([10.0, 0.02, 10.0], color))]))]);
+        let object =
+            [("is", kind(place)), ("label", label(place)), ("at", at(centre(place), 0.0)), ("parts", parts)];
+        objects.insert(stage_name(place), table(object));
     }
     let mut crowds: BTreeMap<&str, usize> = BTreeMap::new();
     let mut in_hand = BTreeSet::new();
     for (thing, role) in stager.roles.iter().filter(|(_, role)| **role != Role::Place) {
-        let mut object: Table = [
-            ("is".to_owned(), kind(thing)),
-            ("label".to_owned(), stager.task.original_spelling(thing).into()),
-        ]
-        .into_iter()
-        .collect();
+        let mut object = vec![("is", kind(thing)), ("label", label(thing))];
         let name = quoted(thing);
         let holder = choreographer.initial_holders.get(thing).map(String::as_str);
         let place = holder.filter(|holder| stager.is(holder, Role::Place));
@@ -204,24 +162,18 @@ pub(crate) fn build(stager: &Stager<'_>, choreographer: &Choreographer<'_>) -> S
                 start.push(fact.about(&name, &quoted(holder)));
             }
             Some((holder, _)) if *role == Role::Prop => {
-                _ = object
-                    .insert("on".to_owned(), (stage_name(holder) + &surface_part(stager, holder)).into())
+                object.push(("on", (stage_name(holder) + &surface_part(stager, holder)).into()))
             }
             Some((holder, _)) if place.is_none() => start.push(facts.aboard.about(&name, &quoted(holder))),
-            _ => object.extend([("at".to_owned(), at(spot, 0.0)), ("turn".to_owned(), turn.into())]),
+            _ => object.extend([("at", at(spot, 0.0)), ("turn", turn.into())]),
         }
-        objects.insert(stage_name(thing), object.into());
+        objects.insert(stage_name(thing), table(object));
     }
     for (place, name) in &choreographer.porters {
         let [x, z] = centre(place);
-        objects.insert(
-            name.clone(),
-            table([
-                ("is", vocabulary.qualified(&vocabulary.types.porter).into()),
-                ("label", "porter".into()),
-                ("at", at([x - 2.2, z - 2.2], 0.0)),
-            ]),
-        );
+        let porter = qualified(&vocabulary.types.porter);
+        let object = [("is", porter), ("label", "porter".into()), ("at", at([x - 2.2, z - 2.2], 0.0))];
+        objects.insert(name.clone(), table(object));
     }
     let camera =
         table([("at", vec![0.0, 0.9 * reach, 1.6 * reach].into()), ("target", vec![0.0, 0.0, 0.0].into())]);

@@ -40,14 +40,8 @@ pub struct Actions(pub Vec<Action>);
 impl Actions {
     /// Finds an action by name. It also accepts `TIE-UP` for `tie_up`, as planners write it.
     pub fn find(&self, content: &Content, from: PackId, name: &str) -> Result<usize, Problem> {
-        let resolve = |name: &str| {
-            content.catalog.resolve(
-                "action",
-                from,
-                name,
-                self.0.iter().map(|action| &action.name).enumerate(),
-            )
-        };
+        let all = || self.0.iter().map(|action| &action.name).enumerate();
+        let resolve = |name: &str| content.catalog.resolve("action", from, name, all());
         resolve(name).or_else(|problem| resolve(&name.to_lowercase().replace('-', "_")).map_err(|_| problem))
     }
 }
@@ -95,10 +89,10 @@ impl Action {
         while let Some(first) = rest.chars().next() {
             let length = rest.find(|next: char| !is_part(next)).unwrap_or(rest.len()).max(first.len_utf8());
             let given = self.parameters.iter().zip(arguments).find(|((name, _), _)| *name == rest[..length]);
-            let is_member = text.ends_with('.');
-            text += &given
-                .filter(|_| !is_member)
-                .map_or_else(|| rest[..length].to_owned(), |(_, value)| world.format_value(value));
+            match given.filter(|_| !text.ends_with('.')) {
+                Some((_, value)) => text += &world.format_value(value),
+                None => text += &rest[..length],
+            }
             rest = &rest[length..];
         }
         text
@@ -109,9 +103,8 @@ impl Mark {
     pub(crate) fn candidates(&self, world: &World, arguments: &[Value]) -> Vec<ObjectId> {
         let among = world.evaluate_with(&self.among, arguments.iter().cloned().map(Some)).ok();
         let suits = |candidate: &ObjectId| {
-            self.only
-                .as_ref()
-                .is_none_or(|only| holds(world, only, &[arguments, &[Value::object(*candidate)]].concat()))
+            let arguments = || [arguments, &[Value::object(*candidate)]].concat();
+            self.only.as_ref().is_none_or(|only| holds(world, only, &arguments()))
         };
         among.iter().flat_map(Value::objects).filter(suits).collect()
     }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use crate::failure::Failure;
 use crate::mapping::{ActionMapping, Mapping, negated, substitute};
 use crate::order::OrderDeriver;
 use crate::pddl::{Atom, CheckedPlan, CheckedStep, Task};
-use crate::plan::{Call, Heading, Plan, Word};
+use crate::plan::{Call, Heading, Ordering, Plan, Word};
 
 /// A story whose actions, objects and facts are still text.
 #[derive(Clone, Debug, Default)]
@@ -102,10 +103,7 @@ impl Draft {
         find_object: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, Vec<Problem>> {
         let fact = |atom: &Atom| {
-            let meaning = mapping
-                .predicates
-                .get(&atom[0])
-                .filter(|meaning| meaning.variables.len() + 1 == atom.len())?;
+            let meaning = mapping.meaning_of(atom)?;
             let names: Vec<Option<String>> =
                 atom[1..].iter().map(|name| find_object(mapping.objects.get(name).unwrap_or(name))).collect();
             let filled = substitute(&meaning.text, &meaning.variables, |at| {
@@ -116,9 +114,8 @@ impl Draft {
         let mut steps = Vec::new();
         let mut errors = Vec::new();
         for checked_step in &checked.steps {
-            let step = translate(plan, checked_step.position, mapping)
-                .map_err(|error| errors.push(error))
-                .unwrap_or_default();
+            let step = translate(plan, checked_step.position, mapping);
+            let step = step.map_err(|error| errors.push(error)).unwrap_or_default();
             let check = |(atom, is_true): (&Atom, &bool)| {
                 // In PDDL an object that is picked up leaves its place, but in the world it is still in the
                 // room.
@@ -161,10 +158,7 @@ impl Draft {
             draft.steps[position].after =
                 deriver.add(position, reads, writes.chain(bodies(position).into_iter().map(Resource::Body)));
         }
-        draft.add_orderings(
-            plan,
-            &checked.steps.iter().map(|checked_step| checked_step.position).collect::<Vec<usize>>(),
-        );
+        draft.add_orderings(plan, &checked.steps.iter().map(|step| step.position).collect_vec());
         draft
     }
 
@@ -172,10 +166,8 @@ impl Draft {
     fn add_orderings(&mut self, plan: &Plan, sequence: &[usize]) {
         let mut draft_positions = vec![None; plan.steps.len()];
         sequence.iter().enumerate().for_each(|(step, position)| draft_positions[*position] = Some(step));
-        for ordering in plan.orderings.iter().flatten() {
-            if let Some((before, after)) =
-                draft_positions[ordering.before].zip(draft_positions[ordering.after])
-            {
+        for Ordering { before, after, .. } in plan.orderings.iter().flatten() {
+            if let Some((before, after)) = draft_positions[*before].zip(draft_positions[*after]) {
                 self.steps[after].after.insert(before);
             }
         }
@@ -188,12 +180,13 @@ pub fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<Draf
     let plain = ActionMapping::default();
     let recipe = mapping.actions.get(&call.action.key()).unwrap_or(&plain);
     if let Some(variables) = &recipe.variables {
-        call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
+        call.require_count(variables.iter())?;
     }
     let rename = |word: &Word| Word {
         text: mapping.objects.get(&word.key()).unwrap_or(&word.text).clone(),
         span: word.span.clone(),
     };
+    let renamed = || call.arguments.iter().map(rename).collect();
     let variables = recipe.variables.as_deref().unwrap_or_default();
     let argument = |word: &Word| match variables.iter().position(|variable| *variable == word.key()) {
         Some(position) => rename(&call.arguments[position]),
@@ -201,20 +194,16 @@ pub fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<Draf
     };
     let part = |line: &String| -> Result<DraftPart, Problem> {
         if let Some(fact) = line.strip_prefix("make ") {
-            return Ok(DraftPart::Make(substitute(fact, variables, |position| {
-                quote(&rename(&call.arguments[position]).text)
-            })));
+            let object = |position: usize| quote(&rename(&call.arguments[position]).text);
+            return Ok(DraftPart::Make(substitute(fact, variables, object)));
         }
         let mapped = Call::read(line, 0..line.len()).map_err(|problem| problem.at(call.span.clone()))?;
         let arguments: Vec<Word> = match recipe.variables {
-            None if mapped.arguments.is_empty() => call.arguments.iter().map(rename).collect(),
+            None if mapped.arguments.is_empty() => renamed(),
             _ => mapped.arguments.iter().map(argument).collect(),
         };
-        Ok(DraftPart::Do(vec![Call {
-            action: Word { text: mapped.action.text, span: call.action.span.clone() },
-            arguments,
-            ..call.clone()
-        }]))
+        let action = Word { text: mapped.action.text, span: call.action.span.clone() };
+        Ok(DraftPart::Do(vec![Call { action, arguments, ..call.clone() }]))
     };
     let named = |text: &Option<String>| {
         text.as_ref().map(|text| argument(&Word { text: text.clone(), span: 0..0 }).text)
@@ -224,10 +213,7 @@ pub fn translate(plan: &Plan, position: usize, mapping: &Mapping) -> Result<Draf
         caption: recipe.caption.as_ref().map(|caption| recipe.fill(caption, call)),
         parts: match &recipe.lines {
             Some(lines) => lines.iter().map(part).collect::<Result<_, _>>()?,
-            None => vec![DraftPart::Do(vec![Call {
-                arguments: call.arguments.iter().map(rename).collect(),
-                ..call.clone()
-            }])],
+            None => vec![DraftPart::Do(vec![Call { arguments: renamed(), ..call.clone() }])],
         },
         agent: named(&recipe.agent),
         target: named(&recipe.target),

@@ -39,7 +39,11 @@ impl Failure {
             None => "No step has made it true".to_owned(),
         };
         let reason = format!("`{condition}` is false. {since}");
-        Self { condition: Some(condition), cause: cause.map(|cause| cause.number), ..self.because(&reason) }
+        self.about(condition, cause).because(&reason)
+    }
+
+    fn about(self, condition: String, cause: Option<&Heading>) -> Self {
+        Self { condition: Some(condition), cause: cause.map(|cause| cause.number), ..self }
     }
 
     pub(crate) fn of_effect(self, effect: String) -> Self {
@@ -54,21 +58,14 @@ impl Failure {
         let failure = Self::of_step(step.as_ref());
         let condition = error.condition.clone();
         Some(match &error.reason {
-            Some(reason) => Self {
-                condition: Some(condition),
-                cause: cause.map(|cause| cause.number),
-                ..failure.because(reason)
-            },
+            Some(reason) => failure.about(condition, cause.as_ref()).because(reason),
             None => failure.of_condition(condition, cause.as_ref()),
         })
     }
 
     pub(crate) fn of_opening(effect: &ImposedEffect, reason: &Phrase) -> Self {
-        let message = format!(
-            "`{}` cannot be true at the start: {}",
-            effect.text(),
-            reason.to_english(Audience::Author)
-        );
+        let reason = reason.to_english(Audience::Author);
+        let message = format!("`{}` cannot be true at the start: {reason}", effect.text());
         Self { message, ..Self::of_step(None) }
     }
 }

@@ -44,6 +44,11 @@ fn variables_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 impl Mapping {
+    /// What an atom's predicate means, if it is mapped with as many arguments.
+    pub fn meaning_of(&self, atom: &[String]) -> Option<&PredicateMapping> {
+        self.predicates.get(&atom[0]).filter(|meaning| meaning.variables.len() + 1 == atom.len())
+    }
+
     /// The first variable in a text that is not in `known`.
     pub fn unknown_variable<'a>(text: &'a str, known: &[String]) -> Option<(usize, &'a str)> {
         variables_in(text).find(|(_, name)| !known.contains(&name.to_lowercase()))

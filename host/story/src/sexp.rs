@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use crate::limits::NESTING;
@@ -32,9 +33,8 @@ impl Sexp {
             match next {
                 ';' => at += rest.find('\n').unwrap_or(rest.len()),
                 '(' if open.len() == NESTING => {
-                    return Err(
-                        Problem::new(format!("parentheses can nest {NESTING} deep at most")).at(start..at)
-                    );
+                    let problem = Problem::new(format!("parentheses can nest {NESTING} deep at most"));
+                    return Err(problem.at(start..at));
                 }
                 '(' => open.push((start, std::mem::take(&mut items))),
                 ')' => {
@@ -45,16 +45,14 @@ impl Sexp {
                 }
                 _ if next.is_whitespace() => {}
                 _ => {
-                    at += rest
-                        .find(|end: char| end.is_whitespace() || "();?".contains(end))
-                        .unwrap_or(rest.len());
+                    let is_end = |end: char| end.is_whitespace() || "();?".contains(end);
+                    at += rest.find(is_end).unwrap_or(rest.len());
                     items.push(Self { form: Form::Word(text[start..at].to_owned()), span: start..at });
                 }
             }
         }
-        open.pop().map_or(Ok(items), |(start, _)| {
-            Err(Problem::new("this `(` is never closed").at(start..start + 1))
-        })
+        let Some((start, _)) = open.pop() else { return Ok(items) };
+        Err(Problem::new("this `(` is never closed").at(start..start + 1))
     }
 
     pub(crate) fn word(&self) -> Option<&str> {
@@ -88,7 +86,7 @@ impl Sexp {
         match &self.form {
             Form::Word(word) => word.clone(),
             Form::List(items) => {
-                format!("({})", items.iter().map(Self::to_text).collect::<Vec<String>>().join(" "))
+                format!("({})", items.iter().map(Self::to_text).join(" "))
             }
         }
     }

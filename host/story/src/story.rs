@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
 use storm_behavior::TreeSet;
 use storm_world::{Content, Expression, ImposedEffect, ObjectId, Problem, Scope, Value, ValueType};
 
@@ -62,6 +63,12 @@ pub(crate) struct ActionCall {
     pub(crate) arguments: Vec<Value>,
 }
 
+impl Part {
+    pub(crate) fn action_calls(&self) -> &[ActionCall] {
+        if let Self::Do(action_calls) = self { action_calls } else { &[] }
+    }
+}
+
 impl Step {
     /// Counted from 1, in the order of the file.
     pub fn number(&self) -> usize {
@@ -77,9 +84,7 @@ impl Step {
     }
 
     pub(crate) fn action_calls(&self) -> impl Iterator<Item = &ActionCall> {
-        self.parts
-            .iter()
-            .flat_map(|part| if let Part::Do(action_calls) = part { action_calls.as_slice() } else { &[] })
+        self.parts.iter().flat_map(Part::action_calls)
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
@@ -96,17 +101,9 @@ impl StoryContext<'_> {
     /// Finds an object by name. It allows for planners changing the case, and writing `-` for `_`.
     pub fn find_object(self, name: &str) -> Result<ObjectId, Problem> {
         let plain = |name: &str| name.to_lowercase().replace(['-', ' '], "_");
-        let alike = || {
-            self.content
-                .objects
-                .iter()
-                .position(|spec| plain(&spec.name) == plain(name))
-                .map(ObjectId::authored)
-        };
-        self.content
-            .find(name)
-            .or_else(alike)
-            .map_or_else(|| Scope::of_scenario(self.content).find_object(name), Ok)
+        let alike = || self.content.objects.iter().position(|spec| plain(&spec.name) == plain(name));
+        let found = self.content.find(name).or_else(|| alike().map(ObjectId::authored));
+        found.map_or_else(|| Scope::of_scenario(self.content).find_object(name), Ok)
     }
 
     fn bind_call(self, call: &Call) -> Result<ActionCall, Problem> {
@@ -120,51 +117,32 @@ impl StoryContext<'_> {
         let position = found.map_err(|problem| unmapped(&call.action, "action", problem))?;
         let action = &self.actions.0[position];
         let renamed = Call { action: Word { text: action.name.short.clone(), span: 0..0 }, ..call.clone() };
-        renamed
-            .require_count(&action.parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>())?;
+        renamed.require_count(action.parameters.iter().map(|(name, _)| name))?;
         let argument = |(word, (name, kind)): (&Word, &(String, ParameterKind))| {
             if matches!(kind, ParameterKind::Text) {
                 return Ok(Value::text(&word.text));
             }
             let object = self.find_object(&word.text).map_err(|problem| unmapped(word, "object", problem))?;
-            let misfit = || {
-                format!(
-                    "`{}` is no {}, which `{}` needs as its `{name}`",
-                    word.text,
-                    kind.name(self.content),
-                    action.name
-                )
-            };
-            kind.admits(self.content, object)
-                .then(|| Value::object(object))
-                .ok_or_else(|| Problem::new(misfit()).at(word.span.clone()))
+            if kind.admits(self.content, object) {
+                return Ok(Value::object(object));
+            }
+            let kind = kind.name(self.content);
+            let message =
+                format!("`{}` is no {kind}, which `{}` needs as its `{name}`", word.text, action.name);
+            Err(Problem::new(message).at(word.span.clone()))
         };
-        Ok(ActionCall {
-            action: position,
-            arguments: call
-                .arguments
-                .iter()
-                .zip(&action.parameters)
-                .map(argument)
-                .collect::<Result<_, _>>()?,
-        })
+        let arguments = call.arguments.iter().zip(&action.parameters).map(argument).try_collect()?;
+        Ok(ActionCall { action: position, arguments })
     }
 
     /// The arguments of a call that the action's tree claims as its cast.
     fn cast(self, action_call: &ActionCall) -> impl Iterator<Item = ObjectId> {
         let action = &self.actions.0[action_call.action];
-        let is_cast = move |name: &str| {
-            self.tree_set.trees[action.tree]
-                .parameters
-                .iter()
-                .any(|parameter| parameter.name == name && parameter.cast_role.is_some())
-        };
-        action
-            .parameters
-            .iter()
-            .zip(&action_call.arguments)
-            .filter(move |((name, _), _)| is_cast(name))
-            .filter_map(|(_, value)| value.as_object())
+        let of_tree = &self.tree_set.trees[action.tree].parameters;
+        let is_cast =
+            |name: &str| of_tree.iter().any(|other| other.name == name && other.cast_role.is_some());
+        let given = action.parameters.iter().zip(&action_call.arguments);
+        given.filter(move |((name, _), _)| is_cast(name)).filter_map(|(_, value)| value.as_object())
     }
 
     fn step(self, draft: &DraftStep) -> Result<Step, Problem> {
@@ -178,9 +156,7 @@ impl StoryContext<'_> {
         let compile_effect =
             |fact: &String| ImposedEffect::compile(fact, &scope).map_err(|problem| here(fact, problem));
         let part = |part: &DraftPart| match part {
-            DraftPart::Do(calls) => {
-                calls.iter().map(|call| self.bind_call(call)).collect::<Result<_, _>>().map(Part::Do)
-            }
+            DraftPart::Do(calls) => calls.iter().map(|call| self.bind_call(call)).try_collect().map(Part::Do),
             DraftPart::Make(fact) => compile_effect(fact).map(Part::Make),
             DraftPart::MakeUnless(wanted, fact) => {
                 Ok(Part::MakeUnless(check(wanted)?, compile_effect(fact)?))
@@ -201,13 +177,14 @@ impl StoryContext<'_> {
             named: draft.named.iter().map(find).collect::<Result<_, _>>()?,
             claims: BTreeSet::new(),
         };
-        let last = step.action_calls().last().filter(|_| step.agent.is_none()).map(|action_call| {
-            let action = &self.actions.0[action_call.action];
-            [Some(action.agent), action.target]
-                .map(|position| action_call.arguments.get(position?)?.as_object())
-        });
-        if let Some([agent, target]) = last {
-            (step.agent, step.target) = (agent, step.target.or(target));
+        if let Some(ActionCall { action, arguments }) = step.action_calls().last()
+            && step.agent.is_none()
+        {
+            let action = &self.actions.0[*action];
+            let [agent, target] =
+                [Some(action.agent), action.target].map(|position| arguments.get(position?)?.as_object());
+            step.agent = agent;
+            step.target = step.target.or(target);
         }
         step.claims =
             step.action_calls().flat_map(|action_call| self.cast(action_call)).chain(step.agent).collect();
@@ -218,23 +195,17 @@ impl StoryContext<'_> {
 impl Story {
     /// Spans are those of the plan.
     pub fn bind(draft: &Draft, context: StoryContext<'_>) -> Result<Self, Vec<Problem>> {
-        let mut steps = Vec::new();
-        let mut errors = Vec::new();
-        draft.steps.iter().for_each(|step| {
-            context.step(step).map_or_else(|error| errors.push(error), |step| steps.push(step))
-        });
+        let (mut steps, mut errors): (Vec<_>, Vec<_>) =
+            draft.steps.iter().map(|step| context.step(step)).partition_result();
         let compile_effect =
             |fact: &String| ImposedEffect::compile(fact, &Scope::of_scenario(context.content));
-        let mut opening: Vec<(ImposedEffect, bool)> = draft
-            .optional_opening
-            .iter()
-            .filter_map(|fact| Some((compile_effect(fact).ok()?, false)))
-            .collect();
+        let optional = draft.optional_opening.iter().flat_map(compile_effect);
+        let mut opening = optional.map(|effect| (effect, false)).collect_vec();
         for fact in &draft.opening {
-            compile_effect(fact).map_or_else(
-                |error| errors.push(error.within(fact).at(0..0)),
-                |effect| opening.push((effect, true)),
-            );
+            match compile_effect(fact) {
+                Ok(effect) => opening.push((effect, true)),
+                Err(error) => errors.push(error.within(fact).at(0..0)),
+            }
         }
         if !errors.is_empty() {
             return Err(errors);
@@ -250,14 +221,14 @@ impl Story {
             }
             step.after.clone().into_iter().for_each(|earlier| steps[earlier].before.push(position));
         }
-        let Draft { title, plan_error, is_sequence, is_checked, .. } = draft;
+        let Draft { ref title, ref plan_error, is_sequence, is_checked, .. } = *draft;
         Ok(Self {
             title: title.clone(),
             opening,
             steps,
             plan_error: plan_error.clone(),
-            is_sequence: *is_sequence,
-            is_checked: *is_checked,
+            is_sequence,
+            is_checked,
         })
     }
 }

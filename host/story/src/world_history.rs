@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use storm_world::World;
+use storm_world::{ObjectId, World};
 
 use crate::story::{Step, Story};
 
@@ -29,12 +29,8 @@ impl WorldHistory {
         holds: impl Fn(&World) -> bool,
     ) -> Option<usize> {
         let (_, running) = self.0.iter().rfind(|(world, _)| holds(world))?;
-        let shared = |step: &usize| {
-            story.steps[*step]
-                .objects()
-                .filter(|object| failed.objects().any(|other| other == *object))
-                .count()
-        };
+        let is_shared = |object: &ObjectId| failed.objects().any(|other| other == *object);
+        let shared = |step: &usize| story.steps[*step].objects().filter(is_shared).count();
         running.iter().copied().max_by_key(shared)
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
 use storm_protocol::{ModelUse, Pose, Thing, ThingId};
-use storm_world::{ObjectId, Problem};
+use storm_world::ObjectId;
 
 use super::model::{ModelSpec, find_node};
 use super::piece::PendingForm;
@@ -25,10 +25,8 @@ pub(super) struct Assembly {
 
 impl StageBuilder<'_> {
     fn read(&mut self, path: &Text) -> Result<(u32, Rc<LoadedModel>), Diagnostic> {
-        let (folder, pack) = self
-            .appearances
-            .path_context(path)
-            .ok_or_else(|| path.report(Problem::new("this path starts from no folder")))?;
+        let context = self.appearances.path_context(path);
+        let (folder, pack) = context.ok_or_else(|| path.error("this path starts from no folder"))?;
         let file = folder.join(&path.value);
         let staged = &mut self.staged;
         let read = self.models.entry(file.canonical()).or_insert_with(|| {
@@ -36,7 +34,7 @@ impl StageBuilder<'_> {
             staged.stage.models.push(read.files.clone());
             Ok((staged.stage.models.len() as u32 - 1, Rc::new(read)))
         });
-        read.clone().map_err(|problem| path.report(problem))
+        path.locate(read.clone())
     }
 
     /// The nodes of a model that an object's parts show, which are left out of the object's own look.
@@ -45,16 +43,11 @@ impl StageBuilder<'_> {
         for part in self.content().all_parts(object) {
             for (_, pending) in self.appearance(part).look.iter().flat_map(|plan| &plan.pieces) {
                 let Some(PendingForm::Model(plan)) = pending else { continue };
-                let is_same = plan
-                    .file
-                    .as_ref()
-                    .is_none_or(|file| self.read(file).is_ok_and(|read| read.0 == assembly.model));
-                let node = plan
-                    .node
-                    .iter()
-                    .filter(|_| is_same)
-                    .flat_map(|node| find_node(&assembly.read.model, node, true));
-                claimed.extend(node.flat_map(|node| assembly.read.model.subtree(node)));
+                let mut is_same = |file| self.read(file).is_ok_and(|read| read.0 == assembly.model);
+                if plan.file.as_ref().is_none_or(&mut is_same) {
+                    let node = plan.node.iter().flat_map(|node| find_node(&assembly.read.model, node, true));
+                    claimed.extend(node.flat_map(|node| assembly.read.model.subtree(node)));
+                }
             }
         }
         claimed
@@ -76,9 +69,7 @@ impl StageBuilder<'_> {
             // If the owner's model is broken, that error has already been reported.
             (None, Some(owners)) => owners.clone().map(|assembly| (assembly.model, assembly.read))?,
             (None, None) => {
-                return log.ok_or_record(Err(plan
-                    .origin
-                    .report(Problem::new("a `node` needs a `model`, here or in an owner's look"))));
+                return log.fail(plan.origin.error("a `node` needs a `model`, here or in an owner's look"));
             }
         };
         let model = &read.model;
@@ -87,11 +78,7 @@ impl StageBuilder<'_> {
             None => model.order.clone(),
         };
         if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
-            return log.ok_or_record(Err(plan
-                .node
-                .as_ref()?
-                .origin
-                .report(Problem::new("this node has no mesh in it or below it"))));
+            return log.fail(plan.node.as_ref()?.error("this node has no mesh in it or below it"));
         }
         let object_matrix = self.pose_in_root(object).matrix();
         let room = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };

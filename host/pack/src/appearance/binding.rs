@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use storm_protocol::{GESTURES, Viewpoint};
 use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope};
 
@@ -11,15 +12,16 @@ use super::camera::cameras;
 use super::model_files::model_paths;
 use super::piece::{LookSpec, PendingForm};
 use super::{Appearance, gesture};
+use crate::document::Document;
 use crate::packs::Packs;
 use crate::quantity::find_text;
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Blueprint, Location, SourceFile};
+use crate::{Location, SourceFile};
 
 /// The looks, gestures and cameras of a scenario.
 pub struct Appearances {
     /// Indexed by object.
-    pub(super) blueprints: Vec<Arc<Blueprint>>,
+    pub(super) objects: Vec<Arc<Appearance>>,
     pub(super) cameras: Vec<(String, Viewpoint, f32)>,
     /// The actor that a viewer starts as.
     pub(super) first_actor: Option<ObjectId>,
@@ -38,46 +40,40 @@ pub struct Cues {
 }
 
 impl Appearances {
+    /// `complete` are the objects whose definitions have no errors.
     pub(crate) fn bind(
-        blueprints: Vec<Arc<Blueprint>>,
+        objects: Vec<Arc<Appearance>>,
+        complete: impl Iterator<Item = ObjectId>,
         content: &Content,
         scenario: &Item,
         packs: &Packs,
         log: &mut Log,
     ) -> Self {
         let mut cues = BTreeMap::new();
-        for (position, blueprint) in
-            blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
-        {
-            let object_cues = Cues::bind(&blueprint.appearance, content, ObjectId::authored(position), log);
+        for object in complete {
+            let object_cues = Cues::bind(&objects[object.slot()], content, object, log);
             if !object_cues.dials.is_empty() || !object_cues.gestures.is_empty() {
-                cues.insert(ObjectId::authored(position), object_cues);
+                cues.insert(object, object_cues);
             }
         }
         check_gesture_names(packs, &content.catalog, log);
         let mut folders = Vec::new();
         let mut paths = Vec::new();
-        for (_, document) in &packs.documents {
-            folders.push((
-                document.root.origin.file.clone(),
-                document.location.folder(),
-                document.pack.clone(),
-            ));
-            for path in model_paths(&document.root) {
-                let escape = document
-                    .pack
-                    .as_ref()
-                    .and_then(|pack| pack.require_contains(&document.path(&path)).err());
-                log.0.extend(escape.map(|problem| path.report(problem)));
+        for (_, document @ Document { root, location, pack, .. }) in &packs.documents {
+            folders.push((root.origin.file.clone(), location.folder(), pack.clone()));
+            for path in model_paths(root) {
+                if let Some(pack) = pack {
+                    log.ok_or_record(path.locate(pack.require_contains(&document.path(&path))));
+                }
                 paths.push(path);
             }
         }
         let actor = |item: &Item| {
             let name = item.text()?;
-            Scope::of_scenario(content).find_object(&name.value).map_err(|problem| name.report(problem))
+            name.locate(Scope::of_scenario(content).find_object(&name.value))
         };
         let first_actor = log.read(scenario, "play_as", actor);
-        Self { blueprints, first_actor, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
+        Self { objects, first_actor, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
     }
 
     /// The folder that a path starts from, and the pack that it must stay in.
@@ -101,13 +97,13 @@ impl Cues {
             let log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
             for (text, expected) in dials {
                 let dial = Expression::compile(&text.value, &scope, Some(expected));
-                cues.dials.push(log.ok_or_record(dial.map_err(|problem| text.report(problem))));
+                cues.dials.push(log.ok_or_record(text.locate(dial)));
             }
             for (_, pending) in pieces {
                 let Some(PendingForm::Cord { ends, .. }) = pending else { continue };
-                log.0.extend(
-                    ends.iter().filter_map(|end| Some(end.report(scope.find_object(&end.value).err()?))),
-                );
+                for end in ends.iter() {
+                    log.ok_or_record(end.locate(scope.find_object(&end.value)));
+                }
             }
         }
         if let Some((pack, list)) = &appearance.gestures {
@@ -115,9 +111,8 @@ impl Cues {
             for (name, declared) in list.items().iter().filter_map(|item| gesture(item, &mut Log::default()))
             {
                 let compiled = Gesture::compile(&declared, &Scope::of_object(content, object, *pack));
-                let locate = |(text, problem): (String, Problem)| {
-                    find_text(list, &text).unwrap_or(name).report(problem)
-                };
+                let locate =
+                    |(text, problem): (String, _)| find_text(list, &text).unwrap_or(name).report(problem);
                 cues.gestures.extend(log.ok_or_record(compiled.map_err(locate)));
             }
         }
@@ -154,7 +149,7 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     let used: Vec<Text> = items.filter_map(|item| item.get("name").unwrap_or(item).text().ok()).collect();
     for name in used.iter().filter(|name| !known.contains(name.value.as_str())) {
         let problem = Problem::unknown("gesture", &name.value, &known);
-        log.0.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
+        log.push(name.report(problem.or_help("a gesture of your own needs a model whose `clips` has it")));
     }
     // A clip for an unused gesture is harmless, unless its name looks like a misspelt built-in gesture.
     for name in mapped.into_iter().filter(|name| !GESTURES.contains(&name.value.as_str())) {
@@ -162,10 +157,9 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
             .iter()
             .any(|built_in| strsim::damerau_levenshtein(built_in, &name.value.to_lowercase()) <= 1);
         let of_plugins = catalog.kinds().flat_map(|(_, kind)| &kind.gestures).map(|gesture| &gesture.name);
-        if is_typo
-            && used.iter().map(|other| &other.value).chain(of_plugins).all(|other| *other != name.value)
-        {
-            log.0.push(name.report(Problem::unknown("gesture", &name.value, GESTURES)));
+        let mut in_use = used.iter().map(|other| &other.value).chain(of_plugins);
+        if is_typo && !in_use.contains(&name.value) {
+            log.push(name.unknown("gesture", GESTURES));
         }
     }
 }

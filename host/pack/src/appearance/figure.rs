@@ -4,7 +4,7 @@
 use storm_protocol::{Color, Hat, Outfit, Style, palette};
 
 use super::color::color;
-use crate::tree::{Item, Log, named};
+use crate::tree::{Item, Log};
 
 const STYLES: [(&str, Style); 2] = [("person", Style::Person), ("robot", Style::Robot)];
 const HATS: [(&str, Hat); 5] = [
@@ -42,11 +42,11 @@ impl OutfitSpec {
         Self { style: Style::Robot, colors: [None; 5], has_long_hair: None, hat: None };
 
     pub(super) fn read(table: &Item, log: &mut Log) -> Option<Self> {
-        let style = log.read(table, "figure", |item| named("figure", &item.text()?, &STYLES));
+        let style = log.choice(table, "figure", "figure", &STYLES);
         Some(Self {
             colors: ["skin", "hair", "shirt", "trousers", "hat_color"].map(|key| log.read(table, key, color)),
             has_long_hair: log.read(table, "long_hair", Item::flag),
-            hat: log.read(table, "hat", |item| named("hat", &item.text()?, &HATS)),
+            hat: log.choice(table, "hat", "hat", &HATS),
             style: style?,
         })
     }
@@ -57,6 +57,7 @@ impl OutfitSpec {
         let is_robot = self.style == Style::Robot;
         let hats = [Hat::None, Hat::None, Hat::None, Hat::Cap, Hat::Brimmed, Hat::Beanie];
         let hat = self.hat.unwrap_or(if is_robot { Hat::None } else { hats[pick(0, hats.len())] });
+        let usual_trousers = if is_robot { "iron" } else { TROUSERS[pick(5, TROUSERS.len())] };
         let [skin, hair, shirt, trousers, hat_color] = self.colors;
         Outfit {
             style: self.style,
@@ -64,11 +65,7 @@ impl OutfitSpec {
             hair: hair.unwrap_or(HAIRS[pick(2, HAIRS.len())]),
             has_long_hair: self.has_long_hair.unwrap_or(pick(3, 5) < 2),
             shirt: shirt.unwrap_or(palette(if is_robot { "orange" } else { SHIRTS[pick(4, SHIRTS.len())] })),
-            trousers: trousers.unwrap_or(palette(if is_robot {
-                "iron"
-            } else {
-                TROUSERS[pick(5, TROUSERS.len())]
-            })),
+            trousers: trousers.unwrap_or(palette(usual_trousers)),
             hat_color: hat_color.unwrap_or(palette(match hat {
                 Hat::Helmet => "yellow",
                 Hat::Brimmed => ["brown", "tan", "black"][pick(6, 3)],

@@ -20,11 +20,11 @@ pub use model_files::{LoadedModel, read_model};
 pub use staging::Staged;
 use storm_protocol::Pose;
 use storm_world::catalog::PackId;
-use storm_world::{Problem, declarations};
+use storm_world::declarations;
 
 use crate::keys;
 use crate::quantity;
-use crate::tree::{Item, Log, Text, Toml};
+use crate::tree::{Item, Log, Text};
 use piece::LookSpec;
 
 /// The keys of these tables are names that authors choose, so searches for models and gestures skip them.
@@ -62,11 +62,12 @@ impl Appearance {
         self.has_arm = log.read(table, "arm", Item::flag).unwrap_or(self.has_arm);
         self.is_worn = log.read(table, "worn", Item::flag).unwrap_or(self.is_worn);
         self.is_place = log.read(table, "place", Item::flag).unwrap_or(self.is_place);
-        let entries = ["with", "parts"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
-        let takes_away = entries.into_iter().any(|(_, item)| matches!(item.value, Toml::Flag(false)));
-        self.has_removals = (self.has_removals || takes_away) && table.get("look").is_none();
+        let takes_away =
+            ["with", "parts"].iter().flat_map(|key| table.entries_at(key)).any(|(_, item)| item.is_false());
+        self.has_removals = (self.has_removals || takes_away) && !table.has("look");
         if let Some(list) = table.get("look") {
-            (self.look, self.drawn_size) = (Some(Arc::new(LookSpec::read(list, pack, log))), sizes.1);
+            self.look = Some(Arc::new(LookSpec::read(list, pack, log)));
+            self.drawn_size = sizes.1;
         }
         if let Some(list) = table.get("gesture") {
             gestures(table, log);
@@ -77,24 +78,13 @@ impl Appearance {
 
 /// The gestures of a table. Each is written as a name, or as a table with more keys.
 pub(crate) fn gestures(table: &Item, log: &mut Log) -> Vec<declarations::Gesture> {
-    table
-        .get("gesture")
-        .into_iter()
-        .flat_map(Item::items)
-        .filter_map(|item| Some(gesture(item, log)?.1))
-        .collect()
+    table.items_at("gesture").iter().filter_map(|item| Some(gesture(item, log)?.1)).collect()
 }
 
 fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> {
-    let name = if item.table().is_ok() {
-        log.check_keys(item, &keys::GESTURE);
-        item.get("name")
-    } else {
-        Some(item)
-    };
-    let name = log.ok_or_record(
-        name.map_or_else(|| Err(item.origin.report(Problem::new("a gesture needs a `name`"))), Item::text),
-    )?;
+    let name = log.alone_or_at(item, "name", &keys::GESTURE);
+    let name =
+        log.ok_or_record(name.map_or_else(|| Err(item.error("a gesture needs a `name`")), Item::text))?;
     let [by, at, using, when, beat] = ["by", "at", "using", "when", "beat"]
         .map(|key| log.read(item, key, quantity::expression_text).map(|text| text.value));
     Some((name.clone(), declarations::Gesture { name: name.value, by, at, using, when, beat }))

@@ -3,10 +3,11 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Quat, Vec3};
+use itertools::Itertools;
 use storm_model::{Bounds, Model, ModelPose};
 use storm_world::{Dimension, Problem, Suggestion, Unit};
 
-use crate::tree::{Item, Log, Text, Toml, named};
+use crate::tree::{Item, Log, Text, Toml};
 use crate::{Diagnostic, Origin, quantity};
 
 /// Each name of an up axis, and whether it is Z.
@@ -38,10 +39,10 @@ pub struct Frame {
 impl Frame {
     pub fn metres_in(unit: &str) -> Result<f32, Problem> {
         let unit = Unit::parse(unit).map_err(|error| Problem::new(error.to_string()).help(error.help()))?;
-        let is_length = unit.dimension == Dimension::LENGTH;
-        is_length
-            .then(|| unit.to_si(1.0) as f32)
-            .ok_or_else(|| Problem::new("expected a unit of length, such as `mm`"))
+        match unit.dimension {
+            Dimension::LENGTH => Ok(unit.to_si(1.0) as f32),
+            _ => Err(Problem::new("expected a unit of length, such as `mm`")),
+        }
     }
 
     pub fn matrix(self) -> Affine3A {
@@ -51,9 +52,8 @@ impl Frame {
 
     /// The bounds of some nodes, in metres and with Y up.
     pub fn bounds(self, model: &Model, stance: &ModelPose, nodes: &[usize]) -> Option<Bounds> {
-        Bounds::of(
-            model.bounds(stance, nodes)?.corners().map(|corner| self.matrix().transform_point3(corner)),
-        )
+        let corners = model.bounds(stance, nodes)?.corners();
+        Bounds::of(corners.map(|corner| self.matrix().transform_point3(corner)))
     }
 }
 
@@ -63,9 +63,9 @@ impl ModelSpec {
             Frame::metres_in(&item.text()?.value).map_err(|problem| item.origin.report(problem))
         };
         let metres = log.read(table, "unit", unit);
-        let is_z_up = log.read(table, "up", |item| named("up axis", &item.text()?, &UP_AXES));
+        let is_z_up = log.choice(table, "up", "up axis", &UP_AXES);
         let size = log.read(table, "size", quantity::size).map(|size| size.as_vec3());
-        let is_true_size = size.is_none() && (metres.is_some() || table.get("node").is_some());
+        let is_true_size = size.is_none() && (metres.is_some() || table.has("node"));
         Self {
             origin: table.get("model").unwrap_or(table).origin.clone(),
             file: log.read(table, "model", Item::text),
@@ -106,18 +106,17 @@ pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usi
         [(only, _)] => Ok(*only),
         [] => {
             let names = all.iter().map(|(_, name)| *name).filter(|name| !name.is_empty());
-            let longer = names
-                .clone()
-                .find(|name| name.to_lowercase().contains(&wanted.to_lowercase()))
-                .map(|name| Suggestion::Nearest(name.to_owned()));
-            let problem = Problem::unknown(what, &wanted, names);
-            let problem = if longer.is_some() { problem.suggest(longer) } else { problem };
+            let longer = names.clone().find(|name| name.to_lowercase().contains(&wanted.to_lowercase()));
+            let mut problem = Problem::unknown(what, &wanted, names);
+            if let Some(longer) = longer {
+                problem = problem.suggest(Some(Suggestion::Nearest(longer.to_owned())));
+            }
             Err(item.origin.report(problem.or_help("`storm shot MODEL` lists what a model has")))
         }
         several => {
-            let numbers: Vec<String> = several.iter().map(|(number, _)| number.to_string()).collect();
-            let problem = Problem::new(format!("more than one {what} is named `{wanted}`"));
-            Err(item.origin.report(problem.help(format!("give its number instead: {}", numbers.join(", ")))))
+            let numbers = several.iter().map(|(number, _)| number).join(", ");
+            let error = item.error(format!("more than one {what} is named `{wanted}`"));
+            Err(error.help(format!("give its number instead: {numbers}")))
         }
     }
 }

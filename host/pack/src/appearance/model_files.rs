@@ -29,17 +29,13 @@ pub fn read_model(
     let invalid = |error: ModelError| unusable(Problem::new(error.to_string()).help(error.help()));
     let mut read = |file: &Location| sources.read(file, pack, FILE_BYTES).map(Cow::into_owned);
     let mut files = ModelFiles { bytes: read(file)?, ..ModelFiles::default() };
-    let bounds = pack
-        .or(Some(near))
-        .filter(|wider| wider.contains(&file.folder()))
-        .map_or(file.folder(), Clone::clone);
+    let wider = pack.unwrap_or(near);
+    let bounds = if wider.contains(&file.folder()) { wider.clone() } else { file.folder() };
     for path in storm_model::resource_paths(&files.bytes).map_err(invalid)? {
         let resource = file.folder().join(&path);
         if resource.is_file() && !bounds.contains(&resource) {
             let problem = Problem::new(format!("it names `{path}`, which is outside `{bounds}`"));
-            return Err(unusable(
-                problem.help("move that file beside the model, or export one GLB".to_owned()),
-            ));
+            return Err(unusable(problem.or_help("move that file beside the model, or export one GLB")));
         }
         files.resources.insert(path, read(&resource).map_err(unusable)?);
     }

@@ -3,17 +3,17 @@
 use glam::Vec3;
 use storm_protocol::{Dial, Form, Joint, Piece, Pose, Primitive};
 use storm_world::catalog::PackId;
-use storm_world::{Dimension, Problem, Unit, ValueType};
+use storm_world::{Dimension, Unit, ValueType};
 
 use super::color::color;
 use super::figure::OutfitSpec;
 use super::model::ModelSpec;
 use super::pose;
-use crate::blueprint::joint;
+use crate::joint::JointSpec;
 use crate::keys;
 use crate::limits::PIECES;
 use crate::quantity;
-use crate::tree::{Item, Log, Text, Toml, named};
+use crate::tree::{Item, Log, Text, Toml};
 
 /// A look as it is written. The names in it are resolved separately for each object that has the look.
 pub(super) struct LookSpec {
@@ -41,14 +41,12 @@ impl LookSpec {
     }
 
     fn add(&mut self, table: &Item, log: &mut Log) {
-        let Some((kind, allowed)) = keys::PIECE_KINDS.into_iter().find(|(key, _)| table.get(key).is_some())
-        else {
+        let Some((kind, allowed)) = keys::PIECE_KINDS.into_iter().find(|(key, _)| table.has(key)) else {
             let before = log.0.len();
             log.allow_only(table, &[keys::PIECE_KINDS.map(|kind| kind.1).concat(), vec!["when"]].concat());
-            let problem = Problem::new(
-                "each piece of a look needs a `shape`, `figure`, `model`, `node`, `cord` or `spray`",
-            );
-            return log.0.extend((log.0.len() == before).then(|| table.origin.report(problem)));
+            let message =
+                "each piece of a look needs a `shape`, `figure`, `model`, `node`, `cord` or `spray`";
+            return log.0.extend((log.0.len() == before).then(|| table.error(message)));
         };
         log.allow_only(table, &[allowed, &["when"]].concat());
         let mut piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
@@ -61,9 +59,7 @@ impl LookSpec {
         let (count, step) =
             table.get("repeat").map_or((1, Pose::default()), |repeat| repetition(repeat, log));
         if self.pieces.len() as u64 + count > PIECES {
-            return log
-                .0
-                .push(table.origin.report(Problem::new(format!("a look can have {PIECES} pieces at most"))));
+            return log.push(table.error(format!("a look can have {PIECES} pieces at most")));
         }
         for _ in 0..count {
             self.pieces.push((piece.clone(), pending.clone()));
@@ -73,31 +69,26 @@ impl LookSpec {
 
     fn form(&mut self, kind: &str, table: &Item, log: &mut Log) -> Option<(Form, Option<PendingForm>)> {
         let mut require = |key: &str| {
-            let missing = || table.origin.report(Problem::new(format!("a `{kind}` needs a `{key}`")));
+            let missing = || table.error(format!("a `{kind}` needs a `{key}`"));
             log.ok_or_record(table.get(key).ok_or_else(missing))
         };
         let pending = match kind {
             "shape" => {
-                let size = require("size")
-                    .and_then(|size| log.ok_or_record(quantity::size(size)))
-                    .map(|size| size.as_vec3());
-                let primitive = log.read(table, kind, |item| named(kind, &item.text()?, &Primitive::NAMES));
+                let size = require("size").and_then(|size| log.ok_or_record(quantity::size(size)));
+                let primitive = log.choice(table, kind, kind, &Primitive::NAMES);
                 let glows = log.read(table, "glow", Item::flag).unwrap_or(false);
-                return Some((Form::Shape { primitive: primitive?, size: size?, glows }, None));
+                return Some((Form::Shape { primitive: primitive?, size: size?.as_vec3(), glows }, None));
             }
             "spray" => {
                 let volume = Unit::parse("L").ok()?.dimension;
                 let pool = self.dial(table.get("pool"), ValueType::quantity(volume), log);
-                return Some((
-                    Form::Spray { strength: self.dial(table.get(kind), ValueType::NUMBER, log)?, pool },
-                    None,
-                ));
+                let strength = self.dial(table.get(kind), ValueType::NUMBER, log)?;
+                return Some((Form::Spray { strength, pool }, None));
             }
             "cord" => {
                 let length = self.dial(require("length"), ValueType::quantity(Dimension::LENGTH), log);
-                let ends = <[Text; 2]>::try_from(log.texts(table, kind)).map_err(|_| {
-                    table.origin.report(Problem::new("a `cord` names the two things that it hangs between"))
-                });
+                let ends = <[Text; 2]>::try_from(log.texts(table, kind))
+                    .map_err(|_| table.error("a `cord` names the two things that it hangs between"));
                 let width = log.read(table, "width", quantity::metres).unwrap_or(0.02).abs() as f32;
                 PendingForm::Cord { ends: Box::new(log.ok_or_record(ends)?), length: length?, width }
             }
@@ -121,7 +112,7 @@ impl LookSpec {
     }
 
     fn joint(&mut self, table: &Item, centre: Vec3, log: &mut Log) -> Option<Joint> {
-        let text = joint(table, self.pack, &keys::PIECE_JOINT, log)?;
+        let text = JointSpec::read(table, self.pack, &keys::PIECE_JOINT, log)?;
         let about = log.read(table, "about", quantity::position).map_or(centre, |about| about.as_vec3());
         let expected = text.value_type();
         Some(Joint {
@@ -137,9 +128,7 @@ impl LookSpec {
         match *dials?.as_slice() {
             [all] => Some([all; 3]),
             [x, y, z] => Some([x, y, z]),
-            _ => log.ok_or_record(Err(item
-                .origin
-                .report(Problem::new("expected one scale, or three: for X, Y and Z")))),
+            _ => log.ok_or_record(Err(item.error("expected one scale, or three: for X, Y and Z"))),
         }
     }
 }
@@ -147,8 +136,8 @@ impl LookSpec {
 /// The number of copies, and the transform from each copy to the next.
 fn repetition(table: &Item, log: &mut Log) -> (u64, Pose) {
     log.check_keys(table, &keys::PIECE_REPEAT);
-    if table.table().is_ok() && table.get("count").is_none() {
-        log.0.push(table.origin.report(Problem::new("a `repeat` needs a `count`")));
+    if table.is_table() && !table.has("count") {
+        log.push(table.error("a `repeat` needs a `count`"));
     }
     let [step, about] =
         ["step", "about"].map(|key| log.read(table, key, quantity::position).unwrap_or_default().as_vec3());

@@ -4,10 +4,9 @@
 use glam::{Affine3A, Vec3};
 use storm_model::Model;
 use storm_protocol::ThingId;
-use storm_world::Problem;
 
 use super::model::{ModelSpec, find, find_node};
-use crate::tree::{Log, Toml};
+use crate::tree::Log;
 
 /// For each gesture, the word prefixes that identify its clip.
 const CLIP_WORDS: [(&str, &[&str]); 9] = [
@@ -24,7 +23,7 @@ const CLIP_WORDS: [(&str, &[&str]); 9] = [
 
 pub(super) fn clips(plan: &ModelSpec, model: &Model, log: &mut Log) -> Vec<(String, u32)> {
     let all: Vec<(usize, &str)> = model.clips.iter().map(|clip| clip.name.as_str()).enumerate().collect();
-    let given = plan.clips.iter().filter(|(_, clip)| !matches!(clip.value, Toml::Flag(false)));
+    let given = plan.clips.iter().filter(|(_, clip)| !clip.is_false());
     let given = given.filter_map(|(gesture, clip)| {
         Some((gesture.value.clone(), log.ok_or_record(find("clip", clip, &all))?))
     });
@@ -55,16 +54,13 @@ pub(super) fn bones(
 ) -> Vec<(ThingId, u32)> {
     let mut bones: Vec<(ThingId, u32)> = Vec::new();
     for (name, bone) in &plan.hands {
-        let unknown = || name.report(Problem::unknown("hand", &name.value, hands.iter().map(|hand| hand.1)));
+        let unknown = || name.unknown("hand", hands.iter().map(|hand| hand.1));
         let hand = log.ok_or_record(hands.iter().find(|hand| hand.1 == name.value).ok_or_else(unknown));
-        bones.extend(
-            hand.zip(log.ok_or_record(find_node(model, bone, false)))
-                .map(|(hand, bone)| (hand.0, bone as u32)),
-        );
+        let bone = log.ok_or_record(find_node(model, bone, false));
+        bones.extend(hand.zip(bone).map(|(hand, bone)| (hand.0, bone as u32)));
     }
-    for (hand, _, place) in
-        hands.iter().filter(|hand| !plan.hands.iter().any(|(name, _)| name.value == hand.1))
-    {
+    let is_given = |hand: &str| plan.hands.iter().any(|(name, _)| name.value == hand);
+    for (hand, _, place) in hands.iter().filter(|hand| !is_given(hand.1)) {
         let rest = model.rest();
         let fits = |node: &&usize| {
             let name = model.nodes[**node].name.to_lowercase();

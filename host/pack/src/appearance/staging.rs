@@ -14,7 +14,7 @@ use super::figure::OutfitSpec;
 use super::piece::{LookSpec, PendingForm};
 use super::{Appearance, Appearances, LoadedModel, ratio, to_viewer_pose};
 use crate::tree::Log;
-use crate::{Diagnostic, Location, Scenario, Sources};
+use crate::{Diagnostic, Location, Sources};
 
 /// A stage, and the errors from reading its models.
 pub struct Staged {
@@ -36,32 +36,24 @@ pub(super) struct StageBuilder<'a> {
     shared: BTreeMap<(*const LookSpec, [u32; 3]), u32>,
 }
 
-impl Scenario {
-    /// `world` may come from any tick of a run of this scenario.
-    pub fn stage(&self, world: &World) -> Staged {
-        let stage = Stage {
-            title: self.title.clone(),
-            about: self.about.split_whitespace().collect::<Vec<&str>>().join(" "),
-            cameras: self.appearances.cameras.iter().map(|(name, view, _)| (name.clone(), *view)).collect(),
-            camera_weights: self.appearances.cameras.iter().map(|(.., weight)| *weight).collect(),
-            has_script: self.script.is_some(),
-            ..Stage::default()
-        };
+impl Appearances {
+    /// Adds the cameras, the things and their looks to a stage.
+    pub(crate) fn stage(&self, world: &World, mut stage: Stage) -> Staged {
+        (stage.cameras, stage.camera_weights) =
+            self.cameras.iter().map(|(name, view, weight)| ((name.clone(), *view), *weight)).unzip();
         let mut builder = StageBuilder {
             world,
-            appearances: &self.appearances,
+            appearances: self,
             staged: Staged { stage, diagnostics: Vec::new(), sources: Sources::default() },
             models: BTreeMap::new(),
             assemblies: BTreeMap::new(),
             shared: BTreeMap::new(),
         };
-        self.content
-            .objects
-            .iter()
-            .enumerate()
-            .for_each(|(position, spec)| builder.add(ObjectId::authored(position), spec));
+        for (position, spec) in world.content().objects.iter().enumerate() {
+            builder.add(ObjectId::authored(position), spec);
+        }
         let mut staged = builder.staged;
-        staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.appearances.first_actor.map(id));
+        staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.first_actor.map(id));
         staged.stage.problems = staged.diagnostics.iter().map(Diagnostic::brief).collect();
         staged
     }
@@ -77,7 +69,7 @@ impl<'a> StageBuilder<'a> {
     }
 
     pub(super) fn appearance(&self, object: ObjectId) -> &'a Appearance {
-        &self.appearances.blueprints[object.slot()].appearance
+        &self.appearances.objects[object.slot()]
     }
 
     /// A part's starting pose, relative to its outermost owner.
@@ -158,11 +150,10 @@ impl<'a> StageBuilder<'a> {
                 Some(PendingForm::Model(model)) => {
                     let mut log = Log::default();
                     let used = self.model_use(object, thing, model, piece.pose, &mut log);
-                    let named = |diagnostic: Diagnostic| Diagnostic {
-                        message: format!("{}: {}", thing.name, diagnostic.message),
-                        ..diagnostic
-                    };
-                    self.staged.diagnostics.extend(log.0.into_iter().map(named));
+                    for diagnostic in log.0 {
+                        let message = format!("{}: {}", thing.name, diagnostic.message);
+                        self.staged.diagnostics.push(Diagnostic { message, ..diagnostic });
+                    }
                     used.map_or(Form::Placeholder, Form::Model)
                 }
             };

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use storm_behavior::{CompileReport, DefaultTree, Library, TreeSet, Variants};
 use storm_world::catalog::PackId;
-use storm_world::{Content, ObjectId, Problem, Scalar, Scope, Value, ValueType};
+use storm_world::{Content, ObjectId, Scalar, Scope, Value, ValueType};
 
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Blueprint, Diagnostic, keys, quantity};
+use crate::{Diagnostic, keys, quantity};
 
 /// An object's `behavior` as it is written, before its names are resolved.
 #[derive(Clone, Default)]
@@ -38,12 +38,12 @@ impl DefaultTreeSpec {
             _ => log.ok_or_record(item.text()),
         };
         if let Some(tree) = tree {
-            spec.arguments.retain(|_| {
-                spec.tree.as_ref().is_none_or(|(_, inherited_tree)| inherited_tree.value == tree.value)
-            });
+            if spec.tree.as_ref().is_some_and(|(_, inherited)| inherited.value != tree.value) {
+                spec.arguments.clear();
+            }
             spec.tree = Some((pack, tree));
         } else if spec.tree.is_none() {
-            log.0.push(item.origin.report(Problem::new("a behavior needs a `tree`")));
+            log.push(item.error("a behavior needs a `tree`"));
         }
         for (name, value) in log.entries(item, "with") {
             spec.arguments.retain(|(earlier, _)| earlier.value != name.value);
@@ -67,32 +67,24 @@ pub(super) struct DefaultTreeBinder<'a> {
 }
 
 impl DefaultTreeBinder<'_> {
-    pub(super) fn assign(&mut self, blueprints: &[Arc<Blueprint>], log: &mut Log) {
+    pub(super) fn assign(&mut self, agents: &[(ObjectId, &DefaultTreeSpec)], log: &mut Log) {
         let mut shared: BTreeMap<*const DefaultTreeSpec, Option<Arc<DefaultTree>>> = BTreeMap::new();
-        for (position, blueprint) in
-            blueprints.iter().enumerate().filter(|(_, blueprint)| !blueprint.is_broken)
-        {
-            let (object, Some(text)) = (ObjectId::authored(position), &blueprint.default_tree) else {
-                continue;
-            };
+        for &(object, text) in agents {
             // An argument that names an object may mean a different part for each owner, so it cannot be
             // shared.
             let is_shareable = |default_tree: &Option<Arc<DefaultTree>>| {
-                default_tree.as_ref().is_none_or(|default_tree| {
-                    default_tree.arguments.iter().all(|(_, value)| value.objects().next().is_none())
-                })
+                let mut arguments = default_tree.iter().flat_map(|default_tree| &default_tree.arguments);
+                arguments.all(|(_, value)| value.objects().next().is_none())
             };
-            let known = shared.get(&Arc::as_ptr(text)).cloned().filter(is_shareable);
+            let known = shared.get(&std::ptr::from_ref(text)).cloned().filter(is_shareable);
             let default_tree = known.unwrap_or_else(|| self.resolve(text, object, log).map(Arc::new));
             self.tree_set.agents.extend(default_tree.clone().map(|default_tree| (object, default_tree)));
-            shared.insert(Arc::as_ptr(text), default_tree);
+            shared.insert(text, default_tree);
         }
     }
 
     fn resolve(&mut self, text: &DefaultTreeSpec, object: ObjectId, log: &mut Log) -> Option<DefaultTree> {
-        let find = |pack: &PackId, name: &Text| {
-            self.library.find(*pack, &name.value).map_err(|problem| name.report(problem))
-        };
+        let find = |pack: &PackId, name: &Text| name.locate(self.library.find(*pack, &name.value));
         let (pack, name) = text.tree.as_ref()?;
         let tree = log.ok_or_record(find(pack, name))?;
         let overrides = text.overrides.iter().filter_map(|(pack, original, replacement)| {
@@ -104,50 +96,38 @@ impl DefaultTreeBinder<'_> {
                 find(pack, other).ok().and_then(|other| self.tree_set.trees[other].missing_object.clone());
             self.findings.errors.extend(absence);
         }
-        let variants = match overrides.is_empty() {
-            true => Arc::default(),
-            false => self
-                .variants
-                .entry(overrides)
-                .or_insert_with_key(|overrides| {
-                    Arc::new(self.tree_set.compile_variants(self.library, overrides, self.findings))
-                })
-                .clone(),
-        };
+        let variants =
+            self.variants.entry(overrides).or_insert_with_key(|overrides| match overrides.is_empty() {
+                true => Arc::default(),
+                false => Arc::new(self.tree_set.compile_variants(self.library, overrides, self.findings)),
+            });
+        let variants = variants.clone();
         let given: Vec<&str> = text.arguments.iter().map(|(name, _)| name.value.as_str()).collect();
         super::require_usable(self.tree_set, (tree, name), &given, self.findings, log);
         let argument = |(name, item): &(Text, Item)| {
-            let wanted =
-                self.tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem))?;
+            let wanted = name.locate(self.tree_set.argument_type(tree, &name.value))?;
             Ok((name.value.clone(), value(item, wanted, &Scope::of_object(self.content, object, *pack))?))
         };
-        let arguments: Vec<(String, Value)> =
-            text.arguments.iter().filter_map(|given| log.ok_or_record(argument(given))).collect();
-        Some(DefaultTree {
-            tree,
-            arguments,
-            pause: text.pause.unwrap_or(DefaultTree::DEFAULT_PAUSE),
-            variants,
-        })
+        let arguments = text.arguments.iter().filter_map(|given| log.ok_or_record(argument(given))).collect();
+        let pause = text.pause.unwrap_or(DefaultTree::DEFAULT_PAUSE);
+        Some(DefaultTree { tree, arguments, pause, variants })
     }
 }
 
 fn value(item: &Item, wanted: Option<&ValueType>, scope: &Scope<'_>) -> Result<Value, Diagnostic> {
-    let each = |wanted: Option<&ValueType>| {
-        item.items().iter().map(|item| value(item, wanted, scope)).collect::<Result<Vec<Value>, _>>()
-    };
+    let each = |wanted| item.read_items(|item| value(item, wanted, scope)).map(Value::list);
     match (wanted, &item.value) {
-        (Some(wanted), _) if wanted.is_list => each(Some(&wanted.clone().listed(false))).map(Value::list),
+        (Some(wanted), _) if wanted.is_list => each(Some(&wanted.clone().listed(false))),
         (Some(wanted), _) if wanted.scalar == Scalar::Object => {
             let name = item.text()?;
-            scope.find_object(&name.value).map(Value::object).map_err(|problem| name.report(problem))
+            name.locate(scope.find_object(&name.value).map(Value::object))
         }
         (Some(wanted), _) => quantity::value(item, wanted).and_then(|value| match wanted.admits(&value) {
             true => Ok(value),
-            false => Err(item.origin.report(Problem::new(format!("expected {wanted}")))),
+            false => Err(item.error(format!("expected {wanted}"))),
         }),
         (None, Toml::List(items)) if items.iter().all(|item| !matches!(item.value, Toml::List(_))) => {
-            each(None).map(Value::list)
+            each(None)
         }
         (None, Toml::Flag(flag)) => Ok(Value::Flag(*flag)),
         (None, Toml::Number(number)) if number.is_finite() => Ok(Value::Number(number + 0.0)),

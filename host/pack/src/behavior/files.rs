@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use storm_behavior::{TreeDiagnostic, TreeFile};
+use storm_world::Problem;
 use storm_world::catalog::PackId;
 
 use crate::limits::TREE_FILES;
@@ -37,22 +38,13 @@ impl TreeFiles {
             }
             self.seen.insert(file.canonical(), self.parsed.len());
             let text = match self.seen.len() > TREE_FILES {
-                true => Err(storm_world::Problem::new(format!(
-                    "there can be {TREE_FILES} files of trees at most"
-                ))
-                .into()),
+                true => Err(Problem::new(format!("there can be {TREE_FILES} files of trees at most")).into()),
                 false => sources.read_text(&file, folder),
             };
-            let read = text
-                .map_err(|diagnostic| mention.iter().fold(diagnostic, Diagnostic::or_at))
-                .and_then(|text| {
-                    let parsed = TreeFile::parse(&text.name, &text.text);
-                    parsed
-                        .map_err(|problem| {
-                            Origin { file: text.clone(), span: problem.span.clone() }.report(problem)
-                        })
-                        .map(|parsed| (parsed, text))
-                });
+            let text = text.map_err(|diagnostic| mention.iter().fold(diagnostic, Diagnostic::or_at));
+            let read = text.and_then(|text| {
+                Ok((TreeFile::parse(&text.name, &text.text).map_err(|problem| text.report(problem))?, text))
+            });
             let Some((parsed, text)) = log.ok_or_record(read) else {
                 self.has_unreadable_file = true;
                 continue;
@@ -75,8 +67,7 @@ impl TreeFiles {
     }
 
     pub(crate) fn locate(&self, error: &TreeDiagnostic) -> Diagnostic {
-        Origin { file: self.texts[error.file].clone(), span: error.problem.span.clone() }
-            .report(error.problem.clone())
+        self.texts[error.file].report(error.problem.clone())
     }
 
     /// The position of a file that has been read.

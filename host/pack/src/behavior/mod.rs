@@ -5,20 +5,19 @@ mod files;
 mod rules;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use default_trees::DefaultTreeBinder;
 pub(crate) use default_trees::DefaultTreeSpec;
 use files::TreeFiles;
 use rules::Rule;
 use storm_behavior::{CompileMode, CompileReport, Library, TreeSet};
-use storm_world::Content;
+use storm_world::{Content, ObjectId};
 
+use crate::Sources;
 use crate::document::DocumentKind;
 use crate::layout::TREES;
 use crate::packs::Packs;
 use crate::tree::{Item, Log, Text, Toml};
-use crate::{Blueprint, Sources};
 
 /// Reads the files in each pack's `trees` folder, and the files that its TOML lists.
 pub(crate) fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> TreeFiles {
@@ -41,7 +40,7 @@ pub(crate) fn gather(packs: &Packs, sources: &mut Sources, log: &mut Log) -> Tre
 pub(crate) fn assemble(
     packs: &Packs,
     (content, root): (&Content, Option<&Item>),
-    blueprints: &[Arc<Blueprint>],
+    agents: &[(ObjectId, &DefaultTreeSpec)],
     sources: &mut Sources,
     log: &mut Log,
 ) -> TreeSet {
@@ -59,15 +58,13 @@ pub(crate) fn assemble(
         findings: &mut findings,
         variants: BTreeMap::new(),
     }
-    .assign(blueprints, log);
+    .assign(agents, log);
 
     // An importing pack's rule replaces an imported rule of the same name, and `false` removes that rule.
     let mut rules: BTreeMap<&str, Rule<'_>> = BTreeMap::new();
     for (pack, document) in &packs.documents {
         for (name, table) in log.entries(&document.root, "events") {
-            if let Some(tree) =
-                log.ok_or_record(library.find(*pack, &name.value).map_err(|problem| name.report(problem)))
-            {
+            if let Some(tree) = log.ok_or_record(name.locate(library.find(*pack, &name.value))) {
                 tree_set.trees[tree].settings = rules::terms(tree_set.trees[tree].settings, table, log);
             }
         }
@@ -100,10 +97,6 @@ fn require_usable(
 ) {
     match &tree_set.trees[tree].missing_object {
         Some(absence) => findings.errors.push(absence.clone()),
-        None => {
-            _ = log.ok_or_record(
-                tree_set.require_arguments(tree, given).map_err(|problem| mention.report(problem)),
-            )
-        }
+        None => _ = log.ok_or_record(mention.locate(tree_set.require_arguments(tree, given))),
     }
 }

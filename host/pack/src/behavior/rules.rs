@@ -2,13 +2,14 @@
 
 use std::ops::RangeInclusive;
 
+use itertools::Itertools;
 use storm_behavior::{
     Casting, Cause, CompileReport, NodeSource, SmartEventSettings, TreeSet, Trigger, random_key,
 };
 use storm_world::catalog::{Name, PackId};
-use storm_world::{Content, Expression, ObjectId, Problem, Scope, TICKS_PER_SECOND, ValueType};
+use storm_world::{Content, Expression, ObjectId, Scope, TICKS_PER_SECOND, ValueType};
 
-use crate::tree::{Item, Log, Text, Toml, named};
+use crate::tree::{Item, Log, Text, Toml};
 use crate::{Diagnostic, keys, quantity};
 
 const DEFAULT_PATIENCE: u64 = 60 * TICKS_PER_SECOND as u64;
@@ -24,7 +25,7 @@ fn priority(item: &Item) -> Result<i64, Diagnostic> {
 pub(super) fn terms(earlier: SmartEventSettings, table: &Item, log: &mut Log) -> SmartEventSettings {
     log.check_keys(table, &keys::EVENT);
     let mut choice = |key: &str, options: [&str; 2]| {
-        log.read(table, key, |item| named(key, &item.text()?, &[(options[0], false), (options[1], true)]))
+        log.choice(table, key, key, &[(options[0], false), (options[1], true)])
     };
     let waits = choice("blocked", ["drop", "wait"]);
     let resumes = choice("afterwards", ["restart", "resume"]);
@@ -63,17 +64,14 @@ impl Rule<'_> {
         log.check_keys(table, if self.is_director { &keys::DIRECTOR } else { &keys::TRIGGER });
         let started =
             log.ok_or_record(self.require("start", "the tree of its event").and_then(Item::text))?;
-        let tree = log.ok_or_record(
-            tree_set.find(content, pack, &started.value).map_err(|problem| started.report(problem)),
-        )?;
+        let tree = log.ok_or_record(started.locate(tree_set.find(content, pack, &started.value)))?;
         let anchors = match table.get("around") {
             Some(item) => log.ok_or_record(self.anchors(item, content))?.into_iter().map(Some).collect(),
             None => vec![None],
         };
         let (cause, mut scope) = log.ok_or_record(self.cause(content, *anchors.first()?))?;
         let when = log.read(table, "when", |item| expression(item, &scope, Some(&ValueType::FLAG)));
-        let wanted =
-            |name: &Text| tree_set.argument_type(tree, &name.value).map_err(|problem| name.report(problem));
+        let wanted = |name: &Text| name.locate(tree_set.argument_type(tree, &name.value));
 
         let mut castings = Vec::new();
         for (name, item) in log.entries(table, "cast") {
@@ -92,14 +90,9 @@ impl Rule<'_> {
             scope = scope.with(&name.value, argument.value_type().clone());
             arguments.push((name.value.clone(), argument));
         }
-        let given = ["cast", "with"].into_iter().flat_map(|key| table.get(key)?.table().ok()).flatten();
-        super::require_usable(
-            tree_set,
-            (tree, &started),
-            &given.map(|(name, _)| name.value.as_str()).collect::<Vec<&str>>(),
-            findings,
-            log,
-        );
+        let given = ["cast", "with"].into_iter().flat_map(|key| table.entries_at(key));
+        let given: Vec<&str> = given.map(|(name, _)| name.value.as_str()).collect();
+        super::require_usable(tree_set, (tree, &started), &given, findings, log);
 
         let key = |anchor: Option<ObjectId>| {
             random_key(&[&name.value, anchor.map_or("", |anchor| &content.objects[anchor.slot()].name)])
@@ -123,9 +116,7 @@ impl Rule<'_> {
     }
 
     fn require(&self, key: &str, meaning: &str) -> Result<&Item, Diagnostic> {
-        self.table
-            .get(key)
-            .ok_or_else(|| self.name.report(Problem::new(format!("this needs `{key}`: {meaning}"))))
+        self.table.get(key).ok_or_else(|| self.name.error(format!("this needs `{key}`: {meaning}")))
     }
 
     /// The objects that `around` names, either directly or by their type.
@@ -134,19 +125,12 @@ impl Rule<'_> {
         for name in item.items().iter().map(Item::text) {
             let name = name?;
             let types = content.types.iter().map(|type_name| (type_name, type_name));
-            match (
-                content.catalog.resolve::<&Name>("type or object", self.pack, &name.value, types),
-                content.find(&name.value),
-            ) {
-                (Ok(type_name), _) => {
-                    let all = content
-                        .objects
-                        .iter()
-                        .enumerate()
-                        .filter(|(_, spec)| spec.archetype.is_a(&type_name.full));
-                    anchors.extend(all.map(|(position, _)| ObjectId::authored(position)));
+            match content.catalog.resolve::<&Name>("type or object", self.pack, &name.value, types) {
+                Ok(type_name) => {
+                    let all = content.objects.iter().positions(|spec| spec.archetype.is_a(&type_name.full));
+                    anchors.extend(all.map(ObjectId::authored));
                 }
-                (Err(problem), object) => anchors.push(object.ok_or_else(|| name.report(problem))?),
+                Err(problem) => anchors.push(content.find(&name.value).ok_or_else(|| name.report(problem))?),
             }
         }
         Ok(anchors)
@@ -166,61 +150,46 @@ impl Rule<'_> {
                     .require("when", "a condition, unless it comes `after` a verb")
                     .map(|_| Cause::Change)?,
             };
-            return Ok((
-                cause,
-                anchor.map_or(scope.clone().with("", ValueType::OBJECT), |anchor| {
-                    scope.with_like("self", anchor)
-                }),
-            ));
+            return Ok(match anchor {
+                Some(anchor) => (cause, scope.with_like("self", anchor)),
+                None => (cause, scope.with("", ValueType::OBJECT)),
+            });
         };
         let name = after.text()?;
-        let unknown = || {
-            name.report(Problem::unknown("verb", &name.value, content.catalog.verbs().map(|verb| &verb.name)))
-        };
+        let unknown = || name.unknown("verb", content.catalog.verbs().map(|verb| &verb.name));
         let verb = content.catalog.verbs().find(|verb| verb.name == name.value).ok_or_else(unknown)?;
         if let Some(around) = self.table.get("around") {
-            return Err(around.origin.report(Problem::new(
+            return Err(around.error(
                 "a trigger that comes `after` a verb sees its `actor` and targets, and has no `around`",
-            )));
+            ));
         }
         let targets =
             verb.targets.iter().map(|role| content.catalog.relation(verb.kind).roles[*role].name.as_str());
-        let scope = ["actor"]
-            .into_iter()
-            .chain(targets)
-            .fold(scope, |scope, name| scope.with(name, ValueType::OBJECT));
+        let scope = targets
+            .fold(scope.with("actor", ValueType::OBJECT), |scope, name| scope.with(name, ValueType::OBJECT));
         Ok((Cause::Verb(name.value.clone(), verb.targets.len()), scope))
     }
 }
 
 /// A TOML list stands for a list of expressions.
 fn expression(item: &Item, scope: &Scope<'_>, wanted: Option<&ValueType>) -> Result<Expression, Diagnostic> {
-    let pieces: Vec<Text> = item.items().iter().map(quantity::expression_text).collect::<Result<_, _>>()?;
-    let joined = pieces.iter().map(|piece| piece.value.as_str()).collect::<Vec<&str>>().join(", ");
+    let joined = item.read_items(quantity::expression_text)?.iter().map(|piece| &piece.value).join(", ");
     let value = if matches!(item.value, Toml::List(_)) { format!("[{joined}]") } else { joined };
     Expression::compile(&value, scope, wanted).map_err(|problem| item.origin.report_in(&value, problem))
 }
 
 fn casting(name: &Text, item: &Item, is_list: bool, scope: &Scope<'_>, log: &mut Log) -> Option<Casting> {
-    let among = if item.table().is_ok() {
-        log.check_keys(item, &keys::CAST);
-        item.get("among")
-    } else {
-        Some(item)
+    let Some(among) = log.alone_or_at(item, "among", &keys::CAST) else {
+        return log.fail(name.error("this needs `among`, such as `nearby(human, self, 10 m)`"));
     };
-    let among = log.ok_or_record(among.ok_or_else(|| {
-        name.report(Problem::new("this needs `among`, such as `nearby(human, self, 10 m)`"))
-    }))?;
     let among = expression(among, scope, Some(&ValueType::OBJECT))
         .or_else(|_| expression(among, scope, Some(&ValueType::OBJECT.listed(true))));
     let count = |item: &Item| -> Result<RangeInclusive<usize>, Diagnostic> {
-        match item.items().iter().map(Item::whole_number).collect::<Result<Vec<u64>, _>>()?.as_slice() {
+        match item.read_items(Item::whole_number)?.as_slice() {
             [only] if is_list => Ok(*only as usize..=*only as usize),
             [least, most] if is_list && least <= most => Ok(*least as usize..=*most as usize),
-            _ if is_list => Err(item.origin.report(Problem::new("write a count, or `[least, most]`"))),
-            _ => Err(item
-                .origin
-                .report(Problem::new(format!("`{}` takes one object, so it has no `count`", name.value)))),
+            _ if is_list => Err(item.error("write a count, or `[least, most]`")),
+            _ => Err(item.error(format!("`{}` takes one object, so it has no `count`", name.value))),
         }
     };
     Some(Casting {

@@ -8,7 +8,6 @@ mod relation;
 use field::field;
 pub(crate) use outline::outline;
 use relation::{relation, verb};
-use storm_world::Problem;
 use storm_world::catalog::LinkError;
 use storm_world::declarations::{Condition, Description, Field, Gesture, Guard, Interface, Kind, Wording};
 
@@ -53,39 +52,22 @@ impl Declared {
     }
 
     fn capacity(&mut self, name: &Text, table: &Item, gestures: Vec<Gesture>, log: &mut Log) {
-        let fields: Vec<Field> = log
-            .entries(table, "fields")
-            .iter()
-            .filter_map(|(name, item)| field(name, item, &keys::FIELD, log))
-            .collect();
-        let guards: Vec<Guard> = table
-            .get("guards")
-            .into_iter()
-            .flat_map(Item::items)
-            .filter_map(|item| guard(name, item, log))
-            .collect();
-        let capacity_name = name.value.clone();
+        let fields = log.entries(table, "fields").iter();
+        let fields: Vec<Field> =
+            fields.filter_map(|(name, item)| field(name, item, &keys::FIELD, log)).collect();
+        let guards = table.items_at("guards").iter().filter_map(|item| guard(name, item, log)).collect();
         let doc = log.string(table, "doc").unwrap_or_default();
         self.description.interfaces.push(Interface {
-            name: capacity_name.clone(),
+            name: name.value.clone(),
             major: 1,
             doc: doc.clone(),
             fields: fields.clone(),
             commands: Vec::new(),
         });
-        self.add(
-            name,
-            table,
-            Kind {
-                name: capacity_name.clone(),
-                doc,
-                fields,
-                guards,
-                gestures,
-                implements: vec![capacity_name],
-                ..Kind::default()
-            },
-        );
+        let implements = vec![name.value.clone()];
+        let kind =
+            Kind { name: name.value.clone(), doc, fields, guards, gestures, implements, ..Kind::default() };
+        self.add(name, table, kind);
     }
 
     pub(crate) fn locate(&self, error: LinkError) -> Diagnostic {
@@ -108,29 +90,20 @@ fn expression(table: &Item, key: &str, log: &mut Log) -> Option<String> {
 
 /// A condition is an expression, or a table that also gives its code and message.
 fn condition(item: &Item, default_code: &str, log: &mut Log) -> Option<Condition> {
-    let when = if item.table().is_ok() { item.get("when") } else { Some(item) };
-    let when = log.ok_or_record(when.ok_or_else(|| {
-        item.origin.report(Problem::new("this needs a `when`: the expression that must hold"))
-    }))?;
+    let when = if item.is_table() { item.get("when") } else { Some(item) };
+    let Some(when) = when else {
+        return log.fail(item.error("this needs a `when`: the expression that must hold"));
+    };
     let expression = log.ok_or_record(expression_text(when))?.value;
-    let text = log
-        .string(item, "message")
-        .unwrap_or_else(|| format!("it needs {}", expression.replace(['{', '}'], "")));
-    Some(Condition {
-        expression,
-        otherwise: Wording {
-            code: log.string(item, "code").unwrap_or_else(|| default_code.to_owned()),
-            text,
-        },
-    })
+    let plain = || format!("it needs {}", expression.replace(['{', '}'], ""));
+    let text = log.string(item, "message").unwrap_or_else(plain);
+    let code = log.string(item, "code").unwrap_or_else(|| default_code.to_owned());
+    Some(Condition { expression, otherwise: Wording { code, text } })
 }
 
 fn guard(capacity: &Text, table: &Item, log: &mut Log) -> Option<Guard> {
     log.check_keys(table, &keys::GUARD);
     let condition = condition(table, &capacity.value, log)?;
-    Some(Guard {
-        verb: log.string(table, "verb").unwrap_or_else(|| "*".to_owned()),
-        role: log.string(table, "role"),
-        condition,
-    })
+    let verb = log.string(table, "verb").unwrap_or_else(|| "*".to_owned());
+    Some(Guard { verb, role: log.string(table, "role"), condition })
 }

@@ -12,11 +12,11 @@ use outline::Outline;
 use storm_procedure::{Charge, Formula, Procedure, Role, Rule, Scoring, Severity, TextFormula, Variable};
 use storm_world::catalog::PackId;
 use storm_world::declarations::Wording;
-use storm_world::{Content, Expression, ObjectId, Problem, Scope, Syntax, Template, ValueType};
+use storm_world::{Content, Expression, ObjectId, Scope, Syntax, Template, ValueType};
 
 use crate::packs::Packs;
 use crate::quantity::expression_text;
-use crate::tree::{Item, Log, Text, Toml, named};
+use crate::tree::{Item, Log, Text, Toml};
 use crate::{Diagnostic, Location, Sources, keys};
 
 /// Expands a scenario's outline into a procedure.
@@ -59,17 +59,8 @@ pub(crate) fn read(
         packs.documents.iter().find(|(pack, _)| *pack == content.pack).map(|(_, document)| document)?;
     let table = scenario?.get("procedure")?;
     let outline = Outline::main(table, document, log)?;
-    let procedure = Procedure {
-        steps: Vec::new(),
-        roles: Vec::new(),
-        rules: Vec::new(),
-        variables: Vec::new(),
-        scoring: table.get("score").map(|score| scoring(score, log)).unwrap_or_default(),
-        plots: Vec::new(),
-        visible: Vec::new(),
-        pictures: Vec::new(),
-        units: Vec::new(),
-    };
+    let scoring = table.get("score").map(|score| scoring(score, log)).unwrap_or_default();
+    let procedure = Procedure { scoring, ..Procedure::default() };
     let errors_before = log.0.len();
     let mut builder = Builder {
         content,
@@ -94,9 +85,7 @@ fn scoring(table: &Item, log: &mut Log) -> Scoring {
     log.check_keys(table, &keys::SCORE);
     let share = |item: &Item| match crate::quantity::quantity(item, &ValueType::NUMBER)?.as_number() {
         share if (0.0..=1.0).contains(&share) => Ok(share),
-        _ => Err(item.origin.report(
-            Problem::new("this is a share of the score, from 0 to 1").or_help("write `0.05` or `\"5 %\"`"),
-        )),
+        _ => Err(item.error("this is a share of the score, from 0 to 1").help("write `0.05` or `\"5 %\"`")),
     };
     Scoring {
         pass: log.read(table, "pass", share).unwrap_or(Scoring::default().pass),
@@ -123,13 +112,9 @@ impl<'a> Builder<'a> {
         }
         for (name, item) in entries {
             let text = self.log.ok_or_record(item.text())?;
-            let actor = self
-                .log
-                .ok_or_record(names.scope.find_object(&text.value).map_err(|problem| text.report(problem)))?;
+            let actor = self.log.ok_or_record(text.locate(names.scope.find_object(&text.value)))?;
             if !content.is_humanoid(actor) {
-                self.log.0.push(
-                    text.report(Problem::new(format!("{} cannot act, so cannot have a role", text.value))),
-                );
+                self.log.push(text.error(format!("{} cannot act, so cannot have a role", text.value)));
             }
             let quoted = Text { value: format!("`{}`", text.value), ..text };
             let definition = self.formula(&quoted, &self.names(content.pack), None)?;
@@ -138,11 +123,7 @@ impl<'a> Builder<'a> {
             self.declare(&name.value, "", definition, false, &mut names);
         }
         if self.procedure.roles.is_empty() {
-            self.log.0.push(
-                table.origin.report(Problem::new(
-                    "a procedure needs somebody to do it, and this scenario has nobody",
-                )),
-            );
+            self.log.push(table.error("a procedure needs somebody to do it, and this scenario has nobody"));
         }
         Some(names)
     }
@@ -153,7 +134,7 @@ impl<'a> Builder<'a> {
         for (number, (title, text)) in (1..).zip(listed) {
             let plot = self.formula(&text, names, None);
             if plot.as_ref().is_some_and(|formula| !formula.expression.value_type().is_numeric()) {
-                self.log.0.push(text.report(Problem::new("only a number can be plotted")));
+                self.log.push(text.error("only a number can be plotted"));
             }
             let title = self.words(&title, format!("plot-{number}"), names);
             self.procedure.plots.extend(title.zip(plot));
@@ -198,12 +179,8 @@ impl<'a> Builder<'a> {
         for unit in Syntax::units_in(&text.value) {
             self.procedure.units.extend((!self.procedure.units.contains(&unit)).then_some(unit));
         }
-        let expression =
-            Expression::compile(&text.value, &names.scope, wanted).map_err(|problem| text.report(problem));
-        Some(Formula {
-            expression: self.log.ok_or_record(expression)?,
-            scope: names.variables.as_slice().into(),
-        })
+        let expression = text.locate(Expression::compile(&text.value, &names.scope, wanted));
+        Some(Formula { expression: self.log.ok_or_record(expression)?, scope: names.variables[..].into() })
     }
 
     fn formula_at(
@@ -231,12 +208,9 @@ impl<'a> Builder<'a> {
     /// Compiles a message. `id` is the key of its translation in a catalogue.
     fn words(&mut self, text: &Text, id: String, names: &Names<'_>) -> Option<TextFormula> {
         let wording = Wording { code: id, text: text.value.trim().to_owned() };
-        let template = Template::compile(&wording, &names.scope)
-            .map_err(|problem| text.origin.report_in(&wording.text, problem));
-        Some(TextFormula {
-            template: self.log.ok_or_record(template)?,
-            scope: names.variables.as_slice().into(),
-        })
+        let template = Template::compile(&wording, &names.scope);
+        let template = template.map_err(|problem| text.origin.report_in(&wording.text, problem));
+        Some(TextFormula { template: self.log.ok_or_record(template)?, scope: names.variables[..].into() })
     }
 
     /// `root_step` is the step that the outline has become. `find` returns the outline's steps that have a
@@ -251,31 +225,31 @@ impl<'a> Builder<'a> {
         const SEVERITIES: [(&str, Severity); 3] =
             [("minor", Severity::Minor), ("serious", Severity::Serious), ("critical", Severity::Critical)];
         for (name, table) in self.log.entries(outline.table, "rules") {
-            let key = if table.get("never").is_some() { "never" } else { "always" };
+            let key = if table.has("never") { "never" } else { "always" };
             let condition = self.formula_at(table, key, names, Some(&ValueType::FLAG));
             let say = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
             let say = self.words(&say, outline.message_id("rule", &name.value), names);
-            let severity =
-                self.log.read(table, "severity", |item| named("severity", &item.text()?, &SEVERITIES));
-            let steps = match table.get("during") {
-                Some(_) => {
-                    self.log.texts(table, "during").iter().flat_map(|step| find(&step.value)).collect()
-                }
-                None => vec![root_step],
+            let severity = self.log.choice(table, "severity", "severity", &SEVERITIES);
+            let during = self.log.texts(table, "during");
+            let steps = if table.has("during") {
+                during.iter().flat_map(|step| find(&step.value)).collect()
+            } else {
+                vec![root_step]
             };
-            for (during, (condition, say)) in
-                steps.into_iter().zip(std::iter::repeat(condition.zip(say)).map_while(|pair| pair))
-            {
+            let Some((condition, say)) = condition.zip(say) else { continue };
+            let severity = severity.unwrap_or(Severity::Serious);
+            let is_safe_when = key == "always";
+            for during in steps {
                 let id = self.unique_id(format!("{}!{}", self.procedure.steps[during].id, name.value));
-                let severity = severity.unwrap_or(Severity::Serious);
-                self.procedure.rules.push(Rule {
+                let rule = Rule {
                     id,
-                    condition,
-                    is_safe_when: key == "always",
+                    condition: condition.clone(),
+                    is_safe_when,
                     severity,
-                    say,
+                    say: say.clone(),
                     during,
-                });
+                };
+                self.procedure.rules.push(rule);
             }
         }
     }

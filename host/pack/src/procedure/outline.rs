@@ -1,11 +1,13 @@
 //! Checks the structure of a procedure's table: its keys, and which steps name which. Unused procedures are
 //! checked too.
 
+use itertools::Itertools;
+use storm_world::Content;
 use storm_world::catalog::Name;
-use storm_world::{Content, Problem};
 
 use crate::document::Document;
 use crate::keys::{self, STEP_KINDS};
+use crate::limits::NESTING;
 use crate::packs::Packs;
 use crate::schema::Table;
 use crate::tree::{Item, Log, Text};
@@ -18,12 +20,12 @@ pub(super) struct Outline<'a> {
     pub(super) table: &'a Item,
     pub(super) document: &'a Document,
     pub(super) steps: &'a [(Text, Item)],
-    is_valid: bool,
+    pub(super) is_valid: bool,
 }
 
 /// The key that says what kind of step a table is.
 pub(super) fn kind_of(step: &Item) -> Option<&'static str> {
-    STEP_KINDS.iter().map(|entry| entry.0).find(|key| step.get(key).is_some())
+    STEP_KINDS.iter().map(|entry| entry.0).find(|key| step.has(key))
 }
 
 impl<'a> Outline<'a> {
@@ -33,9 +35,7 @@ impl<'a> Outline<'a> {
             for (name, table) in log.entries(&document.root, "procedures") {
                 let qualified: Name = content.catalog.name(*pack, &name.value);
                 if library.iter().flat_map(|other| &other.name).any(|other| other.full == qualified.full) {
-                    log.0.push(
-                        name.report(Problem::new(format!("the procedure `{qualified}` is defined twice"))),
-                    );
+                    log.push(name.error(format!("the procedure `{qualified}` is defined twice")));
                     continue;
                 }
                 library.push(Self::checked(Some(qualified), table, document, &keys::SUB_PROCEDURE, log));
@@ -45,11 +45,7 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn main(table: &'a Item, document: &'a Document, log: &mut Log) -> Option<Self> {
-        Some(Self::checked(None, table, document, &keys::PROCEDURE, log)).filter(Self::is_valid)
-    }
-
-    pub(super) fn is_valid(&self) -> bool {
-        self.is_valid
+        Some(Self::checked(None, table, document, &keys::PROCEDURE, log)).filter(|outline| outline.is_valid)
     }
 
     pub(super) fn step(&self, name: &str) -> Option<&'a (Text, Item)> {
@@ -74,91 +70,70 @@ impl<'a> Outline<'a> {
         let errors_before = log.0.len();
         log.check_keys(table, allowed);
         let outline = Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
-        if table.table().is_ok() && GROUPS.iter().filter(|key| table.get(key).is_some()).count() != 1 {
-            let problem =
-                Problem::new("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`");
-            log.0.push(table.origin.report(problem));
+        if table.is_table() && GROUPS.iter().filter(|key| table.has(key)).count() != 1 {
+            log.push(
+                table.error("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`"),
+            );
         }
         outline.steps.iter().for_each(|(name, step)| outline.check_step(name, step, log));
         for (name, rule) in log.entries(table, "rules") {
             log.check_keys(rule, &keys::RULE);
-            if rule.get("never").is_some() == rule.get("always").is_some() {
-                log.0.push(name.report(Problem::new("a rule needs either `never` or `always`")));
+            if rule.has("never") == rule.has("always") {
+                log.push(name.error("a rule needs either `never` or `always`"));
             }
             log.texts(rule, "during").iter().for_each(|step| _ = outline.require(step, log));
         }
         let mut reached = Vec::new();
         outline.visit_group(table, &mut Vec::new(), &mut reached, log);
         // Skipped after an earlier error, because a misspelt name also leaves its step out of every list.
-        for (name, _) in outline
-            .steps
-            .iter()
-            .filter(|(name, _)| log.0.len() == errors_before && !reached.contains(&name.value))
-            .collect::<Vec<_>>()
-        {
-            let problem =
-                Problem::new(format!("the step `{}` is in no list, so it would never come", name.value));
-            log.0.push(name.report(problem.or_help("add it to a `sequence`, an `any_order` or a `one_of`")));
+        if log.0.len() == errors_before {
+            for (name, _) in outline.steps.iter().filter(|(name, _)| !reached.contains(&name.value)) {
+                let error =
+                    name.error(format!("the step `{}` is in no list, so it would never come", name.value));
+                log.push(error.help("add it to a `sequence`, an `any_order` or a `one_of`"));
+            }
         }
         Self { is_valid: log.0.len() == errors_before, ..outline }
     }
 
     fn check_step(&self, name: &Text, step: &Item, log: &mut Log) {
-        let Some(kind_entry) = kind_of(step).and_then(|kind| STEP_KINDS.iter().find(|entry| entry.0 == kind))
-        else {
-            let all: Vec<&str> = STEP_KINDS
-                .iter()
-                .flat_map(|entry| entry.1.iter().chain([&entry.0]))
-                .copied()
-                .chain(keys::ANY_STEP.names())
-                .collect();
+        let Some((kind, extra)) = STEP_KINDS.into_iter().find(|(kind, _)| step.has(kind)) else {
+            let of_kinds = STEP_KINDS.iter().flat_map(|(kind, extra)| extra.iter().chain([kind])).copied();
             let errors_before = log.0.len();
-            log.allow_only(step, &all);
-            let problem =
-                Problem::new("a step needs a `goal`, a `do`, an `ask`, a `run`, or a list of other steps");
-            return log.0.extend((log.0.len() == errors_before).then(|| name.report(problem)));
+            log.allow_only(step, &of_kinds.chain(keys::ANY_STEP.names()).collect_vec());
+            let message = "a step needs a `goal`, a `do`, an `ask`, a `run`, or a list of other steps";
+            return log.0.extend((log.0.len() == errors_before).then(|| name.error(message)));
         };
-        let (kind, extra) = *kind_entry;
-        let rivals: Vec<&str> = STEP_KINDS
-            .iter()
-            .map(|entry| entry.0)
-            .filter(|key| *key != kind && !extra.contains(key))
-            .collect();
-        if let Some((rival, item)) = rivals.iter().find_map(|key| Some((key, step.get(key)?))) {
-            let problem = Problem::new(format!("a step cannot have both `{kind}` and `{rival}`"));
-            return log.0.push(item.origin.report(problem.or_help("make two steps of it")));
+        let mut rivals = STEP_KINDS.iter().filter(|(key, _)| *key != kind && !extra.contains(key));
+        if let Some((rival, item)) = rivals.find_map(|(key, _)| Some((key, step.get(key)?))) {
+            let error = item.error(format!("a step cannot have both `{kind}` and `{rival}`"));
+            return log.push(error.help("make two steps of it"));
         }
         log.allow_only(step, &[&[kind], extra, &keys::ANY_STEP.names()].concat());
-        let both = step.get("say").filter(|_| kind == "ask");
-        log.0.extend(both.map(|say| {
-            say.origin.report(Problem::new("a question's words are its `ask`, so it takes no `say`"))
-        }));
+        if let Some(say) = step.get("say").filter(|_| kind == "ask") {
+            log.push(say.error("a question's words are its `ask`, so it takes no `say`"));
+        }
         if let Some(Ok(other)) = step.get("keep").map(Item::text) {
             self.require(&other, log);
         }
     }
 
     fn require(&self, name: &Text, log: &mut Log) -> Option<&'a Item> {
-        let unknown = || {
-            name.report(Problem::unknown("step", &name.value, self.steps.iter().map(|(key, _)| &key.value)))
-        };
+        let unknown = || name.unknown("step", self.steps.iter().map(|(key, _)| &key.value));
         log.ok_or_record(self.step(&name.value).map(|(_, step)| step).ok_or_else(unknown))
     }
 
     fn visit_group(&self, group: &Item, trail: &mut Vec<String>, reached: &mut Vec<String>, log: &mut Log) {
         for key in GROUPS {
             if let Some(list) = group.get(key).filter(|list| list.items().is_empty()) {
-                log.0.push(list.origin.report(Problem::new("this lists no steps")));
+                log.push(list.error("this lists no steps"));
             }
             for name in log.texts(group, key) {
                 if trail.contains(&name.value) {
                     let cycle = [trail.join(" → "), name.value.clone()].join(" → ");
-                    log.0.push(name.report(Problem::new(format!("a step cannot be within itself: {cycle}"))));
-                } else if trail.len() >= crate::limits::NESTING {
-                    log.0.push(name.report(Problem::new(format!(
-                        "steps can nest {} deep at most",
-                        crate::limits::NESTING
-                    ))));
+                    log.push(name.error(format!("a step cannot be within itself: {cycle}")));
+                } else if trail.len() >= NESTING {
+                    log.push(name.error(format!("steps can nest {NESTING} deep at most")));
                 } else if let Some(step) = self.require(&name, log).filter(|_| !reached.contains(&name.value))
                 {
                     reached.push(name.value.clone());

@@ -1,14 +1,15 @@
 //! Expands groups, repeats and sub-procedures into steps.
 
+use itertools::Itertools;
 use storm_procedure::{Formula, Keep, Step, Task};
-use storm_world::{Problem, Syntax, ValueType, constant};
+use storm_world::ValueType;
 
 use super::outline::{GROUPS, Outline, kind_of};
 use super::{Builder, Names, positive};
 use crate::keys;
 use crate::limits::{NESTING, STEPS};
-use crate::quantity::{expression_text, ticks};
-use crate::tree::{Item, Text, Toml};
+use crate::quantity::{evaluate, expression_text, ticks};
+use crate::tree::{Item, Text};
 
 /// The state of expanding one use of an outline.
 struct Expansion<'a> {
@@ -41,7 +42,9 @@ impl<'a> Builder<'a> {
     fn add(&mut self, id: String, table: &Item, inherited: &Inherited) -> usize {
         let position = self.procedure.steps.len();
         let id = self.unique_id(id);
-        inherited.parent.into_iter().for_each(|parent| self.procedure.steps[parent].children.push(position));
+        if let Some(parent) = inherited.parent {
+            self.procedure.steps[parent].children.push(position);
+        }
         self.procedure.steps.push(Step {
             id,
             parent: inherited.parent,
@@ -78,9 +81,9 @@ impl<'a> Builder<'a> {
             };
             match find(&until.value).into_iter().find(|other| *other >= self.procedure.steps[*step].end) {
                 Some(other) => self.keep(*step, Keep::Until(other)),
-                None => self.log.0.push(
-                    until.report(Problem::new(format!("`{}` does not come after this step", until.value))),
-                ),
+                None => {
+                    self.log.push(until.error(format!("`{}` does not come after this step", until.value)))
+                }
             }
         }
         self.rules(outline, root_step, names, &find);
@@ -89,14 +92,9 @@ impl<'a> Builder<'a> {
     /// Sets `keep` on a step and the steps within it. An inner step with its own `keep` was handled earlier,
     /// and is skipped.
     fn keep(&mut self, step: usize, keep: Keep) {
-        for inner in self
-            .procedure
-            .span(step)
-            .filter(|inner| self.is_keep_settled.insert(*inner))
-            .collect::<Vec<usize>>()
-        {
-            let is_state = matches!(self.procedure.steps[inner].task, Task::Reach);
-            self.procedure.steps[inner].keep = if is_state { keep } else { Keep::No };
+        for inner in self.procedure.span(step).filter(|inner| self.is_keep_settled.insert(*inner)) {
+            let step = &mut self.procedure.steps[inner];
+            step.keep = if matches!(step.task, Task::Reach) { keep } else { Keep::No };
         }
     }
 
@@ -109,21 +107,15 @@ impl<'a> Builder<'a> {
         expansion: &mut Expansion<'a>,
     ) {
         let tasks = [Task::Sequence, Task::AnyOrder, Task::OneOf];
-        let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.get(key).is_some())
-        else {
+        let Some((key, task)) = GROUPS.into_iter().zip(tasks).find(|(key, _)| table.has(key)) else {
             return;
         };
         self.procedure.steps[position].task = task;
+        let inherited = Inherited { parent: Some(position), ..inherited.clone() };
         for name in self.log.texts(table, key) {
             if let Some((name, table)) = expansion.outline.step(&name.value).filter(|_| self.has_room(&name))
             {
-                self.step(
-                    name,
-                    table,
-                    &Inherited { parent: Some(position), ..inherited.clone() },
-                    names,
-                    expansion,
-                );
+                self.step(name, table, &inherited, names, expansion);
             }
         }
         self.procedure.steps[position].end = self.procedure.steps.len();
@@ -132,9 +124,8 @@ impl<'a> Builder<'a> {
     fn has_room(&mut self, at: &Text) -> bool {
         let is_full = self.procedure.steps.len() >= STEPS;
         if is_full && !std::mem::replace(&mut self.is_full, true) {
-            self.log.0.push(at.report(Problem::new(format!(
-                "with its repeats spelled out, a procedure can have {STEPS} steps at most"
-            ))));
+            let message = format!("with its repeats spelled out, a procedure can have {STEPS} steps at most");
+            self.log.push(at.error(message));
         }
         !is_full
     }
@@ -148,25 +139,17 @@ impl<'a> Builder<'a> {
         expansion: &mut Expansion<'a>,
     ) {
         let mut inherited = inherited.clone();
-        let role = |item: &Item| {
-            let role_name = item.text()?;
-            let found = names.roles.iter().find(|(role, _)| *role == role_name.value).map(|(_, role)| *role);
-            found.ok_or_else(|| {
-                role_name.report(Problem::unknown(
-                    "role",
-                    &role_name.value,
-                    names.roles.iter().map(|(role, _)| role),
-                ))
-            })
-        };
-        inherited.role = self.log.read(table, "role", role).or(inherited.role);
+        let roles = names.roles.iter().map(|(name, role)| (name.as_str(), *role)).collect_vec();
+        inherited.role = self.log.choice(table, "role", "role", &roles).or(inherited.role);
         inherited.tool = self.tool(table, names).or(inherited.tool);
         let position = self.add(format!("{}{}", inherited.prefix, name.value), table, &inherited);
         expansion.made.push((name.value.clone(), position));
         let when = self.formula_at(table, "when", names, Some(&ValueType::FLAG));
         let allows = self.formulas_at(table, "allows", names, Some(&ValueType::OBJECT));
         let step = &mut self.procedure.steps[position];
-        (step.when, step.allows, step.line) = (when, allows, name.origin.line());
+        step.when = when;
+        step.allows = allows;
+        step.line = name.origin.line();
         step.is_optional = self.log.read(table, "optional", Item::flag).unwrap_or(false);
         step.time_limit = self.log.read(table, "time_limit", ticks);
         match table.get("repeat") {
@@ -174,13 +157,9 @@ impl<'a> Builder<'a> {
             None => self.body(name, table, position, &inherited, names, expansion),
         }
         self.procedure.steps[position].end = self.procedure.steps.len();
-        match table.get("keep").map(|item| (item, &item.value)) {
-            Some((_, Toml::Flag(flag))) => expansion.kept.push((position, KeepSpec::Flag(*flag))),
-            Some((item, _)) => expansion
-                .kept
-                .extend(self.log.ok_or_record(item.text()).map(|until| (position, KeepSpec::Until(until)))),
-            None => {}
-        }
+        let keep =
+            |item: &Item| item.flag().map(KeepSpec::Flag).or_else(|_| item.text().map(KeepSpec::Until));
+        expansion.kept.extend(self.log.read(table, "keep", keep).map(|keep| (position, keep)));
     }
 
     fn body(
@@ -218,7 +197,7 @@ impl<'a> Builder<'a> {
     ) {
         let id = self.procedure.steps[position].id.clone();
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
-        if repeat.get("until").is_some() {
+        if repeat.has("until") {
             self.log.allow_only(repeat, keys::REPEAT_UNTIL);
             let pass = self.add(format!("{id}.pass"), table, &within(inherited.prefix.clone()));
             self.body(name, table, pass, inherited, names, expansion);
@@ -232,8 +211,8 @@ impl<'a> Builder<'a> {
             let inherited = within(format!("{id}.{number}."));
             let outer = names.clone();
             let pass = self.add(format!("{id}.{number}"), table, &inherited);
-            if let Some((variable, definition)) =
-                value.and_then(|(variable, text)| Some((variable, self.formula(&text, names, None)?)))
+            if let Some((variable, text)) = value
+                && let Some(definition) = self.formula(&text, names, None)
             {
                 let variable = self.declare(&variable, &inherited.prefix, definition, false, names);
                 self.procedure.steps[pass].binds_on_open.push(variable);
@@ -250,10 +229,10 @@ impl<'a> Builder<'a> {
 
     /// For each pass of a repeat, the name and value of its loop variable, if there is one.
     fn passes(&mut self, repeat: &Item) -> Vec<Option<(String, Text)>> {
-        if repeat.table().is_err() {
+        if !repeat.is_table() {
             return vec![None; self.log.ok_or_record(positive(repeat)).unwrap_or(0) as usize];
         }
-        let is_list = repeat.get("in").is_some();
+        let is_list = repeat.has("in");
         self.log.allow_only(repeat, if is_list { keys::REPEAT_OVER_LIST } else { keys::REPEAT_OVER_RANGE });
         let range = ["from", "to", "by"].map(|key| self.log.read(repeat, key, expression_text));
         let values = match (repeat.get("in"), range) {
@@ -265,9 +244,7 @@ impl<'a> Builder<'a> {
         };
         let Some((variable, values)) = self.log.string(repeat, "for").zip(values) else {
             let help = "write a number, `{ until = … }`, `{ for = \"x\", in = […] }` or `{ for = \"x\", from = …, to = …, by = … }`";
-            self.log
-                .0
-                .push(repeat.origin.report(Problem::new("this does not say how to repeat").or_help(help)));
+            self.log.push(repeat.error("this does not say how to repeat").help(help));
             return Vec::new();
         };
         values.into_iter().map(|value| Some((variable.clone(), value))).collect()
@@ -277,69 +254,47 @@ impl<'a> Builder<'a> {
         let Some(name) = self.log.read(table, "run", Item::text) else { return };
         let all = self.library.iter().filter_map(|outline| Some((outline, outline.name.as_ref()?)));
         let found = self.content.catalog.resolve("procedure", names.pack, &name.value, all);
-        let found = self.log.ok_or_record(found.map_err(|problem| name.report(problem)));
-        let Some((outline, procedure_name)) = found
-            .filter(|outline| outline.is_valid())
-            .and_then(|outline| Some((outline, outline.name.as_ref()?)))
-        else {
+        let found = self.log.ok_or_record(name.locate(found));
+        let Some(outline @ Outline { name: Some(procedure_name), is_valid: true, .. }) = found else {
             return;
         };
         if self.call_stack.contains(&procedure_name.full) || self.call_stack.len() >= NESTING {
-            return self.log.0.push(name.report(Problem::new(format!(
-                "the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep"
-            ))));
+            let message =
+                format!("the procedure `{procedure_name}` cannot run itself, or nest {NESTING} deep");
+            return self.log.push(name.error(message));
         }
-        let parameters = self.log.texts(outline.table, "parameters");
+        let parameters = self.log.strings(outline.table, "parameters");
         let given = self.log.entries(table, "with");
-        for (stray, _) in
-            given.iter().filter(|(key, _)| parameters.iter().all(|parameter| parameter.value != key.value))
-        {
-            self.log.0.push(stray.report(Problem::unknown(
-                "parameter",
-                &stray.value,
-                parameters.iter().map(|parameter| &parameter.value),
-            )));
+        for (stray, _) in given.iter().filter(|(key, _)| !parameters.contains(&key.value)) {
+            self.log.push(stray.unknown("parameter", &parameters));
         }
         let mut inner = self.names(procedure_name.pack);
         let id = self.procedure.steps[position].id.clone();
         for parameter in &parameters {
-            let missing = || {
-                Err(name.report(Problem::new(format!("`{procedure_name}` needs `with.{}`", parameter.value))))
-            };
-            let item = given.iter().find(|(key, _)| key.value == parameter.value).map(|(_, item)| item);
+            let missing = || Err(name.error(format!("`{procedure_name}` needs `with.{parameter}`")));
+            let item = given.iter().find(|(key, _)| key.value == *parameter).map(|(_, item)| item);
             let Some(text) = self.log.ok_or_record(item.map_or_else(missing, expression_text)) else {
                 return;
             };
             let Some(definition) = self.formula(&text, names, None) else { return };
-            inner.roles.extend(
-                names
-                    .roles
-                    .iter()
-                    .find(|role| role.0 == text.value)
-                    .map(|role| (parameter.value.clone(), role.1)),
-            );
-            let variable = self.declare(&parameter.value, &id, definition, false, &mut inner);
+            let role = names.roles.iter().find(|role| role.0 == text.value);
+            inner.roles.extend(role.map(|role| (parameter.clone(), role.1)));
+            let variable = self.declare(parameter, &id, definition, false, &mut inner);
             self.procedure.steps[position].binds_on_open.push(variable);
         }
-        if let Some(say) =
-            self.log.read(outline.table, "say", Item::text).filter(|_| table.get("say").is_none())
-        {
+        if let Some(say) = self.log.read(outline.table, "say", Item::text).filter(|_| !table.has("say")) {
             self.procedure.steps[position].say =
                 self.words(&say, format!("procedure-{procedure_name}"), &inner);
         }
         let errors_before = self.log.0.len();
         self.call_stack.push(procedure_name.full.clone());
-        self.expand(
-            outline,
-            position,
-            &Inherited { prefix: format!("{id}."), ..inherited.clone() },
-            &mut inner,
-        );
+        let inherited = Inherited { prefix: format!("{id}."), ..inherited.clone() };
+        self.expand(outline, position, &inherited, &mut inner);
         self.call_stack.pop();
         let place = format!("{}:{}", name.origin.file.name, name.origin.line());
-        self.log.0[errors_before..]
-            .iter_mut()
-            .for_each(|diagnostic| diagnostic.message += &format!(" (as it is run at {place})"));
+        for diagnostic in &mut self.log.0[errors_before..] {
+            diagnostic.message += &format!(" (as it is run at {place})");
+        }
     }
 }
 
@@ -350,24 +305,13 @@ enum KeepSpec {
 }
 
 fn range_values(from: &Text, to: &Text, by: &Text) -> Result<Vec<Text>, crate::Diagnostic> {
-    let read = |text: &Text, wanted: Option<&ValueType>| {
-        Syntax::parse(&text.value)
-            .and_then(|syntax| constant(&syntax, wanted))
-            .map_err(|problem| text.report(problem))
-    };
-    let (first, kind) = read(from, None)?;
+    let (first, kind) = evaluate(from, None)?;
     let [first, last, step] =
-        [first, read(to, Some(&kind))?.0, read(by, Some(&kind))?.0].map(|value| value.as_number());
+        [first, evaluate(to, Some(&kind))?.0, evaluate(by, Some(&kind))?.0].map(|value| value.as_number());
     let count = (last - first) / step;
     if !(0.0..STEPS as f64).contains(&count) || (count - count.round()).abs() > 1e-6 {
-        return Err(by.report(Problem::new(format!(
-            "steps of this size do not lead from {} to {}",
-            from.value, to.value
-        ))));
+        return Err(by.error(format!("steps of this size do not lead from {} to {}", from.value, to.value)));
     }
-    let value = |pass: usize| Text {
-        value: kind.unit.display(first + pass as f64 * step),
-        origin: from.origin.clone(),
-    };
+    let value = |pass| Text { value: kind.unit.display(first + pass as f64 * step), ..from.clone() };
     Ok((0..=count.round() as usize).map(value).collect())
 }

@@ -1,5 +1,6 @@
 //! Reads one step's task, and its instruction, hint and picture.
 
+use itertools::Itertools;
 use storm_procedure::{Formula, Picture, Question, Task};
 use storm_world::catalog::Verb;
 use storm_world::{Expression, Problem, Scalar, Syntax, ValueType};
@@ -21,11 +22,7 @@ impl Builder<'_> {
     ) {
         let is_leaf = table.get("goal").or(table.get("do")).is_some();
         let plain = is_leaf.then(|| Text { value: name.value.replace(['_', '{', '}'], " "), ..name.clone() });
-        let say = self
-            .log
-            .read(table, "ask", Item::text)
-            .or_else(|| self.log.read(table, "say", Item::text))
-            .or(plain);
+        let say = ["ask", "say"].iter().find_map(|key| self.log.read(table, key, Item::text)).or(plain);
         self.procedure.steps[position].say =
             say.and_then(|text| self.words(&text, outline.message_id("step", &name.value), names));
         let hint = self.log.read(table, "hint", Item::text);
@@ -41,11 +38,11 @@ impl Builder<'_> {
             return Some(known);
         }
         let bytes = self.sources.read(&file, outline.document.pack.as_ref(), PICTURE_BYTES);
-        let bytes = self.log.ok_or_record(bytes.map_err(|problem| path.report(problem)))?.into_owned();
+        let bytes = self.log.ok_or_record(path.locate(bytes))?.into_owned();
         let media_type = match bytes.as_slice() {
             [0x89, b'P', b'N', b'G', ..] => Ok("image/png"),
             [0xff, 0xd8, 0xff, ..] => Ok("image/jpeg"),
-            _ => Err(path.report(Problem::new(format!("`{file}` is neither a PNG nor a JPEG picture")))),
+            _ => Err(path.error(format!("`{file}` is neither a PNG nor a JPEG picture"))),
         };
         self.procedure.pictures.push(Picture { media_type: self.log.ok_or_record(media_type)?, bytes });
         self.pictures.push(file);
@@ -86,7 +83,8 @@ impl Builder<'_> {
         };
         let goal = self.formula_at(table, "goal", names, Some(&ValueType::FLAG));
         let step = &mut self.procedure.steps[position];
-        (step.task, step.goal) = (task.unwrap_or(Task::Reach), goal);
+        step.task = task.unwrap_or(Task::Reach);
+        step.goal = goal;
         step.hold = self.log.read(table, "hold", ticks).unwrap_or(0);
     }
 
@@ -99,36 +97,31 @@ impl Builder<'_> {
         let overloads: Vec<&Verb> = catalog.verbs().filter(|candidate| candidate.name == verb).collect();
         if overloads.is_empty() {
             let problem = Problem::unknown("verb", verb, catalog.verbs().map(|known| &known.name));
-            self.log.0.push(text.report(problem.or_help("write the verb and its targets, with no actor")));
-            return None;
+            return self
+                .log
+                .fail(text.report(problem.or_help("write the verb and its targets, with no actor")));
         }
         let mut targets = Vec::new();
         while !rest.trim().is_empty() {
-            let length = Syntax::parse_start(rest)
-                .map(|(_, length)| length)
-                .map_err(|problem| text.origin.report(problem));
-            let (target, later) = rest.split_at(self.log.ok_or_record(length)?);
+            let parsed = Syntax::parse_start(rest).map_err(|problem| text.origin.report(problem));
+            let (target, later) = rest.split_at(self.log.ok_or_record(parsed)?.1);
             if target.contains('=') {
-                self.log.0.push(text.report(
-                    Problem::new("a step's `do` takes no values").or_help("state the result as its `goal`"),
-                ));
-                return None;
+                return self.log.fail(
+                    text.error("a step's `do` takes no values").help("state the result as its `goal`"),
+                );
             }
             let target = Text { value: target.trim().to_owned(), origin: text.origin.clone() };
             targets.push(self.formula(&target, names, Some(&ValueType::OBJECT))?);
             rest = later;
         }
         if overloads.iter().all(|overload| overload.targets.len() != targets.len()) {
-            let usages: Vec<String> =
-                overloads.iter().map(|overload| format!("`{}`", catalog.usage(overload))).collect();
-            let problem = Problem::new(format!("`{verb}` does not take these targets"));
-            self.log.0.push(text.report(problem.help(format!("write {}", usages.join(" or ")))));
+            let usages =
+                overloads.iter().map(|overload| format!("`{}`", catalog.usage(overload))).join(" or ");
+            let error = text.error(format!("`{verb}` does not take these targets"));
+            self.log.push(error.help(format!("write {usages}")));
         }
-        Some(Task::Do {
-            verb: verb.to_owned(),
-            targets,
-            times: self.log.read(table, "times", positive).unwrap_or(1),
-        })
+        let times = self.log.read(table, "times", positive).unwrap_or(1);
+        Some(Task::Do { verb: verb.to_owned(), targets, times })
     }
 
     fn question(
@@ -144,7 +137,7 @@ impl Builder<'_> {
             let id = outline.message_id("choice", &format!("{}-{}", name.value, key.value));
             choices.push((key.value.clone(), self.words(text, id, names)?));
         }
-        let missing = || Err(name.report(Problem::new("a question needs an `answer`")));
+        let missing = || Err(name.error("a question needs an `answer`"));
         let mut text = self.log.ok_or_record(table.get("answer").map_or_else(missing, expression_text))?;
         let is_choice = |answer: &str| listed.iter().any(|(key, _)| key.value == answer);
         if is_choice(&text.value) {
@@ -158,31 +151,22 @@ impl Builder<'_> {
             if let Some(stray) =
                 stray.filter(|_| !is_word || Expression::compile(&text.value, &names.scope, None).is_err())
             {
-                self.log.0.push(text.report(Problem::unknown(
-                    "choice",
-                    stray,
-                    listed.iter().map(|(key, _)| &key.value),
-                )));
-                return None;
+                let problem = Problem::unknown("choice", stray, listed.iter().map(|(key, _)| &key.value));
+                return self.log.fail(text.report(problem));
             }
         }
         let Some(answer) = self.formula(&text, names, (!listed.is_empty()).then_some(&ValueType::TEXT))
         else {
             let help = "an answer is a choice's name, or an expression such as `true`, `5 mm` or `'SAE 30'`";
-            self.log.0.last_mut().into_iter().for_each(|diagnostic| diagnostic.help = Some(help.to_owned()));
+            self.log.0.last_mut()?.help = Some(help.to_owned());
             return None;
         };
         let kind = answer.expression.value_type();
         if kind.is_list || kind.scalar == Scalar::Vector {
-            self.log.0.push(text.report(Problem::new(format!("an answer cannot be {kind}"))));
+            self.log.push(text.error(format!("an answer cannot be {kind}")));
         }
-        let within =
-            self.log.read(table, "within", |item| quantity(item, kind)).map(|value| value.as_number().abs());
-        Some(Question {
-            choices,
-            within: within.unwrap_or(0.0),
-            tries: self.log.read(table, "tries", positive),
-            answer,
-        })
+        let within = self.log.read(table, "within", |item| quantity(item, kind));
+        let within = within.map_or(0.0, |value| value.as_number().abs());
+        Some(Question { choices, within, tries: self.log.read(table, "tries", positive), answer })
     }
 }

@@ -1,10 +1,11 @@
 //! Reads a mapping file, which maps a story's names to a world's.
 
+use itertools::Itertools;
 use storm_staging::{Lexicon, Vocabulary};
-use storm_story::{ActionMapping, Call, Mapping, PredicateMapping, StoryContext, Task};
+use storm_story::{ActionMapping, Call, Mapping, ParameterKind, PredicateMapping, StoryContext, Task, Word};
 use storm_world::Problem;
 
-use crate::tree::{Item, Log, Text, Toml};
+use crate::tree::{Item, Log, Text};
 use crate::{Diagnostic, keys};
 
 /// A mapping, and where its names were written, so that they can be checked once the world is known.
@@ -20,12 +21,12 @@ pub(super) struct MapFile {
 
 /// Reads a key such as `travel ?who ?from ?to` as its name and its variables.
 fn pattern(key: &Text) -> Result<(String, Vec<String>), Diagnostic> {
-    let call = Call::read(&key.value, 0..key.value.len()).map_err(|problem| key.report(problem))?;
+    let call = key.locate(Call::read(&key.value, 0..key.value.len()))?;
     match call.arguments.iter().find(|word| !word.text.starts_with('?')) {
-        Some(word) => Err(key.report(
-            Problem::new(format!("a variable starts with `?`, and `{}` does not", word.text))
-                .at(word.span.clone()),
-        )),
+        Some(Word { text, span }) => {
+            let problem = Problem::new(format!("a variable starts with `?`, and `{text}` does not"));
+            Err(key.report(problem.at(span.clone())))
+        }
         None => Ok((call.action.key(), call.arguments.iter().map(|word| word.key()).collect())),
     }
 }
@@ -50,25 +51,22 @@ impl MapFile {
         for (key, item) in log.entries(root, "objects") {
             let Some(value) = log.ok_or_record(item.text()) else { continue };
             if file.mapping.objects.insert(key.value.to_lowercase(), value.value.clone()).is_some() {
-                log.0.push(
-                    key.report(Problem::new(format!("`{}` is mapped twice: case does not count", key.value))),
-                );
+                log.push(key.error(format!("`{}` is mapped twice: case does not count", key.value)));
             }
             file.objects.push([key.clone(), value]);
         }
         for (key, item) in log.entries(root, "predicates") {
             let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
-            let meaning = log
-                .ok_or_record(text_with_variables(item, &variables))
-                .map(|text| PredicateMapping { variables, text: text.value });
-            file.mapping.predicates.extend(meaning.map(|meaning| (name, meaning)));
+            if let Some(text) = log.ok_or_record(text_with_variables(item, &variables)) {
+                file.mapping.predicates.insert(name, PredicateMapping { variables, text: text.value });
+            }
             file.keys.push(key.clone());
         }
         for (key, item) in log.entries(root, "actions") {
             let Some((name, variables)) = log.ok_or_record(pattern(key)) else { continue };
             let action = file.read_action(item, variables, vocabulary, log);
             if file.mapping.actions.insert(name.clone(), action).is_some() {
-                log.0.push(key.report(Problem::new(format!("`{name}` is mapped twice"))));
+                log.push(key.error(format!("`{name}` is mapped twice")));
             }
             file.keys.push(key.clone());
         }
@@ -82,32 +80,20 @@ impl MapFile {
         vocabulary: &Vocabulary,
         log: &mut Log,
     ) -> ActionMapping {
-        let lines = if let Toml::Table(_) = item.value {
-            log.check_keys(item, &keys::MAPPED_ACTION);
-            item.get("do")
-        } else {
-            Some(item)
-        };
-        let lines: Option<Vec<Text>> = lines.map(|all| {
-            all.items()
-                .iter()
-                .filter_map(|line| log.ok_or_record(text_with_variables(line, &variables)))
-                .collect()
+        let lines = log.alone_or_at(item, "do", &keys::MAPPED_ACTION).map(|all| {
+            let lines = all.items().iter().map(|line| text_with_variables(line, &variables));
+            lines.filter_map(|line| log.ok_or_record(line)).collect_vec()
         });
-        self.lines.extend(
-            lines
-                .iter()
-                .flatten()
-                .map(|line| (line.clone(), variables.is_empty() && !line.value.contains([' ', '(']))),
-        );
+        for line in lines.iter().flatten() {
+            self.lines.push((line.clone(), variables.is_empty() && !line.value.contains([' ', '('])));
+        }
         let [agent, target, caption] = ["agent", "target", "caption"].map(|key| {
             log.read(item, key, |value| text_with_variables(value, &variables)).map(|text| text.value)
         });
         let gestures: Vec<_> = vocabulary.gesture_names().map(|name| (name, name)).collect();
-        let gesture = |value: &Item| crate::tree::named("gesture", &value.text()?, &gestures);
         ActionMapping {
             lines: lines.map(|lines| lines.into_iter().map(|line| line.value).collect()),
-            gesture: log.read(item, "gesture", gesture).map(str::to_owned),
+            gesture: log.choice(item, "gesture", "gesture", &gestures).map(str::to_owned),
             variables: Some(variables).filter(|variables| !variables.is_empty()),
             agent,
             target,
@@ -118,32 +104,22 @@ impl MapFile {
     /// Checks that the objects and actions that names are mapped to exist in the world.
     pub(super) fn check_world(&self, context: StoryContext<'_>, has_objects: bool, log: &mut Log) {
         for [_, value] in self.objects.iter().filter(|_| has_objects) {
-            log.ok_or_record(context.find_object(&value.value).map_err(|problem| value.report(problem)));
+            log.ok_or_record(value.locate(context.find_object(&value.value)));
         }
         for (line, is_bare) in self.lines.iter().filter(|(line, _)| !line.value.starts_with("make ")) {
             let check = || {
                 let call = Call::read(&line.value, 0..line.value.len())?;
                 let action = context.actions.find(context.content, context.content.pack, &call.action.text);
-                let parameters = &context.actions.0
-                    [action.map_err(|problem| problem.at(call.action.span.clone()))?]
-                .parameters;
-                let mut literals = call.arguments.iter().zip(parameters).filter(|(word, (_, kind))| {
-                    has_objects
-                        && !word.text.starts_with('?')
-                        && !matches!(kind, storm_story::ParameterKind::Text)
-                });
-                literals.try_for_each(|(word, _)| {
-                    context.find_object(&word.text).map(drop).map_err(|problem| problem.at(word.span.clone()))
-                })?;
-                if *is_bare {
-                    Ok(())
-                } else {
-                    call.require_count(
-                        &parameters.iter().map(|(name, _)| name.as_str()).collect::<Vec<&str>>(),
-                    )
+                let action = action.map_err(|problem| problem.at(call.action.span.clone()))?;
+                let parameters = &context.actions.0[action].parameters;
+                for (word, (_, kind)) in call.arguments.iter().zip(parameters) {
+                    if has_objects && !word.text.starts_with('?') && !matches!(kind, ParameterKind::Text) {
+                        context.find_object(&word.text).map_err(|problem| problem.at(word.span.clone()))?;
+                    }
                 }
+                if *is_bare { Ok(()) } else { call.require_count(parameters.iter().map(|(name, _)| name)) }
             };
-            log.ok_or_record(check().map_err(|problem| line.report(problem)));
+            log.ok_or_record(line.locate(check()));
         }
     }
 
@@ -152,21 +128,19 @@ impl MapFile {
     pub(super) fn check_staged(&self, task: &Task, cast: &[String], lexicon: &Lexicon, log: &mut Log) {
         for [key, value] in &self.objects {
             if !cast.contains(&key.value.to_lowercase()) {
-                log.0.push(key.report(Problem::unknown("object", &key.value, cast)));
+                log.push(key.unknown("object", cast));
             } else if lexicon.type_names().all(|type_name| type_name != value.value) {
                 let problem = Problem::unknown("type", &value.value, lexicon.type_names());
-                log.0.push(
-                    value.report(problem.or_help("with no `--world`, each object is mapped to a type")),
-                );
+                let help = "with no `--world`, each object is mapped to a type";
+                log.push(value.report(problem.or_help(help)));
             }
         }
-        for (key, (name, _)) in self
-            .keys
-            .iter()
-            .filter_map(|key| Some((key, pattern(key).ok()?)))
-            .filter(|(_, (name, _))| !task.mentions(name))
-        {
-            log.0.push(key.report(Problem::new(format!("the domain has no `{name}` in use"))));
+        for key in &self.keys {
+            if let Ok((name, _)) = pattern(key)
+                && !task.mentions(&name)
+            {
+                log.push(key.error(format!("the domain has no `{name}` in use")));
+            }
         }
     }
 }

@@ -1,35 +1,21 @@
 //! Stories: their files, and the actions that worlds offer them.
 
-mod actions;
 mod mapping;
 mod script;
 
-use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use actions::actions;
+use itertools::Itertools;
 use mapping::MapFile;
 use storm_staging::{Lexicon, Staging, Vocabulary};
 use storm_story::{CheckedPlan, Draft, Notes, Plan, Story, Task};
 use storm_world::{ImposedEffect, Problem, Scope};
 
-use crate::layout::{STORIES, enclosing_pack};
 use crate::tree::{Item, Log, Text};
-use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, Target, document, keys};
+use crate::{Diagnostic, Location, Origin, Scenario, SourceFile, Sources, StoryFiles, document, keys};
 
 const LEXICON: &str = "drama/staging/words.toml";
 const VOCABULARY: &str = "drama/staging/vocabulary.toml";
-const DEFAULT_WORLD: &str = "western";
-
-/// The files of one story.
-#[derive(Clone, Debug)]
-pub struct StoryFiles {
-    pub script: Location,
-    pub map: Option<Location>,
-    pub state: Option<Location>,
-    /// A domain and a problem.
-    pub pddl: Option<[Location; 2]>,
-}
 
 /// A story's files, parsed but not yet checked against a world.
 pub struct StorySource {
@@ -49,10 +35,8 @@ pub struct BoundStory {
 }
 
 fn locate(file: &Arc<SourceFile>, problems: Vec<Problem>) -> Vec<Diagnostic> {
-    let located = |problem: Problem| match problem.span.clone() {
-        span if span.is_empty() => problem.into(),
-        span => Origin { file: file.clone(), span }.report(problem),
-    };
+    let located =
+        |problem: Problem| if problem.span.is_empty() { problem.into() } else { file.report(problem) };
     let mut diagnostics: Vec<Diagnostic> = problems.into_iter().map(located).collect();
     Diagnostic::sort_and_dedup(&mut diagnostics);
     diagnostics
@@ -76,47 +60,6 @@ fn read_built_in<Parsed>(
     parse(&file.text).map_err(|problem| locate(&file, vec![problem]))
 }
 
-impl StoryFiles {
-    /// Finds a file by its path, or among a pack's `stories` by a name such as `western/holdup`.
-    pub fn find(name: &Path) -> Location {
-        let text = name.to_string_lossy().replace('\\', "/");
-        let inner = text.replacen('/', &format!("/{STORIES}/"), 1);
-        let built_in = [&text, &inner]
-            .into_iter()
-            .flat_map(|path| [path.clone(), format!("{path}.toml")])
-            .map(|path| Location::built_in(&path));
-        let on_disk = Location::Disk(name.to_owned());
-        let in_pack = on_disk.folder().join(STORIES).join(&format!("{}.toml", on_disk.name()));
-        [on_disk.clone(), in_pack].into_iter().chain(built_in).find(Location::is_file).unwrap_or(on_disk)
-    }
-
-    /// Like `find`, but if the name is a pack, returns an error that lists the pack's stories.
-    pub fn find_story(name: &Path) -> Result<Location, Problem> {
-        let file = Self::find(name);
-        let Some(Ok(Target::Pack(pack))) = (!file.is_file()).then(|| Target::find(name)) else {
-            return Ok(file);
-        };
-        let stories = pack.join(STORIES).files("toml").into_iter();
-        let names: Vec<String> =
-            stories.map(|story| format!("`{}`", name.join(story.stem()).display())).collect();
-        Err(Problem::new(format!("`{}` is a pack, not a story", name.display())).help(
-            match names.is_empty() {
-                true => format!("it has none under `{STORIES}`"),
-                false => format!("it has {}", names.join(", ")),
-            },
-        ))
-    }
-
-    /// The pack that holds the story, or else the default world.
-    pub fn default_world(&self) -> Location {
-        enclosing_pack(&self.script).unwrap_or_else(|| Location::built_in(DEFAULT_WORLD))
-    }
-
-    pub fn files(&self) -> impl Iterator<Item = &Location> {
-        [&self.script].into_iter().chain(&self.map).chain(&self.state).chain(self.pddl.iter().flatten())
-    }
-}
-
 impl StorySource {
     pub fn read(files: &StoryFiles) -> Result<Self, Vec<Diagnostic>> {
         let text = |file: &Location| Sources::default().read_text(file, None).map_err(|error| vec![error]);
@@ -135,12 +78,13 @@ impl StorySource {
             Some(root) => MapFile::read(&root, &read_built_in(VOCABULARY, Vocabulary::parse)?, &mut log),
             None => MapFile::default(),
         };
-        let state = table(&files.state, &mut log)?;
-        state.iter().for_each(|root| log.check_keys(root, &keys::STORY_STATE));
-        let state = state.map(|root| log.texts(&root, "facts")).unwrap_or_default();
+        let state = table(&files.state, &mut log)?.map_or_else(Vec::new, |root| {
+            log.check_keys(&root, &keys::STORY_STATE);
+            log.texts(&root, "facts")
+        });
         let title = root.and_then(|root| log.string(&root, "title"));
         if plan.steps.is_empty() && files.pddl.is_none() && log.0.is_empty() {
-            log.0.push(Problem::new(format!("`{}` has no steps", file.name)).into());
+            log.push(Problem::new(format!("`{}` has no steps", file.name)).into());
         }
         if !log.0.is_empty() {
             return Err(log.0);
@@ -177,11 +121,8 @@ impl StorySource {
         let mut log = Log::default();
         let is_staged = staged.is_some();
         self.map.check_world(scenario.story_context(), !is_staged, &mut log);
-        let facts: Vec<String> = self
-            .state
-            .iter()
-            .filter_map(|fact| log.ok_or_record(self.fact(fact, scenario, is_staged)))
-            .collect();
+        let facts = self.state.iter().map(|fact| self.fact(fact, scenario, is_staged));
+        let facts = facts.filter_map(|fact| log.ok_or_record(fact)).collect_vec();
         if !log.0.is_empty() {
             return Err(log.0);
         }

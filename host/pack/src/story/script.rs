@@ -1,7 +1,6 @@
 //! Reads a story that is written in TOML.
 
 use storm_story::{Call, Notes, Ordering, Plan};
-use storm_world::Problem;
 
 use crate::tree::{Item, Log, Text, Toml};
 use crate::{Diagnostic, keys};
@@ -9,7 +8,7 @@ use crate::{Diagnostic, keys};
 /// Reads one step's call, with spans that count from the start of the file.
 fn call(item: &Item) -> Result<Call, Diagnostic> {
     let text = item.text()?;
-    let mut call = Call::read(&text.value, 0..text.value.len()).map_err(|problem| text.report(problem))?;
+    let mut call = text.locate(Call::read(&text.value, 0..text.value.len()))?;
     let start = text.origin.text().find(&text.value).map(|start| text.origin.span.start + start);
     for span in
         call.arguments.iter_mut().chain([&mut call.action]).map(|word| &mut word.span).chain([&mut call.span])
@@ -23,39 +22,33 @@ fn call(item: &Item) -> Result<Call, Diagnostic> {
 pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
     log.check_keys(root, &keys::STORY);
     let Some(steps) = root.get("steps") else {
-        log.0.push(root.origin.report(Problem::new("a story needs `steps`")));
+        log.push(root.error("a story needs `steps`"));
         return Default::default();
     };
     let entries: Vec<(Option<&Text>, &Item)> = match &steps.value {
         Toml::Table(entries) => entries.iter().map(|(id, item)| (Some(id), item)).collect(),
         _ => steps.items().iter().map(|item| (None, item)).collect(),
     };
-    let is_ordered = steps.table().is_ok();
+    let is_ordered = steps.is_table();
     let ids = || entries.iter().filter_map(|(id, _)| Some(id.as_ref()?.value.as_str()));
     let positions: std::collections::BTreeMap<&str, usize> = ids().zip(0..).collect();
-    let mut plan = Plan { orderings: is_ordered.then(Vec::new), ..Plan::default() };
+    let mut calls = Vec::new();
+    let mut orderings = Vec::new();
     let mut notes = Vec::new();
     for (after, (id, item)) in entries.iter().enumerate() {
-        if item.table().is_ok() {
-            log.check_keys(item, if is_ordered { &keys::NAMED_STORY_STEP } else { &keys::STORY_STEP });
-        }
-        let missing =
-            || item.origin.report(Problem::new("a step needs `do`, such as `do = \"walk ana saloon\"`"));
-        let line: Result<&Item, Diagnostic> =
-            if item.table().is_ok() { item.get("do").ok_or_else(missing) } else { Ok(item) };
-        plan.steps.extend(log.ok_or_record(line.and_then(call)));
+        let keys = if is_ordered { &keys::NAMED_STORY_STEP } else { &keys::STORY_STEP };
+        let line = log.alone_or_at(item, "do", keys);
+        let missing = || item.error("a step needs `do`, such as `do = \"walk ana saloon\"`");
+        calls.extend(log.ok_or_record(line.ok_or_else(missing).and_then(call)));
         notes.push(Notes { id: id.map(|id| id.value.clone()), caption: log.string(item, "caption") });
         for earlier in log.texts(item, "after").iter().filter(|_| is_ordered) {
-            let found = positions
-                .get(earlier.value.as_str())
-                .ok_or_else(|| earlier.report(Problem::unknown("step", &earlier.value, ids())));
-            let ordering = log.ok_or_record(found).map(|before| Ordering {
-                before: *before,
-                after,
-                span: earlier.origin.span.clone(),
-            });
-            plan.orderings.iter_mut().for_each(|all| all.extend(ordering.clone()));
+            match positions.get(earlier.value.as_str()) {
+                Some(&before) => {
+                    orderings.push(Ordering { before, after, span: earlier.origin.span.clone() })
+                }
+                None => log.push(earlier.unknown("step", ids())),
+            }
         }
     }
-    (plan, notes)
+    (Plan { steps: calls, orderings: is_ordered.then_some(orderings) }, notes)
 }

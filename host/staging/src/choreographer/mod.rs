@@ -74,26 +74,21 @@ impl<'a> Choreographer<'a> {
         });
         choreographer.holders = settled.collect();
         // A thing that is held in a cycle, or by something offstage, is offstage too.
-        choreographer.holders = choreographer
-            .holders
-            .iter()
-            .filter(|(thing, _)| choreographer.place_of(thing).is_some())
-            .map(|(one, other)| (one.clone(), other.clone()))
-            .collect();
-        choreographer.initial_holders = choreographer.holders.clone();
-        choreographer
+        let mut onstage = choreographer.holders.clone();
+        onstage.retain(|thing, _| choreographer.place_of(thing).is_some());
+        Self { holders: onstage.clone(), initial_holders: onstage, ..choreographer }
     }
 
     fn default_place(&self) -> Option<String> {
-        let places = self.stager.roles.iter().filter(|(_, role)| **role == Role::Place);
-        places.map(|(place, _)| place).min_by_key(|place| *place != crate::STAGE).cloned()
+        self.stager.places().min_by_key(|place| *place != crate::STAGE).map(str::to_owned)
     }
 
     fn place_of(&self, object: &str) -> Option<String> {
-        let mut chain =
-            std::iter::successors(Some(object), |thing| self.holders.get(*thing).map(String::as_str))
-                .take(self.holders.len() + 1);
-        chain.find(|holder| self.stager.is(holder, Role::Place)).map(str::to_owned)
+        let chain = std::iter::successors(Some(object), |thing| self.holders.get(*thing).map(String::as_str));
+        chain
+            .take(self.holders.len() + 1)
+            .find(|holder| self.stager.is(holder, Role::Place))
+            .map(str::to_owned)
     }
 
     fn are_together(&self, one: &str, other: &str) -> bool {
@@ -121,49 +116,30 @@ impl<'a> Choreographer<'a> {
             let atoms = stager.roles.keys().map(|object| vec![predicate.clone(), object.clone()]);
             facts.extend(atoms.filter_map(|atom| self.state(&atom, stager.checked.start.contains(&atom))));
         }
-        facts.extend(
-            stager
-                .checked
-                .start
-                .iter()
-                .filter(|atom| atom.len() > 2)
-                .filter_map(|atom| self.state(atom, true)),
-        );
+        let of_several = stager.checked.start.iter().filter(|atom| atom.len() > 2);
+        facts.extend(of_several.filter_map(|atom| self.state(atom, true)));
         let living = format!(".{}", stager.vocabulary.states.living);
         facts.into_iter().filter(|fact| fact.starts_with('!') == fact.ends_with(&living)).collect()
     }
 
     fn state(&self, atom: &Atom, is_true: bool) -> Option<String> {
         let meaning =
-            self.stager.mapping.predicates.get(&atom[0]).filter(|meaning| {
-                meaning.whereabouts().is_none() && meaning.variables.len() + 1 == atom.len()
-            })?;
+            self.stager.mapping.meaning_of(atom).filter(|meaning| meaning.whereabouts().is_none())?;
         let subject = meaning.variables.iter().position(|variable| meaning.text.contains(variable))?;
         let fact = substitute(&meaning.text, &meaning.variables, |position| quoted(&atom[position + 1]));
         self.stager.is(&atom[subject + 1], Role::Person).then(|| if is_true { fact } else { negated(&fact) })
     }
 
     fn call(&mut self, action: &str, arguments: &[&str]) -> Call {
-        let word = |text: &str| Word { text: text.to_owned(), span: self.step.heading.span.clone() };
-        let is_body = |argument: &&&str| {
-            self.stager.role(argument).is_some_and(|role| role != Role::Place)
-                || self.porters.values().any(|porter| porter == **argument)
-        };
-        let call = Call {
-            action: word(&self.stager.vocabulary.qualified(action)),
-            arguments: arguments
-                .iter()
-                .map(|argument| {
-                    word(&self.stager.role(argument).map_or(argument.to_string(), |_| stage_name(argument)))
-                })
-                .collect(),
-            span: self.step.heading.span.clone(),
-            start: None,
-            duration: None,
-        };
-        let bodies: Vec<String> = arguments.iter().filter(is_body).map(|body| body.to_string()).collect();
-        self.bodies.extend(bodies);
-        call
+        let is_body =
+            |name: &&&str| self.stager.is_thing(name) || self.porters.values().any(|porter| porter == **name);
+        self.bodies.extend(arguments.iter().filter(is_body).map(|body| body.to_string()));
+        let span = &self.step.heading.span;
+        let word = |text: String| Word { text, span: span.clone() };
+        let staged = |name: &&str| self.stager.role(name).map_or(name.to_string(), |_| stage_name(name));
+        let action = word(self.stager.vocabulary.qualified(action));
+        let arguments = arguments.iter().map(staged).map(word).collect();
+        Call { action, arguments, span: span.clone(), start: None, duration: None }
     }
 
     fn perform(&mut self, action: &str, arguments: &[&str]) {
@@ -182,7 +158,7 @@ impl<'a> Choreographer<'a> {
         let call = &self.stager.plan.steps[checked_step.position];
         let action_mapping = &stager.mapping.actions[&stager.task.schemas[checked_step.schema].name];
         let variables = action_mapping.variables.as_deref().unwrap_or_default();
-        call.require_count(&variables.iter().map(String::as_str).collect::<Vec<&str>>())?;
+        call.require_count(variables.iter())?;
         let fill = |text: &Option<String>| {
             Some(action_mapping.fill(text.as_ref()?, call).to_lowercase())
                 .filter(|object| stager.role(object).is_some())
@@ -190,21 +166,17 @@ impl<'a> Choreographer<'a> {
         let touched = self.locations.apply_step(stager, checked_step);
         let agent = fill(&action_mapping.agent).or_else(|| stager.implied_actor().cloned());
         let target = fill(&action_mapping.target).filter(|target| Some(target) != agent.as_ref());
-        let caption = |text: &String| {
-            substitute(text, variables, |position| {
-                stager.task.original_spelling(&checked_step.arguments[position]).to_owned()
-            })
-        };
+        let arguments = &checked_step.arguments;
+        let spelling = |position: usize| stager.task.original_spelling(&arguments[position]).to_owned();
         self.step = DraftStep {
             heading: Heading::of(stager.plan, checked_step.position),
-            caption: action_mapping.caption.as_ref().map(caption),
+            caption: action_mapping.caption.as_ref().map(|text| substitute(text, variables, spelling)),
             agent: agent.as_deref().map(stage_name),
             target: target.as_deref().map(stage_name),
-            named: checked_step
-                .arguments
+            named: arguments
                 .iter()
-                .filter(|argument| stager.role(argument).is_some_and(|role| role != Role::Place))
-                .map(|argument| stage_name(argument))
+                .filter(|name| stager.is_thing(name))
+                .map(|name| stage_name(name))
                 .collect(),
             ..DraftStep::default()
         };
@@ -212,47 +184,29 @@ impl<'a> Choreographer<'a> {
         if let Some(agent) =
             agent.as_ref().filter(|agent| self.place_of(agent).is_none() && !touched.contains(agent))
         {
-            let place = checked_step
-                .arguments
-                .iter()
-                .find_map(|argument| self.place_of(argument))
-                .or(self.default_place());
+            let place =
+                arguments.iter().find_map(|argument| self.place_of(argument)).or(self.default_place());
             self.teleport(agent, place.as_deref());
             self.holders.extend(place.map(|place| (agent.clone(), place)));
         }
+        let holder = |thing: &str| self.staged_holder(thing, self.locations.holder(stager, thing)?);
         let wanted =
-            touched.iter().filter(|thing| stager.role(thing).is_some_and(|role| role != Role::Place));
-        let wanted = wanted.map(|thing| {
-            (
-                thing.as_str(),
-                self.locations.holder(stager, thing).and_then(|holder| self.staged_holder(thing, holder)),
-            )
-        });
+            touched.iter().filter(|thing| stager.is_thing(thing)).map(|thing| (&**thing, holder(thing)));
         let changes: Vec<(&str, Option<String>)> =
             wanted.filter(|(thing, to)| self.holders.get(*thing) != to.as_ref()).collect();
         if action_mapping.lines.is_some() {
-            self.step.parts = translate(
-                stager.plan,
-                checked_step.position,
-                &Mapping { objects: BTreeMap::new(), ..stager.mapping.clone() },
-            )?
-            .parts;
+            let mapping = Mapping { objects: BTreeMap::new(), ..stager.mapping.clone() };
+            self.step.parts = translate(stager.plan, checked_step.position, &mapping)?.parts;
             changes.iter().for_each(|(thing, to)| self.set_holder(thing, to.clone()));
         } else {
-            self.act_out(
-                checked_step,
-                &changes,
-                (agent.as_deref(), target.as_deref()),
-                action_mapping.gesture.as_deref(),
-            );
+            let gesture = action_mapping.gesture.as_deref();
+            self.act_out(checked_step, &changes, (agent.as_deref(), target.as_deref()), gesture);
         }
-        let states = checked_step
-            .changed
-            .iter()
-            .filter_map(|(atom, is_true)| Some((atom[1..].first()?.clone(), self.state(atom, *is_true)?)));
-        for (subject, fact) in states.collect::<Vec<(String, String)>>() {
-            self.bodies.insert(subject);
-            self.step.parts.push(DraftPart::Make(fact));
+        for (atom, is_true) in &checked_step.changed {
+            if let Some((subject, fact)) = atom.get(1).zip(self.state(atom, *is_true)) {
+                self.bodies.insert(subject.clone());
+                self.step.parts.push(DraftPart::Make(fact));
+            }
         }
         for (thing, _) in &changes {
             let Some(check) = self.check(thing) else { continue };
@@ -308,25 +262,20 @@ impl<'a> Choreographer<'a> {
             carried.extend(bearer.zip(to.as_deref()).map(|(bearer, to)| (bearer, *thing, to)));
             self.set_holder(thing, to.clone());
         }
-        for strayer in std::mem::take(&mut self.strayed)
-            .into_iter()
-            .filter(|person| !moves.contains_key(person.as_str()))
-        {
-            self.place_of(&strayer)
-                .into_iter()
-                .for_each(|place| self.perform(&self.actions.travel, &[&strayer, &place]));
+        for strayer in std::mem::take(&mut self.strayed) {
+            if let Some(place) = self.place_of(&strayer).filter(|_| !moves.contains_key(strayer.as_str())) {
+                self.perform(&self.actions.travel, &[&strayer, &place]);
+            }
         }
         self.travel(&moves, &checked_step.arguments);
-        carried.iter().for_each(|(bearer, thing, to)| {
-            self.perform(&self.actions.put, &[bearer, thing, &self.surface(to)])
-        });
-        for (thing, _) in bodies
-            .iter()
-            .filter(|(thing, to)| to.is_none() && self.locations.holder(stager, thing).is_some())
-            .collect::<Vec<_>>()
-        {
-            self.teleport(thing, None);
-            self.set_holder(thing, None);
+        for (bearer, thing, to) in carried {
+            self.perform(&self.actions.put, &[&bearer, thing, &self.surface(to)]);
+        }
+        for (thing, to) in bodies {
+            if to.is_none() && self.locations.holder(stager, thing).is_some() {
+                self.teleport(thing, None);
+                self.set_holder(thing, None);
+            }
         }
     }
 

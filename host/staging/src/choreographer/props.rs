@@ -7,11 +7,8 @@ use crate::lexicon::Role;
 
 impl Choreographer<'_> {
     pub(super) fn porter(&mut self, place: &str) -> String {
-        let name = self
-            .porters
-            .entry(place.to_owned())
-            .or_insert_with(|| format!("(porter at {})", stage_name(place)))
-            .clone();
+        let name = format!("(porter at {})", stage_name(place));
+        self.porters.insert(place.to_owned(), name.clone());
         self.holders.insert(name.clone(), place.to_owned());
         name
     }

@@ -44,9 +44,7 @@ pub struct Manager<'a> {
 impl StoryCommand {
     pub fn input(command: Option<Self>) -> Input {
         match command {
-            Some(Self::Start(event_request)) => {
-                Input { smart_events: vec![event_request], ..Input::default() }
-            }
+            Some(Self::Start(request)) => Input { smart_events: vec![request], ..Input::default() },
             Some(Self::Make(effect)) => Input { imposed_effects: vec![effect], ..Input::default() },
             None => Input::default(),
         }
@@ -57,11 +55,8 @@ impl<'a> Manager<'a> {
     /// Resumes from `progress` if that is given.
     pub fn new(story: &'a Story, context: StoryContext<'a>, progress: Option<Progress>) -> Self {
         let progress = progress.map_or_else(|| Progress::initial(story), Progress::without_marks);
-        Self {
-            performer: Performer { story, context, progress, problems: Vec::new() },
-            history: WorldHistory::default(),
-            events: Vec::new(),
-        }
+        let performer = Performer { story, context, progress, problems: Vec::new() };
+        Self { performer, history: WorldHistory::default(), events: Vec::new() }
     }
 
     pub fn progress(&self) -> &Progress {
@@ -144,14 +139,9 @@ impl<'a> Manager<'a> {
                 }
                 let holds = |world: &World| crate::action::holds(world, condition, &action_call.arguments);
                 let cause = self.history.culprit(story, &story.steps[step], holds);
-                let text = self.performer.context.actions.0[action_call.action].format_condition(
-                    world,
-                    condition,
-                    &action_call.arguments,
-                );
-                return self.performer.fail(step, world, |failure| {
-                    failure.of_condition(text, cause.map(|cause| &story.steps[cause].heading))
-                });
+                let cause = cause.map(|cause| &story.steps[cause].heading);
+                let text = self.performer.describe(action_call, condition, world);
+                return self.performer.fail(step, world, |failure| failure.of_condition(text, cause));
             }
             match self.delay(step, simulation) {
                 0 => {
@@ -187,17 +177,10 @@ impl<'a> Manager<'a> {
             }
         }
         // A step that would make another go wrong, such as by taking its spot, waits.
-        let is_upset = |failure: &Failure| {
-            failure
-                .step
-                .as_ref()
-                .is_some_and(|(number, ..)| *number != self.performer.story.steps[step].number())
-        };
-        let has_upset = rehearsal.problems.iter().any(|(other, _)| *other != step);
-        if has_upset || rehearsal.progress.failure.as_ref().is_some_and(is_upset) {
-            ticks_in(FINISH_GAP_SECONDS)
-        } else {
-            0
-        }
+        let number = self.performer.story.steps[step].number();
+        let failed = rehearsal.progress.failure.and_then(|failure| failure.step);
+        let has_upset = rehearsal.problems.iter().any(|(other, _)| *other != step)
+            || failed.is_some_and(|(other, ..)| other != number);
+        if has_upset { ticks_in(FINISH_GAP_SECONDS) } else { 0 }
     }
 }

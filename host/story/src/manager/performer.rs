@@ -1,5 +1,6 @@
 //! Takes the steps that have started through their parts.
 
+use itertools::Itertools;
 use storm_behavior::SmartEventRequest;
 use storm_sim::Tick;
 use storm_world::{Expression, ObjectId, Value, World, ticks_in};
@@ -36,20 +37,18 @@ impl<'a> Performer<'a> {
     }
 
     fn action_calls(&self, step: usize, part: usize) -> &'a [ActionCall] {
-        if let Some(Part::Do(action_calls)) = self.story.steps[step].parts.get(part) {
-            action_calls
-        } else {
-            &[]
-        }
+        self.story.steps[step].parts.get(part).map_or(&[], Part::action_calls)
+    }
+
+    pub(super) fn describe(&self, action_call: &ActionCall, condition: &Expression, world: &World) -> String {
+        self.action(action_call).format_condition(world, condition, &action_call.arguments)
     }
 
     pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
         let claims = &self.story.steps[step].claims;
         let has_marks = |action_call: &ActionCall| {
-            self.action(action_call)
-                .marks
-                .iter()
-                .all(|mark| !matches!(self.choose_mark(mark, action_call, world), Ok(None)))
+            let mut marks = self.action(action_call).marks.iter();
+            marks.all(|mark| !matches!(self.choose_mark(mark, action_call, world), Ok(None)))
         };
         self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
             && self.action_calls(step, 0).iter().all(has_marks)
@@ -65,17 +64,14 @@ impl<'a> Performer<'a> {
                     && world.pose(inner).is_some_and(|pose| world.covers(outer, pose.position)))
         };
         let affects = |one: &Step, other: &Step| {
-            one.claims
-                .iter()
-                .any(|claim| other.objects().any(|object| encloses(self.context.whole(*claim), object)))
+            let mut wholes = one.claims.iter().map(|claim| self.context.whole(*claim));
+            wholes.any(|whole| other.objects().any(|object| encloses(whole, object)))
         };
         let first =
             self.progress.ready.iter().chain(self.progress.running.keys()).copied().min().unwrap_or(step);
-        let (current, mut earlier) =
-            (&self.story.steps[step], (first..step).filter(|other| !self.progress.done.contains(other)));
-        earlier.any(|other| {
-            affects(current, &self.story.steps[other]) || affects(&self.story.steps[other], current)
-        })
+        let steps = &self.story.steps;
+        let mut earlier = (first..step).filter(|other| !self.progress.done.contains(other));
+        earlier.any(|other| affects(&steps[step], &steps[other]) || affects(&steps[other], &steps[step]))
     }
 
     /// Picks the first mark that no running step has, preferring one that nobody else stands on. None while
@@ -88,22 +84,17 @@ impl<'a> Performer<'a> {
     ) -> Result<Option<ObjectId>, String> {
         let mut candidates = mark.candidates(world, &action_call.arguments);
         if candidates.is_empty() {
-            return Err(format!(
-                "there is no mark for `{}` in `{}`",
-                mark.name,
-                self.action(action_call).format_condition(world, &mark.among, &action_call.arguments)
-            ));
+            let among = self.describe(action_call, &mark.among, world);
+            return Err(format!("there is no mark for `{}` in `{among}`", mark.name));
         }
-        candidates.retain(|candidate| {
-            self.progress.running.values().all(|running| !running.marks.contains(candidate))
-        });
+        let running = self.progress.running.values();
+        candidates.retain(|candidate| running.clone().all(|running| !running.marks.contains(candidate)));
         let is_stranger = |other: ObjectId| {
             world.is_humanoid(other) && !action_call.arguments.contains(&Value::object(other))
         };
         let is_vacant = |candidate: &&ObjectId| {
-            world
-                .pose(**candidate)
-                .is_some_and(|pose| world.nearby_where(pose.position, MARK_RADIUS, is_stranger).is_empty())
+            let pose = world.pose(**candidate);
+            pose.is_some_and(|pose| world.nearby_where(pose.position, MARK_RADIUS, is_stranger).is_empty())
         };
         Ok(candidates.iter().find(is_vacant).or(candidates.first()).copied())
     }
@@ -132,12 +123,11 @@ impl<'a> Performer<'a> {
 
     pub(super) fn caption(&self, step: usize, world: &World) -> String {
         let step = &self.story.steps[step];
-        let action_caption = || {
-            step.action_calls()
-                .last()
-                .map(|action_call| self.action(action_call).format_caption(world, &action_call.arguments))
-        };
-        step.caption.clone().or_else(action_caption).unwrap_or_else(|| step.label().to_owned())
+        let action_caption = |call: &ActionCall| self.action(call).format_caption(world, &call.arguments);
+        step.caption
+            .clone()
+            .or_else(|| step.action_calls().last().map(action_caption))
+            .unwrap_or_else(|| step.label().to_owned())
     }
 
     pub(super) fn start(&mut self, step: usize, world: &World) {
@@ -155,9 +145,8 @@ impl<'a> Performer<'a> {
     pub(super) fn fail(&mut self, step: usize, world: &World, explain: impl FnOnce(Failure) -> Failure) {
         self.progress.running.remove(&step);
         self.progress.last_finish = world.tick();
-        self.progress
-            .failure
-            .get_or_insert_with(|| explain(Failure::of_step(Some(&self.story.steps[step].heading))));
+        let heading = &self.story.steps[step].heading;
+        self.progress.failure.get_or_insert_with(|| explain(Failure::of_step(Some(heading))));
     }
 
     pub(super) fn next_command(&mut self, world: &World) -> Option<StoryCommand> {
@@ -191,12 +180,8 @@ impl<'a> Performer<'a> {
     ) -> Result<Option<StoryCommand>, String> {
         let action = self.action(action_call);
         let before = self.progress.clone();
-        let mut arguments: Vec<(String, Value)> = action
-            .parameters
-            .iter()
-            .map(|(name, _)| name.clone())
-            .zip(action_call.arguments.iter().cloned())
-            .collect();
+        let names = action.parameters.iter().map(|(name, _)| name.clone());
+        let mut arguments = names.zip(action_call.arguments.iter().cloned()).collect_vec();
         for mark in &action.marks {
             let Some(chosen) = self.choose_mark(mark, action_call, world)? else {
                 self.progress = before;
@@ -206,11 +191,8 @@ impl<'a> Performer<'a> {
             arguments.push((mark.name.clone(), Value::object(chosen)));
         }
         arguments.retain(|(name, _)| self.context.tree_set.argument_type(action.tree, name).is_ok());
-        Ok(Some(StoryCommand::Start(SmartEventRequest {
-            tree: action.tree,
-            priority: Some(PRIORITY),
-            arguments,
-        })))
+        let request = SmartEventRequest { tree: action.tree, priority: Some(PRIORITY), arguments };
+        Ok(Some(StoryCommand::Start(request)))
     }
 
     /// Applies a tick's results, and returns the steps that have finished.
@@ -242,36 +224,24 @@ impl<'a> Performer<'a> {
                 return false;
             }
             let unmet = self.first_false(action_calls, |action| &action.effects, world);
-            let next = self.first_false(
-                self.action_calls(position, running.part + 1),
-                |action| &action.preconditions,
-                world,
-            );
-            let describe = |(action_call, condition): (&ActionCall, &Expression)| {
-                self.action(action_call).format_condition(world, condition, &action_call.arguments)
-            };
+            let next_calls = self.action_calls(position, running.part + 1);
+            let next = self.first_false(next_calls, |action| &action.preconditions, world);
+            let describe = |(action_call, condition)| self.describe(action_call, condition, world);
             match (unmet.map(describe), next.map(describe)) {
                 (Some(effect), _) => self.fail(position, world, |failure| failure.of_effect(effect)),
                 (_, Some(condition)) => {
                     self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
                 }
                 _ => {
-                    let lasts_until = running.lasts_until.max(
-                        world.tick() + if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 },
-                    );
+                    let settling = if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 };
+                    let lasts_until = running.lasts_until.max(world.tick() + settling);
                     let deadline = world.tick() + ticks_in(ACTION_SECONDS);
                     let is_needless =
                         |part: &&Part| matches!(part, Part::MakeUnless(check, _) if holds(world, check, &[]));
                     let skipped = step.parts[running.part + 1..].iter().take_while(is_needless).count();
-                    self.progress.running.insert(
-                        position,
-                        Running {
-                            part: running.part + 1 + skipped,
-                            lasts_until,
-                            deadline,
-                            ..Running::default()
-                        },
-                    );
+                    let part = running.part + 1 + skipped;
+                    let next = Running { part, lasts_until, deadline, ..Running::default() };
+                    self.progress.running.insert(position, next);
                 }
             }
             return false;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use imbl::OrdSet;
+use itertools::Itertools;
 use storm_behavior::{BehaviorEvent, EndStatus};
 use storm_sim::Tick;
 use storm_world::{Audience, ObjectId, Phrase, World};
@@ -12,7 +13,7 @@ use crate::limits::ACTION_SECONDS;
 use crate::story::Story;
 
 /// The state of a story's performance. Cloning is cheap, however long the story.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Progress {
     /// How many of the opening's facts have been applied.
     pub(super) opened: usize,
@@ -46,14 +47,8 @@ pub(super) struct Running {
 impl Progress {
     pub(super) fn initial(story: &Story) -> Self {
         Self {
-            opened: 0,
-            ready: (0..story.steps.len()).filter(|step| story.steps[*step].after.is_empty()).collect(),
-            running: BTreeMap::new(),
-            done: OrdSet::new(),
-            last_finish: 0,
-            retry: 0,
-            failure: None,
-            commanding_step: None,
+            ready: story.steps.iter().positions(|step| step.after.is_empty()).collect(),
+            ..Self::default()
         }
     }
 
@@ -78,11 +73,9 @@ impl Running {
         let describe = |reason: &Phrase| reason.to_english(Audience::Author);
         if has_command {
             self.started += 1;
-            errors
-                .extend(tick.effect_results.iter().filter_map(|result| result.as_ref().err().map(describe)));
-            errors.extend(
-                tick.smart_event_results.iter().filter_map(|result| result.as_ref().err().map(describe)),
-            );
+            let of_effects = tick.effect_results.iter().filter_map(|result| result.as_ref().err());
+            let of_events = tick.smart_event_results.iter().filter_map(|result| result.as_ref().err());
+            errors.extend(of_effects.chain(of_events).map(describe));
             self.events.extend(tick.smart_event_results.iter().flatten());
         }
         for behavior_event in &tick.behavior_events {

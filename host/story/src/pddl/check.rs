@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use storm_world::Problem;
 
-use super::formula::Formula;
+use super::formula::{Formula, Variable};
 use super::state::{Changes, State, check_atom_limit};
 use super::{Atom, Schema, SnapAction, Task, timeline};
-use crate::plan::{Call, Plan};
+use crate::plan::{Call, Plan, Word};
 
 /// The result of checking a plan.
 pub struct CheckedPlan {
@@ -63,12 +64,9 @@ impl Task {
 
     /// The spans of any problems refer to the plan's file.
     pub fn check(&self, plan: &Plan) -> Result<CheckedPlan, Vec<Problem>> {
-        let mut steps = Vec::new();
-        let mut errors = Vec::new();
-        for position in plan.sequence().map_err(|cycle| vec![cycle])? {
-            self.bind(position, &plan.steps[position])
-                .map_or_else(|error| errors.push(error), |step| steps.push(step));
-        }
+        let sequence = plan.sequence().map_err(|cycle| vec![cycle])?.into_iter();
+        let (steps, errors): (Vec<_>, Vec<_>) =
+            sequence.map(|position| self.bind(position, &plan.steps[position])).partition_result();
         if errors.is_empty() { self.simulate(&steps).map_err(|error| vec![error]) } else { Err(errors) }
     }
 
@@ -76,17 +74,10 @@ impl Task {
         let named = self.schemas.iter().enumerate().filter(|(_, schema)| schema.name == call.action.key());
         let known = self.schemas.iter().map(|schema| &schema.name);
         let mut error = Problem::unknown("action", &call.action.key(), known).at(call.action.span.clone());
+        let arguments = call.arguments.iter().map(Word::key).collect();
         for (schema, definition) in named {
             match self.check_arguments(definition, call) {
-                Ok(()) => {
-                    return Ok(BoundStep {
-                        position,
-                        schema,
-                        definition,
-                        arguments: call.arguments.iter().map(|word| word.key()).collect(),
-                        call,
-                    });
-                }
+                Ok(()) => return Ok(BoundStep { position, schema, definition, arguments, call }),
                 Err(problem) => error = problem,
             }
         }
@@ -94,28 +85,24 @@ impl Task {
     }
 
     fn check_arguments(&self, schema: &Schema, call: &Call) -> Result<(), Problem> {
-        call.require_count(&schema.parameter_names())?;
-        for (word, parameter) in call.arguments.iter().zip(&schema.parameters) {
+        call.require_count(schema.parameters.iter().map(|parameter| &parameter.name))?;
+        for (word, parameter @ Variable { name, types }) in call.arguments.iter().zip(&schema.parameters) {
             let problem = match word.key() {
-                _ if parameter.types == ["expression"] => continue,
-                name if !self.object_types.contains_key(&name) => {
-                    Problem::unknown("object", &name, &self.objects)
+                _ if *types == ["expression"] => continue,
+                object if !self.object_types.contains_key(&object) => {
+                    Problem::unknown("object", &object, &self.objects)
                 }
-                name if self.fits(&name, parameter) => continue,
-                _ if let Some(type_name) =
-                    parameter.types.iter().find(|type_name| !self.knows_type(type_name)) =>
-                {
-                    Problem::new(format!(
-                        "the domain gives {} the type `{type_name}`, which it does not declare and no object has",
-                        parameter.name
-                    ))
-                }
-                _ => Problem::new(format!(
-                    "`{}` is not of the type {}, which {} needs",
-                    word.text,
-                    parameter.types.join(" or "),
-                    parameter.name
-                )),
+                object if self.fits(&object, parameter) => continue,
+                _ => Problem::new(match types.iter().find(|type_name| !self.knows_type(type_name)) {
+                    Some(type_name) => format!(
+                        "the domain gives {name} the type `{type_name}`, which it does not declare and no object has"
+                    ),
+                    None => format!(
+                        "`{}` is not of the type {}, which {name} needs",
+                        word.text,
+                        types.join(" or ")
+                    ),
+                }),
             };
             return Err(problem.at(word.span.clone()));
         }
@@ -150,17 +137,11 @@ impl Task {
             if plan_error.as_ref().is_some_and(|plan_error| plan_error.step == Some(step.position)) {
                 break;
             }
-            let (position, schema, read) =
-                (step.position, step.schema, std::mem::take(&mut checker.state.read));
+            let read = std::mem::take(&mut checker.state.read);
             kept += read.len() + changed.len();
             check_atom_limit(kept)?;
-            checked_steps.push(CheckedStep {
-                position,
-                schema,
-                arguments: step.arguments.clone(),
-                read,
-                changed,
-            });
+            let BoundStep { position, schema, ref arguments, .. } = *step;
+            checked_steps.push(CheckedStep { position, schema, arguments: arguments.clone(), read, changed });
         }
         if plan_error.is_none() && !is_temporal {
             plan_error = checker.test(&self.goal, None)?;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use storm_world::Problem;
+use itertools::Itertools;
+use storm_world::{Problem, Suggestion};
 
 use super::formula::{Formula, Pattern, Term, typed, variables};
-use super::{Axiom, Rule, Schema, SnapAction, Task, definition, unsupported};
+use super::{Rule, Schema, SnapAction, Task, definition, unsupported};
 use crate::sexp::Sexp;
 
 /// A list of the form `:key value :key value`.
@@ -15,11 +16,10 @@ impl<'a> Keyed<'a> {
     fn read(items: &'a [Sexp], known: &[&str]) -> Result<Self, Problem> {
         let entry = |pair: &'a [Sexp]| match (pair[0].name()?, pair.get(1)) {
             (key, Some(value)) if known.contains(&key.as_str()) => Ok((key, value)),
-            (key, Some(_)) => Err(Problem {
-                message: format!("Storm does not support `{key}` here"),
-                ..Problem::unknown("", &key, known)
+            (key, Some(_)) => {
+                let problem = pair[0].error(format!("Storm does not support `{key}` here"));
+                Err(problem.suggest(Suggestion::find(&key, known)))
             }
-            .at(pair[0].span.clone())),
             (key, None) => Err(pair[0].error(format!("nothing follows `{key}`"))),
         };
         items.chunks(2).map(entry).collect::<Result<_, _>>().map(Self)
@@ -34,9 +34,7 @@ impl<'a> Keyed<'a> {
 fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
     match item.call() {
         None if item.list()?.is_empty() => Ok(Vec::new()),
-        Some((word, all)) if word == "and" => {
-            Ok(all.iter().map(timed).collect::<Result<Vec<_>, _>>()?.concat())
-        }
+        Some((word, all)) if word == "and" => all.iter().map(timed).flatten_ok().try_collect(),
         Some((word, [when, inner]))
             if ["at start", "at end", "over all"]
                 .contains(&&*format!("{word} {}", when.to_text().to_lowercase())) =>
@@ -114,20 +112,14 @@ impl Task {
             }
         }
         let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
-        (start.condition, end.condition) = (condition("start"), condition("end"));
+        start.condition = condition("start");
+        end.condition = condition("end");
+        let invariant = condition("all");
         let name = self.intern_name(name)?;
         let constraints =
             keyed.0.get(":duration").map(|item| self.constraints(item, &parameters)).transpose()?;
         let duration = is_durative.then(|| constraints.unwrap_or_default());
-        self.schemas.push(Schema {
-            name,
-            parameters,
-            agents,
-            start,
-            end,
-            invariant: condition("all"),
-            duration,
-        });
+        self.schemas.push(Schema { name, parameters, agents, start, end, invariant, duration });
         Ok(())
     }
 
@@ -151,7 +143,7 @@ impl Task {
             change.variables = [&declared[..], &change.variables].concat();
             change.conditions.extend(context.clone().map(|context| (declared.len(), context)));
         }
-        self.axioms.push(Axiom { changes });
+        self.axioms.push(changes);
         Ok(())
     }
 }
@@ -163,18 +155,15 @@ fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
     let level = |rule: &Rule, levels: &BTreeMap<String, usize>| {
         let mut read = Vec::new();
         rule.body.predicates(false, &mut read);
-        read.iter()
-            .filter_map(|(name, is_negated)| Some(levels.get(*name)? + usize::from(*is_negated)))
-            .max()
-            .unwrap_or(0)
+        let level = |(name, is_negated): (&str, bool)| Some(levels.get(name)? + usize::from(is_negated));
+        read.into_iter().filter_map(level).max().unwrap_or(0)
     };
     while let Some(rule) = rules.iter().find(|rule| level(rule, &levels) > levels[&rule.head.predicate]) {
         let name = &rule.head.predicate;
         let raised = level(rule, &levels);
         if raised > rules.len() {
-            return Err(
-                Problem::new(format!("`{name}` is derived from its own negation")).at(rule.span.clone())
-            );
+            let problem = Problem::new(format!("`{name}` is derived from its own negation"));
+            return Err(problem.at(rule.span.clone()));
         }
         levels.insert(name.clone(), raised);
     }

@@ -1,5 +1,6 @@
 //! Constraints on how long an action takes, and the arithmetic in them.
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use super::formula::{Pattern, Variable};
@@ -53,9 +54,7 @@ impl Task {
         let is_endpoint = |when: &Sexp| when.name().is_ok_and(|name| name == "start" || name == "end");
         let constraint = match (word.as_str(), rest) {
             ("and", _) => {
-                let nested: Vec<_> =
-                    rest.iter().map(|part| self.constraints(part, scope)).collect::<Result<_, _>>()?;
-                return Ok(nested.into_iter().flatten().collect());
+                return rest.iter().map(|part| self.constraints(part, scope)).flatten_ok().try_collect();
             }
             ("at", [when, inner]) if is_endpoint(when) => return self.constraints(inner, scope),
             ("=" | "<=" | ">=" | "<" | ">", [left, right]) => Constraint {
@@ -70,12 +69,8 @@ impl Task {
                 Constraint { operator: "=".to_owned(), sides: [Quantity::Duration, Quantity::Number(length)] }
             }
         };
-        if constraint
-            .sides
-            .iter()
-            .flat_map(Quantity::functions)
-            .any(|function| function.predicate == TOTAL_COST)
-        {
+        let reads_cost = |side: &Quantity| side.functions().iter().any(|read| read.predicate == TOTAL_COST);
+        if constraint.sides.iter().any(reads_cost) {
             return Err(
                 item.error("Storm does not support numeric fluents: this duration reads `total-cost`")
             );
@@ -152,8 +147,8 @@ impl Quantity {
 
 impl Constraint {
     pub(super) fn test(&self, task: &Task, arguments: &[&str], duration: f64) -> Result<(), DurationError> {
-        let [left, right] = self.sides.each_ref().map(|side| task.value(side, arguments, duration));
-        let (left, right) = (left?, right?);
+        let left = task.value(&self.sides[0], arguments, duration)?;
+        let right = task.value(&self.sides[1], arguments, duration)?;
         let is_met = match self.operator.as_str() {
             "<" => left < right,
             ">" => left > right,

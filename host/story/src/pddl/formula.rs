@@ -1,5 +1,6 @@
 //! Conditions and effects.
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use super::duration::TOTAL_COST;
@@ -113,23 +114,19 @@ fn unsupported_feature(word: &str) -> Option<&'static str> {
 impl Task {
     fn term(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Term, Problem> {
         match &item.form {
-            Form::List(items) => {
-                items.iter().map(|item| self.term(item, scope)).collect::<Result<_, _>>().map(Term::Nested)
-            }
+            Form::List(items) => self.terms(items, scope).map(Term::Nested),
             Form::Word(word) if word.starts_with('?') => {
                 let name = word.to_lowercase();
-                let unknown = || {
-                    Problem::unknown("variable", word, scope.iter().map(|variable| &variable.name))
-                        .at(item.span.clone())
-                };
-                scope
-                    .iter()
-                    .rposition(|variable| variable.name == name)
-                    .map(Term::Variable)
-                    .ok_or_else(unknown)
+                let unknown = || Problem::unknown("variable", word, scope.iter().map(|known| &known.name));
+                let position = scope.iter().rposition(|variable| variable.name == name);
+                position.map(Term::Variable).ok_or_else(|| unknown().at(item.span.clone()))
             }
             Form::Word(_) => self.intern_name(item).map(Term::Name),
         }
+    }
+
+    fn terms(&mut self, items: &[Sexp], scope: &[Variable]) -> Result<Vec<Term>, Problem> {
+        items.iter().map(|item| self.term(item, scope)).collect()
     }
 
     pub(super) fn pattern(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Pattern, Problem> {
@@ -159,23 +156,15 @@ impl Task {
             return Err(item.error(format!("this `{predicate}` is malformed, or cannot stand here")));
         }
         self.intern_name(&item.list()?[0])?;
-        Ok(Pattern {
-            predicate,
-            terms: arguments.iter().map(|argument| self.term(argument, scope)).collect::<Result<_, _>>()?,
-        })
+        Ok(Pattern { predicate, terms: self.terms(arguments, scope)? })
     }
 
     pub(super) fn formula(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Formula, Problem> {
-        let Some((word, rest)) = item.call() else {
-            return if item.list()?.is_empty() {
-                Ok(Formula::default())
-            } else {
-                self.pattern(item, scope).map(Formula::Atom)
-            };
-        };
-        let mut all = |items: &[Sexp]| {
-            items.iter().map(|operand| self.formula(operand, scope)).collect::<Result<Vec<Formula>, _>>()
-        };
+        if item.list()?.is_empty() {
+            return Ok(Formula::default());
+        }
+        let (word, rest) = item.call().unwrap_or_default();
+        let mut all = |items: &[Sexp]| items.iter().map(|operand| self.formula(operand, scope)).try_collect();
         Ok(match (word.as_str(), rest) {
             ("and", _) => Formula::And(all(rest)?),
             ("or", _) => Formula::Or(all(rest)?),
@@ -187,11 +176,8 @@ impl Task {
             ("forall" | "exists", [declared, body]) => {
                 let quantified = variables(declared.list()?)?;
                 let body = Box::new(self.formula(body, &[scope, &quantified].concat())?);
-                if word == "forall" {
-                    Formula::Forall(quantified, body)
-                } else {
-                    Formula::Exists(quantified, body)
-                }
+                let quantifier = if word == "forall" { Formula::Forall } else { Formula::Exists };
+                quantifier(quantified, body)
             }
             _ => Formula::Atom(self.pattern(item, scope)?),
         })
@@ -210,9 +196,7 @@ impl Task {
         }
         let (word, rest) = item.call().unwrap_or_default();
         Ok(match (word.as_str(), rest) {
-            ("and", _) => {
-                rest.iter().map(|part| self.effect(part, scope)).collect::<Result<Vec<_>, _>>()?.concat()
-            }
+            ("and", _) => rest.iter().map(|part| self.effect(part, scope)).flatten_ok().try_collect()?,
             ("not", [inner]) => vec![literal(self.pattern(inner, scope)?, false)],
             // A plan's cost does not change what happens, so it only matters that the cost has a value.
             ("increase", [total, cost])
@@ -223,18 +207,19 @@ impl Task {
                 read.map(|function| Change { is_cost: true, ..literal(function.clone(), true) }).collect()
             }
             ("when", [condition, inner]) => {
-                let (condition, mut changes) = (self.formula(condition, scope)?, self.effect(inner, scope)?);
-                changes
-                    .iter_mut()
-                    .for_each(|change| change.conditions.push((scope.len(), condition.clone())));
+                let condition = self.formula(condition, scope)?;
+                let mut changes = self.effect(inner, scope)?;
+                for change in &mut changes {
+                    change.conditions.push((scope.len(), condition.clone()));
+                }
                 changes
             }
             ("forall", [declared, inner]) => {
                 let quantified = variables(declared.list()?)?;
                 let mut changes = self.effect(inner, &[scope, &quantified].concat())?;
-                changes
-                    .iter_mut()
-                    .for_each(|change| change.variables = [&quantified[..], &change.variables].concat());
+                for change in &mut changes {
+                    change.variables = [&quantified[..], &change.variables].concat();
+                }
                 changes
             }
             _ => vec![literal(self.pattern(item, scope)?, true)],

@@ -14,6 +14,7 @@ pub use check::{CheckedPlan, CheckedStep};
 use duration::Constraint;
 use formula::Formula;
 pub use formula::{Change, Pattern, Term, Variable};
+use itertools::Itertools;
 use storm_world::Problem;
 
 use crate::sexp::Sexp;
@@ -34,7 +35,8 @@ pub struct Task {
     pub schemas: Vec<Schema>,
     /// The rules of derived predicates, in strata. A rule negates only predicates from earlier strata.
     derived: Vec<Vec<Rule>>,
-    axioms: Vec<Axiom>,
+    /// The changes of each `:axiom`, which are applied after each step until nothing more changes.
+    axioms: Vec<Vec<Change>>,
     pub(crate) start: BTreeSet<Atom>,
     /// The names in `:functions`.
     function_names: BTreeSet<String>,
@@ -73,18 +75,9 @@ struct Rule {
     span: std::ops::Range<usize>,
 }
 
-/// An `:axiom`, which is applied after each step until it changes nothing more.
-struct Axiom {
-    changes: Vec<Change>,
-}
-
 impl Schema {
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.start.changes.iter().chain(&self.end.changes)
-    }
-
-    pub(crate) fn parameter_names(&self) -> Vec<&str> {
-        self.parameters.iter().map(|parameter| parameter.name.as_str()).collect()
     }
 }
 
@@ -100,7 +93,7 @@ impl Task {
     }
 
     pub(crate) fn format_atom(&self, atom: &Atom) -> String {
-        format!("({})", atom.iter().map(|name| self.original_spelling(name)).collect::<Vec<&str>>().join(" "))
+        format!("({})", atom.iter().map(|name| self.original_spelling(name)).join(" "))
     }
 
     /// An object's declared types, followed by their ancestors.
@@ -152,14 +145,11 @@ fn definition(text: &str, kind: &str) -> Result<(String, Vec<Sexp>), Problem> {
     let definitions = whole.iter().filter_map(Sexp::call).filter(|(name, _)| name == "define");
     let mut headed = definitions.filter_map(|(_, rest)| Some((rest.first()?.call()?, &rest[1..]))).peekable();
     let other = headed.peek().map(|((defined, _), _)| format!("it defines a {defined}"));
-    match headed.find(|((defined, _), _)| defined == kind) {
-        Some(((_, name), sections)) => {
-            Ok((name.first().map(Sexp::to_text).unwrap_or_default(), sections.to_vec()))
-        }
-        None => Err(Problem::new(format!("this file has no `(define ({kind} …) …)`"))
-            .help(other)
-            .at(0..text.len().min(1))),
-    }
+    let Some(((_, name), sections)) = headed.find(|((defined, _), _)| defined == kind) else {
+        let problem = Problem::new(format!("this file has no `(define ({kind} …) …)`"));
+        return Err(problem.help(other).at(0..text.len().min(1)));
+    };
+    Ok((name.first().map(Sexp::to_text).unwrap_or_default(), sections.to_vec()))
 }
 
 fn unsupported(item: &Sexp, feature: &str) -> Problem {

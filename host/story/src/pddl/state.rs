@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use super::formula::{Change, Formula, Pattern, Term, Variable};
@@ -37,12 +38,7 @@ impl Term {
         match self {
             Self::Name(name) => name.clone(),
             Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
-            Self::Nested(terms) => {
-                format!(
-                    "({})",
-                    terms.iter().map(|term| term.ground(bound)).collect::<Vec<String>>().join(" ")
-                )
-            }
+            Self::Nested(terms) => format!("({})", terms.iter().map(|term| term.ground(bound)).join(" ")),
         }
     }
 }
@@ -156,11 +152,8 @@ impl<'a> State<'a> {
             Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
                 let word = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
                 let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
-                format!(
-                    "({word} ({}) {})",
-                    names.join(" "),
-                    self.format_formula(inner, &[bound, &names].concat())
-                )
+                let body = self.format_formula(inner, &[bound, &names].concat());
+                format!("({word} ({}) {body})", names.join(" "))
             }
         }
     }
@@ -183,12 +176,8 @@ impl<'a> State<'a> {
     ) -> Result<BTreeSet<Atom>, Problem> {
         let mut open = BTreeSet::new();
         self.mentions(&snap_action.condition, bound, &mut open)?;
-        for change in snap_action
-            .changes
-            .iter()
-            .chain(&snap_action.costs)
-            .filter(|change| !change.conditions.is_empty())
-        {
+        let changes = snap_action.changes.iter().chain(&snap_action.costs);
+        for change in changes.filter(|change| !change.conditions.is_empty()) {
             self.search::<()>(&change.variables, bound, &mut |state, bound| {
                 if state.fires(change, bound)? {
                     for (seen, condition) in &change.conditions {
@@ -207,14 +196,10 @@ impl<'a> State<'a> {
             check_atom_limit(found.len())?;
             let objects = atom[1..].iter().filter_map(|name| task.object_types.get_key_value(name));
             let mut arguments: Vec<&'a str> = objects.map(|(name, _)| name.as_str()).collect();
-            for rule in task.derived.iter().flatten() {
-                let fits = || {
-                    arguments
-                        .iter()
-                        .zip(&rule.variables)
-                        .all(|(object, variable)| task.fits(object, variable))
-                };
-                if rule.head.predicate == atom[0] && rule.variables.len() == arguments.len() && fits() {
+            for rule in task.derived.iter().flatten().filter(|rule| rule.head.predicate == atom[0]) {
+                let fits = |(object, variable): (&&str, _)| task.fits(object, variable);
+                if rule.variables.len() == arguments.len() && arguments.iter().zip(&rule.variables).all(fits)
+                {
                     self.mentions(&rule.body, &mut arguments, &mut open)?;
                 }
             }
@@ -276,7 +261,7 @@ impl<'a> State<'a> {
             is_settled = true;
             for axiom in &self.task.axioms {
                 self.count_work()?;
-                let implied = self.evaluate_effects(&axiom.changes, &mut Vec::new())?;
+                let implied = self.evaluate_effects(axiom, &mut Vec::new())?;
                 is_settled &= !self.set(implied, &mut changed);
             }
         }

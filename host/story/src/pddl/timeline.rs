@@ -65,12 +65,8 @@ fn happenings<'a>(steps: &'a [BoundStep<'a>]) -> Vec<Vec<Point<'a>>> {
             points.push(Point { time, rank, step, edge: Edge::Whole });
         } else {
             points.push(Point { time, rank, step, edge: Edge::Start });
-            points.push(Point {
-                time: time + step.call.duration.unwrap_or(0.0),
-                rank,
-                step,
-                edge: Edge::End,
-            });
+            let end = time + step.call.duration.unwrap_or(0.0);
+            points.push(Point { time: end, rank, step, edge: Edge::End });
         }
     }
     points.sort_by(|one, other| one.time.total_cmp(&other.time));
@@ -155,22 +151,19 @@ impl<'a> Checker<'a> {
             return Some(step.error("?duration".to_owned(), reason.to_owned()));
         };
         let mut constraints = step.definition.duration.iter().flatten();
-        Some(
-            match constraints
-                .find_map(|constraint| constraint.test(self.task, &step.names(), duration).err())?
-            {
-                DurationError::Unmet(condition) => {
-                    let reason = format!(
-                        "its duration in the plan, {}, does not meet `{condition}`",
-                        format_time(duration)
-                    );
-                    step.error(condition, reason)
-                }
-                DurationError::Undefined(function) => self.undefined(step, &function, "duration"),
-                DurationError::DividesByZero => step
-                    .error("?duration".to_owned(), "its duration divides by zero, so it has none".to_owned()),
-            },
-        )
+        let error =
+            constraints.find_map(|constraint| constraint.test(self.task, &step.names(), duration).err())?;
+        Some(match error {
+            DurationError::Unmet(condition) => {
+                let duration = format_time(duration);
+                let reason = format!("its duration in the plan, {duration}, does not meet `{condition}`");
+                step.error(condition, reason)
+            }
+            DurationError::Undefined(function) => self.undefined(step, &function, "duration"),
+            DurationError::DividesByZero => {
+                step.error("?duration".to_owned(), "its duration divides by zero, so it has none".to_owned())
+            }
+        })
     }
 
     /// Checks for interference. Two points of a happening may use an atom only in the same way, whether or
@@ -199,10 +192,8 @@ impl<'a> Checker<'a> {
                     other_usage.verb(),
                     other.when(),
                 );
-                return Ok(Some(PlanError {
-                    cause: Some(other.step.position),
-                    ..point.step.error(condition, reason)
-                }));
+                let cause = Some(other.step.position);
+                return Ok(Some(PlanError { cause, ..point.step.error(condition, reason) }));
             }
         }
         for (atom, usage) in uses {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use storm_world::Problem;
 
 use super::{Call, Ordering, Plan};
@@ -10,12 +11,8 @@ use crate::sexp::Sexp;
 
 pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     let whole = Sexp::parse(text, 0..text.len())?;
-    let sections: Vec<(String, &[Sexp])> = whole
-        .iter()
-        .filter_map(Sexp::call)
-        .flat_map(|(_, sections)| sections)
-        .filter_map(Sexp::call)
-        .collect();
+    let sections = whole.iter().filter_map(Sexp::call).flat_map(|(_, sections)| sections);
+    let sections = sections.filter_map(Sexp::call).collect_vec();
     let section = |name: &str| sections.iter().find(|(key, _)| key == name).map(|(_, items)| *items);
     let Some(listed) = section(":steps") else {
         let kind = sections.first().map_or("file", |(kind, _)| kind);
@@ -46,10 +43,8 @@ pub(super) fn read(text: &str) -> Result<Plan, Problem> {
 /// Parses `(0 4)` or `(0 LITERAL 4)`.
 fn ordering(pair: &Sexp, count: usize) -> Result<Ordering, Problem> {
     let number = |item: &Sexp| {
-        let number: Option<usize> = item.word().and_then(|word| word.parse().ok());
-        number
-            .filter(|number| *number < count)
-            .ok_or_else(|| item.error(format!("there is no step `{}`", item.to_text())))
+        let number = item.word().and_then(|word| word.parse().ok()).filter(|number| *number < count);
+        number.ok_or_else(|| item.error(format!("there is no step `{}`", item.to_text())))
     };
     match pair.list()? {
         [before, .., after] => {
@@ -64,9 +59,8 @@ fn through_unperformed(pairs: &[Ordering], positions: &[Option<usize>]) -> Vec<O
     let mut from = vec![Vec::new(); positions.len()];
     pairs.iter().for_each(|pair| from[pair.before].push(pair));
     let mut kept = Vec::new();
-    for (outgoing, before) in
-        from.iter().zip(positions).filter_map(|(outgoing, position)| Some((outgoing, (*position)?)))
-    {
+    for (outgoing, before) in from.iter().zip(positions) {
+        let Some(before) = *before else { continue };
         let mut open = outgoing.clone();
         let mut seen: BTreeSet<usize> = BTreeSet::new();
         while let Some(pair) = open.pop() {

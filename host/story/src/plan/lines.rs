@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use itertools::chain;
 use storm_world::Problem;
 
 use super::{Call, Ordering, Plan};
@@ -90,9 +91,7 @@ fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
         problem.or_help("a step is `(walk ana saloon)`, or `0.5: (walk ana saloon) [2.0]`").at(line.span())
     };
     let call = Call::read(text, rest.start..rest.start + call.trim_end().len())?;
-    if call.action.text.contains([':', '='])
-        || call.arguments.iter().any(|word| word.text.contains([':', '=']))
-    {
+    if chain([&call.action], &call.arguments).any(|word| word.text.contains([':', '='])) {
         return Err(unreadable());
     }
     Ok(Call {
@@ -107,15 +106,11 @@ fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
 fn constraint(line: Line<'_>, numbers: &BTreeMap<&str, usize>) -> Result<Vec<Ordering>, Problem> {
     let error = |message: String| Problem::new(message).at(line.span());
     let find = |number: &str| {
-        numbers
-            .get(number.trim())
-            .copied()
-            .ok_or_else(|| error(format!("there is no step `{}`", number.trim())))
+        let number = number.trim();
+        numbers.get(number).copied().ok_or_else(|| error(format!("there is no step `{number}`")))
     };
-    let (before, later) = line
-        .text
-        .split_once('<')
-        .ok_or_else(|| error("expected a constraint, such as `7 < 8`".to_owned()))?;
+    let malformed = || error("expected a constraint, such as `7 < 8`".to_owned());
+    let (before, later) = line.text.split_once('<').ok_or_else(malformed)?;
     let ordering =
         |after: &str| Ok(Ordering { before: find(before)?, after: find(after)?, span: line.span() });
     later.split(',').map(ordering).collect()

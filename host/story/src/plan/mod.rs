@@ -3,8 +3,10 @@
 mod glaive;
 mod lines;
 
+use std::fmt::Display;
 use std::ops::Range;
 
+use itertools::{Itertools, chain};
 use storm_world::Problem;
 
 use crate::limits::STEPS;
@@ -49,31 +51,20 @@ impl Plan {
         let mut written =
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(';'));
         let opening = written.by_ref().take(2).collect::<String>().replace(char::is_whitespace, "");
-        let plan = if opening.to_lowercase().starts_with("(define(") {
-            glaive::read(text)?
-        } else {
-            lines::read(text)?
-        };
-        match plan.steps.get(STEPS) {
-            Some(step) => {
-                Err(Problem::new(format!("a story can have {STEPS} steps at most")).at(step.span.clone()))
-            }
-            None => Ok(plan),
-        }
+        let is_glaive = opening.to_lowercase().starts_with("(define(");
+        let plan = if is_glaive { glaive::read(text)? } else { lines::read(text)? };
+        let Some(step) = plan.steps.get(STEPS) else { return Ok(plan) };
+        Err(Problem::new(format!("a story can have {STEPS} steps at most")).at(step.span.clone()))
     }
 
     /// The steps' positions in the order of performance: by the orderings if there are any, or else by start
     /// time. Ties keep the order of the file.
     pub fn sequence(&self) -> Result<Vec<usize>, Problem> {
-        let mut positions: Vec<usize> = (0..self.steps.len()).collect();
-        let start = |position: &usize| self.steps[*position].start.unwrap_or(0.0);
-        positions.sort_by(|one, other| start(one).total_cmp(&start(other)));
-        match &self.orderings {
-            Some(orderings) => {
-                crate::order::sort(self.steps.len(), orderings, |step| self.steps[step].to_text())
-            }
-            None => Ok(positions),
+        if let Some(orderings) = &self.orderings {
+            return crate::order::sort(self.steps.len(), orderings, |step| self.steps[step].to_text());
         }
+        let start = |position: &usize| self.steps[*position].start.unwrap_or(0.0);
+        Ok((0..self.steps.len()).sorted_by(|one, other| start(one).total_cmp(&start(other))).collect())
     }
 }
 
@@ -100,36 +91,33 @@ impl Call {
 
     fn of(items: &[Sexp], span: Range<usize>) -> Result<Self, Problem> {
         let word = |item: &Sexp| Word { text: item.to_text(), span: item.span.clone() };
-        match items.split_first() {
-            Some((action, arguments)) if action.word().is_some() => Ok(Self {
-                action: word(action),
-                arguments: arguments.iter().map(word).collect(),
-                span,
-                start: None,
-                duration: None,
-            }),
-            _ => Err(Problem::new("expected one step, such as `(walk ana saloon)`").at(span)),
-        }
+        let Some((action, arguments)) = items.split_first().filter(|(action, _)| action.word().is_some())
+        else {
+            return Err(Problem::new("expected one step, such as `(walk ana saloon)`").at(span));
+        };
+        let arguments = arguments.iter().map(word).collect();
+        Ok(Self { action: word(action), arguments, span, start: None, duration: None })
     }
 
     pub fn to_text(&self) -> String {
-        let words = [&self.action].into_iter().chain(&self.arguments).map(|word| word.text.as_str());
-        format!("({})", words.collect::<Vec<&str>>().join(" "))
+        format!("({})", chain([&self.action], &self.arguments).map(|word| &word.text).join(" "))
     }
 
     /// Fails unless the call has one argument for each parameter.
-    pub fn require_count(&self, parameters: &[&str]) -> Result<(), Problem> {
-        if self.arguments.len() == parameters.len() {
+    pub fn require_count(
+        &self,
+        mut parameters: impl ExactSizeIterator<Item: Display>,
+    ) -> Result<(), Problem> {
+        let wanted = parameters.len();
+        let given = self.arguments.len();
+        if given == wanted {
             return Ok(());
         }
         let name = &self.action.text;
-        let wanted = parameters.len();
-        let given = self.arguments.len();
         let plural = if wanted == 1 { "" } else { "s" };
         let problem = Problem::new(format!("`{name}` takes {wanted} argument{plural}, and is given {given}"));
-        Err(problem
-            .help((wanted > 0).then(|| format!("they are {}", parameters.join(", "))))
-            .at(self.span.clone()))
+        let help = (wanted > 0).then(|| format!("they are {}", parameters.join(", ")));
+        Err(problem.help(help).at(self.span.clone()))
     }
 }
 
@@ -151,10 +139,7 @@ pub struct Heading {
 
 impl Heading {
     pub fn of(plan: &Plan, position: usize) -> Self {
-        Self {
-            number: position + 1,
-            label: plan.steps[position].to_text(),
-            span: plan.steps[position].span.clone(),
-        }
+        let call = &plan.steps[position];
+        Self { number: position + 1, label: call.to_text(), span: call.span.clone() }
     }
 }

@@ -1,18 +1,21 @@
 //! Where things are in a pack's folder, and what a name on the command line means.
 
+mod stories;
+
 use std::path::{Path, PathBuf};
 
+pub use stories::StoryFiles;
 use storm_world::Problem;
 
 use crate::document::{Document, DocumentKind};
 use crate::tree::Log;
-use crate::{Bundle, Diagnostic, Location, Sources, StoryFiles};
+use crate::{Bundle, Diagnostic, Location, Sources};
 
 pub(crate) const MANIFEST: &str = storm_files::bundle::PACK_MANIFEST;
 pub(crate) const TYPES: &str = "types";
 pub(crate) const TREES: &str = "trees";
 const TESTS: &str = "tests";
-pub(crate) const STORIES: &str = "stories";
+const STORIES: &str = "stories";
 pub(crate) const SCRIPT: &str = "script";
 
 /// What to load: a pack's folder, or a scenario's file.
@@ -35,11 +38,9 @@ pub fn built_in_scenarios() -> Vec<(String, Location, bool)> {
     let mut all = Vec::new();
     for pack in Location::built_in("").entries() {
         let default = default_scenario(&pack).ok();
-        all.extend(
-            scenarios(&pack)
-                .into_iter()
-                .map(|file| (format!("{pack}/{}", file.stem()), file.clone(), Some(file) == default)),
-        );
+        for file in scenarios(&pack) {
+            all.push((format!("{pack}/{}", file.stem()), file.clone(), Some(file) == default));
+        }
     }
     all
 }
@@ -68,10 +69,8 @@ impl Target {
             return Ok(Self::Pack(on_disk));
         }
         if on_disk.is_folder() {
-            return Err(Problem::new(format!(
-                "`{on_disk}` holds no pack: it has no `{MANIFEST}` and no scenario"
-            ))
-            .into());
+            let message = format!("`{on_disk}` holds no pack: it has no `{MANIFEST}` and no scenario");
+            return Err(Problem::new(message).into());
         }
         if on_disk.has_extension("toml") {
             return Err(on_disk.unreadable(&std::io::ErrorKind::NotFound.into()).into());
@@ -98,11 +97,8 @@ impl Target {
         let spellings =
             [&root, &root.folder()].map(|base| [base.join(inner), base.join(&format!("{inner}.toml"))]);
         let found = spellings.iter().flatten().find_map(|each| Self::at(each).ok()?);
-        found.ok_or_else(|| {
-            Problem::unknown("scenario", inner, scenarios(&root).iter().map(Location::stem))
-                .within(file.display())
-                .into()
-        })
+        let unknown = || Problem::unknown("scenario", inner, scenarios(&root).iter().map(Location::stem));
+        found.ok_or_else(|| unknown().within(file.display()).into())
     }
 
     pub(crate) fn at(location: &Location) -> Result<Option<Self>, Problem> {
@@ -131,22 +127,21 @@ impl Target {
 
     /// The scenario to run.
     pub fn scenario(&self) -> Result<Location, Vec<Diagnostic>> {
-        match self {
-            Self::Pack(folder) => default_scenario(folder),
+        let problem = match self {
+            Self::Pack(folder) => return default_scenario(folder),
             Self::Scenario(file) if file.has_extension(SCRIPT) => {
-                let help = format!("a script needs its scenario: `storm run SCENARIO --script {file}`");
-                Err(vec![Problem::new(format!("`{file}` is a script, not a scenario")).help(help).into()])
+                Problem::new(format!("`{file}` is a script, not a scenario"))
+                    .help(format!("a script needs its scenario: `storm run SCENARIO --script {file}`"))
             }
             Self::Scenario(file) if file.has_extension("xml") => {
                 let help = format!(
                     "run it by itself with `storm tree run {file}`, or list it under a scenario's `trees`"
                 );
-                Err(vec![
-                    Problem::new(format!("`{file}` holds trees, and is not a scenario")).help(help).into(),
-                ])
+                Problem::new(format!("`{file}` holds trees, and is not a scenario")).help(help)
             }
-            Self::Scenario(file) => Ok(file.clone()),
-        }
+            Self::Scenario(file) => return Ok(file.clone()),
+        };
+        Err(vec![problem.into()])
     }
 
     /// The scenarios of the target's pack.
@@ -177,53 +172,39 @@ impl Target {
         let tests = folder.join(TESTS);
         let mut found: Vec<Test> =
             all.iter().cloned().chain(tests.files("toml")).map(with_own_script).collect();
-        let mut log = Log::default();
-        let for_default: Vec<Location> =
-            tests.files(SCRIPT).into_iter().filter(|script| !script.sibling("toml").is_file()).collect();
+        let mut add = |scenario: &Location, scripts: Vec<Location>| {
+            found.extend(
+                scripts.into_iter().map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
+            );
+        };
+        let mut errors = Vec::new();
+        let mut for_default = tests.files(SCRIPT);
+        for_default.retain(|script| !script.sibling("toml").is_file());
         if !all.is_empty() || !for_default.is_empty() {
             match default_scenario(folder) {
-                Ok(scenario) => found.extend(
-                    for_default
-                        .into_iter()
-                        .map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
-                ),
+                Ok(scenario) => add(&scenario, for_default),
                 // A pack with several scenarios needs a default only if a test script runs on the default.
-                Err(diagnostics) => log.0.extend(
-                    diagnostics
-                        .into_iter()
-                        .filter(|diagnostic| diagnostic.origin.is_some() || !for_default.is_empty()),
+                Err(all) => errors.extend(
+                    all.into_iter().filter(|error| error.origin.is_some() || !for_default.is_empty()),
                 ),
             }
         }
         for group in tests.entries().into_iter().filter(|group| !group.files(SCRIPT).is_empty()) {
             let beside = Some(tests.join(&format!("{}.toml", group.name()))).filter(Location::is_file);
-            let named = beside.iter().chain(&all).find(|scenario| scenario.stem() == group.name());
-            let unknown = || {
-                Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem))
-                    .within(&group)
-                    .into()
-            };
-            if let Some(scenario) = log.ok_or_record(named.ok_or_else(unknown)) {
-                found.extend(
-                    group
-                        .files(SCRIPT)
-                        .into_iter()
-                        .map(|script| Test { scenario: scenario.clone(), script: Some(script) }),
-                );
+            let unknown = || Problem::unknown("scenario", &group.name(), all.iter().map(Location::stem));
+            match beside.iter().chain(&all).find(|scenario| scenario.stem() == group.name()) {
+                Some(scenario) => add(scenario, group.files(SCRIPT)),
+                None => errors.push(unknown().within(&group).into()),
             }
         }
-        (found, log.0)
+        (found, errors)
     }
 }
 
 fn scenarios(pack: &Location) -> Vec<Location> {
-    pack.files("toml")
-        .into_iter()
-        .filter(|file| {
-            ![MANIFEST, "Cargo.toml", "pyproject.toml", "rustfmt.toml", "clippy.toml", "rust-toolchain.toml"]
-                .contains(&file.name().as_str())
-        })
-        .collect()
+    let others =
+        [MANIFEST, "Cargo.toml", "pyproject.toml", "rustfmt.toml", "clippy.toml", "rust-toolchain.toml"];
+    pack.files("toml").into_iter().filter(|file| !others.contains(&file.name().as_str())).collect()
 }
 
 /// The pack that holds a file, either directly or under its `tests`, `types`, `trees` or `stories`.
@@ -234,10 +215,8 @@ pub(crate) fn enclosing_pack(file: &Location) -> Option<Location> {
     let is_inner = |pair: &&[Location]| {
         [TESTS, TYPES, TREES, STORIES].contains(&pair[0].canonical().name().as_str()) && is_pack(&pair[1])
     };
-    Some(&folders[0])
-        .filter(|folder| is_pack(folder))
-        .or_else(|| folders.windows(2).find(is_inner).map(|pair| &pair[1]))
-        .cloned()
+    let outer = || folders.windows(2).find(is_inner).map(|pair| pair[1].clone());
+    if is_pack(&folders[0]) { Some(folders[0].clone()) } else { outer() }
 }
 
 /// Reads one file outside a load, so that it is not added to any `Sources`.
@@ -251,26 +230,20 @@ fn default_scenario(pack: &Location) -> Result<Location, Vec<Diagnostic>> {
     let mut named = None;
     if manifest.is_file() {
         let mut log = Log::default();
-        let Some(document) = peek(&manifest, DocumentKind::Manifest, &mut log) else {
-            return Err(log.0);
-        };
+        let Some(document) = peek(&manifest, DocumentKind::Manifest, &mut log) else { return Err(log.0) };
         named = log.read(&document.root, "default", crate::tree::Item::text);
     }
-    let stems = || all.iter().map(Location::stem);
     match (named, all.as_slice()) {
         (Some(name), _) => {
             let found = all.iter().find(|file| file.stem() == name.value || file.name() == name.value);
-            found
-                .cloned()
-                .ok_or_else(|| vec![name.report(Problem::unknown("scenario", &name.value, stems()))])
+            found.cloned().ok_or_else(|| vec![name.unknown("scenario", all.iter().map(Location::stem))])
         }
         (None, [only]) => Ok(only.clone()),
         (None, []) => Err(vec![Problem::new(format!("`{pack}` has no scenario to run")).into()]),
         (None, [first, ..]) => {
             let help = format!("run one by name, such as `{first}`, or set `default` in `{MANIFEST}`");
-            Err(vec![
-                Problem::new(format!("`{pack}` has several scenarios and no default")).help(help).into(),
-            ])
+            let problem = Problem::new(format!("`{pack}` has several scenarios and no default"));
+            Err(vec![problem.help(help).into()])
         }
     }
 }
