@@ -31,7 +31,7 @@ fn candidates(scenario: &Scenario, before: &str, word: &str) -> Vec<String> {
         return names;
     }
     let content = &scenario.content;
-    let catalog = &scenario.content.catalog;
+    let catalog = &content.catalog;
     let mut earlier: Vec<&str> = before.rsplit('&').next().unwrap_or_default().split_whitespace().collect();
     let is_first = before.trim().is_empty();
     let is_expression = is_expression(before);
@@ -39,18 +39,13 @@ fn candidates(scenario: &Scenario, before: &str, word: &str) -> Vec<String> {
     let owner = word.rsplit_once('.').and_then(|(owner, _)| content.spec(content.find(owner)?));
     let mut names = Vec::new();
     if earlier.len() == 1 && !is_expression {
-        return catalog
-            .verbs()
-            .map(|verb| verb.name.clone())
-            .chain(["stop", "answer"].map(str::to_owned))
-            .collect();
+        let verbs = catalog.verbs().map(|verb| verb.name.as_str());
+        return verbs.chain(["stop", "answer"]).map(str::to_owned).collect();
     }
     let level =
         content.objects.iter().filter(|spec| spec.owner == owner.and_then(|owner| content.find(&owner.name)));
-    let verbs: Vec<&Verb> = catalog
-        .verbs()
-        .filter(|verb| !is_expression && earlier.get(1) == Some(&verb.name.as_str()))
-        .collect();
+    let is_typed = |verb: &&Verb| !is_expression && earlier.get(1) == Some(&verb.name.as_str());
+    let verbs: Vec<&Verb> = catalog.verbs().filter(is_typed).collect();
     let needed =
         |verb: &&Verb| Some(catalog.relation(verb.kind).roles[*verb.targets.get(earlier.len() - 2)?].needs);
     let needs: Vec<InterfaceId> = verbs.iter().filter_map(needed).collect();
@@ -72,11 +67,8 @@ fn candidates(scenario: &Scenario, before: &str, word: &str) -> Vec<String> {
         None if is_first => names.extend(KEYWORDS.into_iter().chain(["help", "quit"]).map(str::to_owned)),
         None => {
             for verb in verbs.iter().filter(|verb| earlier.len() >= 2 + verb.targets.len()) {
-                names.extend(
-                    verb.parameters.iter().map(|parameter| {
-                        format!("{}=", catalog.kind(verb.kind).fields[parameter.column].name)
-                    }),
-                );
+                let fields = &catalog.kind(verb.kind).fields;
+                names.extend(verb.parameters.iter().map(|given| format!("{}=", fields[given.column].name)));
             }
         }
         Some(_) => {}
@@ -93,12 +85,10 @@ fn tree_names(scenario: &Scenario, before: &str) -> Option<Vec<String>> {
     let setting = |name: &str| format!("{name}=");
     Some(match words.as_slice() {
         ["start"] => tree_set.trees.iter().map(|tree| script_name(&tree.name.short)).collect(),
-        ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => content
-            .objects
-            .iter()
-            .filter(|spec| spec.owner.is_none())
-            .map(|spec| script_name(&spec.name))
-            .collect(),
+        ["start" | "set", _, ..] if before.trim_end().ends_with(['=', '[', ',']) => {
+            let wholes = content.objects.iter().filter(|spec| spec.owner.is_none());
+            wholes.map(|spec| script_name(&spec.name)).collect()
+        }
         ["start", tree, ..] => {
             let tree = tree_set.find(content, content.pack, tree).ok()?;
             let parameters = tree_set.trees[tree].parameters.iter().map(|parameter| parameter.name.as_str());

@@ -42,13 +42,8 @@ fn key(name: &str) -> String {
 }
 
 fn triple(vector: Vec3) -> String {
-    format!(
-        "[{}]",
-        vector
-            .to_array()
-            .map(|metres| ((f64::from(metres) * 1e6).round() / 1e6 + 0.0).to_string())
-            .join(", ")
-    )
+    let rounded = |metres: f32| ((f64::from(metres) * 1e6).round() / 1e6 + 0.0).to_string();
+    format!("[{}]", vector.to_array().map(rounded).join(", "))
 }
 
 /// Names that parts cannot have, because scripts, expressions or the draft use them, or because each part has
@@ -73,11 +68,8 @@ fn identifier(name: &str, reserved: &BTreeSet<&str>, taken: &mut BTreeSet<String
     let is_free = |name: &String| {
         !reserved.contains(name.as_str()) && !taken.contains(name) && !name.ends_with("_seat")
     };
-    let name = [stem.clone()]
-        .into_iter()
-        .chain((2..).map(|number| format!("{stem}_{number}")))
-        .find(is_free)
-        .unwrap_or(stem);
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    let name = [stem.clone()].into_iter().chain(numbered).find(is_free).unwrap_or(stem);
     taken.insert(name.clone());
     name
 }
@@ -152,9 +144,8 @@ pub fn files(
 
 impl Drafter<'_> {
     fn bounds(&self, nodes: &[usize]) -> Bounds {
-        self.frame
-            .bounds(self.model, &self.rest, nodes)
-            .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
+        let bounds = self.frame.bounds(self.model, &self.rest, nodes);
+        bounds.unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO })
     }
 
     /// The name of a part's shape. Parts with the same meshes in the same orientation share it, and so fit
@@ -180,8 +171,8 @@ impl Drafter<'_> {
                 model.subtree(*child).iter().any(|node| !model.nodes[*node].surfaces.is_empty())
             });
             let (&[only], false) = (children.as_slice(), has_mesh) else { return (children, has_mesh) };
-            (children, has_mesh) =
-                (model.nodes[only].children.clone(), !model.nodes[only].surfaces.is_empty());
+            children = model.nodes[only].children.clone();
+            has_mesh = !model.nodes[only].surfaces.is_empty();
         }
     }
 
@@ -191,45 +182,34 @@ impl Drafter<'_> {
         let model = self.model;
         let mut taken = BTreeSet::new();
         let part = |node: &usize| {
-            (
-                *node,
-                identifier(&model.nodes[*node].name, &self.reserved, &mut taken),
-                self.bounds(&model.subtree(*node)),
-            )
+            let name = identifier(&model.nodes[*node].name, &self.reserved, &mut taken);
+            (*node, name, self.bounds(&model.subtree(*node)))
         };
         let parts: Vec<(usize, String, Bounds)> =
             children.iter().filter(|_| path.len() <= DEPTH_AT_MOST).map(part).collect();
-        let largest = parts
-            .iter()
-            .rev()
-            .max_by(|one, other| one.2.size().element_product().total_cmp(&other.2.size().element_product()));
+        let volume = |bounds: &Bounds| bounds.size().element_product();
+        let largest = parts.iter().rev().max_by(|one, other| volume(&one.2).total_cmp(&volume(&other.2)));
         let fixed = largest.filter(|_| !owner_has_mesh).map(|part| part.0);
-        let facts: String = parts
-            .iter()
-            .filter(|part| Some(part.0) != fixed)
-            .map(|(_, name, _)| format!("    \"seated({name}, {name}_seat)\",\n"))
-            .collect();
+        let loose = parts.iter().filter(|part| Some(part.0) != fixed);
+        let facts: String =
+            loose.map(|(_, name, _)| format!("    \"seated({name}, {name}_seat)\",\n")).collect();
         if !facts.is_empty() {
             self.text += &format!("start = [\n{facts}]\n");
         }
+        let owner: String = path.iter().map(|name| key(name) + ".parts.").collect();
+        let table_of = |part: &str| owner.clone() + &key(part);
         for (node, name, bounds) in &parts {
             let node_name = &model.nodes[*node].name;
             let inner = [path, &[name]].concat();
-            let table = inner.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts.");
+            let table = table_of(name);
             let at = triple(bounds.base_centre() - origin);
             let shape = self.shape(*node, inner[1..].join(" "));
-            let is_unique = node_name.is_ascii()
-                && !node_name.is_empty()
-                && model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name)).count()
-                    == 1;
+            let namesakes = model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name));
+            let is_unique = node_name.is_ascii() && !node_name.is_empty() && namesakes.count() == 1;
             let label = if node_name.trim().is_empty() { name } else { node_name };
             let size = triple(bounds.size());
             if Some(*node) != fixed {
-                let seat = format!(
-                    "{}.parts.{}",
-                    path.iter().map(|name| key(name)).collect::<Vec<String>>().join(".parts."),
-                    key(&format!("{name}_seat"))
-                );
+                let seat = table_of(&format!("{name}_seat"));
                 self.text += &format!(
                     "\n[types.{seat}]\nlabel = {}\nat = {at}\nsize = {size}\nsocket.at = [0, 0, 0]\nwith.seat.accepts = {shape}\n",
                     toml_string(format!("the seat of {label}"))

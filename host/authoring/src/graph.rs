@@ -25,9 +25,8 @@ fn direct_predecessors(story: &Story) -> Vec<Vec<usize>> {
         let mut open: Vec<usize> = step.after.iter().copied().collect();
         let mut implied: BTreeSet<usize> = BTreeSet::new();
         while let Some(next) = open.pop() {
-            open.extend(
-                story.steps[next].after.range(earliest..).filter(|earlier| implied.insert(**earlier)),
-            );
+            let before = story.steps[next].after.range(earliest..);
+            open.extend(before.filter(|earlier| implied.insert(**earlier)));
         }
         step.after.difference(&implied).copied().collect()
     };
@@ -55,14 +54,9 @@ pub fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<us
         for [from_x, from_y] in before.iter().map(|earlier| corner(cells[*earlier])) {
             // An arrow that skips rows runs beside the boxes, and not through them.
             let side = from_x + BOX[0] + 10;
-            let start = [from_x + BOX[0] / 2, from_y + BOX[1]];
-            let end = [x + BOX[0] / 2, y - 1];
+            let start = format!("{} {}", from_x + BOX[0] / 2, from_y + BOX[1]);
             let detour = if y > from_y + CELL[1] { format!("H{side} V{} ", y - 16) } else { String::new() };
-            _ = writeln!(
-                arrows,
-                r#"<path d="M{} {} v12 {detour}H{} V{}"/>"#,
-                start[0], start[1], end[0], end[1]
-            );
+            _ = writeln!(arrows, r#"<path d="M{start} v12 {detour}H{} V{}"/>"#, x + BOX[0] / 2, y - 1);
         }
         cells.push([column, row]);
         taken.insert([column, row]);
@@ -75,33 +69,26 @@ pub fn draw(story: &Story, captions: &BTreeMap<usize, String>, failed: Option<us
             (_, None) => ("#ffffff", "#c5ccd3"),
         };
         let text = format!("{}. {}", step.number(), caption.map_or(step.label(), String::as_str));
-        let wrapped = text.split_whitespace().fold(Vec::new(), |mut lines: Vec<String>, word| {
-            match lines
-                .last_mut()
-                .filter(|line| line.chars().count() + word.chars().count() < LINE_CHARACTERS)
-            {
-                Some(line) => *line += &format!(" {word}"),
-                None => lines.push(word.chars().take(LINE_CHARACTERS).collect()),
+        let mut wrapped: Vec<String> = Vec::new();
+        for word in text.split_whitespace() {
+            match wrapped.last_mut() {
+                Some(line) if line.chars().count() + word.chars().count() < LINE_CHARACTERS => {
+                    *line += &format!(" {word}")
+                }
+                _ => wrapped.push(word.chars().take(LINE_CHARACTERS).collect()),
             }
-            lines
-        });
+        }
+        let [width, height] = BOX;
         _ = write!(
             boxes,
-            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{}" height="{}" rx="6" fill="{fill}" stroke="{stroke}"/>"#,
-            escaped(step.label()),
-            BOX[0],
-            BOX[1]
+            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{width}" height="{height}" rx="6" fill="{fill}" stroke="{stroke}"/>"#,
+            escaped(step.label())
         );
         for (line, words) in wrapped.iter().take(2).enumerate() {
             let top: usize = if wrapped.len() == 1 { 29 } else { 20 };
             let more = if line == 1 && wrapped.len() > 2 { "…" } else { "" };
-            _ = write!(
-                boxes,
-                r#"<text x="{}" y="{}">{}{more}</text>"#,
-                x + 8,
-                y + top + 17 * line,
-                escaped(words)
-            );
+            let baseline = y + top + 17 * line;
+            _ = write!(boxes, r#"<text x="{}" y="{baseline}">{}{more}</text>"#, x + 8, escaped(words));
         }
         boxes += "</g>\n";
     }

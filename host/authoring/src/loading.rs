@@ -38,11 +38,11 @@ pub fn load(
     // An error about an object that could not be built would only repeat the error in the object's
     // definition.
     let is_consequence = |diagnostic: &Diagnostic| matches!(diagnostic.code.as_deref(), Some(storm_world::Code::NoMember { object }) if scenario.broken.contains(object));
-    let script = file.map(|file| Script::compile(&file, &scenario)).transpose();
-    let script = script
-        .map_err(|errors| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error))))
-        .ok()
-        .flatten();
+    let script = file.and_then(|file| {
+        let record =
+            |errors: Vec<_>| diagnostics.extend(errors.into_iter().filter(|error| !is_consequence(error)));
+        Script::compile(&file, &scenario).map_err(record).ok()
+    });
     if diagnostics.is_empty() { Ok((scenario, script)) } else { Err(diagnostics) }
 }
 

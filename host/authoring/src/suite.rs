@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use storm_files::Location;
 use storm_pack::{Diagnostic, Loader, Scenario, Sources, Target, Test};
 use storm_sandbox::Sandbox;
 use storm_session::{Options, Report, Script, ScriptResult, Session};
@@ -39,15 +40,13 @@ pub struct TestResult {
 pub fn find_suite(path: &Path) -> Result<Target, Diagnostic> {
     let found = Target::find(path)?;
     let target = found.owner().unwrap_or(found);
+    let path = path.display();
     if target.location().has_extension("xml") {
-        let help = format!("check it by itself with `storm tree check {}`", path.display());
+        let help = format!("check it by itself with `storm tree check {path}`");
         return Err(Problem::new("these trees are not in a pack").help(help).into());
     }
     if target.location().has_extension("script") {
-        let help = format!(
-            "a script is checked against its scenario: `storm run SCENARIO --script {}`",
-            path.display()
-        );
+        let help = format!("a script is checked against its scenario: `storm run SCENARIO --script {path}`");
         return Err(Problem::new("this script is not in a pack").help(help).into());
     }
     Ok(target)
@@ -65,12 +64,8 @@ pub fn load_suite(target: &Target, loader: &mut Loader) -> Result<Suite, Vec<Dia
     let mut cases = Vec::new();
     for Test { scenario, script } in tests {
         let name = script.as_ref().unwrap_or(&scenario).to_string();
-        let loaded = load(
-            loader,
-            &Target::Scenario(scenario),
-            &script.map_or(ScriptChoice::Own, ScriptChoice::Test),
-            &mut sources,
-        );
+        let choice = script.map_or(ScriptChoice::Own, ScriptChoice::Test);
+        let loaded = load(loader, &Target::Scenario(scenario), &choice, &mut sources);
         match loaded.and_then(|(scenario, script)| check_start(&name, &scenario).map(|()| (scenario, script)))
         {
             Ok((scenario, script)) => cases.push(Case { name, scenario, script }),
@@ -88,12 +83,8 @@ fn drop_repeats(diagnostics: &mut Vec<Diagnostic>) {
     let mut seen = BTreeSet::new();
     diagnostics.retain(|diagnostic| {
         let Some(origin) = &diagnostic.origin else { return true };
-        let name = Path::new(&origin.file.name);
-        // A bundled file's path continues inside the bundle, so only its start can be canonicalized.
-        let file = name
-            .ancestors()
-            .find_map(|path| Some(path.canonicalize().ok()?.join(name.strip_prefix(path).ok()?)));
-        seen.insert((file.unwrap_or_else(|| name.to_owned()), origin.span.start, diagnostic.message.clone()))
+        let file = Location::Disk(origin.file.name.as_str().into()).canonical();
+        seen.insert((file, origin.span.start, diagnostic.message.clone()))
     });
 }
 
@@ -103,12 +94,9 @@ fn check_start(name: &str, scenario: &Arc<Scenario>) -> Result<(), Vec<Diagnosti
     let mut diagnostics = Vec::new();
     let session = Session::start(scenario, Options::new(Sandbox::new), |_, report| {
         if let Report::PluginFailure(PluginFailure { plugin, kind, object, cause }) = report {
-            diagnostics.push(
-                Problem::new(format!(
-                    "{name}: at the start, the plugin {plugin} fails in `{kind}` for {object}: {cause}"
-                ))
-                .into(),
-            );
+            let message =
+                format!("{name}: at the start, the plugin {plugin} fails in `{kind}` for {object}: {cause}");
+            diagnostics.push(Problem::new(message).into());
         }
     })?;
     let model_errors = scenario.stage(session.world()).diagnostics;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use storm_files::Location;
 use storm_language::{Catalogue, Language, Localizer, language_tag};
-use storm_world::{Audience, Problem, suggestion};
+use storm_world::{Audience, Problem, Suggestion};
 
 use crate::Suite;
 
@@ -45,12 +45,8 @@ impl Coverage {
             }
             folder => catalogue.file.starts_with(folder),
         };
-        let catalogues: BTreeMap<&str, &Catalogue> = scenarios
-            .iter()
-            .flat_map(|scenario| &scenario.catalogues)
-            .filter(is_local)
-            .map(|catalogue| (catalogue.file.as_str(), catalogue))
-            .collect();
+        let local = scenarios.iter().flat_map(|scenario| &scenario.catalogues).filter(is_local);
+        let catalogues: BTreeMap<_, _> = local.map(|catalogue| (&catalogue.file, catalogue)).collect();
         let mut tags: BTreeSet<String> = catalogues.values().map(|catalogue| catalogue.tag.clone()).collect();
         tags.extend(asked.map(language_tag).transpose()?);
         let mut coverage = Self::default();
@@ -63,11 +59,8 @@ impl Coverage {
                     .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
                 messages.retain(|message| reported.insert(message.clone()));
                 if !messages.is_empty() {
-                    coverage.missing.push(MissingMessages {
-                        language: tag.clone(),
-                        scenario: scenario.file.to_string(),
-                        messages,
-                    });
+                    let scenario = scenario.file.to_string();
+                    coverage.missing.push(MissingMessages { language: tag.clone(), scenario, messages });
                 }
             }
         }
@@ -80,17 +73,12 @@ impl Coverage {
         };
         // When one scenario is checked, its pack's catalogues are skipped, because other scenarios may use their
         // messages.
-        for catalogue in catalogues
-            .values()
-            .filter(|catalogue| !home.is_file() || catalogue.file.contains(&format!("{}.", home.stem())))
-        {
+        let is_checked = |file: &str| !home.is_file() || file.contains(&format!("{}.", home.stem()));
+        for (file, catalogue) in catalogues.into_iter().filter(|(file, _)| is_checked(file)) {
             for id in catalogue.ids().filter(|id| !is_used(id)) {
-                let advice = suggestion(id, &known).filter(|advice| advice.starts_with("did"));
-                coverage.unused.push(UnusedMessage {
-                    id: id.to_owned(),
-                    file: catalogue.file.clone(),
-                    advice,
-                });
+                let nearest = Suggestion::find(id, &known).filter(Suggestion::is_nearest);
+                let advice = nearest.as_ref().map(Suggestion::to_string);
+                coverage.unused.push(UnusedMessage { id: id.to_owned(), file: file.clone(), advice });
             }
         }
         Ok(coverage)

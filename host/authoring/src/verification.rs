@@ -104,14 +104,9 @@ fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
 fn script(proof: &Proof, localizer: &Localizer) -> Vec<ScriptStep> {
     let step = |(plan, state): &(Plan, SimState)| {
         let say = state.progress.as_ref().and_then(|progress| progress.say(plan.step, &state.world));
-        ScriptStep {
-            instruction: say.map(|phrase| localizer.localize(&phrase).replace(['\n', '\r'], " ")),
-            lines: plan
-                .actions
-                .iter()
-                .map(|action| ActionDescription::of(action, &state.world).line)
-                .collect(),
-        }
+        let instruction = say.map(|phrase| localizer.localize(&phrase).replace(['\n', '\r'], " "));
+        let lines = plan.actions.iter().map(|action| ActionDescription::of(action, &state.world).line);
+        ScriptStep { instruction, lines: lines.collect() }
     };
     proof.plans.iter().map(step).collect()
 }
@@ -137,40 +132,32 @@ fn warnings(cases: &[Case], is_every_fault: bool, localizer: &Localizer) -> Vec<
     let is_ever_done = |step: usize| cases.iter().any(|case| case.proof.done.contains(&step));
     let mut warnings = Vec::new();
     for doubt in cases.iter().flat_map(|case| &case.proof.doubts) {
-        warnings.extend(match doubt {
+        warnings.push(match doubt {
             Doubt::Blocked(step, ..) | Doubt::Overtaken(step) if cases.len() > 1 && is_ever_done(*step) => {
-                None
+                continue;
             }
-            Doubt::Blocked(step, impasse, is_certain) => blockage(impasse, *is_certain, end).map(|blocked| {
+            Doubt::Blocked(step, impasse, is_certain) => {
+                let blocked = Blockage::of(impasse, *is_certain, progress, &end.world);
                 let summary = if *is_certain {
                     "can never be taken to the end"
                 } else {
                     "may lead nowhere: the budget ran out"
                 };
-                (
-                    *step,
-                    "dead_branch",
-                    format!("{summary}, at `{}`{}", blocked.step.id, refusals(&blocked, localizer)),
-                )
-            }),
-            Doubt::Overtaken(step) => Some((
-                *step,
-                "dead_branch",
-                "can never be taken: on the way to it, another branch is".to_owned(),
-            )),
-            Doubt::TrueAtStart(step) => {
-                Some((*step, "true_at_start", "is done before anybody has acted".to_owned()))
+                let refusals = refusals(&blocked, localizer);
+                (*step, "dead_branch", format!("{summary}, at `{}`{refusals}", blocked.step.id))
             }
-            Doubt::UnsafeAtStart(step, rule) => Some((
-                *step,
-                "unsafe_at_start",
-                format!("starts with a rule broken: {}", localizer.localize(rule)),
-            )),
-            Doubt::Late(step, reason) => Some((
-                *step,
-                "late",
-                format!("was late even for the planner: {}", localizer.localize(reason)),
-            )),
+            Doubt::Overtaken(step) => {
+                (*step, "dead_branch", "can never be taken: on the way to it, another branch is".to_owned())
+            }
+            Doubt::TrueAtStart(step) => {
+                (*step, "true_at_start", "is done before anybody has acted".to_owned())
+            }
+            Doubt::UnsafeAtStart(step, rule) => {
+                (*step, "unsafe_at_start", format!("starts with a rule broken: {}", localizer.localize(rule)))
+            }
+            Doubt::Late(step, reason) => {
+                (*step, "late", format!("was late even for the planner: {}", localizer.localize(reason)))
+            }
         });
     }
     let is_complete = cases.iter().all(|case| matches!(case.proof.verdict, Verdict::Finishable));
@@ -179,12 +166,9 @@ fn warnings(cases: &[Case], is_every_fault: bool, localizer: &Localizer) -> Vec<
             && !is_ever_done(*step)
             && procedure.steps[*step].parent.is_some_and(is_ever_done)
     };
-    let untaken = (0..procedure.steps.len()).filter(|_| is_complete && is_every_fault).filter(is_skipped);
-    warnings.extend(
-        untaken.map(|step| {
-            (step, "dead_branch", "is never taken: its `when` was false in every run".to_owned())
-        }),
-    );
+    for step in (0..procedure.steps.len()).filter(|_| is_complete && is_every_fault).filter(is_skipped) {
+        warnings.push((step, "dead_branch", "is never taken: its `when` was false in every run".to_owned()));
+    }
     let mut reported = BTreeSet::new();
     warnings
         .retain(|(step, ..)| reported.insert((&procedure.steps[*step].file, procedure.steps[*step].line)));

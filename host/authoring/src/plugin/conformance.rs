@@ -1,6 +1,6 @@
 //! Runs a plugin's scripts, and audits each call that they make to the plugin.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::sync::Arc;
 
 use storm_files::{Location, Scratch};
@@ -11,7 +11,7 @@ use storm_sandbox::{Audit, Cost, Findings};
 use storm_session::{Options, Report, Session};
 use storm_world::catalog::Kind;
 use storm_world::plugin::Plugin;
-use storm_world::{Problem, TICKS_PER_SECOND, declarations};
+use storm_world::{PluginFailure, Problem, TICKS_PER_SECOND, declarations};
 
 use super::{PluginError, components};
 use crate::{TestResult, load_suite, toml_string};
@@ -83,15 +83,10 @@ impl<'a> ConformanceTester<'a> {
     /// component, and not a pack to import.
     fn load_probe(&mut self, path: &Path, is_lone: bool, objects: &str) -> Result<Loaded, PluginError> {
         let file = self.scratch.path().join("probe.toml");
-        let text = |path: PathBuf| {
-            format!(
-                "{} = [{}]\n[objects]\n{objects}",
-                if is_lone { "plugins" } else { "imports" },
-                toml_string(path.display())
-            )
-        };
+        let key = if is_lone { "plugins" } else { "imports" };
         let named = if path.exists() { path::absolute(path).unwrap_or_default() } else { path.to_owned() };
-        std::fs::write(&file, text(named)).map_err(|error| {
+        let text = format!("{key} = [{}]\n[objects]\n{objects}", toml_string(named.display()));
+        std::fs::write(&file, text).map_err(|error| {
             PluginError::Scratch(Problem::new(format!("cannot write `{}`: {error}", file.display())))
         })?;
         Ok(self.loader.load(&Target::Scenario(Location::Disk(file))))
@@ -123,19 +118,12 @@ impl<'a> ConformanceTester<'a> {
             self.report_check("description", "", diagnostics.iter().map(Diagnostic::brief).collect());
             return Ok(());
         };
-        let position = library.plugins.iter().position(|other| other.hash == plugin.hash);
-        let kinds: Vec<&Kind> = library
-            .content
-            .catalog
-            .kinds()
-            .map(|(_, kind)| kind)
-            .filter(|kind| position.is_some() && kind.plugin() == position)
-            .collect();
-        if position.is_none() {
-            return Err(Problem::new(format!("`{}` does not list `{file}`", path.display()))
-                .or_help("add it to `plugins` in `pack.toml`")
-                .into());
-        }
+        let Some(position) = library.plugins.iter().position(|other| other.hash == plugin.hash) else {
+            let problem = Problem::new(format!("`{}` does not list `{file}`", path.display()));
+            return Err(problem.or_help("add it to `plugins` in `pack.toml`").into());
+        };
+        let kinds = library.content.catalog.kinds().map(|(_, kind)| kind);
+        let kinds: Vec<&Kind> = kinds.filter(|kind| kind.plugin() == Some(position)).collect();
         self.check_declarations(&plugin, &kinds, &library);
 
         let audit = Audit::of(plugin.clone());
@@ -144,19 +132,13 @@ impl<'a> ConformanceTester<'a> {
         if let Some(suite) = suite {
             self.check_scripts(suite, &options)?;
         }
-        let unused = kinds
-            .iter()
-            .map(|kind| (entry_of(&plugin, &kind.name.short), kind))
-            .filter(|(entry, kind)| kind.is_given_by_content() && audit.findings(*entry).calls == 0);
-        let objects: String = unused
-            .map(|(entry, kind)| {
-                format!(
-                    "{}.with.{} = {{}}\n",
-                    toml_string(format!("probe_{entry}")),
-                    toml_string(&kind.name.full)
-                )
-            })
-            .collect();
+        let mut objects = String::new();
+        for kind in kinds.iter().filter(|kind| kind.is_given_by_content()) {
+            let entry = entry_of(&plugin, &kind.name.short);
+            if audit.findings(entry).calls == 0 {
+                objects += &format!("\"probe_{entry}\".with.{} = {{}}\n", toml_string(&kind.name.full));
+            }
+        }
         let source = if importable.is_some() { path } else { file.on_disk().unwrap_or(path) };
         let Loaded { scenario, .. } = self.load_probe(source, importable.is_none(), &objects)?;
         let probe_failures = scenario.map(|scenario| run_alone(&scenario, options)).unwrap_or_default();
@@ -167,34 +149,23 @@ impl<'a> ConformanceTester<'a> {
 
     fn check_declarations(&mut self, plugin: &Plugin, kinds: &[&Kind], library: &Scenario) {
         let description = &plugin.description;
-        let blank = [("name", &description.name), ("version", &description.version)]
-            .into_iter()
-            .filter(|(_, text)| text.trim().is_empty());
+        let lacks = [
+            (description.name.trim().is_empty(), "it has no name"),
+            (description.version.trim().is_empty(), "it has no version"),
+            (description.kinds.is_empty(), "it has no capacity, no relation and no node"),
+        ];
+        let failures = lacks.iter().filter(|(is_lacking, _)| *is_lacking).map(|(_, what)| what.to_string());
         let relations = kinds.iter().filter(|kind| kind.is_relation()).count();
-        self.report_check(
-            "description",
-            &format!(
-                "it links, with {}, {} and {}",
-                pluralize(kinds.len() - relations, "capacity", "capacities"),
-                pluralize(relations, "relation", "relations"),
-                pluralize(description.kinds.len() - kinds.len(), "node", "nodes")
-            ),
-            blank
-                .map(|(what, _)| format!("it has no {what}"))
-                .chain(
-                    description
-                        .kinds
-                        .is_empty()
-                        .then(|| "it has no capacity, no relation and no node".to_owned()),
-                )
-                .collect(),
+        let claim = format!(
+            "it links, with {}, {} and {}",
+            pluralize(kinds.len() - relations, "capacity", "capacities"),
+            pluralize(relations, "relation", "relations"),
+            pluralize(description.kinds.len() - kinds.len(), "node", "nodes")
         );
+        self.report_check("description", &claim, failures.collect());
         let catalog = &library.content.catalog;
-        let mut names: Vec<&str> = kinds
-            .iter()
-            .flat_map(|kind| kind.interfaces())
-            .map(|id| catalog.interface(id).name.short.as_str())
-            .collect();
+        let interfaces = kinds.iter().flat_map(|kind| kind.interfaces());
+        let mut names: Vec<&str> = interfaces.map(|id| catalog.interface(id).name.short.as_str()).collect();
         names.sort_unstable();
         names.dedup();
         let overlooked = kinds.iter().flat_map(|kind| {
@@ -275,11 +246,9 @@ impl<'a> ConformanceTester<'a> {
                 None => {}
             }
         }
-        let fuel = costs
-            .iter()
-            .map(|(_, cost)| (100 * cost.usage.fuel).div_ceil(cost.usage.fuel_allowed))
-            .max()
-            .unwrap_or(0);
+        let percentages =
+            costs.iter().map(|(_, cost)| (100 * cost.usage.fuel).div_ceil(cost.usage.fuel_allowed));
+        let fuel = percentages.max().unwrap_or(0);
         let memory = costs.iter().map(|(_, cost)| cost.usage.memory_bytes).max().unwrap_or(0);
         let claim = format!(
             "a full batch takes at most {fuel}% of its fuel, and {} of its {} MiB",
@@ -311,11 +280,8 @@ fn run_alone(scenario: &Arc<Scenario>, options: Options) -> Vec<String> {
     let mut failures = Vec::new();
     let options = Options { duration: Some(PROBE_TICKS.into()), ..options };
     let started = Session::start(scenario, options, |_, report| {
-        if let Report::PluginFailure(failure) = report {
-            failures.push(format!(
-                "`{}`, alone on an object and with its defaults: {}",
-                failure.kind, failure.cause
-            ));
+        if let Report::PluginFailure(PluginFailure { kind, cause, .. }) = report {
+            failures.push(format!("`{kind}`, alone on an object and with its defaults: {cause}"));
         }
     });
     started.into_iter().for_each(|mut session| session.run_remaining_duration());

@@ -12,11 +12,8 @@ fn with_fields(name: &str, fields: &[Field]) -> String {
     let field = |field: &Field| {
         if field.unit.is_empty() { field.name.clone() } else { format!("{} in {}", field.name, field.unit) }
     };
-    if fields.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{name} ({})", fields.iter().map(field).collect::<Vec<String>>().join(", "))
-    }
+    let fields: Vec<String> = fields.iter().map(field).collect();
+    if fields.is_empty() { name.to_owned() } else { format!("{name} ({})", fields.join(", ")) }
 }
 
 pub fn offers(description: &Description) -> Vec<List> {
@@ -24,10 +21,8 @@ pub fn offers(description: &Description) -> Vec<List> {
         with_fields(&format!("{}@{}", interface.name, interface.major), &interface.fields)
     };
     let commands = description.interfaces.iter().flat_map(|interface| {
-        interface
-            .commands
-            .iter()
-            .map(|command| with_fields(&format!("{}.{}", interface.name, command.name), &command.parameters))
+        let name = |command: &Signature| format!("{}.{}", interface.name, command.name);
+        interface.commands.iter().map(move |command| with_fields(&name(command), &command.parameters))
     });
     let capacities = description.kinds.iter().filter(|kind| kind.relation.is_none() && kind.node.is_none());
     let nodes = description.kinds.iter().filter(|kind| kind.node.is_some()).map(|kind| {
@@ -36,16 +31,12 @@ pub fn offers(description: &Description) -> Vec<List> {
     });
     let relations = || description.kinds.iter().filter_map(|kind| Some((kind, kind.relation.as_ref()?)));
     let predicates = relations().map(|(kind, relation)| {
-        format!(
-            "{}({})",
-            kind.name,
-            relation.roles.iter().map(|role| role.name.as_str()).collect::<Vec<&str>>().join(", ")
-        )
+        let roles: Vec<&str> = relation.roles.iter().map(|role| role.name.as_str()).collect();
+        format!("{}({})", kind.name, roles.join(", "))
     });
     let verbs = relations().flat_map(|(_, relation)| &relation.verbs).map(|verb| {
-        verb.targets
-            .iter()
-            .fold(verb.name.clone(), |usage, target| format!("{usage} {}", target.to_uppercase()))
+        let targets = verb.targets.iter().map(|target| target.to_uppercase());
+        targets.fold(verb.name.clone(), |usage, target| format!("{usage} {target}"))
     });
     vec![
         ("capacities", capacities.map(|kind| with_fields(&kind.name, &kind.fields)).collect()),
@@ -82,9 +73,9 @@ pub fn needs(plugin: &Plugin) -> Vec<List> {
         !id.starts_with("storm:") && interfaces.iter().all(|interface| interface.name != unversioned(id))
     });
     relations.retain(|name| kinds.iter().all(|kind| kind.name != *name));
-    let mut declared_verbs =
-        kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs);
-    declared_verbs.by_ref().for_each(|verb| _ = guarded.remove(verb.name.as_str()));
+    for verb in kinds.iter().flat_map(|kind| &kind.relation).flat_map(|relation| &relation.verbs) {
+        guarded.remove(verb.name.as_str());
+    }
     let listed = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
     vec![
         ("interfaces", listed(used)),
