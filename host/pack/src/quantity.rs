@@ -124,3 +124,6 @@ pub(crate) fn pose(table: &Item, log: &mut Log) -> Pose {
     let at = log.read(table, "at", position).unwrap_or_default();
     Pose::turned(at, log.read(table, "turn", turn).unwrap_or_default())
 }
+
+#[cfg(test)]
+mod tests;
