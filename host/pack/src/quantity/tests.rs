@@ -83,3 +83,12 @@ fn the_advice_for_a_number_with_no_unit_is_valid_toml() {
     assert_eq!(help(Toml::Number(-2.5), "-2.5"), "for example `\"-2.5 bar\"`");
     assert_eq!(help(Toml::Text("2.5".to_owned()), "2.5"), "for example `2.5 bar`");
 }
+
+#[test]
+fn a_unit_too_small_or_too_large_for_a_number_is_refused() {
+    for factor in ["mm^4", "km^4"] {
+        let unit = [factor; 40].join("·");
+        assert!(Unit::parse(&unit).is_err());
+        check(&format!("1 {unit}"));
+    }
+}

@@ -78,7 +78,7 @@ impl Unit {
                 unit.dimension = unit.dimension.times(dimension.to_power(power));
             }
         }
-        Ok(unit)
+        if unit.scale.is_normal() { Ok(unit) } else { Err(UnitError::Unknown(text.to_owned(), None)) }
     }
 
     pub(crate) fn is_joiner(character: char) -> bool {
