@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
+use storm_text::without_bom;
 
 use crate::{Attempt, Entry, FORMAT, Header, RecordedEvent};
 
@@ -11,6 +12,7 @@ const FILE_BYTES_AT_MOST: usize = 2 << 30;
 const LINES_LISTED_AT_MOST: usize = 20;
 
 /// A recording that has been read into memory.
+#[derive(Default)]
 pub struct Recording {
     pub header: Header,
     /// Every entry except the `File` entries.
@@ -40,7 +42,7 @@ pub enum ReadError {
 impl Recording {
     /// Whether the start of a file is that of a recording, of any format.
     pub fn is_recording(start: &[u8]) -> bool {
-        start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).starts_with(b"{\"storm_recording\"")
+        without_bom(start).starts_with(b"{\"storm_recording\"")
     }
 
     /// A truncated last line is ignored, but a damaged line is an error.
@@ -71,19 +73,13 @@ impl Recording {
         }
         let mut lines = bytes.split_inclusive(|byte| *byte == b'\n');
         let whole = lines.next().filter(|line| line.ends_with(b"\n")).ok_or(ReadError::Empty)?;
-        let first = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
+        let first = without_bom(whole);
         if let Ok(Version { storm_recording: format }) = serde_json::from_slice(first)
             && format > FORMAT
         {
             return Err(ReadError::Newer(format));
         }
-        let mut recording = Self {
-            header: Header::default(),
-            entries: Vec::new(),
-            damaged: Vec::new(),
-            files: BTreeMap::new(),
-            length: whole.len() as u64,
-        };
+        let mut recording = Self { length: whole.len() as u64, ..Self::default() };
         match serde_json::from_slice(first) {
             Ok(header) => recording.header = header,
             Err(error) => {
@@ -132,7 +128,9 @@ impl Recording {
     /// The timeline's events, except those undone by a rewind. Unlike an assessment's `Attempt::log`, this
     /// follows every rewind.
     pub fn log(&self) -> Vec<RecordedEvent> {
-        Attempt::of(&self.entries).log
+        let mut attempt = Attempt::default();
+        self.entries.iter().for_each(|entry| attempt.add(entry));
+        attempt.log
     }
 
     /// Reads up to the last `Mark` or `End` entry. Later lines were never acknowledged, and may be half of a

@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, ISO_8859_2, UTF_8, WINDOWS_1250};
 
 /// Detection is far slower than decoding, so it reads only this far past the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 16 << 10;
@@ -24,7 +24,21 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     let sampled = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..sampled], sampled == bytes.len());
-    let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    let guessed = (encoding.output_encoding() != encoding_rs::UTF_8).then(|| encoding.name());
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // A few names cannot tell these two apart, as `ą` in one is `š` in the other. Spreadsheets save only the
+    // Windows code page.
+    let guess = if guess == ISO_8859_2 { WINDOWS_1250 } else { guess };
+    let (text, encoding, is_malformed) = guess.decode(bytes);
+    let guessed = (encoding.output_encoding() != UTF_8).then(|| encoding.name());
     Decoded { text, guessed, is_malformed }
+}
+
+/// For a format that is always UTF-8, such as JSON: the bytes without the mark that an editor may have added.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// Trims white space, and the invisible marks that pasting text or joining files leaves behind.
+pub fn trim(text: &str) -> &str {
+    text.trim_matches(|next: char| next.is_whitespace() || matches!(next, '\u{feff}' | '\u{200b}'))
 }

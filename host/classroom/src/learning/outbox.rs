@@ -2,21 +2,21 @@
 
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
 use storm_language::Language;
-use storm_recording::xapi::Verb;
+use storm_recording::xapi::{Statement, Verb};
 
 use super::delivery::{Answer, Batch, DeliveryError};
-use super::journal::{Journal, LRS, Line};
-use super::queue::{Queue, id_of};
+use super::journal::{Journal, LRS, Line, Outgoing};
+use super::queue::{Item, Queue};
 use super::schedule::Next;
-use super::session::{Session, in_context, trainee_id};
+use super::session::{Session, trainee_id};
 use crate::register::LmsSession;
 use crate::settings::origin_of;
 use crate::{Lrs, lock};
@@ -43,7 +43,7 @@ pub(super) struct State {
 #[derive(Default)]
 pub(crate) struct DueStatements {
     pub(crate) recording: String,
-    pub(crate) statements: Vec<(String, Value)>,
+    pub(crate) statements: Vec<(String, Statement)>,
 }
 
 /// The state of a session after its learner has asked to leave.
@@ -70,14 +70,10 @@ impl State {
         Some(self.queues.entry(name.to_owned()).or_default())
     }
 
-    fn begin_session(&mut self, to: &str, initialized: &Value) {
-        let Some(origin) = self.addresses.get(to).and_then(|lrs| origin_of(&lrs.endpoint).ok()) else {
-            return;
-        };
-        let registration = initialized["context"]["registration"].as_str().unwrap_or_default();
-        let activity = initialized["object"]["id"].as_str().unwrap_or_default();
-        let name = trainee_id(&origin, &initialized["actor"], registration, activity);
-        self.queues.entry(name.clone()).or_default().open(Session::new(to, initialized));
+    fn begin_session(&mut self, to: &str, Statement { actor, context, object, timestamp, .. }: &Statement) {
+        let Some(Ok(origin)) = self.addresses.get(to).map(|lrs| origin_of(&lrs.endpoint)) else { return };
+        let name = trainee_id(&origin, actor, context.registration(), &object.id);
+        self.queues.entry(name.clone()).or_default().open(Session::new(to, *timestamp));
         self.registrations.insert(to.to_owned(), name);
     }
 
@@ -87,15 +83,13 @@ impl State {
                 self.addresses.insert(to, Lrs { endpoint, authorization });
             }
             Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
-            Line::Queued { to, statement } => {
-                if to != LRS
-                    && !self.registrations.contains_key(&to)
-                    && Verb::of(&statement) == Verb::Initialized
-                {
-                    self.begin_session(&to, &statement);
+            Line::Queued { to, statement: outgoing } => {
+                let is_new = to != LRS && !self.registrations.contains_key(&to);
+                if is_new && outgoing.statement.verb == Verb::Initialized {
+                    self.begin_session(&to, &outgoing.statement);
                 }
                 if let Some(queue) = self.queue_of(&to) {
-                    queue.enqueue(&to, statement);
+                    queue.enqueue(&to, outgoing);
                 }
             }
             Line::Delivered { to, id } => {
@@ -119,24 +113,17 @@ impl State {
     }
 
     /// The statements that the queue has never been given.
-    fn new_statements(
-        &self,
-        queue: &str,
-        DueStatements { recording, statements }: DueStatements,
-    ) -> Vec<Value> {
-        let is_known = |key: &str, statement: &Value| {
-            self.queues.get(queue).is_some_and(|known| {
-                known.known.contains(id_of(statement))
-                    || (queue != LRS && Verb::of(statement) == Verb::Completed && known.has(Verb::Completed))
-                    || known
-                        .former_actors
-                        .ids(&recording, key, statement)
-                        .iter()
-                        .any(|id| known.known.contains(id))
-            })
-        };
-        let unknown = statements.into_iter().filter(|(key, statement)| !is_known(key, statement));
-        unknown.map(|(_, statement)| statement).collect()
+    fn new_statements(&self, name: &str, mut due: DueStatements) -> Vec<Statement> {
+        if let Some(queue) = self.queues.get(name) {
+            due.statements.retain(|(key, statement)| {
+                let is_second =
+                    name != LRS && statement.verb == Verb::Completed && queue.has(Verb::Completed);
+                let former_ids = || queue.former_actors.ids(&due.recording, key, statement);
+                let is_known = |id: &String| queue.known.contains(id);
+                !(is_second || is_known(&statement.id) || former_ids().iter().any(is_known))
+            });
+        }
+        due.statements.into_iter().map(|(_, statement)| statement).collect()
     }
 
     fn session(&mut self, queue: &str, id: &str) -> Option<&mut Session> {
@@ -147,14 +134,10 @@ impl State {
 /// Drops the answers of earlier LRS addresses, so that a corrected address is sent every statement.
 fn forget_other_stores(lines: &mut Vec<Line>) {
     let is_address = |line: &Line| matches!(line, Line::Address { to, .. } if to == LRS);
-    let (Some(first), Some(last)) = (lines.iter().position(is_address), lines.iter().rposition(is_address))
-    else {
-        return;
-    };
+    let mut addresses = (0..lines.len()).filter(|position| is_address(&lines[*position]));
     // A journal from release 0.1 names no LRS, so its answers are attributed to the first LRS that is named.
-    if first == last {
-        return;
-    }
+    addresses.next();
+    let Some(last) = addresses.next_back() else { return };
     let present = lines.split_off(last);
     lines.retain(|line| !matches!(line, Line::Delivered { to, .. } | Line::Rejected { to, .. } if to == LRS));
     lines.extend(present);
@@ -174,12 +157,7 @@ impl Outbox {
             lines.push(line);
         }
         forget_other_stores(&mut lines);
-        let mut state = State {
-            journal,
-            queues: BTreeMap::new(),
-            addresses: BTreeMap::new(),
-            registrations: BTreeMap::new(),
-        };
+        let mut state = State { journal, queues: [].into(), addresses: [].into(), registrations: [].into() };
         lines.into_iter().for_each(|line| state.apply(line));
         state.addresses.remove(LRS);
         state.addresses.extend(lrs.map(|lrs| (LRS.to_owned(), lrs)));
@@ -187,7 +165,7 @@ impl Outbox {
         for item in state.queues.values_mut().flat_map(|queue| &mut queue.pending) {
             item.is_in_doubt = item.was_queued;
         }
-        let names: BTreeSet<_> = state.queues.keys().cloned().collect();
+        let names: Vec<_> = state.queues.keys().cloned().collect();
         let outbox = Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() });
         names.iter().for_each(|name| outbox.dispatch(outbox.state(), name));
         Ok(outbox)
@@ -208,7 +186,7 @@ impl Outbox {
     pub(crate) fn queue_for_lrs(self: &Arc<Self>, due: DueStatements) {
         let mut state = self.state();
         for statement in state.new_statements(LRS, due) {
-            state.add(Line::Queued { to: LRS.to_owned(), statement });
+            state.add(Line::Queued { to: LRS.to_owned(), statement: statement.into() });
         }
         self.dispatch(state, LRS);
     }
@@ -226,7 +204,7 @@ impl Outbox {
         let mut state = self.state();
         let learner = &launch.learner;
         if state.addresses.contains_key(&launch.id) && !state.registrations.contains_key(&launch.id) {
-            let statement = in_context(&launch.boundary_statement(Verb::Initialized, language), learner);
+            let statement = Outgoing::boundary(launch.boundary_statement(Verb::Initialized, language));
             state.add(Line::Queued { to: launch.id.clone(), statement });
         }
         for statement in state.new_statements(trainee, due) {
@@ -241,11 +219,11 @@ impl Outbox {
             && let Some((statement, session)) = queue.next_to_adopt(ends_session).zip(queue.session.as_ref())
         {
             let to = session.id.clone();
-            state.add(Line::Queued { to, statement });
+            state.add(Line::Queued { to, statement: statement.into() });
         }
         if let Some(session) = state.session(trainee, &launch.id).filter(|_| ends_session) {
-            let statement = session.adopt(&launch.boundary_statement(Verb::Terminated, language), learner);
-            state.add(Line::Queued { to: launch.id.clone(), statement });
+            let statement = session.adopt(launch.boundary_statement(Verb::Terminated, language), learner);
+            state.add(Line::Queued { to: launch.id.clone(), statement: Outgoing::boundary(statement) });
         }
         self.dispatch(state, trainee);
     }
@@ -256,13 +234,9 @@ impl Outbox {
             let Some(queue) = state.queues.get(trainee) else { return Ending::Lapsed };
             match queue.session.as_ref().filter(|latest| latest.id == session) {
                 Some(latest) if latest.is_terminated => {
-                    let is_pass_held =
-                        queue.pending.iter().any(|item| item.verb() == Verb::Passed && !item.was_queued);
-                    if is_pass_held && latest.has_pass_or_fail {
-                        Ending::PassHeld
-                    } else {
-                        Ending::Terminated
-                    }
+                    let is_held = |item: &Item| item.verb() == Verb::Passed && !item.was_queued;
+                    let is_pass_held = latest.has_pass_or_fail && queue.pending.iter().any(is_held);
+                    if is_pass_held { Ending::PassHeld } else { Ending::Terminated }
                 }
                 Some(latest) if !latest.is_closed && !queue.backoff.is_locked_out() => Ending::Pending,
                 _ => Ending::Lapsed,
@@ -312,11 +286,8 @@ impl Outbox {
             match state.address(name).map_or(Next::Nothing, |(to, lrs)| queue.next(to, lrs, now)) {
                 Next::Send(batch) => return Some(batch),
                 Next::Wait(time) => {
-                    state = self
-                        .changed
-                        .wait_timeout(state, time - now)
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .0;
+                    let waited = self.changed.wait_timeout(state, time - now);
+                    state = waited.unwrap_or_else(PoisonError::into_inner).0;
                 }
                 Next::Nothing => {
                     state.queues.get_mut(name)?.has_sender = false;
@@ -333,8 +304,7 @@ impl Outbox {
             tracing::warn!("{}", error.localize(name, &batch.lrs.endpoint, &Language::default()));
         };
         if let Answer::Failed { trouble, .. } = &answer
-            && queue.backoff.error.as_ref().map(std::mem::discriminant)
-                != Some(std::mem::discriminant(trouble))
+            && queue.backoff.error.as_ref().map(discriminant) != Some(discriminant(trouble))
         {
             warn(trouble);
         }

@@ -7,13 +7,14 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use storm_protocol::wire::{self, ToClient, ToServer, encode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
-use tokio::time::{Instant, interval, sleep_until, timeout};
+use tokio::time::{Instant, interval, sleep, sleep_until, timeout};
 
 use super::run_blocking;
 use crate::class::Class;
+use crate::refusal::{Refusal, RefusalCode};
 use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
-use crate::wire::{MESSAGE_BYTES_AT_MOST, Refusal, RefusalCode, ToClient, ToServer, encode};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
@@ -31,13 +32,8 @@ type Stream = SplitStream<WebSocket>;
 /// Returns `None` once the client has gone, and `Some(None)` for a ping or a pong.
 async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
-        Refusal::new(
-            RefusalCode::Malformed,
-            format!(
-                "this is not a message of the protocol: {}",
-                cause.to_string().chars().take(200).collect::<String>()
-            ),
-        )
+        let message = format!("this is not a message of the protocol: {:.200}", cause.to_string());
+        Refusal::new(RefusalCode::Malformed, message)
     };
     match timeout(limit, stream.next()).await {
         Ok(Some(Ok(Message::Text(text)))) => {
@@ -46,10 +42,9 @@ async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<T
         Ok(Some(Ok(Message::Binary(_)))) => Err(malformed(&"it is not text")),
         Ok(Some(Ok(Message::Ping(_) | Message::Pong(_)))) => Ok(Some(None)),
         Ok(Some(Err(error))) => match error.into_inner().downcast_ref() {
-            Some(tungstenite::Error::Capacity(_)) => Err(Refusal::new(
-                RefusalCode::TooLarge,
-                format!("a message has at most {MESSAGE_BYTES_AT_MOST} bytes"),
-            )),
+            Some(tungstenite::Error::Capacity(_)) => {
+                Err(Refusal::new(RefusalCode::TooLarge, wire::Refusal::too_large().message))
+            }
             Some(cause @ tungstenite::Error::Utf8(_)) => Err(malformed(cause)),
             _ => Ok(None),
         },
@@ -77,12 +72,7 @@ async fn close_with(mut sink: Sink, last: ToClient) {
     if send(&mut sink, [Message::text(encode(&last)), close]).await.is_some() {
         // Closing a socket with unread bytes may discard what was just sent, and a slow client may still
         // answer a ping.
-        tokio::time::sleep(if code == close_code::NORMAL {
-            HANDSHAKE_TIMEOUT
-        } else {
-            Duration::from_secs(1)
-        })
-        .await;
+        sleep(if code == close_code::NORMAL { HANDSHAKE_TIMEOUT } else { Duration::from_secs(1) }).await;
     }
 }
 
@@ -108,21 +98,16 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
     let (mut sink, mut stream) = socket.split();
     let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
-        Err(refusal) => return close_with(sink, ToClient::Refused(refusal)).await,
+        Err(refusal) => return close_with(sink, ToClient::Refused(refusal.into())).await,
     };
     let connection = CONNECTIONS.fetch_add(1, Ordering::Relaxed);
-    let ((outbox, mut batches), (final_sender, final_message)) =
-        (mpsc::channel(OUTBOX_BATCHES), oneshot::channel());
+    let (outbox, mut batches) = mpsc::channel(OUTBOX_BATCHES);
+    let (final_sender, final_message) = oneshot::channel();
     let notices = outbox.downgrade();
-    room.post(
-        &class.records,
-        RoomMessage::Connected(
-            seat,
-            Box::new(Guest::new(connection, token, has_window, outbox, final_sender)),
-        ),
-    );
+    let guest = Guest::new(connection, token, has_window, outbox, final_sender);
+    room.post(&class.records, RoomMessage::Connected(seat, Box::new(guest)));
     let last = tokio::select! {
-        refusal = read(&mut stream, &room, connection, notices) => refusal.map(ToClient::Refused),
+        refusal = read(&mut stream, &room, connection, notices) => refusal.map(|refusal| ToClient::Refused(refusal.into())),
         has_ended = write(&mut sink, &mut batches) => if has_ended.is_some() { final_message.await.ok() } else { None },
     };
     room.post_if_awake(RoomMessage::Disconnected(connection));
@@ -145,23 +130,18 @@ async fn read(
     loop {
         due = due.max(Instant::now()) + INTERVAL;
         if due > Instant::now() + INTERVAL * BURST {
-            _ = notices
-                .take()
-                .and_then(|weak| weak.upgrade())
-                .map(|sender| sender.try_send(vec![encode(&ToClient::Throttled)]));
+            if let Some(sender) = notices.take().and_then(|weak| weak.upgrade()) {
+                _ = sender.try_send(vec![encode(&ToClient::Throttled)]);
+            }
             sleep_until(due - INTERVAL * BURST).await;
         }
-        match receive(stream, SILENCE_TIMEOUT).await {
-            Ok(message) => {
-                if let Some(message) = message? {
-                    room.post_if_awake(RoomMessage::Received(
-                        connection,
-                        message,
-                        permits.clone().acquire_owned().await.ok()?,
-                    ));
-                }
-            }
+        let message = match receive(stream, SILENCE_TIMEOUT).await {
+            Ok(received) => received?,
             Err(refusal) => return Some(refusal),
+        };
+        if let Some(message) = message {
+            let permit = permits.clone().acquire_owned().await.ok()?;
+            room.post_if_awake(RoomMessage::Received(connection, message, permit));
         }
     }
 }

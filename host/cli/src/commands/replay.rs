@@ -10,14 +10,15 @@ use storm_protocol::Outcome;
 use storm_recording::{Attempt, Header, ReadError, Recording, xapi};
 use storm_sandbox::Sandbox;
 use storm_session::{Divergence, Options, ReplayError, Session, recorded_scenario};
-use storm_world::{Audience, Problem, seconds_in};
+use storm_world::{Audience, Problem};
 
 use super::run::add_standing;
 use crate::Failure;
 use crate::arguments::{Debrief, Replay, Reporting};
 use crate::files::OutputKind;
 use crate::loading::loader;
-use crate::output::{Output, clock};
+use crate::output::json::merged;
+use crate::output::{Output, clock, position};
 
 const RECORDING_BYTES_AT_MOST: u64 = 8 << 30;
 
@@ -69,9 +70,9 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     let localizer = Localizer::english(options.audience());
     output.text(&recording.header.title);
     let mut loader = loader()?;
-    let mut scenarios = |content: &_| recorded_scenario(content, &recording, &mut loader);
-    let listener = Box::new(|tick, report| output.report(tick, &report, &localizer));
-    let session = match Session::replay(&recording, &mut scenarios, options, Some(listener)) {
+    let scenarios = |content: &_| recorded_scenario(content, &recording, &mut loader);
+    let listener = |tick, report| output.report(tick, &report, &localizer);
+    let session = match Session::replay(&recording, scenarios, options, listener) {
         Ok(session) => session,
         Err(ReplayError::Damaged(diagnostics)) => return Err(diagnostics.into()),
         Err(ReplayError::Diverged(divergence)) => {
@@ -83,12 +84,9 @@ pub(crate) fn replay(arguments: &Replay, output: &Output) -> Result<bool, Failur
     let tick = session.world().tick();
     let hash = session.hash();
     let is_whole = recording.has_ended();
-    let mut details = json!({ "tick": tick, "time": seconds_in(tick), "hash": hash, "recovered": !is_whole });
-    let mut text = format!(
-        "\n{} {} (tick {tick}, state {hash})",
-        if is_whole { "Replayed to" } else { "Recovered up to" },
-        clock(tick)
-    );
+    let mut details = merged(position(tick, &hash), json!({ "recovered": !is_whole }));
+    let status = if is_whole { "Replayed to" } else { "Recovered up to" };
+    let mut text = format!("\n{status} {} (tick {tick}, state {hash})", clock(tick));
     let localizer = &session.version().localizer;
     let attempt = recording.attempt();
     if attempt.seats() > 1 {
@@ -114,19 +112,21 @@ fn watch(
     arguments: &Replay,
     output: &Output,
 ) -> Result<bool, Failure> {
-    let start = || match storm_session::LiveSession::replay(recording, &mut loader()?, options) {
-        Ok(live) => Ok((live, None)),
-        Err(ReplayError::Damaged(diagnostics)) => Err(diagnostics.into()),
-        Err(ReplayError::Diverged(divergence)) => {
-            Err(divergence_problem(&divergence, &recording.header).into())
-        }
+    let start = || {
+        let mut loader = loader()?;
+        let scenarios = |content: &_| recorded_scenario(content, recording, &mut loader);
+        let mut session =
+            Session::replay(recording, scenarios, options, |_, _| {}).map_err(|error| match error {
+                ReplayError::Damaged(diagnostics) => Failure::from(diagnostics),
+                ReplayError::Diverged(divergence) => {
+                    divergence_problem(&divergence, &recording.header).into()
+                }
+            })?;
+        session.play_back(recording);
+        Ok((session, None))
     };
     let (outcome, ..) = super::view::run_with_window(start, &Default::default(), &arguments.picture, output)?;
-    output.end(
-        true,
-        json!({ "tick": outcome.tick, "time": seconds_in(outcome.tick), "hash": outcome.hash }),
-        "",
-    );
+    output.end(true, position(outcome.tick, &outcome.hash), "");
     Ok(true)
 }
 
@@ -195,7 +195,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
     let mut text = page.map(|path| format!("Wrote {}.", path.display())).unwrap_or_default();
     if arguments.xapi {
         let Reporting { credit, home_page } = &arguments.reporting;
-        details["statements"] = xapi::of_recording(&recording, credit, home_page.as_deref()).into();
+        let statements = json!(xapi::of_recording(&recording, credit, home_page.as_deref()));
         // Printing replaces control characters, so escape those that JSON leaves unescaped.
         let escaped = |character: char| {
             if character.is_control() && character != '\n' {
@@ -204,7 +204,8 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
                 character.to_string()
             }
         };
-        text = format!("{:#}", details["statements"]).chars().map(escaped).collect();
+        text = format!("{statements:#}").chars().map(escaped).collect();
+        details["statements"] = statements;
     }
     if let Some(path) = statements_file {
         OutputKind::Statements.write(&path, format!("{text}\n").as_bytes())?;

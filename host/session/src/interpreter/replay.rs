@@ -9,8 +9,9 @@ use storm_recording::{Content, Entry, Recording};
 use storm_sim::Input;
 use storm_world::{Problem, ticks_in};
 
+use super::Interpreter;
 use crate::recorder::from_recorded;
-use crate::{ContentVersion, Listener, Options, Reload, Report, Session};
+use crate::{ContentVersion, Listener, Options, Reload, Report};
 
 /// No run is recorded for longer than this without a hash.
 const LONGEST_GAP_SECONDS: f64 = 2.0 * 3600.0;
@@ -44,15 +45,10 @@ pub fn recorded_scenario(
 ) -> Result<Arc<Scenario>, ReplayError> {
     let file =
         |(path, hash): (&String, &String)| recording.file(hash).map(|bytes| (path.clone(), bytes.into()));
-    let files = content
-        .files
-        .iter()
-        .map(file)
-        .collect::<Result<_, _>>()
-        .map_err(|error| ("the recording is damaged", error))?;
-    loader
-        .load_archive(&Arc::new(Archive { main: content.main.clone(), files }))
-        .map_err(ReplayError::Damaged)
+    let files = content.files.iter().map(file).collect::<Result<_, _>>();
+    let files = files.map_err(|error| ("the recording is damaged", error))?;
+    let archive = Archive { main: content.main.clone(), files };
+    loader.load_archive(&Arc::new(archive)).map_err(ReplayError::Damaged)
 }
 
 fn load_version(
@@ -63,9 +59,9 @@ fn load_version(
     ContentVersion::new(&scenarios(content)?, options).map_err(ReplayError::Damaged)
 }
 
-impl<'a> Session<'a> {
+impl<'a> Interpreter<'a> {
     /// `listener` receives each event as it was recorded, once the replay has reached it.
-    pub fn replay(
+    pub(crate) fn replay(
         recording: &Recording,
         scenarios: &mut Scenarios<'_>,
         options: Options,
@@ -74,18 +70,18 @@ impl<'a> Session<'a> {
         let Some(Entry::Start(first)) = recording.entries.first() else {
             return Err(("the recording is damaged", "it has no start").into());
         };
-        let mut session = Self::new(load_version(first, scenarios, &options)?, options, listener);
+        let mut interpreter = Self::new(load_version(first, scenarios, &options)?, options, listener);
         let mut agreed: Option<u64> = None;
         for entry in &recording.entries[1..] {
-            session.replay_entry(entry, recording, scenarios, agreed)?;
+            interpreter.replay_entry(entry, recording, scenarios, agreed)?;
             if let Entry::Hash { tick, hash } | Entry::End { tick, hash, .. } = entry {
-                if session.world().tick() != *tick || session.hash() != *hash {
+                if interpreter.world().tick() != *tick || interpreter.run.simulation.hash() != *hash {
                     return Err(ReplayError::Diverged(Divergence { tick: *tick, agreed }));
                 }
                 agreed = Some(*tick);
             }
         }
-        Ok(session)
+        Ok(interpreter)
     }
 
     /// Applies one entry. A query that was made while looking back is dated before the end of the run, and
@@ -135,16 +131,10 @@ impl<'a> Session<'a> {
                     .map_err(|error| ("the save in the recording cannot be loaded", error))?;
             }
             Entry::Charge { tick, charge, step, actor, causes } => {
-                let known = Charge::ALL.iter().filter(|candidate| candidate.1 == charge);
-                known.for_each(|(charge, ..)| {
-                    self.run.history.ledger.charge_for(
-                        *tick,
-                        *charge,
-                        step.clone(),
-                        actor.clone(),
-                        causes.clone(),
-                    )
-                });
+                let ledger = &mut self.run.history.ledger;
+                for (charge, ..) in Charge::ALL.iter().filter(|candidate| candidate.1 == charge) {
+                    ledger.charge_for(*tick, *charge, step.clone(), actor.clone(), causes.clone());
+                }
             }
             _ => {}
         }

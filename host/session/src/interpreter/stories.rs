@@ -3,26 +3,18 @@
 use std::collections::BTreeSet;
 
 use storm_pack::{BoundStory, Diagnostic, Origin};
-use storm_protocol::StoryScene;
+use storm_protocol::event::StoryStep;
 use storm_sim::Tick;
 use storm_story::{Manager, Step, Story, StoryCommand, StoryEvent};
-use storm_world::{Audience, ImposedEffect};
+use storm_world::ImposedEffect;
 
-use super::Halt;
-use crate::script::Command;
-use crate::{Report, Session, StepTitle, StoryEnding};
+use super::{Halt, Interpreter, require_effects_applied};
+use crate::{Report, StoryEnding};
+use storm_script::Command;
 
-impl Session<'_> {
-    pub fn story_scenes(&self) -> Vec<StoryScene> {
-        self.run.history.story_log.scenes_between(self.world().content(), 0, self.world().tick())
-    }
-
+impl Interpreter<'_> {
     pub(super) fn impose_effect(&mut self, effect: &ImposedEffect) -> Result<(), Halt> {
-        let tick = self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?;
-        let refusal = tick.effect_results.into_iter().find_map(Result::err);
-        refusal.map_or(Ok(()), |reason| {
-            Err(format!("this cannot be: {}", reason.to_english(Audience::Author)).into())
-        })
+        require_effects_applied(self.tick_with_direction(Some(StoryCommand::Make(effect.clone())))?)
     }
 
     fn tick_with_direction(&mut self, direction: Option<StoryCommand>) -> Result<Tick, Halt> {
@@ -63,22 +55,21 @@ impl Session<'_> {
         story: &Story,
         bound: &BoundStory,
     ) -> Result<StoryEnding, Halt> {
-        let title = |number: usize, label: &str, origin: Origin| StepTitle {
-            number,
+        let title = |number: usize, label: &str, origin: Origin| StoryStep {
+            step: number,
             label: label.to_owned(),
             file: origin.file.name.clone(),
             line: origin.line(),
         };
         let title_of = |step: &Step| title(step.number(), step.label(), bound.origin(step.span()));
         loop {
+            let now = self.world().tick();
             if let Some((performed, failure)) = manager.result(self.world()) {
                 let failed_step = failure
                     .as_ref()
                     .and_then(|failure| failure.step.as_ref())
                     .map(|(number, label, span)| title(*number, label, bound.origin(span.clone())));
-                failed_step.iter().for_each(|step| {
-                    self.run.history.story_log.end(step.number, self.run.simulation.world().tick())
-                });
+                failed_step.iter().for_each(|failed| self.run.history.story_log.end(failed.step, now));
                 return Ok(StoryEnding { performed, failure, failed_step });
             }
             let direction = manager.next_command(&self.run.simulation);
