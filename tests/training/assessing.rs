@@ -156,7 +156,7 @@ fn a_trainee_who_gives_no_seed_gets_a_fresh_one_that_is_recorded() {
 /// Plays the diagnosis whose drawn fault is this one, from the first two readings on.
 fn diagnose(fault: &str, rest: &str) -> crate::support::Run {
     let content = &load("workshop/diagnosis".as_ref()).content;
-    let seed = (0..3).find(|seed| content.drawn_defect(*seed).unwrap().name == fault).unwrap();
+    let seed = (0..3).find(|seed| content.drawn_fault(*seed).unwrap().name == fault).unwrap();
     let script = format!("ana switch_on pump\nwait 4 s\nana read rig.before\nana read rig.after\n{rest}");
     play_with(&Desk::new(), "workshop/diagnosis", &["--seed", &seed.to_string()], &script).exits(0)
 }

@@ -94,9 +94,9 @@ pub fn verify(
 /// The seeds to verify: `given` alone, or else the scenario's seed and one more for each other fault that can
 /// be drawn.
 fn seeds(scenario: &Scenario, given: Option<u64>) -> Vec<u64> {
-    let drawn = |seed: u64| scenario.content.drawn_defect(seed).map(|fault| &fault.name);
+    let drawn = |seed: u64| scenario.content.drawn_fault(seed).map(|fault| &fault.name);
     let count =
-        scenario.content.defects.iter().filter(|fault| fault.is_drawn && given.is_none()).count() as u64;
+        scenario.content.faults.iter().filter(|fault| fault.is_drawn && given.is_none()).count() as u64;
     let first = given.unwrap_or(scenario.seed);
     [first].into_iter().chain((0..count).filter(|seed| drawn(*seed) != drawn(first))).collect()
 }

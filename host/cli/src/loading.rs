@@ -92,7 +92,7 @@ pub(crate) fn load_play(play: &Play, choice: &ScriptChoice) -> Result<Playable, 
 }
 
 pub(crate) fn draws_faults(scenario: &Scenario) -> bool {
-    scenario.content.drawn_defect(0).is_some()
+    scenario.content.drawn_fault(0).is_some()
 }
 
 pub(crate) fn load_scenario(

@@ -97,8 +97,8 @@ impl Localizer {
         translation.flatten().unwrap_or_else(|| word.to_owned())
     }
 
-    pub fn fault(&self, defect: &storm_world::Defect) -> String {
-        self.language.translation(&format!("fault-{}", defect.name)).unwrap_or_else(|| defect.label.clone())
+    pub fn fault(&self, fault: &storm_world::Fault) -> String {
+        self.language.translation(&format!("fault-{}", fault.name)).unwrap_or_else(|| fault.label.clone())
     }
 
     /// A verb's label in menus.

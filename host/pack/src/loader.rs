@@ -202,7 +202,7 @@ impl Loader {
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
         let scenario_facts = log.texts(root, "start");
         let fact_origins = objects.resolve_references(&mut content, scenario_facts, log);
-        content.defects = crate::defects::read(root, &content, log);
+        content.faults = crate::faults::read(root, &content, log);
         let scenario_root = matches!(target, Target::Scenario(_)).then_some(root);
         let agents = objects
             .complete()

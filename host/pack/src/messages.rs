@@ -38,7 +38,7 @@ impl Scenario {
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
         let faults =
-            content.defects.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
+            content.faults.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
         let plain = chain!(headings, faults, roles, verbs)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
         // People's names need no translation, and nor do letters and numbers that name parts.
@@ -72,7 +72,7 @@ impl Scenario {
             .chain(catalog.kinds().map(|(id, _)| &catalog.relation(id).phrase))
             .chain(catalog.nodes().flat_map(|(_, node)| &node.wordings))
             .flat_map(Language::ids_of)
-            .chain(self.content.defects.iter().map(|fault| slug(&format!("fault-{}", fault.name))))
+            .chain(self.content.faults.iter().map(|fault| slug(&format!("fault-{}", fault.name))))
             .chain(["title", "about"].map(str::to_owned))
             .collect()
     }

@@ -71,7 +71,8 @@ pub enum Event {
     StepFinished(StoryStep),
     StoryEnded(StoryEnding),
     Notice(Phrase),
-    Fault(PluginFailure),
+    #[serde(rename = "fault")]
+    PluginFailure(PluginFailure),
     Reloaded {
         files: Vec<String>,
         notes: Vec<String>,

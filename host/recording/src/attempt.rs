@@ -290,7 +290,8 @@ impl Attempt {
             _ => {}
         }
         let is_undoing = matches!(event, Event::Step(Step { state: StepChange::Undone, .. }));
-        let follows = is_undoing || matches!(event, Event::Notice(_) | Event::Fault(_) | Event::Breach(_));
+        let follows =
+            is_undoing || matches!(event, Event::Notice(_) | Event::PluginFailure(_) | Event::Breach(_));
         if let (Some(mistake), Some((_, line))) = (self.mistakes.last_mut(), &recorded.line)
             && follows
             && self.consequences_until.is_none_or(|last| recorded.tick <= last)

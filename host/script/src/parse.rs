@@ -82,7 +82,7 @@ pub(super) fn statement(text: &str, scenario: &Scenario) -> Result<Statement, Pr
         Some("draft") => Statement::Draft(cursor.path()?),
         Some("inject") => {
             let name = cursor.word("the name of a fault")?;
-            let known = content.defects.iter().map(|defect| &defect.name);
+            let known = content.faults.iter().map(|fault| &fault.name);
             if known.clone().all(|fault_name| *fault_name != name.text) {
                 return Err(Problem::unknown("fault", &name.text, known).at(name.span));
             }

@@ -20,7 +20,7 @@ pub struct Content {
     /// The relations that hold at the start.
     pub facts: Vec<Fact>,
     /// What can go wrong with the equipment.
-    pub defects: Vec<Defect>,
+    pub faults: Vec<Fault>,
     /// How far, in metres, `offers` looks.
     pub horizon: f64,
     pub(crate) solids: Vec<ObjectId>,
@@ -38,7 +38,7 @@ pub struct Content {
 
 /// A fault in the scenario's equipment, which the seed draws or a trainer injects.
 #[derive(Debug)]
-pub struct Defect {
+pub struct Fault {
     pub name: String,
     pub label: String,
     pub effects: Vec<ImposedEffect>,
@@ -125,7 +125,7 @@ impl Content {
             types,
             objects,
             facts: Vec::new(),
-            defects: Vec::new(),
+            faults: Vec::new(),
             horizon: Self::DEFAULT_HORIZON,
             names,
             jointed: OnceLock::new(),
@@ -136,11 +136,11 @@ impl Content {
 
     /// The fault that a run with this seed starts with. Consecutive seeds give each fault once, in a shuffled
     /// order.
-    pub fn drawn_defect(&self, seed: u64) -> Option<&Defect> {
-        let mut drawn: Vec<&Defect> = self.defects.iter().filter(|defect| defect.is_drawn).collect();
+    pub fn drawn_fault(&self, seed: u64) -> Option<&Fault> {
+        let mut drawn: Vec<&Fault> = self.faults.iter().filter(|fault| fault.is_drawn).collect();
         let round = seed.checked_div(drawn.len() as u64)?;
-        drawn.sort_by_cached_key(|defect| {
-            *blake3::hash(format!("{round} {}", defect.name).as_bytes()).as_bytes()
+        drawn.sort_by_cached_key(|fault| {
+            *blake3::hash(format!("{round} {}", fault.name).as_bytes()).as_bytes()
         });
         drawn.get((seed % drawn.len() as u64) as usize).copied()
     }

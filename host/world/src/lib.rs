@@ -23,7 +23,7 @@ mod value;
 mod world;
 
 pub use catalog::Catalog;
-pub use content::{Archetype, Content, Defect, Joint, ObjectSpec, Support};
+pub use content::{Archetype, Content, Fault, Joint, ObjectSpec, Support};
 pub use engine::{
     Choice, CompletedRequest, Cue, Engine, Event, InitialState, Migration, MigrationError, NodeAnswers,
     NodeColumn, NodeRows, Offer, PluginFailure, Refusal, Reply, Request, Setting, SetupError,

@@ -11,7 +11,7 @@ const SEED_BYTES: usize = 6;
 /// Each round of consecutive seeds draws every fault once. The class starts at the beginning of a round
 /// that only the trainer's token reveals, so the faults are spread evenly and no trainee can work them out.
 pub(super) fn next_seed(register: &Register, title: &LibraryEntry) -> Option<u64> {
-    let faults = title.scenario.content.defects.iter().filter(|defect| defect.is_drawn).count() as u64;
+    let faults = title.scenario.content.faults.iter().filter(|fault| fault.is_drawn).count() as u64;
     let secret = format!("{} {}", register.trainer_token.as_str(), title.name);
     let key = blake3::derive_key("Storm classroom seeds", secret.as_bytes());
     let random = key[..SEED_BYTES].iter().fold(0, |number, byte| number << 8 | u64::from(*byte));

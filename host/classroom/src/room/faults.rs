@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use storm_recording::{Entry, Recording};
-use storm_world::{Content, Defect};
+use storm_world::{Content, Fault};
 
 use super::Room;
 use crate::lock;
@@ -32,16 +32,16 @@ impl Room {
     ) {
         let localizer =
             records.library.find(&self.record.scenario).map_or(records.localizer(), |title| &title.localizer);
-        let describe = |defect: &Defect, injected: bool| HiddenFault {
-            name: defect.name.clone(),
-            label: localizer.fault(defect),
+        let describe = |fault: &Fault, injected: bool| HiddenFault {
+            name: fault.name.clone(),
+            label: localizer.fault(fault),
             injected,
         };
-        let is_injected = |defect: &&Defect| {
-            injections.iter().any(|effects| defect.effects.iter().map(|effect| effect.text()).eq(effects))
+        let is_injected = |fault: &&Fault| {
+            injections.iter().any(|effects| fault.effects.iter().map(|effect| effect.text()).eq(effects))
         };
-        let drawn = content.drawn_defect(seed).map(|defect| describe(defect, false));
-        let injected = content.defects.iter().filter(is_injected).map(|defect| describe(defect, true));
+        let drawn = content.drawn_fault(seed).map(|fault| describe(fault, false));
+        let injected = content.faults.iter().filter(is_injected).map(|fault| describe(fault, true));
         *lock(&self.faults) = drawn.into_iter().chain(injected).collect();
     }
 

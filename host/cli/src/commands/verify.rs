@@ -34,7 +34,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         output.print(&event, &format!("# Warning, {file}:{line}: {}", message.replace('\n', "\n#")));
     }
     let lines: Vec<String> = script.into_iter().flat_map(|step| step.lines).collect();
-    let fault = scenario.content.drawn_defect(seed).map(|fault| &fault.name);
+    let fault = scenario.content.drawn_fault(seed).map(|fault| &fault.name);
     let details =
         json!({ "seed": seed, "fault": fault, "expansions": expansions, "warnings": warnings.len() });
     let (blockage, is_certain) = match conclusion {

@@ -180,12 +180,11 @@ impl Interpreter<'_> {
 
     /// Injects one of the scenario's faults, which takes a tick.
     pub(crate) fn inject(&mut self, name: &str) -> Result<(), Halt> {
-        let defects = &self.world().content().defects;
+        let faults = &self.world().content().faults;
         let unknown = || {
-            Diagnostic::from(Problem::unknown("fault", name, defects.iter().map(|defect| &defect.name)))
-                .brief()
+            Diagnostic::from(Problem::unknown("fault", name, faults.iter().map(|fault| &fault.name))).brief()
         };
-        let effects = defects.iter().find(|defect| defect.name == name).ok_or_else(unknown)?.effects.clone();
+        let effects = faults.iter().find(|fault| fault.name == name).ok_or_else(unknown)?.effects.clone();
         let tick = self.tick(&Input { imposed_effects: effects, ..Input::default() }, &[])?;
         self.run.record_command(Command::Inject(name.to_owned()));
         require_effects_applied(tick)

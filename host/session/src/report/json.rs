@@ -81,7 +81,7 @@ pub(crate) fn event_about(actor: Option<String>, tick: u64, report: &Report, loc
         Report::Notice(notice) => Event::Notice(phrase(notice, localizer)),
         Report::PluginFailure(failure) => {
             let storm_world::PluginFailure { plugin, kind, object, cause: message } = failure.clone();
-            Event::Fault(event::PluginFailure { plugin, kind, object, message })
+            Event::PluginFailure(event::PluginFailure { plugin, kind, object, message })
         }
         Report::Reloaded { files, notes, .. } => {
             Event::Reloaded { files: files.clone(), notes: notes.clone() }

@@ -20,14 +20,14 @@ impl Session<'_> {
     }
 
     /// Injects one of the scenario's faults. The members see only its consequences.
-    pub fn inject(&mut self, fault: &str) -> Result<(), String> {
-        let (result, events) = self.as_member(0, |session| session.interpreter.inject(fault));
+    pub fn inject(&mut self, name: &str) -> Result<(), String> {
+        let (result, events) = self.as_member(0, |session| session.interpreter.inject(name));
         self.finish_waiting_lines(None, &events);
         if let Err(Halt::Failed(message)) = result {
             return Err(message);
         }
-        let defect = self.world().content().defects.iter().find(|defect| defect.name == fault);
-        let label = defect.map(|defect| self.version().localizer.fault(defect));
+        let fault = self.world().content().faults.iter().find(|fault| fault.name == name);
+        let label = fault.map(|fault| self.version().localizer.fault(fault));
         self.record_remark("trainer-injected", &[("fault", &label.unwrap_or_default())]);
         Ok(())
     }

@@ -60,7 +60,7 @@ impl InitialState {
             }
         }
         engine.transact(&[]);
-        for effect in content.drawn_defect(seed).into_iter().flat_map(|defect| &defect.effects) {
+        for effect in content.drawn_fault(seed).into_iter().flat_map(|fault| &fault.effects) {
             let refusal = engine.impose(effect).err();
             engine.events.extend(refusal.map(Event::Notice));
         }

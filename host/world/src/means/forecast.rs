@@ -150,7 +150,7 @@ impl World {
 
     /// The fields that one of the scenario's faults can change.
     pub fn fault_fields(&self) -> Vec<Aspect> {
-        let effects = self.content.defects.iter().flat_map(|defect| &defect.effects);
+        let effects = self.content.faults.iter().flat_map(|fault| &fault.effects);
         let changes = effects.flat_map(|imposed| self.catalog().changes_of(&imposed.effect));
         changes
             .filter(|aspect| matches!(aspect, Aspect::Field(id, _) if *id != InterfaceId::OBJECT))

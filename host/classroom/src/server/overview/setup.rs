@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use storm_training::Mode;
-use storm_world::Defect;
+use storm_world::Fault;
 
 use crate::library::LibraryEntry;
 use crate::records::Records;
@@ -37,13 +37,13 @@ struct Choice<'a> {
 }
 
 fn scenario<'a>(entry: &'a LibraryEntry) -> Scenario<'a> {
-    let fault = |defect: &'a Defect| Choice { name: &defect.name, label: entry.localizer.fault(defect) };
+    let choice = |fault: &'a Fault| Choice { name: &fault.name, label: entry.localizer.fault(fault) };
     Scenario {
         name: &entry.name,
         title: entry.localized_title(),
         has_procedure: entry.scenario.procedure.is_some(),
         roles: entry.roles.iter().map(|name| Choice { name, label: entry.localizer.word(name) }).collect(),
-        faults: entry.scenario.content.defects.iter().map(fault).collect(),
+        faults: entry.scenario.content.faults.iter().map(choice).collect(),
     }
 }
 

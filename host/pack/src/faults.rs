@@ -1,11 +1,11 @@
 //! The table `faults`: what can go wrong with a scenario's equipment.
 
-use storm_world::{Content, Defect, ImposedEffect, Scope};
+use storm_world::{Content, Fault, ImposedEffect, Scope};
 
 use crate::keys;
 use crate::tree::{Item, Log, Text};
 
-pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Defect> {
+pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (name, table) in log.entries(scenario, "faults") {
         log.check_keys(table, &keys::FAULT);
@@ -15,7 +15,7 @@ pub(crate) fn read(scenario: &Item, content: &Content, log: &mut Log) -> Vec<Def
         let scope = Scope::of_scenario(content);
         let compile = |text: &Text| text.locate(ImposedEffect::compile(&text.value, &scope));
         let effects = log.texts(table, "effects");
-        faults.push(Defect {
+        faults.push(Fault {
             name: name.value.clone(),
             label: log.string(table, "label").unwrap_or_else(|| name.value.replace('_', " ")),
             effects: effects.iter().filter_map(|text| log.ok_or_record(compile(text))).collect(),
