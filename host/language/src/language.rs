@@ -7,13 +7,14 @@ use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource};
 use storm_world::catalog::PackId;
 use storm_world::{Phrase, Problem, Template};
+use unic_langid::{CharacterDirection, LanguageIdentifier};
 
 use crate::{Catalogue, ids, language_tag, numbers};
 
 /// A language's tag, and its files joined into one catalogue.
 macro_rules! built_in {
     ($tag:literal) => {
-        built_in!($tag: "run", "results", "class", "delivery")
+        built_in!($tag: "run", "results", "class", "delivery", "player", "window", "launch")
     };
     ($tag:literal: $($topic:literal),*) => {
         ($tag, concat!($(include_str!(concat!("../catalogues/", $tag, "/", $topic, ".ftl")), "\n"),*))
@@ -111,6 +112,11 @@ impl Language {
     /// A language with no catalogues, so every message falls back to English.
     pub fn blank(tag: &str) -> Self {
         Self { tag: tag.to_owned(), ..Self::default() }
+    }
+
+    pub fn is_right_to_left(&self) -> bool {
+        let tag = self.tag.parse::<LanguageIdentifier>().unwrap_or_default();
+        tag.character_direction() == CharacterDirection::RTL
     }
 
     /// Searches only `home` and the packs after it, since an earlier pack may use the same id for something

@@ -40,6 +40,9 @@ pub struct ChecklistItem {
     pub depth: usize,
     pub text: String,
     pub mark: Mark,
+    /// The instruction is about this step.
+    #[serde(default)]
+    pub is_current: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -75,6 +75,9 @@ pub struct MenuItem {
     /// The actor must first stop what they are doing.
     pub interrupts: bool,
     pub parameters: Vec<Parameter>,
+    /// The item is possible, but is not among the few that a technician is shown first.
+    #[serde(default)]
+    pub is_folded: bool,
 }
 
 impl MenuItem {
@@ -88,6 +91,7 @@ impl MenuItem {
             line: Some(String::new()),
             interrupts: true,
             parameters: Vec::new(),
+            is_folded: false,
         }
     }
 }
@@ -102,6 +106,12 @@ pub struct Parameter {
     pub unit: String,
     /// What is typed is the value itself, and not an expression.
     pub is_text: bool,
+    /// The ends of a dial for the value, in `unit`. They give no answer away.
+    #[serde(default)]
+    pub range: Option<[f64; 2]>,
+    /// The item cannot be chosen until this has a value.
+    #[serde(default)]
+    pub is_required: bool,
 }
 
 /// A line of the log.

@@ -17,6 +17,11 @@ pub struct ThingId(pub u32);
 pub struct Stage {
     pub title: String,
     pub about: String,
+    /// The tag of the language that all texts are in, and whether that is written from right to left.
+    pub language: String,
+    pub is_right_to_left: bool,
+    /// The reader plays a role, and gets the technician's screen instead of an author's panels.
+    pub is_for_trainee: bool,
     /// Each part comes after its owner.
     pub things: Vec<Thing>,
     pub looks: Vec<Look>,

@@ -44,6 +44,9 @@ impl Presenter {
     ) -> Self {
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
         stage.title = title(scenario, &localizer);
+        stage.language = localizer.language.tag.clone();
+        stage.is_right_to_left = localizer.language.is_right_to_left();
+        stage.is_for_trainee = !players.is_empty();
         stage.about = localizer.language.translation("about").unwrap_or(stage.about);
         stage.things.iter_mut().for_each(|thing| thing.label = localizer.label(&thing.name, &thing.label));
         stage.texts = localizer.language.texts("ui-", &["actor", "thing", "count"]);

@@ -127,7 +127,7 @@ impl Checklist {
         })
     }
 
-    pub(crate) fn localized_items(&self, localizer: &Localizer) -> Vec<ChecklistItem> {
+    pub(crate) fn localized_items(&self, current: Option<&str>, localizer: &Localizer) -> Vec<ChecklistItem> {
         let mut roles = self.items.iter().filter_map(|item| item.step.role.as_ref());
         let is_team = roles.clone().next().is_some_and(|first| roles.any(|other| other != first));
         let check = |item: &Item| {
@@ -136,6 +136,7 @@ impl Checklist {
             ChecklistItem {
                 depth: item.depth,
                 mark: item.mark,
+                is_current: Some(item.step.id.as_str()) == current,
                 text: notes.fold(item.step.localize(localizer), |text, note| format!("{text} [{note}]")),
             }
         };
@@ -143,10 +144,10 @@ impl Checklist {
     }
 
     pub(crate) fn lines(&self, localizer: &Localizer) -> Vec<String> {
-        let line = |ChecklistItem { depth, mark, text }| {
+        let line = |ChecklistItem { depth, mark, text, .. }| {
             format!("{}{} {text}", "  ".repeat(depth), ["·", "→", "✓", "–", "!"][mark as usize])
         };
-        let items = self.localized_items(localizer).into_iter().map(line);
+        let items = self.localized_items(None, localizer).into_iter().map(line);
         items.chain(self.standing.scoring_rule(localizer, true)).collect()
     }
 }

@@ -119,9 +119,10 @@ impl Coach {
         let result = if standing.score.has_passed { LessonResult::Passed } else { LessonResult::NotPassed };
         let picture = |step| procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture);
         let highlight = hint.and_then(Hint::object).and_then(|name| world.content().find(name));
+        let current = step.map(|step| procedure.steps[step].id.as_str());
         Some(Lesson {
             mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
-            checklist: if is_silent { Vec::new() } else { list.localized_items(localizer) },
+            checklist: if is_silent { Vec::new() } else { list.localized_items(current, localizer) },
             instruction: step.map_or_else(
                 || if is_over { standing.localize(localizer) } else { localizer.text("on-your-own", &[]) },
                 instruction,

@@ -112,6 +112,8 @@ fn list(
                 ),
                 unit: field.value_type.unit.symbol(),
                 is_text,
+                range: None,
+                is_required: parameter.default.is_none() || judged.contains(&field.name),
             })
         };
         let roles = &catalog.relation(verb.kind).roles;
@@ -124,6 +126,7 @@ fn list(
             words,
             line,
             interrupts: false,
+            is_folded: false,
         };
         (is_general, item)
     };

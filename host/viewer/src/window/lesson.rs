@@ -88,14 +88,11 @@ impl LessonPanel {
         ui.add_space(4.0);
         let has_moved = self.followed != lesson.instruction;
         self.followed.clone_from(&lesson.instruction);
-        let is_current =
-            |item: &ChecklistItem| lesson.instruction.contains(&item.text) && item.mark != Mark::Done;
         scroll_area("checklist").show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 16.0;
-            let current = lesson.checklist.iter().position(is_current);
-            for (position, item) in lesson.checklist.iter().enumerate() {
+            for item in &lesson.checklist {
                 let row = check(ui, item);
-                if has_moved && current == Some(position) {
+                if has_moved && item.is_current {
                     row.scroll_to_me(Some(egui::Align::Center));
                 }
             }
