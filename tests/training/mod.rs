@@ -7,6 +7,7 @@ mod mistakes;
 mod planning;
 mod procedures;
 mod recordings;
+mod screen;
 mod showing;
 mod translations;
 mod tutoring;

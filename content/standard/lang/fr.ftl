@@ -326,3 +326,16 @@ word-to = destination
 word-torque = couple
 word-turns = tours
 word-within = distance
+
+## What a technician has to pick up first
+
+label-a =
+    .plain = embout A
+label-b =
+    .plain = embout B
+needed-caliper = un pied à coulisse
+needed-graspable = l’objet à utiliser
+needed-hammer = un marteau
+needed-padlock = un cadenas
+needed-tool = un outil
+needed-wrench = une clé

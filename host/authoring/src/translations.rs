@@ -10,7 +10,7 @@ use storm_world::{Audience, Problem, suggestion};
 use crate::Suite;
 
 /// An id with one of these prefixes may name any object, verb or value, so it is never reported as unused.
-const OPEN_PREFIXES: [&str; 3] = ["label-", "verb-", "word-"];
+const OPEN_PREFIXES: [&str; 4] = ["label-", "needed-", "verb-", "word-"];
 
 /// How far a suite's catalogues and its messages agree.
 #[derive(Default)]
@@ -59,8 +59,7 @@ impl Coverage {
             for scenario in &scenarios {
                 let language =
                     Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-                let mut messages = scenario
-                    .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
+                let mut messages = scenario.untranslated(&Localizer::new(Audience::Author, language));
                 messages.retain(|message| reported.insert(message.clone()));
                 if !messages.is_empty() {
                     coverage.missing.push(MissingMessages {

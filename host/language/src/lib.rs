@@ -12,4 +12,4 @@ mod numbers;
 pub use catalogue::{Catalogue, language_tag};
 pub use ids::slug;
 pub use language::{BUILT_IN, Language};
-pub use localizer::Localizer;
+pub use localizer::{Localizer, capitalised};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fluent_bundle::FluentArgs;
 use storm_world::catalog::PackId;
-use storm_world::{Argument, Audience, Datum, Phrase};
+use storm_world::{Argument, Audience, Datum, Phrase, Unit};
 
 use crate::{Language, ids};
 
@@ -13,30 +13,63 @@ use crate::{Language, ids};
 pub struct Localizer {
     pub audience: Audience,
     pub language: Arc<Language>,
+    /// Set for a technician's screen, which has plain words and shows quantities in these units.
+    plain: Option<Arc<[Unit]>>,
 }
 
 impl Localizer {
+    pub fn new(audience: Audience, language: Language) -> Self {
+        Self { audience, language: Arc::new(language), plain: None }
+    }
+
     pub fn english(audience: Audience) -> Self {
-        Self { audience, language: Arc::default() }
+        Self::new(audience, Language::default())
+    }
+
+    /// The same reader, with no codes, ids or script lines in what they are told.
+    pub fn plain(&self, units: Vec<Unit>) -> Self {
+        Self { plain: Some(units.into()), ..self.clone() }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.plain.is_some()
+    }
+
+    /// The unit that the reader is shown in place of `unit`.
+    pub fn unit<'a>(&'a self, unit: &'a Unit) -> &'a Unit {
+        let preferred = self.plain.as_deref().filter(|units| !units.contains(unit)).unwrap_or_default();
+        preferred.iter().find(|other| other.dimension == unit.dimension).unwrap_or(unit)
     }
 
     /// One of the host's own messages.
     pub fn text(&self, id: &str, arguments: &[(&str, &str)]) -> String {
-        self.language.text(id, arguments)
+        self.plain_text(id, arguments).unwrap_or_else(|| self.language.text(id, arguments))
+    }
+
+    /// On a technician's screen, the host's message `plain-ID` takes the place of `ID`.
+    fn plain_text(&self, id: &str, arguments: &[(&str, &str)]) -> Option<String> {
+        let id = self.is_plain().then(|| format!("plain-{id}"))?;
+        self.language.is_host_id(&id).then(|| self.language.text(&id, arguments))
     }
 
     /// A phrase with no translation keeps its source text, but its values are still localized.
     pub fn localize(&self, phrase: &Phrase) -> String {
-        let format_argument =
-            |argument: &Argument| match argument.hidden && self.audience == Audience::Trainee {
-                true => self.text("hidden", &[]),
-                false => self.datum(&argument.datum),
-            };
-        let mut arguments = FluentArgs::new();
-        phrase
-            .arguments
-            .iter()
-            .for_each(|argument| arguments.set(&*argument.name, format_argument(argument)));
+        let is_engines = phrase.namespace.pack == PackId::HOST;
+        let format_argument = |argument: &Argument| match &argument.datum {
+            _ if argument.hidden && self.audience == Audience::Trainee => self.text("hidden", &[]),
+            Datum::Text(name) if self.is_plain() && is_engines && &*argument.name == "interface" => {
+                let needed = self.language.translation(&format!("needed-{name}"));
+                needed.unwrap_or_else(|| self.text("needed-other", &[]))
+            }
+            datum => self.datum(datum),
+        };
+        let texts: Vec<String> = phrase.arguments.iter().map(format_argument).collect();
+        let names = phrase.arguments.iter().map(|argument| &*argument.name);
+        let values: Vec<(&str, &str)> = names.zip(texts.iter().map(String::as_str)).collect();
+        if let Some(text) = is_engines.then(|| self.plain_text(&phrase.code, &values)).flatten() {
+            return text;
+        }
+        let arguments = FluentArgs::from_iter(values);
         let ids = ids::of_phrase(&phrase.code, &phrase.namespace);
         self.language
             .find(&ids, None, phrase.namespace.pack, &arguments)
@@ -54,7 +87,7 @@ impl Localizer {
         match datum {
             Datum::Nothing => self.text("none", &[]),
             Datum::Flag(flag) => self.text(if *flag { "true" } else { "false" }, &[]),
-            Datum::Quantity(..) => self.number(datum.to_english(self.audience)),
+            Datum::Quantity(si, unit) => self.number(self.unit(unit).display(*si)),
             Datum::Vector(..) => datum.to_english(self.audience),
             Datum::Text(text) => self.word(text),
             Datum::Object { name, label } => self.label_in_form(name, label, Some("in-text")),
@@ -99,7 +132,12 @@ impl Localizer {
         is_short
             .then(|| self.language.translation(&format!("word-{word}")))
             .flatten()
-            .unwrap_or_else(|| word.to_owned())
+            .unwrap_or_else(|| self.spaced(word))
+    }
+
+    /// On a technician's screen, a name has spaces for its underscores. A text with spaces is not a name.
+    fn spaced(&self, name: &str) -> String {
+        if self.is_plain() && !name.contains(' ') { name.replace('_', " ") } else { name.to_owned() }
     }
 
     pub fn fault(&self, defect: &storm_world::Defect) -> String {
@@ -126,7 +164,7 @@ impl Localizer {
     fn find_label(&self, names: &[&str], form: Option<&str>) -> Option<String> {
         let ids: Vec<String> = names.iter().map(|name| ids::of_label(name)).collect();
         let find = |form: Option<&str>| self.language.find(&ids, form, PackId::HOST, &FluentArgs::new());
-        form.and_then(|form| find(Some(form))).or_else(|| find(None))
+        form.into_iter().chain(self.is_plain().then_some("plain")).map(Some).chain([None]).find_map(find)
     }
 
     /// The object's label in a grammatical form. An untranslated part is named after its owner.
@@ -134,17 +172,17 @@ impl Localizer {
         self.find_label(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {
                 Some(((owner, _), (owner_label, part))) => {
-                    let part = self.find_label(&[part], form).unwrap_or_else(|| part.to_owned());
+                    let part = self.find_label(&[part], form).unwrap_or_else(|| self.spaced(part));
                     let owner = self.label_in_form(owner, owner_label, None);
                     self.text("part-of", &[("owner", &owner), ("part", &part)])
                 }
-                None => label.to_owned(),
+                None => self.spaced(label),
             }
         })
     }
 }
 
-fn capitalised(words: &str) -> String {
+pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -18,6 +18,7 @@ mod report;
 mod run;
 mod session;
 mod tutor;
+mod units;
 mod view;
 
 pub use content_version::ContentVersion;

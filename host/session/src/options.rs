@@ -72,9 +72,6 @@ impl Options {
 
     pub fn localizer(&self, scenario: &Scenario) -> Result<Localizer, Vec<Diagnostic>> {
         let language = Language::new(self.language.as_deref().unwrap_or("en"), &scenario.catalogues);
-        Ok(Localizer {
-            audience: self.audience(),
-            language: Arc::new(language.map_err(|problem| vec![problem.into()])?),
-        })
+        Ok(Localizer::new(self.audience(), language.map_err(|problem| vec![problem.into()])?))
     }
 }

@@ -176,7 +176,7 @@ pub(crate) fn report(arguments: &Debrief, output: &Output) -> Result<bool, Failu
         let recorded_language = || Ok(Language::new(&recording.header.language, &[]).unwrap_or_default());
         let language =
             arguments.language.tag.as_ref().map_or_else(recorded_language, |tag| Language::new(tag, &[]))?;
-        let localizer = Localizer { audience: Audience::Author, language: Arc::new(language) };
+        let localizer = Localizer::new(Audience::Author, language);
         OutputKind::Debrief.write(path, storm_recording::debrief(&recording, &localizer).as_bytes())?;
     }
     let attempt = recording.attempt();

@@ -67,6 +67,30 @@ charge-critical = safety, critical
 charge-hint = hint
 charge-rewind = going back
 
+## Plain words. On a technician's screen, `plain-ID` takes the place of the message or the engine's reason `ID`.
+
+plain-part-of = { $owner } { $part }
+plain-hidden = an unknown value
+plain-mistake = Mistake ({ $kind }): { $reason }
+plain-not_applicable = that cannot be done with { $object }
+plain-same_object = { $object } cannot be used on itself
+plain-not_held = pick up { $object } first
+plain-nothing_held = first pick up { $interface }
+plain-no_resource = { $owner } cannot do that
+plain-too_few = that takes more than { $owner } can do alone
+plain-unfilled = something that this needs is missing
+plain-crowded = nothing more can be joined to { $object }
+plain-missing_parameter = you set the { $parameter }
+plain-bad_parameter = that value cannot be used
+plain-cannot_evaluate = that cannot be done now
+plain-suspended = the simulation of { $object } has stopped, so tell your trainer
+plain-plugin_fault = a part of the simulation has stopped, so tell your trainer
+plain-in_event = { $object } is busy
+plain-hidden_field = that cannot be done now
+plain-no_means = nothing here can bring that about
+plain-no_targets = that cannot be done here
+needed-other = something to do it with
+
 ## The window
 
 ui-play-as = Play as

@@ -74,6 +74,30 @@ charge-critical = sécurité, critique
 charge-hint = indice
 charge-rewind = retour en arrière
 
+## Plain words
+
+plain-part-of = { $part } ({ $owner })
+plain-hidden = une valeur inconnue
+plain-mistake = Erreur ({ $kind }) : { $reason }
+plain-not_applicable = ce n’est pas possible avec { $object }
+plain-same_object = { $object } ne peut pas servir des deux côtés
+plain-not_held = prenez d’abord { $object }
+plain-nothing_held = prenez d’abord { $interface }
+plain-no_resource = { $owner } ne peut pas faire cela
+plain-too_few = { $owner } ne peut pas faire cela sans aide
+plain-unfilled = il manque quelque chose pour cela
+plain-crowded = on ne peut plus rien assembler avec { $object }
+plain-missing_parameter = à vous de régler : { $parameter }
+plain-bad_parameter = cette valeur ne convient pas
+plain-cannot_evaluate = ce n’est pas possible pour l’instant
+plain-suspended = la simulation s’est arrêtée pour { $object } : prévenez votre formateur
+plain-plugin_fault = une partie de la simulation s’est arrêtée : prévenez votre formateur
+plain-in_event = { $object } n’est pas disponible
+plain-hidden_field = ce n’est pas possible pour l’instant
+plain-no_means = rien ici ne permet d’y parvenir
+plain-no_targets = ce n’est pas possible ici
+needed-other = ce qu’il faut pour cela
+
 ## The window
 
 ui-play-as = Jouer

@@ -16,10 +16,11 @@ use storm_recording::{
     Recording, Sink, Writer,
 };
 use storm_sim::{Input, SimState, Simulation};
-use storm_world::{Audience, Problem, TICKS_PER_SECOND};
+use storm_world::{Audience, Problem, TICKS_PER_SECOND, Unit};
 
 use crate::history::History;
 use crate::report::{depth, json, narrate};
+use crate::units::units_of;
 use crate::{ContentVersion, LessonEvent, Options, Report};
 
 const TICKS_PER_SAMPLE: u64 = 3;
@@ -42,6 +43,12 @@ pub(crate) struct Recorder {
     /// repeat.
     sample: (Vec<Option<f64>>, Option<u64>),
     standing: storm_recording::Standing,
+    /// The units that the outline gives its plots. A resumed recording must keep to them.
+    plot_units: Vec<Option<Unit>>,
+}
+
+fn plot_units(outline: &Outline) -> Vec<Option<Unit>> {
+    outline.plots.iter().map(|plot| Unit::parse(&plot.unit).ok()).collect()
 }
 
 impl Recorder {
@@ -56,6 +63,7 @@ impl Recorder {
             tick: 0,
             sample: Default::default(),
             standing: Default::default(),
+            plot_units: Vec::new(),
         }
     }
 
@@ -91,6 +99,7 @@ impl Recorder {
             match entry {
                 Entry::Team { members } => recorder.members = members.clone(),
                 Entry::Standing(standing) => recorder.standing = standing.clone(),
+                Entry::Outline(outline) => recorder.plot_units = plot_units(outline),
                 _ => {}
             }
         }
@@ -284,9 +293,10 @@ impl Recorder {
                 picture: step.picture,
             })
         };
+        let on_screen = localizer.plain(units_of(procedure));
         let plot = |(title, formula): &(storm_procedure::TextFormula, Formula)| Plot {
             title: localizer.localize(&progress.fill(title, &state.world)),
-            unit: formula.expression.value_type().unit.symbol(),
+            unit: on_screen.unit(&formula.expression.value_type().unit).symbol(),
         };
         let pictures = procedure.pictures.iter();
         let outline = Outline {
@@ -297,17 +307,20 @@ impl Recorder {
                 .collect(),
             played: version.players.iter().map(|actor| version.localized_role(*actor)).collect(),
         };
+        self.plot_units = plot_units(&outline);
         self.add(&Entry::Outline(outline));
     }
 
     /// Samples the plots. For a run of equal values, only the first and last samples are written.
     fn sample(&mut self, state: &SimState, progress: &Progress) {
-        let read = |(_, plot): &(_, Formula)| {
+        let read = |((_, plot), unit): (&(_, Formula), &Option<Unit>)| {
             // A debrief is read afterwards, when there is nothing left to give away.
             let si = progress.value(plot, &state.world, Audience::Author).ok()?.as_number();
-            storm_world::format_number(plot.expression.value_type().unit.value_in_unit(si)).parse().ok()
+            let unit = unit.as_ref().unwrap_or(&plot.expression.value_type().unit);
+            storm_world::format_number(unit.value_in_unit(si)).parse().ok()
         };
-        let values: Vec<Option<f64>> = progress.procedure().plots.iter().map(read).collect();
+        let values: Vec<Option<f64>> =
+            progress.procedure().plots.iter().zip(&self.plot_units).map(read).collect();
         if values == self.sample.0 {
             return self.sample.1 = Some(state.tick());
         }

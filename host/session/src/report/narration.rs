@@ -1,7 +1,7 @@
 //! Reports as lines that a person reads.
 
 use storm_behavior::{EndStatus, NodeSource, Row, SmartEventInfo, Status, TreeView};
-use storm_language::Localizer;
+use storm_language::{Localizer, capitalised};
 use storm_pack::Diagnostic;
 use storm_protocol::{Tone, clock};
 use storm_world::{Datum, Phrase};
@@ -52,6 +52,9 @@ impl Report {
 pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)> {
     let words = |phrase: &Phrase| localizer.localize(phrase);
     let cannot = |actor: &str, request: &str, reason: &Phrase| {
+        if localizer.is_plain() {
+            return localizer.sentence(reason);
+        }
         let text =
             localizer.text("cannot", &[("actor", actor), ("request", request), ("reason", &words(reason))]);
         format!("{text} [{}]", reason.code)
@@ -63,6 +66,13 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
     let mut details = Vec::new();
     let text = match report {
         Report::Recorded(recorded) => return recorded.line.clone(),
+        // These are about trees and plugins, which only an author can mend.
+        Report::Dropped { .. } | Report::LeafFailed { .. } | Report::Trouble { .. }
+            if localizer.is_plain() =>
+        {
+            return None;
+        }
+        Report::PluginFailure(_) if localizer.is_plain() => localizer.text("plugin_fault", &[]),
         Report::Lesson(lesson_event) => return lesson_event.line(localizer),
         Report::Heading(text) => text.clone(),
         Report::Began { description, is_requested: true } => words(description),
@@ -134,7 +144,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
             Ok(Answer::Confirmed) => format!("  ok: {}", after_keyword(text)),
             Ok(Answer::Remark(remark)) => remark.clone(),
             Ok(Answer::Hint(hint)) => {
-                details.extend(hint.line());
+                details.extend(hint.line().filter(|_| !localizer.is_plain()));
                 hint.localize(localizer)
             }
             Ok(Answer::Checklist(list)) => {
@@ -176,6 +186,7 @@ pub fn narrate(report: &Report, localizer: &Localizer) -> Option<(Tone, String)>
         _ => Tone::Trouble,
     };
     let details = details.iter().flat_map(|detail| detail.lines()).map(|line| format!("\n{line}"));
+    let text = if localizer.is_plain() { capitalised(text.trim_start()) } else { text };
     Some((tone, text.replace('\n', " ") + &details.collect::<String>()))
 }
 

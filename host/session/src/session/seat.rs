@@ -15,7 +15,7 @@ use storm_sim::Simulation;
 use storm_world::{Audience, ObjectId, Problem};
 
 use crate::interpreter::Waiting;
-use crate::presenter::thing_id;
+use crate::presenter::{for_screen, thing_id};
 use crate::view::{UserLine, View};
 use crate::{Answer, ContentVersion, Hint, LessonEvent, Presenter, Report, json};
 
@@ -94,7 +94,7 @@ impl Seat {
 
     pub(super) fn set_language(&mut self, tag: &str) -> Result<(), Problem> {
         let language = Language::new(tag, &self.version.scenario.catalogues)?;
-        self.localizer = Localizer { audience: Audience::Trainee, language: language.into() };
+        self.localizer = Localizer::new(Audience::Trainee, language);
         self.presenter.take();
         Ok(())
     }
@@ -180,12 +180,16 @@ impl Seat {
             other => (*tick, other.clone()),
         };
         let is_scripted = !(is_sender && self.has_window);
+        if reports.is_empty() {
+            return;
+        }
+        let on_screen = for_screen(&self.localizer, &self.version.scenario);
         if self.actor.is_none() {
-            return self.view.log.add_reports(reports, &self.localizer, is_scripted);
+            return self.view.log.add_reports(reports, &on_screen, is_scripted);
         }
         let reports: Vec<_> =
             reports.iter().filter(|(_, report)| is_sender || !is_answer(report)).map(for_member).collect();
-        self.view.log.add_reports(&reports, &self.localizer, is_scripted);
+        self.view.log.add_reports(&reports, &on_screen, is_scripted);
         self.view.log.limit(LOG_ENTRIES_AT_MOST);
         for (tick, report) in &reports {
             match report {

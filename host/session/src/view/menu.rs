@@ -1,14 +1,16 @@
 //! Menus, and the requests that a click on a menu or on the ground makes.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3;
-use storm_language::Localizer;
+use storm_language::{Localizer, capitalised};
 use storm_pack::Scenario;
 use storm_protocol::{MenuItem, Parameter};
 use storm_sim::{Input, Simulation};
 use storm_training::{Visibility, judged_parameters};
-use storm_world::catalog::{self, InterfaceId, Verb};
+use storm_world::catalog::{self, Field, InterfaceId, Verb};
 use storm_world::{
-    Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Setting, Value,
+    Audience, Catalog, Choice, Datum, Dimension, ObjectId, Phrase, Request, Scalar, Setting, Unit, Value,
 };
 
 use crate::presenter::thing_id;
@@ -18,6 +20,7 @@ use storm_script::{
 
 /// How far from a clicked spot a walk may end when the spot is occupied, in metres.
 const WALK_TOLERANCE: f32 = 0.6;
+const UNFOLDED_AT_MOST: usize = 4;
 
 /// The menu of a thing. Possible items come first, and within each group, verbs specific to this thing come
 /// before general verbs.
@@ -42,7 +45,12 @@ pub(crate) fn entries(
             localizer.localize(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
         items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
     }
-    items.sort_by_cached_key(|(is_general, item)| (item.line.is_none(), *is_general, item.title.clone()));
+    if localizer.is_plain() {
+        fold_rare(&mut items);
+    }
+    items.sort_by_cached_key(|(is_general, item)| {
+        (item.line.is_none(), item.is_folded, *is_general, item.title.clone())
+    });
     let mut merged: Vec<MenuItem> = Vec::new();
     for (_, item) in items {
         match merged.iter_mut().find(|other| other.line.is_none() && other.words == item.words) {
@@ -51,6 +59,45 @@ pub(crate) fn entries(
         }
     }
     merged
+}
+
+fn title(verb: &str, others: &[String], localizer: &Localizer) -> String {
+    match others {
+        [] => verb.to_owned(),
+        _ if localizer.is_plain() => {
+            localizer.text("move", &[("verb", verb), ("objects", &others.join(", "))])
+        }
+        _ => format!("{verb} {}", others.join(" ")),
+    }
+}
+
+/// Leaves a technician the few items that are particular to the thing. The choice does not depend on the procedure,
+/// so it gives no answer away.
+fn fold_rare(items: &mut [(bool, MenuItem)]) {
+    let mut possible: Vec<_> = items.iter_mut().filter(|(_, item)| item.line.is_some()).collect();
+    let has_specific = possible.iter().any(|(is_general, _)| !is_general);
+    // Each verb's nearest choice comes before any verb's second.
+    let mut counts = BTreeMap::new();
+    possible.sort_by_cached_key(|(is_general, item)| {
+        let rank: &mut usize = counts.entry(item.verb.clone()).or_default();
+        *rank += 1;
+        (*is_general, item.interrupts, *rank)
+    });
+    for (position, (is_general, item)) in possible.into_iter().enumerate() {
+        item.is_folded = position >= UNFOLDED_AT_MOST || (*is_general && has_specific);
+    }
+}
+
+/// The ends of a dial: the field's own limits, or else a round scale that has room for the usual value.
+fn dial_range(field: &Field, usual: Option<&Value>, unit: &Unit) -> Option<[f64; 2]> {
+    let low = field.minimum.map_or(0.0, |si| unit.value_in_unit(si));
+    let scale = || {
+        let least = 1.2 * unit.value_in_unit(usual?.as_number());
+        let scales = (-3..9).flat_map(|power| [1.0, 3.0].map(|digit| digit * libm::exp10(power.into())));
+        scales.into_iter().find(|scale| *scale >= least).filter(|_| least > low)
+    };
+    let high = field.maximum.map(|si| unit.value_in_unit(si)).or_else(scale)?;
+    (field.value_type.is(Scalar::Number) && low < high).then_some([low, high])
 }
 
 /// Each item comes with whether its verb is general, meaning that it accepts any object.
@@ -101,18 +148,19 @@ fn list(
             let is_text = field.value_type.is(Scalar::Text);
             // A default may come from a hidden field.
             let usual = fields.get(parameter.column).filter(|_| localizer.audience == Audience::Author);
+            let unit = localizer.unit(&field.value_type.unit);
             let is_asked =
                 parameter.default.is_none() || parameter.drives.is_some() || judged.contains(&field.name);
             (line.is_some() && (is_text || is_asked)).then(|| Parameter {
                 name: field.name.clone(),
                 label: localizer.word(&field.name),
                 usual: usual.map_or_else(
-                    || field.value_type.unit.symbol(),
+                    || unit.symbol(),
                     |value| world.datum(value, &field.value_type.unit).to_english(localizer.audience),
                 ),
-                unit: field.value_type.unit.symbol(),
+                unit: unit.symbol(),
                 is_text,
-                range: None,
+                range: dial_range(field, fields.get(parameter.column).filter(|_| !is_assessed), unit),
                 is_required: parameter.default.is_none() || judged.contains(&field.name),
             })
         };
@@ -121,9 +169,9 @@ fn list(
         let item = MenuItem {
             parameters: verb.parameters.iter().filter_map(parameter).collect(),
             others: others().filter_map(|other| thing_id(world, other)).collect(),
-            title: labels.fold(action.clone(), |title, label| format!("{title} {label}")),
+            title: title(&action, &labels.collect::<Vec<_>>(), localizer),
             verb: action,
-            words,
+            words: if localizer.is_plain() { capitalised(&words) } else { words },
             line,
             interrupts: false,
             is_folded: false,
