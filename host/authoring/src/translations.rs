@@ -1,7 +1,6 @@
 //! Finds the missing and the unused messages of catalogues.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use storm_files::Location;
 use storm_language::{Catalogue, Language, Localizer, language_tag};
@@ -10,7 +9,7 @@ use storm_world::{Audience, Problem, Suggestion};
 use crate::Suite;
 
 /// An id with one of these prefixes may name any object, verb or value, so it is never reported as unused.
-const OPEN_PREFIXES: [&str; 3] = ["label-", "verb-", "word-"];
+const OPEN_PREFIXES: [&str; 4] = ["label-", "needed-", "verb-", "word-"];
 
 /// How far a suite's catalogues and its messages agree.
 #[derive(Default)]
@@ -55,8 +54,7 @@ impl Coverage {
             for scenario in &scenarios {
                 let language =
                     Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-                let mut messages = scenario
-                    .untranslated(&Localizer { audience: Audience::Author, language: Arc::new(language) });
+                let mut messages = scenario.untranslated(&Localizer::new(Audience::Author, language));
                 messages.retain(|message| reported.insert(message.clone()));
                 if !messages.is_empty() {
                     let scenario = scenario.file.to_string();
