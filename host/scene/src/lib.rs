@@ -18,5 +18,8 @@ pub use angle::{Angle, AngleError};
 pub use cinematography::{FilmEditor, FilmFrame, LiveCamera};
 pub use drawing::{Deformed, Drawing, Shape, SurfaceId};
 pub use lens::Lens;
-pub use player::{CameraMode, Placement, Player, Pointed, Popup, Transport, Watch};
+pub use player::{
+    CameraMode, Hand, ListedThing, MenuGroups, Placement, Player, Pointed, Popup, Transport, Watch,
+    dial_step, dial_stop, place_menu,
+};
 pub use scene::{Scene, View};

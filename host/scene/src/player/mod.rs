@@ -6,6 +6,7 @@ mod menu;
 mod playback;
 mod pointer;
 mod rig;
+mod technician;
 mod template;
 mod transport;
 
@@ -18,6 +19,7 @@ pub use pointer::{Placement, Pointed};
 pub use rig::CameraMode;
 use rig::CameraRig;
 use storm_protocol::{Command, FieldName, Frame, Stage, ThingId};
+pub use technician::{Hand, ListedThing, MenuGroups, dial_step, dial_stop, place_menu};
 pub use transport::Transport;
 
 use crate::{Angle, Drawing, Lens, LiveCamera, Scene, View};
