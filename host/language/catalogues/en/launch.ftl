@@ -1,0 +1,1 @@
+# Launches from a learning system.

@@ -1,0 +1,1 @@
+# The technician's screen, in the browser and in the window.

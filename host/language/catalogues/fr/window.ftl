@@ -1,0 +1,1 @@
+# The technician's screen: what only the window says.
