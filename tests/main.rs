@@ -3,6 +3,8 @@
 #![expect(clippy::unwrap_used, reason = "a test that cannot go on should fail there")]
 
 mod arbitration;
+#[cfg(feature = "viewer")]
+mod browser;
 mod bundles;
 mod classroom;
 mod commands;

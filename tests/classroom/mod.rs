@@ -52,8 +52,12 @@ impl<'a> Class<'a> {
         text(&self.listening["join_url"])
     }
 
+    pub(crate) fn trainer_url(&self) -> String {
+        text(&self.listening["trainer_url"])
+    }
+
     fn address(&self, path: &str) -> String {
-        format!("{}/{path}", text(&self.listening["trainer_url"]))
+        format!("{}/{path}", self.trainer_url())
     }
 
     #[track_caller]

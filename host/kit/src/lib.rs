@@ -4,6 +4,7 @@
 
 mod error;
 mod interpreted;
+pub mod player;
 mod project;
 pub mod repository;
 mod rust;

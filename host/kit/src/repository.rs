@@ -86,7 +86,7 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(entries)
 }
 
-fn hash_path(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
+pub(crate) fn hash_path(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
     hasher.update(path.file_name().unwrap_or_default().as_encoded_bytes());
     if path.is_dir() {
         return sorted_entries(path)?.iter().try_for_each(|entry| hash_path(entry, hasher));

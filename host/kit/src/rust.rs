@@ -45,7 +45,7 @@ fn target(folder: &Path) -> Result<&'static str, BuildError> {
 
 /// Flags that remap source paths. Panic messages contain paths, and a shipped file must not reveal where it
 /// was built.
-fn remap_flags(folder: &Path) -> Value {
+fn remap_flags(folder: &Path) -> Vec<String> {
     let home =
         env::var_os("CARGO_HOME").map_or(env::home_dir().unwrap_or_default().join(".cargo"), PathBuf::from);
     let registries = fs::read_dir(home.join("registry").join("src")).into_iter().flatten().flatten();
@@ -60,11 +60,22 @@ fn remap_flags(folder: &Path) -> Value {
 
 /// Builds the crate or the workspace in a folder. Returns each crate's folder, with its wasm file.
 pub(crate) fn build(folder: &Path, progress: Progress) -> Result<Vec<(PathBuf, PathBuf)>, BuildError> {
+    run_cargo(folder, &["build", "--release"], &[], progress)
+}
+
+/// Runs a cargo command that builds, and returns what `build` does. `flags` are for every crate's compiler.
+pub(crate) fn run_cargo(
+    folder: &Path,
+    arguments: &[&str],
+    flags: &[&str],
+    progress: Progress,
+) -> Result<Vec<(PathBuf, PathBuf)>, BuildError> {
     let target = target(folder)?;
+    let flags: Value = remap_flags(folder).iter().map(String::as_str).chain(flags.iter().copied()).collect();
     let mut cargo = command(&CARGO);
-    cargo.args(["build", "--release", "--message-format", "json-render-diagnostics", "--target", target]);
-    cargo.arg("--config").arg(format!("target.{target}.rustflags = {}", remap_flags(folder)));
-    cargo.args((progress == Progress::Silent).then_some("--quiet"));
+    cargo.args(&arguments[..1]).args(["--message-format", "json-render-diagnostics", "--target", target]);
+    cargo.arg("--config").arg(format!("target.{target}.rustflags = {flags}"));
+    cargo.args((progress == Progress::Silent).then_some("--quiet")).args(&arguments[1..]);
     let module = |line: &str| {
         let message: Value = serde_json::from_str(line).ok()?;
         let file = message["filenames"]

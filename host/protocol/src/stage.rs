@@ -42,6 +42,9 @@ pub struct Stage {
     /// PNG and JPEG files that steps show.
     #[serde(with = "crate::bytes")]
     pub pictures: Vec<Vec<u8>>,
+    /// If the contents of the models and pictures have been left out, these are their hashes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub file_hashes: Vec<String>,
     /// For an author: the types that can be added, each with its description.
     pub library: Vec<(String, String)>,
     /// Why some things are placeholders.

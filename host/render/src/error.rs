@@ -42,7 +42,16 @@ pub(crate) fn catch_errors() -> Arc<OnceLock<String>> {
     let first: Arc<OnceLock<String>> = Arc::default();
     let kept = first.clone();
     Context::get().device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
-        _ = kept.set(error.to_string().split_whitespace().collect::<Vec<&str>>().join(" "));
+        let text = error.to_string();
+        if !is_harmless(&text) {
+            _ = kept.set(text.split_whitespace().collect::<Vec<&str>>().join(" "));
+        }
     }));
     first
+}
+
+/// kiss3d's layouts for points and wireframes need storage buffers, which WebGL2 lacks. Storm never uses them.
+fn is_harmless(error: &str) -> bool {
+    let is_unused = ["wireframe_", "points_", "point_renderer_"].iter().any(|label| error.contains(label));
+    crate::IS_WEBGL && is_unused && error.contains("_layout'")
 }

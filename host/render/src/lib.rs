@@ -1,6 +1,6 @@
 //! Draws a scene's list of shapes with kiss3d, on a desktop or in a browser.
 //!
-//! Internal to Storm. Only `desktop` and `offscreen` block, so a browser's build leaves them out.
+//! Internal to Storm. A browser's build leaves out `desktop` and `offscreen`, which block, and `titles`.
 
 mod batch;
 mod camera;
@@ -14,6 +14,7 @@ mod quality;
 mod renderer;
 mod shading;
 mod surfaces;
+#[cfg(not(target_arch = "wasm32"))]
 mod titles;
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -23,4 +24,7 @@ pub use error::GraphicsError;
 pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
 pub use quality::Quality;
 pub use renderer::{Coloring, Renderer};
+#[cfg(not(target_arch = "wasm32"))]
 pub use titles::paint_titles;
+
+const IS_WEBGL: bool = cfg!(target_arch = "wasm32");

@@ -85,7 +85,7 @@ impl OffscreenRenderer {
     fn lens(&self, angle: Angle) -> Lens {
         let screen = self.window.size().as_vec2();
         let view = angle.viewpoint(&self.scene, screen.x / screen.y);
-        Lens { view, screen, low: Vec2::ZERO, high: screen }
+        Lens { view, screen, low: Vec2::ZERO, high: screen, roll: 0.0 }
     }
 
     /// What is drawn at the pixel where a point falls.

@@ -16,6 +16,11 @@ impl Quality {
     }
 
     pub(crate) fn shadow_side(self) -> u32 {
-        if self == Self::High { 4096 } else { 1536 }
+        match self {
+            // A browser keeps two maps, and may be on a phone.
+            Self::High if crate::IS_WEBGL => 2048,
+            Self::High => 4096,
+            Self::Low => 1536,
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use kiss3d::glamx::Pose3;
 use kiss3d::light::Light;
-use kiss3d::post_processing::Tonemap;
+use kiss3d::post_processing::{Fxaa, PostProcessingEffect, Tonemap};
 use kiss3d::resource::{MaterialManager2d, MeshManager2d};
 use kiss3d::scene::SceneNode3d;
 use kiss3d::window::Window;
@@ -18,7 +18,7 @@ use storm_scene::{Drawing, Lens, Scene, Shape, SurfaceId};
 use crate::batch::{Batch, FinishBlock, Mesh};
 use crate::camera::Camera;
 use crate::error::{GraphicsError, catch_errors};
-use crate::primitives;
+use crate::{IS_WEBGL, primitives};
 use crate::quality::Quality;
 use crate::shading::{FrameBlock, Pass, Shading};
 use crate::surfaces::{Textures, plain};
@@ -47,6 +47,8 @@ pub struct Renderer {
     layers: [SceneNode3d; 2],
     shading: Rc<Shading>,
     quality: Quality,
+    /// On WebGL2 kiss3d cannot take several samples, so a last pass smooths edges.
+    smoothing: Option<Fxaa>,
     _backdrop: Batch,
     shapes: [Batch; 8],
     /// By surface, and by whether it is deformed. All deformed copies of a surface are one mesh.
@@ -64,7 +66,8 @@ impl Renderer {
         MeshManager2d::get_global_manager(|_| ());
         MaterialManager2d::get_global_manager(|_| ());
         window.set_tonemap(Tonemap::None);
-        window.set_shadow_atlas_layers(1);
+        // WebGL2 takes an array of one texture for a plain texture, which would put everything in shadow.
+        window.set_shadow_atlas_layers(if IS_WEBGL { 2 } else { 1 });
         window.set_shadow_resolution(quality.shadow_side());
         let mut root = SceneNode3d::empty();
         let shading = Rc::new(Shading::new());
@@ -82,6 +85,7 @@ impl Renderer {
             root,
             shading,
             quality,
+            smoothing: IS_WEBGL.then(Fxaa::new),
             _backdrop: backdrop,
             shapes,
             surfaces: BTreeMap::new(),
@@ -134,8 +138,15 @@ impl Renderer {
         };
         self.shading
             .begin(&block, [lens.low.x, lens.low.y, lens.high.x, lens.high.y].map(|edge| edge as u32));
-        let is_open = window.render_3d(&mut self.root, &mut Camera(lens.clone())).await;
-        self.error.get().map_or(Ok(is_open), |error| Err(GraphicsError::Capacity(error.clone())))
+        let camera = &mut Camera(lens.clone());
+        let smoothing = self.smoothing.as_mut().map(|effect| effect as &mut dyn PostProcessingEffect);
+        let is_open = window.render(Some(&mut self.root), None, Some(camera), None, None, smoothing).await;
+        self.check().map(|()| is_open)
+    }
+
+    /// Fails if the adapter has reported an error.
+    pub fn check(&self) -> Result<(), GraphicsError> {
+        self.error.get().map_or(Ok(()), |error| Err(GraphicsError::Capacity(error.clone())))
     }
 
     fn send_models(&mut self, scene: &Scene, drawing: &Drawing, marks: Coloring<'_>) {
@@ -206,6 +217,7 @@ impl Coloring<'_> {
 }
 
 /// The thing that a pixel stands for in a picture of ids.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn thing_in(pixel: Color) -> Option<ThingId> {
     let [low, middle, high] =
         pixel.map(|level| (u32::from(level) + u32::from(ID_STEP / 2)) / u32::from(ID_STEP));

@@ -2,7 +2,10 @@
 use glam::camera::rh::proj::directx::perspective;
 use glam::camera::rh::view::look_to_quat;
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
-use storm_protocol::Viewpoint;
+use storm_protocol::{Pose, Viewpoint};
+
+/// How far ahead a tracked eye is taken to look, in metres. It sets the near plane and the reach of shadows.
+const GAZE_DISTANCE: f32 = 2.0;
 
 /// A viewpoint, centred on the part of the screen that no panel covers. `low` and `high` are that part's
 /// corners, in pixels from the top left.
@@ -12,6 +15,8 @@ pub struct Lens {
     pub screen: Vec2,
     pub low: Vec2,
     pub high: Vec2,
+    /// The turn about the line of sight, in radians. Only a headset has any.
+    pub roll: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,13 +52,36 @@ impl Ray {
 }
 
 impl Lens {
+    /// The lens of a headset's eye, which looks along its pose's -Z. Such an eye's `projection` is off centre,
+    /// so the corners lie partly outside the screen.
+    pub fn of_eye(pose: Pose, projection: Mat4, viewport: Vec2) -> Self {
+        // A lens has square pixels and a headset need not, so the screen is at least the viewport, in the
+        // projection's proportions.
+        let slopes = Vec2::new(projection.x_axis.x, projection.y_axis.y).recip();
+        let focal = (viewport / 2.0 / slopes).max_element();
+        let screen = 2.0 * focal * slopes;
+        let centre = (Vec2::new(-projection.z_axis.x, projection.z_axis.y) + 1.0) * screen / 2.0;
+        let half = centre.max(screen - centre);
+        let target = pose * (Vec3::NEG_Z * GAZE_DISTANCE);
+        let view = Viewpoint { eye: pose.position, target, fov: 2.0 * (half.y / focal).atan() };
+        let upright = Self { view, screen, low: centre - half, high: centre + half, roll: 0.0 };
+        let right = upright.rotation().inverse() * pose.rotation * Vec3::X;
+        Self { roll: right.y.atan2(right.x), ..upright }
+    }
+
+    /// The same view, on a screen with `factor` times as many pixels each way.
+    pub fn scaled(&self, factor: Vec2) -> Self {
+        Self { screen: self.screen * factor, low: self.low * factor, high: self.high * factor, ..*self }
+    }
+
     pub fn distance(&self) -> f32 {
         self.view.eye.distance(self.view.target)
     }
 
     pub fn rotation(&self) -> Quat {
         let forward = (self.view.target - self.view.eye).normalize_or(Vec3::NEG_Z);
-        look_to_quat(forward, if forward.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y }).inverse()
+        let up = if forward.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y };
+        look_to_quat(forward, up).inverse() * Quat::from_rotation_z(self.roll)
     }
 
     pub fn projection(&self) -> Mat4 {
@@ -98,10 +126,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn an_eyes_lens_projects_as_the_headset_does() {
+        let pose = Pose::new(Vec3::new(1.0, 1.6, 2.0), Quat::from_euler(glam::EulerRot::YXZ, 0.7, -0.4, 0.3));
+        let mut projection = perspective(1.6, 0.9, 0.1, 100.0);
+        (projection.z_axis.x, projection.z_axis.y) = (-0.2, 0.1);
+        let lens = Lens::of_eye(pose, projection, Vec2::splat(1000.0));
+        let ahead = Vec3::new(0.4, -0.3, -2.0);
+        let seen = lens.matrix().project_point3(pose * ahead);
+        assert!(seen.truncate().distance(projection.project_point3(ahead).truncate()) < 1e-4);
+        assert!(lens.low.max_element() <= 0.0 && lens.high.cmpge(lens.screen - 0.01).all());
+    }
+
+    #[test]
     fn a_pixels_ray_projects_back_to_it_beside_a_panel() {
         let view = Viewpoint { eye: Vec3::new(2.0, 1.5, 3.0), target: Vec3::Y, fov: Viewpoint::DEFAULT_FOV };
         let screen = Vec2::new(800.0, 600.0);
-        let lens = Lens { view, screen, low: Vec2::new(200.0, 40.0), high: screen };
+        let lens = Lens { view, screen, low: Vec2::new(200.0, 40.0), high: screen, roll: 0.0 };
         assert!(lens.pixel_of(view.target).unwrap().distance(Vec2::new(500.0, 320.0)) < 0.1);
         let pixel = Vec2::new(310.0, 450.0);
         let ray = lens.ray_through(pixel);

@@ -17,6 +17,7 @@ pub(crate) struct Guest {
     pub(super) connection: u64,
     pub(super) token: String,
     pub(super) has_window: bool,
+    pub(crate) caches_files: bool,
     outbox: mpsc::Sender<Vec<String>>,
     /// Carries the final message, which must get through even if the outbox is full.
     final_message: oneshot::Sender<ToClient>,
@@ -40,6 +41,7 @@ impl Guest {
             connection,
             token,
             has_window,
+            caches_files: false,
             outbox,
             final_message,
             inbox: VecDeque::new(),

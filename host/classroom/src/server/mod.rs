@@ -1,5 +1,6 @@
 //! The HTTP server. Trainees, the trainer and an LMS all use one port.
 
+pub(crate) mod assets;
 mod exit;
 mod overview;
 mod pages;

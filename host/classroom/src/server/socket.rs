@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
-use storm_protocol::wire::{self, ToClient, ToServer, encode};
+use storm_protocol::wire::{self, Hello, ToClient, ToServer, encode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, interval, sleep, sleep_until, timeout};
 
@@ -81,13 +81,13 @@ async fn handshake(
     class: &Arc<Class>,
     token: String,
     address: String,
-) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
+) -> Result<(Arc<Room>, usize, String, Hello), Refusal> {
     let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
         return Err(Refusal::new(RefusalCode::Malformed, "the first message must be `hello`"));
     };
     let class = class.clone();
     run_blocking(move || match class.admit(&token, &hello, &address) {
-        Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
+        Ok((room, seat, token)) => Ok((room, seat, token, hello)),
         Err(refusal) => Err(class.records.localize_refusal(&token, hello.language.as_deref(), &refusal)),
     })
     .await
@@ -96,7 +96,7 @@ async fn handshake(
 pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
     let (mut sink, mut stream) = socket.split();
-    let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
+    let (room, seat, token, hello) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
         Err(refusal) => return close_with(sink, ToClient::Refused(refusal.into())).await,
     };
@@ -104,7 +104,8 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
     let (outbox, mut batches) = mpsc::channel(OUTBOX_BATCHES);
     let (final_sender, final_message) = oneshot::channel();
     let notices = outbox.downgrade();
-    let guest = Guest::new(connection, token, has_window, outbox, final_sender);
+    let mut guest = Guest::new(connection, token, hello.window, outbox, final_sender);
+    guest.caches_files = hello.cached_files;
     room.post(&class.records, RoomMessage::Connected(seat, Box::new(guest)));
     let last = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(|refusal| ToClient::Refused(refusal.into())),
@@ -157,7 +158,9 @@ async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Op
                 Some(batch) => send(sink, batch.into_iter().map(Message::text)).await?,
                 None => return Some(()),
             },
-            _ = pings.tick() => send(sink, [Message::Ping(Default::default())]).await?,
+            _ = pings.tick() => {
+                send(sink, [Message::Ping(Default::default()), Message::text(encode(&ToClient::Heartbeat))]).await?
+            }
         }
     }
 }

@@ -8,12 +8,13 @@ use axum::extract::rejection::QueryRejection;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::{ConnectInfo, Path, Query, State, WebSocketUpgrade};
 use axum::http::HeaderMap;
+use axum::http::header::ACCEPT_LANGUAGE;
 use axum::response::Response;
 use axum::routing::get;
-
+use serde::Deserialize;
 use storm_protocol::wire::MESSAGE_BYTES_AT_MOST;
 
-use super::{pages, require_origin, run_blocking, socket};
+use super::{assets, pages, require_origin, run_blocking, socket};
 use crate::class::Class;
 use crate::learning::LaunchQuery;
 use crate::refusal::Refusal;
@@ -22,20 +23,29 @@ pub(super) fn routes() -> Router<Arc<Class>> {
     Router::new()
         .route("/join/{token}", get(join).post(super::exit::exit))
         .route("/launch/{token}", get(launch))
+        .merge(assets::routes())
 }
 
-/// A browser gets a page that says how to join, and a client gets its socket.
+#[derive(Deserialize)]
+struct PageQuery {
+    language: Option<String>,
+}
+
+/// A browser gets the player, and a client gets its socket.
 async fn join(
     State(class): State<Arc<Class>>,
     Path(token): Path<String>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    query: Result<Query<PageQuery>, QueryRejection>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Refusal> {
     let is_known = class.admits(&token);
     let Ok(upgrade) = upgrade else {
         let refusal = || pages::refusal(&class, &Refusal::wrong_token());
-        return Ok(if is_known { pages::invitation(&class, &token) } else { refusal() });
+        let chosen = query.ok().and_then(|query| query.0.language);
+        let wishes = pages::LanguageWishes { chosen, accepted: assets::preferences(&headers, ACCEPT_LANGUAGE) };
+        return Ok(if is_known { pages::invitation_in(&class, &token, &wishes) } else { refusal() });
     };
     require_origin(&class, &headers)?;
     is_known.then_some(()).ok_or_else(Refusal::wrong_token)?;

@@ -1,11 +1,16 @@
 //! The messages between a trainee's client and the server: one JSON object in each WebSocket message.
 
 mod delta;
+mod files;
+mod mirror;
+mod queue;
 mod refusal;
 
 use std::sync::Arc;
 
 pub use delta::{FrameBaseline, FrameDelta};
+pub use mirror::Mirror;
+pub use queue::CommandQueue;
 pub use refusal::{Refusal, RefusalCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -49,6 +54,9 @@ pub struct Hello {
     pub again: bool,
     /// With the class's link, this distinguishes a returning trainee from a namesake on another machine.
     pub machine: Option<String>,
+    /// The stage is to come without its models and pictures, which the client fetches by their hashes.
+    #[serde(default)]
+    pub cached_files: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -77,6 +85,8 @@ pub enum ToClient {
     },
     /// The client has passed the rate limit, so the server reads its messages more slowly.
     Throttled,
+    /// This comes with each ping, since a browser hides pings from its page.
+    Heartbeat,
     Bye(Goodbye),
     /// The connection ends after this.
     Refused(Refusal),

@@ -24,7 +24,7 @@ impl Obstacles {
     pub(super) fn around(scene: &Scene, point: Vec3, reach: f32) -> Self {
         let view = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
         let screen = Vec2::splat(720.0);
-        let lens = Lens { view, screen, low: Vec2::ZERO, high: screen };
+        let lens = Lens { view, screen, low: Vec2::ZERO, high: screen, roll: 0.0 };
         let drawing =
             scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
         let shapes =

@@ -120,7 +120,7 @@ impl Player {
         let shot = may_cut.then(|| self.live_camera.view(&self.scene, frame, aspect, seconds)).flatten();
         self.is_filmed = shot.map(|view| self.rig.cut_to(view)).is_some();
         let view = self.rig.viewpoint(&self.scene, self.watch.actor, aspect, seconds);
-        let lens = Lens { view, screen, low, high };
+        let lens = Lens { view, screen, low, high, roll: 0.0 };
         let first_person_actor = self.rig.first_person_actor(self.watch.actor);
         let subject = self.rig.subject(self.watch.actor);
         let cuts_away = first_person_actor.is_none() && !self.is_filmed;
