@@ -75,12 +75,17 @@ fn jobs_are_finished_by_clicks_by_touch_by_keyboard_and_by_two_tabs_and_replay_t
     let mut roster = "name,scenario,role,team,seed\n".to_owned();
     for (scenario, means, _, actors) in jobs {
         let team = if actors.len() > 1 { scenario } else { "" };
-        roster.extend(actors.iter().map(|actor| format!("{},{scenario},{actor},{team},0\n", name(scenario, means, actor))));
+        roster.extend(
+            actors
+                .iter()
+                .map(|actor| format!("{},{scenario},{actor},{team},0\n", name(scenario, means, actor))),
+        );
     }
     let desk = Desk::with(&[("r.csv", &roster)]);
     let class = Class::serve(&desk, &["workshop/filter", "--roster", "r.csv"]);
     let plans = jobs.map(|(scenario, means, language, actors)| {
-        let verdict = desk.storm(&["verify", &format!("workshop/{scenario}"), "--seed", "0", "--json"]).exits(0).end();
+        let verdict =
+            desk.storm(&["verify", &format!("workshop/{scenario}"), "--seed", "0", "--json"]).exits(0).end();
         let link = |actor: &'static str| (actor.to_owned(), json!(class.link(&name(scenario, means, actor))));
         let links: serde_json::Map<_, _> = actors.iter().copied().map(link).collect();
         json!({ "script": verdict["script"], "links": links, "means": means, "language": language })
@@ -92,7 +97,11 @@ fn jobs_are_finished_by_clicks_by_touch_by_keyboard_and_by_two_tabs_and_replay_t
         let trainee = name(scenario, means, "ana");
         let on_server = join(&class.link(&trainee), &[], "").exits(0).end();
         let replayed = class.replay(&class.row(&trainee));
-        assert_eq!((&replayed["hash"], &replayed["procedure"]), (&on_server["hash"], &json!("complete")), "{trainee}");
+        assert_eq!(
+            (&replayed["hash"], &replayed["procedure"]),
+            (&on_server["hash"], &json!("complete")),
+            "{trainee}"
+        );
     }
 }
 
@@ -108,7 +117,11 @@ fn a_visit_is_light_and_resumes_after_a_reload_a_drop_a_lost_context_and_a_reass
 fn every_screen_works_on_a_phone_keeps_text_as_text_and_passes_axe() {
     let desk = short_job();
     let class = Class::serve(&desk, &["job.toml"]);
-    browse("axe-core", "screens", json!({ "link": class.join_url(), "trainer": class.trainer_url(), "markup": MARKUP }));
+    browse(
+        "axe-core",
+        "screens",
+        json!({ "link": class.join_url(), "trainer": class.trainer_url(), "markup": MARKUP }),
+    );
 }
 
 #[test]
@@ -117,7 +130,15 @@ fn a_browser_without_webgl2_is_told_so_and_an_assessed_one_is_sent_no_secret() {
     let class = Class::serve(&desk, &["workshop/diagnosis", "--roster", "r.csv", "--mode", "assess"]);
     let links = [class.link("B"), class.join_url(), class.trainer_url()];
     let tokens = links.iter().filter_map(|link| link.rsplit('/').next());
-    let hidden = ["987654321", "Clogged filter", "Worn pump", "opens early", "rated_flow", "rated flow", "inlet - outlet"];
+    let hidden = [
+        "987654321",
+        "Clogged filter",
+        "Worn pump",
+        "opens early",
+        "rated_flow",
+        "rated flow",
+        "inlet - outlet",
+    ];
     let secrets: Vec<_> = tokens.chain(hidden).collect();
     browse("axe-core", "limits", json!({ "link": class.link("A"), "secrets": secrets }));
 }

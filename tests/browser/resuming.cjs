@@ -60,6 +60,8 @@ run(async (browser, { link, trainer, name }) => {
   await trainee.perform("ana grasp wrench");
   await trainee.holds("wrench");
 
+  // With the pump's fan at rest, the scene is still.
+  await trainee.perform("ana switch_off pump");
   // The run goes on for two seconds with nothing drawn, and turning the view draws again.
   await trainee.until(() => {
     const { seen } = window;

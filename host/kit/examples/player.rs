@@ -34,7 +34,12 @@ fn rebuild(is_quick: bool) -> Result<(), Box<dyn Error>> {
     let explain = |error: BuildError| format!("{error}\n{}", error.help().unwrap_or_default());
     let compiled = player::compile(&repository, !is_quick).map_err(explain)?;
     let bound = compiled.with_file_name("bound");
-    Bindgen::new().input_path(&compiled).web(true)?.typescript(true).omit_default_module_path(false).generate(&bound)?;
+    Bindgen::new()
+        .input_path(&compiled)
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(false)
+        .generate(&bound)?;
     if !is_quick {
         player::shrink(&bound.join(MODULE)).map_err(explain)?;
     }

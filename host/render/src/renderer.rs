@@ -18,10 +18,10 @@ use storm_scene::{Drawing, Lens, Scene, Shape, SurfaceId};
 use crate::batch::{Batch, FinishBlock, Mesh};
 use crate::camera::Camera;
 use crate::error::{GraphicsError, catch_errors};
-use crate::{IS_WEBGL, primitives};
 use crate::quality::Quality;
 use crate::shading::{FrameBlock, Pass, Shading};
 use crate::surfaces::{Textures, plain};
+use crate::{IS_WEBGL, primitives};
 
 const TO_SUN: Vec3 = Vec3::new(0.55, 0.76, 0.35);
 /// kiss3d's directional light takes four shadow maps and a spot light takes one, so the sun is a spot light.

@@ -9,7 +9,7 @@ use storm_protocol::{MenuItem, Spot, Stage, ThingId, Update};
 use storm_scene::{Angle, CameraMode, Drawing, Lens, Player, Pointed, Transport};
 use wasm_bindgen::prelude::*;
 
-use crate::stillness::Stillness;
+use crate::stillness::{Motion, Stillness};
 use crate::wire::SharedWire;
 
 /// A finger may miss a small thing by this many times as much as a mouse may.
@@ -53,7 +53,8 @@ impl Client {
             }
             ToClient::Stage { stage } if !stage.file_hashes.is_empty() => {
                 let files = std::mem::take(&mut self.files);
-                let contents = stage.file_hashes.iter().map(|hash| files.get(hash).cloned().unwrap_or_default());
+                let contents =
+                    stage.file_hashes.iter().map(|hash| files.get(hash).cloned().unwrap_or_default());
                 wire.receive(ToClient::Stage { stage: Arc::new(stage.with_files(contents)) })?;
             }
             message => wire.receive(message)?,
@@ -93,19 +94,19 @@ impl Client {
         self.player.as_mut().is_some_and(|player| player.advance(seconds))
     }
 
-    /// Moves the camera, for a screen of this size in points. Returns whether the picture has changed.
+    /// Moves the camera, for a screen of this size in points. Returns how the picture has changed.
     #[wasm_bindgen(js_name = layOut)]
-    pub fn lay_out(&mut self, width: f32, height: f32, seconds: f32) -> bool {
-        let Some(player) = &mut self.player else { return false };
+    pub fn lay_out(&mut self, width: f32, height: f32, seconds: f32) -> Motion {
+        let Some(player) = &mut self.player else { return Motion::Still };
         let screen = Vec2::new(width, height).max(Vec2::ONE);
         let (lens, mut drawing) = player.draw(screen, [Vec2::ZERO, screen], screen.x / screen.y, seconds);
         player.mark_ground(&mut drawing);
-        let is_moving = self.stillness.is_moving(player.frame(), &lens, &drawing, seconds);
+        let motion = self.stillness.motion(player.frame(), &lens, &drawing, seconds);
         let highlights: Vec<_> = player.stage().all().map(|(id, _)| player.highlight(id)).collect();
         let is_relit = self.highlights != highlights;
         self.highlights = highlights;
         self.shown = Some((lens, drawing));
-        is_moving || is_relit
+        motion.max(if is_relit { Motion::Highlight } else { Motion::Still })
     }
 
     /// Points at a place on the screen. Returns the label of the thing there.
@@ -207,7 +208,8 @@ impl Client {
 
     /// A control on the page may outlive the stage whose thing it names.
     fn known(&self, thing: u32) -> Option<ThingId> {
-        Some(ThingId(thing)).filter(|id| self.player.iter().any(|player| id.index() < player.stage().things.len()))
+        Some(ThingId(thing))
+            .filter(|id| self.player.iter().any(|player| id.index() < player.stage().things.len()))
     }
 
     /// Picking forgives a miss by some pixels, so larger pixels forgive more.

@@ -76,7 +76,11 @@ impl Compositor {
     pub(crate) fn add(&self, picture: &TextureView, placement: Mat4, [x, y, width, height]: [u32; 4]) {
         let Some(frame) = &self.frame else { return };
         let context = Context::get();
-        context.write_buffer(&self.placement, 0, placement.to_cols_array().map(f32::to_le_bytes).as_flattened());
+        context.write_buffer(
+            &self.placement,
+            0,
+            placement.to_cols_array().map(f32::to_le_bytes).as_flattened(),
+        );
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
         let group = context.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

@@ -39,7 +39,8 @@ impl Graphics {
             ..wgpu::InstanceDescriptor::new_without_display_handle()
         });
         let surface = instance.create_surface(wgpu::SurfaceTarget::Canvas(canvas))?;
-        let options = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let options =
+            wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
         let adapter = instance.request_adapter(&options).await?;
         let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = adapter.request_device(&wanted).await?;
@@ -49,7 +50,8 @@ impl Graphics {
         Context::init(instance, device, queue, adapter, FORMAT);
         let setup = CanvasSetup { samples: NumSamples::One, ..CanvasSetup::default() };
         let mut target = OffscreenSurface::with_setup(1, 1, setup).await;
-        let renderer = Renderer::new(target.window_mut(), if is_cheap { Quality::Low } else { Quality::High });
+        let renderer =
+            Renderer::new(target.window_mut(), if is_cheap { Quality::Low } else { Quality::High });
         Ok(Self { renderer, compositor: Compositor::new(surface), panel: None, target, stage: Weak::new() })
     }
 
@@ -85,7 +87,11 @@ impl Graphics {
         self.add_scene(client, &lens, viewport)?;
         if let Some((picture, (centre, size))) = self.panel.as_ref().zip(panel.split_last_chunk::<2>()) {
             let scale = Mat4::from_scale((Vec2::from(*size) / 2.0).extend(1.0));
-            self.compositor.add(picture, lens.matrix() * Mat4::from(pose(centre)?.matrix()) * scale, viewport);
+            self.compositor.add(
+                picture,
+                lens.matrix() * Mat4::from(pose(centre)?.matrix()) * scale,
+                viewport,
+            );
         }
         Ok(())
     }
@@ -108,7 +114,8 @@ impl Graphics {
             usage: wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         };
-        let texture = context.device.create_texture_with_data(&context.queue, &description, Default::default(), pixels);
+        let texture =
+            context.device.create_texture_with_data(&context.queue, &description, Default::default(), pixels);
         self.panel = Some(texture.create_view(&Default::default()));
     }
 }
@@ -130,7 +137,13 @@ impl Graphics {
         // The renderer rounds corners down, which must not cut off the last row and column.
         let lens = Lens { high: lens.high + 0.01, ..*lens };
         let coloring = Coloring::Colors(&|thing| player.highlight(thing));
-        run_without_waiting(self.renderer.render(self.target.window_mut(), &player.scene, drawing, &lens, coloring));
+        run_without_waiting(self.renderer.render(
+            self.target.window_mut(),
+            &player.scene,
+            drawing,
+            &lens,
+            coloring,
+        ));
         self.renderer.check()?;
         self.compositor.add(&self.target.output_view(), Mat4::IDENTITY, viewport);
         Ok(())

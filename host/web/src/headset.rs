@@ -42,7 +42,13 @@ impl Client {
         self.shown = Some((lens, drawing));
         if let Some(top) = player.hinted_thing().map(|thing| player.scene.anchor(thing)) {
             let down = Quat::from_rotation_x(std::f32::consts::PI);
-            self.add_shape(Primitive::Cone, Vec3::new(0.05, 0.1, 0.05), down, top + Vec3::Y * 0.08, HINT_COLOR);
+            self.add_shape(
+                Primitive::Cone,
+                Vec3::new(0.05, 0.1, 0.05),
+                down,
+                top + Vec3::Y * 0.08,
+                HINT_COLOR,
+            );
         }
         Ok(())
     }
@@ -52,7 +58,9 @@ impl Client {
     pub fn cast_ray(&self, ray: &[f32]) -> Result<String, JsError> {
         let spot = self.spot_along(pose(ray)?);
         let label = spot.zip(self.player.as_ref()).and_then(|(spot, player)| Some(player.label(spot.on?)));
-        Ok(encode(&spot.map(|spot| serde_json::json!({ "position": spot.position, "on": spot.on, "label": label }))))
+        Ok(encode(
+            &spot.map(|spot| serde_json::json!({ "position": spot.position, "on": spot.on, "label": label })),
+        ))
     }
 
     /// Highlights what a ray meets. With `clicks`, it also does what a click there does.
@@ -71,8 +79,20 @@ impl Client {
         let pose = pose(ray)?;
         let along = pose.rotation * Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
         let at = |distance: f32| pose * (Vec3::NEG_Z * distance);
-        self.add_shape(Primitive::Capsule, Vec3::new(0.025, 0.09, 0.025), along, at(-0.04), [0x40, 0x48, 0x55]);
-        self.add_shape(Primitive::Cylinder, Vec3::new(0.003, length, 0.003), along, at(length / 2.0), RAY_COLOR);
+        self.add_shape(
+            Primitive::Capsule,
+            Vec3::new(0.025, 0.09, 0.025),
+            along,
+            at(-0.04),
+            [0x40, 0x48, 0x55],
+        );
+        self.add_shape(
+            Primitive::Cylinder,
+            Vec3::new(0.003, length, 0.003),
+            along,
+            at(length / 2.0),
+            RAY_COLOR,
+        );
         self.add_shape(Primitive::Sphere, Vec3::splat(0.004 + 0.006 * length), along, at(length), RAY_COLOR);
         Ok(())
     }

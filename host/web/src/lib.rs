@@ -15,6 +15,10 @@ mod panels;
 mod stillness;
 mod wire;
 
+pub use client::Client;
+pub use graphics::Graphics;
+pub use panels::{step_of_dial, stop_of_dial};
+pub use stillness::Motion;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]

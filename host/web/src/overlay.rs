@@ -17,14 +17,17 @@ impl Client {
         let (player, (lens, _)) = self.player.as_ref().zip(self.shown.as_ref())?;
         let tag = |(thing, anchor)| {
             let is_bulky = player.stage().thing(thing).is_solid;
-            Some(json!({ "thing": name(player, thing), "at": lens.pixel_of(anchor)?.round(), "is_bulky": is_bulky }))
+            Some(
+                json!({ "thing": name(player, thing), "at": lens.pixel_of(anchor)?.round(), "is_bulky": is_bulky }),
+            )
         };
         let tags: Vec<_> = player.named(lens).into_iter().filter_map(tag).collect();
         let pointed = match player.pointed {
             Some(Pointed::Thing(thing)) => Some(thing),
             _ => None,
         };
-        let of_menu = player.popup.iter().flat_map(|popup| [&popup.thing].into_iter().chain(&popup.previewed));
+        let of_menu =
+            player.popup.iter().flat_map(|popup| [&popup.thing].into_iter().chain(&popup.previewed));
         let rings = (player.hinted_thing().map(|thing| ("hinted", thing)).into_iter())
             .chain(pointed.map(|thing| ("pointed", thing)))
             .chain(of_menu.map(|thing| ("chosen", *thing)));

@@ -71,12 +71,12 @@ impl Client {
 }
 
 #[wasm_bindgen(js_name = dialStep)]
-pub(crate) fn step_of_dial(low: f64, high: f64) -> f64 {
+pub fn step_of_dial(low: f64, high: f64) -> f64 {
     dial_step([low, high])
 }
 
 #[wasm_bindgen(js_name = dialStop)]
-pub(crate) fn stop_of_dial(value: f64, low: f64, high: f64) -> String {
+pub fn stop_of_dial(value: f64, low: f64, high: f64) -> String {
     dial_stop(value, [low, high])
 }
 

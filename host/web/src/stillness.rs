@@ -2,17 +2,34 @@
 //! breathes counts as still.
 
 use glam::{Affine3A, Vec2};
-use storm_protocol::{Body, Frame, Viewpoint};
+use storm_protocol::{Body, Frame, Pose, ThingId, Viewpoint};
 use storm_scene::{Drawing, Lens};
+use wasm_bindgen::prelude::*;
 
 /// Figures and hoses go on moving for about this long after the run's last change, in seconds.
 const SETTLING_SECONDS: f32 = 1.5;
-/// A camera glides for ever, so a move of less than this share of its distance counts as none.
+/// The picture trails the run, so it shows a dial's last turn up to this much later, in seconds.
+const TRAILING_SECONDS: f32 = 0.2;
+/// A camera glides for ever and a pressure creeps, so a change of less than this counts as none.
 const SLIGHT: f32 = 5e-4;
+
+#[wasm_bindgen]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Motion {
+    Still,
+    /// Only something such as a fan, a needle or a spray moves.
+    Detail,
+    /// A highlight has changed, which the user is waiting to see.
+    Highlight,
+    /// The camera, a figure or a thing moves.
+    Broad,
+}
 
 #[derive(Default)]
 pub(crate) struct Stillness {
-    seconds_left: f32,
+    /// The seconds that are left of the last move of a body, and of the last turn of a dial.
+    settling: f32,
+    turning: f32,
     tick: u64,
     bodies: Vec<Option<Body>>,
     /// The shapes that belong to no thing, such as the drops of a spray, which move while no body does.
@@ -21,26 +38,41 @@ pub(crate) struct Stillness {
 }
 
 impl Stillness {
-    /// Whether anything has moved lately.
-    pub(crate) fn is_moving(&mut self, frame: &Frame, lens: &Lens, drawing: &Drawing, seconds: f32) -> bool {
+    /// How much has moved lately.
+    pub(crate) fn motion(&mut self, frame: &Frame, lens: &Lens, drawing: &Drawing, seconds: f32) -> Motion {
         let is_active = |body: &Body| body.pace > 0.0 || !body.acts.is_empty();
         let has_ticked = std::mem::replace(&mut self.tick, frame.tick) != frame.tick;
-        let has_new_bodies = self.bodies != frame.bodies;
-        if has_new_bodies {
+        let pairs = || self.bodies.iter().zip(&frame.bodies);
+        let has_moved = self.bodies.len() != frame.bodies.len()
+            || pairs().any(|(one, other)| one.as_ref().map(place) != other.as_ref().map(place));
+        let dials =
+            pairs().filter_map(|(one, other)| Some(one.as_ref()?.dials.iter().zip(&other.as_ref()?.dials)));
+        let has_turned = dials.flatten().any(|(one, other)| (one - other).abs() > SLIGHT);
+        if has_moved || has_turned {
             self.bodies.clone_from(&frame.bodies);
         }
-        self.seconds_left -= seconds;
-        if has_new_bodies || (has_ticked && frame.bodies.iter().flatten().any(is_active)) {
-            self.seconds_left = SETTLING_SECONDS;
+        let is_working = has_moved || (has_ticked && frame.bodies.iter().flatten().any(is_active));
+        self.settling = if is_working { SETTLING_SECONDS } else { self.settling - seconds };
+        self.turning = if has_turned { TRAILING_SECONDS } else { self.turning - seconds };
+        let have_effects_moved = self.have_effects_moved(drawing);
+        if self.has_camera_moved(lens) || self.settling > 0.0 {
+            Motion::Broad
+        } else if have_effects_moved || self.turning > 0.0 {
+            Motion::Detail
+        } else {
+            Motion::Still
         }
+    }
+
+    fn have_effects_moved(&mut self, drawing: &Drawing) -> bool {
         let shapes = drawing.shapes.iter().flatten().filter(|shape| shape.thing.is_none());
         let effects: Vec<_> = shapes.map(|shape| shape.matrix).collect();
-        let have_effects_moved = effects.len() != self.effects.len()
-            || effects.iter().zip(&self.effects).any(|(one, other)| !one.abs_diff_eq(*other, SLIGHT));
-        if have_effects_moved {
+        let is_same = effects.len() == self.effects.len()
+            && effects.iter().zip(&self.effects).all(|(one, other)| one.abs_diff_eq(*other, SLIGHT));
+        if !is_same {
             self.effects = effects;
         }
-        self.has_camera_moved(lens) || have_effects_moved || self.seconds_left > 0.0
+        !is_same
     }
 
     fn has_camera_moved(&mut self, lens: &Lens) -> bool {
@@ -53,4 +85,8 @@ impl Stillness {
         }
         !is_same
     }
+}
+
+fn place(body: &Body) -> (Pose, Option<ThingId>) {
+    (body.pose, body.carrier)
 }

@@ -1,13 +1,13 @@
 // The canvas and its graphics: how large and how often to draw, and what to do when the context is lost.
 
-import { Graphics } from "./built/storm_web.js";
+import { Graphics, Motion } from "./built/storm_web.js";
 import { element, text } from "./controls.js";
 
 /** @import { Client } from "./built/storm_web.js" */
 
 /** The most pixels in a picture. A slow adapter gets fewer while the scene moves. */
-const PIXELS = { still: 4_000_000, fewest: 300_000, software: 120_000 };
-const MILLISECONDS = { slowFrame: 45, softwareFrame: 100, untilSharp: 400, untilReopened: 500 };
+const PIXELS = { still: 4_000_000, fewest: 300_000, softwareEachCore: 60_000 };
+const MILLISECONDS = { slowFrame: 45, softwareFrame: 100, detail: 30, softwareDetail: 2000, untilSharp: 400, untilReopened: 500 };
 /** The resolution drops after this many slow frames in a row. */
 const SLOW_FRAMES = 20;
 
@@ -34,7 +34,8 @@ export class SceneCanvas {
   /** @type {?Graphics} */
   graphics = null;
   isSoftware = false;
-  isStale = true;
+  /** The most that has changed since the last picture. */
+  change = Motion.Broad;
   surface;
   #movingPixels = PIXELS.still;
   #isSharp = true;
@@ -53,14 +54,14 @@ export class SceneCanvas {
   async open() {
     const { canvas, context } = this.surface;
     this.isSoftware = isSoftware(context);
-    this.#movingPixels = this.isSoftware ? PIXELS.software : PIXELS.still;
+    this.#movingPixels = this.isSoftware ? PIXELS.softwareEachCore * Math.min(navigator.hardwareConcurrency, 8) : PIXELS.still;
     const hadFocus = this.element.contains(document.activeElement);
     this.element.replaceChildren(canvas);
     if (hadFocus) canvas.focus();
     if (context.isContextLost()) return this.#reopen();
     canvas.addEventListener("webglcontextlost", () => this.#reopen(), { once: true });
     this.graphics = await Graphics.open(canvas, this.isSoftware);
-    this.isStale = true;
+    this.change = Motion.Broad;
     this.#report(false);
   }
 
@@ -81,14 +82,15 @@ export class SceneCanvas {
   draw(client, now) {
     const { context } = this.surface;
     const waited = now - this.#lastDrawn;
-    const isDue = this.isStale || (!this.#isSharp && waited > MILLISECONDS.untilSharp);
+    const isDetailDue = this.change === Motion.Detail && waited > (this.isSoftware ? MILLISECONDS.softwareDetail : MILLISECONDS.detail);
+    const isDue = this.change > Motion.Detail || isDetailDue || (!this.#isSharp && waited > MILLISECONDS.untilSharp);
     if (!isDue || !this.graphics || context.isContextLost() || this.#isBusy(waited)) return;
-    const isMoving = this.isStale && (waited < MILLISECONDS.untilSharp || !this.#isSharp || this.isSoftware);
-    if (isMoving) this.#adapt(waited);
+    const isMoving = this.change === Motion.Broad || (this.change === Motion.Highlight && !this.#isSharp);
+    if (this.change === Motion.Broad) this.#adapt(waited);
     const size = this.#size(isMoving ? this.#movingPixels : PIXELS.still);
     this.graphics.draw(client, size[0], size[1]);
     this.#isSharp = size[0] === this.#size(PIXELS.still)[0];
-    this.isStale = false;
+    this.change = Motion.Still;
     this.#lastDrawn = now;
     if (this.isSoftware) {
       this.#fence = context.fenceSync(context.SYNC_GPU_COMMANDS_COMPLETE, 0);

@@ -1,6 +1,7 @@
 // A headset, through WebXR: where the wearer stands, what the controllers and hands do, and drawing both eyes.
 // A pose is seven numbers in the scene's coordinates: a position, and then a quaternion.
 
+import { Motion } from "./built/storm_web.js";
 import { button, icon, isSpectator, text } from "./controls.js";
 import { HeadsetPanel } from "./headset-panel.js";
 
@@ -97,7 +98,7 @@ export class Headset {
     session.addEventListener("end", () => {
       this.#session = this.#intent = null;
       this.#pointers.clear();
-      canvas.isStale = true;
+      canvas.change = Motion.Broad;
     });
     await surface.context.makeXRCompatible();
     const layer = new XRWebGLLayer(session, surface.context, { antialias: false, depth: false });

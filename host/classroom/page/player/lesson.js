@@ -6,9 +6,9 @@ import { button, element, icon, isSpectator, text, textField, written } from "./
 /** @import { Client } from "./built/storm_web.js" */
 /** @import { Drawers } from "./drawers.js" */
 
-/** A step is an item with nothing under it. @param {ChecklistItem[]} checklist */
+/** Only the outermost steps count, since the checklist shows the others only while they are under way. @param {ChecklistItem[]} checklist */
 function countSteps(checklist) {
-  const steps = checklist.filter((item, index) => !(checklist[index + 1]?.depth > item.depth));
+  const steps = checklist.filter((item) => item.depth === checklist[0].depth);
   return { count: steps.filter((step) => step.mark === "Done" || step.mark === "Skipped").length, total: steps.length };
 }
 

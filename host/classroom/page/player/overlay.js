@@ -56,7 +56,7 @@ export class Overlay {
     const taken = [...panels, ...[...tags.filter((tag) => !tag.is_bulky), ...rings].map(({ at }) => around(at))];
     const isRinged = (/** @type {{thing: Thing}} */ { thing }) => rings.some((ring) => ring.thing.id === thing.id);
     // A name stays where it is while it is pointed at, or it would flee from the pointer.
-    const named = this.showsNames ? tags : [];
+    const named = this.showsNames ? tags.toSorted((one, other) => Number(one.is_bulky) - Number(other.is_bulky)) : [];
     const unnamed = rings.filter((ring, index) => rings.findIndex((other) => other.thing.id === ring.thing.id) === index)
       .filter((ring) => !named.some((tag) => tag.thing.id === ring.thing.id));
     for (const mark of [...unnamed, ...named]) {

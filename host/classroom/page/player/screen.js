@@ -1,6 +1,7 @@
 // The technician's screen. The work fills it, with the instruction above and the hands below.
 
 import { refresh } from "../elements.js";
+import { Motion } from "./built/storm_web.js";
 import { SceneCanvas } from "./canvas.js";
 import { button, element, icon, isSpectator, text, written } from "./controls.js";
 import { Drawers } from "./drawers.js";
@@ -133,9 +134,9 @@ export class Screen {
   #drawFrame(now) {
     const seconds = this.advance(now);
     const { scene, panels, free } = this.#layout;
-    const hasChanged = this.client.layOut(scene.width, scene.height, seconds);
-    this.canvas.isStale ||= hasChanged;
-    this.#isAwake = hasChanged && !this.canvas.isSoftware;
+    const motion = this.client.layOut(scene.width, scene.height, seconds);
+    this.canvas.change = Math.max(this.canvas.change, motion);
+    this.#isAwake = motion !== Motion.Still && !this.canvas.isSoftware;
     this.#overlay.update(scene, panels);
     this.menu.place(free, this.#overlay.marks);
     this.canvas.draw(this.client, now);
@@ -165,7 +166,7 @@ export class Screen {
     this.#lesson.show(panels, this.welcome.attempt);
     this.#showNotices();
     const isActing = !isSpectator && !lesson?.is_watched && !lesson?.outcome;
-    const advice = isActing && !panels.has_acted && text("advice");
+    const advice = isActing && !panels.has_acted && !panels.menu && text("advice");
     // The card has the instruction already.
     const news = message && !message.text.includes(lesson?.instruction || "\0") ? message : null;
     refresh(this.#message, [news, !news && advice], () =>

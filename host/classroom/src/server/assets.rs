@@ -60,7 +60,9 @@ static PLAYER_HASH: LazyLock<String> = LazyLock::new(|| {
 
 static PLAYER: LazyLock<BTreeMap<&str, Arc<Asset>>> = LazyLock::new(|| {
     let asset = |&(name, contents): &(&'static str, &'static [u8])| match name.strip_suffix(".gz") {
-        Some(name) => (name, Asset { plain: OnceLock::new(), compressed: Bytes::from(contents).into() }.into()),
+        Some(name) => {
+            (name, Asset { plain: OnceLock::new(), compressed: Bytes::from(contents).into() }.into())
+        }
         None => (name, Asset::of(contents.into())),
     };
     PLAYER_FILES.iter().map(asset).collect()
@@ -136,7 +138,10 @@ pub(super) fn media_type(name: &str) -> &'static str {
     }
 }
 
-async fn player_file(Path((hash, name)): Path<(String, String)>, headers: HeaderMap) -> Result<Response, StatusCode> {
+async fn player_file(
+    Path((hash, name)): Path<(String, String)>,
+    headers: HeaderMap,
+) -> Result<Response, StatusCode> {
     let asset = PLAYER.get(name.as_str()).filter(|_| hash == *PLAYER_HASH).cloned();
     send(asset, media_type(&name), "public", &headers).await
 }

@@ -44,7 +44,8 @@ async fn join(
     let Ok(upgrade) = upgrade else {
         let refusal = || pages::refusal(&class, &Refusal::wrong_token());
         let chosen = query.ok().and_then(|query| query.0.language);
-        let wishes = pages::LanguageWishes { chosen, accepted: assets::preferences(&headers, ACCEPT_LANGUAGE) };
+        let wishes =
+            pages::LanguageWishes { chosen, accepted: assets::preferences(&headers, ACCEPT_LANGUAGE) };
         return Ok(if is_known { pages::invitation_in(&class, &token, &wishes) } else { refusal() });
     };
     require_origin(&class, &headers)?;

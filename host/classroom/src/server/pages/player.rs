@@ -75,8 +75,9 @@ impl Page<'_> {
 /// The class's language, and those that the course is translated into.
 fn offered_languages(entry: &LibraryEntry) -> BTreeSet<String> {
     let catalogues = &entry.scenario.catalogues;
-    let is_translated =
-        |tag: &String| Language::new(tag, catalogues).is_ok_and(|language| language.translation("title").is_some());
+    let is_translated = |tag: &String| {
+        Language::new(tag, catalogues).is_ok_and(|language| language.translation("title").is_some())
+    };
     let mut tags: BTreeSet<_> = catalogues.iter().map(|catalogue| catalogue.tag.clone()).collect();
     tags.retain(is_translated);
     let usual = entry.localizer.language.tag.clone();
@@ -147,7 +148,15 @@ pub(in crate::server) fn invitation_in(class: &Class, token: &str, wishes: &Lang
             }
         }
     };
-    let page = Page { language, title: &title, root: "../", socket: &socket, is_spectator: false, languages, is_language_new };
+    let page = Page {
+        language,
+        title: &title,
+        root: "../",
+        socket: &socket,
+        is_spectator: false,
+        languages,
+        is_language_new,
+    };
     page.around(entrance)
 }
 
@@ -172,6 +181,7 @@ fn exit_form(trainee: &Trainee, language: &Language, action: &str) -> Markup {
 pub(in crate::server) fn spectator(class: &Class, title: &str, root: &str) -> Response {
     let language = class.records.language();
     let languages = BTreeSet::new();
-    let page = Page { language, title, root, socket: "", is_spectator: true, languages, is_language_new: false };
+    let page =
+        Page { language, title, root, socket: "", is_spectator: true, languages, is_language_new: false };
     page.around(html! { p.brand { "Storm" } h1 dir="auto" { (title) } p #progress role="status" {} })
 }
