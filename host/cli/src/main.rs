@@ -9,8 +9,6 @@ mod loading;
 mod memory;
 mod models;
 mod output;
-#[cfg(feature = "viewer")]
-mod pacing;
 mod signals;
 
 use std::io::IsTerminal;

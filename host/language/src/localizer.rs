@@ -83,6 +83,11 @@ impl Localizer {
         if self.language.has_decimal_comma { english.replacen('.', ",", 1) } else { english }
     }
 
+    /// A share from 0 to 1 as a percentage, with at most one decimal.
+    pub fn percent(&self, share: f64) -> String {
+        self.text("percent", &[("number", &self.number(((share * 1e3).round() / 10.0).to_string()))])
+    }
+
     /// Converts a number, or a yes or no, from the reader's language into the form that scripts use.
     pub fn delocalize(&self, typed: &str) -> String {
         match typed.trim().to_lowercase() {

@@ -261,6 +261,12 @@ impl RecordedEvent {
     pub fn event(&self) -> Event {
         Event::read(&self.json)
     }
+
+    /// The event's line in a viewer's log, if it has one.
+    pub fn log_entry(&self) -> Option<storm_protocol::Entry> {
+        let (tone, text) = self.line.as_ref()?;
+        Some(storm_protocol::Entry { tick: self.tick, tone: *tone, text: text.trim_start().to_owned() })
+    }
 }
 
 impl Standing {

@@ -16,7 +16,7 @@ pub use entry::{
     Standing, StepCount, Tally,
 };
 pub use figures::{Figures, StepFigures, StepState};
-pub use page::{DEBRIEF_POLICY, debrief};
+pub use page::{DEBRIEF_POLICY, debrief, personal_debrief};
 pub use reading::{ReadError, Recording};
 pub use writing::{Sink, Writer, fresh_id, now};
 

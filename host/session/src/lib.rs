@@ -10,6 +10,7 @@ mod editing;
 mod history;
 mod interpreter;
 mod options;
+mod pacing;
 mod platform;
 mod presenter;
 mod recorder;
@@ -23,12 +24,14 @@ mod view;
 pub use content_version::ContentVersion;
 pub use interpreter::{Divergence, ReplayError, ScriptResult, recorded_scenario};
 pub use options::{Backend, Options};
+pub use pacing::run_in_real_time;
 pub use platform::{Job, Platform};
 pub use presenter::Presenter;
+pub use recorder::translate_recording;
 pub use reload::Reload;
 pub use report::{
     ActionDescription, Answer, Blockage, Checklist, Hint, LessonEvent, Report, Section, Sheet, Standing,
     StepDescription, StoryEnding, json, narrate, wrap,
 };
 pub use run::Listener;
-pub use session::{Member, MemberMessage, RunSummary, Session};
+pub use session::{Member, MemberMessage, RunSummary, Session, Spectator};

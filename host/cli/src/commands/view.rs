@@ -13,18 +13,18 @@ use storm_language::Localizer;
 use storm_pack::Diagnostic;
 use storm_protocol::{Link, Stage};
 use storm_recording::Sink;
-use storm_session::{ContentVersion, RunSummary, Session};
+use storm_session::{ContentVersion, RunSummary, Session, run_in_real_time};
 use storm_training::Mode;
 use storm_viewer::Settings;
 use storm_world::Problem;
 
 use super::run::{add_standing, seed_remark, truncated_recording};
+use crate::Failure;
 use crate::arguments::{Picture, View};
 use crate::files::require_output_path;
 use crate::loading::{Playable, load_play};
 use crate::output::json::merged;
 use crate::output::{Output, clock, position};
-use crate::{Failure, pacing};
 
 /// The channel is bounded, so that a window that has stopped drawing pauses the run instead of filling memory
 /// with frames.
@@ -120,7 +120,9 @@ pub(super) fn run_with_window(
                 .ok()?;
             let localizer = session.localizer(0).clone();
             let announce = |tick, report: &_| output.report(tick, report, &localizer);
-            _ = pacing::serve(&mut session, &command_receiver, &update_sender, reloader.as_ref(), announce);
+            let send = |update| update_sender.send(update);
+            let poll_reload = || reloader.as_ref().and_then(Reloader::poll);
+            _ = run_in_real_time(&mut session, &command_receiver, send, poll_reload, announce);
             Some((session.summary(), localizer, session.end_recording(true)))
         });
         let (stage, diagnostics) = start_receiver.recv().unwrap_or(Err(Vec::new().into()))?;

@@ -28,7 +28,7 @@ fn time_labels(last: u64) -> impl Iterator<Item = (f64, String)> {
 }
 
 pub(super) fn axis(last: u64) -> Markup {
-    html! { div.axis { @for (share, label) in time_labels(last) { span style=(format!("left:{:.2}%", 100.0 * share)) { (label) } } } }
+    html! { div.axis { @for (share, label) in time_labels(last) { span style=(format!("inset-inline-start:{:.2}%", 100.0 * share)) { (label) } } } }
 }
 
 pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Localizer) -> Markup {
@@ -50,7 +50,7 @@ pub(super) fn plot(attempt: &Attempt, position: usize, localizer: &Localizer) ->
     let line: Vec<String> =
         points.iter().map(|(tick, value)| format!("{},{}", x(*tick), y(*value))).collect();
     html! {
-        svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" {
+        svg viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } role="img" aria-label=(attempt.outline.plots[position].title) {
             @for level in &levels {
                 line.grid x1=(left) x2=(WIDTH - right) y1=(y(*level)) y2=(y(*level)) {}
                 text x=(left - 6.0) y=(y(*level)) dy="4" text-anchor="end" { (localizer.number((*level as f32).to_string())) }

@@ -4,6 +4,7 @@ mod chart;
 mod outcome;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -23,24 +24,45 @@ struct Page<'a> {
     attempt: Attempt,
     /// By seat. There is at least one.
     figures: Vec<Figures>,
+    /// The seats whose results are shown.
+    seats: Range<usize>,
     localizer: &'a Localizer,
 }
 
 /// Renders the debrief as HTML. Text that was recorded during the run stays in the language of the run.
 pub fn debrief(recording: &Recording, localizer: &Localizer) -> String {
-    let attempt = recording.attempt();
-    let figures = (0..attempt.seats()).map(|seat| attempt.figures(seat)).collect();
-    Page { recording, attempt, figures, localizer }.document().into_string()
+    Page::new(recording, localizer).document().into_string()
 }
 
-impl Page<'_> {
+/// The debrief for one member to read. It has none of a partner's scores, mistakes, hints or messages.
+pub fn personal_debrief(recording: &Recording, localizer: &Localizer, seat: usize) -> String {
+    let mut page = Page::new(recording, localizer);
+    if seat < page.figures.len() && page.figures.len() > 1 {
+        page.seats = seat..seat + 1;
+        page.attempt.mistakes = page.figures[seat].mistakes.clone();
+        page.attempt.hints = page.figures[seat].hints.clone();
+        // The recording does not say who was given an answer or a message.
+        page.attempt.log.retain(|recorded| {
+            !matches!(recorded.event(), Event::Outcome(_) | Event::Mistake(_) | Event::Done(_))
+        });
+    }
+    page.document().into_string()
+}
+
+impl<'a> Page<'a> {
+    fn new(recording: &'a Recording, localizer: &'a Localizer) -> Self {
+        let attempt = recording.attempt();
+        let seats = 0..attempt.seats();
+        let figures = seats.clone().map(|seat| attempt.figures(seat)).collect();
+        Self { recording, attempt, figures, seats, localizer }
+    }
+
     fn text(&self, id: &str) -> String {
         self.localizer.text(id, &[])
     }
 
     fn percent(&self, share: f64) -> String {
-        let number = self.localizer.number(((share * 1e3).round() / 10.0).to_string());
-        self.localizer.text("percent", &[("number", &number)])
+        self.localizer.percent(share)
     }
 
     fn clock(&self, tick: u64) -> String {
@@ -80,7 +102,7 @@ impl Page<'_> {
         let attempt = &self.attempt;
         html! {
             (DOCTYPE)
-            html lang=(self.localizer.language.tag) {
+            html lang=(self.localizer.language.tag) dir=[self.localizer.language.is_right_to_left().then_some("rtl")] {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
@@ -88,19 +110,19 @@ impl Page<'_> {
                     title { (self.text("report-title")) " – " (header.title) }
                     style { (PreEscaped(STYLE)) }
                 }
-                body {
+                body { main {
                     (self.heading())
                     (self.notes())
                     @if let Some(standing) = &attempt.standing {
-                        @for seat in 0..self.figures.len() { (self.outcome(standing, seat)) }
+                        @for seat in self.seats.clone() { (self.outcome(standing, seat)) }
                         (self.steps())
                         (self.incidents("report-mistakes", |figures| &figures.mistakes))
                         (self.incidents("report-hints", |figures| &figures.hints))
                         (self.plots())
-                        @for seat in 0..self.figures.len() { (self.score(seat)) }
+                        @for seat in self.seats.clone() { (self.score(seat)) }
                     }
                     (self.log())
-                }
+                } }
             }
         }
     }
@@ -137,7 +159,7 @@ impl Page<'_> {
             section {
                 h2 { (self.text("report-steps")) }
                 table.steps {
-                    thead { tr { th {} th { (self.text("report-step")) } th.number { (self.text("report-took")) } th { (chart::axis(self.duration())) } } }
+                    thead { tr { td {} th { (self.text("report-step")) } th.number { (self.text("report-took")) } th { (chart::axis(self.duration())) } } }
                     tbody { @for (position, (step, run)) in all { (self.step(position, step, run)) } }
                 }
             }
@@ -169,7 +191,7 @@ impl Page<'_> {
         html! {
             tr.(state).group[step.is_group] {
                 td.mark title=(self.text(&format!("state-{state}"))) { (mark) }
-                td.text style={ "padding-left:" (step.depth) "em" } {
+                td.text style={ "padding-inline-start:" (step.depth) "em" } {
                     (self.attempt.text_of(position))
                     @if let Some(role) = &step.role { " " span.tag { (role) } }
                     @if step.is_optional { " " span.tag { (self.text("optional")) } }
@@ -180,10 +202,10 @@ impl Page<'_> {
                 td.number { @if let Some((from, until)) = span { (self.clock(until.saturating_sub(from))) } }
                 td.lane { div {
                     @if let Some((from, until)) = span {
-                        span.bar style=(format!("left:{:.2}%;width:{:.2}%", place(from), (place(until) - place(from)).max(0.0))) {}
+                        span.bar style=(format!("inset-inline-start:{:.2}%;width:{:.2}%", place(from), (place(until) - place(from)).max(0.0))) {}
                     }
                     @for (class, incidents) in marks { @for incident in incidents.iter().filter(|incident| incident.step == Some(position) && !incident.is_undone) {
-                        span.pin.(class) title=(incident.text) style=(format!("left:{:.2}%", place(incident.tick))) {}
+                        span.pin.(class) title=(incident.text) style=(format!("inset-inline-start:{:.2}%", place(incident.tick))) {}
                     } }
                 } }
             }
@@ -192,8 +214,11 @@ impl Page<'_> {
 
     fn incidents(&self, id: &str, list: fn(&Figures) -> &Vec<Incident>) -> Markup {
         // An incident that counts for the whole team is in every member's list, so duplicates are merged.
-        let incidents: BTreeMap<usize, &Incident> =
-            self.figures.iter().flat_map(list).map(|incident| (incident.number, incident)).collect();
+        let incidents: BTreeMap<usize, &Incident> = self.figures[self.seats.clone()]
+            .iter()
+            .flat_map(list)
+            .map(|incident| (incident.number, incident))
+            .collect();
         html! {
             section id=(id) {
                 h2 { (self.text(id)) }
@@ -257,7 +282,7 @@ impl Page<'_> {
         html! {
             details open[self.attempt.standing.is_none()] {
                 summary { (self.text("report-log")) }
-                table.log { @for recorded in &self.attempt.log { @if let Some((tone, text)) = &recorded.line {
+                table.log lang=(self.recording.header.language) { @for recorded in &self.attempt.log { @if let Some((tone, text)) = &recorded.line {
                     tr.(format!("{tone:?}").to_lowercase()) { td.number { (self.clock(recorded.tick)) } td { (self.log_line(recorded.event(), text)) } }
                 } } }
             }

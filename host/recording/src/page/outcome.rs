@@ -15,12 +15,12 @@ impl Page<'_> {
         let is_scored = !self.attempt.is_demonstration;
         let undone = figures.undone().to_string();
         html! {
-            section id=[(seat == 0).then_some("verdict")] class={ "verdict " (outcome.name()) } {
+            section id=[(seat == self.seats.start).then_some("verdict")] class={ "verdict " (outcome.name()) } {
                 @if is_scored { p.score { (figures.score.map_or_else(|| "?".to_owned(), |score| self.percent(score))) } }
                 div {
                     @if let Some(name) = self.name_of(Some(seat)) { p.member { (name) } }
                     h2 { (self.text(&outcome.message_id())) }
-                    @if let Some(failure) = &figures.failure { p id=[(seat == 0).then_some("failure")] { (failure) } }
+                    @if let Some(failure) = &figures.failure { p id=[(seat == self.seats.start).then_some("failure")] { (failure) } }
                     @if figures.has_left && !outcome.is_finished() { p { (self.localizer.text("report-left-team", &[("time", &self.clock(figures.ticks))])) } }
                     @if outcome == Outcome::Unknown { p { (self.last_readable(standing, seat)) } }
                     @if let Some(step) = next { p { (self.localizer.text("report-left-at", &[("step", &step.text)])) } }
@@ -53,7 +53,7 @@ impl Page<'_> {
                 h2 { (self.text("report-score")) @if let Some(name) = self.name_of(Some(seat)) { " – " (name) } }
                 p.quiet { (self.text("score-rule")) }
                 table.tally {
-                    thead { tr { th {} @for id in ["report-count", "report-each", "report-total"] { th.number { (self.text(id)) } } } }
+                    thead { tr { td {} @for id in ["report-count", "report-each", "report-total"] { th.number { (self.text(id)) } } } }
                     tbody {
                         tr { td { (self.text("score-steps")) } td {} td {} td.number { (self.percent(figures.share_done)) } }
                         @for tally in &figures.charges {

@@ -1,25 +1,28 @@
 //! Writes a session's inputs, reports, samples and hashes to its recording.
 mod inputs;
+mod outline;
 mod standing;
+mod translation;
 
 use std::io;
 
 pub(crate) use inputs::from_recorded;
 use inputs::to_recorded;
 use jiff::Timestamp;
+use outline::outline_of;
 use standing::standing_entry;
+pub use translation::translate_recording;
 
 use storm_pack::Archive;
 use storm_procedure::{Formula, Progress};
 use storm_recording::{
-    Attempt, Content, Entry, FORMAT, Header, Member, Outline, OutlineStep, Plot, Receipt, RecordedEvent,
-    Recording, Sink, Writer,
+    Attempt, Content, Entry, FORMAT, Header, Member, Outline, Receipt, RecordedEvent, Recording, Sink, Writer,
 };
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::{Audience, Problem, TICKS_PER_SECOND};
 
 use crate::history::History;
-use crate::report::{depth, json, narrate};
+use crate::report::{json, narrate};
 use crate::{ContentVersion, LessonEvent, Options, Report};
 
 const TICKS_PER_SAMPLE: u64 = 3;
@@ -267,37 +270,13 @@ impl Recorder {
     }
 
     fn outline(&mut self, state: &SimState, version: &ContentVersion) {
-        let localizer = &version.localizer;
-        let Some(progress) = &state.progress else { return };
-        let procedure = progress.procedure();
-        let step = |(position, step): (usize, &storm_procedure::Step)| {
-            let role = step.role.filter(|_| procedure.roles.len() > 1);
-            Some(OutlineStep {
-                id: step.id.clone(),
-                text: localizer.localize(&progress.say(position, &state.world)?),
-                depth: depth(procedure, position),
-                is_group: !step.is_leaf(),
-                is_optional: procedure
-                    .with_ancestors(position)
-                    .any(|group| procedure.steps[group].is_optional),
-                role: role.map(|role| localizer.word(&procedure.roles[role].name)),
-                picture: step.picture,
-            })
+        let Some((progress, outline)) = state.progress.as_ref().zip(outline_of(state, version)) else {
+            return;
         };
-        let plot = |(title, formula): &(storm_procedure::TextFormula, Formula)| Plot {
-            title: localizer.localize(&progress.fill(title, &state.world)),
-            unit: formula.expression.value_type().unit.symbol(),
-        };
-        let pictures = procedure.pictures.iter();
-        let outline = Outline {
-            steps: procedure.steps.iter().enumerate().filter_map(step).collect(),
-            plots: procedure.plots.iter().map(plot).collect(),
-            pictures: pictures
-                .map(|file| (file.media_type.to_owned(), self.writer.add_file(&file.bytes)))
-                .collect(),
-            played: version.players.iter().map(|actor| version.localized_role(*actor)).collect(),
-        };
-        self.add(&Entry::Outline(outline));
+        let pictures = progress.procedure().pictures.iter();
+        let pictures =
+            pictures.map(|file| (file.media_type.to_owned(), self.writer.add_file(&file.bytes))).collect();
+        self.add(&Entry::Outline(Outline { pictures, ..outline }));
     }
 
     /// Samples the plots. For a run of equal values, only the first and last samples are written.

@@ -7,6 +7,7 @@ use storm_protocol::{Clock, Command, Frame, Stage, Tone, Update};
 use storm_world::{Audience, TICKS_PER_SECOND};
 
 use super::Session;
+use crate::view::View;
 use crate::{Presenter, Report};
 
 /// The lowest and the highest speed.
@@ -70,6 +71,10 @@ impl Session<'_> {
             return;
         }
         match command {
+            Command::Pause(false) if self.playhead.is_replay && self.playhead.past.is_none() => {
+                self.seek(0);
+                self.playhead.is_paused = false;
+            }
             Command::Pause(is_paused) => self.playhead.is_paused = is_paused,
             Command::Speed(speed) if !speed.is_nan() => {
                 let (lowest, highest) = if self.is_team() { TEAM_SPEEDS } else { SPEEDS };
@@ -142,9 +147,18 @@ impl Session<'_> {
     }
 
     pub fn frame(&self, seat: usize) -> Frame {
-        let (seat, playhead, history) = (&self.seats[seat], &self.playhead, &self.run().history);
+        let seat = &self.seats[seat];
         let state = self.shown().state();
-        let mut frame = seat.view.frame(self.run(), state, seat.presenter());
+        let mut frame = self.frame_of(&seat.view, seat.presenter());
+        frame.take += seat.stage_changes;
+        frame.has_trees = seat.localizer.audience == Audience::Author && !state.behavior.is_dormant();
+        frame
+    }
+
+    pub(super) fn frame_of(&self, view: &View, presenter: &Presenter) -> Frame {
+        let (playhead, history) = (&self.playhead, &self.run().history);
+        let state = self.shown().state();
+        let mut frame = view.frame(self.run(), state, presenter);
         frame.clock = Clock {
             first: history.first_tick(),
             last: self.world().tick(),
@@ -155,8 +169,7 @@ impl Session<'_> {
             is_locked: self.is_locked(),
             is_present_only: self.is_team(),
         };
-        frame.take = playhead.take + seat.stage_changes;
-        frame.has_trees = seat.localizer.audience == Audience::Author && !state.behavior.is_dormant();
+        frame.take = playhead.take;
         frame.trees = self.debugger.describe(state, playhead.take);
         frame.showings = history.story_log.scenes_between(state.world.content(), frame.tick, frame.tick);
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help &= !playhead.is_replay);

@@ -8,6 +8,7 @@ mod interventions;
 mod lines;
 mod playhead;
 mod seat;
+mod spectator;
 mod team;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use playhead::Playhead;
 use seat::Seat;
 pub use seat::{Member, MemberMessage};
+pub use spectator::Spectator;
 use storm_behavior::Trace;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
 use storm_protocol::StoryScene;

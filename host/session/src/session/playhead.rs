@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use storm_pack::SourceFile;
 use storm_procedure::Charge;
-use storm_protocol::{Entry, Tone, clock};
+use storm_protocol::{Tone, clock};
 use storm_recording::{RecordedEvent, Recording};
 use storm_script::{Line, Script};
 use storm_sim::Simulation;
@@ -95,11 +95,7 @@ impl Session<'_> {
 
     /// Shows a replayed run from its start, with its recorded log. The run can no longer be changed.
     pub fn play_back(&mut self, recording: &Recording) {
-        let entry = |recorded: &RecordedEvent| {
-            let (tone, text) = recorded.line.as_ref()?;
-            Some(Entry { tick: recorded.tick, tone: *tone, text: text.trim_start().to_owned() })
-        };
-        self.view().log = Log::of(recording.log().iter().filter_map(entry).collect());
+        self.view().log = Log::of(recording.log().iter().filter_map(RecordedEvent::log_entry).collect());
         self.playhead.is_replay = true;
         self.seek(0);
         self.sync_stage();

@@ -3,13 +3,13 @@
 #![expect(clippy::disallowed_methods, reason = "the clock only paces the run")]
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SendError, SyncSender};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use storm_authoring::Reloader;
 use storm_protocol::{Command, Update};
-use storm_session::{Report, Session};
 use storm_world::TICKS_PER_SECOND;
+
+use crate::{Reload, Report, Session};
 
 /// At high speeds, a frame is sent after this long however many ticks are still owed.
 const SHORTEST_FRAME: Duration = Duration::from_millis(16);
@@ -19,16 +19,16 @@ const MENU_INTERVAL: Duration = Duration::from_millis(250);
 /// afterwards.
 const LAG_SECONDS_AT_MOST: f64 = 0.25;
 
-/// Runs until the viewer disconnects. `announce` is called with the report of each reload.
-pub(crate) fn serve(
+/// Runs until the viewer disconnects, or `send` fails. `announce` is called with the report of each reload.
+pub fn run_in_real_time<Error>(
     session: &mut Session<'_>,
     commands: &Receiver<Command>,
-    updates: &SyncSender<Update>,
-    reloader: Option<&Reloader>,
+    mut send: impl FnMut(Update) -> Result<(), Error>,
+    mut poll_reload: impl FnMut() -> Option<Reload>,
     mut announce: impl FnMut(u64, &Report),
-) -> Result<(), SendError<Update>> {
-    updates.send(Update::Stage(session.presenter(0).stage.clone()))?;
-    updates.send(Update::Frame(Arc::new(session.frame(0))))?;
+) -> Result<(), Error> {
+    send(Update::Stage(session.presenter(0).stage.clone()))?;
+    send(Update::Frame(Arc::new(session.frame(0))))?;
     // Time starts with the viewer's first command, so that nothing is missed while its window opens.
     let Ok(first) = commands.recv() else { return Ok(()) };
     let mut pending = vec![first];
@@ -55,17 +55,13 @@ pub(crate) fn serve(
         if is_menu_due {
             menu_checked = now;
         }
-        reloader.and_then(Reloader::poll).into_iter().for_each(|reload| session.reload(reload));
+        poll_reload().into_iter().for_each(|reload| session.reload(reload));
         for (tick, report) in session.take_reload_reports() {
             announce(tick, &report);
             is_stale = true;
         }
         let frame = is_stale.then(|| Update::Frame(Arc::new(session.frame(0))));
-        session
-            .drain(0, looks_at_menu)
-            .into_iter()
-            .chain(frame)
-            .try_for_each(|update| updates.send(update))?;
+        session.drain(0, looks_at_menu).into_iter().chain(frame).try_for_each(&mut send)?;
 
         let until_tick = rate.map_or(0.0, |rate| (1.0 - owed).max(0.0) / rate);
         let pause = Duration::from_secs_f64(until_tick).clamp(SHORTEST_FRAME, MENU_INTERVAL);
