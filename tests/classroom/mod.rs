@@ -1,6 +1,7 @@
 //! A real server on loopback, with real clients.
 
 mod access;
+mod accessibility;
 mod attempts;
 mod clients;
 mod delivery;
@@ -8,10 +9,14 @@ mod durability;
 mod enrolment;
 mod figures;
 mod folder;
+mod https;
 mod learning;
 mod lms;
 mod orders;
+mod personal;
+mod qr;
 mod trainer;
+mod watching;
 
 use std::io::{BufRead, BufReader, Lines};
 use std::process::{ChildStdout, Command, Stdio};

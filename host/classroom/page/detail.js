@@ -3,6 +3,7 @@
 import { assignment, badge, concern, figures, isSealed, notes, outcomeBadge } from "./cards.js";
 import * as dialogs from "./dialogs.js";
 import { button, clock, make, percent, refresh } from "./elements.js";
+import { replayLink, shareable, watchLink } from "./links.js";
 import { Plan } from "./plan.js";
 import { address, labelOf, say, scenarioNamed, setup } from "./server.js";
 
@@ -21,6 +22,7 @@ function actions(trainee, everybody) {
   const resume = partners.length > 0 ? say("resume-with", { name: partners.join(", ") }) : say("resume");
   if (trainee.removed) return button(say("restore"), () => dialogs.give({ order: "restore", trainee: trainee.id }), ".primary");
   return [
+    watchLink(trainee.id),
     button(say("message"), () => dialogs.message(trainee)),
     button(trainee.paused ? resume : say("pause"), pause),
     isOpen && button(say("rewind"), () => dialogs.rewind(latest())),
@@ -55,7 +57,7 @@ function attempt(own) {
   const when = new Date(own.started).toLocaleString(setup.language, { dateStyle: "medium", timeStyle: "short" });
   const recording = make("a", { href: address(`attempts/${own.id}/recording`) }, say("recording"));
   const about = make(".quiet", {}, `${labelOf(setup.modes, own.mode)} · ${when} · ${percent(own.score)}`);
-  return make("li", {}, make("span", {}, own.title, about, debrief(own.id), " · ", recording), outcomeBadge(own.outcome));
+  return make("li", {}, make("span", {}, own.title, about, debrief(own.id), " · ", replayLink(own.id), " · ", recording), outcomeBadge(own.outcome));
 }
 
 /** The messages that have not reached them. @param {string} trainee @param {string[]} messages */
@@ -108,7 +110,7 @@ export class Detail {
     ]);
     refresh(parts.link, [link, name, removed, trainee.partners], () => !removed && [
       make("h3", {}, say("own-link")),
-      dialogs.copyable(link),
+      shareable(link),
       make(
         ".actions.enrolment",
         {},

@@ -5,6 +5,7 @@ import { deliveries } from "./delivery.js";
 import { Detail } from "./detail.js";
 import * as dialogs from "./dialogs.js";
 import { button, make, refresh } from "./elements.js";
+import { shareable } from "./links.js";
 import { course, download, results } from "./results.js";
 import { ask, say } from "./server.js";
 
@@ -113,7 +114,7 @@ function show() {
   refresh(filters, [view.filter, counts], () => Object.keys(FILTERS).map((name) => filterButton(name, trainees)));
   refresh(invitation, [joinUrl, newcomers], () => [
     make("span", {}, say("to-join")),
-    dialogs.copyable(`storm join ${joinUrl} --name "${say("your-name")}"`),
+    shareable(joinUrl),
     make(".actions", {}, button(say("add"), dialogs.add), download("links.csv", "csv-links"), button(say("renew"), () => dialogs.renew(null))),
     make("p.quiet", {}, say("newcomers", { name: assignment(newcomers) })),
   ]);

@@ -2,6 +2,7 @@
 //!
 //! Internal to Storm. `docs/classroom.md` is the manual, and `docs/protocol.md` has what goes over the wire.
 
+mod certificate;
 mod class;
 pub mod client;
 mod learning;
@@ -14,11 +15,13 @@ mod room;
 mod roster;
 mod server;
 mod settings;
+mod spectating;
 mod store;
 mod summary;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use certificate::Certificate;
 pub use server::{Invitation, Server};
 pub use settings::{Lrs, Settings, StartError};
 

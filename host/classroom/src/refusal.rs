@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use storm_language::Language;
-use storm_protocol::wire;
 pub(crate) use storm_protocol::wire::RefusalCode;
+use storm_protocol::wire::{self, PROTOCOL};
 
 static ENGLISH: LazyLock<Language> = LazyLock::new(Language::default);
 
@@ -41,8 +41,28 @@ impl Refusal {
         Self::localizable(RefusalCode::Token, "refused-token", &[])
     }
 
+    pub(crate) fn missing() -> Self {
+        Self::localizable(RefusalCode::Missing, "refused-missing", &[])
+    }
+
     pub(crate) fn reassigned() -> Self {
         Self::localizable(RefusalCode::Reassigned, "refused-reassigned", &[])
+    }
+
+    /// Refuses a client that speaks another version of the protocol.
+    pub(crate) fn require_protocol(spoken: u32) -> Result<(), Self> {
+        if spoken == PROTOCOL {
+            return Ok(());
+        }
+        let older = if spoken > PROTOCOL { "server" } else { "client" };
+        let message = format!(
+            "the client speaks protocol {spoken} and the server {PROTOCOL}: update the {older}'s Storm"
+        );
+        Err(Self::new(RefusalCode::Protocol, message))
+    }
+
+    pub(crate) fn no_thread(cause: impl std::fmt::Display) -> Self {
+        Self::localizable(RefusalCode::Server, "refused-thread", &[("cause", &cause.to_string())])
     }
 
     pub(crate) fn in_language(&self, language: &Language) -> Self {

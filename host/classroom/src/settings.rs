@@ -12,6 +12,8 @@ use storm_world::Problem;
 use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
+use crate::Certificate;
+
 pub struct Settings {
     /// What trainees do unless they are given something else.
     pub scenario: PathBuf,
@@ -27,6 +29,8 @@ pub struct Settings {
     pub port: Option<u16>,
     /// The server's public URL, if it is behind a proxy.
     pub url: Option<String>,
+    /// With a certificate, the server speaks HTTPS.
+    pub certificate: Option<Certificate>,
     pub data: PathBuf,
     pub roster: Option<PathBuf>,
     pub lrs: Option<Lrs>,
@@ -49,16 +53,18 @@ pub struct Lrs {
 impl Settings {
     /// The start of every link, for a server that listens on this address.
     pub(crate) fn base_url(&self, address: SocketAddr) -> String {
-        let url = match &self.url {
+        let secure = || Some(self.certificate.as_ref()?.url_for(&self.host, address));
+        let url = match self.url.clone().or_else(secure) {
             Some(url) => url.trim_end_matches('/').to_owned(),
             None if address.ip().is_unspecified() => {
                 format!("http://{}:{}", gethostname().display(), address.port())
             }
             None => format!("http://{address}"),
         };
+        self.certificate.iter().for_each(|certificate| certificate.warn_unless_valid_for(&url));
         if !is_loopback(&url) && !url.starts_with("https:") {
             tracing::warn!(
-                "links and results cross the network unencrypted: docs/classroom.md says how to add TLS"
+                "links and results cross the network unencrypted: add --cert and --key, or see docs/classroom.md"
             );
         }
         url

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use storm_protocol::wire::{Hello, PROTOCOL};
+use storm_protocol::wire::Hello;
 use storm_training::Mode;
 
 use super::Class;
@@ -28,14 +28,7 @@ impl Class {
         hello: &Hello,
         address: &str,
     ) -> Result<(Arc<Room>, usize, String), Refusal> {
-        let spoken = hello.protocol;
-        if spoken != PROTOCOL {
-            let older = if spoken > PROTOCOL { "server" } else { "client" };
-            let message = format!(
-                "the client speaks protocol {spoken} and the server {PROTOCOL}: update the {older}'s Storm"
-            );
-            return Err(Refusal::new(RefusalCode::Protocol, message));
-        }
+        Refusal::require_protocol(hello.protocol)?;
         let register = self.records.register();
         let machine = format!("{address} {}", hello.machine.as_deref().unwrap_or_default());
         let machine = blake3::hash(machine.as_bytes()).to_string();

@@ -18,6 +18,7 @@ use crate::records::Records;
 use crate::refusal::Refusal;
 use crate::register::{Assignment, AttemptRecord, Register};
 use crate::room::Room;
+use crate::spectating::Vacancies;
 use crate::store::Store;
 use crate::{Settings, StartError, lock, roster};
 
@@ -25,6 +26,7 @@ pub(crate) struct Class {
     pub(crate) records: Arc<Records>,
     /// How many recordings the register does not list, as happens when an older register is restored.
     pub(crate) stray_recordings: usize,
+    pub(crate) vacancies: Vacancies,
     command_line_assignment: Assignment,
     /// One for each attempt, by its id.
     rooms: Mutex<BTreeMap<String, Arc<Room>>>,
@@ -72,6 +74,7 @@ impl Class {
         let class = Self {
             records,
             stray_recordings: strays,
+            vacancies: Vacancies::default(),
             command_line_assignment: served,
             rooms: Mutex::default(),
         };

@@ -3,6 +3,7 @@
 #![expect(clippy::disallowed_methods, reason = "the clock only times the network")]
 
 mod route;
+mod trust;
 
 use std::collections::VecDeque;
 use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
@@ -18,7 +19,7 @@ use storm_protocol::wire::{
 use tungstenite::http::Uri;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::stream::MaybeTlsStream;
-use tungstenite::{Error, HandshakeError, Message, WebSocket};
+use tungstenite::{Connector, Error, HandshakeError, Message, WebSocket};
 
 /// The server pings more often than this.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(35);
@@ -79,19 +80,29 @@ fn machine_id() -> String {
 impl Socket {
     fn dial(link: &str) -> Result<Self, JoinError> {
         let uri: Uri = link.replacen("http", "ws", 1).parse().map_err(|_| JoinError::NotALink)?;
-        let port = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("wss") { 443 } else { 80 });
-        _ = crate::crypto_provider().install_default();
+        let is_encrypted = uri.scheme_str() == Some("wss");
+        let tls = is_encrypted.then(trust::client_config).transpose().map_err(unreachable)?;
+        let connector = tls.map_or(Connector::Plain, Connector::Rustls);
+        let port = uri.port_u16().unwrap_or(if is_encrypted { 443 } else { 80 });
         let (stream, route) = route::open(link, uri.host().unwrap_or_default(), port).map_err(unreachable)?;
         let config = WebSocketConfig::default()
             .max_message_size(Some(STAGE_BYTES_AT_MOST))
             .max_frame_size(Some(STAGE_BYTES_AT_MOST));
-        match tungstenite::client_tls_with_config(uri, route, Some(config), None) {
+        match tungstenite::client_tls_with_config(uri, route, Some(config), Some(connector)) {
             Ok((frames, _)) => Ok(Self { frames, stream, last_received: Instant::now() }),
             Err(HandshakeError::Failure(Error::Http(response))) if response.status() == 403 => {
                 let refusal = serde_json::from_slice(response.body().as_deref().unwrap_or_default());
                 let wrong_link = |_| Refusal::new(RefusalCode::Token, "this link is not one of this class");
                 Err(JoinError::Refused(refusal.unwrap_or_else(wrong_link)))
             }
+            Err(HandshakeError::Failure(Error::Http(response)))
+                if response.status() == 400 && !is_encrypted =>
+            {
+                Err(unreachable(
+                    "it answered 400 Bad Request. If it has a certificate, the link starts with https://",
+                ))
+            }
+            Err(HandshakeError::Failure(Error::Io(error))) => Err(unreachable(trust::explain(&error))),
             Err(HandshakeError::Failure(Error::Http(response))) => {
                 Err(unreachable(format!("it answered {}, and not as a class does", response.status())))
             }

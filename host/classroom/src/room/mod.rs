@@ -1,19 +1,24 @@
 //! A room is one attempt. While it is in use it runs on its own thread, so that no room waits for another.
 
 mod faults;
+mod feed;
 mod guest;
 mod pace;
 mod plan;
 mod restoring;
+mod sessions;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, SendError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 pub(crate) use faults::HiddenFault;
+pub(crate) use feed::{Feed, Snapshot};
 pub(crate) use guest::{Guest, OUTBOX_BATCHES};
 use pace::now;
+pub(crate) use sessions::{preview_session, replay_session, unavailable};
 use worker::RoomWorker;
 
 use storm_protocol::wire::ToServer;
@@ -27,7 +32,7 @@ use crate::store::FileStamp;
 use crate::summary::Summary;
 
 /// The planner and the expression language recurse.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Room {
@@ -38,6 +43,8 @@ pub(crate) struct Room {
     /// The last floor plan that was drawn, with the summary's revision at the time.
     plan: Mutex<Option<(u64, Arc<str>)>>,
     faults: Mutex<Vec<HiddenFault>>,
+    /// By seat. A feed lasts as long as somebody watches it.
+    feeds: Mutex<BTreeMap<usize, Weak<Feed>>>,
     /// When the room's thread last began a round.
     heartbeat: Mutex<Instant>,
     /// The recording's length and modification time when the room last failed.
@@ -53,6 +60,8 @@ pub(crate) enum RoomMessage {
     RegisterChanged,
     Intervene(usize, Intervention, Sender<Result<(), Refusal>>),
     DrawPlan(Sender<()>),
+    /// A watcher waits for a first snapshot.
+    Watched,
 }
 
 pub(crate) enum Intervention {
@@ -68,6 +77,7 @@ impl Room {
             summary: Mutex::default(),
             plan: Mutex::default(),
             faults: Mutex::default(),
+            feeds: Mutex::default(),
             heartbeat: Mutex::new(now()),
             stamp_at_error: Mutex::default(),
         }
@@ -77,6 +87,10 @@ impl Room {
         lock(&self.summary).clone()
     }
 
+    pub(crate) fn is_awake(&self) -> bool {
+        lock(&self.mailbox).is_some()
+    }
+
     fn publish(&self, summary: Summary) {
         let mut current = lock(&self.summary);
         *current = Arc::new(Summary { revision: current.revision + 1, ..summary });
@@ -84,8 +98,7 @@ impl Room {
 
     /// Why the room cannot continue, in the trainer's language. A hung thread counts too.
     pub(crate) fn error(&self, records: &Records) -> Option<String> {
-        let is_awake = lock(&self.mailbox).is_some();
-        let is_hung = is_awake && lock(&self.heartbeat).elapsed() >= RESPONSE_TIMEOUT;
+        let is_hung = self.is_awake() && lock(&self.heartbeat).elapsed() >= RESPONSE_TIMEOUT;
         self.summary()
             .trouble
             .clone()
@@ -117,12 +130,7 @@ impl Room {
         *mailbox = match thread.spawn(move || room.run_worker(&shared, &messages)) {
             Ok(_) => Some(sender),
             Err(error) => {
-                let refusal = Refusal::localizable(
-                    RefusalCode::Server,
-                    "refused-thread",
-                    &[("cause", &error.to_string())],
-                );
-                self.publish_error(records, &refusal);
+                self.publish_error(records, &Refusal::no_thread(error));
                 None
             }
         };

@@ -40,8 +40,7 @@ impl Room {
 
     /// Reads a failed room's recording again if the file has changed, as when it is restored from a backup.
     pub(crate) fn recheck(&self, records: &Records) {
-        let is_asleep = lock(&self.mailbox).is_none();
-        if is_asleep && self.summary().trouble.is_some() {
+        if !self.is_awake() && self.summary().trouble.is_some() {
             let stamp = records.store.recording_stamp(&self.record.id);
             let has_changed = std::mem::replace(&mut *lock(&self.stamp_at_error), stamp) != stamp;
             if has_changed {

@@ -1,9 +1,14 @@
 //! The HTTP server. Trainees, the trainer and an LMS all use one port.
 
+mod attempts;
+mod debriefs;
 mod exit;
 mod overview;
 mod pages;
+mod qr;
 mod socket;
+mod spectator;
+mod tls;
 mod trainee;
 mod trainer;
 
@@ -23,13 +28,14 @@ use serde::Serialize;
 use storm_pack::Loader;
 use storm_training::Mode;
 use storm_world::Problem;
+use tls::TlsListener;
 use tokio::runtime::Runtime;
 
 use crate::class::Class;
 use crate::records::course;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
-use crate::settings::origin_of;
+use crate::settings::{is_loopback, origin_of};
 use crate::{Settings, StartError};
 
 const DEFAULT_PORT: u16 = 7878;
@@ -76,9 +82,16 @@ impl Server {
         listener.set_nonblocking(true)?;
         let runtime = Runtime::new()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let service = router(class.clone()).into_make_service_with_connect_info::<SocketAddr>();
-        runtime.spawn(axum::serve(listener, service).into_future());
+        if let Some(certificate) = &class.records.settings.certificate {
+            let advice = class.records.language().text("refused-plain-http", &[]);
+            let listener = TlsListener::new(listener, certificate.config(), advice);
+            let listener = listener.tap_io(|stream| _ = stream.get_ref().0.set_nodelay(true));
+            runtime.spawn(axum::serve(listener, service).into_future());
+        } else {
+            let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+            runtime.spawn(axum::serve(listener, service).into_future());
+        }
         Ok(Self { class, runtime: Some(runtime) })
     }
 
@@ -92,6 +105,16 @@ impl Server {
 
     pub fn join_url(&self) -> String {
         self.class.records.link("join", &self.class.records.register().join_token)
+    }
+
+    /// Whether the links work only on this machine.
+    pub fn is_loopback(&self) -> bool {
+        is_loopback(&self.class.records.url)
+    }
+
+    /// The class's link as a QR code in block characters. The blocks are the code's light parts.
+    pub fn join_code(&self) -> Option<String> {
+        qr::as_text(&self.join_url())
     }
 
     pub fn invitations(&self) -> Vec<Invitation> {
@@ -137,6 +160,8 @@ fn router(class: Arc<Class>) -> Router {
     Router::new()
         .route("/assets/{name}", get(pages::asset))
         .merge(trainee::routes())
+        .merge(attempts::routes())
+        .merge(qr::routes())
         .merge(trainer::routes(class.clone()))
         .fallback(pages::not_found)
         .layer(axum::middleware::map_response(guarded))

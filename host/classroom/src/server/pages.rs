@@ -28,6 +28,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "table.js",
     "detail.js",
     "dialogs.js",
+    "links.js",
     "delivery.js",
     "results.js"
 ];

@@ -18,19 +18,22 @@ use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
-const INTERVAL: Duration = Duration::from_millis(10);
+pub(super) const INTERVAL: Duration = Duration::from_millis(10);
 /// No more messages are read while this many wait in the room.
 const IN_FLIGHT: usize = 64;
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A client that sends or reads nothing for this long counts as gone.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(45);
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const SILENCE_TIMEOUT: Duration = Duration::from_secs(45);
+pub(super) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 type Sink = SplitSink<WebSocket, Message>;
-type Stream = SplitStream<WebSocket>;
+pub(super) type Stream = SplitStream<WebSocket>;
 
 /// Returns `None` once the client has gone, and `Some(None)` for a ping or a pong.
-async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
+pub(super) async fn receive(
+    stream: &mut Stream,
+    limit: Duration,
+) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
         let message = format!("this is not a message of the protocol: {:.200}", cause.to_string());
         Refusal::new(RefusalCode::Malformed, message)
@@ -62,7 +65,7 @@ async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> O
     timeout(SILENCE_TIMEOUT, all).await.ok()?
 }
 
-async fn close_with(mut sink: Sink, last: ToClient) {
+pub(super) async fn close_with(mut sink: Sink, last: ToClient) {
     let code = match &last {
         ToClient::Refused(refusal) if refusal.code == RefusalCode::TooLarge => close_code::SIZE,
         ToClient::Refused(_) => close_code::POLICY,
@@ -148,7 +151,7 @@ async fn read(
 
 /// Sends the room's messages and pings. Returns `Some` if the room dropped the client, and `None` if the
 /// client has gone.
-async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
+pub(super) async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
     let mut pings = interval(PING_INTERVAL);
     pings.reset();
     loop {

@@ -4,21 +4,20 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use storm_recording::{DEBRIEF_POLICY, Entry, Recording, debrief};
+use storm_recording::debrief;
 
-use super::{overview, pages, require_origin, run_blocking};
+use super::{debriefs, overview, pages, require_origin, run_blocking, spectator};
 use crate::class::Class;
 use crate::library::mode_named;
 use crate::records::course;
-use crate::refusal::{Refusal, RefusalCode};
-use crate::register::AttemptRecord;
+use crate::refusal::Refusal;
 use crate::results;
 
 const ORDER_BYTES_AT_MOST: usize = 512 << 10;
@@ -37,6 +36,8 @@ pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
         .route("/trainer/{token}/orders", post(order).layer(DefaultBodyLimit::max(ORDER_BYTES_AT_MOST)))
         .route("/trainer/{token}/{name}", get(of_class))
         .route("/trainer/{token}/attempts/{id}/{name}", get(of_attempt))
+        .route("/trainer/{token}/attempts/{id}/replay", get(spectator::replay))
+        .route("/trainer/{token}/watch/{trainee}", get(spectator::watch))
         .route_layer(from_fn_with_state(class, guard))
 }
 
@@ -74,10 +75,6 @@ fn download(name: &str, media_type: &str, bytes: Vec<u8>) -> Response {
     ([(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &disposition)], bytes).into_response()
 }
 
-fn missing() -> Refusal {
-    Refusal::localizable(RefusalCode::Missing, "refused-missing", &[])
-}
-
 async fn of_class(
     State(class): State<Arc<Class>>,
     Path((_, name)): Path<(String, String)>,
@@ -99,29 +96,10 @@ async fn of_class(
                 let only = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
                 download(&name, "application/zip", course(records, only, mode)?)
             }
-            _ => return Err(missing()),
+            _ => return Err(Refusal::missing()),
         })
     })
     .await
-}
-
-/// Reads a recording for the debrief, and puts the trainees' current names in it.
-fn recording_to_debrief(class: &Class, record: &AttemptRecord) -> Result<Recording, Refusal> {
-    let mut recording = match class.records.store.read_recording(record) {
-        Ok(recording) => recording.ok_or_else(missing)?,
-        Err(refusal) => class.records.store.salvage_recording(&record.id).ok_or(refusal)?,
-    };
-    let register = class.records.register();
-    let name_of = |id: &str| register.trainee(id).map(|trainee| trainee.name.clone());
-    let names = record.places.iter().map(|place| name_of(&place.trainee));
-    recording.header.trainee = Some(names.collect::<Result<Vec<_>, _>>()?.join(", "));
-    for entry in &mut recording.entries {
-        let Entry::Team { members } = entry else { continue };
-        for member in members {
-            member.name = name_of(&member.id)?;
-        }
-    }
-    Ok(recording)
 }
 
 async fn of_attempt(
@@ -130,21 +108,21 @@ async fn of_attempt(
 ) -> Result<Response, Refusal> {
     let is_page = name == "debrief";
     let answered = answer(&class, move |class| {
-        let record = class.records.register().attempt_record(&id).ok_or_else(missing)?.clone();
+        let record = class.records.register().attempt_record(&id).ok_or_else(Refusal::missing)?.clone();
         Ok(match name.as_str() {
             "plan.svg" => {
-                let plan = class.room(&record).plan(&class.records).ok_or_else(missing)?;
+                let plan = class.room(&record).plan(&class.records).ok_or_else(Refusal::missing)?;
                 ([(CONTENT_TYPE, "image/svg+xml")], plan.to_string()).into_response()
             }
             "debrief" => {
-                let page = debrief(&recording_to_debrief(&class, &record)?, class.records.localizer());
-                ([(CONTENT_SECURITY_POLICY, DEBRIEF_POLICY)], Html(page)).into_response()
+                debriefs::response(debrief(&debriefs::recording(&class, &record)?, class.records.localizer()))
             }
             "recording" => {
-                let bytes = std::fs::read(class.records.store.recording_path(&id)).map_err(|_| missing())?;
+                let bytes =
+                    std::fs::read(class.records.store.recording_path(&id)).map_err(|_| Refusal::missing())?;
                 download(&format!("{id}.rec"), "application/octet-stream", bytes)
             }
-            _ => return Err(missing()),
+            _ => return Err(Refusal::missing()),
         })
     })
     .await;

@@ -35,6 +35,12 @@ pub(crate) struct Serve {
     /// What links start with, if others reach the server by another name or through a proxy
     #[arg(long)]
     pub(crate) url: Option<String>,
+    /// Serve HTTPS with this certificate and its chain, in PEM
+    #[arg(long = "cert", value_name = "FILE", requires = "key")]
+    pub(crate) certificate: Option<PathBuf>,
+    /// The certificate's private key, in PEM. It may be the same file
+    #[arg(long, value_name = "FILE", requires = "certificate")]
+    pub(crate) key: Option<PathBuf>,
     /// Send xAPI statements to this endpoint. STORM_LRS_AUTH has `NAME:PASSWORD`, or a whole Authorization header
     #[arg(long, value_name = "URL")]
     pub(crate) lrs: Option<String>,

@@ -1,8 +1,9 @@
 //! `storm serve`: runs a class until Ctrl-C.
+use std::io::IsTerminal;
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
-use storm_classroom::{Lrs, Server, Settings, StartError};
+use storm_classroom::{Certificate, Lrs, Server, Settings, StartError};
 use storm_training::Mode;
 
 use crate::Failure;
@@ -16,6 +17,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
     // A course defaults to assessment, because that is the mode in which an attempt can pass.
     let course_mode = arguments.mode.unwrap_or(Mode::Assess);
     let credentials = std::env::var("STORM_LRS_AUTH").ok();
+    let files = arguments.certificate.as_deref().zip(arguments.key.as_deref());
     let settings = Settings {
         scenario: arguments.scenario.clone(),
         mode: arguments.mode.unwrap_or_default(),
@@ -26,6 +28,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         host: arguments.host.clone(),
         port: arguments.port,
         url: arguments.url.clone(),
+        certificate: files.map(|(chain, key)| Certificate::read(chain, key)).transpose()?,
         data: arguments.data.clone(),
         roster: arguments.roster.clone(),
         lrs: arguments.lrs.as_deref().map(|endpoint| Lrs::new(endpoint, credentials.as_deref())),
@@ -54,12 +57,20 @@ fn announce(server: &Server, arguments: &Serve, output: &Output) {
     let join = server.join_url();
     let trainees = server.invitations();
     let title = server.title();
-    let mut text =
-        format!("{title}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n");
+    let mut text = format!(
+        "{title}\n\nTo join, open this link in a browser:  {join}\nThe trainer's page, for you alone:     {trainer}\n\n\
+        `storm join LINK` opens a window instead.\n"
+    );
+    if server.is_loopback() {
+        text += "These links work only on this machine. For phones and other machines, add --host 0.0.0.0.\n";
+    }
     text.extend(trainees.first().map(|_| "\nEach trainee's own link:\n"));
     text.extend(trainees.iter().map(|trainee| format!("  {}  {}\n", trainee.join_url, trainee.name)));
     text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());
     let event =
         json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees });
     output.print(&event, &text);
+    if !output.is_json() && std::io::stdout().is_terminal() {
+        server.join_code().iter().for_each(|code| output.white_on_black(code));
+    }
 }

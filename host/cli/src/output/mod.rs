@@ -68,6 +68,13 @@ impl Output {
         self.print(&Value::Null, text);
     }
 
+    /// Prints a picture made of block characters, which must not take the terminal's own colours.
+    pub(crate) fn white_on_black(&self, picture: &str) {
+        let (start, end) = if is_colour_allowed() { ("\x1b[97;40m", "\x1b[0m") } else { ("", "") };
+        let lines: String = picture.lines().map(|line| format!("\n{start}{line}{end}")).collect();
+        _ = self.write(io::stdout().lock(), &lines);
+    }
+
     pub(crate) fn report(&self, tick: u64, report: &Report, localizer: &Localizer) {
         match report {
             _ if self.is_json => self.print(&json::event(tick, report, localizer), ""),
@@ -80,7 +87,7 @@ impl Output {
     }
 
     pub(crate) fn errors(&self, diagnostics: &[Diagnostic]) {
-        let is_coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        let is_coloured = io::stderr().is_terminal() && is_colour_allowed();
         let cut_short = || Problem::new(format!("only the first {} errors are shown", Diagnostic::LIMIT));
         let more = (diagnostics.len() >= Diagnostic::LIMIT).then(|| cut_short().into());
         for diagnostic in diagnostics.iter().take(Diagnostic::LIMIT).chain(&more) {
@@ -97,6 +104,10 @@ impl Output {
         self.print(&json::merged(serde_json::json!({ "event": "end", "ok": ok }), details), text);
         ok
     }
+}
+
+fn is_colour_allowed() -> bool {
+    std::env::var_os("NO_COLOR").is_none()
 }
 
 /// Replaces control characters, so that a label in content cannot move the cursor or redraw the terminal.

@@ -2,15 +2,14 @@
 
 use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
-use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
+use rustls::{ClientConnection, StreamOwned};
 use ureq::{Proxy, ProxyProtocol};
 
-use super::SILENCE_TIMEOUT;
+use super::{SILENCE_TIMEOUT, trust};
 use crate::settings::proxy_for;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -47,13 +46,9 @@ fn connect(host: &str, port: u16) -> io::Result<TcpStream> {
 }
 
 fn encrypt(socket: TcpStream, host: &str) -> io::Result<Box<dyn Route>> {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let builder = ClientConfig::builder_with_provider(Arc::new(crate::crypto_provider()));
-    let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
-    let config = builder.with_root_certificates(roots).with_no_client_auth();
+    let config = trust::client_config().map_err(io::Error::other)?;
     let name = host.trim_matches(['[', ']']).to_owned().try_into().map_err(io::Error::other)?;
-    let connection = ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?;
+    let connection = ClientConnection::new(config, name).map_err(io::Error::other)?;
     Ok(Box::new(StreamOwned::new(connection, socket)))
 }
 

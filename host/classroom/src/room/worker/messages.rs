@@ -26,6 +26,7 @@ impl RoomWorker<'_> {
             RoomMessage::Disconnected(connection) => {
                 _ = seat_of(connection).and_then(|seat| self.vacate(seat))
             }
+            RoomMessage::Watched => {}
             RoomMessage::RegisterChanged => self.sync_with_register(),
             RoomMessage::Intervene(seat, intervention, reply) => {
                 let result = self.intervene(seat, intervention);

@@ -3,12 +3,13 @@
 mod messages;
 mod opening;
 mod responses;
+mod snapshots;
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use storm_session::{MemberMessage, Session};
+use storm_session::{MemberMessage, Session, Spectator};
 
 use super::pace::{Pacer, TickRate, now};
 use super::{Guest, Room, RoomMessage};
@@ -68,6 +69,8 @@ struct RoomSeat {
     messages: Vec<(String, Instant)>,
     /// The client has sent a command in this round.
     has_sent_command: bool,
+    /// Kept while the trainer watches the seat.
+    spectator: Option<Spectator>,
 }
 
 impl RoomSeat {
@@ -101,6 +104,7 @@ impl RoomWorker<'_> {
             let has_more = self.work();
             self.commit()?;
             self.answer()?;
+            self.publish_snapshots();
             if self.guests().next().is_some() || self.tick_rate() != TickRate::Stopped {
                 needed = now();
             }

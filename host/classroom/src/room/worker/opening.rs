@@ -1,24 +1,15 @@
 //! Starts an attempt, or resumes it from its recording.
 
-use storm_pack::Diagnostic;
 use storm_sandbox::Sandbox;
-use storm_session::{Divergence, Member, Options, ReplayError, Session};
+use storm_session::{Member, Options, Session};
 
 use super::{RoomSeat, RoomWorker};
-use crate::library::mode_named;
 use crate::records::Records;
-use crate::refusal::{Refusal, RefusalCode};
+use crate::refusal::Refusal;
 use crate::register::{AttemptRecord, Place};
 use crate::room::Room;
 use crate::room::pace::{Pacer, now};
-
-fn unavailable(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::localizable(RefusalCode::Unavailable, "refused-cannot-run", &[("cause", &cause.to_string())])
-}
-
-fn first_error(diagnostics: &[Diagnostic]) -> Refusal {
-    unavailable(diagnostics.first().map(Diagnostic::brief).unwrap_or_default())
-}
+use crate::room::sessions::{first_error, fresh_start, replay_error};
 
 fn open_session(record: &AttemptRecord, records: &Records) -> Result<Session<'static>, Refusal> {
     // The session starts in the class's language. Each member's language is set when they connect.
@@ -40,24 +31,11 @@ fn open_session(record: &AttemptRecord, records: &Records) -> Result<Session<'st
             &members,
             file,
         );
-        return resumed.map_err(|error| match error {
-            ReplayError::Damaged(diagnostics) => first_error(&diagnostics),
-            ReplayError::Diverged(Divergence { tick, .. }) => unavailable(format!(
-                "at tick {tick} it differs from its recording, which Storm {} made",
-                recording.header.storm
-            )),
-        });
+        return resumed.map_err(|error| replay_error(error, &recording));
     }
-    let title = records.library.find(&record.scenario).map_err(|problem| first_error(&[problem.into()]))?;
     let names: Vec<&str> = members.iter().map(|member| member.name.as_str()).collect();
-    let options = Options {
-        seed: record.seed,
-        mode: mode_named(&record.mode)?,
-        language: Some(records.settings.language.clone()),
-        trainee: Some(names.join(", ")),
-        ..Options::new(Sandbox::new)
-    };
-    Session::start_team(&title.scenario, options, &members, file)
+    let (scenario, options) = fresh_start(records, &record.scenario, &record.mode, record.seed)?;
+    Session::start_team(scenario, Options { trainee: Some(names.join(", ")), ..options }, &members, file)
         .map_err(|diagnostics| first_error(&diagnostics))
 }
 

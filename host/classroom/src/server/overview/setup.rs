@@ -8,6 +8,7 @@ use storm_world::Defect;
 
 use crate::library::LibraryEntry;
 use crate::records::Records;
+use crate::settings::is_loopback;
 
 #[derive(Serialize)]
 pub(in crate::server) struct Setup<'a> {
@@ -17,6 +18,8 @@ pub(in crate::server) struct Setup<'a> {
     mode: &'a str,
     modes: Vec<Choice<'a>>,
     scenarios: Vec<Scenario<'a>>,
+    /// The links work only on the server's machine.
+    is_loopback: bool,
     lrs: Option<&'a String>,
     lms: &'a [String],
 }
@@ -57,6 +60,7 @@ pub(in crate::server) fn setup(records: &Records) -> Setup<'_> {
         mode: records.settings.mode.name(),
         modes: Mode::ALL.map(Mode::name).map(mode).into(),
         scenarios: records.library.entries.iter().map(scenario).collect(),
+        is_loopback: is_loopback(&records.url),
         lrs: records.settings.lrs.as_ref().map(|lrs| &lrs.endpoint),
         lms: &records.settings.lms,
     }
