@@ -121,3 +121,15 @@ pub(super) fn invitation(class: &Class, token: &str) -> Response {
     };
     page(language, &heading, Some("invitation.js"), body).into_response()
 }
+
+/// A page for somebody who only watches. `root` is the relative path to the server's root.
+pub(super) fn spectator(class: &Class, title: &str, root: &str) -> Response {
+    let page = html! {
+        (DOCTYPE)
+        html lang=(class.records.language().tag) {
+            head { meta charset="utf-8"; title { (title) } link rel="icon" href={ (root) "assets/icon.svg" }; }
+            body data-spectator data-socket="" { h1 { (title) } }
+        }
+    };
+    Html(page.into_string()).into_response()
+}
