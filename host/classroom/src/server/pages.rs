@@ -31,6 +31,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "table.js",
     "detail.js",
     "dialogs.js",
+    "links.js",
     "delivery.js",
     "results.js"
 ];
