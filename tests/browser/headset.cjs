@@ -75,9 +75,9 @@ run(async (browser, { link }) => {
   };
   const fromMenu = (line, keys = "") => commands(async () => {
     await select("aimAtThing", line.split(" ")[2]);
-    const item = `#menu [data-line="${line}"]`;
+    const item = `#menu [data-line$=" ${line}"]`;
     await trainee.find(item).waitFor({ state: "attached" });
-    if ((await trainee.find(`#menu details [data-line="${line}"]`).count()) > 0) await select("aimAtControl", "#more");
+    if ((await trainee.find(`#menu details [data-line$=" ${line}"]`).count()) > 0) await select("aimAtControl", "#more");
     await select("aimAtControl", item);
     for (const key of keys) await select("aimAtControl", `[data-key="${key}"]`);
     if (keys) await select("aimAtControl", "#confirm");

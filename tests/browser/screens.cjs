@@ -49,7 +49,7 @@ async function useFingers(trainee) {
 async function useDial(trainee) {
   await trainee.perform("ana grasp wrench");
   await trainee.openMenu("plug");
-  await trainee.find('#menu [data-line="ana screw plug"]').dispatchEvent("click");
+  await trainee.find('#menu [data-line$=" ana screw plug"]').dispatchEvent("click");
   await trainee.find("#menu .dial").waitFor();
   await trainee.audit();
   const dial = await trainee.find("#menu .dial").boundingBox();

@@ -139,8 +139,9 @@ class Trainee {
 
   /** Chooses the open menu's item for a line, and gives its value. */
   async choose(line) {
-    const [, request, number, unit] = line.match(/^(.*?)(?: \w+=([\d.]+) (.*))?$/);
-    const item = `#menu [data-line="${request}"]`;
+    // A menu leaves the choice of tool to the actor.
+    const [, request, number, unit] = line.replace(/ tool=\S+/, "").match(/^(.*?)(?: \w+=([\d.]+) (.*))?$/);
+    const item = `#menu [data-line$=" ${request}"]`;
     const isFolded = (wanted) => document.querySelector(wanted) && [Boolean(document.querySelector(wanted).closest("details:not([open])"))];
     if ((await (await this.until(isFolded, item)).jsonValue())[0]) await this.unfold("#more");
     await this.press(item);

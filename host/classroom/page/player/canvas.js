@@ -7,7 +7,7 @@ import { element, text } from "./controls.js";
 
 /** The most pixels in a picture. A slow adapter gets fewer while the scene moves. */
 const PIXELS = { still: 4_000_000, fewest: 300_000, softwareEachCore: 60_000 };
-const MILLISECONDS = { slowFrame: 45, softwareFrame: 100, detail: 30, softwareDetail: 2000, untilSharp: 400, untilReopened: 500 };
+const MILLISECONDS = { slowFrame: 45, longestRest: 1000, detail: 30, softwareDetail: 2000, untilSharp: 400, untilReopened: 500 };
 /** The resolution drops after this many slow frames in a row. */
 const SLOW_FRAMES = 20;
 
@@ -41,6 +41,7 @@ export class SceneCanvas {
   #isSharp = true;
   #lastDrawn = 0;
   #slowFrames = 0;
+  #restsUntil = 0;
   /** Tells when a software adapter has finished the last picture. @type {?WebGLSync} */
   #fence = null;
   #report;
@@ -84,13 +85,19 @@ export class SceneCanvas {
     const waited = now - this.#lastDrawn;
     const isDetailDue = this.change === Motion.Detail && waited > (this.isSoftware ? MILLISECONDS.softwareDetail : MILLISECONDS.detail);
     const isDue = this.change > Motion.Detail || isDetailDue || (!this.#isSharp && waited > MILLISECONDS.untilSharp);
-    if (!isDue || !this.graphics || context.isContextLost() || this.#isBusy(waited)) return;
+    if (!this.graphics || context.isContextLost() || this.isBusy(now) || !isDue) return;
     const isMoving = this.change === Motion.Broad || (this.change === Motion.Highlight && !this.#isSharp);
     if (this.change === Motion.Broad) this.#adapt(waited);
     const size = this.#size(isMoving ? this.#movingPixels : PIXELS.still);
     this.graphics.draw(client, size[0], size[1]);
     this.#isSharp = size[0] === this.#size(PIXELS.still)[0];
     this.change = Motion.Still;
+    this.noteDrawn(now);
+  }
+
+  /** @param {number} now */
+  noteDrawn(now) {
+    const { context } = this.surface;
     this.#lastDrawn = now;
     if (this.isSoftware) {
       this.#fence = context.fenceSync(context.SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -98,14 +105,19 @@ export class SceneCanvas {
     }
   }
 
-  /** A software adapter would queue pictures without end, and the page would stop answering. @param {number} waited */
-  #isBusy(waited) {
+  /**
+   * A software adapter would queue pictures without end, and the page would stop answering. So it finishes each,
+   * and then rests for as long as that took.
+   * @param {number} now
+   */
+  isBusy(now) {
     const { context } = this.surface;
-    if (!this.#fence) return false;
-    if (waited < MILLISECONDS.softwareFrame || context.getSyncParameter(this.#fence, context.SYNC_STATUS) !== context.SIGNALED) return true;
-    context.deleteSync(this.#fence);
-    this.#fence = null;
-    return false;
+    if (this.#fence && context.getSyncParameter(this.#fence, context.SYNC_STATUS) === context.SIGNALED) {
+      context.deleteSync(this.#fence);
+      this.#fence = null;
+      this.#restsUntil = now + Math.min(now - this.#lastDrawn, MILLISECONDS.longestRest);
+    }
+    return this.#fence !== null || now < this.#restsUntil;
   }
 
   /** @param {number} waited */

@@ -8,7 +8,7 @@ import { HeadsetPanel } from "./headset-panel.js";
 /** @import { Screen } from "./screen.js" */
 
 /** The panel stands this far away, in metres, and this far to the side of the work, in radians. */
-const PANEL = { distance: 0.95, aside: 0.55, drop: 0.15 };
+const PANEL = { distance: 0.95, aside: 0.45, drop: 0.15 };
 /** The panel is brought back once the wearer faces this far away from it, in radians. */
 const PANEL_LOST = 1.5;
 const SNAP_TURN = Math.PI / 6;
@@ -222,7 +222,7 @@ export class Headset {
     const { thing, pointer, mayTake } = this.#intent;
     this.#intent = null;
     const items = [...menu.first, ...menu.more].map((row) => row.item);
-    const taking = items.find((item) => mayTake && item.others.length === 0 && TAKING_VERBS.includes(item.line?.split(" ")[1] ?? ""));
+    const taking = items.find((item) => mayTake && item.others.length === 0 && TAKING_VERBS.includes(item.line?.split(" ").at(-2) ?? ""));
     const putting = items.filter((item) => item.others.length === 1 && this.#heldBy(pointer).includes(item.others[0]));
     if (taking) pointer.taken = thing;
     const meant = taking ?? (putting.length === 1 ? putting[0] : null);
@@ -258,13 +258,16 @@ export class Headset {
     const panel = Float32Array.of(...position, 0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2), ...this.panel.size);
     const { framebufferWidth: width, framebufferHeight: height } = layer;
     canvas.graphics.begin(width, height);
-    for (const { view, pose } of eyes) {
+    // While a software adapter is busy, the last picture is shown again.
+    const isBusy = canvas.isBusy(now);
+    for (const { view, pose } of isBusy ? [] : eyes) {
       const port = layer.getViewport(view);
       // WebXR counts rows from the bottom.
       const viewport = Uint32Array.of(port.x, height - port.y - port.height, port.width, port.height);
       if (port.width > 0) canvas.graphics.drawEye(client, Float32Array.from(pose), Float32Array.from(view.projectionMatrix), viewport, panel);
     }
     canvas.graphics.present();
+    if (!isBusy) canvas.noteDrawn(now);
     copyToLayer(canvas.surface.context, layer);
   }
 
