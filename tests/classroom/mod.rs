@@ -1,6 +1,7 @@
 //! A real server on loopback, with real clients.
 
 mod access;
+mod accessibility;
 mod attempts;
 mod clients;
 mod delivery;
@@ -8,10 +9,14 @@ mod durability;
 mod enrolment;
 mod figures;
 mod folder;
+mod https;
 mod learning;
 mod lms;
 mod orders;
+mod personal;
+mod qr;
 mod trainer;
+mod watching;
 
 use std::io::{BufRead, BufReader, Lines};
 use std::process::{ChildStdout, Command, Stdio};
@@ -52,8 +57,12 @@ impl<'a> Class<'a> {
         text(&self.listening["join_url"])
     }
 
+    pub(crate) fn trainer_url(&self) -> String {
+        text(&self.listening["trainer_url"])
+    }
+
     fn address(&self, path: &str) -> String {
-        format!("{}/{path}", text(&self.listening["trainer_url"]))
+        format!("{}/{path}", self.trainer_url())
     }
 
     #[track_caller]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
-use storm_protocol::wire::{self, ToClient, ToServer, encode};
+use storm_protocol::wire::{self, Hello, ToClient, ToServer, encode};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, interval, sleep, sleep_until, timeout};
 
@@ -18,19 +18,22 @@ use crate::room::{Guest, OUTBOX_BATCHES, Room, RoomMessage};
 
 /// The rate limit: this many messages at once, and after that one in each interval.
 const BURST: u32 = 200;
-const INTERVAL: Duration = Duration::from_millis(10);
+pub(super) const INTERVAL: Duration = Duration::from_millis(10);
 /// No more messages are read while this many wait in the room.
 const IN_FLIGHT: usize = 64;
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 /// A client that sends or reads nothing for this long counts as gone.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(45);
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const SILENCE_TIMEOUT: Duration = Duration::from_secs(45);
+pub(super) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 
 type Sink = SplitSink<WebSocket, Message>;
-type Stream = SplitStream<WebSocket>;
+pub(super) type Stream = SplitStream<WebSocket>;
 
 /// Returns `None` once the client has gone, and `Some(None)` for a ping or a pong.
-async fn receive(stream: &mut Stream, limit: Duration) -> Result<Option<Option<ToServer>>, Refusal> {
+pub(super) async fn receive(
+    stream: &mut Stream,
+    limit: Duration,
+) -> Result<Option<Option<ToServer>>, Refusal> {
     let malformed = |cause: &dyn std::fmt::Display| {
         let message = format!("this is not a message of the protocol: {:.200}", cause.to_string());
         Refusal::new(RefusalCode::Malformed, message)
@@ -62,7 +65,7 @@ async fn send(sink: &mut Sink, messages: impl IntoIterator<Item = Message>) -> O
     timeout(SILENCE_TIMEOUT, all).await.ok()?
 }
 
-async fn close_with(mut sink: Sink, last: ToClient) {
+pub(super) async fn close_with(mut sink: Sink, last: ToClient) {
     let code = match &last {
         ToClient::Refused(refusal) if refusal.code == RefusalCode::TooLarge => close_code::SIZE,
         ToClient::Refused(_) => close_code::POLICY,
@@ -81,13 +84,13 @@ async fn handshake(
     class: &Arc<Class>,
     token: String,
     address: String,
-) -> Result<(Arc<Room>, usize, String, bool), Refusal> {
+) -> Result<(Arc<Room>, usize, String, Hello), Refusal> {
     let Some(Some(ToServer::Hello(hello))) = receive(stream, HANDSHAKE_TIMEOUT).await? else {
         return Err(Refusal::new(RefusalCode::Malformed, "the first message must be `hello`"));
     };
     let class = class.clone();
     run_blocking(move || match class.admit(&token, &hello, &address) {
-        Ok((room, seat, token)) => Ok((room, seat, token, hello.window)),
+        Ok((room, seat, token)) => Ok((room, seat, token, hello)),
         Err(refusal) => Err(class.records.localize_refusal(&token, hello.language.as_deref(), &refusal)),
     })
     .await
@@ -96,7 +99,7 @@ async fn handshake(
 pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: String, address: String) {
     static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
     let (mut sink, mut stream) = socket.split();
-    let (room, seat, token, has_window) = match handshake(&mut stream, &class, token, address).await {
+    let (room, seat, token, hello) = match handshake(&mut stream, &class, token, address).await {
         Ok(admitted) => admitted,
         Err(refusal) => return close_with(sink, ToClient::Refused(refusal.into())).await,
     };
@@ -104,7 +107,8 @@ pub(super) async fn serve_client(socket: WebSocket, class: Arc<Class>, token: St
     let (outbox, mut batches) = mpsc::channel(OUTBOX_BATCHES);
     let (final_sender, final_message) = oneshot::channel();
     let notices = outbox.downgrade();
-    let guest = Guest::new(connection, token, has_window, outbox, final_sender);
+    let mut guest = Guest::new(connection, token, hello.window, outbox, final_sender);
+    guest.caches_files = hello.cached_files;
     room.post(&class.records, RoomMessage::Connected(seat, Box::new(guest)));
     let last = tokio::select! {
         refusal = read(&mut stream, &room, connection, notices) => refusal.map(|refusal| ToClient::Refused(refusal.into())),
@@ -148,7 +152,7 @@ async fn read(
 
 /// Sends the room's messages and pings. Returns `Some` if the room dropped the client, and `None` if the
 /// client has gone.
-async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
+pub(super) async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Option<()> {
     let mut pings = interval(PING_INTERVAL);
     pings.reset();
     loop {
@@ -157,7 +161,9 @@ async fn write(sink: &mut Sink, batches: &mut mpsc::Receiver<Vec<String>>) -> Op
                 Some(batch) => send(sink, batch.into_iter().map(Message::text)).await?,
                 None => return Some(()),
             },
-            _ = pings.tick() => send(sink, [Message::Ping(Default::default())]).await?,
+            _ = pings.tick() => {
+                send(sink, [Message::Ping(Default::default()), Message::text(encode(&ToClient::Heartbeat))]).await?
+            }
         }
     }
 }
