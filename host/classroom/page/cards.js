@@ -49,12 +49,13 @@ export function concern(trainee) {
 }
 
 /** What only the trainer knows: whose pause holds them, their faults, and messages that wait. @param {object} trainee */
-export function notes({ paused_by: pausedBy, paused_partners: pausedPartners, faults = [], unread }) {
+export function notes({ paused_by: pausedBy, paused_partners: pausedPartners, faults = [], unread, unverified }) {
   const note = (tone, id, values) => make(`p.concern.${tone}`, {}, say(id, values));
   return [
     pausedBy === "trainer" && note("busy", "paused-by-trainer"),
     pausedBy === "partner" && note("busy", "paused-by-partner", { name: pausedPartners.join(", ") }),
     faults.map(({ label, injected }) => note("fault", injected ? "fault-injected" : "fault-drawn", { name: label })),
+    unverified && note("warn", "unverified"),
     unread > 0 && note("busy", "unread", { count: unread }),
   ];
 }

@@ -91,8 +91,9 @@ export function course() {
     { action: address("course.zip") },
     field(say("scenario"), choice("scenario", [{ name: "", label: say("all-scenarios") }, ...units])),
     field(say("mode"), choice("mode", setup.modes, "assess")),
+    field(say("format"), choice("format", [{ name: "cmi5", label: "cmi5" }, { name: "scorm12", label: "SCORM 1.2" }, { name: "scorm2004", label: "SCORM 2004" }])),
     make("button.primary", { disabled: units.length === 0 }, say("course-download")),
   );
   const origins = setup.lms.length > 0 ? say("lms-is", { name: setup.lms.join(", ") }) : say("lms-none");
-  return make("section.panel", {}, make("h2", {}, say("course")), make("p", {}, say("course-note")), form, make("p.quiet", {}, origins));
+  return make("section.panel", {}, make("h2", {}, say("course")), make("p", {}, say("course-note")), form, make("p.quiet", {}, origins), make("a", { href: "../lti/setup" }, say("lti-setup")));
 }

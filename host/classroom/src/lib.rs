@@ -6,6 +6,7 @@ mod class;
 pub mod client;
 mod learning;
 mod library;
+mod lti;
 mod records;
 mod refusal;
 mod register;
@@ -19,7 +20,8 @@ mod summary;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use server::{Invitation, Server};
+pub use records::CourseFormat;
+pub use server::{Invitation, LtiUrls, Server};
 pub use settings::{Lrs, Settings, StartError};
 
 /// Ignores poisoning, so that one room's panic does not stop the whole class.

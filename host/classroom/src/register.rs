@@ -2,9 +2,10 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use storm_recording::xapi::{HOME, Learner};
+use storm_recording::xapi::{HOME, Learner, counts_for_credit};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::learning::Gradebook;
 use crate::refusal::{Refusal, RefusalCode};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -52,8 +53,11 @@ pub(crate) struct Trainee {
     pub(crate) stays_paused: bool,
     /// The trainer's messages that have not reached the trainee.
     pub(crate) unread: Vec<String>,
-    /// The latest launch, if the trainee comes from an LMS.
+    /// The latest launch, if the trainee comes from an LMS through cmi5.
     pub(crate) launch: Option<LmsSession>,
+    /// The latest launch, if the trainee comes from an LMS through SCORM or LTI.
+    #[serde(default)]
+    pub(crate) gradebook_launch: Option<GradebookLaunch>,
     /// The name that they joined or were listed by, if the trainer has given them another.
     #[serde(default)]
     pub(crate) renamed_from: Option<String>,
@@ -103,6 +107,25 @@ pub(crate) struct Place {
     pub(crate) role: String,
     /// The role's label, in the recording's language.
     pub(crate) role_word: String,
+    /// The attempt's outcome goes to the trainee's gradebook.
+    #[serde(default)]
+    pub(crate) is_for_gradebook: bool,
+}
+
+/// What one activity of an LMS gives its learners to do.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unit {
+    pub(crate) scenario: String,
+    pub(crate) mode: String,
+}
+
+/// One launch through SCORM or LTI.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct GradebookLaunch {
+    pub(crate) unit: Unit,
+    pub(crate) gradebook: Gradebook,
+    /// False if the LMS keeps no result of this launch, as in a preview.
+    pub(crate) is_for_credit: bool,
 }
 
 /// One cmi5 launch.
@@ -125,6 +148,27 @@ pub(crate) struct LmsSession {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Token(String);
 
+impl Trainee {
+    pub(crate) fn is_from_scorm(&self) -> bool {
+        self.gradebook_launch.as_ref().is_some_and(|launch| launch.gradebook == Gradebook::Scorm)
+    }
+
+    /// A SCORM launch can claim any name. The trainer vouches for a name by giving it.
+    pub(crate) fn is_unverified(&self) -> bool {
+        self.is_from_scorm() && self.renamed_from.is_none()
+    }
+}
+
+impl GradebookLaunch {
+    /// Whether the gradebook takes this attempt's outcome. The trainer may have assigned something else than
+    /// the unit, and practice must not complete an assessment.
+    pub(crate) fn takes(&self, record: &AttemptRecord, credit: &[String]) -> bool {
+        self.is_for_credit
+            && self.unit.scenario == record.scenario
+            && (self.unit.mode == record.mode || counts_for_credit(&record.mode, credit))
+    }
+}
+
 impl AttemptRecord {
     pub(crate) fn seat_of(&self, trainee: &str) -> Option<usize> {
         self.places.iter().position(|place| place.trainee == trainee)
@@ -143,6 +187,12 @@ impl Token {
     /// Compares in constant time, so that the timing does not reveal how close a guess is.
     pub(crate) fn is(&self, guess: &str) -> bool {
         blake3::hash(self.0.as_bytes()) == blake3::hash(guess.as_bytes())
+    }
+
+    /// A token for this text, which nobody can make without this token and which does not reveal it.
+    pub(crate) fn sign(&self, text: &str) -> Self {
+        let key = blake3::derive_key("Storm signed tokens", self.0.as_bytes());
+        Self(format!("{:.32}", blake3::keyed_hash(&key, text.as_bytes()).to_hex().as_str()))
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -183,6 +233,11 @@ impl Register {
             trainees: Vec::new(),
             attempts: Vec::new(),
         })
+    }
+
+    /// The token of a SCORM package's unit. It is signed with the one token that no learner sees.
+    pub(crate) fn unit_token(&self, unit: &Unit) -> Token {
+        self.trainer_token.sign(&storm_protocol::wire::encode(unit))
     }
 
     pub(crate) fn trainee(&self, id: &str) -> Result<&Trainee, Refusal> {
@@ -250,6 +305,7 @@ impl Register {
             is_paused: self.is_paused,
             unread: Vec::new(),
             launch: None,
+            gradebook_launch: None,
             stays_paused: false,
             renamed_from: None,
             machine: None,

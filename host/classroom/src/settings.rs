@@ -30,8 +30,10 @@ pub struct Settings {
     pub data: PathBuf,
     pub roster: Option<PathBuf>,
     pub lrs: Option<Lrs>,
-    /// The origins that may launch a course.
+    /// The origins that may launch a course, and frame the player.
     pub lms: Vec<String>,
+    /// The file that lists the LTI platforms.
+    pub lti: Option<PathBuf>,
     /// The modes that count for credit, besides `assess`.
     pub credit: Vec<String>,
     /// Replaces the home page of the trainees' accounts.

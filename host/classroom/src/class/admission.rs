@@ -156,7 +156,11 @@ impl Class {
             let role = trainee.assignment.role.clone();
             if trainee.attempt.is_none() && record.places.iter().all(|place| place.role != role) {
                 trainee.attempt = Some(record.id.clone());
-                record.places.push(Place { trainee: member, role_word: title.localizer.word(&role), role });
+                let credit = &self.records.settings.credit;
+                let is_for_gradebook =
+                    trainee.gradebook_launch.iter().any(|launch| launch.takes(&record, credit));
+                let role_word = title.localizer.word(&role);
+                record.places.push(Place { trainee: member, role, role_word, is_for_gradebook });
             }
         }
         self.records.store.write_checkpoint(&record.id, &Checkpoint::default()).map_err(Refusal::storage)?;

@@ -84,10 +84,9 @@ impl Class {
     fn unit(&self, query: &LaunchQuery, data: &Value) -> Result<(&LibraryEntry, Mode), Refusal> {
         let parameters = data["launchParameters"].as_str().unwrap_or_default();
         let unit: Value = serde_json::from_str(parameters).unwrap_or_default();
-        let library = &self.records.library;
-        let scenario = unit["scenario"].as_str().or(query.scenario.as_deref());
-        let title = scenario.map_or(Ok(&library.entries[0]), |name| library.find(name))?;
-        Ok((title, unit["mode"].as_str().map_or(Ok(self.records.settings.course_mode), mode_named)?))
+        let unit =
+            self.unit_named(unit["scenario"].as_str().or(query.scenario.as_deref()), unit["mode"].as_str())?;
+        Ok((self.records.library.find(&unit.scenario)?, mode_named(&unit.mode)?))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod admission;
 mod assigning;
+mod gradebook_launch;
 mod launch;
 mod orders;
 mod seeds;
@@ -10,10 +11,12 @@ use std::collections::BTreeMap;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
+pub(crate) use gradebook_launch::ScormLearner;
 use storm_pack::Loader;
 use storm_world::Problem;
 
 use crate::library::Library;
+use crate::lti::{Tool, read_platforms};
 use crate::records::Records;
 use crate::refusal::Refusal;
 use crate::register::{Assignment, AttemptRecord, Register};
@@ -46,6 +49,7 @@ impl Class {
         let mut library = Library::open(loader, &settings.scenario, &settings.language)?;
         let served = library.entries[0].assignment(settings.mode, settings.role.as_deref(), &[]);
         let served = Assignment { seed: settings.seed, ..served.map_err(|problem| problem.within("--as"))? };
+        let platforms = settings.lti.as_deref().map(read_platforms).transpose()?.unwrap_or_default();
         let store = Store::open(&settings.data)?;
         let mut register = store.read_register()?.map_or_else(Register::fresh, Ok)?;
         register.home_page = settings.home_page.clone().or(register.home_page.take());
@@ -59,6 +63,7 @@ impl Class {
         for trainee in &register.trainees {
             _ = library.find_or_load(&trainee.assignment.scenario, ".".as_ref());
         }
+        let lti = Tool::new(platforms, store.path("lti-key.pem"))?;
         let listener = listen(&settings, register.port)?;
         let address = listener.local_addr()?;
         register.port = Some(address.port());
@@ -68,7 +73,7 @@ impl Class {
             tracing::warn!("class.json does not list {strays} of the recordings in `attempts`");
         }
         let records =
-            Arc::new(Records::open(settings, url, store, library, register).map_err(Refusal::storage)?);
+            Arc::new(Records::open(settings, url, store, library, register, lti).map_err(Refusal::storage)?);
         let class = Self {
             records,
             stray_recordings: strays,

@@ -5,9 +5,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use storm_language::Language;
 
+use super::gradebook::Gradebook;
 use super::http::{Failure, Reply, request, resource};
-use super::journal::{LRS, Outgoing};
+use super::journal::Outgoing;
 use crate::Lrs;
+use crate::lti::Tool;
 
 /// The statements that one request sends.
 pub(super) struct Batch {
@@ -18,6 +20,8 @@ pub(super) struct Batch {
     pub(super) is_in_doubt: bool,
     /// The endpoint is known to be a record store.
     pub(super) is_store: bool,
+    /// Set if the batch is one outcome for a gradebook.
+    pub(super) gradebook: Option<Gradebook>,
 }
 
 /// A statement that a store has returned, in whatever form the store keeps it.
@@ -27,7 +31,7 @@ struct Stored {
 }
 
 /// What a store's reply means for a batch.
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Stored,
     /// The failure does not depend on which statements were sent.
     Failed {
@@ -50,11 +54,27 @@ pub(super) enum Answer {
 
 /// Why statements are not delivered. Each variant has the text of the reply or of the network error.
 #[derive(Clone, PartialEq)]
-pub(super) enum DeliveryError {
+pub(crate) enum DeliveryError {
     Unavailable(String),
     NotAStore(String),
     Denied(String),
     Refused(String),
+}
+
+/// The kind of system that a queue sends to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Recipient {
+    Lrs,
+    Cmi5,
+    Scorm,
+    Lti,
+}
+
+impl From<Failure> for Answer {
+    fn from(failure: Failure) -> Self {
+        let trouble = DeliveryError::Unavailable(failure.cause);
+        Self::Failed { trouble, may_be_stored: failure.was_sent, retry_after: None }
+    }
 }
 
 impl DeliveryError {
@@ -64,28 +84,35 @@ impl DeliveryError {
         text
     }
 
-    /// The localized message. `queue` is the name of the queue that has this error.
-    pub(super) fn localize(&self, queue: &str, endpoint: &str, language: &Language) -> String {
-        let id = match self {
-            Self::NotAStore(_) if queue == LRS => "delivery-not-a-store",
-            Self::Unavailable(_) | Self::NotAStore(_) => "delivery-unavailable",
-            Self::Denied(_) if queue == LRS => "delivery-denied",
-            Self::Denied(_) => "delivery-lapsed",
-            Self::Refused(_) if queue == LRS => "delivery-refused",
-            Self::Refused(_) => "delivery-refused-in-session",
+    pub(super) fn localize(&self, recipient: Recipient, endpoint: &str, language: &Language) -> String {
+        let id = match (self, recipient) {
+            (_, Recipient::Scorm) => "delivery-scorm-refused",
+            (Self::Denied(_), Recipient::Lti) => "delivery-lti-denied",
+            (Self::Refused(_), Recipient::Lti) => "delivery-lti-refused",
+            (_, Recipient::Lti) => "delivery-lti-unavailable",
+            (Self::NotAStore(_), Recipient::Lrs) => "delivery-not-a-store",
+            (Self::Unavailable(_) | Self::NotAStore(_), _) => "delivery-unavailable",
+            (Self::Denied(_), Recipient::Lrs) => "delivery-denied",
+            (Self::Denied(_), Recipient::Cmi5) => "delivery-lapsed",
+            (Self::Refused(_), Recipient::Lrs) => "delivery-refused",
+            (Self::Refused(_), Recipient::Cmi5) => "delivery-refused-in-session",
         };
         language.text(id, &[("endpoint", endpoint), ("answer", self.detail())])
     }
 }
 
 impl Batch {
-    pub(super) fn send(&self) -> Answer {
+    pub(super) fn send(&self, tool: &Tool) -> Answer {
+        match (&self.gradebook, self.statements.first()) {
+            (Some(Gradebook::Lti(address)), Some(outcome)) => tool.send_score(address, &outcome.statement),
+            _ => self.send_statements(),
+        }
+    }
+
+    fn send_statements(&self) -> Answer {
         let reply = match self.post(&self.statements) {
             Ok(reply) => reply,
-            Err(failure) => {
-                let error = DeliveryError::Unavailable(failure.cause);
-                return Answer::Failed { trouble: error, may_be_stored: failure.was_sent, retry_after: None };
-            }
+            Err(failure) => return failure.into(),
         };
         let may_be_stored = matches!(reply.status, 200..300 | 500..);
         let failed = |make_error: fn(String) -> DeliveryError| Answer::Failed {

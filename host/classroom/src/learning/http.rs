@@ -18,19 +18,19 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60 * 60);
 const VERSION_HEADER: &str = "X-Experience-API-Version";
 const REPLY_BYTES_AT_MOST: u64 = 1 << 20;
 
-pub(super) struct Reply {
-    pub(super) status: u16,
-    pub(super) text: String,
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) text: String,
     /// The reply has the version header that a record store always sends.
-    pub(super) is_xapi: bool,
-    pub(super) retry_after: Option<Duration>,
+    pub(crate) is_xapi: bool,
+    pub(crate) retry_after: Option<Duration>,
 }
 
 /// A request that got no whole reply.
-pub(super) struct Failure {
-    pub(super) cause: String,
+pub(crate) struct Failure {
+    pub(crate) cause: String,
     /// The server may have received the request and acted on it.
-    pub(super) was_sent: bool,
+    pub(crate) was_sent: bool,
 }
 
 impl From<Error> for Failure {
@@ -55,21 +55,26 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     config.max_redirects(0).tls_config(TlsConfig::builder().root_certs(roots).build()).build().new_agent()
 });
 
-/// Sends a POST if there is a body, and otherwise a GET.
+/// Sends a request to an xAPI endpoint. A body is JSON.
 pub(super) fn request(
     url: &str,
     authorization: Option<&str>,
     body: Option<String>,
 ) -> Result<Reply, Failure> {
-    let mut request =
-        Request::builder().uri(url).header(VERSION_HEADER, "1.0.3").header("Accept", "application/json, */*");
-    if let Some(value) = authorization {
-        request = request.header("Authorization", value);
-    }
+    let mut headers = vec![(VERSION_HEADER, "1.0.3")];
+    headers.extend(authorization.map(|value| ("Authorization", value)));
+    headers.extend(body.is_some().then_some(("Content-Type", "application/json")));
+    send(url, &headers, body)
+}
+
+/// Sends a POST if there is a body, and otherwise a GET.
+pub(crate) fn send(url: &str, headers: &[(&str, &str)], body: Option<String>) -> Result<Reply, Failure> {
+    let request = Request::builder().uri(url).header("Accept", "application/json, */*");
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
     let proxy = proxy_for(url);
     let mut response = match body {
         Some(body) => {
-            let request = request.method("POST").header("Content-Type", "application/json").body(body);
+            let request = request.method("POST").body(body);
             AGENT.run(AGENT.configure_request(request.map_err(Error::from)?).proxy(proxy).build())
         }
         None => {
@@ -95,19 +100,24 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     seconds.or_else(|| date("Retry-After")?.duration_since(now).ok())
 }
 
-/// The URL of a resource of an xAPI endpoint.
-pub(super) fn resource(endpoint: &str, name: &str) -> String {
+/// Encodes a query, or the body of a form.
+pub(crate) fn form(pairs: &[(&str, &str)]) -> String {
+    serde_urlencoded::to_string(pairs).unwrap_or_default()
+}
+
+/// The URL of a resource under an endpoint.
+pub(crate) fn resource(endpoint: &str, name: &str) -> String {
     format!("{}/{name}", endpoint.trim_end_matches('/'))
 }
 
 impl Reply {
-    pub(super) fn json<Body: DeserializeOwned>(&self) -> Option<Body> {
+    pub(crate) fn json<Body: DeserializeOwned>(&self) -> Option<Body> {
         let body = storm_text::without_bom(self.text.as_bytes());
         serde_json::from_slice(body).ok().filter(|_| self.status == 200)
     }
 
     /// The status and the start of the body, for error messages.
-    pub(super) fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let text = self.text.replace(char::is_control, " ");
         format!("HTTP {} {text:.200}", self.status).trim_end().to_owned()
     }

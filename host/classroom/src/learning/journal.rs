@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use storm_recording::xapi::Statement;
 
+use super::gradebook::Gradebook;
 use crate::store::private_file_options;
 
 /// The name of the address and of the queue of the server's own LRS. Any other address is named by a cmi5
-/// session's id.
+/// session's id, or by the id of the trainee whose gradebook it is.
 pub(super) const LRS: &str = "lrs";
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,14 @@ pub(super) enum Line {
         to: String,
         endpoint: String,
         authorization: Option<String>,
+    },
+    Gradebook {
+        to: String,
+        gradebook: Gradebook,
+    },
+    /// The LMS has a better result than the gradebook's pending outcome.
+    Superseded {
+        to: String,
     },
     /// The statement is owed to a registration, and no session has taken it yet.
     Held {

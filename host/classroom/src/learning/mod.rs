@@ -1,11 +1,12 @@
-//! Talks to learning systems: xAPI statements to an LRS, and cmi5 launches.
+//! Talks to learning systems: xAPI statements to an LRS, cmi5 launches, and outcomes for SCORM and LTI.
 //!
-//! The `outbox` keeps a `queue` of statements for the LRS, and one for each cmi5 registration. Each change to a
-//! queue is a line of the `journal`. `session` has the rules of cmi5, `schedule` says what is sent when, and
-//! `delivery` sends it.
+//! The `outbox` keeps a `queue` of statements for the LRS, and one for each trainee whom an LMS has launched.
+//! Each change to a queue is a line of the `journal`. `session` has the rules of cmi5, and `gradebook` those of
+//! SCORM and LTI. `schedule` says what is sent when, and `delivery` sends it.
 
 mod delivery;
-mod http;
+mod gradebook;
+pub(crate) mod http;
 mod journal;
 mod launch;
 mod migration;
@@ -15,6 +16,8 @@ mod schedule;
 mod session;
 mod status;
 
+pub(crate) use delivery::{Answer, DeliveryError};
+pub(crate) use gradebook::{Gradebook, Receipt, outcome_of};
 pub(crate) use launch::LaunchQuery;
 pub(crate) use outbox::{DueStatements, Ending, Outbox};
 pub(crate) use session::trainee_id;

@@ -13,10 +13,12 @@ use storm_language::Language;
 use storm_recording::xapi::{Statement, Verb};
 
 use super::delivery::{Answer, Batch, DeliveryError};
+use super::gradebook::{Gradebook, Receipt};
 use super::journal::{Journal, LRS, Line, Outgoing};
 use super::queue::{Item, Queue};
-use super::schedule::Next;
+use super::schedule::{Next, Tries};
 use super::session::{Session, trainee_id};
+use crate::lti::Tool;
 use crate::register::LmsSession;
 use crate::settings::origin_of;
 use crate::{Lrs, lock};
@@ -27,13 +29,14 @@ const ENDING_TIMEOUT: Duration = Duration::from_secs(20);
 pub(crate) struct Outbox {
     state: Mutex<State>,
     changed: Condvar,
+    tool: Arc<Tool>,
 }
 
 pub(super) struct State {
     journal: Journal,
-    /// The LRS's queue, and each registration's queue under its trainee's id.
+    /// The LRS's queue, and each registration's or gradebook's queue under its trainee's id.
     pub(super) queues: BTreeMap<String, Queue>,
-    /// Where to send: the LRS, if the server has one, and each session's endpoint.
+    /// Where to send: the LRS, if the server has one, each session's endpoint, and each LTI line item.
     addresses: BTreeMap<String, Lrs>,
     /// The name of each begun session's queue, by the session's id.
     registrations: BTreeMap<String, String>,
@@ -66,7 +69,8 @@ impl State {
     }
 
     fn queue_of(&mut self, to: &str) -> Option<&mut Queue> {
-        let name = if to == LRS { LRS } else { self.registrations.get(to)? };
+        let is_own_name = to == LRS || self.queues.get(to).is_some_and(|queue| queue.gradebook.is_some());
+        let name = if is_own_name { to } else { self.registrations.get(to)? };
         Some(self.queues.entry(name.to_owned()).or_default())
     }
 
@@ -82,14 +86,26 @@ impl State {
             Line::Address { to, endpoint, authorization } => {
                 self.addresses.insert(to, Lrs { endpoint, authorization });
             }
+            Line::Gradebook { to, gradebook } => {
+                match gradebook.endpoint().cloned() {
+                    Some(endpoint) => {
+                        self.addresses.insert(to.clone(), Lrs { endpoint, authorization: None })
+                    }
+                    None => self.addresses.remove(&to),
+                };
+                self.queues.entry(to).or_default().gradebook = Some(gradebook);
+            }
+            Line::Superseded { to } => self.queue_of(&to).into_iter().for_each(Queue::supersede_pending),
             Line::Held { queue, statement } => _ = self.queues.entry(queue).or_default().hold(statement),
             Line::Queued { to, statement: outgoing } => {
                 let is_new = to != LRS && !self.registrations.contains_key(&to);
                 if is_new && outgoing.statement.verb == Verb::Initialized {
                     self.begin_session(&to, &outgoing.statement);
                 }
-                if let Some(queue) = self.queue_of(&to) {
-                    queue.enqueue(&to, outgoing);
+                match self.queue_of(&to) {
+                    Some(queue) if queue.gradebook.is_some() => queue.enqueue_outcome(&to, outgoing),
+                    Some(queue) => queue.enqueue(&to, outgoing),
+                    None => {}
                 }
             }
             Line::Delivered { to, id } => {
@@ -126,6 +142,14 @@ impl State {
         due.statements.into_iter().map(|(_, statement)| statement).collect()
     }
 
+    /// The trainee's queue, which from now on sends to this gradebook.
+    fn gradebook_queue(&mut self, trainee: &str, gradebook: &Gradebook) -> &mut Queue {
+        if self.queues.get(trainee).and_then(|queue| queue.gradebook.as_ref()) != Some(gradebook) {
+            self.add(Line::Gradebook { to: trainee.to_owned(), gradebook: gradebook.clone() });
+        }
+        self.queues.entry(trainee.to_owned()).or_default()
+    }
+
     fn session(&mut self, queue: &str, id: &str) -> Option<&mut Session> {
         self.queues.get_mut(queue)?.session.as_mut().filter(|session| session.id == id)
     }
@@ -144,7 +168,7 @@ fn forget_other_stores(lines: &mut Vec<Line>) {
 }
 
 impl Outbox {
-    pub(crate) fn open(path: &Path, lrs: Option<Lrs>) -> io::Result<Arc<Self>> {
+    pub(crate) fn open(path: &Path, lrs: Option<Lrs>, tool: Arc<Tool>) -> io::Result<Arc<Self>> {
         let (mut journal, mut lines) = Journal::open(path)?;
         let earlier = lines.iter().rev().find_map(|line| match line {
             Line::Address { to, endpoint, .. } if to == LRS => Some(endpoint),
@@ -162,11 +186,14 @@ impl Outbox {
         state.addresses.remove(LRS);
         state.addresses.extend(lrs.map(|lrs| (LRS.to_owned(), lrs)));
         // The server may have been stopped while it waited for an answer.
-        for item in state.queues.values_mut().flat_map(|queue| &mut queue.pending) {
-            item.is_in_doubt = item.was_queued;
+        for queue in state.queues.values_mut() {
+            for item in &mut queue.pending {
+                // A gradebook also answers 409 if it has a later grade, so a refusal must not become a receipt.
+                item.is_in_doubt = item.was_queued && (queue.gradebook.is_none() || item.refusal.is_none());
+            }
         }
         let names: Vec<_> = state.queues.keys().cloned().collect();
-        let outbox = Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() });
+        let outbox = Arc::new(Self { state: Mutex::new(state), changed: Condvar::new(), tool });
         names.iter().for_each(|name| outbox.dispatch(outbox.state(), name));
         Ok(outbox)
     }
@@ -228,6 +255,58 @@ impl Outbox {
         self.dispatch(state, trainee);
     }
 
+    pub(crate) fn queue_for_gradebook(
+        self: &Arc<Self>,
+        trainee: &str,
+        gradebook: &Gradebook,
+        outcome: Statement,
+    ) {
+        let mut state = self.state();
+        let queue = state.gradebook_queue(trainee, gradebook);
+        if !queue.known.contains(&outcome.id) {
+            let statement = queue.after_best(outcome).into();
+            state.add(Line::Queued { to: trainee.to_owned(), statement });
+        }
+        self.dispatch(state, trainee);
+    }
+
+    /// Sends a waiting outcome at once, since a new launch may have mended what held it up.
+    pub(crate) fn retry_gradebook(self: &Arc<Self>, trainee: &str, gradebook: &Gradebook) {
+        let mut state = self.state();
+        let queue = state.gradebook_queue(trainee, gradebook);
+        queue.backoff.retry_now();
+        queue.pending.iter_mut().for_each(|item| item.tries = Tries::default());
+        self.dispatch(state, trainee);
+    }
+
+    /// The best outcome for the trainee's gradebook, and whether it is still pending.
+    pub(crate) fn best_outcome(&self, trainee: &str) -> Option<(Statement, bool)> {
+        let state = self.state();
+        let queue = state.queues.get(trainee)?;
+        Some((queue.best.clone()?, !queue.pending.is_empty()))
+    }
+
+    /// Records what a SCORM package's page has done with an outcome. A repeated receipt changes nothing.
+    pub(crate) fn record_receipt(&self, trainee: &str, id: &str, receipt: Receipt) {
+        let mut state = self.state();
+        let Some(queue) = state.queues.get(trainee) else { return };
+        let item = queue.position(id).map(|position| &queue.pending[position]);
+        let to = trainee.to_owned();
+        let id = id.to_owned();
+        let line = match receipt {
+            Receipt::Stored if item.is_some() || queue.superseded.iter().any(|outcome| outcome.id == id) => {
+                Line::Delivered { to, id }
+            }
+            Receipt::Superseded if item.is_some() => Line::Superseded { to },
+            Receipt::Refused { why } if item.is_some_and(|item| item.refusal.is_none()) => {
+                Line::Rejected { to, id, why: format!("{:.200}", why.replace(char::is_control, " ")) }
+            }
+            _ => return,
+        };
+        state.add(line);
+        _ = state.journal.flush();
+    }
+
     /// Waits until the LMS has accepted `terminated`, the session has lapsed, or the timeout has passed.
     pub(crate) fn await_ending(&self, trainee: &str, session: &str) -> Ending {
         let ending = |state: &State| {
@@ -274,7 +353,7 @@ impl Outbox {
             // The journal is synced first, so that a statement that is resent after a crash is identical.
             let journal = self.state().journal.handle();
             _ = journal.and_then(|file| file.sync_data());
-            self.record_answer(name, &batch, batch.send());
+            self.record_answer(name, &batch, batch.send(&self.tool));
         }
     }
 
@@ -300,8 +379,9 @@ impl Outbox {
     fn record_answer(&self, name: &str, batch: &Batch, answer: Answer) {
         let mut state = self.state();
         let Some(queue) = state.queues.get_mut(name) else { return };
+        let recipient = queue.recipient(name);
         let warn = |error: &DeliveryError| {
-            tracing::warn!("{}", error.localize(name, &batch.lrs.endpoint, &Language::default()));
+            tracing::warn!("{}", error.localize(recipient, &batch.lrs.endpoint, &Language::default()));
         };
         if let Answer::Failed { trouble, .. } = &answer
             && queue.backoff.error.as_ref().map(discriminant) != Some(discriminant(trouble))

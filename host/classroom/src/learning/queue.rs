@@ -1,4 +1,4 @@
-//! The statements that one destination is owed: the LRS, or one learner's registration in an LMS.
+//! The statements that one destination is owed: the LRS, or one learner's registration or gradebook.
 //!
 //! A registration outlives its sessions, so what one session could not deliver is held for the next.
 
@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 
 use storm_recording::xapi::{Statement, Verb};
 
-use super::delivery::DeliveryError;
+use super::delivery::{DeliveryError, Recipient};
+use super::gradebook::Gradebook;
 use super::journal::{LRS, Outgoing};
 use super::migration::FormerActors;
 use super::schedule::{Backoff, Tries};
@@ -30,6 +31,12 @@ pub(super) struct Queue {
     pub(super) verbs: BTreeSet<Verb>,
     /// The passes and failures that cmi5's rules did not allow, and that were delivered as `scored`.
     pub(super) scored: Vec<Statement>,
+    /// Set if this is the queue of a trainee of SCORM or LTI.
+    pub(super) gradebook: Option<Gradebook>,
+    /// The best outcome that the gradebook has been given, whether or not it has arrived.
+    pub(super) best: Option<Statement>,
+    /// The outcomes that the gradebook is not sent, because of a better one.
+    pub(super) superseded: Vec<Statement>,
 }
 
 /// A statement that has not been delivered yet.
@@ -58,6 +65,15 @@ impl Item {
 }
 
 impl Queue {
+    pub(super) fn recipient(&self, name: &str) -> Recipient {
+        match self.gradebook {
+            Some(Gradebook::Scorm) => Recipient::Scorm,
+            Some(Gradebook::Lti(_)) => Recipient::Lti,
+            None if name == LRS => Recipient::Lrs,
+            None => Recipient::Cmi5,
+        }
+    }
+
     /// Whether a statement with this verb has been delivered or is pending.
     pub(super) fn has(&self, verb: Verb) -> bool {
         self.verbs.contains(&verb) || self.pending.iter().any(|item| item.verb() == verb)
@@ -134,6 +150,8 @@ impl Queue {
     }
 
     pub(super) fn mark_delivered(&mut self, to: &str, id: &str) {
+        // An outcome can be superseded while it is on its way.
+        self.delivered += self.superseded.extract_if(.., |outcome| outcome.id == id).count();
         let Some(position) = self.position(id) else { return };
         let item = self.pending.remove(position);
         let verb = item.queued.as_ref().map_or(item.verb(), |queued| queued.statement.verb);

@@ -108,6 +108,7 @@ impl Queue {
             statements: batch.iter().filter_map(|item| item.queued.clone()).collect(),
             is_in_doubt: batch.iter().any(|item| item.is_in_doubt),
             is_store: self.backoff.is_store || self.session.is_some(),
+            gradebook: self.gradebook.clone(),
         })
     }
 

@@ -7,8 +7,7 @@ use storm_recording::xapi::{Statement, Time, Verb, counts_for_credit};
 use storm_training::Mode;
 
 use super::Outbox;
-use super::delivery::DeliveryError;
-use super::journal::LRS;
+use super::delivery::{DeliveryError, Recipient};
 use super::queue::{Item, Queue};
 use crate::Settings;
 use crate::register::Register;
@@ -34,7 +33,7 @@ struct MissingOutcome {
     verb: &'static str,
     score: Option<f64>,
     time: Time,
-    /// `waiting`, `held`, `rejected` or `scored`.
+    /// `waiting`, `held`, `rejected`, `scored` or `superseded`.
     state: &'static str,
     why: String,
 }
@@ -57,7 +56,7 @@ impl MissingOutcome {
 
 /// Describes one queue in the trainer's language.
 struct QueueReport<'a> {
-    name: &'a str,
+    recipient: Recipient,
     queue: &'a Queue,
     /// None if there is nowhere to send to.
     endpoint: Option<&'a str>,
@@ -66,7 +65,7 @@ struct QueueReport<'a> {
 
 impl QueueReport<'_> {
     fn localize(&self, error: &DeliveryError) -> String {
-        error.localize(self.name, self.endpoint.unwrap_or("LRS"), self.language)
+        error.localize(self.recipient, self.endpoint.unwrap_or("LRS"), self.language)
     }
 
     /// The state of an undelivered statement, and the reason for that state.
@@ -74,12 +73,15 @@ impl QueueReport<'_> {
         let localize = |id: &str| self.language.text(id, &[]);
         let session = self.queue.session.as_ref();
         let is_open = session.is_some_and(|session| !session.is_ending);
+        let is_nowhere = |recipient| self.recipient == recipient && self.endpoint.is_none();
         match (&item.refusal, &self.queue.backoff.error) {
             (Some(refusal), _) if item.is_in_doubt => {
                 ("rejected", format!("{} {}", self.localize(refusal), localize("delivery-in-doubt")))
             }
             (Some(refusal), _) => ("rejected", self.localize(refusal)),
-            _ if self.name == LRS && self.endpoint.is_none() => ("waiting", localize("delivery-no-lrs")),
+            _ if self.recipient == Recipient::Scorm => ("held", localize("delivery-scorm-held")),
+            _ if is_nowhere(Recipient::Lti) => ("held", localize("delivery-lti-no-column")),
+            _ if is_nowhere(Recipient::Lrs) => ("waiting", localize("delivery-no-lrs")),
             _ if item.queued.is_none() => match item.verb() {
                 Verb::Failed if is_open => ("held", localize("delivery-at-end")),
                 Verb::Passed if session.is_some_and(|session| session.has_pass_or_fail) => {
@@ -105,9 +107,12 @@ impl QueueReport<'_> {
             let (state, why) = self.explain(item);
             status.missing.push(MissingOutcome::new(&item.statement, state, why));
         }
-        let scored =
-            |statement| MissingOutcome::new(statement, "scored", self.language.text("delivery-scored", &[]));
-        status.missing.extend(queue.scored.iter().map(scored));
+        for (state, statements) in [("scored", &queue.scored), ("superseded", &queue.superseded)] {
+            let why = || self.language.text(&format!("delivery-{state}"), &[]);
+            status
+                .missing
+                .extend(statements.iter().map(|statement| MissingOutcome::new(statement, state, why())));
+        }
     }
 }
 
@@ -119,7 +124,7 @@ impl DeliveryStatus {
         let mut refusal = None;
         for (name, queue) in &state.queues {
             let endpoint = state.address(name).map(|(_, lrs)| lrs.endpoint.as_str());
-            let report = QueueReport { name, queue, endpoint, language };
+            let report = QueueReport { recipient: queue.recipient(name), queue, endpoint, language };
             report.add_to(&mut status);
             let localize = |error| report.localize(error);
             status.trouble = status.trouble.or_else(|| queue.backoff.error.as_ref().map(localize));
@@ -127,7 +132,7 @@ impl DeliveryStatus {
                 refusal.or_else(|| queue.pending.iter().find_map(|item| item.refusal.as_ref()).map(localize));
         }
         status.trouble = status.trouble.or(refusal);
-        status.missing.sort_by_key(|missing| missing.state == "scored");
+        status.missing.sort_by_key(|missing| matches!(missing.state, "scored" | "superseded"));
         status
     }
 
@@ -139,8 +144,12 @@ impl DeliveryStatus {
 
         let cannot_pass = register.enrolled().filter(|trainee| {
             let launch = trainee.launch.as_ref().and_then(|session| session.learner.launch.as_ref());
-            launch.is_some_and(|launch| launch.is_for_credit && launch.is_graded())
-                && !counts(&trainee.assignment.mode)
+            let is_graded = launch.is_some_and(|launch| launch.is_for_credit && launch.is_graded())
+                || trainee
+                    .gradebook_launch
+                    .iter()
+                    .any(|launch| launch.is_for_credit && counts(&launch.unit.mode));
+            is_graded && !counts(&trainee.assignment.mode)
         });
         let names: Vec<_> = cannot_pass.map(|trainee| trainee.name.as_str()).collect();
         if !names.is_empty() {

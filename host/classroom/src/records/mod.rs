@@ -1,16 +1,21 @@
 //! A class's records, which the server and every room share: the register, the recordings, and the statements
 //! that a learning system is owed.
 
+mod cmi5;
 mod course;
 mod reporting;
+mod scorm;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
+pub use course::CourseFormat;
 pub(crate) use course::course;
 use storm_language::{Language, Localizer};
 
 use crate::learning::Outbox;
 use crate::library::Library;
+use crate::lti::Tool;
 use crate::refusal::Refusal;
 use crate::register::{Register, Token, Trainee};
 use crate::store::Store;
@@ -23,6 +28,7 @@ pub(crate) struct Records {
     pub(crate) store: Store,
     pub(crate) library: Library,
     pub(crate) outbox: Arc<Outbox>,
+    pub(crate) lti: Arc<Tool>,
     register: Mutex<Arc<Register>>,
     /// Held while the register is changed and saved. It is a separate lock so that readers never wait for the
     /// disk.
@@ -36,11 +42,13 @@ impl Records {
         store: Store,
         library: Library,
         register: Register,
+        lti: Tool,
     ) -> std::io::Result<Self> {
         store.write_register(&register)?;
-        let outbox = Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone())?;
+        let lti = Arc::new(lti);
+        let outbox = Outbox::open(&store.path("outbox.jsonl"), settings.lrs.clone(), lti.clone())?;
         let register = Mutex::new(Arc::new(register));
-        Ok(Self { settings, url, store, library, outbox, register, write_lock: Mutex::default() })
+        Ok(Self { settings, url, store, library, outbox, lti, register, write_lock: Mutex::default() })
     }
 
     pub(crate) fn register(&self) -> Arc<Register> {
@@ -72,6 +80,12 @@ impl Records {
 
     pub(crate) fn language_of<'a>(&'a self, trainee: &'a Trainee) -> &'a str {
         trainee.language.as_ref().unwrap_or(&self.settings.language)
+    }
+
+    /// The origins of the learning systems that the trainer has named, each once.
+    pub(crate) fn lms_origins(&self) -> impl Iterator<Item = &str> {
+        let platforms = self.lti.platforms.iter().flat_map(|platform| &platform.origins);
+        self.settings.lms.iter().chain(platforms).map(String::as_str).collect::<BTreeSet<_>>().into_iter()
     }
 
     pub(crate) fn link(&self, kind: &str, token: &Token) -> String {

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use storm_recording::xapi::{HOME, Learner, Report};
+use storm_recording::xapi::{HOME, Launch, Learner, Report, counts_for_credit};
 use storm_recording::{Attempt, Header};
 
 use super::Records;
-use crate::learning::{DueStatements, Ending};
+use crate::learning::{DueStatements, Ending, outcome_of};
 use crate::refusal::Refusal;
 use crate::register::{AttemptRecord, LmsSession, Trainee};
 
@@ -35,6 +35,16 @@ impl Records {
             let is_over = !is_current || (attempt.is_finished() && has_gone(seat));
             let elapsed = || Duration::from_millis(attempt.figures(seat).millis);
             let last_worked = || header.started.checked_add(elapsed()).unwrap_or(header.started);
+            let home_page = register.home_page.as_deref().unwrap_or(HOME);
+            let learner = || Learner::new(home_page, &trainee.id, &trainee.name, header);
+            if let Some(launch) = trainee.gradebook_launch.as_ref().filter(|_| place.is_for_gradebook) {
+                // As in cmi5, a unit that only shows the job is completed by watching it.
+                let learner = Learner { launch: Some(Launch::default()), ..learner() };
+                let is_graded = counts_for_credit(&record.mode, &self.settings.credit);
+                if let Some(outcome) = outcome_of(self.due(learner, &part, is_over).statements, is_graded) {
+                    self.outbox.queue_for_gradebook(&trainee.id, &launch.gradebook, outcome);
+                }
+            }
             match trainee.launch.as_ref().filter(|session| session.scenario == record.scenario) {
                 // An attempt that ended before this launch has been reported already, and may not have been
                 // for credit.
@@ -48,9 +58,7 @@ impl Records {
                     }
                 }
                 None if self.settings.lrs.is_some() => {
-                    let home_page = register.home_page.as_deref().unwrap_or(HOME);
-                    let learner = Learner::new(home_page, &trainee.id, &trainee.name, header);
-                    self.outbox.queue_for_lrs(self.due(learner, &part, is_over));
+                    self.outbox.queue_for_lrs(self.due(learner(), &part, is_over));
                 }
                 None => {}
             }

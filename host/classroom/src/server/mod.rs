@@ -1,8 +1,11 @@
 //! The HTTP server. Trainees, the trainer and an LMS all use one port.
 
 mod exit;
+mod framing;
+mod lti;
 mod overview;
 mod pages;
+mod scorm;
 mod socket;
 mod trainee;
 mod trainer;
@@ -19,6 +22,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Json, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
+pub use lti::LtiUrls;
 use serde::Serialize;
 use storm_pack::Loader;
 use storm_training::Mode;
@@ -26,7 +30,7 @@ use storm_world::Problem;
 use tokio::runtime::Runtime;
 
 use crate::class::Class;
-use crate::records::course;
+use crate::records::{CourseFormat, course};
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
 use crate::settings::origin_of;
@@ -107,9 +111,13 @@ impl Server {
         register.enrolled().map(invite).collect()
     }
 
-    /// The cmi5 package, as a ZIP file.
-    pub fn course(&self, mode: Mode) -> Result<Vec<u8>, Problem> {
-        course(&self.class.records, None, mode).map_err(|refusal| Problem::new(refusal.message))
+    pub fn lti_urls(&self) -> LtiUrls {
+        LtiUrls::of(&self.class)
+    }
+
+    /// The course package, as a ZIP file.
+    pub fn course(&self, mode: Mode, format: CourseFormat) -> Result<Vec<u8>, Problem> {
+        course(&self.class.records, None, mode, format).map_err(|refusal| Problem::new(refusal.message))
     }
 }
 
@@ -138,8 +146,11 @@ fn router(class: Arc<Class>) -> Router {
         .route("/assets/{name}", get(pages::asset))
         .merge(trainee::routes())
         .merge(trainer::routes(class.clone()))
+        .merge(scorm::routes())
+        .merge(lti::routes())
         .fallback(pages::not_found)
         .layer(axum::middleware::map_response(guarded))
+        .layer(axum::middleware::from_fn_with_state(class.clone(), framing::limit))
         .with_state(class)
 }
 

@@ -16,7 +16,7 @@ use storm_recording::{DEBRIEF_POLICY, Entry, Recording, debrief};
 use super::{overview, pages, require_origin, run_blocking};
 use crate::class::Class;
 use crate::library::mode_named;
-use crate::records::course;
+use crate::records::{CourseFormat, course};
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::AttemptRecord;
 use crate::results;
@@ -29,6 +29,7 @@ struct ClassQuery {
     trainee: Option<String>,
     scenario: Option<String>,
     mode: Option<String>,
+    format: Option<String>,
 }
 
 pub(super) fn routes(class: Arc<Class>) -> Router<Arc<Class>> {
@@ -97,7 +98,8 @@ async fn of_class(
             "course.zip" => {
                 let mode = query.mode.as_deref().map_or(Ok(records.settings.course_mode), mode_named)?;
                 let only = query.scenario.as_deref().filter(|scenario| !scenario.is_empty());
-                download(&name, "application/zip", course(records, only, mode)?)
+                let format = query.format.as_deref().map(CourseFormat::named).transpose()?;
+                download(&name, "application/zip", course(records, only, mode, format.unwrap_or_default())?)
             }
             _ => return Err(missing()),
         })

@@ -2,6 +2,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use storm_classroom::CourseFormat;
 
 use super::{Language, Picture};
 
@@ -38,19 +39,25 @@ pub(crate) struct Serve {
     /// Send xAPI statements to this endpoint. STORM_LRS_AUTH has `NAME:PASSWORD`, or a whole Authorization header
     #[arg(long, value_name = "URL")]
     pub(crate) lrs: Option<String>,
-    /// Take cmi5 launches from this origin, such as `https://lms.example.com`. It can be repeated
+    /// Take cmi5 and SCORM launches from this origin, such as `https://lms.example.com`, and let it frame the player. It can be repeated
     #[arg(long, value_name = "ORIGIN")]
     pub(crate) lms: Vec<String>,
-    /// Write the cmi5 course package for an LMS to this ZIP file
+    /// Take LTI 1.3 launches from the platforms that this file lists
+    #[arg(long, value_name = "TOML")]
+    pub(crate) lti: Option<PathBuf>,
+    /// Write the course package for an LMS to this ZIP file
     #[arg(long, value_name = "FILE")]
     pub(crate) course: Option<PathBuf>,
+    /// The package's format. Default cmi5
+    #[arg(long, value_name = "FORMAT", requires = "course", value_parser = CourseFormat::NAMES)]
+    pub(crate) course_format: Option<String>,
     #[command(flatten)]
     pub(crate) reporting: Reporting,
 }
 
 #[derive(Args)]
 pub(crate) struct Reporting {
-    /// Let attempts in this mode pass or fail in xAPI statements, as assessments do. It can be repeated
+    /// Let attempts in this mode pass or fail in xAPI statements and in an LMS, as assessments do. It can be repeated
     #[arg(long, value_name = "MODE", value_parser = ["guide", "practise", "assess"])]
     pub(crate) credit: Vec<String>,
     /// The home page of trainees' xAPI accounts, if their ids are your organisation's. Default: one for each class or recording

@@ -2,7 +2,7 @@
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
-use storm_classroom::{Lrs, Server, Settings, StartError};
+use storm_classroom::{CourseFormat, Lrs, Server, Settings, StartError};
 use storm_training::Mode;
 
 use crate::Failure;
@@ -30,6 +30,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         roster: arguments.roster.clone(),
         lrs: arguments.lrs.as_deref().map(|endpoint| Lrs::new(endpoint, credentials.as_deref())),
         lms: arguments.lms.clone(),
+        lti: arguments.lti.clone(),
         credit: arguments.reporting.credit.clone(),
         home_page: arguments.reporting.home_page.clone(),
     };
@@ -39,7 +40,12 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
     if let Some(path) = &arguments.course {
-        OutputKind::Course.write(path, &server.course(course_mode)?)?;
+        let format =
+            arguments.course_format.as_deref().map(CourseFormat::named).transpose()?.unwrap_or_default();
+        OutputKind::Course.write(path, &server.course(course_mode, format)?)?;
+        if format != CourseFormat::Cmi5 && arguments.lms.is_empty() {
+            tracing::warn!("a SCORM package opens only in an LMS whose origin is given with --lms");
+        }
     }
     // If the handler cannot be set, Ctrl-C still ends the program, and no data is lost.
     let handler = stop.clone();
@@ -58,8 +64,11 @@ fn announce(server: &Server, arguments: &Serve, output: &Output) {
         format!("{title}\n\nThe trainer's page:  {trainer}\nAnybody can join:    storm join {join}\n");
     text.extend(trainees.first().map(|_| "\nEach trainee's own link:\n"));
     text.extend(trainees.iter().map(|trainee| format!("  {}  {}\n", trainee.join_url, trainee.name)));
+    let lti = server.lti_urls();
+    if arguments.lti.is_some() {
+        text += &format!("\nThe URLs to enter in an LTI platform: {}\n", lti.setup);
+    }
     text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());
-    let event =
-        json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees });
+    let event = json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees, "lti": lti });
     output.print(&event, &text);
 }

@@ -25,11 +25,11 @@ pub struct Learner {
     pub registration: String,
     /// The learner's role, as the outline names it. The steps of other roles are not reported.
     pub role: Option<String>,
-    /// Set if the attempt was launched through cmi5.
+    /// Set if the attempt was launched by an LMS.
     pub launch: Option<Launch>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     pub context_template: Value,
     pub mastery_score: Option<f64>,

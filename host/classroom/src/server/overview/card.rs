@@ -18,6 +18,8 @@ pub(super) struct Card<'a> {
     scenario: &'a str,
     mode: &'a str,
     role: &'a str,
+    /// The name came from a browser through SCORM, and the trainer has not replaced it.
+    unverified: bool,
     join_url: String,
     paused: bool,
     paused_by: Option<&'static str>,
@@ -123,6 +125,7 @@ pub(super) fn card<'a>(class: &'a Class, register: &'a Register, trainee: &'a Tr
         scenario: &assignment.scenario,
         mode: &assignment.mode,
         role: &assignment.role,
+        unverified: trainee.is_unverified(),
         join_url: class.records.link("join", &trainee.token),
         paused: paused_by.is_some(),
         paused_by,

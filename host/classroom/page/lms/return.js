@@ -1,0 +1,3 @@
+// Sends an instructor's choice back to the LMS, without waiting for a click.
+
+document.querySelector("form")?.submit();
