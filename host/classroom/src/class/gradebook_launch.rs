@@ -80,8 +80,8 @@ impl Class {
         self.launch_for_gradebook(&id, name.as_ref().unwrap_or(&id), claims.locale(), launch)
     }
 
-    /// An attempt continues from one launch to the next, unless it is finished, or the unit or the credit has
-    /// changed.
+    /// An attempt continues from one launch to the next, unless it is finished, the trainer has assigned
+    /// something else, or the unit or the credit has changed.
     fn launch_for_gradebook(
         &self,
         id: &str,
@@ -108,7 +108,9 @@ impl Class {
             let is_same_launch = trainee.gradebook_launch.as_ref().is_some_and(|earlier| {
                 earlier.unit == launch.unit && earlier.is_for_credit == launch.is_for_credit
             });
-            if is_finished || !is_same_launch {
+            let Assignment { scenario, mode, .. } = &trainee.assignment;
+            let is_reassigned = *scenario != assignment.scenario || *mode != assignment.mode;
+            if is_finished || is_reassigned || !is_same_launch {
                 trainee.assignment = assignment;
                 trainee.attempt = None;
             }

@@ -13,8 +13,10 @@ use crate::refusal::Refusal;
 
 pub(crate) const SCORE_SCOPE: &str = "https://purl.imsglobal.org/spec/lti-ags/scope/score";
 pub(super) const SCORE_MAXIMUM: u32 = 100;
-/// The lifetime that the security framework recommends. A token that ends sooner is refused, and replaced.
-const ACCESS_LIFETIME: SignedDuration = SignedDuration::from_mins(55);
+/// The lifetime of an access token, unless the platform gives a shorter one.
+const ACCESS_SECONDS: f64 = 3600.0;
+/// A token is replaced after this share of its lifetime, so that it does not expire on its way.
+const USABLE_SHARE: f64 = 0.9;
 
 /// One person's cell in a platform's gradebook.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub(super) struct AccessToken {
 #[derive(Deserialize)]
 struct Grant {
     access_token: String,
+    #[serde(default)]
+    expires_in: Value,
 }
 
 /// The scores are under the line item's path. Moodle's line items have a query too.
@@ -134,7 +138,9 @@ impl Tool {
             retry_after: reply.retry_after,
         })?;
         let authorization = format!("Bearer {}", grant.access_token);
-        *kept = Some(AccessToken { authorization: authorization.clone(), expires: now + ACCESS_LIFETIME });
+        let seconds = grant.expires_in.as_f64().unwrap_or(ACCESS_SECONDS).clamp(0.0, ACCESS_SECONDS);
+        let expires = now + SignedDuration::from_secs_f64(seconds * USABLE_SHARE);
+        *kept = Some(AccessToken { authorization: authorization.clone(), expires });
         Ok(authorization)
     }
 }

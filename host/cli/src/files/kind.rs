@@ -84,7 +84,10 @@ impl OutputKind {
         };
         match self {
             Self::Bundle => is("PK\x03\x04", &["storm-bundle.json"]),
-            Self::Course => is("PK\x03\x04", &["cmi5.xml", "//storm.invalid/"]),
+            Self::Course => {
+                is("PK\x03\x04", &["cmi5.xml", "//storm.invalid/"])
+                    || is("PK\x03\x04", &["imsmanifest.xml", "<manifest identifier=\"storm-"])
+            }
             Self::Debrief => {
                 is("<!DOCTYPE html>", &["default-src 'none'; style-src 'unsafe-inline'; img-src data:"])
             }
