@@ -8,6 +8,7 @@ mod durability;
 mod enrolment;
 mod figures;
 mod folder;
+mod gradebooks;
 mod learning;
 mod lms;
 mod orders;
