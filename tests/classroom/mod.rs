@@ -10,6 +10,7 @@ mod enrolment;
 mod figures;
 mod folder;
 mod https;
+mod gradebooks;
 mod learning;
 mod lms;
 mod orders;

@@ -4,9 +4,12 @@ pub(crate) mod assets;
 mod attempts;
 mod debriefs;
 mod exit;
+mod framing;
+mod lti;
 mod overview;
 mod pages;
 mod qr;
+mod scorm;
 mod socket;
 mod spectator;
 mod tls;
@@ -25,6 +28,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Json, Response};
 use axum::routing::get;
 use axum::serve::ListenerExt;
+pub use lti::LtiUrls;
 use serde::Serialize;
 use storm_pack::Loader;
 use storm_training::Mode;
@@ -33,7 +37,7 @@ use tls::TlsListener;
 use tokio::runtime::Runtime;
 
 use crate::class::Class;
-use crate::records::course;
+use crate::records::{CourseFormat, course};
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
 use crate::settings::{is_loopback, origin_of};
@@ -131,9 +135,13 @@ impl Server {
         register.enrolled().map(invite).collect()
     }
 
-    /// The cmi5 package, as a ZIP file.
-    pub fn course(&self, mode: Mode) -> Result<Vec<u8>, Problem> {
-        course(&self.class.records, None, mode).map_err(|refusal| Problem::new(refusal.message))
+    pub fn lti_urls(&self) -> LtiUrls {
+        LtiUrls::of(&self.class)
+    }
+
+    /// The course package, as a ZIP file.
+    pub fn course(&self, mode: Mode, format: CourseFormat) -> Result<Vec<u8>, Problem> {
+        course(&self.class.records, None, mode, format).map_err(|refusal| Problem::new(refusal.message))
     }
 }
 
@@ -164,8 +172,11 @@ fn router(class: Arc<Class>) -> Router {
         .merge(attempts::routes())
         .merge(qr::routes())
         .merge(trainer::routes(class.clone()))
+        .merge(scorm::routes())
+        .merge(lti::routes())
         .fallback(pages::not_found)
         .layer(axum::middleware::map_response(guarded))
+        .layer(axum::middleware::from_fn_with_state(class.clone(), framing::limit))
         .with_state(class)
 }
 

@@ -3,7 +3,7 @@ use std::io::IsTerminal;
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
-use storm_classroom::{Certificate, Lrs, Server, Settings, StartError};
+use storm_classroom::{Certificate, CourseFormat, Lrs, Server, Settings, StartError};
 use storm_training::Mode;
 
 use crate::Failure;
@@ -33,6 +33,7 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         roster: arguments.roster.clone(),
         lrs: arguments.lrs.as_deref().map(|endpoint| Lrs::new(endpoint, credentials.as_deref())),
         lms: arguments.lms.clone(),
+        lti: arguments.lti.clone(),
         credit: arguments.reporting.credit.clone(),
         home_page: arguments.reporting.home_page.clone(),
     };
@@ -42,7 +43,12 @@ pub(crate) fn serve(arguments: &Serve, output: &Output) -> Result<bool, Failure>
         StartError::Machine(problem) => Failure::Machine(problem),
     })?;
     if let Some(path) = &arguments.course {
-        OutputKind::Course.write(path, &server.course(course_mode)?)?;
+        let format =
+            arguments.course_format.as_deref().map(CourseFormat::named).transpose()?.unwrap_or_default();
+        OutputKind::Course.write(path, &server.course(course_mode, format)?)?;
+        if format != CourseFormat::Cmi5 && arguments.lms.is_empty() {
+            tracing::warn!("a SCORM package opens only in an LMS whose origin is given with --lms");
+        }
     }
     // If the handler cannot be set, Ctrl-C still ends the program, and no data is lost.
     let handler = stop.clone();
@@ -66,9 +72,12 @@ fn announce(server: &Server, arguments: &Serve, output: &Output) {
     }
     text.extend(trainees.first().map(|_| "\nEach trainee's own link:\n"));
     text.extend(trainees.iter().map(|trainee| format!("  {}  {}\n", trainee.join_url, trainee.name)));
+    let lti = server.lti_urls();
+    if arguments.lti.is_some() {
+        text += &format!("\nThe URLs to enter in an LTI platform: {}\n", lti.setup);
+    }
     text += &format!("\nAttempts are recorded in {}. Ctrl-C closes the class.", arguments.data.display());
-    let event =
-        json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees });
+    let event = json!({ "event": "listening", "trainer_url": trainer, "join_url": join, "trainees": trainees, "lti": lti });
     output.print(&event, &text);
     if !output.is_json() && std::io::stdout().is_terminal() {
         server.join_code().iter().for_each(|code| output.white_on_black(code));

@@ -6,6 +6,7 @@ use storm_sim::SimState;
 
 use crate::ContentVersion;
 use crate::report::depth;
+use crate::units::units_of;
 
 /// The outline in the version's language, without its pictures. None if there is no procedure.
 pub(super) fn outline_of(state: &SimState, version: &ContentVersion) -> Option<Outline> {
@@ -24,9 +25,10 @@ pub(super) fn outline_of(state: &SimState, version: &ContentVersion) -> Option<O
             picture: step.picture,
         })
     };
+    let on_screen = localizer.plain(units_of(procedure));
     let plot = |(title, formula): &(TextFormula, Formula)| Plot {
         title: localizer.localize(&progress.fill(title, &state.world)),
-        unit: formula.expression.value_type().unit.symbol(),
+        unit: on_screen.unit(&formula.expression.value_type().unit).symbol(),
     };
     Some(Outline {
         steps: procedure.steps.iter().enumerate().filter_map(step).collect(),

@@ -22,7 +22,12 @@ pub fn translate_recording(recording: &mut Recording, version: &ContentVersion) 
                     outline.steps.iter().map(|step| step.text.clone()).collect::<Vec<_>>()
                 };
                 translations.extend(texts(outline).into_iter().zip(texts(&translated)));
-                *outline = Outline { pictures: std::mem::take(&mut outline.pictures), ..translated.clone() }
+                outline.steps = translated.steps.clone();
+                outline.played = translated.played.clone();
+                // The samples are in the recorded units, so only the plots' titles change.
+                for (plot, translation) in outline.plots.iter_mut().zip(&translated.plots) {
+                    plot.title = translation.title.clone();
+                }
             }
             Entry::Team { members } => members
                 .iter_mut()
