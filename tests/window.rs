@@ -1,5 +1,7 @@
 //! The window itself, on a virtual display, with real mouse and key events.
 
+mod technician;
+
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -7,9 +9,8 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use image::{Rgb, RgbImage};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::classroom::Class;
 use crate::gltf::textured_cube;
 use crate::graphics::{BLUE, GREEN, MAGENTA, RED, can_draw, pure};
 use crate::support::{Desk, Stopped, assert_says, skip};
@@ -25,12 +26,17 @@ struct Window<'a> {
     /// What it has logged, other than its layout.
     said: String,
     display: String,
+    size: [u32; 2],
     _server: Stopped,
     _turn: MutexGuard<'static, ()>,
 }
 
 impl<'a> Window<'a> {
     fn open(desk: &'a Desk, arguments: &[&str]) -> Option<Self> {
+        Self::open_sized(desk, arguments, SIZE)
+    }
+
+    fn open_sized(desk: &'a Desk, arguments: &[&str], size: [u32; 2]) -> Option<Self> {
         // One at a time, since each takes every core to draw.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -43,7 +49,7 @@ impl<'a> Window<'a> {
                 "tcp",
                 "-screen",
                 "0",
-                &format!("{}x{}x24", SIZE[0], SIZE[1]),
+                &format!("{}x{}x24", size[0], size[1]),
                 "-fbdir",
             ])
             .arg(desk.path(""));
@@ -55,14 +61,14 @@ impl<'a> Window<'a> {
         let display =
             format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap());
         let mut storm =
-            desk.command(&[arguments, &["--json", "--size", &format!("{}x{}", SIZE[0], SIZE[1])]].concat());
+            desk.command(&[arguments, &["--json", "--size", &format!("{}x{}", size[0], size[1])]].concat());
         storm.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
         let mut storm = can_draw()
             .then(|| Stopped(storm.env("STORM_LOG", "storm=info,storm_viewer=trace").spawn().unwrap()))?;
         let ((sender, lines), log) = (mpsc::channel(), BufReader::new(storm.0.stderr.take()?));
         std::thread::spawn(move || log.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let mut window =
-            Self { desk, storm, lines, said: String::new(), display, _server: server, _turn: turn };
+            Self { desk, storm, lines, said: String::new(), display, size, _server: server, _turn: turn };
         window.frame();
         window.xdotool("search --name Storm windowfocus");
         Some(window)
@@ -134,16 +140,30 @@ impl<'a> Window<'a> {
         self.click_at(place);
     }
 
+    /// Presses each group of keys in turn.
+    fn press(&mut self, groups: &[&str]) {
+        for keys in groups {
+            self.xdotool(&format!("key {keys}"));
+            self.settle();
+        }
+    }
+
+    /// Whether the next frame shows something whose description starts like this.
+    fn has(&mut self, start: &str) -> bool {
+        self.frame().iter().any(|line| line.starts_with(start))
+    }
+
     /// Waits until the screen is as wanted.
     #[track_caller]
     fn shows(&mut self, is_wanted: impl Fn(&RgbImage) -> bool) {
+        let size = self.size;
         let is_shown = (0..FRAMES_OF_PATIENCE).any(|_| {
             self.frame();
             // The pixels come last in the file, as blue, green, red and one spare byte.
             let file = std::fs::read(self.desk.path("Xvfb_screen0")).unwrap();
-            let pixels = &file[file.len() - (4 * SIZE[0] * SIZE[1]) as usize..];
-            is_wanted(&RgbImage::from_fn(SIZE[0], SIZE[1], |x, y| {
-                Rgb([2, 1, 0].map(|channel| pixels[(4 * (y * SIZE[0] + x)) as usize + channel]))
+            let pixels = &file[file.len() - (4 * size[0] * size[1]) as usize..];
+            is_wanted(&RgbImage::from_fn(size[0], size[1], |x, y| {
+                Rgb([2, 1, 0].map(|channel| pixels[(4 * (y * size[0] + x)) as usize + channel]))
             }))
         });
         assert!(is_shown, "{}", self.said);
@@ -199,10 +219,7 @@ fn one_can_scrub_back_and_carry_on_as_someone_else() {
     let desk = Desk::new();
     let Some(mut window) = Window::open(&desk, &["view", "workshop/noise"]) else { return };
     window.click("field \"prompt\"");
-    for keys in ["a n a space s w i t c h underscore o f Tab", "space e n g Tab", "Return"] {
-        window.xdotool(&format!("key {keys}"));
-        window.settle();
-    }
+    window.press(&["a n a space s w i t c h underscore o f Tab", "space e n g Tab", "Return"]);
     window.find("log \"ana switches engine off\"");
     window.click("timeline \"start\"");
     window.find("button \"Play\"");
@@ -282,29 +299,4 @@ fn a_click_beside_a_node_pauses_the_run_there() {
     window.click("button \"Back to the last time\"");
     window.find("hit \"count\"");
     assert_ne!(laps(&mut window), before);
-}
-
-#[test]
-fn a_trainee_s_window_plays_the_server_s_world_and_outlasts_its_restart() {
-    let (office, desk) = (Desk::new(), Desk::new());
-    let mut class = Class::serve(&office, &["workshop/filter", "--mode", "guide"]);
-    let Some(mut window) = Window::open(&desk, &["join", &class.join_url(), "--name", "Zoé"]) else {
-        return;
-    };
-    window.click("field \"prompt\"");
-    for keys in ["a n a space s w i t c h underscore o f f space p u m p", "Return"] {
-        window.xdotool(&format!("key {keys}"));
-        window.settle();
-    }
-    window.find("log \"ana switches pump off\"");
-    class.order(json!({ "order": "message", "text": "Lock it next" }));
-    window.find("banner \"Trainer: Lock it next\"");
-    class.kill();
-    window.find("banner \"The connection is lost");
-    class = Class::serve(&office, &["workshop/filter"]);
-    window.click("thing \"padlock\"");
-    window.click("choice \"Grasp");
-    window.find("hand \"holding padlock\"");
-    let end = window.close();
-    assert_eq!(class.replay(&class.row("Zoé"))["hash"], end["hash"]);
 }

@@ -14,6 +14,9 @@ mod quality;
 mod renderer;
 mod shading;
 mod surfaces;
+#[cfg(not(target_arch = "wasm32"))]
+mod text;
+#[cfg(not(target_arch = "wasm32"))]
 mod titles;
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -23,4 +26,7 @@ pub use error::GraphicsError;
 pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
 pub use quality::Quality;
 pub use renderer::{Coloring, Renderer};
+#[cfg(not(target_arch = "wasm32"))]
+pub use text::Typesetter;
+#[cfg(not(target_arch = "wasm32"))]
 pub use titles::paint_titles;

@@ -14,6 +14,7 @@ use crate::desktop::open_headless;
 use crate::error::GraphicsError;
 use crate::quality::Quality;
 use crate::renderer::{Coloring, Renderer, thing_in};
+use crate::text::Typesetter;
 use crate::titles::paint_titles;
 
 pub type Picture = RgbImage;
@@ -36,6 +37,7 @@ pub struct OffscreenRenderer {
     window: Window,
     quality: Quality,
     has_drawn_titles: bool,
+    typesetter: Typesetter,
 }
 
 impl OffscreenRenderer {
@@ -44,7 +46,14 @@ impl OffscreenRenderer {
         let quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
         let mut window = open_headless(size, quality)?;
         let renderer = Renderer::new(&mut window, quality);
-        Ok(Self { scene: Scene::new(stage), renderer, window, quality, has_drawn_titles: false })
+        Ok(Self {
+            scene: Scene::new(stage),
+            renderer,
+            window,
+            quality,
+            has_drawn_titles: false,
+            typesetter: Typesetter::default(),
+        })
     }
 
     /// Advances to a frame. Figures blend and hoses swing, so a picture looks best after a second or two of
@@ -74,10 +83,16 @@ impl OffscreenRenderer {
         let lens = self.lens(angle);
         let place = film_frame.place.filter(|_| film_frame.names_place);
         if let Some((showing, notice)) = titles {
+            let mut has_fonts = true;
             self.window.draw_ui(|context| {
                 let painter = context.layer_painter(egui::LayerId::background());
                 paint_titles(&painter, (&self.scene, &lens), showing, place, notice);
+                has_fonts = self.typesetter.mend(context, &self.scene.stage);
             });
+            if !has_fonts {
+                self.picture(angle)?;
+                return self.film(film_frame, Some(angle), titles);
+            }
         }
         self.picture(angle)
     }

@@ -1,4 +1,4 @@
-//! The trainee's panel: what to do now, help, the checklist and the score.
+//! An author's panel for a procedure: what to do now, help, the checklist and the score.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +46,7 @@ fn mark(ui: &mut Ui, mark: Mark, color: Color32) {
     }
 }
 
-fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
+fn check(ui: &mut Ui, check: &ChecklistItem, size: f32) -> Response {
     let (mark_color, text_color) = match check.mark {
         Mark::Done => (theme::GOOD, theme::MUTED),
         Mark::Open => (theme::ACCENT, theme::TEXT),
@@ -56,7 +56,7 @@ fn check(ui: &mut Ui, check: &ChecklistItem) -> Response {
     let row = ui.horizontal_top(|ui| {
         ui.add_space(12.0 * check.depth as f32);
         mark(ui, check.mark, mark_color);
-        ui.add(wrapped(RichText::new(&check.text).size(13.0).color(text_color)));
+        ui.add(wrapped(RichText::new(&check.text).size(size).color(text_color)));
     });
     trace_widget(ui, check.mark.name(), &check.text, row.response.rect.center());
     row.response
@@ -86,17 +86,22 @@ impl LessonPanel {
             Self::help(ui, player, lesson);
         }
         ui.add_space(4.0);
-        let has_moved = self.followed != lesson.instruction;
-        self.followed.clone_from(&lesson.instruction);
-        scroll_area("checklist").show(ui, |ui| {
-            ui.spacing_mut().interact_size.y = 16.0;
-            for item in &lesson.checklist {
-                let row = check(ui, item);
-                if has_moved && item.is_current {
-                    row.scroll_to_me(Some(egui::Align::Center));
-                }
+        scroll_area("checklist").show(ui, |ui| self.checklist(ui, lesson, 13.0));
+    }
+
+    /// Shows the steps, and scrolls to the current one when that changes.
+    pub(super) fn checklist(&mut self, ui: &mut Ui, lesson: &Lesson, size: f32) {
+        let has_moved = self.followed != lesson.instruction && !ui.is_sizing_pass();
+        if has_moved {
+            self.followed.clone_from(&lesson.instruction);
+        }
+        ui.spacing_mut().interact_size.y = 16.0;
+        for item in &lesson.checklist {
+            let row = check(ui, item, size);
+            if has_moved && item.is_current {
+                row.scroll_to_me(Some(egui::Align::Center));
             }
-        });
+        }
     }
 
     fn help(ui: &mut Ui, player: &Player, lesson: &Lesson) {
@@ -132,8 +137,7 @@ impl LessonPanel {
         }
     }
 
-    /// Shows a step's picture. A click makes it as wide as the panel.
-    fn picture(&mut self, ui: &mut Ui, player: &Player, position: usize) {
+    pub(super) fn texture(&mut self, ui: &Ui, player: &Player, position: usize) -> Option<TextureHandle> {
         let texture = self.pictures.entry(position).or_insert_with(|| {
             let decoded = image::load_from_memory(player.stage().pictures.get(position)?).ok()?;
             let is_large = decoded.width().max(decoded.height()) > PICTURE_SIDE;
@@ -143,9 +147,14 @@ impl LessonPanel {
             let image = egui::ColorImage::from_rgba_unmultiplied(size, &pixels);
             Some(ui.ctx().load_texture("picture", image, egui::TextureOptions::LINEAR))
         });
-        let Some(texture) = texture else { return };
+        texture.clone()
+    }
+
+    /// Shows a step's picture. A click makes it as wide as the panel.
+    fn picture(&mut self, ui: &mut Ui, player: &Player, position: usize) {
+        let Some(texture) = self.texture(ui, player, position) else { return };
         let height = if self.is_picture_large { ui.available_width() } else { PICTURE_HEIGHT };
-        let image = egui::Image::new(&*texture).fit_to_exact_size(vec2(ui.available_width(), height));
+        let image = egui::Image::new(&texture).fit_to_exact_size(vec2(ui.available_width(), height));
         let add = |ui: &mut Ui| add_traced(ui, "picture", &position.to_string(), image.sense(Sense::click()));
         self.is_picture_large ^= ui.vertical_centered(add).inner.clicked();
     }

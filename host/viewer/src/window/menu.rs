@@ -12,14 +12,13 @@ const WIDTH: f32 = 270.0;
 /// If one verb has more items than this, they are folded into one row.
 const UNFOLDED_AT_MOST: usize = 3;
 const FAINT: Color32 = Color32::from_rgb(0x85, 0x8c, 0x98);
-const DETAIL: Color32 = Color32::from_rgb(0xc0, 0xc7, 0xd2);
 
 fn row(ui: &mut Ui, title: &str, detail: &str, is_possible: bool) -> Response {
     let format = |size, color| theme::format(size, if is_possible { color } else { FAINT });
     let mut text = LayoutJob::default();
     text.append(title, 0.0, format(15.0, Color32::WHITE));
     if !detail.is_empty() {
-        text.append(&format!("\n{detail}"), 0.0, format(12.0, DETAIL));
+        text.append(&format!("\n{detail}"), 0.0, format(12.0, theme::DETAIL));
     }
     let button = Button::new((text, egui::Atom::grow())).wrap().min_size(vec2(WIDTH, 0.0));
     let name = format!("{title}: {detail}");

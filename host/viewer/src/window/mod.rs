@@ -1,4 +1,5 @@
-//! The window's panels, and the input that it passes to the player.
+//! The window's contents, and the input that it passes to the player. An author gets panels around the scene, and
+//! a trainee gets the screen in `technician`.
 
 mod console;
 mod editor;
@@ -6,6 +7,7 @@ mod inspector;
 mod lesson;
 mod menu;
 mod overlay;
+mod technician;
 mod theme;
 mod timeline;
 mod toolbar;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use kiss3d::egui::{self, Context, Panel, PointerButton, Pos2, Response, Sense, Ui};
 use kiss3d::window::Window;
-use storm_render::{Coloring, GraphicsError, Renderer};
+use storm_render::{Coloring, GraphicsError, Renderer, Typesetter};
 use storm_scene::{Drawing, Lens, Player};
 
 /// A window that is narrower than this, in points, has no side panel.
@@ -28,6 +30,9 @@ const NAMED_AGENTS_AT_MOST: usize = 12;
 /// Everything that the window remembers from one frame to the next.
 pub(crate) struct Viewer {
     pub(crate) player: Player,
+    is_for_technician: bool,
+    screen: technician::Screen,
+    typesetter: Typesetter,
     console: console::Console,
     trees: trees::TreePanel,
     lesson: lesson::LessonPanel,
@@ -41,7 +46,12 @@ impl Viewer {
     /// Gives the context the window's theme.
     pub(crate) fn new(player: Player, context: &Context) -> Self {
         theme::apply(context);
+        // A replay opens before its end. It is studied with the timeline and the inspector.
+        let is_replay = player.frame().clock.is_scripted && player.frame().tick < player.frame().clock.last;
         Self {
+            is_for_technician: player.stage().is_for_trainee && !is_replay,
+            screen: Default::default(),
+            typesetter: Default::default(),
             console: Default::default(),
             trees: Default::default(),
             lesson: Default::default(),
@@ -73,7 +83,10 @@ impl Viewer {
         }
         let mut shown = None;
         let screen = window.size().as_vec2().max(Vec2::ONE);
-        window.draw_ui(|context| shown = Some(self.interact(context, screen, seconds)));
+        window.draw_ui(|context| {
+            shown = Some(self.interact(context, screen, seconds));
+            self.typesetter.mend(context, self.player.stage());
+        });
         let Some((lens, drawing)) = shown else { return Ok(false) };
         // kiss3d polls after it has handled events, which would leave each click a frame late.
         window.canvas_mut().poll_events();
@@ -86,16 +99,21 @@ impl Viewer {
         let watched = self.player.watch;
         let builder = egui::UiBuilder::new().layer_id(egui::LayerId::background());
         let ui = &mut Ui::new(context.clone(), "root".into(), builder.max_rect(context.viewport_rect()));
-        self.handle_keys(context);
-        self.panels(ui);
-        let area = ui.available_rect_before_wrap();
-        let response = ui.allocate_rect(area, Sense::click_and_drag());
+        let (area, response) = if self.is_for_technician {
+            self.handle_technician_keys(context);
+            (self.work_area(context), ui.allocate_rect(context.viewport_rect(), Sense::CLICK | Sense::DRAG))
+        } else {
+            self.handle_keys(context);
+            self.panels(ui);
+            let area = ui.available_rect_before_wrap();
+            (area, ui.allocate_rect(area, Sense::click_and_drag()))
+        };
         self.steer(ui, &response);
         let pixel = |at: Pos2| Vec2::new(at.x, at.y) * context.pixels_per_point();
         let corners = [area.min, area.max].map(|corner| pixel(corner).round());
         let aspect = area.width().max(1.0) / area.height().max(1.0);
         let (lens, mut drawing) = self.player.draw(screen, corners, aspect, seconds);
-        let named = self.overlay(ui, &lens, &response);
+        let named = self.overlay(ui, &lens, &response, area);
 
         let is_clicked = response.clicked() || response.secondary_clicked();
         let hovered = response.hover_pos().filter(|_| !response.dragged());
@@ -105,7 +123,10 @@ impl Viewer {
         if let Some(at) = pointer.filter(|_| is_clicked) {
             self.player.click(spot, at.into(), response.clicked());
         }
-        self.popup(ui, area);
+        match self.is_for_technician {
+            true => self.cards(ui, area, &lens),
+            false => self.popup(ui, area),
+        }
         self.player.mark_ground(&mut drawing);
         self.choose_agent(watched.actor, watched.selected);
         if self.player.watch != watched {

@@ -53,19 +53,20 @@ impl Tags {
 }
 
 impl Viewer {
-    /// Draws the overlay. Returns the thing whose name is under the pointer.
-    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response) -> Option<ThingId> {
+    /// Draws the overlay, with its text `within` a part of the scene's area. Returns the thing whose name is under the pointer.
+    pub(super) fn overlay(&self, ui: &Ui, lens: &Lens, area: &Response, within: Rect) -> Option<ThingId> {
         let player = &self.player;
-        let painter = ui.painter_at(area.rect);
+        let painter = ui.painter_at(within);
         if player.is_filmed && player.frame().troubles.is_empty() {
             let (showing, notice) = player.titles();
             if let Some(showing) = showing {
-                trace_widget(ui, "caption", &showing.caption, area.rect.center_bottom());
+                trace_widget(ui, "caption", &showing.caption, within.center_bottom());
             }
             storm_render::paint_titles(&painter, (&player.scene, lens), showing, None, notice);
             return None;
         }
-        let mut tags = Tags { painter, area: area.rect, taken: Vec::new(), cards: Vec::new() };
+        let mut tags =
+            Tags { painter: ui.painter_at(area.rect), area: within, taken: Vec::new(), cards: Vec::new() };
         let to_points = |pixel: Vec2| Pos2::new(pixel.x, pixel.y) / ui.pixels_per_point();
         let place = |point: Vec3| lens.pixel_of(point).map(to_points);
         let centre = |thing: ThingId| {
@@ -76,7 +77,9 @@ impl Viewer {
         let is_pointed = |tag: Option<Rect>| tag.zip(pointer).is_some_and(|(tag, at)| tag.contains(at));
         let mut under = None;
         let mut is_tagged = false;
-        self.banners(ui, &mut tags);
+        if !self.is_for_technician {
+            self.banners(ui, &mut tags);
+        }
         // Small things must stay in sight, so no tag may cover them.
         let named = player.named(lens).into_iter();
         let named: Vec<_> = named.filter_map(|(thing, anchor)| Some((thing, place(anchor)?))).collect();
@@ -115,7 +118,9 @@ impl Viewer {
             is_tagged |= is_hovered && tag.is_some();
             under = under.or(is_pointed(tag).then_some(thing));
         }
-        for Relation { words: label, participants } in &player.frame().relations {
+        for Relation { words: label, participants } in
+            player.frame().relations.iter().filter(|_| !self.is_for_technician)
+        {
             let points: Vec<_> = participants.iter().copied().filter_map(centre).collect();
             let sum = points.iter().fold(egui::Vec2::ZERO, |sum, point| sum + point.to_vec2());
             let hub = (sum / points.len() as f32).to_pos2();

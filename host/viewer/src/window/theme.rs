@@ -5,6 +5,8 @@ use storm_protocol::Tone;
 pub(super) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xc2, 0x3d);
 pub(super) const TEXT: Color32 = Color32::from_rgb(0xe8, 0xea, 0xee);
 pub(super) const MUTED: Color32 = Color32::from_rgb(0x9d, 0xa5, 0xb2);
+pub(super) const DETAIL: Color32 = Color32::from_rgb(0xc0, 0xc7, 0xd2);
+pub(super) const CHOSEN: Color32 = Color32::from_rgb(0x4d, 0x40, 0x22);
 pub(super) const PANEL: Color32 = Color32::from_rgb(0x22, 0x27, 0x30);
 pub(super) const SUNKEN: Color32 = Color32::from_rgb(0x17, 0x1b, 0x22);
 pub(super) const RAISED: Color32 = Color32::from_rgb(0x37, 0x3f, 0x4c);

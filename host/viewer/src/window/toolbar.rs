@@ -1,8 +1,8 @@
 //! The top bar, and the keyboard shortcuts for its buttons and the timeline's.
 
 use kiss3d::egui::{self, Context, Key, Modifiers, Ui};
-use storm_protocol::{Command, ThingId};
-use storm_scene::{Angle, CameraMode};
+use storm_protocol::{Command, Stage, ThingId};
+use storm_scene::{Angle, CameraMode, Player};
 
 use super::widgets::button;
 use super::{Viewer, theme};
@@ -30,6 +30,19 @@ const HELP: [&str; 16] = [
     "line",
     "close",
 ];
+
+/// The ways in which the camera can move in this run, each with the id of its name.
+pub(super) fn camera_modes(player: &Player) -> Vec<(CameraMode, &'static str)> {
+    let modes = MODES.into_iter().take(if player.watch.actor.is_some() { MODES.len() } else { 1 });
+    modes.chain(player.has_story.then_some((CameraMode::Film, "film"))).collect()
+}
+
+/// The scenario's cameras, and then the views that every scenario has.
+pub(super) fn views(stage: &Stage) -> Vec<(&str, Angle)> {
+    let authored = stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
+    let common = ["wide", "top"].into_iter().filter_map(|name| Some((name, Angle::parse(name, stage).ok()?)));
+    authored.chain(common).collect()
+}
 
 impl Viewer {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
@@ -75,21 +88,15 @@ impl Viewer {
 
     fn camera_buttons(&mut self, ui: &mut Ui) {
         let stage = self.player.stage().clone();
-        let modes = MODES.into_iter().take(if self.player.watch.actor.is_some() { MODES.len() } else { 1 });
         ui.weak(stage.text("camera"));
-        for (mode, name) in modes.chain(self.player.has_story.then_some((CameraMode::Film, "film"))) {
+        for (mode, name) in camera_modes(&self.player) {
             if button(ui, stage.text(name), self.player.rig.mode == mode).clicked() {
                 self.player.rig.switch(mode);
             }
         }
         ui.menu_button(stage.text("views"), |ui| {
-            let authored = stage.cameras.iter().map(|(name, view)| (name.as_str(), Ok(Angle::Fixed(*view))));
-            for (name, angle) in
-                authored.chain(["wide", "top"].map(|name| (name, Angle::parse(name, &stage))))
-            {
-                if let Ok(angle) = angle
-                    && ui.button(name).clicked()
-                {
+            for (name, angle) in views(&stage) {
+                if ui.button(name).clicked() {
                     self.player.rig.go_to(angle);
                 }
             }
@@ -139,16 +146,31 @@ impl Viewer {
         }
         let pressed = |key: Key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let player = &mut self.player;
-        let commands = [
-            (Key::H, Command::Hint),
-            (Key::Space, Command::Pause(!player.frame().clock.is_paused)),
-            (Key::ArrowLeft, Command::Step(-1)),
-            (Key::ArrowRight, Command::Step(1)),
-        ];
-        for (_, command) in commands.into_iter().filter(|(key, _)| pressed(*key)) {
-            player.send(command);
+        for (key, ticks) in [(Key::ArrowLeft, -1), (Key::ArrowRight, 1)] {
+            if pressed(key) {
+                player.send(Command::Step(ticks));
+            }
         }
         self.console.wants_focus |= pressed(Key::Enter);
+        self.trees.is_open ^= pressed(Key::T) && (player.frame().has_trees || self.trees.is_open);
+        if pressed(Key::Escape) && player.placement.take().is_none() {
+            player.watch.selected = player.watch.selected.filter(|_| player.popup.is_some());
+            player.close_popup();
+        }
+        self.handle_common_keys(context);
+    }
+
+    /// The keys that authors and technicians both have.
+    pub(super) fn handle_common_keys(&mut self, context: &Context) {
+        let pressed = |key: Key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let player = &mut self.player;
+        if pressed(Key::H) {
+            player.send(Command::Hint);
+        }
+        // Space presses a control that has the focus.
+        if !context.egui_wants_keyboard_input() && pressed(Key::Space) {
+            player.send(Command::Pause(!player.frame().clock.is_paused));
+        }
         if pressed(Key::Home) {
             player.rig.go_to(Angle::Opening);
         }
@@ -164,11 +186,6 @@ impl Viewer {
             let actors = &player.stage().actors;
             let mut later = actors.iter().skip_while(|actor| Some(**actor) != player.watch.actor);
             player.watch.actor = later.nth(1).or(actors.first()).copied();
-        }
-        self.trees.is_open ^= pressed(Key::T) && (player.frame().has_trees || self.trees.is_open);
-        if pressed(Key::Escape) && player.placement.take().is_none() {
-            player.watch.selected = player.watch.selected.filter(|_| player.popup.is_some());
-            player.close_popup();
         }
     }
 }
