@@ -49,7 +49,7 @@ fn a_job_is_done_by_keyboard_alone_in_french_and_its_replay_has_a_timeline() {
     window.press(&["Return"]);
     window.find("field \"answer\"");
     window.press(&["Tab", "1", "Return"]);
-    window.find("score");
+    window.find("instruction \"Procédure terminée");
     assert_eq!(window.close()["procedure"], "complete");
 
     let Some(mut window) = Window::open_sized(&desk, &["replay", "a.rec", "--view"], SMALL) else { return };
@@ -79,7 +79,7 @@ fn a_menu_keeps_off_its_thing_folds_refusals_and_takes_a_value_from_the_keypad()
         window.click(&format!("key \"{key}\""));
     }
     window.click("button \"OK\"");
-    window.find("score");
+    window.find("instruction \"Procedure complete: passed");
     window.click("button \"Steps\"");
     window.find("done \"Tighten the plug");
     assert_says(&window.close()["script"], &["torque=42 N"]);

@@ -46,14 +46,8 @@ impl OffscreenRenderer {
         let quality = Quality::of_adapter().map(|_| quality.unwrap_or(Quality::High))?;
         let mut window = open_headless(size, quality)?;
         let renderer = Renderer::new(&mut window, quality);
-        Ok(Self {
-            scene: Scene::new(stage),
-            renderer,
-            window,
-            quality,
-            has_drawn_titles: false,
-            typesetter: Typesetter::default(),
-        })
+        let typesetter = Typesetter::new(window.egui_context());
+        Ok(Self { scene: Scene::new(stage), renderer, window, quality, has_drawn_titles: false, typesetter })
     }
 
     /// Advances to a frame. Figures blend and hoses swing, so a picture looks best after a second or two of

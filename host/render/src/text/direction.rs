@@ -43,7 +43,8 @@ fn stands_alone(character: char, level: Level) -> bool {
 fn cut(context: &Context, job: &LayoutJob, start: usize, paragraph: &BidiInfo<'_>) -> Vec<Piece> {
     let BidiInfo { text, levels, .. } = paragraph;
     let breaks: BTreeSet<_> = unicode_linebreak::linebreaks(text).map(|(at, _)| at).collect();
-    let section_at = |at: usize| job.sections.iter().position(|section| start + at < section.byte_range.end.0);
+    let section_at =
+        |at: usize| job.sections.iter().position(|section| start + at < section.byte_range.end.0);
     let characters: Vec<_> = text.char_indices().collect();
     let is_joined = |&(at, character): &(usize, char), &(next_at, next): &(usize, char)| {
         levels[at] == levels[next_at]
@@ -90,7 +91,7 @@ pub(super) fn reorder(
 ) -> Option<Vec<Shape>> {
     let Galley { job, rect, rows, .. } = &*text.galley;
     let is_reversed =
-        |character| matches!(bidi_class(character), BidiClass::R | BidiClass::AL | BidiClass::AN);
+        |character: char| matches!(bidi_class(character), BidiClass::R | BidiClass::AL | BidiClass::AN);
     if !job.text.chars().any(is_reversed) {
         return None;
     }
@@ -101,7 +102,11 @@ pub(super) fn reorder(
     let mut start = 0;
     let mut bottom = rect.top();
     for paragraph in job.text.split('\n') {
-        let is_known = is_reader_right_to_left && paragraph.chars().any(is_reversed);
+        // A paragraph's first letter gives its direction, unless most of it is in the reader's own script. Such a
+        // sentence may begin with a Latin name.
+        let words = paragraph.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+        let lead: i32 = words.map(|word| if word.contains(is_reversed) { 1 } else { -1 }).sum();
+        let is_known = is_reader_right_to_left && lead >= 0;
         let analysis = BidiInfo::new(paragraph, is_known.then(Level::rtl));
         let is_right_to_left = analysis.paragraphs.first().is_some_and(|first| first.level.is_rtl());
         let align = if is_right_to_left && job.halign == Align::Min { Align::Max } else { job.halign };

@@ -57,6 +57,10 @@ fn rank(face: &FaceInfo, script: Script, language: &str) -> impl Ord + use<> {
 }
 
 impl Fonts {
+    pub(super) fn new(definitions: FontDefinitions) -> Self {
+        Self { definitions, ..Self::default() }
+    }
+
     /// Loads fonts for the characters that need them. Returns whether any was loaded.
     pub(super) fn cover(&mut self, characters: impl Iterator<Item = char>, language: &str) -> bool {
         let mut scripts: BTreeMap<_, Vec<_>> = BTreeMap::new();

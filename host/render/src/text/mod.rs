@@ -12,12 +12,16 @@ use storm_protocol::Stage;
 
 use fonts::Fonts;
 
-#[derive(Default)]
 pub struct Typesetter {
     fonts: Fonts,
 }
 
 impl Typesetter {
+    /// Starts from the fonts that the context has.
+    pub fn new(context: &Context) -> Self {
+        Self { fonts: Fonts::new(context.fonts(|fonts| fonts.definitions().clone())) }
+    }
+
     /// Mends all the text that has been painted in this pass. Returns false if fonts had to be loaded, since
     /// those take effect only in the next pass.
     pub fn mend(&mut self, context: &Context, stage: &Stage) -> bool {

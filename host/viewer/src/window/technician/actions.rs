@@ -24,8 +24,9 @@ pub(super) struct ActionMenu {
     pub(super) entry: Option<Entry>,
     /// The height that the card needed when it was last shown.
     height: f32,
-    /// Where the card is, and the height that it needed when it was put there.
-    place: Option<(Rect, f32)>,
+    place: Option<Rect>,
+    /// Whether that height and place were for giving values.
+    was_entry: bool,
 }
 
 fn corners(rect: Rect) -> [Vec2; 2] {
@@ -40,14 +41,17 @@ impl ActionMenu {
     /// The card stays where it is for as long as that will do, so that it does not move under the pointer.
     fn place(&mut self, thing: Rect, at: Vec2, area: Rect) -> Rect {
         let best = rect(place_menu(Vec2::new(WIDTH, self.height), corners(thing), at, corners(area)));
-        let will_do = |(place, height): &(Rect, f32)| {
-            let grown = place.with_max_y(place.top() + best.height());
-            let place = if *height == self.height { *place } else { grown };
-            let is_clear = !place.intersects(thing) || best.intersects(thing) && *height == self.height;
-            (is_clear && area.expand(1.0).contains_rect(place)).then_some(place)
+        let click = Pos2::new(at.x, at.y);
+        let lowest = self.place.map_or(0.0, |place| place.height().min(best.height())) - 1.0;
+        let resized =
+            self.place.map(|place| place.with_max_y(area.bottom().min(place.top() + best.height())));
+        let is_clear =
+            |place: &Rect| !place.intersects(thing) || best.intersects(thing) && !place.contains(click);
+        let will_do = |place: &Rect| {
+            is_clear(place) && place.height() >= lowest && area.expand(1.0).contains_rect(*place)
         };
-        let place = self.place.as_ref().and_then(will_do).unwrap_or(best);
-        self.place = (self.height > 0.0).then_some((place, self.height));
+        let place = resized.filter(will_do).unwrap_or(best);
+        self.place = (self.height > 0.0).then_some(place);
         place
     }
 }
@@ -64,6 +68,10 @@ impl Viewer {
         let at = Vec2::from(at);
         let pixels = self.player.screen_box(thing, lens);
         let around = pixels.map_or([at; 2], |pixels| pixels.map(|pixel| pixel / context.pixels_per_point()));
+        let state = &mut self.screen.menu;
+        if std::mem::replace(&mut state.was_entry, state.entry.is_some()) != state.entry.is_some() {
+            (state.height, state.place) = (0.0, None);
+        }
         let is_measured = self.screen.menu.height > 0.0;
         let place = self.screen.menu.place(rect(around), at, area);
         let card = Card {
@@ -107,16 +115,22 @@ impl Viewer {
         }
         first.into_iter().for_each(|item| self.action(ui, item));
         let title = self.player.text("window-more");
-        if fold(ui, title, more.len(), &mut self.screen.menu.shows_more, takes_focus) {
+        if fold(ui, title, !more.is_empty(), &mut self.screen.menu.shows_more, takes_focus) {
             more.into_iter().for_each(|item| self.action(ui, item));
         }
         let listed = self.player.listed_things().into_iter().find(|listed| listed.thing == menu.thing);
         let parts = listed.map(|listed| listed.parts).unwrap_or_default();
-        if fold(ui, self.player.text("parts"), parts.len(), &mut self.screen.menu.shows_parts, takes_focus) {
+        if fold(
+            ui,
+            self.player.text("parts"),
+            !parts.is_empty(),
+            &mut self.screen.menu.shows_parts,
+            takes_focus,
+        ) {
             parts.into_iter().for_each(|part| self.thing_row(ui, part, 0.0));
         }
         let title = self.player.text("not-now");
-        if fold(ui, title, refused.len(), &mut self.screen.menu.shows_refused, takes_focus) {
+        if fold(ui, title, !refused.is_empty(), &mut self.screen.menu.shows_refused, takes_focus) {
             refused.into_iter().for_each(|item| self.action(ui, item));
         }
     }

@@ -35,10 +35,13 @@ impl Card {
     pub(super) fn show(self, context: &Context, contents: impl FnOnce(&mut Ui)) -> InnerResponse<f32> {
         let shadow =
             egui::Shadow { offset: [0, 3], blur: 14, spread: 0, color: Color32::from_black_alpha(80) };
-        let frame =
-            egui::Frame::NONE.fill(theme::PANEL).corner_radius(12.0).inner_margin(PADDING).shadow(shadow);
+        // The side margins scroll with the contents, which leaves the scroll bar beside them.
+        let margin = PADDING as i8;
+        let frame = egui::Frame::NONE.fill(theme::PANEL).corner_radius(12.0).shadow(shadow);
+        let frame = frame.inner_margin(egui::Margin::symmetric(0, margin));
+        let sides = egui::Frame::NONE.inner_margin(egui::Margin::symmetric(margin, 0));
         let layout = Layout::top_down(if self.is_right_to_left { Align::Max } else { Align::Min });
-        let inside = (vec2(self.width, self.height) - egui::Vec2::splat(2.0 * PADDING)).max(vec2(20.0, 20.0));
+        let inside = vec2(self.width, self.height - 2.0 * PADDING).max(vec2(40.0, 20.0));
         let scrolled = |ui: &mut Ui| {
             ui.set_width(inside.x);
             ui.spacing_mut().item_spacing = vec2(GAP, GAP);
@@ -48,7 +51,7 @@ impl Card {
             let shown = list
                 .auto_shrink([false, true])
                 .animated(false)
-                .show(ui, |ui| ui.with_layout(layout, contents));
+                .show(ui, |ui| sides.show(ui, |ui| ui.with_layout(layout, contents)));
             shown.content_size.y + 2.0 * PADDING
         };
         let area = egui::Area::new(self.id).order(self.order).pivot(self.pivot).fixed_pos(self.at);
@@ -207,18 +210,21 @@ impl<'a> Row<'a> {
     }
 }
 
-/// A row that folds and unfolds `count` others. Returns whether they are shown.
-pub(super) fn fold(ui: &mut Ui, title: &str, count: usize, is_open: &mut bool, takes_focus: bool) -> bool {
-    let sign = format!("{count}  {}", if *is_open { "⏶" } else { "⏷" });
-    let row = Row { sign: &sign, look: Look::Flat, ..Row::button(title, takes_focus) };
-    *is_open ^= count > 0 && row.show(ui).clicked();
+/// A row that folds and unfolds others, if there are any. Returns whether they are shown.
+pub(super) fn fold(ui: &mut Ui, title: &str, has_rows: bool, is_open: &mut bool, takes_focus: bool) -> bool {
+    let sign = if *is_open { "⏶" } else { "⏷" };
+    let row = Row { sign, look: Look::Flat, ..Row::button(title, takes_focus) };
+    if let Some(response) = has_rows.then(|| row.show(ui)).filter(Response::clicked) {
+        *is_open ^= true;
+        response.scroll_to_me(Some(Align::Min));
+    }
     *is_open
 }
 
 /// A control that is as wide as its text.
 pub(super) fn chip(ui: &mut Ui, text: &str, name: &str, look: Look) -> Response {
     let text = line(ui, text, 15.0, look.text()[0], ui.max_rect().width() - 2.0 * PADDING);
-    let size = vec2(text.size().x + 2.0 * PADDING, 0.0).max(vec2(36.0, 36.0));
+    let size = vec2(text.size().x + 2.0 * PADDING, 0.0).max(vec2(CONTROL, CONTROL));
     let (rect, response) = ui.allocate_exact_size(size, look.sense());
     look.paint(ui, &response, "button", name);
     stack(ui, rect, Align::Center, [text]);
@@ -248,7 +254,7 @@ pub(super) fn heading(ui: &mut Ui, player: &Player, title: &str, others: impl Fn
         others(ui);
     };
     split(ui, buttons, |ui| {
-        ui.add_space(7.0);
+        ui.add_space(9.0);
         text(ui, title, 18.0, theme::ACCENT);
     });
     is_closed

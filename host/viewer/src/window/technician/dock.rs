@@ -118,7 +118,7 @@ impl Viewer {
             Tool::Open(sheet) => {
                 (sheet.sign(), sheet.title(), Look::Flat.chosen_if(self.screen.sheet == Some(sheet)))
             }
-            Tool::Hint => ("💡", "hint", Look::Flat.enabled_if(!is_over)),
+            Tool::Hint => ("❓", "hint", Look::Flat.enabled_if(!is_over)),
             Tool::Pause(true) => ("⏸", "pause", Look::Flat),
             Tool::Pause(false) => ("▶", "play", Look::Primary),
         };

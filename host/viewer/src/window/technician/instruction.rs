@@ -69,9 +69,6 @@ impl Viewer {
             ui.spacing_mut().item_spacing.y = 3.0;
             text(ui, &format!("{}  ·  {}", self.player.stage().title, lesson.mode), 12.5, theme::ACCENT);
             traced_text(ui, "instruction", &lesson.instruction, size, color);
-            if let Some(score) = lesson.score.as_ref().filter(|_| lesson.outcome.is_some()) {
-                traced_text(ui, "score", score, 15.0, theme::TEXT);
-            }
         });
         if is_enlarged {
             self.open_sheet(ui.ctx(), Sheet::Picture);
@@ -80,8 +77,8 @@ impl Viewer {
             _ if lesson.is_thinking => {
                 traced_text(ui, "thinking", self.player.text("thinking"), 15.0, theme::MUTED)
             }
-            Some(hint) => traced_text(ui, "hint", hint, 15.0, theme::LINK),
-            None => {}
+            Some(hint) if *hint != lesson.instruction => traced_text(ui, "hint", hint, 15.0, theme::LINK),
+            _ => {}
         }
         match lesson.choices.as_deref() {
             Some([]) => self.typed_answer(ui),

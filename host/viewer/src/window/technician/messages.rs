@@ -18,7 +18,9 @@ impl Viewer {
         let lesson = player.frame().lesson.as_ref();
         let mut on_card =
             lesson.into_iter().flat_map(|lesson| lesson.hint.iter().chain([&lesson.instruction]));
-        let latest = player.latest_message().filter(|entry| !on_card.any(|text| !text.is_empty() && entry.text.ends_with(text)));
+        let latest = player
+            .latest_message()
+            .filter(|entry| !on_card.any(|text| !text.is_empty() && entry.text.ends_with(text)));
         let advice = player.bottom_banners().into_iter().filter(|(_, tone)| *tone == Tone::Action);
         let messages = (latest.map(|entry| (entry.text.clone(), entry.tone)).into_iter())
             .chain(player.top_banners().map(|(text, tone)| (text.to_owned(), tone)))

@@ -49,7 +49,7 @@ impl Screen {
         let bottom = inside.bottom() - self.dock_height - MARGIN;
         // Where the window is too low, what opens covers the instruction.
         inside
-            .with_min_y(top.min(bottom - 200.0).max(inside.top()))
+            .with_min_y(top.min(bottom - 260.0).max(inside.top()))
             .with_max_y(bottom.max(inside.top() + 40.0))
     }
 
@@ -85,7 +85,11 @@ impl Viewer {
             self.screen.sheet = None;
         }
         self.messages(ui, area);
-        self.action_menu(context, middle.intersect(area.shrink2(egui::vec2(MARGIN, 0.0))), lens);
+        // A keypad needs height more than the dock needs to be seen.
+        let bottom =
+            if self.screen.menu.entry.is_some() { window.bottom() - MARGIN } else { middle.bottom() };
+        let room = Rect::from_x_y_ranges(area.x_range().shrink(MARGIN), middle.top()..=bottom);
+        self.action_menu(context, room, lens);
         self.sheet_card(context, middle);
         self.instruction(context, window);
         self.dock(context, window);

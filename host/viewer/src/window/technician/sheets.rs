@@ -31,7 +31,7 @@ impl Sheet {
     }
 
     pub(super) fn sign(self) -> &'static str {
-        ["🔧", "☑", "☰", "💬", "❓", "🖼"][self as usize]
+        ["🔧", "☑", "☰", "💬", "ℹ", "🖼"][self as usize]
     }
 }
 
@@ -72,7 +72,7 @@ impl Viewer {
 
     fn things(&mut self, ui: &mut Ui, height: f32) {
         // The field must not move as the list gets shorter.
-        ui.set_min_height((height - 2.0 * PADDING - 44.0).max(0.0));
+        ui.set_min_height((height - 2.0 * PADDING - 48.0).max(0.0));
         let search = field(ui, &mut self.screen.search, self.player.text("window-search"));
         let response = add_traced(ui, "field", "search", search);
         let is_entered = is_entered(&response);
@@ -129,7 +129,7 @@ impl Viewer {
             trace_widget(ui, "score", score, centre);
         }
         let title = self.player.text("scoring");
-        if fold(ui, title, lesson.rule.len(), &mut self.screen.shows_scoring, takes_focus) {
+        if fold(ui, title, !lesson.rule.is_empty(), &mut self.screen.shows_scoring, takes_focus) {
             lesson.rule.iter().for_each(|line| drop(text(ui, line, 13.0, theme::DETAIL)));
         }
         if lesson.offers_help && Row::button(self.player.text("back-to-step"), false).show(ui).clicked() {
@@ -165,7 +165,7 @@ impl Viewer {
             self.screen.sheet = None;
             return;
         };
-        let size = vec2(ui.available_width(), (height - 2.0 * PADDING - 44.0).max(1.0));
+        let size = vec2(ui.available_width(), (height - 2.0 * PADDING - 48.0).max(1.0));
         let image = egui::Image::new(&texture).fit_to_exact_size(size).corner_radius(6.0);
         ui.vertical_centered(|ui| add_traced(ui, "picture", "large", image));
     }

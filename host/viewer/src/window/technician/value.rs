@@ -7,7 +7,7 @@ use storm_protocol::{MenuItem, Parameter};
 use storm_scene::{dial_step, dial_stop};
 
 use super::Viewer;
-use super::controls::{CONTROL, GAP, Look, Row, field, heading, line, offer_focus, split, stack, text};
+use super::controls::{CONTROL, GAP, Look, chip, field, heading, line, offer_focus, split, stack, text};
 use crate::window::theme;
 use crate::window::widgets::{add_traced, is_entered, trace_widget};
 
@@ -120,10 +120,24 @@ impl Viewer {
         let separator = player.text("window-decimal-separator");
         let is_closed = heading(ui, player, &item.title, |_| {});
         let id = |position: usize| Id::new(("value", position));
+        let values = |typed: &[String]| -> Option<Vec<_>> {
+            item.parameters
+                .iter()
+                .zip(typed)
+                .map(|(parameter, typed)| value(parameter, typed, separator))
+                .collect()
+        };
+        let look = Look::Primary.enabled_if(values(typed).is_some());
+        let mut is_clicked = false;
         let mut is_confirmed = false;
         for (position, (parameter, typed)) in item.parameters.iter().zip(typed.iter_mut()).enumerate() {
             text(ui, &parameter.label, 13.0, theme::DETAIL);
             let unit = |ui: &mut Ui| {
+                // It is above the keypad, so that it is in sight even in a low window.
+                if position + 1 == item.parameters.len() {
+                    let name = player.text("window-confirm");
+                    is_clicked = chip(ui, name, name, look).clicked();
+                }
                 if !parameter.unit.is_empty() {
                     let unit = line(ui, &parameter.unit, 18.0, theme::TEXT, 100.0);
                     let (rect, _) =
@@ -162,12 +176,7 @@ impl Viewer {
         if !parameter.is_text {
             keypad(ui, id(*active), &mut typed[*active], separator);
         }
-        let given = item.parameters.iter().zip(typed.iter());
-        let values: Option<Vec<_>> =
-            given.map(|(parameter, typed)| value(parameter, typed, separator)).collect();
-        let look = Look::Primary.enabled_if(values.is_some());
-        is_confirmed |= Row { look, ..Row::button(player.text("window-confirm"), false) }.show(ui).clicked();
-        if let Some(values) = values.filter(|_| is_confirmed) {
+        if let Some(values) = values(typed).filter(|_| is_confirmed || is_clicked) {
             let item = item.clone();
             self.choose(item, values);
         } else if is_closed {
