@@ -20,10 +20,11 @@ steps.count = { ask = 'How many drives?', answer = '1' }
 ";
 
 const PLUG: &str = "start = ['holds(ana, wrench)']
+cameras.near = { at = [0.2, 1, 1.6], target = [0.1, 0.2, 0] }
 [objects]
-ana.is = 'human'
-block = { is = 'threaded_block', at = [0, 0.9, 0.5], with.thread.size = 'M16' }
-plug = { is = 'plug', at = [0.3, 0.9, 0.5], with.thread.size = 'M16' }
+ana = { is = 'human', at = [0, 0, -0.6] }
+block = { is = 'threaded_block', with.thread.size = 'M16' }
+plug = { is = 'plug', at = [0.3, 0, 0], with.thread.size = 'M16' }
 wrench = { is = 'wrench', with.wrench.size = '24 mm' }
 [procedure]
 sequence = ['tighten']
@@ -68,6 +69,7 @@ fn a_menu_keeps_off_its_thing_folds_refusals_and_takes_a_value_from_the_keypad()
     assert!(!window.has("refusal"));
     window.click("button \"Not now\"");
     window.find("refusal");
+    window.click("button \"Not now\"");
     window.click("choice \"Grasp");
     window.click("hand \"plug\"");
     window.click("choice \"Insert");
