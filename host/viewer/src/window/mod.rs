@@ -125,7 +125,7 @@ impl Viewer {
         let named = self.overlay(ui, &lens, &response, area);
 
         let is_clicked = response.clicked() || response.secondary_clicked();
-        let hovered = response.hover_pos().filter(|_| !response.dragged());
+        let hovered = response.hover_pos().filter(|_| !response.dragged() && !self.screen.is_keyboard);
         let pointer = if is_clicked { response.interact_pointer_pos() } else { hovered };
         let spot = pointer.and_then(|at| self.player.spot_at(pixel(at), &lens, &drawing));
         self.player.point_at(spot.as_ref(), pointer.and(named));

@@ -133,7 +133,9 @@ impl Viewer {
                 tags.pin(hub, label, theme::LINK, false);
             }
         }
-        if let (Some(Pointed::Thing(thing)), Some(pointer)) = (player.pointed, area.hover_pos()) {
+        if let (Some(Pointed::Thing(thing)), Some(pointer)) = (player.pointed, area.hover_pos())
+            && !self.screen.is_keyboard
+        {
             trace_widget(ui, "hovered", player.label(thing), pointer);
             if !is_tagged && player.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
                 tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), player.label(thing), theme::ACCENT);

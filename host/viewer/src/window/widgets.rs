@@ -3,6 +3,10 @@
 use kiss3d::egui::{self, Key, Label, Pos2, Response, ScrollArea, Ui, Widget, WidgetText};
 
 pub(super) fn trace_widget(ui: &Ui, kind: &str, name: &str, at: Pos2) {
+    // A card is laid out unseen at first, in order to measure it.
+    if !ui.is_visible() {
+        return;
+    }
     let at = at * ui.pixels_per_point();
     tracing::trace!(target: "storm_viewer::layout", "{kind} {name:?} at {:.0} {:.0}", at.x, at.y);
 }

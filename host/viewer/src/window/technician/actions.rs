@@ -5,9 +5,9 @@ use kiss3d::egui::{Align2, Context, Id, Order, Pos2, Rect, Ui};
 use storm_protocol::{Command, Menu, MenuItem, ThingId};
 use storm_scene::{Angle, Lens, MenuGroups, place_menu};
 
-use super::Viewer;
 use super::controls::{Card, Look, Row, chip, drop_focus, fold, heading, text};
 use super::value::Entry;
+use super::{MARGIN, Viewer};
 use crate::window::theme;
 use crate::window::widgets::trace_widget;
 
@@ -40,7 +40,11 @@ fn rect([low, high]: [Vec2; 2]) -> Rect {
 impl ActionMenu {
     /// The card stays where it is for as long as that will do, so that it does not move under the pointer.
     fn place(&mut self, thing: Rect, at: Vec2, area: Rect) -> Rect {
-        let best = rect(place_menu(Vec2::new(WIDTH, self.height), corners(thing), at, corners(area)));
+        let beside =
+            |kept_clear| rect(place_menu(Vec2::new(WIDTH, self.height), kept_clear, at, corners(area)));
+        // A click on a hand is far from the thing, and the card should open by the hand.
+        let best = Some(beside([at; 2])).filter(|near| !near.intersects(thing.expand(MARGIN)));
+        let best = best.unwrap_or_else(|| beside(corners(thing)));
         let click = Pos2::new(at.x, at.y);
         let lowest = self.place.map_or(0.0, |place| place.height().min(best.height())) - 1.0;
         let resized =

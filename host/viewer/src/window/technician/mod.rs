@@ -33,7 +33,7 @@ pub(super) struct Screen {
     shows_answer_keypad: bool,
     shows_scoring: bool,
     /// The keyboard was used more lately than the pointer, so whatever opens takes the focus.
-    is_keyboard: bool,
+    pub(super) is_keyboard: bool,
     /// The heights of the cards at the top and at the bottom, when they were last shown.
     instruction_height: f32,
     dock_height: f32,
@@ -104,7 +104,7 @@ impl Viewer {
     pub(super) fn handle_technician_keys(&mut self, context: &Context) {
         let is_keyboard = |event: &Event| match event {
             Event::Key { pressed: true, .. } => Some(true),
-            Event::PointerButton { .. } => Some(false),
+            Event::PointerButton { .. } | Event::PointerMoved(_) => Some(false),
             _ => None,
         };
         let latest = context.input(|input| input.events.iter().rev().find_map(is_keyboard));
