@@ -18,8 +18,8 @@ pub struct Localizer {
 }
 
 impl Localizer {
-    pub fn new(audience: Audience, language: Language) -> Self {
-        Self { audience, language: Arc::new(language), plain: None }
+    pub fn new(audience: Audience, language: impl Into<Arc<Language>>) -> Self {
+        Self { audience, language: language.into(), plain: None }
     }
 
     pub fn english(audience: Audience) -> Self {

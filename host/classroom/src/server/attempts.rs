@@ -62,7 +62,7 @@ impl Participation<'_> {
     /// give an injected fault away.
     fn has_debrief(&self) -> bool {
         let entry = self.class.records.library.find(&self.record.scenario);
-        let has_no_faults = entry.is_ok_and(|entry| entry.scenario.content.defects.is_empty())
+        let has_no_faults = entry.is_ok_and(|entry| entry.scenario.content.faults.is_empty())
             && self.class.room(self.record).faults().is_empty();
         !self.is_being_assessed() && (!self.is_under_way() || has_no_faults)
     }
@@ -86,7 +86,7 @@ fn localizer(records: &Records, trainee: &Trainee, scenario: &str) -> Localizer 
     let entry = records.library.find_or_first(scenario);
     let language = Language::new(records.language_of(trainee), &entry.scenario.catalogues);
     let language = language.map_or_else(|_| entry.localizer.language.clone(), Arc::new);
-    Localizer { audience: Audience::Trainee, language }
+    Localizer::new(Audience::Trainee, language)
 }
 
 fn row(class: &Class, register: &Register, trainee: &Trainee, record: &AttemptRecord) -> Option<AttemptRow> {

@@ -28,7 +28,7 @@ impl Session<'_> {
         let actor = ContentVersion::find_player(scenario, role)?;
         let presenter = match Language::new(language, &scenario.catalogues) {
             Ok(language) if language.tag != version.localizer.language.tag => {
-                let localizer = Localizer { audience: Audience::Trainee, language: language.into() };
+                let localizer = Localizer::new(Audience::Trainee, language);
                 Presenter::new(scenario, world, &[actor], localizer).into()
             }
             _ => version.presenter().clone(),
