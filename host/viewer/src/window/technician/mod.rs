@@ -85,9 +85,9 @@ impl Viewer {
             self.screen.sheet = None;
         }
         self.messages(ui, area);
-        // A keypad needs height more than the dock needs to be seen.
-        let bottom =
-            if self.screen.menu.entry.is_some() { window.bottom() - MARGIN } else { middle.bottom() };
+        // Where room is short, a menu may cover the dock rather than its thing.
+        let needs_room = self.screen.menu.entry.is_some() || window.width() < NARROW;
+        let bottom = if needs_room { window.bottom() - MARGIN } else { middle.bottom() };
         let room = Rect::from_x_y_ranges(area.x_range().shrink(MARGIN), middle.top()..=bottom);
         self.action_menu(context, room, lens);
         self.sheet_card(context, middle);
