@@ -246,7 +246,7 @@ impl Lms {
             .route("/xapi/activities/state", get(state))
             .route(
                 "/xapi/agents/profile",
-                get(|| async { Json(json!({ "languagePreference": "de-DE,fr-FR" })) }),
+                get(|| async { Json(json!({ "languagePreference": "nl-NL,fr-FR" })) }),
             )
             // Other parts of the site, for an address that is mistyped.
             .route("/page/statements", post(|| async { "<html>Sign in</html>" }))

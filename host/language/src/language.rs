@@ -22,7 +22,7 @@ macro_rules! built_in {
 }
 
 /// The languages of the host's built-in catalogues. The first is the fallback for the others.
-pub const BUILT_IN: [(&str, &str); 2] = [built_in!("en"), built_in!("fr")];
+pub const BUILT_IN: [(&str, &str); 4] = [built_in!("en"), built_in!("de"), built_in!("es"), built_in!("fr")];
 
 /// The catalogues for one language tag, in the order in which they are searched.
 pub struct Language {
@@ -48,8 +48,9 @@ static BUILT_IN_CATALOGUES: LazyLock<[Catalogue; BUILT_IN.len()]> = LazyLock::ne
 impl Layer {
     fn of(catalogue: Catalogue) -> Self {
         let mut bundle = FluentBundle::new_concurrent(vec![catalogue.tag.parse().unwrap_or_default()]);
-        // Terminals and the viewer's font would show Unicode's isolation marks.
-        bundle.set_use_isolating(false);
+        // Isolation marks keep a Latin name or a quantity in order inside a sentence that runs from right to
+        // left. Other languages go without them, since some terminals show them.
+        bundle.set_use_isolating(is_right_to_left(&catalogue.tag));
         // This fails only if the function's name is already taken.
         _ = bundle.add_function(numbers::NUMBER, numbers::number);
         bundle.add_resource_overriding(catalogue.resource.clone());
@@ -107,8 +108,7 @@ impl Language {
     }
 
     pub fn is_right_to_left(&self) -> bool {
-        let tag = self.tag.parse::<LanguageIdentifier>().unwrap_or_default();
-        tag.character_direction() == CharacterDirection::RTL
+        is_right_to_left(&self.tag)
     }
 
     /// Searches only `home` and the packs after it, since an earlier pack may use the same id for something
@@ -185,6 +185,10 @@ impl Language {
     pub fn is_host_id(&self, id: &str) -> bool {
         self.fallback.bundle.has_message(id) || Phrase::engine_wordings().iter().any(|(code, _)| *code == id)
     }
+}
+
+fn is_right_to_left(tag: &str) -> bool {
+    tag.parse::<LanguageIdentifier>().unwrap_or_default().character_direction() == CharacterDirection::RTL
 }
 
 fn as_fluent(pattern: &str) -> String {
