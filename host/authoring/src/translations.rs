@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use storm_files::Location;
 use storm_language::{Catalogue, Language, Localizer, language_tag};
+use storm_pack::Untranslated;
 use storm_world::{Audience, Problem, Suggestion};
 
 use crate::Suite;
@@ -16,6 +17,8 @@ const OPEN_PREFIXES: [&str; 4] = ["label-", "needed-", "verb-", "word-"];
 #[derive(Default)]
 pub struct Coverage {
     pub missing: Vec<MissingMessages>,
+    /// How many missing messages are left unlisted, by language and then by the import that declares them.
+    pub unlisted: BTreeMap<(String, String), usize>,
     pub unused: Vec<UnusedMessage>,
 }
 
@@ -36,7 +39,13 @@ pub struct UnusedMessage {
 
 impl Coverage {
     /// Checks `asked`, and the languages that the pack or scenario at `home` has catalogues for.
-    pub fn of(suite: &Suite, home: &Location, asked: Option<&str>) -> Result<Self, Problem> {
+    /// What the host and the imported packs lack is only counted, unless `lists_imports` is set.
+    pub fn of(
+        suite: &Suite,
+        home: &Location,
+        asked: Option<&str>,
+        lists_imports: bool,
+    ) -> Result<Self, Problem> {
         let scenarios = suite.scenarios();
         let folder = if home.is_file() { home.folder() } else { home.clone() }.join("").to_string();
         let is_local = |catalogue: &&Catalogue| match folder.trim_end_matches('/') {
@@ -55,8 +64,20 @@ impl Coverage {
             for scenario in &scenarios {
                 let language =
                     Language::new(tag, &scenario.catalogues).unwrap_or_else(|_| Language::blank(tag));
-                let mut messages = scenario.untranslated(&Localizer::new(Audience::Author, language));
-                messages.retain(|message| reported.insert(message.clone()));
+                let localizer = Localizer::new(Audience::Author, language);
+                let mut messages = Vec::new();
+                for Untranslated { id, text, import } in scenario.untranslated(&localizer) {
+                    // A library's title would become the title of each scenario that imports it.
+                    let is_library_heading =
+                        suite.cases.is_empty() && matches!(id.as_str(), "title" | "about");
+                    if is_library_heading || !reported.insert((id.clone(), text.clone())) {
+                        continue;
+                    }
+                    match import.filter(|_| !lists_imports) {
+                        Some(pack) => *coverage.unlisted.entry((tag.clone(), pack)).or_default() += 1,
+                        None => messages.push((id, text)),
+                    }
+                }
                 if !messages.is_empty() {
                     let scenario = scenario.file.to_string();
                     coverage.missing.push(MissingMessages { language: tag.clone(), scenario, messages });

@@ -44,6 +44,7 @@ pub use diagnostic::{Diagnostic, Origin, SourceFile};
 pub use keys::schemas;
 pub use layout::{StoryFiles, Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
+pub use messages::Untranslated;
 pub use sources::Sources;
 pub use standalone::StandaloneTrees;
 pub use story::{BoundStory, StorySource};

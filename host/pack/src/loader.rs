@@ -54,6 +54,8 @@ pub struct Scenario {
     pub appearances: Appearances,
     /// The names of objects whose definitions have errors.
     pub broken: Vec<String>,
+    /// The names of the host and of each pack that is not the scenario's own.
+    pub(crate) imported_packs: BTreeMap<PackId, String>,
     fact_origins: Vec<Origin>,
     /// Indexed by object.
     blueprints: Vec<Arc<Blueprint>>,
@@ -216,6 +218,7 @@ impl Loader {
             actions: crate::actions::read(packs, &content, &tree_set, log),
             procedure: crate::procedure::read(packs, &content, scenario_root, sources, log),
             catalogues: crate::catalogues::read_all(packs, sources, log),
+            imported_packs: packs.imported(),
             file: target.location().clone(),
             sources: Sources::default(),
             tree_set: Arc::new(tree_set),

@@ -3,9 +3,19 @@
 use itertools::{Itertools, chain};
 use storm_language::{Language, Localizer, slug};
 use storm_procedure::Task;
+use storm_world::catalog::PackId;
 use storm_world::{ObjectId, ObjectSpec, Template};
 
 use crate::Scenario;
+
+/// A message that a language lacks.
+pub struct Untranslated {
+    pub id: String,
+    /// The text as it was written, in Fluent.
+    pub text: String,
+    /// The imported pack that declares the message, or `storm` for the host. The scenario's own have none.
+    pub import: Option<String>,
+}
 
 impl Scenario {
     /// Every message template that the engine or the tutor can show for this scenario.
@@ -26,20 +36,24 @@ impl Scenario {
         words.into_iter().map(|wording| &wording.template).chain(of_kinds).collect()
     }
 
-    /// The id of each message that a language lacks, with the untranslated text.
-    pub fn untranslated(&self, localizer: &Localizer) -> Vec<(String, String)> {
+    /// The messages that a language lacks, with the scenario's own first.
+    pub fn untranslated(&self, localizer: &Localizer) -> Vec<Untranslated> {
         let language = &localizer.language;
         let content = &self.content;
         let roles = self.procedure.iter().flat_map(|procedure| &procedure.roles);
         let roles = roles.filter(|role| content.find(&role.name).is_none());
         let roles = roles.map(|role| (format!("word-{}", role.name), role.name.clone()));
         let verbs = content.catalog.verbs().filter(|verb| !verb.is_unlisted);
-        let verbs = verbs.map(|verb| (format!("verb-{}", verb.name), localizer.verb(&verb.name)));
+        let verbs = verbs.map(|verb| {
+            let message = (slug(&format!("verb-{}", verb.name)), localizer.verb(&verb.name));
+            (content.catalog.kind(verb.kind).name.pack, message)
+        });
+        let verbs = verbs.filter(|(_, (id, _))| language.translation(id).is_none());
         let headings = [("title", &self.title), ("about", &self.about)]
             .map(|(id, text)| (id.to_owned(), text.trim().replace('\n', " ")));
         let faults =
             content.faults.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
-        let plain = chain!(headings, faults, roles, verbs)
+        let plain = chain!(headings, faults, roles)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
         // People's names need no translation, and nor do letters and numbers that name parts.
         let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
@@ -58,9 +72,17 @@ impl Scenario {
             literals.any(|text| text.contains(char::is_alphabetic))
         };
         let templates = self.templates().into_iter().filter(has_words);
-        let messages = templates.filter_map(|template| language.missing_message(template));
-        let names = plain.chain(labels).map(|(id, text)| (slug(&id), text));
-        chain!(names, messages, language.missing_host_messages()).unique_by(|(id, _)| id.clone()).collect()
+        let phrases = templates
+            .filter_map(|template| Some((template.namespace.pack, language.missing_message(template)?)));
+        let names = plain.chain(labels).map(|(id, text)| (content.pack, (slug(&id), text)));
+        let of_host = language.missing_host_messages().into_iter().map(|message| (PackId::HOST, message));
+        let messages = chain!(names, verbs, phrases, of_host).map(|(pack, (id, text))| Untranslated {
+            id,
+            text,
+            import: self.imported_packs.get(&pack).cloned(),
+        });
+        let messages = messages.sorted_by_key(|message| message.import.is_some());
+        messages.unique_by(|message| message.id.clone()).collect()
     }
 
     /// The ids that the scenario's messages are looked up by, except those with a `label-`, `verb-` or

@@ -1,5 +1,7 @@
 //! Follows imports, and orders the packs so that each comes after the packs that it imports.
 
+use std::collections::BTreeMap;
+
 use itertools::{Itertools, chain};
 use storm_world::Problem;
 use storm_world::catalog::{Pack, PackId};
@@ -48,6 +50,21 @@ impl Packs {
 
     pub(crate) fn last(&self) -> PackId {
         PackId(self.packs.len() - 1)
+    }
+
+    /// The names of the host and the imported packs. The pack that holds the target is left out, and so are the
+    /// single files that it imports.
+    pub(crate) fn imported(&self) -> BTreeMap<PackId, String> {
+        let target = self.documents.iter().find(|(id, _)| *id == self.last());
+        let home = target.and_then(|(_, document)| document.pack.as_ref());
+        let is_local = |document: &Document| {
+            document.pack.as_ref() == home
+                && (home.is_some() || matches!(document.kind, DocumentKind::Scenario))
+        };
+        let is_imported =
+            |id: &PackId| !self.documents.iter().any(|(other, document)| other == id && is_local(document));
+        let ids = (0..self.last().0).map(PackId).filter(is_imported);
+        ids.map(|id| (id, self.packs[id.0].name.clone())).collect()
     }
 
     /// Adds an empty pack that imports all the others, for a file that belongs to no pack.

@@ -80,6 +80,9 @@ pub(crate) enum Command {
         /// List what this language lacks, besides those that it has catalogues for
         #[arg(long = "lang", value_name = "TAG")]
         language: Option<String>,
+        /// Also list the translations that Storm itself and the imported packs lack
+        #[arg(long = "all")]
+        lists_imports: bool,
     },
     /// Run each scenario's own script, and the scripts under `tests`
     #[command(after_help = "Example:\n  storm test workshop")]

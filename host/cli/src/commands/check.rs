@@ -25,9 +25,14 @@ fn suite_at(path: &Path) -> Result<(Suite, Target), Failure> {
     Ok((suite, target))
 }
 
-pub(crate) fn check(path: &Path, language: Option<&str>, output: &Output) -> Result<bool, Failure> {
+pub(crate) fn check(
+    path: &Path,
+    language: Option<&str>,
+    lists_imports: bool,
+    output: &Output,
+) -> Result<bool, Failure> {
     let (suite, target) = suite_at(path)?;
-    let coverage = Coverage::of(&suite, target.location(), language)?;
+    let coverage = Coverage::of(&suite, target.location(), language, lists_imports)?;
     print_coverage(&coverage, output);
     let untranslated: usize = coverage.missing.iter().map(|missing| missing.messages.len()).sum();
     let scripts = suite.tests().count();
@@ -46,6 +51,14 @@ fn print_coverage(coverage: &Coverage, output: &Output) {
             let event = json!({ "event": "untranslated", "language": language, "id": id, "text": text, "scenario": scenario });
             output.print(&event, &format!("{id} = {}", text.replace('\n', " ")));
         }
+    }
+    for ((language, pack), count) in &coverage.unlisted {
+        let event =
+            json!({ "event": "untranslated_import", "language": language, "pack": pack, "count": count });
+        let text = format!(
+            "# Messages of `{pack}` that stay in English in `{language}`: {count}. `--all` lists them."
+        );
+        output.print(&event, &text);
     }
     for UnusedMessage { id, file, advice } in &coverage.unused {
         let help = advice.as_ref().map(|advice| format!("; {advice}")).unwrap_or_default();

@@ -50,7 +50,9 @@ pub(crate) fn execute(command: &Command, output: &Output) -> Result<bool, Failur
         Command::Report(arguments) => replay::report(arguments, output),
         Command::Serve(arguments) => serve::serve(arguments, output),
         Command::Join(arguments) => join::join(arguments, output),
-        Command::Check { path, language } => check::check(path, language.as_deref(), output),
+        Command::Check { path, language, lists_imports } => {
+            check::check(path, language.as_deref(), *lists_imports, output)
+        }
         Command::Test { pack } => check::test(pack, output),
         Command::List => Ok(list::list(output)),
         Command::Doc { name, pack } => doc::doc(name.as_deref(), pack, output),
