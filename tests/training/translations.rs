@@ -36,7 +36,7 @@ fn a_course_in_german_needs_only_its_own_messages() {
     desk.write("s.de.ftl", &catalogue.join("\n"));
     assert_eq!(check().end()["untranslated"], 0);
     let run = play_with(&desk, "s.toml", &["--lang", "de"], "checklist\nana light red");
-    assert_says(run.stdout, &["Übersetzt", "Arbeitsablauf abgeschlossen"]);
+    assert_says(run.stdout, &["Übersetzt", "Die Bewertung ist"]);
 }
 
 #[test]
