@@ -165,6 +165,7 @@ stops_leaking = „{ $self }“ leckt nicht mehr; ausgetreten: { $spilled }
 too_short = „{ $self_owner }“ ist nur { $self_owner_hose_length } lang und reicht nicht bis „{ $hole }“
 tether = „{ $self }“ verbindet { $ends }
 taut = „{ $self }“ ist zu kurz: „{ $pulled }“ wird aus der Hand gezogen
+valving = { $actor } { $value2 } „{ $valve }“
 word-opens = öffnet
 word-closes = schließt
 already_open = „{ $valve }“ ist schon geöffnet
