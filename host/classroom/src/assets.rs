@@ -17,11 +17,10 @@ use flate2::read::{GzDecoder, GzEncoder};
 use storm_protocol::Stage;
 use storm_protocol::wire::ToClient;
 
-use crate::class::Class;
 use crate::lock;
 
 macro_rules! files {
-    ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../../page/", $name)))),*] };
+    ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("../page/", $name)))),*] };
 }
 
 /// A name that ends in `.gz` is stored compressed, and served without that ending.
@@ -100,17 +99,17 @@ impl Asset {
     }
 }
 
-pub(super) fn routes() -> Router<Arc<Class>> {
+pub(crate) fn routes<State: Clone + Send + Sync + 'static>() -> Router<State> {
     Router::new().route("/cached/{hash}/{*name}", get(player_file)).route("/files/{hash}", get(stage_file))
 }
 
 /// The address of one of the player's files. `root` is the relative path to the server's root.
-pub(super) fn player_url(root: &str, name: &str) -> String {
+pub(crate) fn player_url(root: &str, name: &str) -> String {
     format!("{root}cached/{}/{name}", *PLAYER_HASH)
 }
 
 /// The names of the player's scripts.
-pub(super) fn player_scripts() -> impl Iterator<Item = &'static str> {
+pub(crate) fn player_scripts() -> impl Iterator<Item = &'static str> {
     PLAYER.keys().copied().filter(|name| name.ends_with(".js"))
 }
 
@@ -128,7 +127,7 @@ pub(crate) fn stage_message(stage: Arc<Stage>, caches_files: bool) -> ToClient {
     ToClient::Stage { stage: Arc::new(Stage { file_hashes, ..stage.with_files(std::iter::empty()) }) }
 }
 
-pub(super) fn media_type(name: &str) -> &'static str {
+pub(crate) fn media_type(name: &str) -> &'static str {
     match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",
@@ -168,7 +167,7 @@ async fn send(
 }
 
 /// The values that a header such as `Accept-Language` accepts, in lower case, with the most wanted first.
-pub(super) fn preferences(headers: &HeaderMap, name: axum::http::HeaderName) -> Vec<String> {
+pub(crate) fn preferences(headers: &HeaderMap, name: axum::http::HeaderName) -> Vec<String> {
     let weigh = |entry: &str| {
         let (value, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
         let weight: f32 = weight.trim().strip_prefix("q=")?.parse().ok()?;

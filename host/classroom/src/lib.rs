@@ -2,12 +2,13 @@
 //!
 //! Internal to Storm. `docs/classroom.md` is the manual, and `docs/protocol.md` has what goes over the wire.
 
+mod assets;
 mod certificate;
 mod class;
 pub mod client;
+mod gradebook;
 mod learning;
 mod library;
-mod lti;
 mod records;
 mod refusal;
 mod register;

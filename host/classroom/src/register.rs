@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use storm_recording::xapi::{HOME, Learner, counts_for_credit};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::learning::Gradebook;
+use crate::gradebook::Gradebook;
 use crate::refusal::{Refusal, RefusalCode};
 
 pub(crate) const FORMAT: u32 = 1;

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use fluent_bundle::FluentArgs;
 use storm_world::catalog::PackId;
-use storm_world::{Argument, Audience, Datum, Phrase, Unit};
+use storm_world::{Argument, Audience, Datum, Dimension, Phrase, Unit};
 
 use crate::{Language, ids};
+
+/// A right-to-left sentence has this mark after each value in it.
+const END_OF_ISOLATE: char = '\u{2069}';
 
 /// Formats text for one reader. The audience decides whether the values of hidden fields are shown.
 #[derive(Clone)]
@@ -78,7 +81,8 @@ impl Localizer {
     /// Localizes a phrase, and adds a capital letter and a full stop.
     pub fn sentence(&self, phrase: &Phrase) -> String {
         let words = self.localize(phrase);
-        capitalised(&words) + if words.ends_with(['.', '!', '?']) { "" } else { "." }
+        capitalised(&words)
+            + if words.trim_end_matches(END_OF_ISOLATE).ends_with(['.', '!', '?']) { "" } else { "." }
     }
 
     pub fn datum(&self, datum: &Datum) -> String {
@@ -87,6 +91,9 @@ impl Localizer {
             Datum::Nothing => self.text("none", &[]),
             Datum::Flag(flag) => self.text(if *flag { "true" } else { "false" }, &[]),
             Datum::Quantity(si, unit) => self.number(self.unit(unit).display(*si)),
+            Datum::Vector(_, unit) if self.is_plain() && unit.dimension == Dimension::LENGTH => {
+                self.text("chosen-spot", &[])
+            }
             Datum::Vector(..) => datum.to_english(self.audience),
             Datum::Text(text) => self.word(text),
             Datum::Object { name, label } => self.label_in_form(name, label, Some("in-text")),

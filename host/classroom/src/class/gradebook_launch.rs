@@ -5,8 +5,8 @@ use storm_recording::xapi::{counts_for_credit, id_from};
 
 use super::Class;
 use crate::learning::Gradebook;
+use crate::learning::lti::{Claims, Platform};
 use crate::library::mode_named;
-use crate::lti::{Claims, Platform};
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{Assignment, GradebookLaunch, Token, Unit};
 

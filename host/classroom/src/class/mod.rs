@@ -6,6 +6,7 @@ mod gradebook_launch;
 mod launch;
 mod orders;
 mod seeds;
+pub(crate) mod vacancies;
 
 use std::collections::BTreeMap;
 use std::net::TcpListener;
@@ -15,15 +16,15 @@ pub(crate) use gradebook_launch::ScormLearner;
 use storm_pack::Loader;
 use storm_world::Problem;
 
+use crate::learning::lti::{Tool, read_platforms};
 use crate::library::Library;
-use crate::lti::{Tool, read_platforms};
 use crate::records::Records;
 use crate::refusal::Refusal;
 use crate::register::{Assignment, AttemptRecord, Register};
 use crate::room::Room;
-use crate::spectating::Vacancies;
 use crate::store::Store;
 use crate::{Settings, StartError, lock, roster};
+use vacancies::Vacancies;
 
 pub(crate) struct Class {
     pub(crate) records: Arc<Records>,

@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use storm_language::Language;
 
-use super::gradebook::Gradebook;
+use super::Gradebook;
 use super::http::{Failure, Reply, request, resource};
 use super::journal::Outgoing;
 use crate::Lrs;
-use crate::lti::Tool;
+use crate::learning::lti::Tool;
 
 /// The statements that one request sends.
 pub(super) struct Batch {

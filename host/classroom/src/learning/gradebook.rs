@@ -2,25 +2,14 @@
 //!
 //! Each result replaces the one before it, so an outcome is sent only if none before it was better.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use storm_recording::xapi::{Statement, Time, Verb};
 
 use super::journal::Outgoing;
 use super::queue::Queue;
-use crate::lti::ScoreAddress;
 
 /// Moodle compares the times of scores in whole seconds, and refuses one that is not the latest.
 const MILLISECONDS_BETWEEN_OUTCOMES: i64 = 1000;
-
-/// How an outcome reaches the LMS.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Gradebook {
-    /// The package's page fetches the outcome, and returns a receipt.
-    Scorm,
-    /// The server posts the outcome.
-    Lti(ScoreAddress),
-}
 
 /// What a SCORM package's page has done with an outcome.
 #[derive(Deserialize)]
@@ -32,16 +21,6 @@ pub(crate) enum Receipt {
     Refused {
         why: String,
     },
-}
-
-impl Gradebook {
-    /// The URL that the server posts to, if there is one.
-    pub(crate) fn endpoint(&self) -> Option<&String> {
-        match self {
-            Self::Scorm => None,
-            Self::Lti(address) => address.line_item.as_ref(),
-        }
-    }
 }
 
 /// A bare completion is below a failure, since an LMS could take it for a pass.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use storm_recording::xapi::Statement;
 
-use super::gradebook::Gradebook;
+use super::Gradebook;
 use crate::store::private_file_options;
 
 /// The name of the address and of the queue of the server's own LRS. Any other address is named by a cmi5

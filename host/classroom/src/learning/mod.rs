@@ -9,6 +9,7 @@ mod gradebook;
 pub(crate) mod http;
 mod journal;
 mod launch;
+pub(crate) mod lti;
 mod migration;
 mod outbox;
 mod queue;
@@ -17,7 +18,9 @@ mod session;
 mod status;
 
 pub(crate) use delivery::{Answer, DeliveryError};
-pub(crate) use gradebook::{Gradebook, Receipt, outcome_of};
+pub(crate) use gradebook::{Receipt, outcome_of};
+
+pub(crate) use crate::gradebook::Gradebook;
 pub(crate) use launch::LaunchQuery;
 pub(crate) use outbox::{DueStatements, Ending, Outbox};
 pub(crate) use session::trainee_id;

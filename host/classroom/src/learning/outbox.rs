@@ -18,7 +18,7 @@ use super::journal::{Journal, LRS, Line, Outgoing};
 use super::queue::{Item, Queue};
 use super::schedule::{Next, Tries};
 use super::session::{Session, trainee_id};
-use crate::lti::Tool;
+use crate::learning::lti::Tool;
 use crate::register::LmsSession;
 use crate::settings::origin_of;
 use crate::{Lrs, lock};

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use storm_recording::xapi::{Statement, Verb};
 
+use super::Gradebook;
 use super::delivery::{DeliveryError, Recipient};
-use super::gradebook::Gradebook;
 use super::journal::{LRS, Outgoing};
 use super::migration::FormerActors;
 use super::schedule::{Backoff, Tries};

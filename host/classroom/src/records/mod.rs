@@ -14,8 +14,8 @@ pub(crate) use course::course;
 use storm_language::{Language, Localizer};
 
 use crate::learning::Outbox;
+use crate::learning::lti::Tool;
 use crate::library::Library;
-use crate::lti::Tool;
 use crate::refusal::Refusal;
 use crate::register::{Register, Token, Trainee};
 use crate::store::Store;

@@ -18,7 +18,7 @@ use storm_training::Mode;
 
 use super::{pages, run_blocking};
 use crate::class::Class;
-use crate::lti::{ContentItem, Message, SCORE_SCOPE};
+use crate::learning::lti::{ContentItem, Message, SCORE_SCOPE};
 use crate::refusal::Refusal;
 
 const BODY_BYTES_AT_MOST: usize = 256 << 10;

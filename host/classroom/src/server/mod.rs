@@ -1,6 +1,5 @@
 //! The HTTP server. Trainees, the trainer and an LMS all use one port.
 
-pub(crate) mod assets;
 mod attempts;
 mod debriefs;
 mod exit;

@@ -12,7 +12,7 @@ use maud::{DOCTYPE, Markup, html};
 pub(super) use player::{LanguageWishes, invitation_in, spectator};
 use storm_language::Language;
 
-use super::assets::media_type;
+use crate::assets::media_type;
 use crate::class::Class;
 use crate::refusal::{Refusal, RefusalCode};
 

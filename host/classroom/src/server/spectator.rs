@@ -72,7 +72,7 @@ async fn begin(
         return Err(Refusal::new(RefusalCode::Malformed, "the first message must be `hello`"));
     };
     Refusal::require_protocol(hello.protocol)?;
-    spectating::start(class, token, subject)
+    spectating::start(class, token, subject, hello.cached_files)
 }
 
 async fn serve(socket: WebSocket, class: Arc<Class>, token: String, subject: Subject) {

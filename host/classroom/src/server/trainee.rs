@@ -14,7 +14,8 @@ use axum::routing::get;
 use serde::Deserialize;
 use storm_protocol::wire::MESSAGE_BYTES_AT_MOST;
 
-use super::{assets, pages, require_origin, run_blocking, socket};
+use super::{pages, require_origin, run_blocking, socket};
+use crate::assets;
 use crate::class::Class;
 use crate::learning::LaunchQuery;
 use crate::refusal::Refusal;

@@ -10,16 +10,14 @@ use std::sync::{Arc, mpsc as std_mpsc};
 use outlet::Outlet;
 pub(crate) use replaying::limit_speed;
 use storm_protocol::Command;
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::class::Class;
+use crate::class::vacancies::{REPLAYS_AT_MOST, WATCHERS_AT_MOST};
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::{AttemptRecord, Register};
 use crate::room::STACK_BYTES;
 
-const WATCHERS_AT_MOST: usize = 32;
-/// Each replay simulates a world of its own.
-const REPLAYS_AT_MOST: usize = 8;
 /// A thread waits once this many messages are unsent, so a slow spectator gets fewer frames.
 const UNSENT_AT_MOST: usize = 4;
 const COMMANDS_AT_MOST: usize = 1024;
@@ -38,21 +36,6 @@ pub(crate) struct Showing {
     pub(crate) refusal: oneshot::Receiver<Refusal>,
 }
 
-/// The places that are left for spectators.
-pub(crate) struct Vacancies {
-    watchers: Arc<Semaphore>,
-    replays: Arc<Semaphore>,
-}
-
-impl Default for Vacancies {
-    fn default() -> Self {
-        Self {
-            watchers: Semaphore::new(WATCHERS_AT_MOST).into(),
-            replays: Semaphore::new(REPLAYS_AT_MOST).into(),
-        }
-    }
-}
-
 /// The names of an attempt's members.
 pub(crate) fn names(register: &Register, record: &AttemptRecord) -> String {
     let members = record.places.iter().filter_map(|place| register.trainee(&place.trainee).ok());
@@ -60,7 +43,12 @@ pub(crate) fn names(register: &Register, record: &AttemptRecord) -> String {
 }
 
 /// `token` is the trainer's.
-pub(crate) fn start(class: Arc<Class>, token: String, subject: Subject) -> Result<Showing, Refusal> {
+pub(crate) fn start(
+    class: Arc<Class>,
+    token: String,
+    subject: Subject,
+    caches_files: bool,
+) -> Result<Showing, Refusal> {
     let (vacancies, limit, id) = match subject {
         Subject::Trainee(_) => (&class.vacancies.watchers, WATCHERS_AT_MOST, "refused-watchers"),
         Subject::Attempt(_) => (&class.vacancies.replays, REPLAYS_AT_MOST, "refused-replays"),
@@ -73,7 +61,7 @@ pub(crate) fn start(class: Arc<Class>, token: String, subject: Subject) -> Resul
     // A replay stands still until its first command.
     _ = commands.try_send(Command::Pause(false));
     let show = move || {
-        let mut outlet = Outlet::new(token, batch_sender);
+        let mut outlet = Outlet::new(token, batch_sender, caches_files);
         let shown = match &subject {
             Subject::Trainee(id) => watching::watch(&class, id, &mut outlet),
             Subject::Attempt(id) => replaying::replay(&class, id, &command_receiver, &mut outlet),

@@ -13,11 +13,12 @@ pub(super) struct Outlet {
     token: String,
     batches: Sender<Vec<String>>,
     baseline: FrameBaseline,
+    caches_files: bool,
 }
 
 impl Outlet {
-    pub(super) fn new(token: String, batches: Sender<Vec<String>>) -> Self {
-        Self { token, batches, baseline: FrameBaseline::default() }
+    pub(super) fn new(token: String, batches: Sender<Vec<String>>, caches_files: bool) -> Self {
+        Self { token, batches, baseline: FrameBaseline::default(), caches_files }
     }
 
     pub(super) fn require_open(&self) -> Result<(), Refusal> {
@@ -64,7 +65,7 @@ impl Outlet {
         let message = match update {
             Update::Stage(stage) => {
                 self.baseline = FrameBaseline::blank(stage.things.len());
-                Some(ToClient::Stage { stage })
+                Some(crate::assets::stage_message(stage, self.caches_files))
             }
             Update::Frame(frame) => self.baseline.delta_to(Arc::unwrap_or_clone(frame)).map(ToClient::Frame),
             update => Some(ToClient::Update { update }),

@@ -94,6 +94,8 @@ plain-hidden_field = das ist jetzt nicht möglich
 plain-no_means = das lässt sich hier mit nichts erreichen
 plain-no_targets = das ist hier nicht möglich
 needed-other = das Nötige
+# This follows the word for a point, in place of its coordinates.
+chosen-spot = Ihrer Wahl
 
 ## The window
 

@@ -90,6 +90,7 @@ plain-hidden_field = that cannot be done now
 plain-no_means = nothing here can bring that about
 plain-no_targets = that cannot be done here
 needed-other = something to do it with
+chosen-spot = the chosen spot
 
 ## The window
 

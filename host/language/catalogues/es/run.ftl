@@ -94,6 +94,8 @@ plain-hidden_field = eso no se puede hacer ahora
 plain-no_means = aquí no hay nada que permita lograrlo
 plain-no_targets = eso no se puede hacer aquí
 needed-other = lo necesario para ello
+# This follows the word for a point, in place of its coordinates.
+chosen-spot = elegido
 
 ## The window
 

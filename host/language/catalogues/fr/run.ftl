@@ -97,6 +97,8 @@ plain-hidden_field = ce n’est pas possible pour l’instant
 plain-no_means = rien ici ne permet d’y parvenir
 plain-no_targets = ce n’est pas possible ici
 needed-other = ce qu’il faut pour cela
+# This follows the word for a point, in place of its coordinates.
+chosen-spot = choisi
 
 ## The window
 

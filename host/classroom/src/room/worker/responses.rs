@@ -97,7 +97,7 @@ impl RoomWorker<'_> {
         }));
         if let Some(stage) = stage {
             guest.picture = Some(FrameBaseline::blank(stage.things.len()));
-            guest.add(&crate::server::assets::stage_message(stage, guest.caches_files));
+            guest.add(&crate::assets::stage_message(stage, guest.caches_files));
         }
     }
 

@@ -8,11 +8,11 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 use storm_protocol::wire::encode;
 
+use crate::assets::{player_scripts, player_url};
 use crate::class::Class;
 use crate::library::LibraryEntry;
 use crate::refusal::{Refusal, RefusalCode};
 use crate::register::Trainee;
-use crate::server::assets::{player_scripts, player_url};
 
 /// The policy of the other pages, with leave to compile WebAssembly.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'";

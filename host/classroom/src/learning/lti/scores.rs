@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use storm_recording::xapi::Statement;
 
 use super::{Platform, Tool};
+use crate::gradebook::ScoreAddress;
 use crate::learning::http::{self, Failure, Reply};
 use crate::learning::{Answer, DeliveryError};
 use crate::lock;
@@ -17,16 +18,6 @@ pub(super) const SCORE_MAXIMUM: u32 = 100;
 const ACCESS_SECONDS: f64 = 3600.0;
 /// A token is replaced after this share of its lifetime, so that it does not expire on its way.
 const USABLE_SHARE: f64 = 0.9;
-
-/// One person's cell in a platform's gradebook.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ScoreAddress {
-    pub(super) issuer: String,
-    pub(super) client_id: String,
-    pub(super) user: String,
-    /// The URL of the activity's column, if the activity takes grades.
-    pub(crate) line_item: Option<String>,
-}
 
 pub(super) struct AccessToken {
     authorization: String,

@@ -14,10 +14,11 @@ mod tickets;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+pub(crate) use crate::gradebook::ScoreAddress;
 pub(crate) use claims::{Claims, Message};
 pub(crate) use deep_linking::ContentItem;
 pub(crate) use platform::{Platform, read_platforms};
-pub(crate) use scores::{SCORE_SCOPE, ScoreAddress};
+pub(crate) use scores::SCORE_SCOPE;
 use serde_json::{Value, json};
 
 use crate::lock;
