@@ -110,7 +110,9 @@ run(async (browser, { link }) => {
   await select("aimAtControl", '[data-answer="yes"]');
   await trainee.find('#lesson[data-outcome="Passed"]').waitFor({ state: "attached" });
 
-  await select("aimAtControl", "#leave-headset").catch(() => {});
+  await call("aimAtControl", "#leave-headset");
+  // No frame follows the end of a session, so this is not waited for.
+  await page.evaluate(() => void window.pull());
   await trainee.until(() => !window.device.activeSession && document.querySelector(".scene canvas"));
   await trainee.close();
 });

@@ -35,6 +35,7 @@ async function useFingers(trainee) {
   await trainee.choose("ana grasp padlock");
   await trainee.holds("padlock");
 
+  const sent = await page.evaluate(() => window.seen.sent);
   const touches = await trainee.context.newCDPSession(page);
   for (const [from, to] of [[[[100, 620]], [[160, 620]]], [[[170, 620], [220, 620]], [[150, 620], [240, 620]]]]) {
     const before = await trainee.find(".tag").evaluateAll((tags) => tags.map((tag) => tag.style.translate).join());
@@ -43,7 +44,7 @@ async function useFingers(trainee) {
     }
     await trainee.until((places) => [...document.querySelectorAll(".tag")].map((tag) => tag.style.translate).join() !== places, before);
   }
-  assert.equal(await page.evaluate(() => window.seen.sent), 1, "a drag or a pinch counted as a tap");
+  assert.equal(await page.evaluate(() => window.seen.sent), sent, "a drag or a pinch counted as a tap");
 }
 
 async function useDial(trainee) {
@@ -63,6 +64,24 @@ async function useDial(trainee) {
   await trainee.press("#confirm");
   await trainee.find("#menu .problem:not(:empty)").waitFor();
   await trainee.press("#close-menu");
+}
+
+/** Watches the trainee, and then replays their finished attempt. */
+async function spectate(viewer, trainer, { trainee, attempt }) {
+  await viewer.page.goto(`${trainer}/watch/${encodeURIComponent(trainee)}`);
+  await viewer.started();
+  await viewer.find("#timeline .live").waitFor();
+  assert.equal(await viewer.find("#open-things, #ask-hint").count(), 0);
+  await viewer.audit();
+  await viewer.page.goto(`${trainer}/attempts/${attempt}/replay`);
+  await viewer.started();
+  await viewer.find("#seek").press("End");
+  await viewer.passes();
+  await viewer.audit();
+  await viewer.press("#play");
+  await viewer.find('#lesson[data-outcome=""]').waitFor();
+  await viewer.press("#pause");
+  await viewer.until(() => window.seen.frame.clock.is_paused);
 }
 
 run(async (browser, { link, trainer, markup }) => {
@@ -110,6 +129,7 @@ run(async (browser, { link, trainer, markup }) => {
   await debrief.getByText(markup).first().waitFor();
   await trainee.audit(debrief);
   await debrief.close();
+  const welcome = await page.evaluate(() => window.seen.welcome);
   await trainee.press("#again");
   await trainee.find('#lesson[data-outcome=""]').waitFor();
   for (const control of ["#open-options", "#open-attempts"]) await trainee.press(control);
@@ -124,6 +144,7 @@ run(async (browser, { link, trainer, markup }) => {
   const [things, options] = [await centreOf(trainee, "#open-things"), await centreOf(trainee, "#open-options")];
   assert.ok(things[0] > options[0], "the controls are not mirrored");
 
+  await spectate(trainee, trainer, welcome);
   await page.setViewportSize({ width: 1280, height: 800 });
   await page.goto(trainer);
   await trainee.find(".card .name").first().click();

@@ -23,6 +23,9 @@ const RESTING_MILLISECONDS = 100;
 const LONGEST_STEP_SECONDS = 0.25;
 /** The space that a menu leaves at the edges, in points. */
 const MARGIN = 8;
+const MESSAGES_AT_MOST = 3;
+/** The style sheet lays the screen out for a phone below these sizes, in points. */
+const PHONE = { width: 640, height: 512 };
 const INPUT_EVENTS = ["pointerdown", "pointermove", "pointerup", "click", "wheel", "keydown", "input", "toggle", "resize"];
 
 export class Screen {
@@ -145,12 +148,14 @@ export class Screen {
   #measure() {
     const scene = this.element.getBoundingClientRect();
     const [top, bottom] = [this.#top, this.#bottom].map((part) => part.getBoundingClientRect());
-    // On a low screen a menu needs the whole height, and lies over the panels.
-    const hasRoom = bottom.top - top.bottom > scene.height / 2;
-    const [high, low] = hasRoom ? [top.bottom, bottom.top] : [0, scene.height];
+    // A menu may lie over the hands on a phone, and over everything on a low screen.
+    const belowLesson = this.#lesson.element.getBoundingClientRect().bottom;
+    const high = belowLesson < 0.4 * scene.height && scene.height > PHONE.height ? belowLesson : 0;
+    const low = scene.width > PHONE.width && scene.height > PHONE.height ? bottom.top : scene.height;
     const panels = [top, ...[...this.#bottom.children].map((part) => part.getBoundingClientRect())];
     this.#layout = { scene, panels, free: [MARGIN, high + MARGIN, scene.width - MARGIN, low - MARGIN] };
     this.element.style.setProperty("--bottom-height", `${scene.height - bottom.top}px`);
+    this.element.style.setProperty("--top-height", `${belowLesson}px`);
     this.wake();
   }
 
@@ -167,19 +172,32 @@ export class Screen {
     this.#showNotices();
     const isActing = !isSpectator && !lesson?.is_watched && !lesson?.outcome;
     const advice = isActing && !panels.has_acted && !panels.menu && text("advice");
-    // The card has the instruction already.
-    const news = message && !message.text.includes(lesson?.instruction || "\0") ? message : null;
-    refresh(this.#message, [news, !news && advice], () =>
-      news ? element("p.message", { dir: "auto", "data-tone": news.tone }, news.text.trim()) : advice && element("p.message.advice", { "data-flat": true }, advice));
+    const news = message ? this.#newsWith(message, lesson?.instruction) : [];
+    refresh(this.#message, [news, news.length === 0 && advice], () => [
+      news.map((entry) => element("p.message", { dir: "auto", "data-tone": entry.tone }, entry.text.trim())),
+      news.length === 0 && advice && element("p.message.advice", { "data-flat": true }, advice),
+    ]);
     refresh(this.#doing, [doing, isActing], () => doing && [written("p", doing), isActing && button(text("stop"), () => this.client.stop(), { id: "stop" })]);
     refresh(this.#hands, hands, () => hands.map((hand) => this.#makeHand(hand)));
     this.menu.show(panels.menu);
     if (panels.menu) this.#things.close();
     this.drawers.update(panels);
     this.#timeline?.show(panels);
-    const spoken = [...panels.notices, lesson?.hint, news?.tone !== "Success" && news?.text.trim()];
+    const spoken = [...panels.notices, lesson?.hint, ...news.map((entry) => entry.tone !== "Success" && entry.text.trim())];
     const choices = lesson?.choices?.map(([, label]) => label) ?? [];
     this.#speech.update([lesson?.instruction ?? panels.about, ...choices].join("\n"), spoken.filter((words) => typeof words === "string"));
+  }
+
+  /**
+   * A message, with those that came at the same moment, such as a reading and the step that it completes. The card
+   * has the instruction already.
+   * @param {Entry} message @param {string} [instruction]
+   */
+  #newsWith(message, instruction) {
+    /** @type {Entry[]} */
+    const history = JSON.parse(this.client.history());
+    const news = history.filter((entry) => entry.tick === message.tick && entry.tone !== "Action");
+    return news.filter((entry) => !(instruction && entry.text.includes(instruction))).reverse().slice(0, MESSAGES_AT_MOST);
   }
 
   #showNotices() {
