@@ -3,12 +3,16 @@
 const assert = require("node:assert/strict");
 const { Trainee, run } = require("./trainee.cjs");
 
-async function finish(browser, { script, links, means, language }) {
+async function gather(browser, { links, means, language }) {
   const size = means === "finger" ? [390, 844] : undefined;
   const team = {};
   for (const [actor, link] of Object.entries(links)) {
     team[actor] = await Trainee.open(browser, link, { means, size, locale: language }).then((trainee) => trainee.started());
   }
+  return team;
+}
+
+async function finish(team, { script, language }) {
   const members = Object.values(team);
   assert.equal(await members[0].find("html").getAttribute("lang"), language);
   if (members.length === 1) await members[0].speedUp();
@@ -21,4 +25,8 @@ async function finish(browser, { script, links, means, language }) {
   }
 }
 
-run((browser, jobs) => Promise.all(jobs.map((job) => finish(browser, job))));
+run(async (browser, jobs) => {
+  // All tabs share one software adapter, on which a tab starts slowly while others are drawing.
+  const teams = await Promise.all(jobs.map((job) => gather(browser, job)));
+  await Promise.all(jobs.map((job, position) => finish(teams[position], job)));
+});

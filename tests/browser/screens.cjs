@@ -94,6 +94,9 @@ run(async (browser, { link, trainer, markup }) => {
   assert.equal(await trainee.find("#instruction").textContent(), markup);
   await trainee.until(() => document.querySelector("#picture img").naturalWidth > 0);
   await trainee.audit();
+  await trainee.press("#picture");
+  await trainee.audit();
+  await trainee.press("#close-drawer");
   // The model and the picture came by their hashes, and nothing lists those.
   const stage = await page.evaluate(() => window.seen.stage);
   assert.deepEqual([stage.models[0].bytes, stage.pictures], ["", [""]]);
@@ -113,7 +116,7 @@ run(async (browser, { link, trainer, markup }) => {
   await trainee.press("#open-things");
   await trainee.audit();
   await trainee.press("#open-things");
-  for (const controls of [["#open-steps", "#history summary"], ["#open-options"], ["#picture"]]) {
+  for (const controls of [["#open-steps", "#history summary"], ["#open-options"]]) {
     for (const control of controls) await trainee.press(control);
     await trainee.audit();
     await trainee.press("#close-drawer");
