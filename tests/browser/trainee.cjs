@@ -38,6 +38,15 @@ function observe() {
       if (!(number && this.losesCommands)) super.send(text);
     }
   };
+  // A control may move between the aim and the press. That press is held back, and the trainee aims again.
+  for (const name of ["pointerdown", "pointerup", "click"]) {
+    addEventListener(name, (event) => {
+      if (seen.aimedAt && !event.target.closest(seen.aimedAt)) {
+        event.stopPropagation();
+        event.preventDefault();
+      } else if (name === "click") seen.aimedAt = null;
+    }, true);
+  }
   const { drawArraysInstanced } = WebGL2RenderingContext.prototype;
   WebGL2RenderingContext.prototype.drawArraysInstanced = function (...given) {
     seen.draws += 1;
@@ -102,9 +111,11 @@ class Trainee {
       control?.scrollIntoView({ block: "nearest" });
       const box = control?.getBoundingClientRect();
       const point = box && [box.x + box.width / 2, box.y + box.height / 2];
+      window.seen.aimedAt = wanted;
       return point && control.contains(document.elementFromPoint(...point)) && point;
     };
-    await this.pressAt(await (await this.until(aim, selector)).jsonValue());
+    do await this.pressAt(await (await this.until(aim, selector)).jsonValue());
+    while (await this.page.evaluate(() => window.seen.aimedAt));
   }
 
   pressAt([x, y]) {
@@ -128,7 +139,9 @@ class Trainee {
   async openMenu(name) {
     const hand = `#hands [data-thing="${name}"]`;
     const listed = `#things [data-thing="${name}"]`;
-    if ((await this.find(hand).count()) === 1) await this.press(hand);
+    // The page may be a frame behind its socket.
+    const isHeld = (wanted) => window.seen.frame.resources.some(({ held }) => window.seen.stage.things[held]?.name === wanted);
+    if (await this.page.evaluate(isHeld, name)) await this.press(hand);
     else {
       await this.press("#open-things");
       if (this.means === "keyboard") await this.type("#find", await this.find(listed).textContent());
@@ -143,7 +156,7 @@ class Trainee {
     const [, request, number, unit] = line.replace(/ tool=\S+/, "").match(/^(.*?)(?: \w+=([\d.]+) (.*))?$/);
     const item = `#menu [data-line$=" ${request}"]`;
     const isFolded = (wanted) => document.querySelector(wanted) && [Boolean(document.querySelector(wanted).closest("details:not([open])"))];
-    if ((await (await this.until(isFolded, item)).jsonValue())[0]) await this.unfold("#more");
+    if ((await (await this.until(isFolded, item)).jsonValue())[0]) await this.press("#more");
     await this.press(item);
     if (number === undefined) return (await this.find("#menu:not([hidden]) #confirm").count()) > 0 && this.press("#confirm");
     assert.equal((await this.find("#menu .unit").textContent()).replace(/\P{L}/gu, ""), unit.replace(/\P{L}/gu, ""));
@@ -152,17 +165,13 @@ class Trainee {
     await this.press("#confirm");
   }
 
-  /** The menu moves as it grows, so this waits until it has. */
-  async unfold(summary) {
-    await this.press(summary);
-    await this.page.evaluate(() => new Promise((resolve) => setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(resolve)))));
-  }
-
   /** Carries out one line, and waits until the actor has done it. */
   async perform(line) {
     const [, verb, ...rest] = line.split(" ");
     const before = await this.page.evaluate(() => ({ sent: window.seen.sent, tick: window.seen.frame.tick }));
     if (line.startsWith("wait ")) return this.until((tick) => window.seen.frame.tick >= tick, before.tick + Number(verb) * TICKS_PER_SECOND);
+    // An earlier item may have stopped the actor already.
+    if (verb === "stop" && (await this.page.evaluate(() => !window.seen.bodies[window.seen.stage.actors[0]].doing))) return;
     if (verb === "stop") await this.press("#stop");
     else if (verb === "answer") await this.answer(rest.join(" "));
     else await this.openMenu(rest[0]).then(() => this.choose(line));
@@ -206,7 +215,9 @@ class Trainee {
 /** Runs a test with a browser, and with what the command line gives it as JSON. */
 async function run(test) {
   const executablePath = execSync("command -v chromium").toString().trim();
-  const browser = await chromium.launch({ executablePath, args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"] });
+  // The software adapter draws only the scene, since it is slow at putting the page together.
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"];
+  const browser = await chromium.launch({ executablePath, args });
   try {
     await test(browser, JSON.parse(process.argv[2]));
   } catch (error) {
