@@ -12,8 +12,9 @@ use std::time::{Duration, Instant};
 use storm_language::Language;
 use storm_recording::xapi::{Statement, Verb};
 
+use super::Gradebook;
 use super::delivery::{Answer, Batch, DeliveryError};
-use super::gradebook::{Gradebook, Receipt};
+use super::gradebook::Receipt;
 use super::journal::{Journal, LRS, Line, Outgoing};
 use super::queue::{Item, Queue};
 use super::schedule::{Next, Tries};

@@ -1,7 +1,7 @@
 //! Assignment and Grade Services: posts an outcome to a platform as a score.
 
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use storm_recording::xapi::Statement;
 
