@@ -71,12 +71,11 @@ impl Trial<'_> {
     }
 
     fn wrong_value(&self, step: usize, given: &Adjustment, planned: Option<Request>) -> Option<Mistake> {
-        let goal = self.progress.procedure().steps[step].goal.as_ref()?;
         let wanted = match planned.and_then(|request| self.planned_value(&request, given)) {
             // The plan itself may pass through this value on the way to the step's target.
             Some(value) if value == given.value => return None,
             Some(value) => value,
-            None => Datum::text(format!("`{}`", goal.expression.text())),
+            None => Datum::Relation(Box::new(Phrase::engine("other_value", []))),
         };
         Some(self.value_mistake(step, given, wanted))
     }

@@ -100,6 +100,7 @@ const ENGINE_WORDINGS: &[(&str, &str)] = &[
     ("wrong_role", "that is {actor}'s part"),
     ("wrong_tool", "{tool} is the wrong tool for this step"),
     ("wrong_value", "{parameter} {value} does not meet this step, which takes {wanted}"),
+    ("other_value", "another value"),
     ("wrong_answer", "{answer} is not the right answer"),
     ("no_question", "there is no question to answer now"),
     ("no_choice", "{answer} is not one of {choices}"),

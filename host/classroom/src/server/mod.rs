@@ -25,7 +25,6 @@ use axum::http::header::{
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Json, Response};
-use axum::routing::get;
 use axum::serve::ListenerExt;
 pub use lti::LtiUrls;
 use serde::Serialize;
@@ -166,7 +165,6 @@ fn router(class: Arc<Class>) -> Router {
         response
     };
     Router::new()
-        .route("/assets/{name}", get(pages::asset))
         .merge(trainee::routes())
         .merge(attempts::routes())
         .merge(qr::routes())
@@ -174,6 +172,7 @@ fn router(class: Arc<Class>) -> Router {
         .merge(scorm::routes())
         .merge(lti::routes())
         .fallback(pages::not_found)
+        .layer(axum::middleware::from_fn(pages::serve_assets))
         .layer(axum::middleware::map_response(guarded))
         .layer(axum::middleware::from_fn_with_state(class.clone(), framing::limit))
         .with_state(class)

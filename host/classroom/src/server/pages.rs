@@ -4,9 +4,9 @@ mod player;
 
 use std::sync::Arc;
 
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
+use axum::extract::{Request, State};
 use axum::http::header::CONTENT_TYPE;
+use axum::middleware::Next;
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 pub(super) use player::{LanguageWishes, invitation_in, spectator};
@@ -36,9 +36,13 @@ const ASSETS: &[(&str, &str)] = assets![
     "results.js"
 ];
 
-pub(super) async fn asset(Path(name): Path<String>) -> Result<Response, StatusCode> {
-    let (_, text) = ASSETS.iter().find(|(asset, _)| *asset == name).ok_or(StatusCode::NOT_FOUND)?;
-    Ok(([(CONTENT_TYPE, media_type(&name))], *text).into_response())
+/// Answers for `assets/NAME` under any path, since a page of any depth names its files as `../assets/NAME`.
+pub(super) async fn serve_assets(request: Request, next: Next) -> Response {
+    let wanted = request.uri().path().rsplit_once("/assets/").map(|(_, name)| name);
+    match ASSETS.iter().find(|(name, _)| Some(*name) == wanted) {
+        Some((name, text)) => ([(CONTENT_TYPE, media_type(name))], *text).into_response(),
+        None => next.run(request).await,
+    }
 }
 
 pub(super) async fn not_found(State(class): State<Arc<Class>>) -> Response {

@@ -227,6 +227,7 @@ wrong_place = „{ $part }“ gehört nicht an „{ $place }“: Der Schritt lau
 wrong_role = das ist die Aufgabe von { $actor }
 wrong_tool = „{ $tool }“ ist das falsche Werkzeug für diesen Schritt
 wrong_value = { $parameter } { $value } passt nicht zu diesem Schritt; verlangt ist: { $wanted }
+other_value = ein anderer Wert
 wrong_answer = „{ $answer }“ ist nicht die richtige Antwort
 no_question = im Moment ist keine Frage zu beantworten
 no_choice = „{ $answer }“ steht nicht zur Auswahl: { $choices }

@@ -227,6 +227,7 @@ wrong_place = { $part } no va en { $place }: el paso es «{ $step }»
 wrong_role = de eso se encarga { $actor }
 wrong_tool = { $tool } no es la herramienta adecuada para este paso
 wrong_value = { $parameter } { $value } no vale para este paso, que requiere { $wanted }
+other_value = otro valor
 wrong_answer = «{ $answer }» no es la respuesta correcta
 no_question = ahora no hay ninguna pregunta que responder
 no_choice = «{ $answer }» no está entre las opciones: { $choices }

@@ -230,6 +230,7 @@ wrong_place = { $part } ne va pas sur { $place } : l’étape est « { $step }
 wrong_role = c’est { $actor } qui doit s’en charger
 wrong_tool = { $tool } n’est pas le bon outil pour cette étape
 wrong_value = { $parameter } { $value } ne convient pas pour cette étape, qui demande { $wanted }
+other_value = une autre valeur
 wrong_answer = « { $answer } » n’est pas la bonne réponse
 no_question = aucune question n’attend de réponse
 no_choice = « { $answer } » ne figure pas parmi les réponses proposées : { $choices }
