@@ -5,6 +5,7 @@
 pub mod completion;
 pub mod draft;
 pub mod graph;
+pub mod library;
 mod loading;
 pub mod plugin;
 pub mod reference;

@@ -18,9 +18,13 @@ use crate::Failure;
 use crate::arguments::{Play, Record};
 
 pub(crate) fn loader() -> Result<Loader, Failure> {
+    compiler().map(Loader::new)
+}
+
+pub(crate) fn compiler() -> Result<Compiler, Failure> {
     let chosen = std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok());
     let compiler = Compiler::new(chosen.or_else(storm_files::cache_folder).as_deref());
-    compiler.map(Loader::new).map_err(|error| Failure::machine(error.to_string(), None))
+    compiler.map_err(|error| Failure::machine(error.to_string(), None))
 }
 
 pub(crate) fn require_current_plugins(sources: &Sources) -> Result<(), BuildError> {

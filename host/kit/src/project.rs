@@ -132,13 +132,18 @@ impl Project {
 
     /// Builds the component, if the folder is trusted. A failed build leaves the component as it was.
     pub fn build(&self, progress: Progress) -> Result<PathBuf, BuildError> {
+        self.build_with(progress, |component| component)
+    }
+
+    /// `finish` may add to the component before it is written.
+    pub fn build_with(&self, progress: Progress, finish: impl FnOnce(Vec<u8>) -> Vec<u8>) -> Result<PathBuf, BuildError> {
         self.require_trust()?;
         let bytes = match self.language {
             Language::Rust => rust::component(&self.folder, &rust::build(&self.folder, progress)?)?,
             Language::JavaScript => interpreted::javascript(&self.folder)?,
             Language::Python => interpreted::python(&self.folder)?,
         };
-        storm_files::write(&self.component(), &bytes)
+        storm_files::write(&self.component(), &finish(bytes))
             .map_err(|error| BuildError::Io(error.path, error.cause))?;
         Ok(self.component())
     }

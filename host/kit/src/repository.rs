@@ -8,14 +8,17 @@ use crate::{BuildError, Progress, rust};
 
 /// Each folder of plugin crates, and where their components go. A crate that is also a pack keeps its
 /// component in its own folder.
-const GROUPS: [(&str, &str); 3] = [
+const GROUPS: [(&str, &str); 6] = [
     ("plugins/standard", "content/standard/plugins"),
+    ("plugins/electrical", "content/electrical/plugins"),
+    ("plugins/handling", "content/handling/plugins"),
+    ("plugins/mechanical", "content/mechanical/plugins"),
     ("plugins/examples", "tests/scenarios/plugins"),
     ("plugins/testing", "tests/scenarios/plugins"),
 ];
 
 /// What every plugin is built from, besides its own folder.
-const SHARED_SOURCES: [&str; 4] = ["wit", "plugins/sdk", "plugins/Cargo.toml", "plugins/Cargo.lock"];
+const SHARED_SOURCES: [&str; 5] = ["wit", "plugins/sdk", "plugins/mesh", "plugins/Cargo.toml", "plugins/Cargo.lock"];
 
 /// A plugin of this repository.
 pub struct Source {
@@ -58,12 +61,13 @@ impl Source {
     }
 }
 
-pub fn rebuild(repository: &Path) -> Result<Vec<Source>, BuildError> {
+/// `finish` has the last word on each component, as in [`crate::Project::build_with`].
+pub fn rebuild(repository: &Path, finish: impl Fn(Vec<u8>) -> Vec<u8>) -> Result<Vec<Source>, BuildError> {
     let built = rust::build(&repository.join("plugins"), Progress::Shown)?;
     let failed = |error: io::Error| BuildError::Io(repository.to_owned(), error);
     let sources = Source::all(repository).map_err(failed)?;
     for source in &sources {
-        fs::write(&source.component, rust::component(&source.folder, &built)?).map_err(failed)?;
+        fs::write(&source.component, finish(rust::component(&source.folder, &built)?)).map_err(failed)?;
         source.hash(repository).and_then(|hash| fs::write(source.stamp(), hash + "\n")).map_err(failed)?;
     }
     Ok(sources)

@@ -1,6 +1,7 @@
 //! Loads a pack or a scenario: reads its files, compiles and links its plugins, and builds its content.
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -26,7 +27,7 @@ use crate::{
     behavior, quantity,
 };
 
-/// Loads content, compiling each plugin once however many scenarios use it.
+/// Loads content, compiling each plugin once at most, however many scenarios use it.
 pub struct Loader {
     compiler: Box<dyn PluginCompiler>,
     /// The latest plugin that was compiled from each file.
@@ -201,6 +202,7 @@ impl Loader {
         let mut objects = Objects::expand(root, pack, &mut resolver, log);
         let names: Vec<Name> = types.iter().map(|(name, _)| name.clone()).collect();
         let mut content = Content::new(catalog, pack, names, std::mem::take(&mut objects.specs));
+        self.prepare(&listed, &content, log);
         content.horizon = log.read(root, "horizon", quantity::metres).unwrap_or(Content::DEFAULT_HORIZON);
         let scenario_facts = log.texts(root, "start");
         let fact_origins = objects.resolve_references(&mut content, scenario_facts, log);
@@ -253,7 +255,7 @@ impl Loader {
     /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
         let bytes = file.read(FILE_BYTES).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
-        let plugin = self.compile_one(file, &bytes)?;
+        let plugin = Arc::new(self.compiler.compile(&file.stem(), &bytes).map_err(|error| unloadable(file, &*error))?);
         self.compiled.insert(file.saved().clone(), plugin.clone());
         Ok(plugin)
     }
@@ -262,8 +264,20 @@ impl Loader {
     fn compile_one(&self, file: &Location, bytes: &[u8]) -> Result<Arc<Plugin>, Problem> {
         let hash = blake3::hash(bytes);
         let known = self.compiled.values().find(|plugin| plugin.hash == hash).cloned();
-        let compiled = known.map_or_else(|| self.compiler.compile(&file.stem(), bytes).map(Arc::new), Ok);
-        compiled.map_err(|error| Problem::new(format!("cannot load the plugin `{file}`: {error}")))
+        let compiled = known.map_or_else(|| self.compiler.open(&file.stem(), bytes).map(Arc::new), Ok);
+        compiled.map_err(|error| unloadable(file, &*error))
+    }
+
+    /// Compiles the plugins whose capacities the objects have. The others wait until something calls them.
+    fn prepare(&self, listed: &[ListedPlugin], content: &Content, log: &mut Log) {
+        let kinds = content.objects.iter().map(|spec| &spec.archetype).dedup_by(|one, other| Arc::ptr_eq(one, other));
+        let used: BTreeSet<_> =
+            kinds.flat_map(|archetype| &archetype.kinds).filter_map(|kind| content.catalog.kind(*kind).plugin()).collect();
+        let prepare = |position: &usize| {
+            let ListedPlugin { path, file, plugin, .. } = &listed[*position];
+            path.locate(self.compiler.prepare(plugin).map_err(|error| unloadable(file, &*error))).err()
+        };
+        log.0.extend(used.par_iter().filter_map(prepare).collect::<Vec<_>>());
     }
 
     fn compile(&mut self, packs: &Packs, sources: &mut Sources, log: &mut Log) -> Vec<ListedPlugin> {
@@ -353,6 +367,10 @@ impl Loader {
         }
         is_linked.then_some(catalog)
     }
+}
+
+fn unloadable(file: &Location, error: &dyn Error) -> Problem {
+    Problem::new(format!("cannot load the plugin `{file}`: {error}"))
 }
 
 /// Suggests a build if a missing component is named after its folder, as `storm plugin build` names it.

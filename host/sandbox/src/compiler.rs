@@ -2,7 +2,9 @@
 
 use std::error::Error;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
+use storm_world::declarations::Description;
 use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use wasmtime::component::{Component, HasSelf, Linker, types};
 use wasmtime::{Config, Engine};
@@ -11,12 +13,12 @@ use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
 use crate::imports::HostState;
 use crate::limits::STACK_BYTES;
-use crate::{address_space, guest, wasi};
+use crate::{address_space, guest, stored, wasi};
 
 const PACKAGE: &str = "storm:plugin/";
 const VERSION: &str = "0.1.";
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("this machine cannot run wasm: {0}")]
     Unsupported(String),
@@ -36,17 +38,57 @@ pub enum LoadError {
     Shape(String),
     #[error("it failed while describing itself: {0}")]
     Describe(String),
+    #[error("the description that is stored in it is not its own, so build it again")]
+    Misdescribed,
 }
 
+#[derive(Clone)]
 pub struct Compiler {
     engine: Engine,
-    linker: Linker<HostState>,
-    cache: Option<Cache>,
+    linker: Arc<Linker<HostState>>,
+    cache: Option<Arc<Cache>>,
+}
+
+/// A plugin's code, which may not have been needed yet.
+pub(crate) enum Code {
+    Compiled(PluginPre<HostState>),
+    Deferred(Compiler, Vec<u8>, OnceLock<Result<PluginPre<HostState>, LoadError>>),
+}
+
+impl Code {
+    pub(crate) fn template(&self, name: &str) -> Result<&PluginPre<HostState>, LoadError> {
+        let (compiler, bytes, compiled) = match self {
+            Self::Compiled(template) => return Ok(template),
+            Self::Deferred(compiler, bytes, compiled) => (compiler, bytes, compiled),
+        };
+        // Compiling shares rayon's threads, so waiting for another thread's result could deadlock.
+        let result = compiled.get().unwrap_or_else(|| {
+            let result = compiler.instantiable(name, bytes).map(|(template, ..)| template);
+            compiled.get_or_init(|| result)
+        });
+        result.as_ref().map_err(Clone::clone)
+    }
 }
 
 impl PluginCompiler for Compiler {
     fn compile(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>> {
         Ok(self.load(file_name, bytes)?)
+    }
+
+    fn open(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>> {
+        // A description that another release stored may not be readable, and the code then gives its own.
+        let Some(description) = stored::find(bytes).and_then(|found| serde_json::from_slice(found.json).ok())
+        else {
+            return self.compile(file_name, bytes);
+        };
+        let code = Box::new(Code::Deferred(self.clone(), bytes.to_vec(), OnceLock::new()));
+        Ok(Plugin { code, description, hash: blake3::hash(bytes), size: bytes.len(), imports: Vec::new() })
+    }
+
+    fn prepare(&self, plugin: &Plugin) -> Result<(), Box<dyn Error>> {
+        let code = plugin.code.downcast_ref::<Code>();
+        code.map(|code| code.template(&plugin.description.name)).transpose()?;
+        Ok(())
     }
 }
 
@@ -62,29 +104,52 @@ impl Compiler {
         let engine = Engine::new(&config).map_err(unsupported)?;
         let mut linker = Linker::new(&engine);
         bindings::Plugin::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state).map_err(unsupported)?;
-        Ok(Self { cache: cache.and_then(|folder| Cache::open(folder, &engine)), engine, linker })
+        let cache = cache.and_then(|folder| Cache::open(folder, &engine)).map(Arc::new);
+        Ok(Self { engine, linker: Arc::new(linker), cache })
     }
 
     /// Compiles and describes a plugin.
     pub fn load(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, LoadError> {
+        let (template, description, imports) = self.instantiable(file_name, bytes)?;
+        let code = Box::new(Code::Compiled(template));
+        Ok(Plugin { code, description, hash: blake3::hash(bytes), size: bytes.len(), imports })
+    }
+
+    /// The component with its description stored in it, so that a scenario which does not use it need not
+    /// compile it.
+    pub fn with_description(&self, file_name: &str, code: &[u8]) -> Result<Vec<u8>, LoadError> {
+        Ok(stored::append(code, &self.instantiable(file_name, code)?.1))
+    }
+
+    /// Returns the compiled code, its description and its imports.
+    fn instantiable(
+        &self,
+        file_name: &str,
+        bytes: &[u8],
+    ) -> Result<(PluginPre<HostState>, Description, Vec<String>), LoadError> {
         match bytes {
             _ if bytes.len() as u64 > FILE_BYTES => return Err(LoadError::TooLarge),
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::CoreModule),
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(LoadError::NotWasm),
         }
-        let hash = blake3::hash(bytes);
-        let component = self.component(bytes, &hash)?;
+        let found = stored::find(bytes);
+        let code = found.as_ref().map_or(bytes, |found| found.code);
+        let component = self.component(code, &blake3::hash(code))?;
         let shape = component.component_type();
         let imports = self.check_names(&shape)?;
-        let mut linker = self.linker.clone();
+        let mut linker = Linker::clone(&self.linker);
         let template = wasi::link(&mut linker, &shape, &self.engine)
             .and_then(|()| linker.instantiate_pre(&component))
             .and_then(PluginPre::new)
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
         let description =
             guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
-        Ok(Plugin { code: Box::new(template), description, hash, size: bytes.len(), imports })
+        let claimed = found.and_then(|found| serde_json::from_slice(found.json).ok());
+        if claimed.is_some_and(|claimed| stored::to_json(&claimed) != stored::to_json(&description)) {
+            return Err(LoadError::Misdescribed);
+        }
+        Ok((template, description, imports))
     }
 
     fn component(&self, bytes: &[u8], hash: &blake3::Hash) -> Result<Component, LoadError> {

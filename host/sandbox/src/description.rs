@@ -142,7 +142,7 @@ fn attachment(given: wit::Attachment) -> Attachment {
     Attachment { carried: given.carried, carrier: given.carrier, placement, rigid: given.rigid }
 }
 
-fn relation(given: wit::Relation) -> Relation {
+fn relation(given: wit::Relation, extras: &wit::Extras) -> Relation {
     Relation {
         formation: match given.formation {
             wit::Formation::Started => Formation::Started,
@@ -155,6 +155,7 @@ fn relation(given: wit::Relation) -> Relation {
         symmetric: given.symmetric,
         attachment: given.attachment.map(attachment),
         lends: given.lends,
+        handling: extra(extras, "handling") == Some("true"),
         requires: each(given.requires, condition),
         lasts_while: each(given.lasts_while, condition),
         verbs: each(given.verbs, verb),
@@ -172,6 +173,7 @@ fn kind(given: wit::Kind) -> Kind {
     let guard = |given: wit::Guard| Guard {
         verb: given.verb,
         role: given.role,
+        contents: false,
         condition: condition(given.condition),
     };
     let gesture =
@@ -187,7 +189,7 @@ fn kind(given: wit::Kind) -> Kind {
         wordings: each(given.wordings, wording),
         guards: each(given.guards, guard),
         gestures: each(given.gestures, gesture),
-        relation: given.relation.map(relation),
+        relation: given.relation.map(|declared| relation(declared, &given.extras)),
         node: extra(&given.extras, "node").map(|shape| find_named("kind of node", shape, &SHAPES)),
     }
 }

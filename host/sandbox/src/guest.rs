@@ -8,6 +8,7 @@ use wasmtime::Store;
 
 use crate::bindings::storm::plugin::columns::Batch;
 use crate::bindings::{self, PluginPre};
+use crate::compiler::Code;
 use crate::imports::HostState;
 use crate::limits::{
     FUEL_PER_CALL, FUEL_PER_CELL, FUEL_PER_ROW, OUTPUT_BYTES_PER_CALL, OUTPUT_BYTES_PER_CELL,
@@ -54,8 +55,9 @@ impl Guest {
             Some(instance) => instance,
             None => {
                 let foreign = || Trap("it was compiled for another back end".to_owned());
-                let template = self.plugin.code.downcast_ref().ok_or_else(foreign)?;
-                Instance::new(template, &self.plugin.description.name)?
+                let code = self.plugin.code.downcast_ref::<Code>().ok_or_else(foreign)?;
+                let name = &self.plugin.description.name;
+                Instance::new(code.template(name).map_err(|error| Trap(error.to_string()))?, name)?
             }
         };
         let fuel_allowed = refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;

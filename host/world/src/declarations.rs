@@ -1,9 +1,11 @@
 //! What a plugin or a TOML file declares, before names are resolved. `wit/storm.wit` documents each item.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Problem, Scalar};
 
 /// What a tree node's field is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Flow {
     Memory,
     /// An input port that the tree must set.
@@ -23,7 +25,7 @@ impl Flow {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     Action,
     Condition,
@@ -31,7 +33,7 @@ pub enum Shape {
     Control,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
     pub name: String,
     pub doc: String,
@@ -71,7 +73,7 @@ impl Field {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Signature {
     pub owner: String,
     pub name: String,
@@ -80,7 +82,7 @@ pub struct Signature {
     pub optional: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Interface {
     pub name: String,
     pub major: u32,
@@ -89,19 +91,19 @@ pub struct Interface {
     pub commands: Vec<Signature>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Wording {
     pub code: String,
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Condition {
     pub expression: String,
     pub otherwise: Wording,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     #[default]
     Shared,
@@ -109,7 +111,7 @@ pub enum Access {
     Takeover,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Source {
     #[default]
     Named,
@@ -123,7 +125,7 @@ pub enum Source {
     Links,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Role {
     pub name: String,
     pub needs: String,
@@ -135,7 +137,7 @@ pub struct Role {
     pub occupied: Option<Wording>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     pub default: Option<String>,
@@ -144,7 +146,7 @@ pub struct Parameter {
     pub drives: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Verb {
     pub name: String,
     pub doc: String,
@@ -159,14 +161,14 @@ pub struct Verb {
     pub unlisted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Placement {
     Keep,
     Socket,
     Top,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attachment {
     pub carried: String,
     pub carrier: String,
@@ -174,7 +176,7 @@ pub struct Attachment {
     pub rigid: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Formation {
     #[default]
     Started,
@@ -183,7 +185,7 @@ pub enum Formation {
     Spans(String),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Relation {
     pub formation: Formation,
     pub roles: Vec<Role>,
@@ -191,6 +193,8 @@ pub struct Relation {
     pub symmetric: bool,
     pub attachment: Option<Attachment>,
     pub lends: bool,
+    /// It only sets a tool up, so it is no work on the equipment.
+    pub handling: bool,
     pub requires: Vec<Condition>,
     pub lasts_while: Vec<Condition>,
     pub verbs: Vec<Verb>,
@@ -198,20 +202,22 @@ pub struct Relation {
     pub recipe: Option<Recipe>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recipe {
     pub duration: String,
     pub effects: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Guard {
     pub verb: String,
     pub role: Option<String>,
+    /// It guards what its object carries, instead of the object.
+    pub contents: bool,
     pub condition: Condition,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Gesture {
     pub name: String,
     pub by: Option<String>,
@@ -221,7 +227,7 @@ pub struct Gesture {
     pub beat: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
     pub role: Option<String>,
     pub interface: String,
@@ -229,7 +235,7 @@ pub struct View {
     pub watched: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kind {
     pub name: String,
     pub doc: String,
@@ -246,7 +252,7 @@ pub struct Kind {
     pub node: Option<Result<Shape, Problem>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Description {
     pub name: String,
     pub version: String,

@@ -10,7 +10,7 @@ use crate::declarations::Description;
 /// The size limit of a plugin's file.
 pub const FILE_BYTES: u64 = 64 << 20;
 
-/// Compiled code and its description. It holds no state, so worlds share it.
+/// Code and its description. It holds no state, so worlds share it.
 pub struct Plugin {
     /// Only the back end that compiled the code knows its type.
     pub code: Box<dyn Any + Send + Sync>,
@@ -18,7 +18,7 @@ pub struct Plugin {
     /// The hash of the plugin's file.
     pub hash: blake3::Hash,
     pub size: usize,
-    /// The WIT and WASI interfaces that it imports, with their versions.
+    /// The WIT and WASI interfaces that it imports, with their versions. Only `compile` fills this in.
     pub imports: Vec<String>,
 }
 
@@ -26,6 +26,15 @@ pub struct Plugin {
 pub trait PluginCompiler: Send + Sync {
     /// Until the plugin's name is known, its log lines carry `file_name`.
     fn compile(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>>;
+
+    /// The same, but the code may be compiled later, by `prepare` or by the first call.
+    fn open(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, Box<dyn Error>> {
+        self.compile(file_name, bytes)
+    }
+
+    fn prepare(&self, _plugin: &Plugin) -> Result<(), Box<dyn Error>> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

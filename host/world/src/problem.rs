@@ -1,6 +1,8 @@
 //! Errors in the text that authors write, with their location and advice.
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Suggestion;
 
 /// What a problem is, so that no decision depends on the words of its message.
@@ -15,15 +17,17 @@ pub enum Code {
 }
 
 /// An error in a piece of text that an author wrote.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
 pub struct Problem {
     pub message: String,
     pub help: Option<String>,
     /// Set for the problems that other code must tell apart. This and the suggestion are boxed, since most
     /// results carry room for a problem.
+    #[serde(skip)]
     pub code: Option<Box<Code>>,
     /// The suggestion that `help` puts in words, if it is one.
+    #[serde(skip)]
     pub suggestion: Option<Box<Suggestion>>,
     /// The byte range in that text. `0..0` means the whole text.
     pub span: Range<usize>,

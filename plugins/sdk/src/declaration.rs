@@ -107,6 +107,12 @@ impl Declaration {
         self
     }
 
+    /// It only sets a tool up, so a trainee may start or end it at any time.
+    pub fn handling(&mut self) -> &mut Self {
+        self.kind.extras.push(("handling".to_owned(), "true".to_owned()));
+        self
+    }
+
     /// Its first two roles mean the same either way round.
     pub fn symmetric(&mut self) -> &mut Self {
         self.relation().symmetric = true;

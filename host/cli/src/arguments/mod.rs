@@ -96,7 +96,7 @@ pub(crate) enum Command {
     List,
     /// Describe types, capacities, relations, verbs, nodes and trees, as their plugins declare them
     #[command(
-        after_help = "Examples:\n  storm doc\n  storm doc screw\n  storm doc power_unit --pack workshop"
+        after_help = "Examples:\n  storm doc\n  storm doc screw\n  storm doc power_unit --pack workshop\n  storm doc --pack trades -o library.html"
     )]
     Doc {
         /// What to describe. Without it, everything is listed
@@ -104,6 +104,9 @@ pub(crate) enum Command {
         /// Include what this pack or scenario brings
         #[arg(long, default_value = "standard")]
         pack: PathBuf,
+        /// Write everything as one web page, with a picture of each type
+        #[arg(short, long, value_name = "FILE", conflicts_with = "name")]
+        output: Option<PathBuf>,
     },
     /// Start a pack, with a scenario, a type, a verb and a test
     #[command(

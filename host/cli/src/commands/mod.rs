@@ -9,6 +9,8 @@ mod feed;
 #[cfg(feature = "viewer")]
 mod film;
 mod join;
+#[cfg(feature = "viewer")]
+mod library;
 mod list;
 mod new;
 #[cfg(feature = "viewer")]
@@ -55,7 +57,11 @@ pub(crate) fn execute(command: &Command, output: &Output) -> Result<bool, Failur
         }
         Command::Test { pack } => check::test(pack, output),
         Command::List => Ok(list::list(output)),
-        Command::Doc { name, pack } => doc::doc(name.as_deref(), pack, output),
+        #[cfg(feature = "viewer")]
+        Command::Doc { pack, output: Some(file), .. } => library::write(pack, file, output),
+        #[cfg(not(feature = "viewer"))]
+        Command::Doc { output: Some(_), .. } => Err(Failure::no_viewer()),
+        Command::Doc { name, pack, output: None } => doc::doc(name.as_deref(), pack, output),
         Command::New(arguments) => new::new(arguments, output),
         Command::Bundle { pack, output: file } => bundle::bundle(pack, file, output),
         Command::Completions { shell } => Ok(editors::completions(*shell, output)),

@@ -26,6 +26,7 @@ pub(crate) enum OutputKind {
     Debrief,
     Film,
     Graph,
+    Library,
     Palette,
     Picture,
     Proof,
@@ -49,6 +50,7 @@ impl OutputKind {
             Self::Debrief => "a debrief",
             Self::Film => "a film that Storm made",
             Self::Graph => "a graph that Storm drew",
+            Self::Library => "a page that `doc` wrote",
             Self::Palette => "a palette that Storm wrote",
             Self::Picture => "a picture that Storm made",
             Self::Proof => "a script that `verify` wrote",
@@ -95,6 +97,7 @@ impl OutputKind {
             // that quotes it.
             Self::Film | Self::Picture => is("", &[MEDIA_SIGNATURE, "\0"]),
             Self::Graph => is("<svg ", &[r#"<marker id="tip" viewBox="0 0 8 8" refX="7""#]),
+            Self::Library => is("<!DOCTYPE html>", &[storm_authoring::library::SIGNATURE]),
             Self::Palette => {
                 is("<?xml", &[r#"ID="ForEach""#])
                     && storm_behavior::palette::is_palette(&storm_files::decode(excerpt).text)

@@ -105,5 +105,6 @@ fn guard(capacity: &Text, table: &Item, log: &mut Log) -> Option<Guard> {
     log.check_keys(table, &keys::GUARD);
     let condition = condition(table, &capacity.value, log)?;
     let verb = log.string(table, "verb").unwrap_or_else(|| "*".to_owned());
-    Some(Guard { verb, role: log.string(table, "role"), condition })
+    let contents = log.read(table, "contents", Item::flag).unwrap_or(false);
+    Some(Guard { verb, role: log.string(table, "role"), contents, condition })
 }

@@ -69,6 +69,7 @@ pub(super) fn relation(name: &Text, table: &Item, log: &mut Log) -> Kind {
         roles,
         phrase: log.string(table, "phrase").unwrap_or(plain),
         symmetric: log.read(table, "symmetric", Item::flag).unwrap_or(false),
+        handling: log.read(table, "handling", Item::flag).unwrap_or(false),
         attachment: table.get("carries").map(|carries| attachment(carries, log)),
         ..Relation::default()
     };

@@ -27,6 +27,7 @@ tables! {
     GUARD {
         "verb": Text => "The verb that it guards (default every verb).",
         "role": Text => "It applies only when the object has this role, and then sees the verb's roles and parameters (default any role).",
+        "contents": Flag => "It guards whatever the object carries, at any depth, instead of the object (default false).",
         "when" required: EXPRESSION => "The expression that must hold, which sees `self` and `actor`.",
         "code": Text => "The refusal's code (default the capacity's name).",
         "message": MESSAGE,
@@ -38,6 +39,7 @@ tables! {
         "roles": Map(&ROLE_ENTRY) => "Its roles by name, in order.",
         "phrase": Text => "How it is put in words, with `{expression}`s (default its name and roles).",
         "symmetric": Flag => "The order of its roles does not count (default false).",
+        "handling": Flag => "It only sets a tool up, so starting or ending it is never a mistake of order (default false).",
         "carries": Table(&CARRIES) => "Makes the object in one role go wherever that in another does.",
         "gesture": GESTURES,
     }

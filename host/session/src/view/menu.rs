@@ -245,7 +245,7 @@ pub(super) fn walk(
         world.catalog().verbs().find_map(|verb| Some((verb, spot_parameter(world.catalog(), verb)?)))?;
     let from = world.pose(actor)?.position.as_vec3();
     // Adding zero turns -0 into 0, so that the transcript gives exactly the same position.
-    let rounded = |spot: Vec3| (spot.with_y(from.y).as_dvec3() * 100.0).round() / 100.0 + 0.0;
+    let rounded = |spot: Vec3| (spot.as_dvec3() * 100.0).round() / 100.0 + 0.0;
     let value_type =
         &world.catalog().kind(verb.kind).fields.iter().find(|field| field.name == parameter)?.value_type;
     let request = Request { actor, verb: verb.name.clone(), targets: Vec::new(), settings: Vec::new() };
@@ -257,6 +257,8 @@ pub(super) fn walk(
     let around = |share: f32| {
         [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X].map(|way| spot + way * WALK_TOLERANCE * share)
     };
+    // From a platform, a click on the ground leads down to it.
+    let spot = spot.with_y(if world.is_raised(actor) { 0.0 } else { from.y });
     let mut spots = [spot].into_iter().chain([0.25, 0.5, 1.0].into_iter().flat_map(around)).map(rounded);
     let settings =
         vec![(parameter.to_owned(), Argument::Position(spots.find(is_open).unwrap_or(rounded(spot))))];

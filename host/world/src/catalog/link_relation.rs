@@ -70,6 +70,7 @@ impl Catalog {
         relation.lasts_while = lasts_while;
         relation.symmetric = declared.symmetric;
         relation.lends = declared.lends;
+        relation.is_handling = declared.handling;
         relation.recipe = recipe;
         if declared.lends && declared.attachment.is_none() {
             problems.record(Problem::new("a relation that lends must attach what it lends to a resource"));

@@ -143,7 +143,8 @@ impl Catalog {
                     problems.0.extend(guard_problems.0);
                     break;
                 };
-                guards.push((position, Guard { capacity: entry.id, role, condition }));
+                let is_for_contents = declared.contents;
+guards.push((position, Guard { capacity: entry.id, role, is_for_contents, condition }));
             }
             // A plugin may guard the verbs of packs that are not loaded, so it gets a warning. In TOML, an
             // unmatched guard is an error.

@@ -28,6 +28,7 @@ pub struct Relation {
     pub(crate) symmetric: bool,
     pub(crate) attachment: Option<Attachment>,
     pub lends: bool,
+    pub(crate) is_handling: bool,
     /// At least one of its verbs declares a reach.
     pub(crate) has_reach: bool,
     pub requires: Vec<Condition>,
@@ -128,6 +129,8 @@ pub struct Parameter {
 pub(crate) struct Guard {
     pub(crate) capacity: KindId,
     pub(crate) role: Option<usize>,
+    /// It applies to the participants that its object carries.
+    pub(crate) is_for_contents: bool,
     pub(crate) condition: Condition,
 }
 

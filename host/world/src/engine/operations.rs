@@ -1,6 +1,6 @@
 //! Applies the messages that a step sent, after checking that the sender is allowed to.
 
-use glam::{DQuat, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec3};
 use itertools::Itertools;
 
 use super::batch::DueInstance;
@@ -215,7 +215,7 @@ impl Engine<'_> {
                     return Err(forbidden(message));
                 }
                 let goal = arguments[0].as_object();
-                let place = bounded(&arguments[1])?.xz();
+                let place = bounded(&arguments[1])?;
                 if self.world.exists(sender) {
                     self.plan_journey(walker, Journey::new(sender, goal, place, within, speed));
                 }

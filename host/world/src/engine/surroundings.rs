@@ -55,10 +55,10 @@ impl Surroundings {
         within: f64,
     ) -> Result<Option<f64>, Trap> {
         let (walker, goal) = (object(walker, &self.world.state)?, object(goal, &self.world.state)?);
-        let place = point(place)?.xz();
+        let place = point(place)?;
         let within = length(within)?;
         Ok(walker.and_then(|walker| {
-            let mut points = self.world.plan_path(walker, goal, place, within)?;
+            let mut points = self.world.plan_route(walker, goal, place, within)?.waypoints;
             points.push(self.world.pose(walker)?.position.xz());
             Some(points.windows(2).map(|leg| leg[0].distance(leg[1])).sum())
         }))

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 use super::Engine;
 use crate::catalog::HostEvent;
 use crate::limits::EXTENT;
-use crate::space::{Body, Crowd, Journey, Person, Stride, StrideResult, Volume};
+use crate::space::{Body, Crowd, Journey, Person, Route, Stride, StrideResult, Volume};
 use crate::state::{Instance, RelationState};
 use crate::threads::parallel_map;
 use crate::{ObjectId, Pose, World, seconds_in};
@@ -23,11 +23,11 @@ impl Engine<'_> {
             journey.place = pose.position.xz();
         }
         let is_free = self.world.state.space.body(walker).is_some_and(|body| body.carrier.is_none());
-        match self.world.plan_path(walker, journey.goal, journey.place, journey.within) {
-            Some(waypoints) if waypoints.is_empty() => {
+        match self.world.plan_route(walker, journey.goal, journey.destination(), journey.within) {
+            Some(route) if route.waypoints.is_empty() => {
                 self.report(walker, journey.relation, HostEvent::Arrived)
             }
-            Some(waypoints) if is_free => self.start_journey(walker, Journey { waypoints, ..journey }),
+            Some(Route { waypoints, heights }) if is_free => self.start_journey(walker, Journey { waypoints, heights, ..journey }),
             _ => self.report(walker, journey.relation, HostEvent::Blocked),
         }
     }
@@ -41,7 +41,7 @@ impl Engine<'_> {
 
     /// Turns a walker on the spot. It counts as arrived once it faces its goal.
     pub(super) fn turn_to(&mut self, walker: ObjectId, goal: Option<ObjectId>, relation: ObjectId) {
-        let place = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.xz();
+        let place = goal.and_then(|goal| self.world.pose(goal)).unwrap_or_default().position.with_y(0.0);
         self.start_journey(walker, Journey::new(relation, goal, place, EXTENT, 1.0));
     }
 
@@ -89,9 +89,7 @@ impl Engine<'_> {
         let (Some(body), Some(journey)) = (space.body(walker), space.journeys.get_mut(&walker)) else {
             return;
         };
-        journey.waypoints.truncate(journey.waypoints.len() - stride.passed);
-        journey.velocity = (stride.to - body.frame.position.xz()) / seconds_in(1) + 0.0;
-        journey.delay = stride.delay;
+        let position = journey.advance(body.frame.position, stride);
         let relation = journey.relation;
         let place = journey.place;
         let is_there = journey.waypoints.is_empty();
@@ -100,7 +98,6 @@ impl Engine<'_> {
 
         let ahead = goal.filter(|_| is_there).map_or(stride.ahead, |goal| goal - stride.to);
         let (rotation, has_turned) = turned(body.frame, ahead);
-        let position = DVec3::new(stride.to.x, body.frame.position.y, stride.to.y);
         self.move_body(walker, Body { frame: Pose { position, rotation }, ..body });
 
         let has_drifted = goal.is_some_and(|goal| goal.distance(place) > GOAL_DRIFT);

@@ -21,6 +21,15 @@ pub(super) struct Footprint {
 }
 
 impl Volume {
+    /// How far a walker of this volume keeps from solids.
+    pub(super) fn radius(self) -> f64 {
+        self.size.xz().max_element() / 2.0
+    }
+
+    pub(super) fn moved_to(self, position: DVec3) -> Self {
+        Self { pose: Pose { position, ..self.pose }, ..self }
+    }
+
     pub(super) fn centre(self) -> DVec3 {
         self.pose.apply(DVec3::Y * self.size.y / 2.0)
     }
@@ -62,6 +71,25 @@ impl Footprint {
 
     pub(super) fn grown(self, margin: f64) -> Self {
         Self { half: self.half + margin, ..self }
+    }
+
+    /// A narrow rectangle shrinks to its middle line.
+    pub(super) fn shrunk(self, margin: f64) -> Self {
+        Self { half: (self.half - margin).max(DVec2::ZERO), ..self }
+    }
+
+    /// The length of its shorter sides.
+    pub(super) fn breadth(self) -> f64 {
+        2.0 * self.half.min_element()
+    }
+
+    /// The point of each side that is level with `along`, and the direction in which that side faces.
+    pub(super) fn sides(self, along: DVec2) -> [(DVec2, DVec2); 4] {
+        let inside = self.local(along).clamp(-self.half, self.half);
+        [DVec2::X, DVec2::NEG_X, DVec2::Y, DVec2::NEG_Y].map(|outward| {
+            let point = inside * (DVec2::ONE - outward.abs()) + self.half * outward;
+            (self.world(point), self.axis.rotate(outward))
+        })
     }
 
     fn local(self, point: DVec2) -> DVec2 {

@@ -11,11 +11,11 @@ pub(super) const STEP_HEIGHT: f64 = 0.15;
 /// An obstacle that covers more cells than this is listed once, as being everywhere.
 const CELLS_AT_MOST: f64 = 256.0;
 
-struct Obstacle {
-    root: ObjectId,
-    footprint: Footprint,
-    bottom: f64,
-    top: f64,
+pub(super) struct Obstacle {
+    pub(super) root: ObjectId,
+    pub(super) footprint: Footprint,
+    pub(super) bottom: f64,
+    pub(super) top: f64,
 }
 
 pub(super) struct Obstacles {
@@ -43,6 +43,14 @@ impl Obstacles {
 }
 
 impl World {
+    fn obstacle_index(&self) -> &Obstacles {
+        self.state.space.obstacles.get_or_init(|| Obstacles::of(self))
+    }
+
+    pub(super) fn solids(&self) -> &[Obstacle] {
+        &self.obstacle_index().all
+    }
+
     /// The solids within `radius` of a spot that a walker of this volume must go around. A solid that the
     /// walker stands inside is left out, so that the walker can leave it.
     pub(super) fn obstacles(
@@ -52,8 +60,7 @@ impl World {
         centre: DVec2,
         radius: f64,
     ) -> Vec<Footprint> {
-        let Obstacles { all, buckets, everywhere } =
-            self.state.space.obstacles.get_or_init(|| Obstacles::of(self));
+        let Obstacles { all, buckets, everywhere } = self.obstacle_index();
         let reach = radius + 1e-6;
         let touches = |footprint: Footprint| footprint.is_within(centre, reach);
         let is_near = |position: &usize| touches(all[*position].footprint);

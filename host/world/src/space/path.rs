@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
 
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use itertools::Itertools;
 
 use super::geometry::{Footprint, Volume};
@@ -16,9 +16,9 @@ const OBSTACLES_AT_MOST: usize = 256;
 const DIRECTIONS: u32 = 16;
 
 impl World {
-    /// The waypoints of a path to within reach of `goal`, or of `place` if there is no goal. The next
+    /// The waypoints of a level path to within reach of `goal`, or of `place` if there is no goal. The next
     /// waypoint is last. The list is empty if the walker is already there.
-    pub(crate) fn plan_path(
+    pub(super) fn plan_path(
         &self,
         walker: ObjectId,
         goal: Option<ObjectId>,
@@ -27,7 +27,7 @@ impl World {
     ) -> Option<Vec<DVec2>> {
         let walker_volume = self.volume(walker)?;
         let start = walker_volume.pose.position.xz();
-        let clearance = walker_volume.size.xz().max_element() / 2.0;
+        let clearance = walker_volume.radius();
         let target = match goal {
             Some(goal) => self.volume(goal)?.footprint(),
             None => Footprint::point(place),
@@ -35,7 +35,10 @@ impl World {
         let area = goal.and_then(|goal| self.area_to_enter(walker, goal, within));
         let arrives = |spot: DVec2| match (&area, goal) {
             (Some(area), _) => area.interior.distance(spot) <= 1e-6,
-            (None, Some(goal)) => self.reaches_from(walker, spot, goal, within),
+            (None, Some(goal)) => {
+                let there = walker_volume.moved_to(DVec3::new(spot.x, walker_volume.pose.position.y, spot.y));
+                self.reaches_from((walker, there), goal, within)
+            }
             (None, None) => spot.distance(place) <= within + 1e-6,
         };
         // A walker who is still entering an area continues past its doorway.
@@ -69,11 +72,7 @@ impl World {
             if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
                 return Some(vec![spot]);
             }
-            let sides = (0..DIRECTIONS).filter_map(|step| {
-                let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
-                let from = target.centre + direction * (target.radius() + within + 1.0);
-                standing_spot(target, from, within, fits)
-            });
+            let sides = spots_around(target, within, fits);
             let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
             let nearest = obstacles.iter().sorted_by(|one, other| aside(one).total_cmp(&aside(other)));
             let grown = nearest.take(OBSTACLES_AT_MOST).map(|obstacle| obstacle.grown(clearance + 0.02));
@@ -102,6 +101,18 @@ impl World {
         let room = |volume: &Volume| volume.size.xz().max_element() / 2.0 + 0.1;
         people.iter().map(|(_, volume)| (volume.pose.position.xz(), room(volume))).collect()
     }
+}
+
+/// The best spot at which to stand on each side of a target.
+pub(super) fn spots_around(
+    target: Footprint,
+    within: f64,
+    fits: impl Fn(DVec2) -> bool,
+) -> impl Iterator<Item = DVec2> {
+    (0..DIRECTIONS).filter_map(move |step| {
+        let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
+        standing_spot(target, target.centre + direction * (target.radius() + within + 1.0), within, &fits)
+    })
 }
 
 /// The best spot at which to stand near a target, on the side that faces `from`.

@@ -133,13 +133,14 @@ impl World {
     }
 
     pub(crate) fn is_within_reach(&self, actor: ObjectId, target: ObjectId, reach: f64) -> bool {
-        self.pose(actor).is_none_or(|pose| self.reaches_from(actor, pose.position.xz(), target, reach))
+        self.volume(actor).is_none_or(|volume| self.reaches_from((actor, volume), target, reach))
     }
 
-    /// Whether an actor standing at `spot` is near enough to a target, with no wall between them.
+    /// Whether an actor whose body takes up this volume is near enough to a target, with no wall between them.
     /// An area is reached by standing in it.
-    pub(super) fn reaches_from(&self, actor: ObjectId, spot: DVec2, target: ObjectId, reach: f64) -> bool {
-        let Some((actor_volume, other)) = self.volume(actor).zip(self.volume(target)) else { return true };
+    pub(super) fn reaches_from(&self, (actor, actor_volume): (ObjectId, Volume), target: ObjectId, reach: f64) -> bool {
+        let Some(other) = self.volume(target) else { return true };
+        let spot = actor_volume.pose.position.xz();
         let space = &self.state.space;
         if space.root(target) == actor {
             return true;

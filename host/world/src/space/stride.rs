@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::avoidance::{HalfPlane, Person, give_way};
 use super::geometry::{Footprint, Volume};
 use super::path::is_clear;
+use crate::state::is_default;
 use crate::{ObjectId, World, seconds_in};
 
 /// A walker that is held up plans its path again at this interval, in ticks.
@@ -17,6 +18,9 @@ const NEAR: f64 = 1.0;
 /// The fraction of its radius that a walker keeps clear of a solid, unless its path leads nearer.
 const SOLID_CLEARANCE: f64 = 0.8;
 
+/// On stairs and ladders, a walker rises or sinks at this share of its speed at most.
+const CLIMBING_PACE: f64 = 0.4;
+
 /// A walk in progress.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,10 +30,16 @@ pub(crate) struct Journey {
     pub(crate) goal: Option<ObjectId>,
     /// The destination, or where the goal was when the path was planned.
     pub(crate) place: DVec2,
+    /// The height of the destination.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) level: f64,
     pub(crate) within: f64,
     pub(crate) speed: f64,
     /// The next waypoint is last. With none left, the walker turns to face its goal.
     pub(crate) waypoints: Vec<DVec2>,
+    /// The height of each waypoint. It is empty for a walk that keeps to its level.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) heights: Vec<f64>,
     pub(crate) velocity: DVec2,
     /// The number of ticks in which the walker made no progress, less those in which it did.
     pub(crate) delay: u32,
@@ -58,11 +68,57 @@ impl Journey {
     pub(crate) fn new(
         relation: ObjectId,
         goal: Option<ObjectId>,
-        place: DVec2,
+        place: DVec3,
         within: f64,
         speed: f64,
     ) -> Self {
-        Self { relation, goal, place, within, speed, waypoints: Vec::new(), velocity: DVec2::ZERO, delay: 0 }
+        Self {
+            relation,
+            goal,
+            place: place.xz(),
+            level: place.y,
+            within,
+            speed,
+            waypoints: Vec::new(),
+            heights: Vec::new(),
+            velocity: DVec2::ZERO,
+            delay: 0,
+        }
+    }
+
+    pub(crate) fn destination(&self) -> DVec3 {
+        DVec3::new(self.place.x, self.level, self.place.y)
+    }
+
+    /// Takes a stride from a position, and returns the new position.
+    pub(crate) fn advance(&mut self, from: DVec3, stride: &Stride) -> DVec3 {
+        let left = self.waypoints.len() - stride.passed;
+        let height = match (self.waypoints.last(), self.heights.last()) {
+            _ if stride.passed > 0 => self.heights.get(left).copied().unwrap_or(from.y),
+            (Some(next), Some(height)) => {
+                let share = from.xz().distance(stride.to) / from.xz().distance(*next).max(1e-9);
+                from.y + (height - from.y) * share.min(1.0)
+            }
+            _ => from.y,
+        };
+        self.waypoints.truncate(left);
+        self.heights.truncate(left);
+        self.velocity = (stride.to - from.xz()) / seconds_in(1) + 0.0;
+        self.delay = stride.delay;
+        DVec3::new(stride.to.x, height, stride.to.y)
+    }
+
+    /// Off the ground, a walker keeps to its route, since giving way could take it over an edge.
+    fn climbing(&self, from: DVec3) -> Option<Stride> {
+        let (next, height) = self.waypoints.last().zip(self.heights.last())?;
+        if from.y == 0.0 && *height == 0.0 {
+            return None;
+        }
+        let (run, rise) = (next.distance(from.xz()), (height - from.y).abs());
+        let share = self.speed * seconds_in(1) / run.max(rise / CLIMBING_PACE).max(1e-9);
+        let to = if share < 1.0 { from.xz().lerp(*next, share) } else { *next };
+        let passed = usize::from(share >= 1.0 || run == 0.0);
+        Some(Stride { to, ahead: *next - from.xz(), passed, delay: 0, result: StrideResult::GoOn })
     }
 
     /// The stride that the walker would take with nobody in the way.
@@ -91,6 +147,9 @@ impl World {
         journey: &Journey,
         neighbours: &[Person],
     ) -> Stride {
+        if let Some(stride) = journey.climbing(walker.position) {
+            return stride;
+        }
         let free = journey.unhindered(walker.position.xz());
         let stride = match journey.waypoints.last() {
             Some(next) if !neighbours.is_empty() && !PUSHING.contains(&journey.delay) => {

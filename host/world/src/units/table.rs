@@ -10,6 +10,7 @@ const FOOT: f64 = 0.3048;
 const GALLON: f64 = 3.785_411_784e-3;
 const FREQUENCY: Dimension = Dimension([0, 0, -1, 0, 0, 0]);
 const CHARGE: Dimension = Dimension([0, 0, 1, 1, 0, 0]);
+const CAPACITANCE: Dimension = Dimension([-2, -1, 4, 2, 0, 0]);
 
 /// Symbols whose case carries meaning.
 const SYMBOLS: &[(&[&str], f64, Dimension)] = &[
@@ -35,6 +36,9 @@ const SYMBOLS: &[(&[&str], f64, Dimension)] = &[
     // The ohm sign and the Greek capital omega are different characters.
     (&["Ω", "\u{2126}"], 1.0, Dimension::RESISTANCE),
     (&["kΩ", "k\u{2126}"], 1e3, Dimension::RESISTANCE),
+    (&["mF"], 1e-3, CAPACITANCE),
+    (&["uF", "µF", "μF"], 1e-6, CAPACITANCE),
+    (&["nF"], 1e-9, CAPACITANCE),
     (&["mL", "ml"], 1e-6, Dimension::VOLUME),
     (&["K"], 1.0, Dimension::TEMPERATURE),
     (&["%"], 0.01, Dimension::NONE),

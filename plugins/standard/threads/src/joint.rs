@@ -6,6 +6,8 @@ use storm_sdk::events::{ChildEnded, Ended};
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Advance, Thread};
 
+use crate::fastener::Fastener;
+use crate::plausible_torque;
 use crate::size::is_left_hand;
 
 /// Two threads that are engaged.
@@ -63,6 +65,8 @@ pub(crate) struct Engaged {
     part: Role<Thread>,
     #[storm(exclusive)]
     hole: Role<Thread>,
+    #[storm(of = "part")]
+    fastener: Option<View<Fastener>>,
     #[storm(implements)]
     joint: Joint,
     #[storm(min = "0")]
@@ -74,7 +78,12 @@ pub(crate) struct Engaged {
 impl Engaged {
     fn transmit(&mut self, turns: f64, torque: f64, cx: &mut Context) {
         let (part, hole): (&Role<Thread>, &Role<Thread>) = (&self.part, &self.hole);
-        let limit: f64 = part.strip_torque.min(hole.strip_torque);
+        // A hole whose strength nobody has set is taken to suit the class of its bolt.
+        let is_suited = self.fastener.as_ref().is_some_and(|fastener| {
+            !fastener.class.is_empty() && hole.strip_torque == 3.0 * plausible_torque(1000.0 * fastener.diameter)
+        });
+        let hole_limit = if is_suited { f64::INFINITY } else { hole.strip_torque };
+        let limit = part.strip_torque.min(hole_limit);
         let is_ruined: bool = part.stripped || hole.stripped;
         let strips: bool = torque > limit && !is_ruined;
         if turns > 0.0 && self.turns == 0.0 {
@@ -82,7 +91,7 @@ impl Engaged {
         }
         (self.turns, self.torque) = (turns, if strips || is_ruined { 0.0 } else { torque });
         // The weaker thread gives way. Between equals, it is the part.
-        let part_is_weaker: bool = part.strip_torque <= hole.strip_torque;
+        let part_is_weaker: bool = part.strip_torque <= hole_limit;
         cx.send(
             part.id,
             Advance { mate: hole.id, turns, torque: self.torque, strips: strips && part_is_weaker },

@@ -113,3 +113,50 @@ pub(crate) const NPT: PipeSeries = &[
     ("3 1/2", 8.0, 101.6), ("4", 8.0, 114.3), ("5", 8.0, 141.3), ("6", 8.0, 168.275),
     ("8", 8.0, 219.075), ("10", 8.0, 273.05), ("12", 8.0, 323.85),
 ];
+
+/// A thread's diameter in millimetres, with the figure of the tool for it.
+pub(crate) type ToolSizes = &'static [(f64, f64)];
+
+/// Hexagon keys for cap screws, in millimetres: ISO 4762, and then ASME B18.3.
+#[rustfmt::skip]
+pub(crate) const KEYS: ToolSizes = &[
+    (2.0, 1.5), (2.5, 2.0), (3.0, 2.5), (4.0, 3.0), (5.0, 4.0), (6.0, 5.0), (8.0, 6.0), (10.0, 8.0),
+    (12.0, 10.0), (14.0, 12.0), (16.0, 14.0), (20.0, 17.0), (24.0, 19.0), (30.0, 22.0), (36.0, 27.0),
+    (2.845, 2.381), (3.505, 2.778), (4.166, 3.572), (4.826, 3.969), (6.35, 4.763), (7.938, 6.35),
+    (9.525, 7.938), (11.113, 9.525), (12.7, 9.525), (15.875, 12.7), (19.05, 15.875),
+];
+
+/// Hexagon keys for grub screws, in millimetres (ISO 4029).
+#[rustfmt::skip]
+pub(crate) const GRUB_KEYS: ToolSizes = &[
+    (3.0, 1.5), (4.0, 2.0), (5.0, 2.5), (6.0, 3.0), (8.0, 4.0), (10.0, 5.0), (12.0, 6.0), (16.0, 8.0),
+    (20.0, 10.0), (24.0, 12.0),
+];
+
+/// The widths of the usual blades for slotted screws, in millimetres.
+#[rustfmt::skip]
+pub(crate) const BLADES: ToolSizes = &[
+    (2.0, 3.0), (2.5, 3.5), (3.0, 4.0), (3.5, 5.5), (4.0, 6.5), (5.0, 6.5), (6.0, 8.0), (8.0, 12.0),
+];
+
+/// The numbers of cross recesses (ISO 7045).
+#[rustfmt::skip]
+pub(crate) const CROSSES: ToolSizes = &[
+    (2.5, 1.0), (3.0, 1.0), (3.5, 2.0), (4.0, 2.0), (5.0, 2.0), (6.0, 3.0), (8.0, 4.0), (10.0, 4.0),
+];
+
+/// The numbers of hexalobular sockets (ISO 14579).
+#[rustfmt::skip]
+pub(crate) const TORXES: ToolSizes = &[
+    (2.0, 6.0), (2.5, 8.0), (3.0, 10.0), (4.0, 20.0), (5.0, 25.0), (6.0, 30.0), (8.0, 45.0), (10.0, 50.0),
+    (12.0, 55.0), (16.0, 70.0), (20.0, 90.0),
+];
+
+/// Property classes, with their stress under proof load in MPa (ISO 898-1), or for stainless steel at a
+/// lasting strain of 0.2% (ISO 3506-1).
+#[rustfmt::skip]
+pub(crate) const PROOF_STRESSES: [(&str, f64); 15] = [
+    ("4.6", 225.0), ("4.8", 310.0), ("5.6", 280.0), ("5.8", 380.0), ("6.8", 440.0), ("8.8", 580.0),
+    ("9.8", 650.0), ("10.9", 830.0), ("12.9", 970.0),
+    ("A2-50", 210.0), ("A2-70", 450.0), ("A2-80", 600.0), ("A4-50", 210.0), ("A4-70", 450.0), ("A4-80", 600.0),
+];

@@ -1,16 +1,22 @@
 //! Turning a part with a tool. These relations bind the joint, itself a relation, and command it.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Humanoid, Thread, Tool, Work};
 
 use crate::handling::on_engaged_part;
 use crate::joint::{Joint, Twist, seat_turns};
+use crate::tools::{HandTool, SetTorque, TorqueSetting};
 
 /// Seconds to bring a joint from seated to its rated torque, or back.
 const TIGHTENING: f64 = 0.8;
-const CHANGES: [&str; 3] = ["screwed", "thread.turns", "thread.torque"];
+pub(crate) const CHANGES: [&str; 3] = ["screwed", "thread.turns", "thread.torque"];
+/// The verbs that put a tool on a part.
+pub(crate) const TURNING_VERBS: [&str; 5] = ["screw", "unscrew", "steady", "slacken", "angle_tighten"];
+/// Tightening by feel misses by a share in this range, either way.
+const FEEL: Range<f64> = 0.12..0.3;
 
 fn with_fitting_tool(kind: &mut Declaration, verb: Verb) -> Verb {
     kind.lacking("tool", "no_tool", "{actor} holds no tool to turn {part} with");
@@ -21,8 +27,8 @@ fn with_fitting_tool(kind: &mut Declaration, verb: Verb) -> Verb {
     )
 }
 
-fn turning_verb(kind: &mut Declaration, name: &str) -> Verb {
-    let verb: Verb = on_engaged_part(kind, name).changes(&CHANGES);
+pub(crate) fn turning_verb(kind: &mut Declaration, name: &str) -> Verb {
+    let verb: Verb = on_engaged_part(kind, name);
     let backup: [&str; 3] = [
         "!hole.needs_backup || steadies(_, hole)",
         "needs_backup",
@@ -37,14 +43,14 @@ fn turning_verb(kind: &mut Declaration, name: &str) -> Verb {
     verb
 }
 
-fn twist(joint: Id, part: &Thread, tool: Id, turns: f64, torque: f64, cx: &mut Context) {
+pub(crate) fn twist(joint: Id, part: &Thread, tool: Id, turns: f64, torque: f64, cx: &mut Context) {
     cx.send(joint, Twist { turns, torque });
     cx.send(tool, Work { angle: (turns - part.turns) * TAU, torque: torque.max(part.torque) });
 }
 
 /// Screws an engaged part in with a held tool, and tightens it. Too much torque strips the thread.
 #[derive(Relation)]
-#[storm(phrase = "{actor} tightens {part} to {torque} with {tool}", sends(Twist, Work))]
+#[storm(phrase = "{actor} tightens {part} to {torque} with {tool}", sends(Twist, Work, SetTorque))]
 pub(crate) struct Screwing {
     #[storm(actor)]
     actor: Role<Humanoid>,
@@ -55,9 +61,16 @@ pub(crate) struct Screwing {
     hole: Role<Thread>,
     #[storm(held_by = "actor", exclusive)]
     tool: Role<Tool>,
+    #[storm(of = "tool")]
+    hand_tool: Option<View<HandTool>>,
+    #[storm(of = "tool")]
+    setting: Option<View<TorqueSetting>>,
     /// What to tighten it to.
     #[storm(unit = "Nm")]
     torque: f64,
+    /// The share by which the hand misses that torque.
+    #[storm(hidden, detail)]
+    error: f64,
 }
 
 impl Behavior for Screwing {
@@ -66,7 +79,7 @@ impl Behavior for Screwing {
         let torque: Parameter = Parameter::new("torque", "part.rated_torque")
             .between("0", "tool.max_torque")
             .drives("thread.torque");
-        let screw: Verb = turning_verb(kind, "screw").parameter(torque).changes(&["thread.stripped"]);
+        let screw: Verb = turning_verb(kind, "screw").changes(&CHANGES).parameter(torque).changes(&["thread.stripped"]);
         let screw: Verb = screw.when(
             "part.torque <= torque",
             "tighter_already",
@@ -80,14 +93,24 @@ impl Behavior for Screwing {
         ));
     }
 
+    fn start(&mut self, cx: &mut Context) {
+        if self.setting.is_some() {
+            cx.send(self.tool.id, SetTorque { torque: self.torque });
+        } else if self.hand_tool.is_some() {
+            let draw = 2.0 * cx.random() - 1.0;
+            self.error = (FEEL.start + (FEEL.end - FEEL.start) * draw.abs()).copysign(draw);
+        }
+    }
+
     fn step(&mut self, cx: &mut Context) {
+        let end = (self.torque * (1.0 + self.error)).min(self.tool.max_torque.max(self.torque));
         let (part, seated): (&Thread, f64) = (&self.part, seat_turns(&self.part, &self.hole));
         if part.turns < seated {
             let turns: f64 = (part.turns + self.tool.speed / TAU * TICK).min(seated);
             twist(self.joint.id, part, self.tool.id, turns, 0.0, cx);
-        } else if part.torque < self.torque && !part.stripped && !self.hole.stripped {
+        } else if part.torque < end && !part.stripped && !self.hole.stripped {
             let torque: f64 =
-                (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(self.torque);
+                (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(end);
             twist(self.joint.id, part, self.tool.id, seated, torque, cx);
         } else {
             return cx.finish();
@@ -114,7 +137,7 @@ pub(crate) struct Unscrewing {
 impl Behavior for Unscrewing {
     fn declare(kind: &mut Declaration) {
         kind.gesture(Gesture::new("turn"));
-        let unscrew: Verb = turning_verb(kind, "unscrew")
+        let unscrew: Verb = turning_verb(kind, "unscrew").changes(&CHANGES)
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
             .when(
                 "part.torque <= tool.max_torque",

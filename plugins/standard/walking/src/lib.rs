@@ -1,10 +1,14 @@
 //! Walking. The host finds the way; these relations claim the legs and say how fast they go.
 
+use storm_sdk::Hit;
 use storm_sdk::events::{Arrived, Blocked};
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Humanoid, Legs};
 
 const NO_PATH: &str = "no_path";
+const OFF_THE_GROUND: &str = "off_the_ground";
+/// How far above or below a floor a spot on it may be given, in metres.
+const LEEWAY: f64 = 0.5;
 
 /// Walks up to something, going around what is in the way. It replaces an earlier walk.
 #[derive(Relation)]
@@ -47,6 +51,8 @@ struct Going {
     actor: Role<Humanoid>,
     #[storm(resource_of = "actor", takeover)]
     legs: Role<Legs>,
+    #[storm(of = "actor")]
+    body: View<Body>,
     /// The spot.
     #[storm(unit = "m")]
     to: Vector,
@@ -70,7 +76,7 @@ fn to_goal(kind: &mut Declaration, verb: Verb) {
 
 /// The three differ only in their declarations and in where they lead.
 macro_rules! journey {
-    ($kind:ty, $declare:expr, $destination:expr) => {
+    ($kind:ty, $declare:expr, $destination:expr $(, $is_on_a_floor:expr)?) => {
         impl Behavior for $kind {
             fn declare(kind: &mut Declaration) {
                 $declare(kind);
@@ -79,6 +85,9 @@ macro_rules! journey {
             fn check(&self, cx: &Context) -> Result<(), &'static str> {
                 let (goal, place): (Id, Vector) = $destination(self);
                 let is_on_the_map: bool = place.iter().all(|metres| metres.abs() <= 1e6);
+                $(if is_on_the_map && !$is_on_a_floor(self, cx) {
+                    return Err(OFF_THE_GROUND);
+                })?
                 is_on_the_map
                     .then(|| cx.path_length(self.actor.id, goal, place, self.within))
                     .flatten()
@@ -115,7 +124,16 @@ journey!(Approaching, |kind| to_goal(kind, verb("approach", &["goal"]).approache
     own.goal.id,
     [0.0; 3]
 ));
-journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to));
+journey!(Going, to_spot, |own: &Going| (Id::NONE, own.to), is_on_a_floor);
+
+/// The spot may be on the actor's own level, on the ground, or on top of a solid.
+fn is_on_a_floor(going: &Going, cx: &Context) -> bool {
+    let [x, y, z] = going.to;
+    let is_on_top = |hit: Hit| hit.distance > 0.0;
+    (y - going.body.position[1]).abs() < LEEWAY
+        || y.abs() < LEEWAY
+        || cx.cast_ray([x, y + LEEWAY / 2.0, z], [x, y - LEEWAY / 2.0, z]).is_some_and(is_on_top)
+}
 
 fn to_spot(kind: &mut Declaration) {
     let within: Parameter = Parameter::new("within", "0").between("0", "1 km");
@@ -124,11 +142,7 @@ fn to_spot(kind: &mut Declaration) {
         .parameter(Parameter::required("to"))
         .parameter(within)
         .parameter(Parameter::new("pace", "1"));
-    kind.verb(walk.when(
-        "abs(to.y - actor.position.y) < 0.5 m",
-        "off_the_ground",
-        "{to} is not on the ground: Y is up",
-    ));
+    kind.wording(OFF_THE_GROUND, "{to} is not on the ground: Y is up").verb(walk);
 }
 
 storm_sdk::plugin! { interfaces: [Legs], kinds: [Plain<Legs>, Walking, Approaching, Going] }

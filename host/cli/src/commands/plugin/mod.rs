@@ -14,7 +14,7 @@ use storm_world::Problem;
 use crate::Failure;
 use crate::arguments::{PluginCommand, Template};
 use crate::files::{populate, shell_word};
-use crate::loading::loader;
+use crate::loading::{compiler, loader};
 use crate::output::Output;
 
 impl From<BuildError> for Failure {
@@ -101,8 +101,11 @@ fn build(folder: &Path, output: &Output) -> Result<bool, Failure> {
     ))
 }
 
-fn compile(project: &Project, output: &Output) -> Result<PathBuf, BuildError> {
+fn compile(project: &Project, output: &Output) -> Result<PathBuf, Failure> {
     project.require_trust()?;
     tracing::info!("building {}", project.component().display());
-    project.build(if output.is_json() { Progress::Silent } else { Progress::Shown })
+    let (compiler, name) = (compiler()?, Location::Disk(project.component()).stem());
+    // A component that cannot describe itself is written as it is, and loading it then says why.
+    let finish = |code: Vec<u8>| compiler.with_description(&name, &code).unwrap_or(code);
+    Ok(project.build_with(if output.is_json() { Progress::Silent } else { Progress::Shown }, finish)?)
 }

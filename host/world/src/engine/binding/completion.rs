@@ -100,11 +100,16 @@ impl Binder<'_> {
         self.fail(progress, |_| phrase)
     }
 
-    /// The participants that have the capacity which declares the guard.
+    /// The participants, or else their carriers, that have the capacity which declares the guard.
     pub(super) fn guarded_objects(&self, guard: &Guard) -> Vec<ObjectId> {
         let roles = guard.role.map_or(0..self.kind.relation.roles.len(), |role| role..role + 1);
         let objects = roles.flat_map(|role| self.evaluator.slots[1 + role].objects());
-        objects.filter(|object| self.world.state.row(*object, guard.capacity).is_some()).collect()
+        let has_capacity = |object: &ObjectId| self.world.state.row(*object, guard.capacity).is_some();
+        if guard.is_for_contents {
+            let carriers = objects.flat_map(|object| self.world.with_carriers(object).skip(1));
+            return carriers.filter(has_capacity).unique().collect();
+        }
+        objects.filter(has_capacity).collect()
     }
 
     fn test_guards(&mut self, mut progress: u32) -> Option<u32> {

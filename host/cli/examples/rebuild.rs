@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use storm_kit::BuildError;
+use storm_sandbox::Compiler;
 
 fn main() -> ExitCode {
     match rebuild() {
@@ -22,7 +23,9 @@ fn main() -> ExitCode {
 fn rebuild() -> Result<(), Box<dyn Error>> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
     let explain = |error: BuildError| format!("{error}\n{}", error.help().unwrap_or_default());
-    for source in storm_kit::repository::rebuild(&repository).map_err(explain)? {
+    let compiler = Compiler::new(None)?;
+    let finish = |code: Vec<u8>| compiler.with_description("plugin", &code).unwrap_or(code);
+    for source in storm_kit::repository::rebuild(&repository, finish).map_err(explain)? {
         println!("{:<14}{:>5} KiB", source.name, source.component.metadata()?.len() / 1024);
     }
     Ok(())
