@@ -46,6 +46,7 @@ mod stories;
 mod support;
 mod temporal_plans;
 mod threads;
+mod trades;
 mod training;
 mod tree_debugging;
 mod tree_files;

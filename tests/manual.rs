@@ -31,6 +31,12 @@ fn the_pages_on_procedures_and_translations_make_a_pack_whose_tests_pass() {
 }
 
 #[test]
+fn the_pages_on_the_trades_make_a_pack_whose_tests_pass() {
+    let pages = page("docs/mechanical.md") + &page("docs/electrical.md");
+    assert_says(test_pack("bay", &pages), &["cover.toml", "lamp.toml", "0 failed"]);
+}
+
+#[test]
 fn the_pages_on_trees_and_events_make_a_pack_whose_tests_pass() {
     let (desk, pages) = (Desk::new(), page("docs/trees.md") + &page("docs/events.md"));
     desk.storm(&["new", "yard"]).exits(0);

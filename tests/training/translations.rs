@@ -11,9 +11,9 @@ fn texts(run: &Run, event: &str, key: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_host_and_the_standard_pack_lack_nothing_in_the_built_in_languages() {
+fn the_host_and_the_library_lack_nothing_in_the_built_in_languages() {
     for tag in ["de", "es", "fr"] {
-        let run = Desk::new().storm(&["check", "standard", "--lang", tag, "--all", "--json"]).exits(0);
+        let run = Desk::new().storm(&["check", "trades", "--lang", tag, "--all", "--json"]).exits(0);
         assert_eq!(texts(&run, "untranslated", "id"), Vec::<String>::new(), "{tag}");
     }
 }

@@ -55,12 +55,17 @@ fn exhibition(target: &Target, library: &Scenario, types: &[&str]) -> Target {
         }
     };
     text += "[objects]\n";
-    let own = format!("{}:", library.content.catalog.name(library.content.pack, "").full.trim_end_matches(':'));
+    let own =
+        format!("{}:", library.content.catalog.name(library.content.pack, "").full.trim_end_matches(':'));
     for (position, name) in types.iter().enumerate() {
         // An imported scenario's pack is named after its file, so its own types go by their short names.
         let is = quoted(name.strip_prefix(&own).unwrap_or(name));
         let [x, z] = [position % COLUMNS, position / COLUMNS].map(|place| place * SPACING);
-        _ = writeln!(text, "specimen_{position} = {{ is = {is}, label = {}, at = [{x}, 0, {z}] }}", quoted(name));
+        _ = writeln!(
+            text,
+            "specimen_{position} = {{ is = {is}, label = {}, at = [{x}, 0, {z}] }}",
+            quoted(name)
+        );
     }
     let file = folder.join("specimens of types.toml");
     Target::Scenario(file.with_edits([(file.clone(), text.into_bytes().into())]))

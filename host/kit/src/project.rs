@@ -136,7 +136,11 @@ impl Project {
     }
 
     /// `finish` may add to the component before it is written.
-    pub fn build_with(&self, progress: Progress, finish: impl FnOnce(Vec<u8>) -> Vec<u8>) -> Result<PathBuf, BuildError> {
+    pub fn build_with(
+        &self,
+        progress: Progress,
+        finish: impl FnOnce(Vec<u8>) -> Vec<u8>,
+    ) -> Result<PathBuf, BuildError> {
         self.require_trust()?;
         let bytes = match self.language {
             Language::Rust => rust::component(&self.folder, &rust::build(&self.folder, progress)?)?,

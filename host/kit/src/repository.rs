@@ -18,7 +18,8 @@ const GROUPS: [(&str, &str); 6] = [
 ];
 
 /// What every plugin is built from, besides its own folder.
-const SHARED_SOURCES: [&str; 5] = ["wit", "plugins/sdk", "plugins/mesh", "plugins/Cargo.toml", "plugins/Cargo.lock"];
+const SHARED_SOURCES: [&str; 5] =
+    ["wit", "plugins/sdk", "plugins/mesh", "plugins/Cargo.toml", "plugins/Cargo.lock"];
 
 /// A plugin of this repository.
 pub struct Source {

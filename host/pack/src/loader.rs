@@ -255,7 +255,8 @@ impl Loader {
     /// Compiles one component by itself, without linking it.
     pub fn plugin(&mut self, file: &Location) -> Result<Arc<Plugin>, Problem> {
         let bytes = file.read(FILE_BYTES).map_err(|error| suggest_build(file, file.unreadable(&error)))?;
-        let plugin = Arc::new(self.compiler.compile(&file.stem(), &bytes).map_err(|error| unloadable(file, &*error))?);
+        let plugin =
+            Arc::new(self.compiler.compile(&file.stem(), &bytes).map_err(|error| unloadable(file, &*error))?);
         self.compiled.insert(file.saved().clone(), plugin.clone());
         Ok(plugin)
     }
@@ -270,9 +271,12 @@ impl Loader {
 
     /// Compiles the plugins whose capacities the objects have. The others wait until something calls them.
     fn prepare(&self, listed: &[ListedPlugin], content: &Content, log: &mut Log) {
-        let kinds = content.objects.iter().map(|spec| &spec.archetype).dedup_by(|one, other| Arc::ptr_eq(one, other));
-        let used: BTreeSet<_> =
-            kinds.flat_map(|archetype| &archetype.kinds).filter_map(|kind| content.catalog.kind(*kind).plugin()).collect();
+        let kinds =
+            content.objects.iter().map(|spec| &spec.archetype).dedup_by(|one, other| Arc::ptr_eq(one, other));
+        let used: BTreeSet<_> = kinds
+            .flat_map(|archetype| &archetype.kinds)
+            .filter_map(|kind| content.catalog.kind(*kind).plugin())
+            .collect();
         let prepare = |position: &usize| {
             let ListedPlugin { path, file, plugin, .. } = &listed[*position];
             path.locate(self.compiler.prepare(plugin).map_err(|error| unloadable(file, &*error))).err()

@@ -33,12 +33,13 @@ pub(crate) fn append(code: &[u8], description: &Description) -> Vec<u8> {
 }
 
 pub(crate) fn find(component: &[u8]) -> Option<Described<'_>> {
-    let data = Parser::new(0).parse_all(component).map_while(Result::ok).find_map(|payload| match payload {
-        Payload::CustomSection(section) if section.name() == SECTION => {
-            component.ends_with(section.data()).then(|| section.data())
-        }
-        _ => None,
-    })?;
+    let data =
+        Parser::new(0).parse_all(component).map_while(Result::ok).find_map(|payload| match payload {
+            Payload::CustomSection(section) if section.name() == SECTION => {
+                component.ends_with(section.data()).then(|| section.data())
+            }
+            _ => None,
+        })?;
     let length = u64::from_le_bytes(*data.first_chunk()?);
     let code = component.get(..usize::try_from(length).ok()?)?;
     let (stored, json) = data.split_at_checked(size_of::<u64>() + blake3::OUT_LEN)?;

@@ -6,7 +6,10 @@ use std::iter::Sum;
 use std::ops::{Add, Div, Mul};
 
 /// A real conductance, or a complex admittance.
-pub trait Number: Copy + Default + Sum + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> + From<f64> {}
+pub trait Number:
+    Copy + Default + Sum + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> + From<f64>
+{
+}
 
 impl<Any> Number for Any where
     Any: Copy + Default + Sum + Add<Output = Any> + Mul<Output = Any> + Div<Output = Any> + From<f64>
@@ -73,7 +76,8 @@ impl<Value: Number> Factored<Value> {
             }
         }
         for pivot in self.0.iter().rev() {
-            let drawn = pivot.edges.iter().map(|(other, conductance)| *conductance * potentials[*other]).sum();
+            let drawn =
+                pivot.edges.iter().map(|(other, conductance)| *conductance * potentials[*other]).sum();
             potentials[pivot.node] = (inflows[pivot.node] + drawn) / pivot.total;
         }
     }

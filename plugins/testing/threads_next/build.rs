@@ -52,7 +52,9 @@ fn edited(module: &str) -> Result<String, Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SOURCES}");
     let mut whole: String = edited("lib")?;
-    for module in ["adjusting", "designation", "fastener", "handling", "joint", "size", "tables", "tools", "turning"] {
+    for module in
+        ["adjusting", "designation", "fastener", "handling", "joint", "size", "tables", "tools", "turning"]
+    {
         whole = whole.replace(&format!("mod {module};"), &format!("mod {module} {{ {} }}", edited(module)?));
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("threads.rs"), whole)?)

@@ -144,7 +144,7 @@ impl Catalog {
                     break;
                 };
                 let is_for_contents = declared.contents;
-guards.push((position, Guard { capacity: entry.id, role, is_for_contents, condition }));
+                guards.push((position, Guard { capacity: entry.id, role, is_for_contents, condition }));
             }
             // A plugin may guard the verbs of packs that are not loaded, so it gets a warning. In TOML, an
             // unmatched guard is an error.

@@ -27,7 +27,9 @@ impl Engine<'_> {
             Some(route) if route.waypoints.is_empty() => {
                 self.report(walker, journey.relation, HostEvent::Arrived)
             }
-            Some(Route { waypoints, heights }) if is_free => self.start_journey(walker, Journey { waypoints, heights, ..journey }),
+            Some(Route { waypoints, heights }) if is_free => {
+                self.start_journey(walker, Journey { waypoints, heights, ..journey })
+            }
             _ => self.report(walker, journey.relation, HostEvent::Blocked),
         }
     }

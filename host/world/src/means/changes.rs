@@ -114,7 +114,9 @@ impl World {
             let is_handling = definition.lends
                 || definition.is_resting()
                 || carrier.is_some_and(|carrier| self.is_person_or_body_part(carrier))
-                || family.any(|member| self.verb_of(member).is_some() || self.definition(member).is_some_and(|of| of.is_handling));
+                || family.any(|member| {
+                    self.verb_of(member).is_some() || self.definition(member).is_some_and(|of| of.is_handling)
+                });
             let participants =
                 relation_state.participants().filter(|object| self.content.spec(*object).is_some());
             (!is_handling)

@@ -103,7 +103,8 @@ impl Floor {
 impl World {
     /// Whether a walker stands on a solid, more than a step above the ground, or is stepping on or off one.
     pub fn is_raised(&self, walker: ObjectId) -> bool {
-        self.volume(walker).is_some_and(|body| self.has_floor_at(walker, body.pose.position, body.radius() + GAP))
+        self.volume(walker)
+            .is_some_and(|body| self.has_floor_at(walker, body.pose.position, body.radius() + GAP))
     }
 
     fn has_floor_at(&self, walker: ObjectId, point: DVec3, margin: f64) -> bool {
@@ -233,7 +234,9 @@ fn search(floors: &[Floor], nodes: &[Node], is_end: impl Fn(&Node) -> bool) -> O
         if is_end(&node) {
             let back = std::iter::successors(Some(to), |position| reached[*position]);
             let route = back.take_while(|position| *position != start).map(|position| nodes[position]);
-            return Some(route.dedup_by(|one, other| one.floor == other.floor && one.spot == other.spot).collect());
+            return Some(
+                route.dedup_by(|one, other| one.floor == other.floor && one.spot == other.spot).collect(),
+            );
         }
         let beside = nodes.iter().positions(|other| other.floor == node.floor);
         for next in beside.chain(node.across).filter(|next| reached[*next].is_none()) {

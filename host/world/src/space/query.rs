@@ -138,7 +138,12 @@ impl World {
 
     /// Whether an actor whose body takes up this volume is near enough to a target, with no wall between them.
     /// An area is reached by standing in it.
-    pub(super) fn reaches_from(&self, (actor, actor_volume): (ObjectId, Volume), target: ObjectId, reach: f64) -> bool {
+    pub(super) fn reaches_from(
+        &self,
+        (actor, actor_volume): (ObjectId, Volume),
+        target: ObjectId,
+        reach: f64,
+    ) -> bool {
         let Some(other) = self.volume(target) else { return true };
         let spot = actor_volume.pose.position.xz();
         let space = &self.state.space;

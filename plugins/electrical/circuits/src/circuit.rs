@@ -116,8 +116,10 @@ impl Circuit {
             }
             nodes.insert(terminal.id, outer);
         }
-        let contacts =
-            self.links.iter().filter_map(|link| Some(([*link.terminals.first()?, *link.terminals.last()?], CLOSED)));
+        let contacts = self
+            .links
+            .iter()
+            .filter_map(|link| Some(([*link.terminals.first()?, *link.terminals.last()?], CLOSED)));
         let shorts = self.terminals.iter().map(|terminal| ([terminal.id, terminal.shorted_to], SHORT));
         for ([one, other], conductance) in contacts.chain(shorts) {
             if let Some((one, other)) = nodes.get(&one).zip(nodes.get(&other)) {
@@ -137,9 +139,11 @@ impl Behavior for Circuit {
         let (netlist, nodes) = self.netlist();
         let pulsation = TAU * self.members.iter().map(|member| member.emf_frequency).fold(0.0, f64::max);
         let dc = netlist.solve(|branch| (branch.conductance, branch.emf.dc));
-        let ac = netlist
-            .solve(|branch| (branch.admittance + Complex64::I * pulsation * branch.capacitance, branch.emf.ac));
-        let potential = |node: Node| node.map(|node| Signal { dc: dc[node], ac: ac[node] }).unwrap_or_default();
+        let ac = netlist.solve(|branch| {
+            (branch.admittance + Complex64::I * pulsation * branch.capacitance, branch.emf.ac)
+        });
+        let potential =
+            |node: Node| node.map(|node| Signal { dc: dc[node], ac: ac[node] }).unwrap_or_default();
 
         let mut drops = netlist.branches.iter().map(|(ends, _)| {
             let [start, end] = ends.map(potential);

@@ -56,7 +56,8 @@ fn displayed(value: f64, finest: f64) -> f64 {
 impl Behavior for Meter {
     fn step(&mut self, _: &mut Context) {
         let (emf, resistance) = if self.is_testing { (TEST_VOLTAGE, TEST_RESISTANCE) } else { (0.0, INPUT) };
-        self.element.set([Branch { emf: Signal::direct(emf), ..Branch::resistive([0, 1], resistance.recip()) }]);
+        self.element
+            .set([Branch { emf: Signal::direct(emf), ..Branch::resistive([0, 1], resistance.recip()) }]);
     }
 }
 
@@ -93,7 +94,9 @@ pub(crate) struct Metering {
 impl Behavior for Metering {
     fn declare(kind: &mut Declaration) {
         kind.gesture(Gesture::new("look").at("meter"));
-        for (name, function) in [("read_volts", "'volts'"), ("read_ohms", "'ohms'"), ("check_continuity", "'continuity'")] {
+        for (name, function) in
+            [("read_volts", "'volts'"), ("read_ohms", "'ohms'"), ("check_continuity", "'continuity'")]
+        {
             kind.verb(Verb::new(name, &["meter"]).reach("meter").sets("function", function));
         }
         kind.wording("shows_volts", "{meter} shows {meter.multimeter.voltage}");
@@ -101,7 +104,10 @@ impl Behavior for Metering {
         kind.wording("shows_open", "{meter} shows OL: the circuit is open");
         kind.wording("beeps", "{meter} beeps: it shows {meter.multimeter.resistance}");
         kind.wording("stays_silent", "{meter} does not beep");
-        kind.wording("not_dead", "{meter} finds {meter.multimeter.voltage}, so it cannot measure a resistance");
+        kind.wording(
+            "not_dead",
+            "{meter} finds {meter.multimeter.voltage}, so it cannot measure a resistance",
+        );
     }
 
     fn start(&mut self, cx: &mut Context) {

@@ -56,7 +56,8 @@ impl Motor {
     fn pace(&self, flow: &Flow) -> f64 {
         // Three phases make a field that turns forwards and one that turns backwards. With a phase lost, they cancel.
         let field = |way: f64| {
-            let turned = |phase: u8| flow.across(phase.into()).ac * Complex64::cis(way * TAU * f64::from(phase) / 3.0);
+            let turned =
+                |phase: u8| flow.across(phase.into()).ac * Complex64::cis(way * TAU * f64::from(phase) / 3.0);
             (0..3).map(turned).sum::<Complex64>().norm() / 3.0
         };
         let share = match self.phases {

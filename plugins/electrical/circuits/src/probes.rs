@@ -84,7 +84,11 @@ pub(crate) struct Probes {
 impl Behavior for Probes {
     fn declare(kind: &mut Declaration) {
         kind.carries("probe", "post", Placement::Socket).handling();
-        kind.lasts_while("distance(instrument, post) <= instrument.lead_length", "pulled_off", "{probe} is pulled off {post}");
+        kind.lasts_while(
+            "distance(instrument, post) <= instrument.lead_length",
+            "pulled_off",
+            "{probe} is pulled off {post}",
+        );
     }
 
     fn start(&mut self, cx: &mut Context) {

@@ -59,7 +59,10 @@ impl Behavior for Supply {
                 _ => Complex64::from_polar(voltage / 3_f64.sqrt(), -TAU * f64::from(phase) / 3.0),
             };
             let emf = Signal { dc: if self.phases == 0 { voltage } else { 0.0 }, ac };
-            Branch { emf, ..Branch::resistive([phase, NEUTRAL], if is_on { self.resistance.recip() } else { 0.0 }) }
+            Branch {
+                emf,
+                ..Branch::resistive([phase, NEUTRAL], if is_on { self.resistance.recip() } else { 0.0 })
+            }
         };
         let bond = self.earthed.then(|| Branch::resistive([NEUTRAL, EARTH], CLOSED));
         self.element.emf_frequency = if self.phases == 0 { 0.0 } else { self.frequency };

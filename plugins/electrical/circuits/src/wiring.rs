@@ -79,7 +79,11 @@ pub(crate) struct Laying {
 
 impl Behavior for Laying {
     fn declare(kind: &mut Declaration) {
-        kind.requires("!post || has(post, terminal)", "no_terminal", "{end.owner} goes to {post}, which is not a terminal");
+        kind.requires(
+            "!post || has(post, terminal)",
+            "no_terminal",
+            "{end.owner} goes to {post}, which is not a terminal",
+        );
     }
 
     fn start(&mut self, cx: &mut Context) {
@@ -99,7 +103,11 @@ fn with_screwdriver(kind: &mut Declaration, verb: Verb) {
     let is_numbered = "(post.screw == 'cross' || post.screw == 'Torx')";
     let verb = verb
         .changes(&["connected", "contact"])
-        .when("tool.hand_tool.drive == post.screw", "terminal_drive", "{post} has a {post.screw} screw, which {tool} does not fit")
+        .when(
+            "tool.hand_tool.drive == post.screw",
+            "terminal_drive",
+            "{post} has a {post.screw} screw, which {tool} does not fit",
+        )
         .when(
             &format!("!{is_numbered} || tool.hand_tool.number == post.screw_number"),
             "terminal_number",
@@ -110,8 +118,10 @@ fn with_screwdriver(kind: &mut Declaration, verb: Verb) {
             "terminal_size",
             "{tool} is {tool.tool.size}, {post} needs {post.screw_size}",
         );
-    kind.gesture(Gesture::new("reach").at("end").using("hand")).gesture(Gesture::new("turn").at("post").using("tool"));
-    kind.lacking("tool", "no_screwdriver", "{actor} holds no screwdriver for {post}").needs_free_hand("actor");
+    kind.gesture(Gesture::new("reach").at("end").using("hand"))
+        .gesture(Gesture::new("turn").at("post").using("tool"));
+    kind.lacking("tool", "no_screwdriver", "{actor} holds no screwdriver for {post}")
+        .needs_free_hand("actor");
     touching(kind, verb);
 }
 
@@ -140,8 +150,16 @@ impl Behavior for Connecting {
                        || distance(other, post) <= end.owner.wire.length)";
         let connect = Verb::new("connect", &["end", "post"])
             .reach("post")
-            .when("count(other in wire_end: connected(other, post)) < 2", "terminal_full", "{post} has two wires in it already")
-            .when(reaches, "too_short", "{end.owner} is {end.owner.wire.length} long, and does not reach {post}");
+            .when(
+                "count(other in wire_end: connected(other, post)) < 2",
+                "terminal_full",
+                "{post} has two wires in it already",
+            )
+            .when(
+                reaches,
+                "too_short",
+                "{end.owner} is {end.owner.wire.length} long, and does not reach {post}",
+            );
         with_screwdriver(require_clamp(kind), connect);
     }
 
@@ -192,7 +210,10 @@ impl Behavior for Disconnecting {
             let ([x, y, z], [actor_x, _, actor_z]) = (self.hanging.position, self.standing.position);
             let share = SPRING / (actor_x - x).hypot(actor_z - z).max(SPRING);
             // Ending the connection would end this relation too, as a failure, so a new one does that.
-            cx.start(StartSpringing { end: self.end.id, to: [x + share * (actor_x - x), y, z + share * (actor_z - z)] });
+            cx.start(StartSpringing {
+                end: self.end.id,
+                to: [x + share * (actor_x - x), y, z + share * (actor_z - z)],
+            });
             cx.finish();
         }
     }

@@ -24,7 +24,11 @@ pub(crate) fn unbolted(verb: Verb, seat: &str) -> Verb {
 fn within_jib(verb: Verb, role: &str) -> Verb {
     let [x, z] = ["x", "z"].map(|axis| format!("({role}.position.{axis} - hook.owner.position.{axis})"));
     let text = format!("{{{role}}} is beyond the {{hook.owner.crane.jib}} that {{hook.owner}} reaches");
-    verb.when(&format!("{x} * {x} + {z} * {z} <= hook.owner.crane.jib * hook.owner.crane.jib"), "beyond_jib", &text)
+    verb.when(
+        &format!("{x} * {x} + {z} * {z} <= hook.owner.crane.jib * hook.owner.crane.jib"),
+        "beyond_jib",
+        &text,
+    )
 }
 
 #[derive(Message)]
@@ -110,10 +114,18 @@ pub(crate) struct StartSeated {
 pub(crate) fn to_each_place(kind: &mut Declaration, verb: impl Fn(&str) -> Verb) {
     let fits = "has(load, component) && load.component.shape == seat.accepts";
     kind.verb(verb("surface").changes(&CHANGES));
-    kind.verb(unbolted(verb("seat").changes(&CHANGES).when(fits, "wrong_seat", "{load} does not go on {seat}"), "seat"));
+    kind.verb(unbolted(
+        verb("seat").changes(&CHANGES).when(fits, "wrong_seat", "{load} does not go on {seat}"),
+        "seat",
+    ));
 }
 
-pub(crate) fn set_down(load: Id, surface: &Option<Role<Surface>>, seat: &Option<Role<Seat>>, cx: &mut Context) {
+pub(crate) fn set_down(
+    load: Id,
+    surface: &Option<Role<Surface>>,
+    seat: &Option<Role<Seat>>,
+    cx: &mut Context,
+) {
     match (seat, surface) {
         (Some(seat), _) => cx.start(StartSeated { part: load, seat: seat.id }),
         (_, Some(surface)) => cx.start(StartOn { thing: load, base: surface.id }),
@@ -153,7 +165,11 @@ impl Behavior for Lowering {
     fn declare(kind: &mut Declaration) {
         to_each_place(kind, |place| {
             let lower = Verb::new("lower", &["load", place]).within(place, "1.5 m");
-            within_jib(lower, place).when("suspended(load, hook)", "not_suspended", "{load} is not hanging from a crane")
+            within_jib(lower, place).when(
+                "suspended(load, hook)",
+                "not_suspended",
+                "{load} is not hanging from a crane",
+            )
         });
         kind.gesture(Gesture::new("point").at("load"));
         kind.lacking("hook", "no_crane", "there is no crane near {load}").needs_free_hand("actor");

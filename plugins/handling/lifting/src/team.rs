@@ -83,7 +83,8 @@ impl Behavior for Carrying {
             );
             unbolted(carry, "old_seat").when("!suspended(load)", "on_the_hook", "{load} hangs from a crane")
         });
-        kind.lacking("helper", "no_helper", "{load} takes two people, and nobody else is near").needs_free_hand("actor");
+        kind.lacking("helper", "no_helper", "{load} takes two people, and nobody else is near")
+            .needs_free_hand("actor");
         kind.wording("no_way_with_load", "{actor} and {helper} find no way to carry {load}");
         for person in ["actor", "helper"] {
             kind.gesture(Gesture::new("steady").by(person).at("load"));

@@ -31,7 +31,13 @@ struct Consumable {
 impl Behavior for Consumable {
     fn declare(kind: &mut Declaration) {
         for verb in ["fit", "clip", "press_on"] {
-            kind.guard_as(verb, "part", "!self.single_use.used", "used_up", "{self} has been used, and must be renewed");
+            kind.guard_as(
+                verb,
+                "part",
+                "!self.single_use.used",
+                "used_up",
+                "{self} has been used, and must be renewed",
+            );
         }
     }
 }

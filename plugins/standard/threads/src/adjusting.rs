@@ -87,7 +87,11 @@ impl Behavior for Slackening {
         let slacken = turning_verb(kind, "slacken")
             .parameter(Parameter::new("by", "min(0.5, part.turns)").between("0", "part.turns"))
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
-            .when("part.torque <= tool.max_torque", "too_tight", "{part} is at {part.torque}, and {tool} gives {tool.max_torque}");
+            .when(
+                "part.torque <= tool.max_torque",
+                "too_tight",
+                "{part} is at {part.torque}, and {tool} gives {tool.max_torque}",
+            );
         kind.verb(slacken.changes(&CHANGES));
     }
 

@@ -107,7 +107,13 @@ impl Behavior for Driven {
         // A tool that names no drive is a spanner.
         let fits = "self.fastener.drive == 'hex' || has(tool, hand_tool)";
         for verb in TURNING_VERBS {
-            kind.guard_as(verb, "part", fits, "not_hex", "{self} has a {self.fastener.drive} drive, which {tool} does not fit");
+            kind.guard_as(
+                verb,
+                "part",
+                fits,
+                "not_hex",
+                "{self} has a {self.fastener.drive} drive, which {tool} does not fit",
+            );
         }
     }
 

@@ -80,7 +80,8 @@ impl Engaged {
         let (part, hole): (&Role<Thread>, &Role<Thread>) = (&self.part, &self.hole);
         // A hole whose strength nobody has set is taken to suit the class of its bolt.
         let is_suited = self.fastener.as_ref().is_some_and(|fastener| {
-            !fastener.class.is_empty() && hole.strip_torque == 3.0 * plausible_torque(1000.0 * fastener.diameter)
+            !fastener.class.is_empty()
+                && hole.strip_torque == 3.0 * plausible_torque(1000.0 * fastener.diameter)
         });
         let hole_limit = if is_suited { f64::INFINITY } else { hole.strip_torque };
         let limit = part.strip_torque.min(hole_limit);

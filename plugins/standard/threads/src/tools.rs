@@ -47,7 +47,9 @@ impl Behavior for Driver {
             (
                 format!("{square} || self.hand_tool.number == {NUMBER_OF_PART}"),
                 "wrong_number",
-                format!("{{self}} is number {{self.hand_tool.number}}, {{part}} needs number {{{NUMBER_OF_PART}}}"),
+                format!(
+                    "{{self}} is number {{self.hand_tool.number}}, {{part}} needs number {{{NUMBER_OF_PART}}}"
+                ),
             ),
             (
                 format!("!({square}) || {NUMBER_OF_PART} > 0 || {has_fitting_bit}"),
@@ -57,7 +59,9 @@ impl Behavior for Driver {
             (
                 format!("!({square}) || {NUMBER_OF_PART} == 0 || {has_fitting_bit}"),
                 "wrong_bit",
-                format!("{{self}} needs a {{{DRIVE_OF_PART}}} bit of number {{{NUMBER_OF_PART}}} for {{part}}"),
+                format!(
+                    "{{self}} needs a {{{DRIVE_OF_PART}}} bit of number {{{NUMBER_OF_PART}}} for {{part}}"
+                ),
             ),
         ];
         for verb in TURNING_VERBS {
@@ -101,7 +105,13 @@ impl Behavior for Clicking {
         let range = "{self} can be set from {self.min_torque} to {self.max_torque}";
         kind.guard_as("screw", "tool", "torque >= self.min_torque", "below_range", range);
         for verb in TURNING_VERBS.into_iter().filter(|verb| *verb != "screw") {
-            kind.guard_as(verb, "tool", "false", "only_tightens", "{self} is only for tightening to a torque");
+            kind.guard_as(
+                verb,
+                "tool",
+                "false",
+                "only_tightens",
+                "{self} is only for tightening to a torque",
+            );
         }
     }
 }

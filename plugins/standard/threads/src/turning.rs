@@ -79,7 +79,8 @@ impl Behavior for Screwing {
         let torque: Parameter = Parameter::new("torque", "part.rated_torque")
             .between("0", "tool.max_torque")
             .drives("thread.torque");
-        let screw: Verb = turning_verb(kind, "screw").changes(&CHANGES).parameter(torque).changes(&["thread.stripped"]);
+        let screw: Verb =
+            turning_verb(kind, "screw").changes(&CHANGES).parameter(torque).changes(&["thread.stripped"]);
         let screw: Verb = screw.when(
             "part.torque <= torque",
             "tighter_already",
@@ -109,8 +110,7 @@ impl Behavior for Screwing {
             let turns: f64 = (part.turns + self.tool.speed / TAU * TICK).min(seated);
             twist(self.joint.id, part, self.tool.id, turns, 0.0, cx);
         } else if part.torque < end && !part.stripped && !self.hole.stripped {
-            let torque: f64 =
-                (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(end);
+            let torque: f64 = (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(end);
             twist(self.joint.id, part, self.tool.id, seated, torque, cx);
         } else {
             return cx.finish();
@@ -137,7 +137,8 @@ pub(crate) struct Unscrewing {
 impl Behavior for Unscrewing {
     fn declare(kind: &mut Declaration) {
         kind.gesture(Gesture::new("turn"));
-        let unscrew: Verb = turning_verb(kind, "unscrew").changes(&CHANGES)
+        let unscrew: Verb = turning_verb(kind, "unscrew")
+            .changes(&CHANGES)
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
             .when(
                 "part.torque <= tool.max_torque",
