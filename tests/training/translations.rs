@@ -33,7 +33,7 @@ fn a_course_in_german_needs_only_its_own_messages() {
     assert_says(ids.join(" "), &["title", "label-red", "verb-light", "doing_light", "step-red"]);
     assert!(ids.len() < 30, "{ids:?}");
     let catalogue: Vec<String> = ids.iter().map(|id| format!("{id} = Übersetzt")).collect();
-    desk.write("s.de.ftl", &catalogue.join("\n"));
+    desk.write("s.de.ftl", catalogue.join("\n"));
     assert_eq!(check().end()["untranslated"], 0);
     let run = play_with(&desk, "s.toml", &["--lang", "de"], "checklist\nana light red");
     assert_says(run.stdout, &["Übersetzt", "Die Bewertung ist"]);
