@@ -8,7 +8,7 @@ use crate::limits::EXTENT;
 use crate::space::{Body, Crowd, Journey, Person, Route, Stride, StrideResult, Volume};
 use crate::state::{Instance, RelationState};
 use crate::threads::parallel_map;
-use crate::{ObjectId, Pose, World, seconds_in};
+use crate::{ObjectId, Pose, World};
 
 /// The cosine and sine of 24 degrees: two turns a second.
 const TURN_PER_TICK: DVec2 = DVec2::new(0.913_545_457_642_601, 0.406_736_643_075_8);
