@@ -23,6 +23,16 @@ use storm_script::{
 const WALK_TOLERANCE: f32 = 0.6;
 const UNFOLDED_AT_MOST: usize = 4;
 
+/// How particular an item is to the thing whose menu it is in, with the most particular first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Relevance {
+    Specific,
+    /// It works on one of the thing's parts. Only a technician's menu ranks these apart.
+    OfPart,
+    /// Its verb accepts any object.
+    General,
+}
+
 /// The menu of a thing. Possible items come first, and within each group, verbs specific to this thing come
 /// before general verbs.
 pub(crate) fn entries(
@@ -36,21 +46,23 @@ pub(crate) fn entries(
     if !simulation.world().active_requests(actor).is_empty() {
         let mut stopped = simulation.fork();
         stopped.tick(&Input { stops: vec![actor], ..Input::default() });
-        for (is_general, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
+        for (relevance, item) in list(&mut stopped, actor, thing, localizer, is_assessed) {
             if item.line.is_some() && items.iter().all(|(_, other)| other.line != item.line) {
                 items.retain(|(_, other)| other.line.is_some() || !item.title.starts_with(&other.title));
-                items.push((is_general, MenuItem { interrupts: true, ..item }));
+                items.push((relevance, MenuItem { interrupts: true, ..item }));
             }
         }
         let words =
             localizer.localize(&Phrase::engine("stopped", [("actor", simulation.world().mention(actor))]));
-        items.extend((thing == actor).then(|| (false, MenuItem::stop(&localizer.verb("stop"), words))));
+        items.extend(
+            (thing == actor).then(|| (Relevance::Specific, MenuItem::stop(&localizer.verb("stop"), words))),
+        );
     }
     if localizer.is_plain() {
         fold_rare(&mut items);
     }
-    items.sort_by_cached_key(|(is_general, item)| {
-        (item.line.is_none(), item.is_folded, *is_general, item.title.clone())
+    items.sort_by_cached_key(|(relevance, item)| {
+        (item.line.is_none(), item.is_folded, *relevance, item.title.clone())
     });
     let mut merged: Vec<MenuItem> = Vec::new();
     for (_, item) in items {
@@ -85,18 +97,18 @@ fn title(verb: &str, others: &[String], localizer: &Localizer) -> String {
 
 /// Leaves a technician the few items that are particular to the thing. The choice does not depend on the procedure,
 /// so it gives no answer away.
-fn fold_rare(items: &mut [(bool, MenuItem)]) {
+fn fold_rare(items: &mut [(Relevance, MenuItem)]) {
     let mut possible: Vec<_> = items.iter_mut().filter(|(_, item)| item.line.is_some()).collect();
-    let has_specific = possible.iter().any(|(is_general, _)| !is_general);
+    let has_specific = possible.iter().any(|(relevance, _)| *relevance != Relevance::General);
     // Each verb's nearest choice comes before any verb's second.
     let mut counts = BTreeMap::new();
-    possible.sort_by_cached_key(|(is_general, item)| {
+    possible.sort_by_cached_key(|(relevance, item)| {
         let rank: &mut usize = counts.entry(item.verb.clone()).or_default();
         *rank += 1;
-        (*is_general, item.interrupts, *rank)
+        (*relevance, item.interrupts, *rank)
     });
-    for (position, (is_general, item)) in possible.into_iter().enumerate() {
-        item.is_folded = position >= UNFOLDED_AT_MOST || (*is_general && has_specific);
+    for (position, (relevance, item)) in possible.into_iter().enumerate() {
+        item.is_folded = position >= UNFOLDED_AT_MOST || (*relevance == Relevance::General && has_specific);
     }
 }
 
@@ -121,14 +133,13 @@ fn dial_range(
     (low < high).then_some([low, high])
 }
 
-/// Each item comes with whether its verb is general, meaning that it accepts any object.
 fn list(
     simulation: &mut Simulation,
     actor: ObjectId,
     thing: ObjectId,
     localizer: &Localizer,
     is_assessed: bool,
-) -> Vec<(bool, MenuItem)> {
+) -> Vec<(Relevance, MenuItem)> {
     let assessment = simulation.state().progress.clone().filter(|_| is_assessed);
     let (world, choices) = simulation.choices(actor, thing);
     let catalog = world.catalog();
@@ -191,7 +202,13 @@ fn list(
             })
         };
         let roles = &catalog.relation(verb.kind).roles;
-        let is_general = verb.targets.iter().all(|role| roles[*role].needs == InterfaceId::OBJECT);
+        let relevance = if verb.targets.iter().all(|role| roles[*role].needs == InterfaceId::OBJECT) {
+            Relevance::General
+        } else if localizer.is_plain() && targets().all(|target| target != thing) {
+            Relevance::OfPart
+        } else {
+            Relevance::Specific
+        };
         let item = MenuItem {
             parameters: verb.parameters.iter().filter_map(parameter).collect(),
             others: others().filter_map(|other| thing_id(world, other)).collect(),
@@ -202,7 +219,7 @@ fn list(
             interrupts: false,
             is_folded: false,
         };
-        (is_general, item)
+        (relevance, item)
     };
     // A walk to a spot is asked for by clicking the ground, and not through a menu.
     choices.into_iter().filter(|choice| spot_parameter(catalog, choice.verb).is_none()).map(item).collect()
