@@ -330,3 +330,46 @@ needed-hammer = einen Hammer
 needed-padlock = ein Vorhängeschloss
 needed-tool = ein Werkzeug
 needed-wrench = einen Schraubenschlüssel
+
+## Fasteners and their tools
+
+verb-attach = Aufstecken
+verb-detach = Abziehen
+verb-hand_tighten = Von Hand eindrehen
+verb-hand_loosen = Von Hand ausdrehen
+verb-slacken = Lockern
+verb-angle_tighten = Weiterdrehen
+thread-no_tool_size = für diesen Antrieb ist bei { $size } kein Werkzeug hinterlegt: Geben Sie head an
+thread-unknown_class = diese Festigkeitsklasse ist unbekannt: Schreiben Sie etwa 8.8, 10.9 oder A2-70, oder geben Sie rated_torque für { $size } an
+fastener-not_hex = „{ $self }“ hat den Antrieb { $self_fastener_drive }, und „{ $tool }“ passt nicht
+fastener-no_number = für dieses Gewinde ist keine Größe des Antriebs { $drive } hinterlegt: Geben Sie number an
+hand_tool-wrong_drive = „{ $part }“ hat den Antrieb { $value2 }, und „{ $self }“ passt nicht
+hand_tool-wrong_number = „{ $self }“ hat die Größe { $self_hand_tool_number }, „{ $part }“ braucht aber die Größe { $value4 }
+hand_tool-wrong_socket = „{ $self }“ braucht für „{ $part }“ einen Einsatz { $value2 } mit { $part_head }
+hand_tool-wrong_bit = „{ $self }“ braucht für „{ $part }“ einen Einsatz { $value2 } der Größe { $value3 }
+torque_setting-below_range = „{ $self }“ lässt sich von { $self_min_torque } bis { $self_max_torque } einstellen
+torque_setting-only_tightens = „{ $self }“ dient nur zum Anziehen mit Drehmoment
+socketed = „{ $bit }“ steckt auf „{ $handle }“
+socketed-no_square = „{ $handle }“ nimmt keinen Einsatz auf
+socketing = { $actor } steckt „{ $bit }“ auf „{ $handle }“
+socketing-no_square = „{ $handle }“ nimmt keinen Einsatz auf
+unsocketing = { $actor } zieht „{ $bit }“ vom Griff ab
+unsocketing-not_socketed = „{ $bit }“ steckt auf keinem Griff
+spinning = { $actor } dreht „{ $part }“ von Hand { $value3 }
+spinning-hand_tight = „{ $part }“ ist schon handfest
+spinning-needs_tool = „{ $part }“ ist mit { $part_torque } angezogen und braucht ein Werkzeug
+slackening = { $actor } lockert „{ $part }“ mit „{ $tool }“
+slackening-wrong_tool = „{ $tool }“ hat die Schlüsselweite { $tool_size }, „{ $part }“ braucht aber { $part_head }
+angling = { $actor } dreht „{ $part }“ mit „{ $tool }“ um { $angle } weiter
+angling-wrong_tool = „{ $tool }“ hat die Schlüsselweite { $tool_size }, „{ $part }“ braucht aber { $part_head }
+angling-not_torqued = „{ $part }“ muss zuerst mit Drehmoment angezogen werden
+
+word-hex = Sechskant
+word-socket-head = Innensechskant
+word-slot = Schlitz
+word-cross = Kreuzschlitz
+word-in = hinein
+word-out = heraus
+word-angle = Winkel
+word-by = Umdrehungen
+needed-bit = einen Einsatz

@@ -19,3 +19,4 @@ needed-hammer = a hammer
 needed-padlock = a padlock
 needed-tool = a tool
 needed-wrench = a wrench
+needed-bit = a socket or a bit

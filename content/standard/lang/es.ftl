@@ -340,3 +340,46 @@ needed-hammer = un martillo
 needed-padlock = un candado
 needed-tool = una herramienta
 needed-wrench = una llave
+
+## Fasteners and their tools
+
+verb-attach = Acoplar
+verb-detach = Desacoplar
+verb-hand_tighten = Enroscar a mano
+verb-hand_loosen = Desenroscar a mano
+verb-slacken = Aflojar
+verb-angle_tighten = Apretar por ángulo
+thread-no_tool_size = no consta ninguna herramienta para este accionamiento en { $size }: indique head
+thread-unknown_class = esta clase de resistencia es desconocida: escriba, por ejemplo, 8.8, 10.9 o A2-70, o indique rated_torque para { $size }
+fastener-not_hex = { $self } tiene un accionamiento de tipo { $self_fastener_drive }, y { $tool } no encaja
+fastener-no_number = no consta ningún tamaño de tipo { $drive } para esta rosca: indique number
+hand_tool-wrong_drive = { $part } tiene un accionamiento de tipo { $value2 }, y { $self } no encaja
+hand_tool-wrong_number = { $self } es del número { $self_hand_tool_number }, pero { $part } necesita el número { $value4 }
+hand_tool-wrong_socket = { $self } necesita un vaso de tipo { $value2 } de { $part_head } para { $part }
+hand_tool-wrong_bit = { $self } necesita una punta de tipo { $value2 } del número { $value3 } para { $part }
+torque_setting-below_range = { $self } se ajusta de { $self_min_torque } a { $self_max_torque }
+torque_setting-only_tightens = { $self } solo sirve para apretar a un par
+socketed = { $bit } está en { $handle }
+socketed-no_square = { $handle } no admite vasos
+socketing = { $actor } acopla { $bit } en { $handle }
+socketing-no_square = { $handle } no admite vasos
+unsocketing = { $actor } desacopla { $bit }
+unsocketing-not_socketed = { $bit } no está en ningún mango
+spinning = { $actor } gira { $part } a mano { $value3 }
+spinning-hand_tight = { $part } no entra más a mano
+spinning-needs_tool = { $part } está a { $part_torque }, y hace falta una herramienta
+slackening = { $actor } afloja { $part } con { $tool }
+slackening-wrong_tool = { $tool } es de { $tool_size }, pero { $part } necesita { $part_head }
+angling = { $actor } gira { $part } otros { $angle } con { $tool }
+angling-wrong_tool = { $tool } es de { $tool_size }, pero { $part } necesita { $part_head }
+angling-not_torqued = primero hay que apretar { $part } a su par
+
+word-hex = hexagonal
+word-socket-head = Allen
+word-slot = plano
+word-cross = de estrella
+word-in = hacia dentro
+word-out = hacia fuera
+word-angle = ángulo
+word-by = vueltas
+needed-bit = un vaso o una punta

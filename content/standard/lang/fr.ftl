@@ -339,3 +339,46 @@ needed-hammer = un marteau
 needed-padlock = un cadenas
 needed-tool = un outil
 needed-wrench = une clé
+
+## Fasteners and their tools
+
+verb-attach = Emboîter
+verb-detach = Déboîter
+verb-hand_tighten = Visser à la main
+verb-hand_loosen = Dévisser à la main
+verb-slacken = Débloquer
+verb-angle_tighten = Serrer à l’angle
+thread-no_tool_size = aucun outil n’est prévu pour cette empreinte en { $size } : renseignez head
+thread-unknown_class = cette classe de qualité est inconnue : écrivez par exemple 8.8, 10.9 ou A2-70, ou renseignez rated_torque pour { $size }
+fastener-not_hex = { $self } a une empreinte de type { $self_fastener_drive }, et { $tool } ne convient pas
+fastener-no_number = aucune taille de type { $drive } n’est prévue pour ce filetage : renseignez number
+hand_tool-wrong_drive = { $part } a une empreinte de type { $value2 }, et { $self } ne convient pas
+hand_tool-wrong_number = { $self } est de taille { $self_hand_tool_number }, mais il faut la taille { $value4 } pour { $part }
+hand_tool-wrong_socket = pour { $part }, il faut une douille de type { $value2 } de { $part_head } sur { $self }
+hand_tool-wrong_bit = pour { $part }, il faut un embout de type { $value2 } de taille { $value3 } sur { $self }
+torque_setting-below_range = { $self } se règle de { $self_min_torque } à { $self_max_torque }
+torque_setting-only_tightens = { $self } ne sert qu’à serrer au couple
+socketed = { $bit } est sur { $handle }
+socketed-no_square = { $handle } ne reçoit pas de douille
+socketing = { $actor } emboîte { $bit } sur { $handle }
+socketing-no_square = { $handle } ne reçoit pas de douille
+unsocketing = { $actor } déboîte { $bit }
+unsocketing-not_socketed = { $bit } n’est sur aucun manche
+spinning = { $actor } tourne { $part } à la main, { $value3 }
+spinning-hand_tight = { $part } ne va pas plus loin à la main
+spinning-needs_tool = { $part } est à { $part_torque } : il faut un outil
+slackening = { $actor } débloque { $part } avec { $tool }
+slackening-wrong_tool = { $tool } fait { $tool_size }, mais il faut { $part_head } pour { $part }
+angling = { $actor } tourne encore { $part } de { $angle } avec { $tool }
+angling-wrong_tool = { $tool } fait { $tool_size }, mais il faut { $part_head } pour { $part }
+angling-not_torqued = il faut d’abord serrer { $part } au couple
+
+word-hex = six pans
+word-socket-head = six pans creux
+word-slot = fente
+word-cross = cruciforme
+word-in = pour visser
+word-out = pour dévisser
+word-angle = angle
+word-by = tours
+needed-bit = une douille ou un embout

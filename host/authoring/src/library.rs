@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use storm_pack::{Loader, Scenario, Target};
+use storm_pack::{Diagnostic, Loader, Scenario, Target};
 use storm_session::{ContentVersion, Options};
 
 use crate::load_without_script;
@@ -17,32 +17,36 @@ use crate::reference::Page;
 pub const SIGNATURE: &str = r#"<meta name="generator" content="storm doc">"#;
 const STYLE: &str = include_str!("library.css");
 /// The metres between two specimens, which keep each out of the others' pictures.
-const SPACING: usize = 50;
-const COLUMNS: usize = 8;
+const SPACING: usize = 30;
 
-/// Scenarios that have one object of each type that can be seen, named after the type's full name. A type that
+/// A scenario that has one object of each type that can be seen, labelled with the type's full name. A type that
 /// cannot start without settings is left out.
 pub fn specimens(
     loader: &mut Loader,
     target: &Target,
     library: &Scenario,
     options: &Options,
-) -> Vec<Arc<ContentVersion>> {
+) -> Result<Arc<ContentVersion>, Vec<Diagnostic>> {
+    let mut start = |types: &[&str]| {
+        ContentVersion::new(&load_without_script(loader, &exhibition(target, library, types))?, options)
+    };
     let visible = library.types.iter().filter(|(_, blueprint)| {
         blueprint.archetype.size != glam::DVec3::ZERO || !blueprint.parts.is_empty()
     });
     let names: Vec<&str> = visible.map(|(name, _)| name.full.as_str()).collect();
-    let mut batches: Vec<&[&str]> = names.chunks(COLUMNS * COLUMNS).collect();
-    let mut versions = Vec::new();
+    let (mut sound, mut batches) = (Vec::new(), vec![names.as_slice()]);
     while let Some(batch) = batches.pop() {
-        let scenario = load_without_script(loader, &exhibition(target, library, batch));
-        match scenario.and_then(|scenario| ContentVersion::new(&scenario, options)) {
-            Ok(version) => versions.push(version),
-            Err(_) if batch.len() > 1 => batches.extend(batch.chunks(batch.len().div_ceil(2))),
-            Err(_) => {}
+        match (start(batch), batch) {
+            (Ok(version), _) if batch.len() == names.len() => return Ok(version),
+            (Ok(_), _) => sound.extend(batch),
+            (Err(errors), [] | [_]) => {
+                let cause = errors.first().map(|error| error.message.as_str()).unwrap_or_default();
+                tracing::info!("`{}` has no picture: {cause}", batch.concat());
+            }
+            (Err(_), _) => batches.extend(batch.chunks(batch.len().div_ceil(2))),
         }
     }
-    versions
+    start(&sound)
 }
 
 /// A scenario that exists only in memory, beside the target.
@@ -55,12 +59,12 @@ fn exhibition(target: &Target, library: &Scenario, types: &[&str]) -> Target {
         }
     };
     text += "[objects]\n";
-    let own =
-        format!("{}:", library.content.catalog.name(library.content.pack, "").full.trim_end_matches(':'));
+    let own = library.content.catalog.name(library.content.pack, "").full;
+    let columns = types.len().isqrt().max(1);
     for (position, name) in types.iter().enumerate() {
         // An imported scenario's pack is named after its file, so its own types go by their short names.
         let is = quoted(name.strip_prefix(&own).unwrap_or(name));
-        let [x, z] = [position % COLUMNS, position / COLUMNS].map(|place| place * SPACING);
+        let [x, z] = [position % columns, position / columns].map(|place| place * SPACING);
         _ = writeln!(
             text,
             "specimen_{position} = {{ is = {is}, label = {}, at = [{x}, 0, {z}] }}",

@@ -38,8 +38,6 @@ pub enum LoadError {
     Shape(String),
     #[error("it failed while describing itself: {0}")]
     Describe(String),
-    #[error("the description that is stored in it is not its own, so build it again")]
-    Misdescribed,
 }
 
 #[derive(Clone)]
@@ -133,8 +131,7 @@ impl Compiler {
             [0, b'a', b's', b'm', ..] => {}
             _ => return Err(LoadError::NotWasm),
         }
-        let found = stored::find(bytes);
-        let code = found.as_ref().map_or(bytes, |found| found.code);
+        let code = stored::find(bytes).map_or(bytes, |found| found.code);
         let component = self.component(code, &blake3::hash(code))?;
         let shape = component.component_type();
         let imports = self.check_names(&shape)?;
@@ -145,10 +142,6 @@ impl Compiler {
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
         let description =
             guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
-        let claimed = found.and_then(|found| serde_json::from_slice(found.json).ok());
-        if claimed.is_some_and(|claimed| stored::to_json(&claimed) != stored::to_json(&description)) {
-            return Err(LoadError::Misdescribed);
-        }
         Ok((template, description, imports))
     }
 

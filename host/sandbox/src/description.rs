@@ -129,6 +129,7 @@ fn verb(given: wit::Verb) -> Verb {
         changes: given.changes,
         checked: given.checked,
         approaches: given.approaches,
+        exact_when: extra(&given.extras, "exact-when").map(str::to_owned),
         unlisted: extra(&given.extras, "unlisted") == Some("true"),
     }
 }

@@ -1,4 +1,6 @@
 //! A plugin's description, stored in its component. A scenario can then link the plugin without compiling it.
+//!
+//! It is trusted no more than what the code itself describes, since linking and every call check both alike.
 
 use std::borrow::Cow;
 
@@ -20,12 +22,8 @@ fn heading(code: &[u8], json: &[u8]) -> Vec<u8> {
     [&(code.len() as u64).to_le_bytes()[..], checksum.as_bytes()].concat()
 }
 
-pub(crate) fn to_json(description: &Description) -> Vec<u8> {
-    serde_json::to_vec(description).unwrap_or_default()
-}
-
 pub(crate) fn append(code: &[u8], description: &Description) -> Vec<u8> {
-    let json = to_json(description);
+    let json = serde_json::to_vec(description).unwrap_or_default();
     let data = Cow::Owned([heading(code, &json), json].concat());
     let mut component = code.to_vec();
     CustomSection { name: SECTION.into(), data }.append_to_component(&mut component);

@@ -159,6 +159,7 @@ pub struct Verb {
     pub checked: bool,
     pub approaches: bool,
     pub unlisted: bool,
+    pub exact_when: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

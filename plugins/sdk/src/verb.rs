@@ -65,6 +65,13 @@ impl Verb {
         self
     }
 
+    /// Unless `expression` holds, what its parameters drive only comes near their values. Planners then prefer
+    /// another tool.
+    pub fn exact_when(mut self, expression: &str) -> Self {
+        self.0.extras.push(("exact-when".to_owned(), expression.to_owned()));
+        self
+    }
+
     /// Offers and menus leave it out. It is for trees and scripts.
     pub fn unlisted(mut self) -> Self {
         self.0.extras.push(("unlisted".to_owned(), "true".to_owned()));

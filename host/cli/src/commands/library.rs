@@ -28,15 +28,14 @@ pub(super) fn write(pack: &Path, file: &Path, output: &Output) -> Result<bool, F
     let scenario = load_without_script(&mut loader, &target)?;
     let options = Options::new(Sandbox::new);
     let mut pictures = BTreeMap::new();
-    for version in library::specimens(&mut loader, &target, &scenario, &options) {
-        let session = Session::open(version.clone(), options.clone(), None, None)?;
-        let presenter = version.presenter();
-        let mut renderer = OffscreenRenderer::new(presenter.stage.clone(), PICTURE_SIZE, None)?;
-        renderer.show(&presenter.frame(session.world()));
-        for (id, thing) in presenter.stage.all().filter(|(_, thing)| thing.owner.is_none()) {
-            let picture = renderer.picture(Angle::Side(DIRECTION, Some(id)))?;
-            pictures.insert(thing.label.clone(), encode_png(&picture, MEDIA_SIGNATURE)?);
-        }
+    let version = library::specimens(&mut loader, &target, &scenario, &options)?;
+    let session = Session::open(version.clone(), options, None, None)?;
+    let presenter = version.presenter();
+    let mut renderer = OffscreenRenderer::new(presenter.stage.clone(), PICTURE_SIZE, None)?;
+    renderer.show(&presenter.frame(session.world()));
+    for (id, thing) in presenter.stage.all().filter(|(_, thing)| thing.owner.is_none()) {
+        let picture = renderer.picture(Angle::Side(DIRECTION, Some(id)))?;
+        pictures.insert(thing.label.clone(), encode_png(&picture, MEDIA_SIGNATURE)?);
     }
     let page = library::page(&scenario.title, &pages(&scenario), &pictures);
     OutputKind::Library.write(file, page.as_bytes())?;

@@ -46,6 +46,8 @@ impl Catalog {
             let distance = problems.expression(text, &scope, &ValueType::quantity(Dimension::LENGTH));
             problems.ok_or_record_in(role, kind.relation.role_position(role)).zip(distance)
         });
+        let exact_when =
+            declared.exact_when.as_ref().and_then(|text| problems.expression(text, &scope, &ValueType::FLAG));
         let target = |role: &String| problems.ok_or_record_in(role, kind.relation.role_position(role));
         let verb = Verb {
             name: declared.name.clone(),
@@ -62,6 +64,7 @@ impl Catalog {
             checked: declared.checked,
             approaches: declared.approaches,
             is_unlisted: declared.unlisted || declared.approaches,
+            exact_when,
         };
         problems.ok_or_record(check_verb(kind, &verb))?;
         Some(verb)

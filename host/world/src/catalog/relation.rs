@@ -111,6 +111,8 @@ pub struct Verb {
     pub(crate) approaches: bool,
     /// Offers and menus leave it out.
     pub is_unlisted: bool,
+    /// Unless this holds, the fields that its parameters drive only come near their values.
+    pub(crate) exact_when: Option<Expression>,
 }
 
 #[derive(Debug)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Means, Way};
+use super::{Aspect, Means, Way};
 use crate::catalog::{Field, Verb};
 use crate::engine::RelaxedBinding;
 use crate::expr::Evaluator;
@@ -10,6 +10,8 @@ use crate::{Closure, ObjectId, Request, Setting, Value, ValueType, World};
 
 /// The cost of using the less suitable tool. It outweighs putting one tool down and fetching another.
 const MAKESHIFT_DETOUR: u32 = 8;
+/// The cost of a tool that would miss a wanted value. It outweighs fetching and setting up one that would not.
+const INEXACT_DETOUR: u32 = 60;
 
 /// How well a tool suits the part that it is used on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +55,16 @@ impl World {
             });
         }
         worst
+    }
+
+    /// The cost of a binding that would only come near the value of a field that the verb drives.
+    pub(super) fn inexact_detour(&self, verb: &Verb, binding: &RelaxedBinding, aspect: Aspect) -> u32 {
+        let is_driven = verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect));
+        let misses = verb.exact_when.as_ref().filter(|_| is_driven).is_some_and(|condition| {
+            let mut evaluator = self.binding_evaluator(&binding.roles, &binding.fields);
+            evaluator.value(condition).is_ok_and(|value| !value.is_true())
+        });
+        if misses { INEXACT_DETOUR } else { 0 }
     }
 
     /// Adds a detour to the ways that use the less suitable tools. All of `ways` must be for the same

@@ -249,12 +249,14 @@ impl World {
                 let fit = self.tool_fit(verb, &binding);
                 let writes = self.writes(verb, &binding.roles, &binding.fields);
                 let joining = self.relations_in_roles(verb, &binding);
+                let inexact = self.inexact_detour(verb, &binding, aim.aspect);
                 let way = self.way(verb, request, binding);
                 let touches = |object: &ObjectId| {
                     way.involved.contains(object) || writes.iter().any(|(written, ..)| written == object)
                 };
                 if aim.subjects.is_empty() || aim.subjects.iter().any(touches) {
-                    fitted.extend(self.scored_way(verb, way, aim, &joining, query).map(|way| (way, fit)));
+                    let scored = self.scored_way(verb, way, aim, &joining, query);
+                    fitted.extend(scored.map(|way| (Way { detour: way.detour + inexact, ..way }, fit)));
                 }
             }
             self.prefer_exact_tools(verb, &mut fitted, aim.aspect == Aspect::Relation(verb.kind));

@@ -86,6 +86,7 @@ impl Behavior for Screwing {
             "tighter_already",
             "{part} is at {part.torque} already: unscrew it first",
         );
+        let screw = screw.exact_when("!has(tool, hand_tool) || has(tool, torque_setting)");
         let ruined: &str = "the thread of {part.stripped ? part : hole} is stripped";
         kind.verb(screw.when(
             "part.turns < min(part.seat_turns, hole.seat_turns) || !(part.stripped || hole.stripped)",
