@@ -68,6 +68,8 @@ fn jobs_are_finished_by_clicks_by_touch_by_keyboard_and_by_two_tabs_and_replay_t
         ("filter", "mouse", "en", &["ana"]),
         ("diagnosis", "mouse", "en", &["ana"]),
         ("hydraulics", "mouse", "en", &["ana", "ben"]),
+        ("contactor", "mouse", "en", &["ana"]),
+        ("seal", "mouse", "en", &["ana"]),
         ("filter", "finger", "en", &["ana"]),
         ("diagnosis", "keyboard", "fr", &["ana"]),
     ];
