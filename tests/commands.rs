@@ -107,8 +107,21 @@ fn list_names_every_scenario_that_can_be_run() {
     );
     assert_eq!(
         names[5..],
-        ["bridge", "diagnosis", "filter", "gestures", "hydraulics", "nailing", "noise", "plug", "wheel"]
-            .map(|name| format!("workshop/{name}"))
+        [
+            "brakes",
+            "bridge",
+            "contactor",
+            "diagnosis",
+            "filter",
+            "gestures",
+            "hydraulics",
+            "nailing",
+            "noise",
+            "plug",
+            "seal",
+            "wheel"
+        ]
+        .map(|name| format!("workshop/{name}"))
     );
 }
 

@@ -27,7 +27,7 @@ fn every_test_scenario_passes() {
 
 #[test]
 fn the_workshop_s_own_scripts_pass_from_any_folder() {
-    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 9);
+    assert_eq!(Desk::new().storm(&["test", "workshop", "--json"]).exits(0).end()["passed"], 12);
 }
 
 #[test]

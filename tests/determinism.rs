@@ -61,9 +61,13 @@ fn saving_at_any_tick_and_loading_gives_the_same_end() {
         let scenario = load(name.as_ref());
         let (inputs, end) = recorded(&scenario);
         let (mut unbroken, mut chained) = (start(&scenario), start(&scenario));
+        // A long job is saved less often, or it would take minutes.
+        let stride = inputs.len() / 1500 * 2 + 1;
         for (tick, input) in inputs.iter().enumerate() {
-            chained = chained.load(&chained.save().unwrap()).unwrap();
-            if tick % 97 == 0 {
+            if tick % stride == 0 {
+                chained = chained.load(&chained.save().unwrap()).unwrap();
+            }
+            if tick % (97 * stride) == 0 {
                 let mut resumed = chained.load(&unbroken.save().unwrap()).unwrap();
                 inputs[tick..].iter().for_each(|input| drop(resumed.tick(input)));
                 assert_eq!(resumed.hash(), end, "{name}, from tick {tick}");

@@ -54,6 +54,23 @@ fn probing_and_changing_a_socket_are_free_and_a_crossed_wire_is_not() {
 }
 
 #[test]
+fn a_torque_that_passes_through_a_goal_on_its_way_up_or_down_does_not_meet_it() {
+    for (tool, torque) in [("wrench", 35), ("spanner", 20)] {
+        let scenario = format!(
+            "imports = ['trades']\n[objects]\nana = {{ is = 'human', at = [0, 0, 1] }}\nbench.is = 'bench'\n\
+            tool = {{ is = '{tool}', on = 'bench' }}\nbolt = {{ is = 'hex_bolt', on = 'bench' }}\n\
+            hole = {{ is = 'tapped_hole', at = [0.3, 0.9, 0] }}\n\
+            [procedure]\nsequence = ['tighten']\nsteps.tighten.goal = 'abs(bolt.torque - 20 Nm) <= 2 Nm'"
+        );
+        let script = format!(
+            "ana grasp bolt\nana insert bolt hole\nana grasp tool\nana screw bolt torque={torque} Nm\n\
+            ana unscrew bolt\nexpect procedure != 'complete'"
+        );
+        Desk::with(&[("s.toml", &scenario)]).play("s.toml", &script).exits(0);
+    }
+}
+
+#[test]
 fn bad_settings_are_refused_with_their_cause() {
     let cases = [
         ("is = 'hex_bolt', with.fastener.class = '88'", "property class"),

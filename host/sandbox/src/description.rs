@@ -61,6 +61,7 @@ fn field(given: wit::Field) -> Field {
         choices: given.choices,
         hidden: given.hidden,
         detail: given.detail,
+        constant: extra(&given.extras, "constant") == Some("true"),
         since: given.since,
         formerly: given.formerly,
         flow: extra(&given.extras, "port").map_or(Ok(Flow::Memory), |port| find_named("port", port, &FLOWS)),
@@ -130,6 +131,7 @@ fn verb(given: wit::Verb) -> Verb {
         checked: given.checked,
         approaches: given.approaches,
         exact_when: extra(&given.extras, "exact-when").map(str::to_owned),
+        zeroes: extra(&given.extras, "zeroes").map(str::to_owned),
         unlisted: extra(&given.extras, "unlisted") == Some("true"),
     }
 }

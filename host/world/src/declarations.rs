@@ -46,6 +46,7 @@ pub struct Field {
     pub choices: Vec<String>,
     pub hidden: bool,
     pub detail: bool,
+    pub constant: bool,
     pub since: u32,
     pub formerly: Vec<String>,
     /// Only meaningful for a tree node's fields.
@@ -66,6 +67,7 @@ impl Field {
             choices: Vec::new(),
             hidden: false,
             detail: false,
+            constant: false,
             since: 0,
             formerly: Vec::new(),
             flow: Ok(Flow::Memory),
@@ -160,6 +162,7 @@ pub struct Verb {
     pub approaches: bool,
     pub unlisted: bool,
     pub exact_when: Option<String>,
+    pub zeroes: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

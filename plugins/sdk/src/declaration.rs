@@ -307,6 +307,7 @@ pub struct FieldOptions {
     pub formerly: &'static [&'static str],
     pub hidden: bool,
     pub detail: bool,
+    pub constant: bool,
     pub since: u32,
 }
 
@@ -330,7 +331,7 @@ fn typed_field(options: &FieldOptions, scalar: wit::Scalar, is_list: bool) -> wi
         detail: options.detail,
         since: options.since,
         formerly: owned(options.formerly),
-        extras: Vec::new(),
+        extras: Vec::from_iter(options.constant.then(|| ("constant".to_owned(), "true".to_owned()))),
     }
 }
 

@@ -29,7 +29,8 @@ pub use role::{Anything, Body, Role, View};
 /// Makes a struct a capacity. Its `pub` fields form an interface of its own name.
 ///
 /// On the struct: `name`, `handles(...)`, `sends(...)`. On a field: `implements`, or `unit`, `default`,
-/// `min`, `max`, `choices(...)`, `hidden`, `detail`, `since`, `formerly(...)`. On a [`View`]: `watch`.
+/// `min`, `max`, `choices(...)`, `hidden`, `detail`, `constant`, `since`, `formerly(...)`. On a [`View`]:
+/// `watch`.
 pub use storm_sdk_macros::Capacity;
 /// Makes a struct a node of behavior trees, under the struct's own name. It must also implement [`Tick`].
 ///

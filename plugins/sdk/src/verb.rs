@@ -72,6 +72,12 @@ impl Verb {
         self
     }
 
+    /// The `interface.field` that it brings down to zero. The values on the way then meet no goal.
+    pub fn zeroes(mut self, field: &str) -> Self {
+        self.0.extras.push(("zeroes".to_owned(), field.to_owned()));
+        self
+    }
+
     /// Offers and menus leave it out. It is for trees and scripts.
     pub fn unlisted(mut self) -> Self {
         self.0.extras.push(("unlisted".to_owned(), "true".to_owned()));

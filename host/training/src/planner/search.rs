@@ -195,6 +195,7 @@ impl<'a> Search<'a> {
         }
         self.spent += 1;
         self.planner.expansions += 1;
+        tracing::debug!(position, penalty = node.penalty + candidate.slack, keys = ?candidate.keys, "trying");
         let before = node.state.clone();
         let need = if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
         let (mut result, mut actions) = match &candidate.action {

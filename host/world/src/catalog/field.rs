@@ -15,6 +15,8 @@ pub struct Field {
     pub choices: Vec<String>,
     pub hidden: bool,
     pub detail: bool,
+    /// Its capacity never changes it after the start.
+    pub(crate) is_constant: bool,
     pub(crate) since: u32,
     pub(crate) formerly: Vec<String>,
 }
@@ -31,6 +33,7 @@ impl Field {
             choices: Vec::new(),
             hidden: false,
             detail: false,
+            is_constant: false,
             since: 0,
             formerly: Vec::new(),
         }
@@ -66,6 +69,7 @@ impl Field {
             choices: declared.choices.clone(),
             hidden: declared.hidden,
             detail: declared.detail,
+            is_constant: declared.constant,
             since: declared.since,
             formerly: declared.formerly.clone(),
         };

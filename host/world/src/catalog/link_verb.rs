@@ -48,6 +48,8 @@ impl Catalog {
         });
         let exact_when =
             declared.exact_when.as_ref().and_then(|text| problems.expression(text, &scope, &ValueType::FLAG));
+        let zeroes =
+            declared.zeroes.as_ref().and_then(|path| problems.ok_or_record_in(path, self.aspect(kind, path)));
         let target = |role: &String| problems.ok_or_record_in(role, kind.relation.role_position(role));
         let verb = Verb {
             name: declared.name.clone(),
@@ -65,6 +67,7 @@ impl Catalog {
             approaches: declared.approaches,
             is_unlisted: declared.unlisted || declared.approaches,
             exact_when,
+            zeroes,
         };
         problems.ok_or_record(check_verb(kind, &verb))?;
         Some(verb)

@@ -113,6 +113,8 @@ pub struct Verb {
     pub is_unlisted: bool,
     /// Unless this holds, the fields that its parameters drive only come near their values.
     pub(crate) exact_when: Option<Expression>,
+    /// The field that it brings down to zero.
+    pub(crate) zeroes: Option<Aspect>,
 }
 
 #[derive(Debug)]

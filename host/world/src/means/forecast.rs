@@ -1,7 +1,7 @@
 //! Predicts what a request will do from its declarations, without carrying it out.
 
 use super::{Aspect, Read};
-use crate::catalog::{InterfaceId, Role, Source, Verb};
+use crate::catalog::{InterfaceId, Parameter, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::engine::RelaxedBinding;
 use crate::expr::Effect;
@@ -27,14 +27,17 @@ impl World {
     }
 
     fn driven_writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let mut writes = Vec::new();
-        for parameter in &verb.parameters {
-            let Some(aspect @ Aspect::Field(interface, _)) = parameter.driven else { continue };
-            let targets = verb.targets.iter().filter_map(|role| roles[*role].as_object());
-            let driven = targets.filter(|target| self.has(*target, interface)).take(1);
-            writes.extend(driven.map(|target| (target, aspect, fields[parameter.column].clone())));
-        }
-        writes
+        let write = |parameter: &Parameter| {
+            self.write_to_target(verb, roles, parameter.driven?, fields[parameter.column].clone())
+        };
+        verb.parameters.iter().filter_map(write).collect()
+    }
+
+    /// A write to the first of the verb's targets that has the field.
+    fn write_to_target(&self, verb: &Verb, roles: &[Value], aspect: Aspect, value: Value) -> Option<Write> {
+        let Aspect::Field(interface, _) = aspect else { return None };
+        let mut targets = verb.targets.iter().filter_map(|role| roles[*role].as_object());
+        Some((targets.find(|target| self.has(*target, interface))?, aspect, value))
     }
 
     /// A copy of the world with the writes applied. No watcher is notified, so the copy is for evaluating
@@ -59,7 +62,12 @@ impl World {
             let relation_state = self.state.relation_state(relation)?;
             let fields: Vec<Value> = self.state.fields(relation, relation_state.kind).cloned().collect();
             let verb = self.catalog().verb(relation_state.verb?);
-            Some(self.driven_writes(verb, &relation_state.roles, &fields))
+            let roles = &relation_state.roles;
+            let mut writes = self.driven_writes(verb, roles, &fields);
+            writes.extend(
+                verb.zeroes.and_then(|field| self.write_to_target(verb, roles, field, Value::Number(0.0))),
+            );
+            Some(writes)
         };
         let running = self.content.people.iter().flat_map(|(actor, _)| self.active_requests(*actor));
         let writes: Vec<Write> = running.filter_map(writes).flatten().collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Aspect, Means, Way};
+use super::{Means, Need, Read, Way};
 use crate::catalog::{Field, Verb};
 use crate::engine::RelaxedBinding;
 use crate::expr::Evaluator;
@@ -58,12 +58,11 @@ impl World {
     }
 
     /// The cost of a binding that would only come near the value of a field that the verb drives.
-    pub(super) fn inexact_detour(&self, verb: &Verb, binding: &RelaxedBinding, aspect: Aspect) -> u32 {
-        let is_driven = verb.parameters.iter().any(|parameter| parameter.driven == Some(aspect));
-        let misses = verb.exact_when.as_ref().filter(|_| is_driven).is_some_and(|condition| {
-            let mut evaluator = self.binding_evaluator(&binding.roles, &binding.fields);
-            evaluator.value(condition).is_ok_and(|value| !value.is_true())
-        });
+    pub(super) fn inexact_detour(&self, verb: &Verb, binding: &RelaxedBinding, need: &Need) -> u32 {
+        let (Some(condition), Need::Truth(atom)) = (&verb.exact_when, need) else { return 0 };
+        let is_driven = |read: &Read| verb.parameters.iter().any(|given| given.driven == Some(read.aspect));
+        let exact = self.binding_evaluator(&binding.roles, &binding.fields).value(condition);
+        let misses = exact.is_ok_and(|value| !value.is_true()) && atom.reads(self).iter().any(is_driven);
         if misses { INEXACT_DETOUR } else { 0 }
     }
 

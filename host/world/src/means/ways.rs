@@ -193,7 +193,14 @@ impl World {
                         ways.extend(self.ways_for_aim(&aim(Aspect::Relation(kind)), query));
                     }
                 }
-                (Aspect::Field(interface, _), Some(object)) => roots.extend(self.provider(object, interface)),
+                (Aspect::Field(interface, field), Some(object)) => {
+                    let is_constant = |(kind, column): (KindId, usize)| {
+                        self.catalog().kind(kind).fields[column].is_constant
+                    };
+                    if !self.locate(object, interface, field).is_some_and(is_constant) {
+                        roots.extend(self.provider(object, interface));
+                    }
+                }
                 _ => {}
             }
         }
@@ -249,7 +256,7 @@ impl World {
                 let fit = self.tool_fit(verb, &binding);
                 let writes = self.writes(verb, &binding.roles, &binding.fields);
                 let joining = self.relations_in_roles(verb, &binding);
-                let inexact = self.inexact_detour(verb, &binding, aim.aspect);
+                let inexact = self.inexact_detour(verb, &binding, aim.need);
                 let way = self.way(verb, request, binding);
                 let touches = |object: &ObjectId| {
                     way.involved.contains(object) || writes.iter().any(|(written, ..)| written == object)

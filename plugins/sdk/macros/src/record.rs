@@ -8,8 +8,8 @@ use syn::{Data, DeriveInput, Field, Fields, Ident, LitStr, Type};
 
 use crate::attributes::Attributes;
 
-pub(crate) const FIELD_OPTIONS: [&str; 9] =
-    ["unit", "default", "min", "max", "choices", "hidden", "detail", "since", "formerly"];
+pub(crate) const FIELD_OPTIONS: [&str; 10] =
+    ["unit", "default", "min", "max", "choices", "hidden", "detail", "constant", "since", "formerly"];
 
 pub(crate) fn named_fields(input: &DeriveInput) -> syn::Result<Vec<(&Ident, &Field)>> {
     match &input.data {
@@ -36,12 +36,14 @@ pub(crate) fn declaration_of(
     let (choices, formerly): (Vec<LitStr>, Vec<LitStr>) =
         (attributes.list("choices")?, attributes.list("formerly")?);
     let (hidden, detail): (bool, bool) = (attributes.has("hidden"), attributes.has("detail"));
+    let constant = attributes.has("constant");
     let since: TokenStream = attributes.value("since")?.unwrap_or_else(|| quote!(0));
     let (name, doc): (String, &str) = (name.unraw().to_string(), &attributes.doc);
     Ok(quote! {
         ::storm_sdk::__private::field::<#cell>(&::storm_sdk::__private::FieldOptions {
             name: #name, doc: #doc, unit: #unit, default: #default, minimum: #minimum, maximum: #maximum,
-            choices: &[#(#choices),*], formerly: &[#(#formerly),*], hidden: #hidden, detail: #detail, since: #since,
+            choices: &[#(#choices),*], formerly: &[#(#formerly),*], hidden: #hidden, detail: #detail,
+            constant: #constant, since: #since,
         })
     })
 }

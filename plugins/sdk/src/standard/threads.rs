@@ -5,12 +5,13 @@ use crate::{Id, Interface, Message};
 #[storm(id = "standard:thread@1", commands(Advance))]
 pub struct Thread {
     /// Such as M16, M16x1.5 or 1/2-13. Only equal sizes go together.
-    #[storm(default = "'M12'")]
+    #[storm(default = "'M12'", constant)]
     pub size: String,
     /// True for a bolt or a plug, false for a nut or a hole.
+    #[storm(constant)]
     pub external: bool,
     /// The size of the wrench that it needs.
-    #[storm(unit = "mm", min = "0")]
+    #[storm(unit = "mm", min = "0", constant)]
     pub head: f64,
     /// How far one turn takes it.
     #[storm(unit = "mm", min = "0", max = "1 m")]

@@ -18,10 +18,10 @@ const NUT_FACTOR: f64 = 0.2;
 #[storm(id = "fastener@1", commands(Mark))]
 pub(crate) struct Fastener {
     /// The shape that the tool goes on or in.
-    #[storm(default = "'hex'", choices("hex", "socket head", "slot", "cross", "Torx"), since = 1)]
+    #[storm(default = "'hex'", choices("hex", "socket head", "slot", "cross", "Torx"), constant, since = 1)]
     pub drive: String,
     /// The size of a cross or a Torx drive, such as 2 or 25. At zero it follows from the thread.
-    #[storm(min = "0", since = 1)]
+    #[storm(min = "0", constant, since = 1)]
     pub number: i32,
     /// It has no head, so it takes a smaller key.
     #[storm(since = 1)]

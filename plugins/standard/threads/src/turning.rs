@@ -111,7 +111,9 @@ impl Behavior for Screwing {
             let turns: f64 = (part.turns + self.tool.speed / TAU * TICK).min(seated);
             twist(self.joint.id, part, self.tool.id, turns, 0.0, cx);
         } else if part.torque < end && !part.stripped && !self.hole.stripped {
-            let torque: f64 = (part.torque + self.torque.max(part.rated_torque) * TICK / TIGHTENING).min(end);
+            let rise = self.torque.max(part.rated_torque) * TICK / TIGHTENING;
+            // One pull by feel gives one torque. A ramp would pass through a goal's band on its way to a miss.
+            let torque = if self.error == 0.0 { (part.torque + rise).min(end) } else { end };
             twist(self.joint.id, part, self.tool.id, seated, torque, cx);
         } else {
             return cx.finish();
@@ -140,6 +142,7 @@ impl Behavior for Unscrewing {
         kind.gesture(Gesture::new("turn"));
         let unscrew: Verb = turning_verb(kind, "unscrew")
             .changes(&CHANGES)
+            .zeroes("thread.torque")
             .when("part.turns > 0", "not_screwed", "{part} is not screwed in")
             .when(
                 "part.torque <= tool.max_torque",
