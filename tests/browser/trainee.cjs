@@ -158,7 +158,8 @@ class Trainee {
     const isFolded = (wanted) => document.querySelector(wanted) && [Boolean(document.querySelector(wanted).closest("details:not([open])"))];
     if ((await (await this.until(isFolded, item)).jsonValue())[0]) await this.press("#more");
     await this.press(item);
-    if (number === undefined) return (await this.find("#menu:not([hidden]) #confirm").count()) > 0 && this.press("#confirm");
+    // A value that the menu does not ask for, such as how much to pour, keeps its default.
+    if (number === undefined || (await this.find("#menu:not([hidden]) .unit").count()) === 0) return (await this.find("#menu:not([hidden]) #confirm").count()) > 0 && this.press("#confirm");
     assert.equal((await this.find("#menu .unit").textContent()).replace(/\P{L}/gu, ""), unit.replace(/\P{L}/gu, ""));
     if (this.means === "keyboard") await this.type("#menu input", number);
     else for (const key of number) await this.press(`#menu [data-key="${key}"]`);

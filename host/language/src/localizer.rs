@@ -180,8 +180,11 @@ impl Localizer {
     fn label_in_form(&self, name: &str, label: &str, form: Option<&str>) -> String {
         self.find_label(&[name, label], form).unwrap_or_else(|| {
             match name.rsplit_once('.').zip(label.rsplit_once('.')) {
-                Some(((owner, _), (owner_label, part))) => {
-                    let part = self.find_label(&[part], form).unwrap_or_else(|| self.spaced(part));
+                Some(((owner, own_name), (owner_label, part))) => {
+                    // A marking such as `L1` reads the same everywhere, even if a wire is named `l1`.
+                    let is_marking = part != own_name && !part.contains(char::is_lowercase);
+                    let translated = self.find_label(&[part], form).filter(|_| !is_marking);
+                    let part = translated.unwrap_or_else(|| self.spaced(part));
                     let owner = self.label_in_form(owner, owner_label, None);
                     self.text("part-of", &[("owner", &owner), ("part", &part)])
                 }

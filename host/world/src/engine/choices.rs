@@ -9,7 +9,7 @@ use crate::catalog::{InterfaceId, Source, Verb, VerbId};
 use crate::{ObjectId, Phrase, Plugins, Value, World};
 
 /// How many candidates are tried for a verb's other targets, such as the surfaces to put an object on.
-const NEAREST: usize = 8;
+const NEAREST: usize = 24;
 
 /// One entry of an object's menu.
 #[derive(Debug)]
@@ -79,8 +79,9 @@ impl World {
     ) -> Vec<(Choice<'_>, u32)> {
         let verb = self.catalog().verb(id);
         let relation = self.catalog().relation(verb.kind);
+        let unheld = fixed.map(|(_, subject)| subject).filter(|subject| self.state.space.root(*subject) != actor);
         let nearest = |role: usize| {
-            let near = self.within_horizon(actor, relation.roles[role].needs).into_iter();
+            let near = self.within_horizon(unheld.unwrap_or(actor), relation.roles[role].needs).into_iter();
             (role, near.filter(|other| self.state.space.root(*other) != actor).take(NEAREST).collect_vec())
         };
         let fixed_in =
