@@ -9,15 +9,7 @@ use storm_protocol::ModelFiles;
 
 use crate::gltf::{gearbox, textured_cube};
 use crate::graphics::{BLUE, GREEN, MAGENTA, RED, can_draw, distance, middle, pure};
-use crate::support::{Desk, assert_says};
-
-fn corpus() -> Option<PathBuf> {
-    let corpus = std::env::var_os("STORM_CORPUS").map(|reference| Path::new(&reference).join("corpus"));
-    corpus.or_else(|| {
-        eprintln!("skipped: STORM_CORPUS is not set");
-        None
-    })
-}
+use crate::support::{Desk, assert_says, reference};
 
 fn models_in(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -34,31 +26,24 @@ fn models_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn every_model_of_the_corpus_draws_or_names_the_extension_that_it_needs() {
-    let Some(corpus) = corpus().filter(|_| can_draw()) else { return };
+fn every_model_of_the_corpus_draws() {
+    let Some(corpus) = reference("corpus").filter(|_| can_draw()) else { return };
     let (desk, all) = (Desk::new(), models_in(&corpus));
     assert!(all.len() > 25);
     for path in all {
         let (name, path) = (path.file_stem().unwrap().to_str().unwrap(), path.to_str().unwrap());
-        if path.contains("Draco") {
-            assert_says(
-                desk.storm(&["shot", path, "-o", "a.png"]).exits(2).stderr,
-                &["KHR_draco_mesh_compression"],
-            );
-        } else {
-            let shot = desk.shoot(path, "--at 0.3s");
-            let [left, top, right, bottom] = shot.extent(name);
-            assert!(
-                shot.pixels(name) > 3000 && left > 0.0 && top > 0.0 && right < 639.0 && bottom < 479.0,
-                "{path}"
-            );
-        }
+        let shot = desk.shoot(path, "--at 0.3s");
+        let [left, top, right, bottom] = shot.extent(name);
+        assert!(
+            shot.pixels(name) > 3000 && left > 0.0 && top > 0.0 && right < 639.0 && bottom < 479.0,
+            "{path}"
+        );
     }
 }
 
 #[test]
 fn a_character_plays_its_clips_and_holds_things_in_its_own_hand() {
-    let Some(corpus) = corpus().filter(|_| can_draw()) else { return };
+    let Some(corpus) = reference("corpus").filter(|_| can_draw()) else { return };
     for (file, hands) in
         [("mannequin.glb", ""), ("robot.glb", ", hands = { right_hand = 'Palm2.R', left_hand = 'Palm2.L' }")]
     {
@@ -279,4 +264,91 @@ fn drafts_of_large_and_oddly_named_assemblies_pass_their_own_test() {
     desk.storm(&["new", "--from", "human.gltf", "--unit", "cm"]).exits(0);
     assert_says(desk.storm(&["run", "human"]).exits(0).stdout, &["ana takes 轴 \"1\" off"]);
     desk.storm(&["check", "human"]).exits(0);
+}
+
+/// The size that `storm shot` reports, to the millimetre, and its warnings.
+fn measure(desk: &Desk, path: &Path, more: &[&str]) -> (Vec<f64>, Vec<Value>) {
+    let arguments = ["shot", path.to_str().unwrap(), "-o", "a.png", "--size", "160x120", "--json"];
+    let run = desk.storm(&[&arguments, more].concat()).exits(0);
+    let sides = run.events("model")[0]["size"].as_array().unwrap().clone();
+    (sides.iter().map(|side| (side.as_f64().unwrap() * 1e3).round()).collect(), run.events("warning"))
+}
+
+fn read_case(path: &Path) -> Model {
+    Model::read(&ModelFiles { bytes: fs::read(path).unwrap(), ..ModelFiles::default() }).unwrap()
+}
+
+#[test]
+fn files_as_exporters_write_them_have_their_true_size() {
+    let Some(cases) = reference("cases") else { return };
+    let mut expected = vec![
+        (cases.join("gltf-draco/m.glb"), [0.4, 0.29, 0.3]),
+        (cases.join("gltf-meshopt/m.glb"), [0.4, 0.29, 0.3]),
+        (cases.join("gltf-short-normals/m.gltf"), [0.4, 0.29, 0.3]),
+        (cases.join("gltf-edges/bar.gltf"), [1.0, 0.01, 0.01]),
+        (cases.join("gltf-edges/origin_point.gltf"), [0.01; 3]),
+    ];
+    expected.extend(models_in(&cases.join("gltf-json")).into_iter().map(|path| (path, [0.1; 3])));
+    for (path, sides) in expected {
+        let model = read_case(&path);
+        let size = model.bounds(&model.rest(), &model.order).unwrap().size();
+        assert!(size.abs_diff_eq(sides.into(), 5e-4), "{path:?} is {size}");
+    }
+    for path in models_in(&cases.join("gltf-vertex-colors")) {
+        assert_eq!(read_case(&path).surfaces[0].material.color.to_array(), [1.0; 4], "{path:?}");
+    }
+}
+
+#[test]
+fn a_primitive_for_each_face_gives_the_surfaces_of_a_merged_export() {
+    let Some(cases) = reference("cases") else { return };
+    let [faces, merged] = ["faces", "merged"].map(|name| {
+        let model = read_case(&cases.join(format!("cad-faces/{name}.glb")));
+        model.surfaces.iter().map(|surface| surface.triangles.len()).collect::<Vec<_>>()
+    });
+    assert_eq!(faces, merged);
+    assert_eq!(read_case(&cases.join("gltf-shared-vertices/many_faces.gltf")).surfaces.len(), 1);
+}
+
+#[test]
+fn damaged_compressed_meshes_never_panic() {
+    let Some(cases) = reference("cases") else { return };
+    for case in ["gltf-draco", "gltf-meshopt"] {
+        let sound = fs::read(cases.join(case).join("m.glb")).unwrap();
+        let is_refused = |(position, flip): (usize, u8)| {
+            let mut bytes = sound.clone();
+            bytes[position] ^= flip;
+            Model::read(&ModelFiles { bytes, ..ModelFiles::default() }).is_err()
+        };
+        let damages = (0..sound.len()).flat_map(|position| [1, 0x80, 0xff].map(|flip| (position, flip)));
+        assert!(damages.filter(|damage| is_refused(*damage)).count() > 1000);
+    }
+}
+
+#[test]
+fn a_draft_names_parts_after_their_meshes_and_lets_copies_swap() {
+    let Some(cases) = reference("cases") else { return };
+    let desk = Desk::new();
+    let draft = |name: &str, model: &str| {
+        desk.storm(&["new", name, "--from", cases.join(model).to_str().unwrap()]).exits(0)
+    };
+    draft("named", "part-names-from-meshes/m.gltf");
+    desk.play("named", "ana remove m.pin\nana remove m.cover\nshow m.housing").exits(0);
+    draft("copies", "identical-parts-swap/m.gltf");
+    desk.play("copies", &fs::read_to_string(cases.join("identical-parts-swap/swap.script")).unwrap())
+        .exits(0);
+    draft("shared", "gltf-shared-vertices/two_parts.gltf");
+    desk.play("shared", "ana remove two_parts.knob\nexpect two_parts.housing.extent.x == 0.3 m").exits(0);
+}
+
+#[test]
+fn a_building_stays_in_metres_and_a_doubtful_unit_is_pointed_out() {
+    let Some(stand) = reference("cases/cad-units/stand.glb").filter(|_| can_draw()) else { return };
+    let (desk, mut building) = (Desk::new(), gearbox());
+    assert_eq!(measure(&desk, &stand, &[]), (vec![200.0, 300.0, 100.0], Vec::new()));
+    assert_says(&measure(&desk, &stand, &["--unit", "mm"]).1[0]["message"], &["implausible"]);
+    building["nodes"][0]["scale"] = json!([0.1575, 0.1575, 0.1575]);
+    desk.write_model(".", "building.gltf", &building);
+    let (size, warnings) = measure(&desk, &desk.path("building.gltf"), &[]);
+    assert_eq!((size[0], warnings.len()), (63_000.0, 1));
 }

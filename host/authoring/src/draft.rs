@@ -21,8 +21,8 @@ const DRAFTED_NAMES: [&str; 6] = ["ana", "human", "bench", PART_TYPE, "component
 /// The type of a removable part, from the standard pack.
 const PART_TYPE: &str = "thing";
 
-/// A node's surfaces, and its rounded matrix within a part.
-type PlacedMesh = (Vec<usize>, [i64; 12]);
+/// A node's geometry, and its rounded matrix within a part.
+type PlacedMesh = (Option<usize>, [i64; 12]);
 
 /// Writes the TOML of a type from a model's node tree.
 struct Drafter<'a> {
@@ -157,7 +157,10 @@ impl Drafter<'_> {
             let matrix =
                 glam::Mat4 { w_axis: self.rest.matrices[node].w_axis - origin, ..self.rest.matrices[node] };
             let numbers = glam::Affine3A::from_mat4(matrix).to_cols_array();
-            (model.nodes[node].surfaces.clone(), numbers.map(|number| (number * 1e5).round() as i64))
+            (
+                model.nodes[node].mesh.as_ref().map(|mesh| mesh.geometry),
+                numbers.map(|number| (number * 1e5).round() as i64),
+            )
         };
         toml_string(self.shapes.entry(model.subtree(node).into_iter().map(mesh).collect()).or_insert(name))
     }
@@ -182,7 +185,7 @@ impl Drafter<'_> {
         let model = self.model;
         let mut taken = BTreeSet::new();
         let part = |node: &usize| {
-            let name = identifier(&model.nodes[*node].name, &self.reserved, &mut taken);
+            let name = identifier(model.part_name(*node), &self.reserved, &mut taken);
             (*node, name, self.bounds(&model.subtree(*node)))
         };
         let parts: Vec<(usize, String, Bounds)> =
@@ -206,7 +209,7 @@ impl Drafter<'_> {
             let shape = self.shape(*node, inner[1..].join(" "));
             let namesakes = model.order.iter().filter(|other| model.nodes[**other].name.ends_with(node_name));
             let is_unique = node_name.is_ascii() && !node_name.is_empty() && namesakes.count() == 1;
-            let label = if node_name.trim().is_empty() { name } else { node_name };
+            let label = Some(model.part_name(*node)).filter(|label| !label.is_empty()).unwrap_or(name);
             let size = triple(bounds.size());
             if Some(*node) != fixed {
                 let seat = table_of(&format!("{name}_seat"));

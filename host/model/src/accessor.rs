@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::buffer::View;
@@ -14,13 +15,15 @@ use crate::error::{Result, item};
 use crate::{ModelError, container};
 
 /// The limit for the whole file, since a small file can refer to one array many times.
-const NUMBERS_AT_MOST: u64 = 200_000_000;
+pub(crate) const NUMBERS_AT_MOST: u64 = 200_000_000;
 
 /// A parsed glTF document with its buffers.
 pub(crate) struct Source<'a> {
     pub(crate) root: Root,
     pub(crate) files: &'a ModelFiles,
-    buffers: Vec<Cow<'a, [u8]>>,
+    pub(crate) buffers: Vec<Cow<'a, [u8]>>,
+    /// The numbers of the accessors that were in Draco meshes, by index.
+    pub(crate) decoded: BTreeMap<usize, Vec<f64>>,
     numbers_left: Cell<u64>,
 }
 
@@ -39,14 +42,18 @@ impl<'a> Source<'a> {
             None => Ok(Cow::Borrowed(embedded.unwrap_or_default())),
         });
         let buffers = buffers.collect::<Result<_>>()?;
-        Ok(Self { buffers, root, files, numbers_left: Cell::new(NUMBERS_AT_MOST) })
+        let numbers_left = Cell::new(NUMBERS_AT_MOST);
+        let mut source = Self { buffers, decoded: BTreeMap::new(), root, files, numbers_left };
+        source.expand_meshopt()?;
+        source.expand_draco()?;
+        Ok(source)
     }
 
     pub(crate) fn view(&self, index: Index<View>) -> Result<&[u8]> {
         let view = item(&self.root.buffer_views, index.value(), "buffer view")?;
         let buffer = item(&self.buffers, view.buffer.value(), "buffer")?;
         let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
-        let uri = self.root.buffers[view.buffer.value()].uri.as_deref();
+        let uri = self.root.buffers.get(view.buffer.value()).and_then(|buffer| buffer.uri.as_deref());
         let name = uri.filter(|uri| !uri.starts_with("data:")).unwrap_or("a buffer");
         let bytes = buffer.get(start..).and_then(|rest| rest.get(..view.byte_length.0 as usize));
         bytes.ok_or_else(|| ModelError::corrupt(format!("{name} is cut short")))
@@ -73,12 +80,15 @@ impl<'a> Source<'a> {
         let accessor = item(&self.root.accessors, index.value(), "accessor")?;
         let width = valid(&accessor.type_, "accessor type")?.multiplicity();
         let kind = valid(&accessor.component_type, "component type")?.0;
-        self.charge_budget(accessor.count.0.saturating_mul(width as u64))?;
-        let count = accessor.count.0 as usize;
+        let decoded = self.decoded.get(&index.value());
+        let count = decoded.map_or(accessor.count.0, |numbers| (numbers.len() / width) as u64);
+        self.charge_budget(count.saturating_mul(width as u64))?;
+        let count = count as usize;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
-        let mut numbers = match accessor.buffer_view {
-            Some(view) => self.strided(view, offset, kind, [count, width])?,
-            None => vec![0.0; count * width],
+        let mut numbers = match (decoded, accessor.buffer_view) {
+            (Some(numbers), _) => numbers.clone(),
+            (None, Some(view)) => self.strided(view, offset, kind, [count, width])?,
+            (None, None) => vec![0.0; count * width],
         };
         if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
             let changed = (changed.0 as usize).min(count);

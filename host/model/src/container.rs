@@ -9,18 +9,25 @@ use gltf::json::Root;
 use serde_json::Value;
 use storm_protocol::ModelFiles;
 
+use crate::compression::{DRACO, MESHOPT};
 use crate::error::{ModelError, Result};
 
 /// The size limit for a model, and for each file that it names.
 pub const FILE_BYTES: u64 = 512 << 20;
 
+/// The `source` of a texture that has none.
+pub(crate) const NO_IMAGE: u32 = u32::MAX;
+
 /// The extensions that a file may require. `KHR_materials_*` are accepted too, since all surfaces are lit
 /// alike.
-const EXTENSIONS: [&str; 5] = [
+const EXTENSIONS: [&str; 8] = [
+    DRACO,
+    MESHOPT,
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_lights_punctual",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 const FILE_EXTENSIONS: [&str; 14] =
@@ -81,6 +88,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<(Root, Option<&[u8]>)> {
 
 /// Fills in or removes what glTF lets a file leave out, but the parser requires.
 fn normalize(document: &mut Value) {
+    simplify(document);
     let mut each = |key: &str, fix: &dyn Fn(&mut Value)| {
         let items = document.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten();
         items.filter(|item| item.is_object()).for_each(fix);
@@ -90,10 +98,16 @@ fn normalize(document: &mut Value) {
             scene["nodes"] = Value::Array(Vec::new());
         }
     });
+    each("buffers", &|buffer| {
+        // Only a reader without meshopt needs a fallback, and its file is often left behind.
+        if buffer["extensions"][MESHOPT]["fallback"] == true {
+            buffer["uri"] = Value::Null;
+        }
+    });
     each("textures", &|texture| {
         if texture["source"].is_null() {
             let webp = texture["extensions"]["EXT_texture_webp"]["source"].as_u64();
-            texture["source"] = webp.unwrap_or(u32::MAX.into()).into();
+            texture["source"] = webp.unwrap_or(NO_IMAGE.into()).into();
         }
     });
     each("animations", &|animation| {
@@ -101,6 +115,22 @@ fn normalize(document: &mut Value) {
             channels.retain(|channel| !channel["target"]["node"].is_null());
         }
     });
+}
+
+/// Drops `extras`, which may be of any type, and makes an integer of each number such as `8.0`.
+fn simplify(value: &mut Value) {
+    match value {
+        Value::Object(entries) => {
+            entries.remove("extras");
+            entries.values_mut().for_each(simplify);
+        }
+        Value::Array(items) => items.iter_mut().for_each(simplify),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| f64::from(*number as u32) == *number) {
+                *value = (whole as u32).into();
+            }
+        }
+    }
 }
 
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {

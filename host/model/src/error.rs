@@ -43,7 +43,7 @@ impl ModelError {
             Self::OtherFormat(_) | Self::Version(_) => {
                 "convert it: import it in Blender, and export it as glTF 2.0"
             }
-            Self::Extension(_) => "export it again without compression, for example through Blender",
+            Self::Extension(_) => "export it again without that extension, for example through Blender",
             Self::Address(_) | Self::Missing(_) => "keep a model's files beside it, or export it as one GLB",
             _ => return None,
         };

@@ -4,11 +4,14 @@
 
 mod accessor;
 mod clip;
+mod compression;
 mod container;
 mod error;
 mod material;
 mod mesh;
+mod names;
 mod posing;
+mod surface;
 mod tree;
 
 pub use clip::Clip;
@@ -16,9 +19,10 @@ pub use container::{FILE_BYTES, is_model, resource_paths};
 pub use error::ModelError;
 use glam::{Mat4, Quat, Vec3};
 pub use material::{Alpha, Material, Texture, Wrap};
-pub use mesh::Surface;
+pub use mesh::Mesh;
 pub use posing::{Bounds, ModelPose};
 use storm_protocol::ModelFiles;
+pub use surface::Surface;
 
 use accessor::Source;
 
@@ -36,6 +40,7 @@ pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
+    pub mesh: Option<Mesh>,
     /// Indices into the model's `surfaces`.
     pub surfaces: Vec<usize>,
     /// The transform of each instance of the node's mesh. There is one, unless the file uses instancing.

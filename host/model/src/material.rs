@@ -72,8 +72,15 @@ pub(crate) fn used_images(root: &Root) -> impl Iterator<Item = usize> {
 
 pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>> {
     let mut images = Images::new();
-    let read = |material: &json::Material| {
+    let mut read = |material: &json::Material| {
         let (color, info) = base(material);
+        let has_image = |info: &&Info| {
+            source
+                .root
+                .get(info.index)
+                .is_none_or(|texture| texture.source.value() != container::NO_IMAGE as usize)
+        };
+        let info = info.filter(has_image);
         let extensions = material.extensions.as_ref();
         let glass = extensions.and_then(|extensions| extensions.others.get("KHR_materials_transmission"));
         let transmission = glass.and_then(|glass| glass["transmissionFactor"].as_f64()).unwrap_or(0.0);
@@ -95,7 +102,14 @@ pub(crate) fn read_all(source: &Source<'_>) -> Result<Vec<Arc<Material>>> {
             texture: info.map(|info| texture(source, info, &mut images)).transpose()?,
         }))
     };
-    source.root.materials.iter().map(read).collect()
+    // Some exporters write a material for each face. Equal ones are shared, so that the faces can be joined.
+    let mut distinct: BTreeMap<String, Arc<Material>> = BTreeMap::new();
+    let shared = |material: &json::Material| {
+        let key = format!("{:?}", json::Material { name: None, ..material.clone() });
+        let material = distinct.get(&key).cloned().map_or_else(|| read(material), Ok)?;
+        Ok(distinct.entry(key).or_insert(material).clone())
+    };
+    source.root.materials.iter().map(shared).collect()
 }
 
 fn texture(source: &Source<'_>, info: &Info, images: &mut Images) -> Result<Texture> {

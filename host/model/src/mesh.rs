@@ -1,51 +1,150 @@
-//! Reads meshes as lists of triangles.
+//! Reads each mesh as one surface for each of its materials. CAD programs write a primitive for each face,
+//! and drawing those one by one would take hundreds of times as long.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::Vec4;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{Accessor, Index};
+use gltf::json::{self, Accessor, Index};
 
 use crate::accessor::{Source, valid};
 use crate::error::{Result, item};
-use crate::{Bounds, Material, ModelError};
+use crate::{Material, ModelError, Surface};
 
-/// Points and lines are drawn as solids. This is half their thickness, as a fraction of the mesh's size.
-const STROKE: f32 = 0.012;
+/// The color of a surface that has neither a material nor vertex colors.
+const UNPAINTED: Vec4 = Vec4::new(0.6, 0.72, 0.9, 1.0);
 
-/// Triangles of one material. Each list but `triangles` is empty, or as long as `positions`.
-pub struct Surface {
-    pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    pub coordinates: Vec<Vec2>,
-    pub colors: Vec<Vec4>,
-    pub triangles: Vec<[u32; 3]>,
-    pub material: Arc<Material>,
-    pub(crate) joints: Vec<[f32; 4]>,
-    pub(crate) weights: Vec<[f32; 4]>,
-    /// For each morph target, how it moves positions and normals.
-    pub(crate) targets: Vec<[Vec<Vec3>; 2]>,
+/// What a node gets from its mesh.
+#[derive(Clone, Default)]
+pub struct Mesh {
+    pub name: String,
+    /// Meshes that draw the same triangles have the same number, whatever their colors.
+    pub geometry: usize,
 }
 
-/// Returns all surfaces, and the indices of each mesh's surfaces.
-pub(crate) fn read_all(
-    source: &Source<'_>,
-    materials: &[Arc<Material>],
-) -> Result<(Vec<Surface>, Vec<Vec<usize>>)> {
-    let plain = Arc::new(Material { color: Vec4::new(0.6, 0.72, 0.9, 1.0), ..Material::default() });
-    let mut surfaces = Vec::new();
-    let mut meshes: Vec<Vec<usize>> = Vec::new();
-    for mesh in &source.root.meshes {
-        let first = surfaces.len();
-        for primitive in &mesh.primitives {
-            let material =
-                primitive.material.map_or(Ok(&plain), |index| item(materials, index.value(), "material"))?;
-            let surface = read(source, primitive, material.clone())?;
-            surfaces.extend(Some(surface).filter(|surface| !surface.triangles.is_empty()));
-        }
-        meshes.push((first..surfaces.len()).collect());
+/// The accessors that a primitive's vertices are read from, and its material's address.
+type VertexKey = (Vec<(String, usize)>, usize);
+
+struct Reader<'a> {
+    source: &'a Source<'a>,
+    materials: &'a [Arc<Material>],
+    /// For primitives with no material: one for those with no vertex colors, and one for those with them.
+    defaults: [Arc<Material>; 2],
+    /// Many primitives may take their vertices from one large array, which is then read once.
+    vertices: BTreeMap<VertexKey, Surface>,
+}
+
+/// Each mesh, with the indices of its surfaces.
+pub(crate) type Meshes = Vec<(Mesh, Vec<usize>)>;
+
+pub(crate) fn read_all(source: &Source<'_>, materials: &[Arc<Material>]) -> Result<(Vec<Surface>, Meshes)> {
+    let defaults = [UNPAINTED, Vec4::ONE].map(|color| Arc::new(Material { color, ..Material::default() }));
+    let mut reader = Reader { source, materials, defaults, vertices: BTreeMap::new() };
+    let (mut surfaces, mut meshes) = (Vec::new(), Vec::new());
+    let (mut copies, mut geometries) = (BTreeMap::new(), BTreeMap::new());
+    for (position, mesh) in source.root.meshes.iter().enumerate() {
+        let drawn = drawn_primitives(mesh)?;
+        let shape = |primitive: &&Primitive| {
+            let accessors = [attribute(primitive, Semantic::Positions), primitive.indices];
+            (
+                accessors.map(|index| index.map(|index| index.value())),
+                valid(&primitive.mode, "").ok().map(Mode::as_gl_enum),
+            )
+        };
+        let geometry = *geometries.entry(drawn.iter().map(shape).collect::<Vec<_>>()).or_insert(position);
+        let keys = drawn.iter().map(|primitive| reader.key(primitive)).collect::<Result<Vec<_>>>()?;
+        let own: &Vec<usize> = match copies.entry((geometry, keys)) {
+            Entry::Occupied(copy) => copy.into_mut(),
+            Entry::Vacant(new) => {
+                let first = surfaces.len();
+                surfaces.extend(reader.joined(&drawn)?);
+                new.insert((first..surfaces.len()).collect())
+            }
+        };
+        meshes.push((Mesh { name: mesh.name.clone().unwrap_or_default(), geometry }, own.clone()));
     }
     Ok((surfaces, meshes))
+}
+
+fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Checked::Valid(semantic)).copied()
+}
+
+/// In a mesh that has faces, lines and points are a CAD program's edges and datums, and are left out.
+fn drawn_primitives(mesh: &json::Mesh) -> Result<Vec<&Primitive>> {
+    let (mut faces, mut strokes) = (Vec::new(), Vec::new());
+    for primitive in mesh.primitives.iter().filter(|each| attribute(each, Semantic::Positions).is_some()) {
+        match valid(&primitive.mode, "kind of primitive")? {
+            Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan => faces.push(primitive),
+            _ => strokes.push(primitive),
+        }
+    }
+    Ok(if faces.is_empty() { strokes } else { faces })
+}
+
+impl Reader<'_> {
+    fn material(&self, primitive: &Primitive) -> Result<&Arc<Material>> {
+        let default = &self.defaults[usize::from(attribute(primitive, Semantic::Colors(0)).is_some())];
+        primitive.material.map_or(Ok(default), |index| item(self.materials, index.value(), "material"))
+    }
+
+    fn key(&self, primitive: &Primitive) -> Result<VertexKey> {
+        let named =
+            primitive.attributes.iter().map(|(semantic, index)| (semantic.to_string(), index.value()));
+        let moves = primitive.targets.iter().flatten().flat_map(|target| [target.positions, target.normals]);
+        let moves = moves.map(|index| (String::new(), index.map_or(usize::MAX, |index| index.value())));
+        Ok((named.chain(moves).collect(), Arc::as_ptr(self.material(primitive)?).addr()))
+    }
+
+    fn joined(&mut self, primitives: &[&Primitive]) -> Result<Vec<Surface>> {
+        let mut surfaces: Vec<Surface> = Vec::new();
+        let mut positions = BTreeMap::new();
+        for primitive in primitives {
+            let surface = self.surface(primitive)?;
+            if surface.triangles.is_empty() {
+                continue;
+            }
+            let position = *positions.entry(surface.layout()).or_insert(surfaces.len());
+            match surfaces.get_mut(position) {
+                Some(earlier) => earlier.join(surface),
+                None => surfaces.push(surface),
+            }
+        }
+        Ok(surfaces)
+    }
+
+    fn surface(&mut self, primitive: &Primitive) -> Result<Surface> {
+        let (source, material) = (self.source, self.material(primitive)?.clone());
+        let vertices = match self.vertices.entry(self.key(primitive)?) {
+            Entry::Occupied(read) => read.into_mut(),
+            Entry::Vacant(new) => new.insert(read_vertices(source, primitive, material)?),
+        };
+        let count = vertices.positions.len();
+        let indices: Vec<u32> = match primitive.indices {
+            Some(indices) => source.numbers(indices)?.0.into_iter().map(|index| index as u32).collect(),
+            None => (0..count as u32).collect(),
+        };
+        if indices.iter().any(|index| *index as usize >= count) {
+            return Err(ModelError::corrupt("a mesh uses a vertex that it does not have"));
+        }
+        // Each use of a shared array makes a copy of the vertices that it takes.
+        source.charge_budget(indices.len().min(count) as u64 * (3 + 6 * vertices.targets.len() as u64))?;
+        let strip = || indices.array_windows::<2>().copied();
+        let lines: Vec<_> = match valid(&primitive.mode, "kind of primitive")? {
+            Mode::Points => indices.iter().map(|index| [*index; 2]).collect(),
+            Mode::Lines => indices.as_chunks().0.to_vec(),
+            Mode::LineStrip => strip().collect(),
+            Mode::LineLoop => strip()
+                .chain(indices.last().zip(indices.first()).map(|(last, first)| [*last, *first]))
+                .collect(),
+            mode => return Ok(vertices.faces(&triangles(mode, &indices))),
+        };
+        source.charge_budget(lines.len() as u64 * 100)?;
+        Ok(vertices.rods(&lines))
+    }
 }
 
 fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
@@ -61,28 +160,27 @@ fn column<const WIDTH: usize, Item: From<[f32; WIDTH]>>(
     Ok(items.into_iter().map(Item::from).collect())
 }
 
-fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> Result<Surface> {
-    let find = |semantic: Semantic| primitive.attributes.get(&Checked::Valid(semantic)).copied();
+/// A surface that has all of a primitive's vertices, and no triangles.
+fn read_vertices(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> Result<Surface> {
+    let find = |semantic| attribute(primitive, semantic);
     let positions = column::<3, _>(source, find(Semantic::Positions), None)?;
     let count = Some(positions.len());
-    let indices: Vec<u32> = match primitive.indices {
-        Some(indices) => source.numbers(indices)?.0.into_iter().map(|index| index as u32).collect(),
-        None => (0..positions.len() as u32).collect(),
-    };
-    if indices.iter().any(|index| *index as usize >= positions.len()) {
-        return Err(ModelError::corrupt("a mesh uses a vertex that it does not have"));
+    // A shape is whole without these, so a list that does not fit is taken as missing.
+    fn or_missing<Item>(list: Result<Vec<Item>>) -> Result<Vec<Item>> {
+        if matches!(list, Err(ModelError::Corrupt(_))) { Ok(Vec::new()) } else { list }
     }
     let mut coordinates = Vec::new();
     if let Some(texture) = &material.texture {
-        coordinates = column::<2, _>(source, find(Semantic::TexCoords(texture.coordinates)), count)?;
+        coordinates =
+            or_missing(column::<2, _>(source, find(Semantic::TexCoords(texture.coordinates)), count))?;
         coordinates.iter_mut().for_each(|point| *point = texture.transform.transform_point2(*point));
     }
     let targets = primitive.targets.iter().flatten().map(|target| {
         Ok([column::<3, _>(source, target.positions, count)?, column::<3, _>(source, target.normals, count)?])
     });
-    let mut surface = Surface {
-        normals: column::<3, _>(source, find(Semantic::Normals), count)?,
-        colors: column::<4, _>(source, find(Semantic::Colors(0)), count)?,
+    Ok(Surface {
+        normals: or_missing(column::<3, _>(source, find(Semantic::Normals), count))?,
+        colors: or_missing(column::<4, _>(source, find(Semantic::Colors(0)), count))?,
         joints: column::<4, _>(source, find(Semantic::Joints(0)), count)?,
         weights: column::<4, _>(source, find(Semantic::Weights(0)), count)?,
         targets: targets.collect::<Result<_>>()?,
@@ -90,20 +188,7 @@ fn read(source: &Source<'_>, primitive: &Primitive, material: Arc<Material>) -> 
         positions,
         coordinates,
         material,
-    };
-    let strip = || indices.array_windows::<2>().copied();
-    let lines = match valid(&primitive.mode, "kind of primitive")? {
-        Mode::Points => indices.iter().map(|index| [*index; 2]).collect(),
-        Mode::Lines => indices.as_chunks().0.to_vec(),
-        Mode::LineStrip => strip().collect(),
-        Mode::LineLoop => {
-            strip().chain(indices.last().zip(indices.first()).map(|(last, first)| [*last, *first])).collect()
-        }
-        mode => return Ok(Surface { triangles: triangles(mode, &indices), ..surface }),
-    };
-    source.charge_budget(lines.len() as u64 * 100)?;
-    surface.thicken(&lines);
-    Ok(surface)
+    })
 }
 
 fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
@@ -113,48 +198,5 @@ fn triangles(mode: Mode, indices: &[u32]) -> Vec<[u32; 3]> {
         Mode::TriangleStrip => windows.enumerate().map(wound).collect(),
         Mode::TriangleFan => windows.map(|[_, b, c]| [indices[0], b, c]).collect(),
         _ => indices.as_chunks().0.to_vec(),
-    }
-}
-
-impl Surface {
-    /// Replaces the vertices by a square rod along each line, or a cube about each point.
-    fn thicken(&mut self, lines: &[[u32; 2]]) {
-        const QUADS: [[u32; 4]; 6] =
-            [[0, 1, 2, 3], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]];
-        let size =
-            Bounds::of(self.positions.iter().copied()).map_or(0.0, |bounds| bounds.size().max_element());
-        let half = STROKE * if size > 0.0 { size } else { 1.0 };
-        let mut positions = Vec::new();
-        let mut origins: Vec<usize> = Vec::new();
-        for line in lines {
-            let [from, to] = line.map(|index| self.positions[index as usize]);
-            let along = (to - from).normalize_or(Vec3::Y);
-            let (side, up) = along.any_orthonormal_pair();
-            let first = positions.len() as u32;
-            for (index, end) in line.iter().zip([from - along * half, to + along * half]) {
-                positions
-                    .extend([side + up, side - up, -side - up, up - side].map(|corner| end + corner * half));
-                origins.extend([*index as usize; 4]);
-            }
-            let quads = QUADS.into_iter().map(|quad| quad.map(|corner| first + corner));
-            self.triangles.extend(quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]));
-        }
-        fn spread<Item: Copy>(items: &mut Vec<Item>, origins: &[usize]) {
-            *items = origins.iter().filter_map(|origin| items.get(*origin).copied()).collect();
-        }
-        spread(&mut self.coordinates, &origins);
-        spread(&mut self.colors, &origins);
-        spread(&mut self.joints, &origins);
-        spread(&mut self.weights, &origins);
-        self.targets.iter_mut().flatten().for_each(|moves| spread(moves, &origins));
-        (self.positions, self.normals) = (positions, Vec::new());
-    }
-
-    pub(crate) fn require_joints(&self, count: usize) -> Result<()> {
-        let mut pairs = self.joints.iter().flatten().zip(self.weights.iter().flatten());
-        let is_sound = pairs.all(|(joint, weight)| *weight == 0.0 || (*joint as usize) < count);
-        is_sound
-            .then_some(())
-            .ok_or_else(|| ModelError::corrupt("a mesh uses a joint that its skin does not have"))
     }
 }

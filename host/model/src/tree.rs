@@ -5,10 +5,11 @@ use gltf::json::{self, Index};
 
 use crate::accessor::Source;
 use crate::error::{Result, item};
+use crate::mesh::Meshes;
 use crate::{LocalTransform, ModelError, Node, Skin};
 
 /// Returns all nodes, and the indices of the scene's nodes with each after its parent.
-pub(crate) fn read_nodes(source: &Source<'_>, meshes: &[Vec<usize>]) -> Result<(Vec<Node>, Vec<usize>)> {
+pub(crate) fn read_nodes(source: &Source<'_>, meshes: &Meshes) -> Result<(Vec<Node>, Vec<usize>)> {
     let root = &source.root;
     let mut nodes: Vec<Node> =
         root.nodes.iter().map(|node| read_node(source, node, meshes)).collect::<Result<_>>()?;
@@ -31,6 +32,16 @@ pub(crate) fn read_nodes(source: &Source<'_>, meshes: &[Vec<usize>]) -> Result<(
         tops.retain(|top| listed.binary_search(top).is_ok());
     }
     let order = descend(&nodes, tops);
+    let mut is_hidden = vec![false; nodes.len()];
+    for node in order.iter().copied() {
+        let visibility =
+            root.nodes[node].extensions.as_ref().and_then(|all| all.others.get("KHR_node_visibility"));
+        is_hidden[node] = visibility.is_some_and(|visibility| visibility["visible"] == false)
+            || nodes[node].parent.is_some_and(|parent| is_hidden[parent]);
+        if is_hidden[node] {
+            nodes[node].surfaces.clear();
+        }
+    }
     Ok((nodes, order))
 }
 
@@ -43,7 +54,7 @@ pub(crate) fn descend(nodes: &[Node], mut order: Vec<usize>) -> Vec<usize> {
     order
 }
 
-fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> Result<Node> {
+fn read_node(source: &Source<'_>, node: &json::Node, meshes: &Meshes) -> Result<Node> {
     let (scale, rotation, translation) = match &node.matrix {
         Some(matrix) => Mat4::from_cols_array(matrix).to_scale_rotation_translation(),
         None => (
@@ -52,8 +63,8 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
             node.translation.map_or(Vec3::ZERO, Vec3::from),
         ),
     };
-    let surfaces =
-        node.mesh.map(|mesh| item(meshes, mesh.value(), "mesh")).transpose()?.cloned().unwrap_or_default();
+    let (mesh, surfaces) =
+        node.mesh.map(|mesh| item(meshes, mesh.value(), "mesh")).transpose()?.cloned().unzip();
     let weights = node.weights.clone().or_else(|| source.root.meshes[node.mesh?.value()].weights.clone());
     node.skin.map(|skin| item(&source.root.skins, skin.value(), "skin")).transpose()?;
     let rotation = unit(rotation.to_array());
@@ -61,7 +72,8 @@ fn read_node(source: &Source<'_>, node: &json::Node, meshes: &[Vec<usize>]) -> R
         name: node.name.clone().unwrap_or_default(),
         parent: None,
         children: node.children.iter().flatten().map(Index::value).collect(),
-        surfaces,
+        mesh,
+        surfaces: surfaces.unwrap_or_default(),
         instances: copies(source, node)?,
         skin: node.skin.map(|skin| skin.value()),
         rest: LocalTransform { translation, rotation, scale, weights: weights.unwrap_or_default() },

@@ -110,7 +110,7 @@ pub(crate) enum Command {
     },
     /// Start a pack, with a scenario, a type, a verb and a test
     #[command(
-        after_help = "Examples:\n  storm new my_pack && storm run my_pack\n  storm new --from gearbox.glb --unit mm --up z"
+        after_help = "Examples:\n  storm new my_pack && storm run my_pack\n  storm new --from gearbox.glb"
     )]
     New(New),
     /// Make one reproducible file of a pack and those that it imports, which every command accepts
@@ -500,7 +500,7 @@ pub(crate) struct Filming {
 /// How a model's numbers are to be read.
 #[derive(Args)]
 pub(crate) struct Frame {
-    /// For a model: its unit of length, such as `mm`. Default metres, or millimetres if it would be over 50 m
+    /// For a model: its unit of length, such as `mm`. Default metres, or millimetres if it would be over 150 m
     #[arg(long)]
     pub(crate) unit: Option<String>,
     /// For a model: the axis that points up. CAD programs often use z

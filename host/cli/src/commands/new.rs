@@ -23,13 +23,10 @@ const EXAMPLE: [(&str, &str); 4] = [
 
 pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
     let model = Location::Disk(arguments.from.clone().unwrap_or_default());
-    let mut remark = "";
     let files = match &arguments.from {
         Some(path) => {
             let opened = models::open(path, &arguments.frame)?;
-            if opened.is_guessed {
-                remark = "The model is taken to be in millimetres. If it is not, use --unit.\n";
-            }
+            opened.warn(output);
             let pack = Target::Pack(Location::built_in("standard"));
             let standard = load_without_script(&mut loader()?, &pack)?;
             let frame = (&opened.frame, opened.unit.as_str());
@@ -46,7 +43,7 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
     })?;
     let word = shell_word(&folder);
     let next = format!("Next: `storm view {word}`, `storm run {word}` or `storm test {word}`.");
-    let text = format!("Created {}, with {}.\n{remark}{next}", folder.display(), files.join(", "));
+    let text = format!("Created {}, with {}.\n{next}", folder.display(), files.join(", "));
     Ok(output.end(true, json!({ "files": files }), &text))
 }
 

@@ -42,6 +42,7 @@ pub(super) fn preview(arguments: &Shot, output: &Output) -> Result<bool, Failure
     let details =
         write_picture(arguments, &stage, [frame].into_iter(), arguments.picture.angle(&stage)?, output)?;
     describe(&opened, output);
+    opened.warn(output);
     output.end(true, details, &format!("Wrote {}.", arguments.output.display()));
     Ok(true)
 }
@@ -83,7 +84,7 @@ fn stage(
     }
 }
 
-fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output: &Output) {
+fn describe(OpenedModel { read, frame, unit, .. }: &OpenedModel, output: &Output) {
     let model = &read.model;
     let size = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
@@ -107,8 +108,7 @@ fn describe(OpenedModel { read, frame, unit, is_guessed }: &OpenedModel, output:
     let others = names(false);
     let event = json!({ "event": "model", "size": size.to_array(), "unit": unit, "meshes": meshes, "other_nodes": others, "clips": clips });
     let sides = size.to_array().map(|side| format_number(side.into()));
-    let guess = if *is_guessed { ", if it is in millimetres (--unit says otherwise)" } else { "" };
-    output.print(&event, &format!("size     {} m{guess}", sides.join(" x ")));
+    output.print(&event, &format!("size     {} m", sides.join(" x ")));
     for (title, names) in
         [("meshes", meshes), (if model.is_skinned() { "bones" } else { "groups" }, others), ("clips", clips)]
     {
