@@ -59,7 +59,10 @@ fn a_course_in_arabic_counts_what_its_imports_lack_and_isolates_latin_names() {
 #[test]
 fn a_scenario_s_pack_counts_as_its_own() {
     let run = Desk::new().storm(&["check", "workshop", "--lang", "nl", "--json"]).exits(0);
-    assert_eq!(texts(&run, "untranslated_import", "pack"), ["standard", "storm"]);
+    assert_eq!(
+        texts(&run, "untranslated_import", "pack"),
+        ["electrical", "handling", "mechanical", "standard", "storm"]
+    );
 }
 
 #[test]

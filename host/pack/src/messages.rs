@@ -62,7 +62,10 @@ impl Scenario {
             let piece = spec.label.rsplit('.').next().unwrap_or_default();
             !is_personal
                 && !spec.archetype.kinds.is_empty()
-                && (spec.owner.is_none() || (piece.len() > 1 && !piece.contains(char::is_numeric) && piece.chars().any(|letter| !letter.is_uppercase())))
+                && (spec.owner.is_none()
+                    || (piece.len() > 1
+                        && !piece.contains(char::is_numeric)
+                        && piece.chars().any(|letter| !letter.is_uppercase())))
         };
         let labels = content.objects.iter().enumerate().filter(needs_translation);
         let labels = labels.filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));

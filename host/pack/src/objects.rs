@@ -83,7 +83,10 @@ impl Objects {
     ) -> ObjectId {
         let object = ObjectId::authored(self.specs.len());
         let owner_label = owner.map_or("", |owner| &self.specs[owner.slot()].label);
-        let label = blueprint.label.as_ref().map_or_else(|| label.to_owned(), |own| own.replace("{owner}", owner_label));
+        let label = blueprint
+            .label
+            .as_ref()
+            .map_or_else(|| label.to_owned(), |own| own.replace("{owner}", owner_label));
         self.specs.push(ObjectSpec {
             name: name.to_owned(),
             label: label.clone(),

@@ -55,7 +55,7 @@ pub struct Hello {
     /// With the class's link, this distinguishes a returning trainee from a namesake on another machine.
     pub machine: Option<String>,
     /// The stage is to come without its models and pictures, which the client fetches by their hashes.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cached_files: bool,
 }
 

@@ -100,8 +100,8 @@ impl Catalog {
         (0..).map(VerbId).zip(&self.verbs)
     }
 
-    pub(crate) fn find_verb(&self, kind: KindId, name: &str) -> Option<VerbId> {
-        self.all_verbs().find(|(_, verb)| verb.kind == kind && verb.name == name).map(|(id, _)| id)
+    pub(crate) fn verbs_named(&self, kind: KindId, name: &str) -> impl Iterator<Item = (VerbId, &Verb)> {
+        self.all_verbs().filter(move |(_, verb)| verb.kind == kind && verb.name == name)
     }
 
     /// Every message template that a kind declares: its description, refusals and wordings.

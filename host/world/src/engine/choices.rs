@@ -79,7 +79,8 @@ impl World {
     ) -> Vec<(Choice<'_>, u32)> {
         let verb = self.catalog().verb(id);
         let relation = self.catalog().relation(verb.kind);
-        let unheld = fixed.map(|(_, subject)| subject).filter(|subject| self.state.space.root(*subject) != actor);
+        let unheld =
+            fixed.map(|(_, subject)| subject).filter(|subject| self.state.space.root(*subject) != actor);
         let nearest = |role: usize| {
             let near = self.within_horizon(unheld.unwrap_or(actor), relation.roles[role].needs).into_iter();
             (role, near.filter(|other| self.state.space.root(*other) != actor).take(NEAREST).collect_vec())

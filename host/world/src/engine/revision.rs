@@ -71,7 +71,7 @@ impl<'a> Revision<'a> {
         let earlier = old.catalog.relation(relation_state.kind);
         let relation = new.catalog.relation(kind);
         let verb = relation_state.verb.map(|verb| &old.catalog.verb(verb).name);
-        let has_verb = verb.is_none_or(|name| new.catalog.find_verb(kind, name).is_some());
+        let has_verb = verb.is_none_or(|name| new.catalog.verbs_named(kind, name).next().is_some());
         let fits = |participant: ObjectId, role: &Role| {
             let archetype = match (old.spec(participant), live.state.relation_state(participant)) {
                 (None, Some(other)) => {

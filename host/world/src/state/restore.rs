@@ -1,5 +1,6 @@
 //! Rebuilds a world from a snapshot, which may come from earlier content and may be damaged.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -227,7 +228,13 @@ impl Restorer<'_> {
         }
         relation_state.parent = saved.parent.map(|parent| self.existing_id(parent)).transpose()?;
         if let Some(name) = &saved.verb {
-            let verb = self.content.catalog.find_verb(kind, name);
+            // Verbs of one relation may share a name, and differ in which roles they take as targets.
+            let is_filled = |role: &usize| relation_state.object(*role).is_some();
+            let verb =
+                self.content.catalog.verbs_named(kind, name).min_by_key(|(_, verb)| {
+                    (!verb.targets.iter().all(is_filled), Reverse(verb.targets.len()))
+                });
+            let verb = verb.map(|(id, _)| id);
             relation_state.verb = Some(verb.ok_or_else(|| unknown("verb", name))?);
         }
         let has_row = self.world.state.row(object, kind).is_some();
