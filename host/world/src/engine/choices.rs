@@ -83,7 +83,8 @@ impl World {
             fixed.map(|(_, subject)| subject).filter(|subject| self.state.space.root(*subject) != actor);
         let nearest = |role: usize| {
             let near = self.within_horizon(unheld.unwrap_or(actor), relation.roles[role].needs).into_iter();
-            (role, near.filter(|other| self.state.space.root(*other) != actor).take(NEAREST).collect_vec())
+            let is_of_actor = |other: ObjectId| self.content.with_owners(other).any(|owner| owner == actor);
+            (role, near.filter(|other| !is_of_actor(*other)).take(NEAREST).collect_vec())
         };
         let fixed_in =
             |role: &usize| fixed.filter(|(fixed_role, _)| fixed_role == role).map(|(_, object)| object);
