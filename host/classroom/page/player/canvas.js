@@ -37,6 +37,7 @@ export class SceneCanvas {
   /** The most that has changed since the last picture. */
   change = Motion.Broad;
   surface;
+  #largestSide = 0;
   #movingPixels = PIXELS.still;
   #isSharp = true;
   #lastDrawn = 0;
@@ -79,8 +80,8 @@ export class SceneCanvas {
     }, MILLISECONDS.untilReopened);
   }
 
-  /** Draws if the picture has changed, or if it has come to rest at a low resolution. @param {Client} client @param {number} now */
-  draw(client, now) {
+  /** Draws if the picture has changed, or if it has come to rest at a low resolution. @param {Client} client @param {number} now @param {DOMRect} area The scene. */
+  draw(client, now, area) {
     const { context } = this.surface;
     const waited = now - this.#lastDrawn;
     const isDetailDue = this.change === Motion.Detail && waited > (this.isSoftware ? MILLISECONDS.softwareDetail : MILLISECONDS.detail);
@@ -88,9 +89,9 @@ export class SceneCanvas {
     if (!this.graphics || context.isContextLost() || this.isBusy(now) || !isDue) return;
     const isMoving = this.change === Motion.Broad || (this.change === Motion.Highlight && !this.#isSharp);
     if (this.change === Motion.Broad) this.#adapt(waited);
-    const size = this.#size(isMoving ? this.#movingPixels : PIXELS.still);
+    const size = this.#size(area, isMoving ? this.#movingPixels : PIXELS.still);
     this.graphics.draw(client, size[0], size[1]);
-    this.#isSharp = size[0] === this.#size(PIXELS.still)[0];
+    this.#isSharp = size[0] === this.#size(area, PIXELS.still)[0];
     this.change = Motion.Still;
     this.noteDrawn(now);
   }
@@ -129,13 +130,14 @@ export class SceneCanvas {
     this.#slowFrames = 0;
   }
 
-  /** @param {number} pixelsAtMost */
-  #size(pixelsAtMost) {
-    const { context } = this.surface;
-    const sides = [this.element.clientWidth, this.element.clientHeight].map((side) => Math.max(side, 1));
+  /** Measuring the canvas here would make the browser lay the page out. @param {DOMRect} area @param {number} pixelsAtMost */
+  #size(area, pixelsAtMost) {
+    const sides = [area.width, area.height].map((side) => Math.max(Math.round(side), 1));
     // Drawing larger than the screen smooths edges.
     const wanted = this.isSoftware ? 1 : Math.min(Math.max(devicePixelRatio, 1.5), 2);
-    const largest = context.getParameter(context.MAX_TEXTURE_SIZE) / Math.max(...sides);
+    const { context } = this.surface;
+    this.#largestSide ||= context.getParameter(context.MAX_TEXTURE_SIZE);
+    const largest = this.#largestSide / Math.max(...sides);
     const scale = Math.min(wanted, largest, Math.sqrt(pixelsAtMost / (sides[0] * sides[1])));
     return sides.map((side) => Math.max(Math.floor(side * scale), 1));
   }

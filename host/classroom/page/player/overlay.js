@@ -9,7 +9,14 @@ const PLACES = [-22, 26, -44, 48].flatMap((down) => [0, 0.55, -0.55].map((across
 /** The space that is kept clear around a small thing, in points. */
 const CLEARANCE = 10;
 
-/** @param {DOMRect} one @param {DOMRect} other */
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box A `DOMRect` is slow to make and to read. */
+
+/** @param {number} left @param {number} top @param {number} width @param {number} height @returns {Box} */
+function boxAt(left, top, width, height) {
+  return { left, top, right: left + width, bottom: top + height };
+}
+
+/** @param {Box} one @param {Box} other */
 function overlaps(one, other) {
   return one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
 }
@@ -52,8 +59,8 @@ export class Overlay {
       ring.style.translate = `${at[0]}px ${at[1]}px`;
     }
     /** @param {number[]} at */
-    const around = ([x, y]) => new DOMRect(x - CLEARANCE, y - CLEARANCE, 2 * CLEARANCE, 2 * CLEARANCE);
-    const taken = [...panels, ...[...tags.filter((tag) => !tag.is_bulky), ...rings].map(({ at }) => around(at))];
+    const around = ([x, y]) => boxAt(x - CLEARANCE, y - CLEARANCE, 2 * CLEARANCE, 2 * CLEARANCE);
+    const taken = [...panels.map(({ x, y, width, height }) => boxAt(x, y, width, height)), ...[...tags.filter((tag) => !tag.is_bulky), ...rings].map(({ at }) => around(at))];
     const isRinged = (/** @type {{thing: Thing}} */ { thing }) => rings.some((ring) => ring.thing.id === thing.id);
     // A name stays where it is while it is pointed at, or it would flee from the pointer.
     const named = this.showsNames ? tags.toSorted((one, other) => Number(one.is_bulky) - Number(other.is_bulky)) : [];
@@ -64,8 +71,8 @@ export class Overlay {
       const tag = obtain(`tag ${thing.id} ${thing.label}`, () => this.#standingFor(thing, written(".tag", thing.label)));
       const [width, height] = this.#sizes.get(tag) ?? [tag.offsetWidth, tag.offsetHeight];
       if (width > 0) this.#sizes.set(tag, [width, height]);
-      const boxes = PLACES.map(([across, down]) => new DOMRect(at[0] + (across - 0.5) * width, at[1] + down - height / 2, width, height));
-      const isFree = (/** @type {DOMRect} */ box) =>
+      const boxes = PLACES.map(([across, down]) => boxAt(at[0] + (across - 0.5) * width, at[1] + down - height / 2, width, height));
+      const isFree = (/** @type {Box} */ box) =>
         box.left >= 0 && box.top >= 0 && box.right <= area.width && box.bottom <= area.height && !taken.some((other) => overlaps(box, other));
       const box = boxes.find(isFree);
       tag.classList.toggle("is-crowded-out", !box);

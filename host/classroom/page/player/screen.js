@@ -142,7 +142,7 @@ export class Screen {
     this.#isAwake = motion !== Motion.Still && !this.canvas.isSoftware;
     this.#overlay.update(scene, panels);
     this.menu.place(free, this.#overlay.marks);
-    this.canvas.draw(this.client, now);
+    this.canvas.draw(this.client, now, scene);
   }
 
   #measure() {
