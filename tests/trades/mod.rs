@@ -140,3 +140,17 @@ fn the_library_is_written_as_a_page_with_a_picture_of_each_type() {
     assert_eq!(end["pictures"], page.matches("<img ").count());
     assert_says(page, &["&lt;b&gt;bold", "<h3>broken</h3>", "<h3>screw</h3>"]);
 }
+
+#[test]
+fn one_person_can_be_shown_how_to_torque_a_nut_whose_bolt_must_be_steadied() {
+    let tools = ["spanner", "spanner", "torque_wrench", "socket", "hammer"].iter().enumerate();
+    let tools: String =
+        tools.map(|(number, tool)| format!("t{number} = {{ is = '{tool}', on = 'bench' }}\n")).collect();
+    let scenario = format!(
+        "imports = ['trades']\n[objects]\nana = {{ is = 'human', at = [0, 0, 1] }}\nbench.is = 'bench'\n\
+        flange = {{ is = 'bolted_joint', at = [1.5, 1, 0] }}\n{tools}[procedure]\nsequence = ['off', 'busy', 'on']\n\
+        steps.off.goal = '!engaged(flange.nut)'\nsteps.busy.goal = 'holds(ana, t4) && on(flange.nut, bench)'\n\
+        steps.on.goal = 'abs(flange.nut.torque - 45 Nm) <= 2 Nm'"
+    );
+    Desk::with(&[("s.toml", &scenario)]).storm(&["verify", "s.toml"]).exits(0);
+}

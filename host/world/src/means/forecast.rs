@@ -1,6 +1,6 @@
 //! Predicts what a request will do from its declarations, without carrying it out.
 
-use super::{Aspect, Read};
+use super::{Aspect, Need, Read};
 use crate::catalog::{InterfaceId, Parameter, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::engine::RelaxedBinding;
@@ -31,6 +31,18 @@ impl World {
             self.write_to_target(verb, roles, parameter.driven?, fields[parameter.column].clone())
         };
         verb.parameters.iter().filter_map(write).collect()
+    }
+
+    fn zeroing(&self, verb: &Verb, roles: &[Value]) -> Option<Write> {
+        self.write_to_target(verb, roles, verb.zeroes?, Value::Number(0.0))
+    }
+
+    /// Whether a need reads only a field that the verb would bring to zero, and is not met by that.
+    pub(super) fn zeroes_in_vain(&self, verb: &Verb, roles: &[Value], need: &Need) -> bool {
+        let (Some(write), Need::Truth(atom)) = (self.zeroing(verb, roles), need) else { return false };
+        let reads_only_that =
+            atom.reads(self).iter().all(|read| *read == Read { object: Some(write.0), aspect: write.1 });
+        reads_only_that && self.with_writes(&[write]).gap(need) > 0.0
     }
 
     /// A write to the first of the verb's targets that has the field.
@@ -64,9 +76,7 @@ impl World {
             let verb = self.catalog().verb(relation_state.verb?);
             let roles = &relation_state.roles;
             let mut writes = self.driven_writes(verb, roles, &fields);
-            writes.extend(
-                verb.zeroes.and_then(|field| self.write_to_target(verb, roles, field, Value::Number(0.0))),
-            );
+            writes.extend(self.zeroing(verb, roles));
             Some(writes)
         };
         let running = self.content.people.iter().flat_map(|(actor, _)| self.active_requests(*actor));

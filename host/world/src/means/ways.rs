@@ -253,6 +253,9 @@ impl World {
         for (actor, targets) in with_actors(query, self.target_combinations(verb, aim, query)) {
             let mut fitted = Vec::new();
             for (request, binding) in self.requests_with_best_values(id, actor, &targets, Some(aim), query) {
+                if self.zeroes_in_vain(verb, &binding.roles, aim.need) {
+                    continue;
+                }
                 let fit = self.tool_fit(verb, &binding);
                 let writes = self.writes(verb, &binding.roles, &binding.fields);
                 let joining = self.relations_in_roles(verb, &binding);

@@ -92,7 +92,7 @@ impl Behavior for Slackening {
                 "too_tight",
                 "{part} is at {part.torque}, and {tool} gives {tool.max_torque}",
             );
-        kind.verb(slacken.changes(&CHANGES));
+        kind.verb(slacken.changes(&CHANGES).zeroes("thread.torque"));
     }
 
     fn step(&mut self, cx: &mut Context) {

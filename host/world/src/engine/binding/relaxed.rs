@@ -164,10 +164,14 @@ impl Binder<'_> {
         for condition in self.conditions() {
             shortfalls.push(self.condition_shortfall(condition, has_empty_role));
         }
+        let tools = self.verb.into_iter().flat_map(|verb| self.world.catalog().tool_roles(verb));
+        let tools: Vec<_> = tools.filter_map(|(position, _)| self.bound(position)).collect();
         for guard in self.verb.into_iter().flat_map(|verb| &verb.guards) {
             for object in self.guarded_objects(guard) {
                 self.evaluator.slots[0] = Value::object(object);
-                shortfalls.push(self.condition_shortfall(&guard.condition, has_empty_role));
+                // Setting a tool up may take a hand, so it comes before whatever fills the hands.
+                let place = if tools.contains(&object) { 0 } else { shortfalls.len() };
+                shortfalls.insert(place, self.condition_shortfall(&guard.condition, has_empty_role));
             }
         }
         self.evaluator.slots[0] = Value::Object(None);
