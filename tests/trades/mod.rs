@@ -154,3 +154,23 @@ fn one_person_can_be_shown_how_to_torque_a_nut_whose_bolt_must_be_steadied() {
     );
     Desk::with(&[("s.toml", &scenario)]).storm(&["verify", "s.toml"]).exits(0);
 }
+
+#[test]
+fn a_meter_that_is_on_nothing_proves_nothing_dead() {
+    let scenario = "imports = ['trades']\n[objects]\nana = { is = 'human', at = [0, 0, 1] }\nbench.is = 'bench'\n\
+        spare = { is = 'multimeter', on = 'bench' }\nmeter = { is = 'multimeter', on = 'bench' }\n\
+        mains = { is = 'single_phase_supply', at = [0, 1.3, 0] }\n[procedure]\nsequence = ['dead']\n\
+        steps.dead = { run = 'prove_dead', with = { meter = 'meter', one = 'mains.l1', other = 'mains.n' } }";
+    let script = "ana grasp spare\nana probe mains.l1\nana probe mains.n\nana read_volts meter\nexpect procedure != 'complete'";
+    Desk::with(&[("s.toml", scenario)]).play("s.toml", script).exits(0);
+}
+
+#[test]
+fn a_capacitor_is_discharged_with_the_tool_that_is_made_for_it() {
+    let scenario = "imports = ['trades']\n[objects]\nana = { is = 'human', at = [0, 0, 1] }\nbench.is = 'bench'\n\
+        meter = { is = 'multimeter', on = 'bench' }\nstick = { is = 'discharge_tool', on = 'bench' }\n\
+        store = { is = 'capacitor', at = [0, 1.3, 0], with.capacitor.voltage = '300 V' }\n[procedure]\nsequence = ['safe']\n\
+        steps.safe = { run = 'discharge', with = { tool = 'stick', capacitor = 'store' } }";
+    let script = "expect store.voltage > 200 V\ndemo\nexpect procedure == 'complete' && store.voltage < 5 V && time() < 30 s";
+    Desk::with(&[("s.toml", scenario)]).play("s.toml", script).exits(0);
+}

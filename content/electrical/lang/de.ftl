@@ -81,4 +81,11 @@ hint-safe_isolation-lock = Niemand darf einschalten können, während Sie arbeit
 step-safe_isolation-dead = Jede Phase gegen Erde und gegen die anderen prüfen
 step-prove_tester-read = Prüfen Sie „{ $meter }“ an „{ $unit }“.
 hint-prove_tester-read = Stecken Sie in jede Buchse eine Prüfspitze, und messen Sie die Spannung.
+step-discharge-bridge = Entladen Sie „{ $capacitor }“ mit „{ $tool }“.
+step-discharge-clear = Nehmen Sie „{ $tool }“ von „{ $capacitor }“ ab.
 step-prove_dead-read = Stellen Sie fest, dass zwischen „{ $one }“ und „{ $other }“ keine Spannung anliegt.
+
+label-red-probe = rote Prüfspitze
+label-black-probe = schwarze Prüfspitze
+label-red-socket = rote Buchse
+label-black-socket = schwarze Buchse

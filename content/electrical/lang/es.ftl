@@ -81,4 +81,15 @@ hint-safe_isolation-lock = Nadie debe poder conectar mientras usted trabaja.
 step-safe_isolation-dead = Comprobar cada fase con tierra y con las demás
 step-prove_tester-read = Compruebe { $meter } con { $unit }.
 hint-prove_tester-read = Ponga una punta en cada toma, y mida la tensión.
+step-discharge-bridge = Descargue { $capacitor } con { $tool }.
+step-discharge-clear = Retire { $tool }.
 step-prove_dead-read = Verifique que no hay tensión entre { $one } y { $other }.
+
+label-red-probe = punta roja
+    .in-text = la punta roja
+label-black-probe = punta negra
+    .in-text = la punta negra
+label-red-socket = borne rojo
+    .in-text = el borne rojo
+label-black-socket = borne negro
+    .in-text = el borne negro

@@ -81,4 +81,15 @@ hint-safe_isolation-lock = Personne ne doit pouvoir remettre sous tension pendan
 step-safe_isolation-dead = Vérifier chaque phase avec la terre et avec les autres
 step-prove_tester-read = Vérifiez { $meter } sur { $unit }.
 hint-prove_tester-read = Posez une pointe dans chaque douille, et mesurez la tension.
+step-discharge-bridge = Déchargez { $capacitor } avec { $tool }.
+step-discharge-clear = Retirez { $tool }.
 step-prove_dead-read = Vérifiez l’absence de tension entre { $one } et { $other }.
+
+label-red-probe = pointe rouge
+    .in-text = la pointe rouge
+label-black-probe = pointe noire
+    .in-text = la pointe noire
+label-red-socket = douille rouge
+    .in-text = la douille rouge
+label-black-socket = douille noire
+    .in-text = la douille noire
