@@ -48,7 +48,7 @@ pub(crate) struct Meter {
 
 /// Rounds to four digits, or to the finest step that the display has.
 fn displayed(value: f64, finest: f64) -> f64 {
-    let mut steps = (0..12).map(|power| finest * 10_f64.powi(power));
+    let mut steps = (0..12).map(|power| finest * 10_u64.pow(power) as f64);
     let step = steps.find(|step| value.abs() < 10_000.0 * step).unwrap_or(finest);
     (value / step).round() * step
 }

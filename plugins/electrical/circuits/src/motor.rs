@@ -78,7 +78,7 @@ impl Behavior for Motor {
     fn step(&mut self, _: &mut Context) {
         let size = self.rated_current / self.phase_voltage();
         let winding = |poles: [i32; 2]| Branch {
-            admittance: Complex64::from_polar(size, -self.power_factor.acos()),
+            admittance: Complex64::from_polar(size, -libm::acos(self.power_factor)),
             ..Branch::resistive(poles, self.winding.recip())
         };
         match self.phases {

@@ -208,7 +208,7 @@ impl Behavior for Disconnecting {
     fn step(&mut self, cx: &mut Context) {
         if cx.after(1.6) && !is_shocked(self.actor.id, self.post.id, self.post.voltage, self.insulation, cx) {
             let ([x, y, z], [actor_x, _, actor_z]) = (self.hanging.position, self.standing.position);
-            let share = SPRING / (actor_x - x).hypot(actor_z - z).max(SPRING);
+            let share = SPRING / libm::hypot(actor_x - x, actor_z - z).max(SPRING);
             // Ending the connection would end this relation too, as a failure, so a new one does that.
             cx.start(StartSpringing {
                 end: self.end.id,

@@ -52,7 +52,7 @@ impl Behavior for Crane {
     fn step(&mut self, _: &mut Context) {
         let Some(hook) = self.places.first() else { return };
         let [x, z] = [0, 2].map(|axis| hook.position[axis] - self.post.position[axis]);
-        (self.slew, self.radius) = (x.atan2(z) - self.post.heading, x.hypot(z));
+        (self.slew, self.radius) = (libm::atan2(x, z) - self.post.heading, libm::hypot(x, z));
     }
 }
 

@@ -84,7 +84,8 @@ impl Grade {
         let class = self.class.trim().replace(',', ".");
         let (_, stress) = PROOF_STRESSES.iter().find(|row| row.0.eq_ignore_ascii_case(&class))?;
         let stress = if class == "8.8" && size.diameter > 16.0 { 600.0 } else { *stress };
-        let area = FRAC_PI_4 * (size.diameter - 0.9382 * size.pitch).powi(2);
+        let core = size.diameter - 0.9382 * size.pitch;
+        let area = FRAC_PI_4 * (core * core);
         let torque = NUT_FACTOR * size.diameter * PRELOAD * stress * area / 1000.0;
         let step = if torque < 10.0 { 10.0 } else { 1.0 };
         Some(((torque * step).round() / step).max(0.1))
