@@ -187,7 +187,8 @@ fn a_damaged_cache_is_rebuilt_and_none_is_kept_in_the_pack() {
     let (timeline, _) = run();
     let entries: Vec<_> =
         fs::read_dir(desk.path("cache")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!((entries.len(), fs::read_dir(desk.path("")).unwrap().count()), (12, 3));
+    // Only the plugins that the scenario uses are compiled.
+    assert_eq!((entries.len(), fs::read_dir(desk.path("")).unwrap().count()), (7, 3));
     let mut flipped = fs::read(&entries[0]).unwrap();
     flipped[20_000] ^= 1;
     fs::write(&entries[0], &flipped).unwrap();
