@@ -44,17 +44,22 @@ pub(crate) fn require_output_path(path: &Path) -> Result<(), Problem> {
     Err(Problem::new(format!("cannot write `{}`: {cause}", path.display())))
 }
 
+pub(crate) fn require_empty(folder: &Path) -> Result<(), Problem> {
+    let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    if folder.is_file() || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
+        let message = format!("`{}` is there already, and is not an empty folder", folder.display());
+        return Err(Problem::new(message).or_help("choose another name"));
+    }
+    Ok(())
+}
+
 /// Fills a folder that is empty or new. `files` receives the folder's name. An existing hidden file, such as
 /// a `.gitignore`, is left as it is.
 pub(crate) fn populate(
     folder: &Path,
     files: impl FnOnce(&str) -> Vec<(String, Vec<u8>)>,
 ) -> Result<Vec<String>, Failure> {
-    let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-    if folder.is_file() || fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_visible)) {
-        let message = format!("`{}` is there already, and is not an empty folder", folder.display());
-        return Err(Problem::new(message).or_help("choose another name").into());
-    }
+    require_empty(folder)?;
     let real = folder.canonicalize().unwrap_or_default();
     let name = folder.file_name().or(real.file_name()).unwrap_or_default().to_string_lossy();
     let mut batch = Batch::default();

@@ -1,6 +1,6 @@
 //! Loads scenarios and their scripts, and gathers the diagnostics of both.
 
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use storm_authoring::{Reloader, ScriptChoice, load};
@@ -21,9 +21,13 @@ pub(crate) fn loader() -> Result<Loader, Failure> {
     compiler().map(Loader::new)
 }
 
-pub(crate) fn compiler() -> Result<Compiler, Failure> {
+pub(crate) fn cache_folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("STORM_CACHE").and_then(|folder| path::absolute(folder).ok());
-    let compiler = Compiler::new(chosen.or_else(storm_files::cache_folder).as_deref());
+    chosen.or_else(storm_files::cache_folder)
+}
+
+pub(crate) fn compiler() -> Result<Compiler, Failure> {
+    let compiler = Compiler::new(cache_folder().as_deref());
     compiler.map_err(|error| Failure::machine(error.to_string(), None))
 }
 

@@ -30,13 +30,20 @@ const EXTENSIONS: [&str; 8] = [
     "KHR_node_visibility",
     "KHR_texture_transform",
 ];
-const FILE_EXTENSIONS: [&str; 14] =
-    ["gltf", "glb", "step", "stp", "p21", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
+const STEP_ENDINGS: [&str; 3] = ["step", "stp", "p21"];
+const OTHER_ENDINGS: [&str; 11] = ["gltf", "glb", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
+
+fn has_ending(name: &str, endings: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+}
+
+pub fn is_step(name: &str) -> bool {
+    has_ending(name, &STEP_ENDINGS)
+}
 
 /// Whether a file's name is that of a 3D model, in any format.
 pub fn is_model(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, ending)| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    is_step(name) || has_ending(name, &OTHER_ENDINGS)
 }
 
 /// The files that a model needs, by path from its folder.
@@ -153,8 +160,8 @@ fn detect_other_format(bytes: &[u8]) -> Option<ModelError> {
     let not_gltf = |cause: &str| ModelError::NotGltf(cause.to_owned());
     let formats = [
         (start.is_empty(), not_gltf("it is empty")),
-        (begins("ISO-10303"), ModelError::Cad("a STEP file")),
-        (is_iges, ModelError::Cad("an IGES file")),
+        (begins("ISO-10303"), ModelError::Step),
+        (is_iges, ModelError::Iges),
         (begins("Kaydara FBX") || begins("; FBX"), ModelError::OtherFormat("an FBX file")),
         (begins("solid"), ModelError::OtherFormat("an STL file")),
         (begins("BLENDER"), ModelError::OtherFormat("a Blender file")),

@@ -5,8 +5,10 @@ pub(crate) type Result<Value> = std::result::Result<Value, ModelError>;
 /// Why a model cannot be read. Each message completes "cannot use the model X: ".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ModelError {
-    #[error("it is {0}, and Storm reads glTF and GLB")]
-    Cad(&'static str),
+    #[error("it is a STEP file, and a look needs glTF or GLB")]
+    Step,
+    #[error("it is an IGES file, and Storm reads STEP, glTF and GLB")]
+    Iges,
     #[error("it is {0}, and Storm reads glTF and GLB")]
     OtherFormat(&'static str),
     #[error("it is not a glTF or GLB file: {0}")]
@@ -36,10 +38,8 @@ impl ModelError {
 
     pub fn help(&self) -> Option<String> {
         let help = match self {
-            Self::Cad(_) => {
-                "convert it: open it in FreeCAD and use File > Export > glTF, or run \
-                 `mayo-conv FILE --export FILE.glb`. Both keep the assembly's tree and names"
-            }
+            Self::Step => "`storm new DIR --from FILE.step` converts it, and puts the GLB in `DIR/models`",
+            Self::Iges => "export it as STEP, from your CAD program or from FreeCAD",
             Self::OtherFormat(_) | Self::Version(_) => {
                 "convert it: import it in Blender, and export it as glTF 2.0"
             }

@@ -15,11 +15,12 @@ mod surface;
 mod tree;
 
 pub use clip::Clip;
-pub use container::{FILE_BYTES, is_model, resource_paths};
+pub use container::{FILE_BYTES, is_model, is_step, resource_paths};
 pub use error::ModelError;
 use glam::{Mat4, Quat, Vec3};
 pub use material::{Alpha, Material, Texture, Wrap};
 pub use mesh::Mesh;
+pub use names::is_made_up;
 pub use posing::{Bounds, ModelPose};
 use storm_protocol::ModelFiles;
 pub use surface::Surface;

@@ -3,26 +3,29 @@
 use crate::Model;
 
 /// What exporters call a node, a mesh or an occurrence that has no name, before any number.
-const MADE_UP: [&str; 12] = [
+const MADE_UP: [&str; 15] = [
     "",
     "body",
     "compound",
+    "document",
     "geometry",
     "group",
     "mesh",
+    "model",
     "nauo",
     "node",
     "object",
     "occurrence",
+    "part",
     "shell",
     "solid",
 ];
 
-fn is_made_up(name: &str) -> bool {
+pub fn is_made_up(name: &str) -> bool {
     let stem = name.trim_matches(|next: char| !next.is_alphabetic()).to_lowercase();
     // A name of digits alone is a part number, unlike OpenCascade's `=>[0:1:1:3]`.
     let is_number = stem.is_empty() && name.starts_with(|next: char| next.is_ascii_digit()) && name.len() > 3;
-    (MADE_UP.contains(&stem.as_str()) && !is_number) || stem.starts_with("open cascade step translator")
+    (MADE_UP.contains(&stem.as_str()) && !is_number) || stem.replace('_', " ").starts_with("open cascade step translator")
 }
 
 impl Model {

@@ -29,7 +29,7 @@ pub fn on_exhaustion(exit: fn() -> !) {
 
 /// wasmtime reserves 4 GiB for each memory to avoid bounds checks. Under a limit, this makes it use the
 /// checks.
-pub(crate) fn configure(config: &mut Config) {
+pub fn configure(config: &mut Config) {
     // The copy-on-write memory image is an in-memory file, which `ulimit -f` would refuse.
     #[cfg(unix)]
     config.memory_init_cow(rustix::process::getrlimit(rustix::process::Resource::Fsize).current.is_none());

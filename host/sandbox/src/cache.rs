@@ -9,14 +9,40 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use storm_files::{FolderError, is_private, private_folder};
-use wasmtime::Engine;
 use wasmtime::component::Component;
+use wasmtime::{Engine, Module};
 
 use crate::limits::CACHE_BYTES;
 
 const EXTENSION: &str = "storm-code";
 
-pub(crate) struct Cache {
+/// Compiled code that can be cached.
+#[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
+pub trait Compiled: Sized {
+    fn serialize(&self) -> wasmtime::Result<Vec<u8>>;
+    /// # Safety
+    /// The code must be what `serialize` gave.
+    unsafe fn deserialize(engine: &Engine, code: &[u8]) -> wasmtime::Result<Self>;
+}
+
+macro_rules! compiled {
+    ($($name:ty),*) => {$(
+        #[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
+        impl Compiled for $name {
+            fn serialize(&self) -> wasmtime::Result<Vec<u8>> {
+                self.serialize()
+            }
+
+            unsafe fn deserialize(engine: &Engine, code: &[u8]) -> wasmtime::Result<Self> {
+                // SAFETY: the caller promises what wasmtime asks for.
+                unsafe { Self::deserialize(engine, code) }
+            }
+        }
+    )*};
+}
+compiled!(Component, Module);
+
+pub struct Cache {
     folder: PathBuf,
     /// A hash of the compiler's version and settings, and of the processor's features.
     engine: u64,
@@ -24,7 +50,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     /// Machine code runs outside the sandbox, so a folder that others can write to is not used at all.
-    pub(crate) fn open(folder: &Path, engine: &Engine) -> Option<Self> {
+    pub fn open(folder: &Path, engine: &Engine) -> Option<Self> {
         let explain = |error: &FolderError| match error {
             FolderError::Shared(_) => tracing::warn!(
                 "plugins are compiled afresh, since {error}: make it yours alone, or set STORM_CACHE to a folder that is"
@@ -41,7 +67,7 @@ impl Cache {
         self.folder.join(format!("{}-{:016x}.{EXTENSION}", source.to_hex(), self.engine))
     }
 
-    pub(crate) fn get(&self, engine: &Engine, source: &blake3::Hash) -> Option<Component> {
+    pub fn get<Code: Compiled>(&self, engine: &Engine, source: &blake3::Hash) -> Option<Code> {
         let path = self.path(source);
         let mut file = File::open(&path).ok()?;
         // Another user may have put the file there before the folder was made private.
@@ -65,12 +91,12 @@ impl Cache {
             File::options().append(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         // SAFETY: the checksum shows that this is what `put` wrote, in a file that only this user can write.
         #[expect(unsafe_code, reason = "wasmtime cannot verify machine code")]
-        unsafe { Component::deserialize(engine, code) }.ok()
+        unsafe { Code::deserialize(engine, code) }.ok()
     }
 
-    pub(crate) fn put(&self, source: &blake3::Hash, component: &Component) {
+    pub fn put(&self, source: &blake3::Hash, compiled: &impl Compiled) {
         let store = || -> wasmtime::Result<()> {
-            let code = component.serialize()?;
+            let code = compiled.serialize()?;
             let entry = [checksum(source, &code).as_bytes(), code.as_slice()].concat();
             storm_files::write_private(&self.path(source), &entry)?;
             Ok(self.trim()?)

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use storm_world::declarations::Description;
 use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use wasmtime::component::{Component, HasSelf, Linker, types};
-use wasmtime::{Config, Engine};
+use wasmtime::{Config, Engine, WasmFeatures};
 
 use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
@@ -17,6 +17,12 @@ use crate::{address_space, guest, stored, wasi};
 
 const PACKAGE: &str = "storm:plugin/";
 const VERSION: &str = "0.1.";
+/// The proposals that a plugin may use. They are named, since any crate that turns on a feature of wasmtime would
+/// otherwise add to them. Relaxed SIMD is left out because its results differ between machines.
+const PROPOSALS: WasmFeatures = WasmFeatures::WASM3
+    .union(WasmFeatures::COMPONENT_MODEL)
+    .difference(WasmFeatures::RELAXED_SIMD)
+    .difference(WasmFeatures::GC_TYPES.union(WasmFeatures::EXCEPTIONS).union(WasmFeatures::THREADS));
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum LoadError {
@@ -95,8 +101,9 @@ impl Compiler {
     pub fn new(cache: Option<&Path>) -> Result<Self, LoadError> {
         let mut config = Config::new();
         config.consume_fuel(true).max_wasm_stack(STACK_BYTES);
-        // These two are the only ways in which wasm's results can differ between machines.
-        config.cranelift_nan_canonicalization(true).wasm_relaxed_simd(false);
+        config.wasm_features(WasmFeatures::all(), false).wasm_features(PROPOSALS, true);
+        // The bits of a NaN would otherwise differ between machines.
+        config.cranelift_nan_canonicalization(true).concurrency_support(false);
         address_space::configure(&mut config);
         let unsupported = |error: wasmtime::Error| LoadError::Unsupported(format!("{error:#}"));
         let engine = Engine::new(&config).map_err(unsupported)?;

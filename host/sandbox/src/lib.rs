@@ -18,6 +18,7 @@ mod wasi;
 use std::sync::Arc;
 
 pub use audit::{Audit, Cost, Findings};
+pub use cache::{Cache, Compiled};
 pub use compiler::{Compiler, LoadError};
 use guest::Guest;
 use storm_world::Plugins;

@@ -76,8 +76,10 @@ impl Planner {
             .then(|| self.rehearse_with_aftermath(&settled.state, &action))
             .filter(|rehearsal| rehearsal.refusal.is_none());
         let (before, rehearsal) = afterwards.map_or((&now, actual), |rehearsal| (&settled.state, rehearsal));
+        self.focus.clone_from(&request.targets);
         let mistake = Trial::new(request, before, rehearsal, start)
             .and_then(|trial| self.find_mistake(&trial, earlier));
+        self.focus.clear();
         Judgement { mistake, breaches, horizon }
     }
 

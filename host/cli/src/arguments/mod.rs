@@ -510,12 +510,22 @@ pub(crate) struct Frame {
 
 #[derive(Args)]
 pub(crate) struct New {
-    /// A folder that is empty, or does not exist yet. With --from, the default is the model's name
+    /// A folder that is empty, or does not exist yet. With --from, the default is the model's name, and a
+    /// course that was drafted before is updated
     #[arg(value_name = "DIR", required_unless_present = "from")]
     pub(crate) folder: Option<PathBuf>,
-    /// Draft the pack's type from a glTF or GLB file, with a part for each node
+    /// Draft a strip-down and rebuild course from a STEP, glTF or GLB file
     #[arg(long, value_name = "MODEL")]
     pub(crate) from: Option<PathBuf>,
+    /// Draft the shortest job that renews this part instead
+    #[arg(long, value_name = "PART", requires = "from")]
+    pub(crate) replace: Option<String>,
+    /// Take each sub-assembly of this name as one part. Can be repeated
+    #[arg(long, value_name = "NAME", requires = "from")]
+    pub(crate) whole: Vec<String>,
+    /// Keep the parts of this name fixed, in place of the guessed base. Can be repeated
+    #[arg(long, value_name = "NAME", requires = "from")]
+    pub(crate) fixed: Vec<String>,
     #[command(flatten)]
     pub(crate) frame: Frame,
 }

@@ -84,9 +84,8 @@ fn stage(
     }
 }
 
-fn describe(OpenedModel { read, frame, unit, .. }: &OpenedModel, output: &Output) {
+fn describe(OpenedModel { read, size, unit, .. }: &OpenedModel, output: &Output) {
     let model = &read.model;
-    let size = frame.bounds(model, &model.rest(), &model.order).map_or(Vec3::ZERO, Bounds::size);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     model.nodes.iter().for_each(|node| *counts.entry(&node.name).or_default() += 1);
     let names = |has_mesh: bool| {

@@ -202,7 +202,11 @@ impl Location {
     }
 
     pub fn read(&self, bytes_at_most: u64) -> io::Result<Cow<'static, [u8]>> {
+        let too_large = || {
+            io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", bytes_at_most >> 20))
+        };
         let bytes: Cow<'static, [u8]> = match self {
+            Self::Disk(path) if fs::metadata(path)?.len() > bytes_at_most => return Err(too_large()),
             Self::Disk(path) => {
                 let mut bytes = Vec::new();
                 fs::File::open(path)?.take(bytes_at_most + 1).read_to_end(&mut bytes)?;
@@ -216,7 +220,7 @@ impl Location {
         }
         .ok_or(io::ErrorKind::NotFound)?;
         if bytes.len() as u64 > bytes_at_most {
-            return Err(io::Error::other(format!("it is larger than {} MiB", bytes_at_most >> 20)));
+            return Err(too_large());
         }
         Ok(bytes)
     }

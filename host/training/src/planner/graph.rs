@@ -24,6 +24,8 @@ pub(super) struct PlanningContext {
     pub(super) actors: Vec<ObjectId>,
     /// Whether the plan must first restore the rules that are being broken.
     pub(super) makes_safe: bool,
+    /// If this is set, only the piece of the goal that is most about these objects is planned.
+    pub(super) focus: Option<Vec<ObjectId>>,
     /// The keys of each need and route that has been tried and has failed.
     pub(super) failures: BTreeSet<(String, String)>,
     /// By action key: what must be true beforehand for the action not to break a rule.
@@ -38,7 +40,7 @@ impl PlanningContext {
         let helpers =
             procedure.iter().flat_map(|procedure| procedure.actors()).filter(|actor| !leads.contains(actor));
         let actors = leads.iter().copied().chain(helpers).collect();
-        Self { step, leads, actors, makes_safe, failures: BTreeSet::new(), precautions: BTreeMap::new() }
+        Self { step, leads, actors, makes_safe, focus: None, failures: BTreeSet::new(), precautions: BTreeMap::new() }
     }
 
     /// None if the scenario has no procedure.
@@ -154,7 +156,10 @@ impl Graph {
             let actors =
                 procedure.actor_of(step).map_or_else(|| planning_context.leads.clone(), |actor| vec![actor]);
             let goal = procedure.steps[step].goal.as_ref();
-            let shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
+            let mut shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
+            if let Some(focus) = planning_context.focus.as_ref().filter(|_| step == planning_context.step) {
+                shortfall = super::pieces::next_piece(shortfall, focus, world);
+            }
             let context: Vec<_> =
                 shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             let needs_action =

@@ -6,11 +6,13 @@
 
 mod graph;
 mod impasse;
+mod pieces;
 mod pruning;
 mod rehearsal;
 mod search;
 
 pub use impasse::{Impasse, Obstacle};
+pub(crate) use pieces::{Aim, lacking};
 pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL, broken_rules};
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::means::Need;
@@ -30,6 +32,8 @@ pub struct Planner {
     budget: usize,
     /// How many interactions it has tried in searches.
     pub expansions: usize,
+    /// Of a goal that is planned in pieces, the piece about these objects comes first.
+    pub(crate) focus: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +72,7 @@ impl Plan {
 
 impl Planner {
     pub fn new(simulation: &Simulation, budget: usize) -> Self {
-        Self { simulation: simulation.fork(), budget, expansions: 0 }
+        Self { simulation: simulation.fork(), budget, expansions: 0, focus: Vec::new() }
     }
 
     /// The fork's state. Until the planner is used, this is the state that it was created with.
@@ -76,7 +80,7 @@ impl Planner {
         self.simulation.state()
     }
 
-    /// Plans one step. If the step has no role, `leads` do its task. Any actor in the procedure may help. An
+    /// Plans one step, or the next piece of a goal over many objects. If the step has no role, `leads` do its task. Any actor in the procedure may help. An
     /// earlier plan is reused while it still works, so that advice stays consistent.
     pub fn plan(
         &mut self,
@@ -89,16 +93,27 @@ impl Planner {
         // Try the plan without its leading wait first. A needless wait always succeeds, so it would never be
         // dropped.
         let sooner = if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
-        let mut remembered = sooner.into_iter().chain(earlier);
-        if let Some(done) = remembered.find_map(|actions| self.try_actions(state, step, actions, None)) {
+        let (mut remembered, aim) = (sooner.into_iter().chain(earlier), Aim::from(state, step));
+        if let Some(done) = remembered.find_map(|actions| self.try_actions(state, aim, actions, None)) {
             let actions = done.into_iter().map(|(_, action)| action).collect();
             return PlanResult::Found(Plan { step, actions });
         }
+        match self.search(state, aim, leads) {
+            // The pieces may only be possible together.
+            PlanResult::Stuck(impasse) if aim.lacking.is_some() => match self.search(state, Aim::whole(step), leads) {
+                found @ PlanResult::Found(_) => found,
+                _ => PlanResult::Stuck(impasse),
+            },
+            result => result,
+        }
+    }
+
+    fn search(&mut self, state: &SimState, aim: Aim, leads: &[ObjectId]) -> PlanResult {
         let is_unsafe = state.progress.iter().any(|progress| progress.breaches().next().is_some());
         // If a broken rule cannot be restored, the step is planned without restoring it.
-        match is_unsafe.then(|| Search::new(self, state, step, leads, true).run()) {
+        match is_unsafe.then(|| Search::new(self, state, aim, leads, true).run()) {
             Some(found @ PlanResult::Found(_)) => found,
-            _ => Search::new(self, state, step, leads, false).run(),
+            _ => Search::new(self, state, aim, leads, false).run(),
         }
     }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use storm_sim::SimState;
 use storm_world::{ObjectId, World};
 
-use super::{Planner, Rehearsal};
+use super::{Aim, Planner, Rehearsal};
 use crate::Action;
 
 /// An action, and the tools that the plan uses for it.
@@ -27,7 +27,7 @@ impl Planner {
     pub(super) fn pruned(
         &mut self,
         start: &SimState,
-        step: usize,
+        aim: Aim,
         mut plan: Vec<ActionWithTools>,
     ) -> Vec<Action> {
         let (mut state, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
@@ -39,14 +39,14 @@ impl Planner {
             let is_as_planned = |position: usize, world: &World| {
                 ActionWithTools::at(world, &actions[position]) == rest[position]
             };
-            match self.try_actions(&state, step, &actions, Some(&is_as_planned)) {
+            match self.try_actions(&state, aim, &actions, Some(&is_as_planned)) {
                 Some(done) => {
                     let shorter =
                         |(position, action): (usize, _)| ActionWithTools { action, ..rest[position].clone() };
                     plan.splice(kept.., done.into_iter().map(shorter).collect_vec());
                 }
                 None => {
-                    state = self.rehearse(&state, &plan[kept].action, Some(step)).state;
+                    state = self.rehearse(&state, &plan[kept].action, Some(aim.step)).state;
                     kept += 1;
                 }
             }
@@ -60,7 +60,7 @@ impl Planner {
     pub(super) fn try_actions(
         &mut self,
         state: &SimState,
-        step: usize,
+        aim: Aim,
         actions: &[Action],
         filter: Option<&Filter<'_>>,
     ) -> Option<Vec<(usize, Action)>> {
@@ -69,11 +69,11 @@ impl Planner {
             if filter.is_some_and(|admits| !admits(position, &state.world)) {
                 continue;
             }
-            let rehearsal = self.rehearse(&state, action, Some(step));
+            let rehearsal = self.rehearse(&state, action, Some(aim.step));
             if filter.is_some() && rehearsal.refusal.is_some() && rehearsal.breach.is_none() {
                 continue;
             }
-            let is_done = rehearsal.completes(step);
+            let is_done = aim.is_met(&rehearsal);
             let objects = |rehearsal: &Rehearsal| rehearsal.objection().is_some();
             if objects(&rehearsal) || (is_done && objects(&self.aftermath(&rehearsal))) {
                 return None;

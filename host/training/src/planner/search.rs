@@ -13,7 +13,7 @@ use storm_world::{Datum, ObjectId, Phrase};
 use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of, unmet_needs};
 use super::impasse::Findings;
 use super::pruning::ActionWithTools;
-use super::{Plan, PlanResult, Planner, Rehearsal};
+use super::{Aim, Plan, PlanResult, Planner, Rehearsal};
 use crate::Action;
 
 /// The limit on consecutive actions that only might help.
@@ -25,6 +25,7 @@ const SETBACK_PENALTY: u32 = 3;
 
 pub(super) struct Search<'a> {
     planner: &'a mut Planner,
+    aim: Aim,
     planning_context: PlanningContext,
     nodes: Vec<SearchNode>,
     /// The lowest penalty comes first, and among equals the latest task.
@@ -65,13 +66,15 @@ impl<'a> Search<'a> {
     pub(super) fn new(
         planner: &'a mut Planner,
         state: &SimState,
-        step: usize,
+        aim: Aim,
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
+        let focus = aim.lacking.map(|_| planner.focus.clone());
         let mut search = Self {
             planner,
-            planning_context: PlanningContext::new(state, step, leads, makes_safe),
+            aim,
+            planning_context: PlanningContext { focus, ..PlanningContext::new(state, aim.step, leads, makes_safe) },
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
@@ -222,7 +225,7 @@ impl<'a> Search<'a> {
         }
         if let Some(reason) = result.objection() {
             self.learn(position, candidate, &result, reason);
-        } else if result.completes(step) {
+        } else if self.aim.is_met(&result) {
             return Some(actions);
         } else {
             let has_helped = helps(&result);
@@ -335,7 +338,7 @@ impl<'a> Search<'a> {
             actions
                 .extend(leg.iter().map(|action| ActionWithTools::at(&self.nodes[node].state.world, action)));
         }
-        self.planner.pruned(&self.nodes[0].state, self.planning_context.step, actions)
+        self.planner.pruned(&self.nodes[0].state, self.aim, actions)
     }
 }
 

@@ -106,6 +106,12 @@ impl Shortfall {
         matches!(self, Self::All(parts) if parts.is_empty())
     }
 
+    /// The longest list of parts that are all needed, as `all(…)` gives one for each of its objects.
+    pub fn pieces(&self) -> &[Self] {
+        let Self::All(parts) = self else { return &[] };
+        parts.iter().map(Self::pieces).fold(parts, |longest, next| if next.len() > longest.len() { next } else { longest })
+    }
+
     /// The smallest number of needs that must be met.
     pub fn size(&self) -> usize {
         match self {

@@ -1,0 +1,97 @@
+//! Finds which parts are copies of one shape, and gives each a frame that is alike for all of them.
+
+use glam::{Affine3A, Mat3, Quat, Vec3};
+use rayon::prelude::*;
+use storm_model::{Bounds, Model};
+
+use crate::fastener::recognise;
+use crate::grouping::Group;
+use crate::profile::Profile;
+use crate::{Body, Joint, Part, Shape, Vocabulary};
+
+/// How many points of each body must lie on the other, and how many turns are tried.
+const SAMPLES: usize = 300;
+const TURNS: usize = 96;
+
+pub(crate) fn parts(model: &Model, placement: Affine3A, groups: Vec<Group>, words: &Vocabulary) -> (Vec<Part>, Vec<Shape>) {
+    let rest = model.rest();
+    let with_body = |group: Group| Some((Body::of(model, &rest, placement, &group.meshes)?, group));
+    let (mut parts, mut shapes, mut originals) = (Vec::<Part>::new(), Vec::new(), Vec::<usize>::new());
+    for (body, group) in groups.into_par_iter().filter_map(with_body).collect::<Vec<_>>() {
+        let copied = originals.iter().find_map(|first| {
+            let original = &parts[*first];
+            let turn = turn_between(&original.body, &body)?;
+            Some((original.shape, body.centre + turn * (original.origin - original.body.centre), turn * original.rotation))
+        });
+        let (shape, origin, rotation) = copied.unwrap_or_else(|| {
+            let (shape, origin, rotation) = measure(&body, &group, words);
+            originals.push(parts.len());
+            shapes.push(shape);
+            (shapes.len() - 1, origin, rotation)
+        });
+        let (touches, rests_on, ways) = Default::default();
+        parts.push(Part { group, body, shape, origin, rotation, joint: Joint::Seated, is_base: false, touches, rests_on, ways });
+    }
+    (parts, shapes)
+}
+
+/// A new shape, and the frame of its first part.
+fn measure(body: &Body, group: &Group, words: &Vocabulary) -> (Shape, Vec3, Quat) {
+    let profile = (group.meshes.len() == 1 || words.kind(&group.name).is_some()).then(|| Profile::of(body)).flatten();
+    let (profile, fastener) = profile.map(|profile| recognise(profile, &group.name, words)).unzip();
+    let (profile, fastener) = (profile, fastener.flatten());
+    let axis = profile.as_ref().filter(|_| fastener.is_some()).map(|profile| profile.axis);
+    let rotation = axis.map_or_else(|| square_frame(body), |axis| Quat::from_rotation_arc(Vec3::Y, axis));
+    let local = Bounds::of(body.points().iter().map(|point| rotation.inverse() * *point)).unwrap_or(body.bounds);
+    let origin = profile.filter(|_| fastener.is_some()).map_or(rotation * local.base_centre(), |profile| profile.origin);
+    (Shape { size: local.size(), fastener }, origin, rotation)
+}
+
+/// The assembly's own frame, unless the part is askew in it. A part that is put down then lies on a face.
+fn square_frame(body: &Body) -> Quat {
+    let is_square = |normal: &Vec3| normal.abs().max_element() > 0.999;
+    match body.normals.first() {
+        Some(normal) if !is_square(normal) => Quat::from_rotation_arc(Vec3::Y, *normal * normal.y.signum()),
+        _ => Quat::IDENTITY,
+    }
+}
+
+/// The turn about its centre that lays one body on another. A mirror image has none.
+fn turn_between(one: &Body, other: &Body) -> Option<Quat> {
+    let is_near = |one: f32, other: f32| (one - other).abs() <= 0.01 * one.max(other);
+    if !is_near(one.area, other.area) || !one.spreads.abs_diff_eq(other.spreads, 0.005 * one.spreads.z) {
+        return None;
+    }
+    let lies_on = |from: &Body, to: &Body, turn: Quat| {
+        let mut samples = from.points().iter().step_by(from.points().len().div_ceil(SAMPLES));
+        samples.all(|point| to.distance_to(to.centre + turn * (*point - from.centre)) <= from.tolerance)
+    };
+    let fits = |turn: &Quat| turn.is_finite() && lies_on(one, other, *turn) && lies_on(other, one, turn.inverse());
+    let given = [Quat::IDENTITY, other.rotation * one.rotation.inverse()];
+    given.into_iter().find(fits).or_else(|| likely_turns(one, other).find(fits))
+}
+
+/// Each turn that takes two outlying points of one body to two like points of the other.
+fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat> + 'a {
+    let offsets = |body: &'a Body| body.points().iter().map(|point| *point - body.centre);
+    let best = |score: &dyn Fn(Vec3) -> f32| offsets(one).max_by(|one, other| score(*one).total_cmp(&score(*other))).unwrap_or_default();
+    let far = best(&|point| point.length());
+    let wide = best(&|point| point.cross(far).length());
+    let frame = |first: Vec3, second: Vec3| {
+        let (x, z) = (first.normalize(), first.cross(second).normalize());
+        Mat3::from_cols(x, z.cross(x), z)
+    };
+    let like = move |point: Vec3| {
+        let mut found: Vec<_> = offsets(other).filter(|each| (each.length() - point.length()).abs() <= one.tolerance).collect();
+        found.sort_by_key(|each| each.to_array().map(f32::to_bits));
+        found.dedup();
+        found
+    };
+    let seconds = like(wide);
+    let pairs = like(far).into_iter().flat_map(move |first| {
+        let is_apart = |second: &Vec3| (second.distance(first) - wide.distance(far)).abs() <= one.tolerance;
+        seconds.iter().copied().filter(is_apart).map(|second| frame(first, second)).take(8).collect::<Vec<_>>()
+    });
+    let frames = pairs.filter(|frame| frame.is_finite()).take(TURNS);
+    frames.map(move |theirs| Quat::from_mat3(&(theirs * frame(far, wide).transpose())).normalize())
+}

@@ -1,0 +1,130 @@
+//! Tests whether one body runs into another as it moves in a straight line.
+//!
+//! Wherever a rear face of the mover lies behind a front face of the other, a line of the motion is tested exactly. A
+//! hit counts only if the lines beside it hit too, so a shaft slides in its bore although their meshes differ.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+use storm_model::Bounds;
+
+use crate::body::{Body, Span, View, facing, overlap, weights};
+
+/// Offsets of one tolerance, at an angle that edges seldom have.
+const BESIDE: [(f32, f32); 6] = [(0.97, 0.24), (-0.97, -0.24), (0.28, 0.96), (-0.28, -0.96), (-0.69, 0.72), (0.69, -0.72)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Contact {
+    Clear,
+    /// They overlap from the start, as a thread or a press fit is drawn, and the overlap moves without growing.
+    Rubs,
+    Hits,
+}
+
+/// One straight move of a body.
+#[derive(Clone, Copy)]
+pub(crate) struct Sweep<'a> {
+    pub(crate) body: &'a Body,
+    /// How far it has moved already.
+    pub(crate) start: Vec3,
+    pub(crate) direction: Vec3,
+    pub(crate) length: f32,
+    /// A thread's axis, as a point on it, and the radii between which its turns mesh. Lines there are not tested.
+    pub(crate) thread: Option<(Vec3, Span)>,
+    /// Whether rubbing is a part of the move, so that it need not be looked for.
+    pub(crate) may_rub: bool,
+}
+
+impl Sweep<'_> {
+    pub(crate) fn is_stopped_by(&self, other: &Body) -> bool {
+        let view = View::along(self.direction);
+        let (shift, tolerance) = (view.of(self.start), self.body.tolerance.min(other.tolerance));
+        let [own, theirs] = [self.body.bounds, other.bounds].map(|bounds| view.bounds(bounds));
+        let inset = Vec3::splat(tolerance);
+        let swept = |own: Bounds| Bounds { low: own.low + shift, high: own.high + shift + Vec3::Z * self.length };
+        if !overlap(swept(Bounds { low: own.low + inset, high: own.high - inset }), theirs) {
+            return false;
+        }
+        let least = if self.may_rub { Contact::Hits } else { Contact::Rubs };
+        let is_stopped_at = |point: Vec3| {
+            let spans = self.body.spans(&view, point - shift);
+            let ahead = if spans.is_empty() { Vec::new() } else { other.spans(&view, point) };
+            let meets = |own: &Span| {
+                ahead.iter().any(|theirs| contact((own.0 + shift.z, own.1 + shift.z), *theirs, self.length, tolerance) >= least)
+            };
+            spans.iter().any(meets)
+        };
+        let is_in_thread = |point: Vec3| {
+            let radius = |axis: Vec3| (view.of(axis) + shift - point).truncate().length();
+            self.thread.is_some_and(|(axis, (inner, outer))| (inner..outer).contains(&radius(axis)))
+        };
+        let mut tested = BTreeSet::new();
+        let behind = Bounds { low: (theirs.low - shift).with_z(f32::MIN), high: theirs.high - shift - Vec3::Z * tolerance };
+        for rear in self.body.triangles_in(&view, behind).filter(|triangle| facing(*triangle) < -tolerance * tolerance * 1e-3) {
+            let rear = rear.map(|corner| corner + shift);
+            let Some(bounds) = Bounds::of(rear) else { continue };
+            let ahead = Bounds { low: bounds.low + Vec3::Z * tolerance, high: bounds.high.with_z(f32::MAX) };
+            for front in other.triangles_in(&view, ahead).filter(|triangle| facing(*triangle) > 0.0) {
+                let Some(point) = common_point(rear, front) else { continue };
+                let depth = |triangle: [Vec3; 3]| weights(triangle, point).dot(triangle.map(|corner| corner.z).into());
+                let beside = |(x, y): &(f32, f32)| is_stopped_at(point + Vec3::new(*x, *y, 0.0) * tolerance);
+                if depth(front) > depth(rear) + tolerance
+                    && !is_in_thread(point)
+                    && tested.insert((point / tolerance).truncate().round().as_ivec2().to_array())
+                    && BESIDE.iter().all(beside)
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+}
+
+fn contact(own: Span, other: Span, length: f32, tolerance: f32) -> Contact {
+    let (leads, trails) = (other.1 > own.1 + tolerance, own.0 < other.0 - tolerance);
+    if other.1 <= own.0 + tolerance {
+        Contact::Clear
+    } else if own.1 <= other.0 + tolerance {
+        if own.1 + length > other.0 + tolerance { Contact::Hits } else { Contact::Clear }
+    } else if leads && trails {
+        Contact::Hits
+    } else if leads || trails {
+        Contact::Rubs
+    } else {
+        Contact::Clear
+    }
+}
+
+/// The middle of the area that two triangles share in a view. The second must face along the view.
+fn common_point(rear: [Vec3; 3], front: [Vec3; 3]) -> Option<Vec3> {
+    let (mut polygon, mut count) = ([Vec3::ZERO; 12], 3);
+    polygon[..3].copy_from_slice(&rear);
+    for edge in 0..3 {
+        let side = |point: Vec3| facing([front[edge], front[(edge + 1) % 3], point]);
+        let (corners, before) = (polygon, std::mem::take(&mut count));
+        for corner in 0..before {
+            let (from, to) = (corners[corner], corners[(corner + 1) % before]);
+            let crossing = (side(from) > 0.0) != (side(to) > 0.0);
+            let kept = [(side(from) > 0.0).then_some(from), crossing.then(|| from.lerp(to, side(from) / (side(from) - side(to))))];
+            for point in kept.into_iter().flatten() {
+                *polygon.get_mut(count)? = point;
+                count += 1;
+            }
+        }
+    }
+    (count >= 3).then(|| polygon[..count].iter().sum::<Vec3>() / count as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlap_may_shrink_or_slide_but_not_grow() {
+        let on = |own: Span, length: f32| contact(own, (10.0, 20.0), length, 0.1);
+        assert_eq!([on((0.0, 5.0), 4.0), on((0.0, 5.0), 6.0), on((20.0, 25.0), 99.0)], [Contact::Clear, Contact::Hits, Contact::Clear]);
+        assert_eq!([on((5.0, 12.0), 9.0), on((12.0, 25.0), 9.0)], [Contact::Hits, Contact::Clear]);
+        assert_eq!([on((5.0, 25.0), 9.0), on((12.0, 15.0), 9.0)], [Contact::Rubs; 2]);
+    }
+}

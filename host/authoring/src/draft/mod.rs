@@ -1,0 +1,242 @@
+//! Drafts a course from a model: the unit's parts and what holds them, a workshop, and a procedure.
+
+mod merge;
+mod naming;
+mod procedure;
+mod record;
+mod text;
+mod threads;
+mod tools;
+mod unit;
+mod workshop;
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path};
+
+use glam::{Affine3A, Vec3};
+use itertools::Itertools;
+pub use record::{Change, RECORD, Record, Settings};
+use storm_assembly::{Assembly, Choices, Joint, Kind, PARTS_AT_MOST, TooManyParts, Vocabulary};
+use storm_files::Location;
+use storm_model::{Bounds, FILE_BYTES, Model};
+use storm_pack::{Diagnostic, LoadedModel, Loader, ModelFrame};
+use storm_session::Options;
+use storm_world::Problem;
+
+use naming::Names;
+use threads::Thread;
+
+/// The packs that a drafted course is built from.
+pub const IMPORTS: [&str; 2] = ["mechanical", "workshop"];
+const SCRIPT: &str = "demo\nexpect procedure == \"complete\"\n";
+
+/// The model that a course is drafted from.
+pub struct Source<'a> {
+    pub read: &'a LoadedModel,
+    pub frame: ModelFrame,
+    /// The name of the frame's unit of length.
+    pub unit: &'a str,
+    /// The name that the model's file gets in the pack.
+    pub file_name: &'a str,
+    pub stem: &'a str,
+}
+
+pub struct Draft {
+    /// Each file's path in the pack, and its bytes.
+    pub files: Vec<(String, Vec<u8>)>,
+    pub parts: Vec<DraftedPart>,
+    /// The parts that cannot be freed, as scripts or the model name them.
+    pub stuck: Vec<String>,
+    pub record: Record,
+}
+
+pub struct DraftedPart {
+    /// As a script says it.
+    pub name: String,
+    pub label: String,
+    pub role: Role,
+    pub thread: Option<String>,
+    pub drive: Option<&'static str>,
+    /// The direction in which a fastener comes out.
+    pub axis: Option<[f32; 3]>,
+    /// The parts that a fastener holds.
+    pub holds: Vec<String>,
+    /// In kilograms.
+    pub mass: f32,
+    /// Its place in the strip-down, from 1.
+    pub order: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Fixed,
+    Component,
+    Fastener,
+}
+
+/// What has been found out about the model, from which each file is written.
+struct Findings<'a> {
+    source: &'a Source<'a>,
+    assembly: Assembly,
+    names: Names,
+    /// For each shape.
+    threads: Vec<Option<Thread>>,
+    /// For each shape, in kilograms.
+    masses: Vec<f32>,
+    /// For each part.
+    places: Vec<Option<usize>>,
+    /// In metres.
+    size: Vec3,
+}
+
+/// `earlier` is the record of the draft that this one revises, whose names it keeps.
+pub fn draft(
+    source: &Source<'_>,
+    settings: Settings,
+    earlier: Option<&Record>,
+    (loader, options): (&mut Loader, &Options),
+) -> Result<Draft, Vec<Diagnostic>> {
+    let fail = |problem: Problem| vec![Diagnostic::from(problem)];
+    let (model, words) = (&source.read.model, vocabulary().map_err(fail)?);
+    let bounds = source.frame.bounds(model, &model.rest(), &model.order).unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO });
+    let placement = Affine3A::from_scale(Vec3::splat(1000.0)) * Affine3A::from_translation(-bounds.base_centre()) * source.frame.matrix();
+    let choices = Choices {
+        whole: named_nodes(model, &settings.whole).map_err(|problem| fail(problem.within("--whole")))?,
+        fixed: named_nodes(model, &settings.fixed).map_err(|problem| fail(problem.within("--fixed")))?,
+    };
+    let assembly = Assembly::find(model, placement, &words, &choices).map_err(|TooManyParts(count)| {
+        let problem = Problem::new(format!("the model has {count} parts, and a course can have {PARTS_AT_MOST}"));
+        fail(problem.or_help("export only the unit that is worked on, or make sub-assemblies one part with --whole NAME"))
+    })?;
+    let (threads, library) = threads::look_up(&assembly, loader, options)?;
+    let names = Names::new(&assembly, &threads, source.stem, &library, (earlier, bounds.base_centre()));
+    let mass = |shape: usize| {
+        let part = assembly.parts.iter().find(|part| part.shape == shape);
+        part.map_or(0.0, |part| (part.body.volume * words.density(&part.group.name) / 1e6).max(1e-4))
+    };
+    let (masses, places) = ((0..assembly.shapes.len()).map(mass).collect(), assembly.order.places(assembly.parts.len()));
+    let findings = Findings { source, assembly, names, threads, masses, places, size: bounds.size() };
+    let renewed = settings.replace.as_ref().map(|name| findings.renewal(name)).transpose();
+    let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
+    let job = renewed.unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
+    let texts = [
+        (format!("types/{}.toml", findings.names.unit), findings.unit_file()),
+        ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),
+        ("main.script".to_owned(), if job.steps.is_empty() { format!("show {}\n", findings.names.unit) } else { SCRIPT.to_owned() }),
+    ];
+    let record = Record::new(&findings, settings, bounds.base_centre(), &texts);
+    let mut files: Vec<_> = texts.map(|(path, text)| (path, text.into_bytes())).into();
+    files.extend(model_files(source).map_err(fail)?);
+    Ok(Draft { files, parts: (0..findings.places.len()).map(|part| findings.describe(part)).collect(), stuck: findings.stuck(), record })
+}
+
+fn vocabulary() -> Result<Vocabulary, Problem> {
+    let file = Location::built_in("mechanical/import/words.toml");
+    let bytes = file.read(FILE_BYTES).map_err(|error| file.unreadable(&error))?;
+    toml::from_slice(&bytes).map_err(|error| Problem::new(format!("`{file}` is damaged: {error}")))
+}
+
+/// Every node that has one of these names. Case, spaces and punctuation do not count.
+fn named_nodes(model: &Model, names: &[String]) -> Result<BTreeSet<usize>, Problem> {
+    let mut nodes = BTreeSet::new();
+    for name in names {
+        let is_meant = |own: &str| [own.to_owned(), naming::label(own)].iter().any(|own| naming::plain(own) == naming::plain(name));
+        let found = model.order.iter().copied().filter(|node| is_meant(model.part_name(*node))).collect_vec();
+        if found.is_empty() {
+            let problem = Problem::unknown("node", name, model.order.iter().map(|node| model.part_name(*node)));
+            return Err(problem.or_help("`storm shot MODEL -o FILE.png` lists what a model has"));
+        }
+        nodes.extend(found);
+    }
+    Ok(nodes)
+}
+
+fn model_files(Source { read, file_name, .. }: &Source<'_>) -> Result<Vec<(String, Vec<u8>)>, Problem> {
+    let mut files = vec![(format!("models/{file_name}"), read.files.bytes.clone())];
+    for (path, bytes) in &read.files.resources {
+        if Path::new(path).components().any(|step| step == Component::ParentDir) {
+            let problem = Problem::new(format!("the model names `{path}`, which is outside its own folder"));
+            return Err(problem.or_help("export it as one GLB"));
+        }
+        files.push((format!("models/{path}"), bytes.clone()));
+    }
+    Ok(files)
+}
+
+impl Findings<'_> {
+    fn is_loose(&self, part: usize) -> bool {
+        self.places[part].is_some()
+    }
+
+    fn thread(&self, part: usize) -> Option<&Thread> {
+        self.threads[self.assembly.parts[part].shape].as_ref()
+    }
+
+    /// A part's name, as a script says it.
+    fn path(&self, part: usize) -> String {
+        format!("{}.{}", self.names.unit, self.names.parts[part])
+    }
+
+    /// The nuts that come off a part.
+    fn nuts_on(&self, host: usize) -> Vec<usize> {
+        let axis = |nut: &usize| self.assembly.parts[host].rotation.inverse() * self.assembly.parts[*nut].origin;
+        let nuts = self.assembly.nuts_on(host).filter(|nut| self.is_loose(*nut));
+        nuts.sorted_by(|one, other| axis(one).y.total_cmp(&axis(other).y)).collect()
+    }
+
+    /// Whether a part is a bolt whose own thread takes its one nut.
+    fn is_through_bolt(&self, part: usize) -> bool {
+        let size = |part: usize| self.thread(part).map(|thread| &thread.size);
+        let is_bolt = self.assembly.fastener(part).is_some_and(|own| own.kind == Kind::Screw);
+        is_bolt && self.is_loose(part) && matches!(self.nuts_on(part)[..], [nut] if size(nut) == size(part))
+    }
+
+    fn renewal(&self, name: &str) -> Result<procedure::Job, Problem> {
+        let wanted = naming::plain(name.strip_prefix(&format!("{}.", self.names.unit)).unwrap_or(name));
+        let all = || 0..self.places.len();
+        let exact = all().find(|part| naming::plain(&self.names.parts[*part]) == wanted);
+        let is_like = |part: &usize| {
+            let own = &self.assembly.parts[*part].group.name;
+            [own, &naming::label(own), &self.names.labels[*part]].into_iter().any(|own| naming::plain(own) == wanted)
+        };
+        let part = match (exact, &all().filter(is_like).collect_vec()[..]) {
+            (Some(part), _) | (None, &[part]) => part,
+            (None, []) => return Err(Problem::unknown("part", name, self.names.parts.iter().map(String::as_str))),
+            (None, several) => {
+                let names = several.iter().map(|part| &self.names.parts[*part]).join(", ");
+                return Err(Problem::new(format!("more than one part is named `{name}`")).or_help(&format!("name one of {names}")));
+            }
+        };
+        let steps = self.assembly.steps_to_free(part).filter(|_| self.is_loose(part));
+        let fixed = || Problem::new(format!("`{name}` is fixed, or cannot be freed")).or_help("--fixed NAME makes another part the base");
+        Ok(procedure::Job { steps: steps.ok_or_else(fixed)?, renewed: Some(part) })
+    }
+
+    fn describe(&self, part: usize) -> DraftedPart {
+        let (own, fastener) = (&self.assembly.parts[part], self.assembly.fastener(part));
+        let is_turned = own.joint != Joint::Seated || self.is_through_bolt(part);
+        DraftedPart {
+            name: self.path(part),
+            label: self.names.labels[part].clone(),
+            role: match (self.is_loose(part), fastener) {
+                (false, _) => Role::Fixed,
+                (true, None) => Role::Component,
+                (true, Some(_)) => Role::Fastener,
+            },
+            thread: self.thread(part).map(|thread| thread.size.clone()),
+            drive: self.thread(part).filter(|_| is_turned).map(Thread::drive_name),
+            axis: fastener.map(|_| own.axis().to_array()),
+            holds: fastener.iter().flat_map(|_| self.assembly.held_by(part)).map(|held| self.path(held)).collect(),
+            mass: self.masses[own.shape],
+            order: self.places[part],
+        }
+    }
+
+    fn stuck(&self) -> Vec<String> {
+        let captives = (0..self.places.len()).flat_map(|part| {
+            let captives = self.assembly.parts[part].group.captives.iter();
+            captives.map(move |name| format!("{} in {}", if name.is_empty() { "a part" } else { name }, self.path(part)))
+        });
+        self.assembly.order.stuck.iter().map(|part| self.path(*part)).chain(captives).collect()
+    }
+}
