@@ -30,6 +30,8 @@ pub struct Body {
     /// How its first node is turned.
     pub(crate) rotation: Quat,
     pub(crate) tolerance: f32,
+    /// A gap in it that is narrower than this counts as material.
+    hollow: f32,
 }
 
 /// Parallel lines, and the frame in which they run along Z.
@@ -125,6 +127,7 @@ impl Body {
             spreads: spreads.into(),
             normals: flats.iter().take(3).map(|flat| flat.1.normalize_or(Vec3::Y)).collect(),
             rotation: if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY },
+            hollow: if nodes.len() > 1 { 0.5 * spreads[0] } else { 0.0 },
             // A cylinder's diameter is about three times its spread.
             tolerance: (TOLERANCE_SHARE * 3.0 * spreads[1]).max(TOLERANCE.min(0.05 * spreads[2])),
         })
@@ -148,6 +151,17 @@ impl Body {
     pub(crate) fn triangles_in<'a>(&'a self, view: &'a View, region: Bounds) -> impl Iterator<Item = [Vec3; 3]> + 'a {
         let found = self.mesh.bvh().leaves(move |node| overlap(view.bounds(Bounds { low: node.mins(), high: node.maxs() }), region));
         found.map(|triangle| self.mesh.indices()[triangle as usize].map(|corner| view.of(self.points()[corner as usize])))
+    }
+
+    /// The spans on a line, with the narrow gaps closed that lie between the solids of a bought-in unit.
+    pub(crate) fn filled_spans(&self, view: &View, point: Vec3) -> Vec<Span> {
+        let mut spans = self.spans(view, point);
+        spans.dedup_by(|next, kept| {
+            let is_near = next.0 - kept.1 < self.hollow;
+            kept.1 = if is_near { next.1 } else { kept.1 };
+            is_near
+        });
+        spans
     }
 
     /// The stretches of material on the view's line through a point of its frame, in rising order.

@@ -30,7 +30,7 @@ pub(crate) fn parts(model: &Model, placement: Affine3A, groups: Vec<Group>, word
             (shapes.len() - 1, origin, rotation)
         });
         let (touches, rests_on, ways) = Default::default();
-        parts.push(Part { group, body, shape, origin, rotation, joint: Joint::Seated, is_base: false, touches, rests_on, ways });
+        parts.push(Part { group, body: body.into(), shape, origin, rotation, joint: Joint::Seated, is_base: false, touches, rests_on, ways });
     }
     (parts, shapes)
 }
@@ -49,11 +49,10 @@ fn measure(body: &Body, group: &Group, words: &Vocabulary) -> (Shape, Vec3, Quat
 
 /// The assembly's own frame, unless the part is askew in it. A part that is put down then lies on a face.
 fn square_frame(body: &Body) -> Quat {
-    let is_square = |normal: &Vec3| normal.abs().max_element() > 0.999;
-    match body.normals.first() {
-        Some(normal) if !is_square(normal) => Quat::from_rotation_arc(Vec3::Y, *normal * normal.y.signum()),
-        _ => Quat::IDENTITY,
-    }
+    let volume = |turn: Quat| Bounds::of(body.points().iter().map(|point| turn.inverse() * *point)).map_or(0.0, |bounds| bounds.size().element_product());
+    let flat = body.normals.first().map(|normal| Quat::from_rotation_arc(Vec3::Y, *normal * normal.y.signum()));
+    let least = flat.into_iter().chain([body.rotation]).min_by(|one, other| volume(*one).total_cmp(&volume(*other)));
+    least.filter(|turn| volume(*turn) < 0.8 * volume(Quat::IDENTITY)).unwrap_or_default()
 }
 
 /// The turn about its centre that lays one body on another. A mirror image has none.

@@ -125,7 +125,7 @@ fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabul
     let has_head = (1.3..3.0).contains(&head_width) && head_length < 1.6 * measured;
     let is_exact = diameter.is_some_and(|diameter| (measured / diameter - 1.0).abs() < 0.02);
     let is_plain_screw = has_head && is_exact && (1.45..2.3).contains(&head_width) && head_length <= 1.1 * measured;
-    let is_driven = (has_head && outer.is_some()) || (recess.is_some() && (has_head || head.is_empty()));
+    let is_driven = (has_head && outer.is_some()) || (recess.is_some() && (has_head || (head.is_empty() && *length < 4.0 * measured)));
     let is_pin = head.is_empty() && body.iter().all(|section| section.width.ratio() < 1.03 && section.bore.most == 0.0 && section.diameter > 0.85 * measured)
         && measured <= 12.0
         && (1.5..8.0).contains(&(length / measured));

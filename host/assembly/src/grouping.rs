@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::Vec3;
 use storm_model::{Model, is_made_up};
 
-use crate::{Part, Vocabulary};
+use crate::{Choices, Part, Vocabulary};
 
 /// The nodes of one part.
+#[derive(Clone)]
 pub struct Group {
     /// Empty if the file gives it none.
     pub name: String,
@@ -24,33 +26,55 @@ pub(crate) struct Grouping<'a> {
     /// How many meshes each node has in it and below it.
     counts: Vec<usize>,
     whole: BTreeSet<usize>,
+    apart: BTreeSet<usize>,
     /// Each node that is locked into another part, with that part's first node.
     joined: BTreeMap<usize, usize>,
 }
 
 impl<'a> Grouping<'a> {
-    pub(crate) fn new(model: &'a Model, words: &Vocabulary, chosen: &BTreeSet<usize>) -> Self {
+    pub(crate) fn new(model: &'a Model, words: &Vocabulary, choices: &Choices) -> Self {
         let mut counts = vec![0; model.nodes.len()];
-        let drawn = model.order.iter().filter(|node| !model.nodes[**node].surfaces.is_empty());
+        let drawn = model.order.iter().filter(|node| model.nodes[**node].has_faces());
         drawn.flat_map(|node| model.with_parents(*node)).for_each(|node| counts[node] += 1);
-        let mut grouping = Self { model, counts, whole: chosen.clone(), joined: BTreeMap::new() };
-        // Exporters name a product's bodies `SOLID`, and such a product is one part.
-        let is_product = |node: usize| {
-            let is_body = |child: &usize| {
-                let child = &model.nodes[*child];
-                child.children.is_empty() && ["solid", "shell", "compound"].contains(&child.name.to_lowercase().as_str())
-            };
-            !is_made_up(&model.nodes[node].name) && model.nodes[node].children.iter().all(is_body)
-        };
-        let is_whole = |node: &usize| grouping.is_sub_assembly(*node) && (words.is_unit(model.part_name(*node)) || is_product(*node));
+        let mut grouping = Self { model, counts, whole: choices.whole.clone(), apart: choices.apart.clone(), joined: BTreeMap::new() };
+        let is_whole = |node: &usize| grouping.is_sub_assembly(*node) && (words.is_unit(model.part_name(*node)) || grouping.is_product(*node));
         let bought: Vec<_> = model.order.iter().copied().filter(is_whole).collect();
+        grouping.whole.extend(bought);
+        // What is used more than once under a catalogue number, such as `XL-330`, is likely to be bought in too.
+        let is_catalogued = |node: &usize| {
+            let is_number = |word: &str| word.contains(char::is_alphabetic) && word.chars().filter(char::is_ascii_digit).count() >= 3;
+            grouping.is_flat(*node) && grouping.counts[*node] > 3 && model.part_name(*node).split(' ').any(is_number) && grouping.namesakes(*node).len() > 1
+        };
+        let bought: Vec<_> = model.order.iter().copied().filter(is_catalogued).collect();
         grouping.whole.extend(bought);
         grouping
     }
 
     fn is_sub_assembly(&self, node: usize) -> bool {
         let tops = self.model.order.iter().take_while(|top| self.model.nodes[**top].parent.is_none());
-        self.counts[node] > 1 && self.counts[node] < tops.map(|top| self.counts[*top]).sum()
+        self.counts[node] > 1 && self.counts[node] < tops.map(|top| self.counts[*top]).sum() && !self.apart.contains(&node)
+    }
+
+    /// Exporters name a product's bodies `SOLID`, and such a product is one part.
+    fn is_product(&self, node: usize) -> bool {
+        let is_body = |child: &usize| {
+            let child = &self.model.nodes[*child];
+            child.children.is_empty() && ["solid", "shell", "compound"].contains(&child.name.to_lowercase().as_str())
+        };
+        !is_made_up(&self.model.nodes[node].name) && self.model.nodes[node].children.iter().all(is_body)
+    }
+
+    /// Whether a node is a sub-assembly that has none within it.
+    fn is_flat(&self, node: usize) -> bool {
+        let is_single = |child: &usize| self.counts[*child] <= 1 || self.is_product(*child);
+        self.is_sub_assembly(node) && self.model.nodes[node].children.iter().all(is_single)
+    }
+
+    /// A sub-assembly's copies, itself included. Exporters may put a counter after their names.
+    fn namesakes(&self, unit: usize) -> Vec<usize> {
+        let stem = |node: usize| self.name(node).split(['<', ':', '(']).next().unwrap_or_default().to_owned();
+        let is_copy = |node: &usize| *node == unit || (self.counts[*node] == self.counts[unit] && !stem(unit).is_empty() && stem(*node) == stem(unit));
+        self.model.order.iter().copied().filter(|node| self.model.nodes[*node].children.len() > 1).filter(is_copy).collect()
     }
 
     /// The nearest name that a designer gave to a node, or to a node above it that holds nothing else.
@@ -62,7 +86,7 @@ impl<'a> Grouping<'a> {
     pub(crate) fn groups(&self) -> Vec<Group> {
         let model = self.model;
         let mut groups = BTreeMap::new();
-        for mesh in model.order.iter().copied().filter(|node| !model.nodes[*node].surfaces.is_empty()) {
+        for mesh in model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()) {
             let own = model.with_parents(mesh).filter(|above| self.whole.contains(above)).last().unwrap_or(mesh);
             let first = std::iter::successors(Some(own), |node| self.joined.get(node).copied()).last().unwrap_or(own);
             // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
@@ -91,16 +115,8 @@ impl<'a> Grouping<'a> {
         for (one, other) in locked.iter().map(|(one, other)| (&parts[*one], &parts[*other])) {
             let above: Vec<_> = model.with_parents(one.group.nodes[0]).collect();
             let common = model.with_parents(other.group.nodes[0]).find(|node| above.contains(node));
-            let is_flat = |node: &usize| {
-                let is_single = |child: &usize| self.counts[*child] <= 1 || self.whole.contains(child);
-                self.is_sub_assembly(*node) && model.nodes[*node].children.iter().all(is_single)
-            };
-            match common.filter(is_flat) {
-                Some(unit) => {
-                    let is_copy = |node: &usize| self.counts[*node] == self.counts[unit] && !self.name(unit).is_empty() && self.name(*node) == self.name(unit);
-                    let copies: Vec<_> = model.order.iter().copied().filter(is_copy).collect();
-                    self.whole.extend(copies.into_iter().chain([unit]));
-                }
+            match common.filter(|node| self.is_flat(*node)) {
+                Some(unit) => self.whole.extend([vec![unit], self.namesakes(unit)].concat()),
                 None if one.is_base || other.is_base => {}
                 None => loose.push(if one.body.volume < other.body.volume { (one, other) } else { (other, one) }),
             }
@@ -126,7 +142,7 @@ pub(crate) fn choose_base(model: &Model, parts: &mut [Part], chosen: &BTreeSet<u
     let top = parts.iter().map(|part| part.body.bounds.high.y).fold(f32::MIN_POSITIVE, f32::max);
     let score = |part: &Part| {
         let size = part.body.bounds.size();
-        size.max(glam::Vec3::splat(0.15 * size.max_element())).element_product() * (2.0 - 1.5 * part.body.bounds.low.y / top)
+        size.max(Vec3::splat(0.15 * size.max_element())).element_product() * (2.0 - 1.5 * part.body.bounds.low.y / top)
     };
     if !parts.iter().any(|part| part.is_base)
         && let Some(base) = parts.iter_mut().rev().max_by(|one, other| score(one).total_cmp(&score(other)))

@@ -14,7 +14,7 @@ use crate::{Joint, Kind, Part, Shape};
 /// Parts touch if they are within this many tolerances, which covers a bolt in its clearance hole.
 const GAP: f32 = 12.0;
 
-pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) {
+pub(crate) fn find_touching(parts: &mut [Part]) {
     let later = |one: usize| (one + 1..parts.len()).filter(|other| touch(&parts[one], &parts[*other])).collect::<Vec<_>>();
     for (one, others) in (0..parts.len()).into_par_iter().map(later).collect::<Vec<_>>().into_iter().enumerate() {
         for other in others {
@@ -22,6 +22,11 @@ pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) {
             parts[other].touches.push(one);
         }
     }
+}
+
+/// `trapped` has the nuts that are known not to come off their bolts, which must be turned instead.
+pub(crate) fn find(parts: &mut [Part], shapes: &[Shape], trapped: &[usize]) {
+    parts.iter_mut().for_each(|part| part.joint = Joint::Seated);
     let kind = |part: &Part| shapes[part.shape].fastener.as_ref().filter(|_| !part.is_base).map(|fastener| fastener.kind);
     for nut in 0..parts.len() {
         let Some(host) = (kind(&parts[nut]) == Some(Kind::Nut)).then(|| host(parts, shapes, nut)).flatten() else { continue };
@@ -36,7 +41,7 @@ pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) {
             around.any(|other| is_stopped(parts, shapes, nut, (Vec3::ZERO, way, shapes[parts[nut].shape].size.y), *other))
         };
         let outward = if is_outward { axis } else { -axis };
-        match [outward, -outward].into_iter().take(if is_headed { 1 } else { 2 }).find(|way| !is_trapped(parts, *way)) {
+        match [outward, -outward].into_iter().take(if is_headed { 1 } else { 2 }).find(|way| !(is_headed && trapped.contains(&nut) || is_trapped(parts, *way))) {
             Some(way) if way != axis => turn_over(&mut parts[nut], shapes),
             // The bolt is turned instead, and the nut then lies loose in its pocket.
             None if is_headed => parts[nut].joint = Joint::Seated,

@@ -11,16 +11,19 @@ mod joints;
 mod order;
 mod profile;
 mod sweep;
+mod upright;
 mod vocabulary;
 mod ways;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub use body::Body;
 pub use fastener::{Drive, Fastener, Kind};
 use glam::{Affine3A, Quat, Vec3};
 pub use order::Order;
 use storm_model::Model;
+pub use upright::is_z_up;
 pub use vocabulary::Vocabulary;
 
 /// The most parts whose order is looked for.
@@ -31,6 +34,8 @@ pub const PARTS_AT_MOST: usize = 2000;
 pub struct Choices {
     /// Sub-assemblies that are one part.
     pub whole: BTreeSet<usize>,
+    /// Sub-assemblies that are not.
+    pub apart: BTreeSet<usize>,
     pub fixed: BTreeSet<usize>,
 }
 
@@ -47,9 +52,10 @@ pub struct Shape {
     pub fastener: Option<Fastener>,
 }
 
+#[derive(Clone)]
 pub struct Part {
     pub group: grouping::Group,
-    pub body: Body,
+    pub body: Arc<Body>,
     pub shape: usize,
     /// Its frame, which is alike for all copies. The origin is the middle of its box's base, and a fastener's Y is
     /// the way that it comes out.
@@ -91,7 +97,7 @@ pub struct TooManyParts(pub usize);
 impl Assembly {
     /// `placement` takes the model to millimetres, with Y up.
     pub fn find(model: &Model, placement: Affine3A, words: &Vocabulary, choices: &Choices) -> Result<Self, TooManyParts> {
-        let mut grouping = grouping::Grouping::new(model, words, &choices.whole);
+        let mut grouping = grouping::Grouping::new(model, words, choices);
         loop {
             let groups = grouping.groups();
             if groups.len() > PARTS_AT_MOST {
@@ -99,8 +105,19 @@ impl Assembly {
             }
             let (mut parts, shapes) = copies::parts(model, placement, groups, words);
             grouping::choose_base(model, &mut parts, &choices.fixed);
-            joints::find(&mut parts, &shapes);
-            let order = ways::find(&mut parts, &shapes);
+            joints::find_touching(&mut parts);
+            let mut order = ways::find(&mut parts, &shapes);
+            // A carriage may be stuck in its rail only because the rail is taken for the base.
+            if choices.fixed.is_empty()
+                && let Some(base) = ways::better_base(&parts, &shapes, &order.stuck)
+            {
+                let mut others = parts.clone();
+                others.iter_mut().enumerate().for_each(|(index, part)| part.is_base = index == base);
+                let other_order = ways::find(&mut others, &shapes);
+                if other_order.stuck.len() < order.stuck.len() {
+                    (parts, order) = (others, other_order);
+                }
+            }
             if !grouping.join(&parts, &ways::locked_pairs(&parts, &shapes, &order.stuck)) {
                 return Ok(Self { parts, shapes, order });
             }

@@ -10,8 +10,12 @@ use storm_model::Bounds;
 
 use crate::body::{Body, Span, View, facing, overlap, weights};
 
+thread_local! { pub(crate) static DBG: std::cell::Cell<bool> = const { std::cell::Cell::new(false) }; }
 /// Offsets of one tolerance, at an angle that edges seldom have.
 const BESIDE: [(f32, f32); 6] = [(0.97, 0.24), (-0.97, -0.24), (0.28, 0.96), (-0.28, -0.96), (-0.69, 0.72), (0.69, -0.72)];
+
+/// Parts slide on each other if they are drawn overlapping by less than twice this many tolerances.
+const TIGHT_FIT: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Contact {
@@ -45,14 +49,15 @@ impl Sweep<'_> {
         if !overlap(swept(Bounds { low: own.low + inset, high: own.high - inset }), theirs) {
             return false;
         }
-        let least = if self.may_rub { Contact::Hits } else { Contact::Rubs };
+        let contact_at = |point: Vec3| {
+            let spans = self.body.filled_spans(&view, point - shift);
+            let ahead = if spans.is_empty() { Vec::new() } else { other.filled_spans(&view, point) };
+            let pairs = spans.iter().flat_map(|own| ahead.iter().map(move |theirs| ((own.0 + shift.z, own.1 + shift.z), *theirs)));
+            pairs.map(|(own, theirs)| contact(own, theirs, self.length, tolerance)).max().unwrap_or(Contact::Clear)
+        };
         let is_stopped_at = |point: Vec3| {
-            let spans = self.body.spans(&view, point - shift);
-            let ahead = if spans.is_empty() { Vec::new() } else { other.spans(&view, point) };
-            let meets = |own: &Span| {
-                ahead.iter().any(|theirs| contact((own.0 + shift.z, own.1 + shift.z), *theirs, self.length, tolerance) >= least)
-            };
-            spans.iter().any(meets)
+            let is_wide = |reach: f32, least: Contact| BESIDE.iter().all(|(x, y)| contact_at(point + Vec3::new(*x, *y, 0.0) * reach) >= least);
+            is_wide(tolerance, Contact::Hits) || (!self.may_rub && is_wide(TIGHT_FIT * tolerance, Contact::Rubs))
         };
         let is_in_thread = |point: Vec3| {
             let radius = |axis: Vec3| (view.of(axis) + shift - point).truncate().length();
@@ -67,12 +72,12 @@ impl Sweep<'_> {
             for front in other.triangles_in(&view, ahead).filter(|triangle| facing(*triangle) > 0.0) {
                 let Some(point) = common_point(rear, front) else { continue };
                 let depth = |triangle: [Vec3; 3]| weights(triangle, point).dot(triangle.map(|corner| corner.z).into());
-                let beside = |(x, y): &(f32, f32)| is_stopped_at(point + Vec3::new(*x, *y, 0.0) * tolerance);
                 if depth(front) > depth(rear) + tolerance
                     && !is_in_thread(point)
                     && tested.insert((point / tolerance).truncate().round().as_ivec2().to_array())
-                    && BESIDE.iter().all(beside)
+                    && is_stopped_at(point)
                 {
+                    if DBG.get() { eprintln!("         at {:.1} own {:.1?} other {:.1?}", point, self.body.spans(&view, point), other.spans(&view, point)); }
                     return true;
                 }
             }

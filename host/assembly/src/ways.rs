@@ -7,7 +7,7 @@ use storm_model::Bounds;
 use crate::body::PARALLEL;
 use crate::order::{self, Order};
 use crate::sweep::Sweep;
-use crate::{Joint, Kind, Part, Shape, Way};
+use crate::{Fastener, Joint, Kind, Part, Shape, Way, joints};
 
 /// Far enough to leave any assembly.
 const FAR: f32 = 1e7;
@@ -20,17 +20,28 @@ const CLEARANCE: f32 = 1.2;
 /// Where a move starts, its direction and its length.
 type Leg = (Vec3, Vec3, f32);
 
-/// Sets the ways of all parts, and returns the order that they allow. Corners are tried for fasteners, and for any
-/// part that would otherwise be stuck.
+/// Sets the joints and the ways of all parts, and returns the order that they allow. Corners are tried for fasteners,
+/// and for any part that would otherwise be stuck.
 pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) -> Order {
-    let mut wanted: Vec<_> = (0..parts.len()).filter(|part| !parts[*part].is_base).collect();
-    for is_stuck in [false, true] {
+    let search = |parts: &mut [Part], wanted: Vec<usize>, is_stuck: bool| {
         let corners = |part: usize| if is_stuck { FIRST_LEGS.len() } else { usize::from(shapes[parts[part].shape].fastener.is_some()) };
         let found: Vec<_> = wanted.par_iter().map(|part| ways_of(parts, shapes, *part, &FIRST_LEGS[..corners(*part)])).collect();
         wanted.iter().zip(found).for_each(|(part, ways)| parts[*part].ways = ways);
-        wanted = order::find(parts, shapes).stuck;
+        order::find(parts, shapes).stuck
+    };
+    joints::find(parts, shapes, &[]);
+    let mut stuck = search(parts, (0..parts.len()).filter(|part| !parts[*part].is_base).collect(), false);
+    if stuck.iter().any(|part| matches!(parts[*part].joint, Joint::On(_))) {
+        joints::find(parts, shapes, &stuck);
+        stuck = search(parts, stuck, false);
     }
+    search(parts, stuck, true);
     let order = order::find(parts, shapes);
+    if std::env::var_os("DBG").is_some() { eprintln!("ROUND {} parts, stuck {}", parts.len(), order.stuck.len()); for part in &order.stuck { let own = &parts[*part];
+        eprintln!("{part} {:?} n{:?} {:?} {:?} at {:.0} size {:.1} tol {:.2} touches {:?}", own.group.name, own.group.nodes, own.joint, shapes[own.shape].fastener.as_ref().map(|f| (f.kind, f.diameter, f.has_head)), own.body.centre, own.body.bounds.size(), own.body.tolerance, own.touches);
+        let mut all: Vec<_> = directions(parts, shapes, *part).into_iter().map(|d| (d, (0..parts.len()).filter(|o| o != part && (parts[*o].is_base || order.stuck.contains(o)) && is_stopped(parts, shapes, *part, (Vec3::ZERO, d, FAR), *o)).collect::<Vec<_>>())).collect();
+        all.sort_by_key(|x| x.1.len()); for (d, b) in all.iter().take(6) { eprintln!("      {d:.2} {b:?}"); crate::sweep::DBG.set(true); for o in b { is_stopped(parts, shapes, *part, (Vec3::ZERO, *d, FAR), *o); } crate::sweep::DBG.set(false); } }
+        for (i, p) in parts.iter().enumerate().filter(|p| p.1.is_base) { eprintln!("base {i} {:?} {:.1}", p.group.name, p.body.bounds.size()); } }
     let places = order.places(parts.len());
     for (part, place) in parts.iter_mut().zip(&places) {
         part.ways.retain(|way| place.is_some() && way.blockers.iter().all(|blocker| places[*blocker].is_some()));
@@ -84,19 +95,11 @@ fn is_axis(part: &Part, shapes: &[Shape], direction: Vec3) -> bool {
 
 pub(crate) fn is_stopped(parts: &[Part], shapes: &[Shape], part: usize, (start, direction, length): Leg, other: usize) -> bool {
     let (own, theirs) = (&parts[part], &parts[other]);
-    let sweep = Sweep { body: &own.body, start, direction, length, thread: None, may_rub: false };
-    if !sweep.is_stopped_by(&theirs.body) {
-        return false;
-    }
-    let is_first_leg = start == Vec3::ZERO && own.touches.contains(&other);
-    let thread = |part: &Part| {
-        let fastener = shapes[part.shape].fastener.as_ref().filter(|_| part.axis().dot(direction).abs() > PARALLEL)?;
-        matches!(fastener.kind, Kind::Screw | Kind::Nut).then_some((part.origin, (0.3 * fastener.diameter, 0.53 * fastener.diameter)))
-    };
-    let is_turned = own.joint != Joint::Seated && shapes[own.shape].fastener.is_some();
-    let thread = thread(own).filter(|_| is_turned || shapes[own.shape].fastener.as_ref().is_some_and(|own| own.kind == Kind::Screw));
+    let is_first_leg = start == Vec3::ZERO && own.touches.binary_search(&other).is_ok();
     let may_rub = is_first_leg && (is_axis(own, shapes, direction) || (theirs.joint != Joint::Screwed && is_axis(theirs, shapes, direction)));
-    !may_rub || Sweep { thread, may_rub, ..sweep }.is_stopped_by(&theirs.body)
+    let is_threaded = |fastener: &&Fastener| may_rub && own.axis().dot(direction).abs() > PARALLEL && (fastener.kind == Kind::Screw || own.joint != Joint::Seated);
+    let thread = shapes[own.shape].fastener.as_ref().filter(is_threaded).map(|own| (0.3 * own.diameter, 0.53 * own.diameter));
+    Sweep { body: &own.body, start, direction, length, thread: thread.map(|radii| (own.origin, radii)), may_rub }.is_stopped_by(&theirs.body)
 }
 
 /// The parts that stop a move. None if one of them is the base.
@@ -172,6 +175,14 @@ fn ways_of(parts: &[Part], shapes: &[Shape], part: usize, first_legs: &[f32]) ->
 fn clear_of(own: Bounds, other: Bounds, start: Vec3, direction: Vec3) -> f32 {
     let gaps = Vec3::select(direction.cmpgt(Vec3::ZERO), other.high - own.low - start, other.low - own.high - start) / direction;
     (0..3).filter(|axis| direction[*axis].abs() > 0.01).map(|axis| gaps[axis]).fold(FAR, f32::min)
+}
+
+/// The largest of the stuck parts, if the base could be taken away from them all.
+pub(crate) fn better_base(parts: &[Part], shapes: &[Shape], stuck: &[usize]) -> Option<usize> {
+    let base = parts.iter().position(|part| part.is_base)?;
+    let is_free = |way: &Vec3| !stuck.iter().any(|other| is_stopped(parts, shapes, base, (Vec3::ZERO, *way, FAR), *other));
+    let largest = stuck.iter().copied().max_by(|one, other| parts[*one].body.area.total_cmp(&parts[*other].body.area))?;
+    directions(parts, shapes, base).iter().any(is_free).then_some(largest)
 }
 
 /// The pairs of touching parts, among those that are stuck or fixed, that block each other in every direction.

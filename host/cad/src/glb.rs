@@ -41,7 +41,7 @@ pub(crate) fn compact(glb: Vec<u8>, faces: &[usize], names: &[String]) -> Result
         if !node.children.is_empty() {
             written["children"] = json!(node.children);
         }
-        if !node.surfaces.is_empty() {
+        if node.has_faces() {
             let primitives: Vec<_> = node.surfaces.iter().map(|index| writer.primitive(*index, &model.surfaces[*index])).collect();
             written["mesh"] = json!(meshes.len());
             meshes.push(json!({ "primitives": primitives }));
@@ -67,16 +67,20 @@ fn split_bodies(glb: &[u8], faces: &[usize]) -> Option<Vec<u8>> {
     let length = u32::from_le_bytes(*glb.get(12..)?.first_chunk()?) as usize;
     let mut document: Value = serde_json::from_slice(glb.get(20..20 + length)?).ok()?;
     let nodes = document["nodes"].as_array()?.clone();
-    let mut drawn = nodes.iter().enumerate().filter(|(_, node)| node["mesh"].is_number());
-    let (Some((owner, node)), None, 2..) = (drawn.next(), drawn.next(), faces.len()) else { return None };
-    let mut primitives = document["meshes"][node["mesh"].as_u64()? as usize]["primitives"].as_array()?.clone();
-    primitives.retain(|primitive| primitive["mode"].as_u64().is_none_or(|mode| mode == 4));
+    let is_face = |primitive: &Value| primitive["mode"].as_u64().is_none_or(|mode| mode == 4);
+    let faces_of = |node: &Value| {
+        let primitives = document["meshes"][node["mesh"].as_u64()? as usize]["primitives"].as_array()?;
+        Some(primitives.iter().filter(|each| is_face(each)).cloned().collect::<Vec<_>>()).filter(|found| !found.is_empty())
+    };
+    let mut drawn = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, faces_of(node)?)));
+    let (Some((owner, mut primitives)), None, 2..) = (drawn.next(), drawn.next(), faces.len()) else { return None };
     if primitives.len() != faces.iter().sum::<usize>() {
         return None;
     }
     let body = |count: &usize| json!({ "primitives": primitives.drain(..count).collect::<Vec<_>>() });
-    document["meshes"] = faces.iter().map(body).collect();
-    let bodies = (0..faces.len()).map(|mesh| json!({ "name": "body", "mesh": mesh }));
+    let first = document["meshes"].as_array()?.len();
+    document["meshes"].as_array_mut()?.extend(faces.iter().map(body));
+    let bodies = (first..first + faces.len()).map(|mesh| json!({ "name": "body", "mesh": mesh }));
     document["nodes"].as_array_mut()?.extend(bodies);
     document["nodes"][owner].as_object_mut()?.remove("mesh");
     document["nodes"][owner]["children"] = (nodes.len()..nodes.len() + faces.len()).collect();

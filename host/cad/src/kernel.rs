@@ -123,6 +123,12 @@ fn handle(kernel: &mut OcctKernel, id: u32) -> OcctResult<ShapeHandle> {
     Ok(history.result())
 }
 
+/// Some exporters write stray bytes as an occurrence's name.
+fn is_telling(name: &str) -> bool {
+    let has_word = name.split(|next: char| !next.is_alphabetic()).any(|word| word.chars().count() >= 3);
+    has_word && !name.contains(char::is_control) && !is_made_up(name)
+}
+
 /// The export names nodes for their occurrences, such as `NAUO1`, and drops the names of assemblies' products.
 fn name_occurrences(kernel: &mut OcctKernel, document: DocumentHandle, assembly: i32, names: &mut Vec<String>) -> OcctResult<()> {
     for label in kernel.xcaf_get_child_labels(document, assembly)? {
@@ -131,7 +137,7 @@ fn name_occurrences(kernel: &mut OcctKernel, document: DocumentHandle, assembly:
             let product = kernel.xcaf_get_referred_label(document, label)?;
             let name = kernel.xcaf_get_label_info(document, product)?.name;
             kernel.xcaf_set_name(document, label, &format!("{}{}", glb::MARK, names.len()))?;
-            names.push(if is_made_up(&name) && !is_made_up(&occurrence.name) { occurrence.name } else { name });
+            names.push(if is_made_up(&name) && is_telling(&occurrence.name) { occurrence.name } else { name });
             name_occurrences(kernel, document, product, names)?;
         }
     }

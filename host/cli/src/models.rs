@@ -71,8 +71,8 @@ pub(crate) fn open(path: &Path, given: &Frame) -> Result<OpenedModel, Failure> {
         given.unit.clone().unwrap_or_else(|| if size > LONGEST_METRES { "mm" } else { "m" }.to_owned());
     let frame = ModelFrame {
         metres: ModelFrame::metres_in(&unit).map_err(|problem| problem.within("--unit"))?,
-        // STEP has no upward axis, and a machine is more likely to lie than to stand on edge.
-        is_z_up: is_given_z.unwrap_or(solids.is_some() && sides.z < sides.y),
+        // glTF has Y up, whereas STEP does not say.
+        is_z_up: is_given_z.unwrap_or_else(|| solids.is_some() && storm_assembly::is_z_up(&read.model)),
     };
     let length = format_number((size * frame.metres).into());
     let doubt = match given.unit {
@@ -94,7 +94,7 @@ pub(crate) fn open(path: &Path, given: &Frame) -> Result<OpenedModel, Failure> {
 impl OpenedModel {
     pub(crate) fn mesh_count(&self) -> usize {
         let nodes = self.read.model.order.iter().map(|node| &self.read.model.nodes[*node]);
-        nodes.filter(|node| !node.surfaces.is_empty()).map(|node| node.instances.len()).sum()
+        nodes.filter(|node| node.has_faces()).map(|node| node.instances.len()).sum()
     }
 
     pub(crate) fn warn(&self, output: &Output) {

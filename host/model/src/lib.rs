@@ -62,6 +62,12 @@ struct LocalTransform {
 /// Each joint's node, and its inverse bind matrix.
 struct Skin(Vec<(usize, Mat4)>);
 
+impl Node {
+    pub fn has_faces(&self) -> bool {
+        !self.surfaces.is_empty() && self.mesh.as_ref().is_some_and(|mesh| mesh.has_faces)
+    }
+}
+
 impl Model {
     pub fn read(files: &ModelFiles) -> Result<Self, ModelError> {
         let source = Source::open(files)?;

@@ -23,6 +23,8 @@ pub struct Mesh {
     pub name: String,
     /// Meshes that draw the same triangles have the same number, whatever their colors.
     pub geometry: usize,
+    /// If this is false, it has only lines and points.
+    pub has_faces: bool,
 }
 
 /// The accessors that a primitive's vertices are read from, and its material's address.
@@ -46,7 +48,7 @@ pub(crate) fn read_all(source: &Source<'_>, materials: &[Arc<Material>]) -> Resu
     let (mut surfaces, mut meshes) = (Vec::new(), Vec::new());
     let (mut copies, mut geometries) = (BTreeMap::new(), BTreeMap::new());
     for (position, mesh) in source.root.meshes.iter().enumerate() {
-        let drawn = drawn_primitives(mesh)?;
+        let (drawn, has_faces) = drawn_primitives(mesh)?;
         let shape = |primitive: &&Primitive| {
             let accessors = [attribute(primitive, Semantic::Positions), primitive.indices];
             (
@@ -64,7 +66,7 @@ pub(crate) fn read_all(source: &Source<'_>, materials: &[Arc<Material>]) -> Resu
                 new.insert((first..surfaces.len()).collect())
             }
         };
-        meshes.push((Mesh { name: mesh.name.clone().unwrap_or_default(), geometry }, own.clone()));
+        meshes.push((Mesh { name: mesh.name.clone().unwrap_or_default(), geometry, has_faces }, own.clone()));
     }
     Ok((surfaces, meshes))
 }
@@ -73,8 +75,9 @@ fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-/// In a mesh that has faces, lines and points are a CAD program's edges and datums, and are left out.
-fn drawn_primitives(mesh: &json::Mesh) -> Result<Vec<&Primitive>> {
+/// In a mesh that has faces, lines and points are a CAD program's edges and datums, and are left out. Also returns
+/// whether it has faces.
+fn drawn_primitives(mesh: &json::Mesh) -> Result<(Vec<&Primitive>, bool)> {
     let (mut faces, mut strokes) = (Vec::new(), Vec::new());
     for primitive in mesh.primitives.iter().filter(|each| attribute(each, Semantic::Positions).is_some()) {
         match valid(&primitive.mode, "kind of primitive")? {
@@ -82,7 +85,7 @@ fn drawn_primitives(mesh: &json::Mesh) -> Result<Vec<&Primitive>> {
             _ => strokes.push(primitive),
         }
     }
-    Ok(if faces.is_empty() { strokes } else { faces })
+    Ok(if faces.is_empty() { (strokes, false) } else { (faces, true) })
 }
 
 impl Reader<'_> {

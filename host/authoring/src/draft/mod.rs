@@ -18,7 +18,7 @@ use itertools::Itertools;
 pub use record::{Change, RECORD, Record, Settings};
 use storm_assembly::{Assembly, Choices, Joint, Kind, PARTS_AT_MOST, TooManyParts, Vocabulary};
 use storm_files::Location;
-use storm_model::{Bounds, FILE_BYTES, Model};
+use storm_model::{FILE_BYTES, Model};
 use storm_pack::{Diagnostic, LoadedModel, Loader, ModelFrame};
 use storm_session::Options;
 use storm_world::Problem;
@@ -85,8 +85,9 @@ struct Findings<'a> {
     masses: Vec<f32>,
     /// For each part.
     places: Vec<Option<usize>>,
-    /// In metres.
+    /// The unit's size, and the middle of its base in the model, in metres.
     size: Vec3,
+    foot: Vec3,
 }
 
 /// `earlier` is the record of the draft that this one revises, whose names it keeps.
@@ -98,10 +99,12 @@ pub fn draft(
 ) -> Result<Draft, Vec<Diagnostic>> {
     let fail = |problem: Problem| vec![Diagnostic::from(problem)];
     let (model, words) = (&source.read.model, vocabulary().map_err(fail)?);
-    let bounds = source.frame.bounds(model, &model.rest(), &model.order).unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO });
+    let solid = model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()).collect_vec();
+    let bounds = source.frame.bounds(model, &model.rest(), &solid).ok_or_else(|| fail(Problem::new("the model has only lines and points")))?;
     let placement = Affine3A::from_scale(Vec3::splat(1000.0)) * Affine3A::from_translation(-bounds.base_centre()) * source.frame.matrix();
     let choices = Choices {
         whole: named_nodes(model, &settings.whole).map_err(|problem| fail(problem.within("--whole")))?,
+        apart: named_nodes(model, &settings.apart).map_err(|problem| fail(problem.within("--apart")))?,
         fixed: named_nodes(model, &settings.fixed).map_err(|problem| fail(problem.within("--fixed")))?,
     };
     let assembly = Assembly::find(model, placement, &words, &choices).map_err(|TooManyParts(count)| {
@@ -115,7 +118,7 @@ pub fn draft(
         part.map_or(0.0, |part| (part.body.volume * words.density(&part.group.name) / 1e6).max(1e-4))
     };
     let (masses, places) = ((0..assembly.shapes.len()).map(mass).collect(), assembly.order.places(assembly.parts.len()));
-    let findings = Findings { source, assembly, names, threads, masses, places, size: bounds.size() };
+    let findings = Findings { source, assembly, names, threads, masses, places, size: bounds.size(), foot: bounds.base_centre() };
     let renewed = settings.replace.as_ref().map(|name| findings.renewal(name)).transpose();
     let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
     let job = renewed.unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
@@ -124,7 +127,7 @@ pub fn draft(
         ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),
         ("main.script".to_owned(), if job.steps.is_empty() { format!("show {}\n", findings.names.unit) } else { SCRIPT.to_owned() }),
     ];
-    let record = Record::new(&findings, settings, bounds.base_centre(), &texts);
+    let record = Record::new(&findings, settings, &texts);
     let mut files: Vec<_> = texts.map(|(path, text)| (path, text.into_bytes())).into();
     files.extend(model_files(source).map_err(fail)?);
     Ok(Draft { files, parts: (0..findings.places.len()).map(|part| findings.describe(part)).collect(), stuck: findings.stuck(), record })

@@ -22,6 +22,7 @@ pub struct Settings {
     pub unit: Option<String>,
     pub up: Option<String>,
     pub whole: Vec<String>,
+    pub apart: Vec<String>,
     pub fixed: Vec<String>,
     pub replace: Option<String>,
 }
@@ -59,12 +60,12 @@ pub enum Change {
 }
 
 impl Record {
-    pub(super) fn new(findings: &Findings<'_>, settings: Settings, offset: Vec3, files: &[(String, String)]) -> Self {
+    pub(super) fn new(findings: &Findings<'_>, settings: Settings, files: &[(String, String)]) -> Self {
         let names = &findings.names;
         let part = |(index, part): (usize, &storm_assembly::Part)| Part {
             name: names.parts[index].clone(),
             stem: names.stems[index].clone(),
-            centre: (((part.body.bounds.centre() + 1000.0 * offset) * 4.0).round() / 4.0).into(),
+            centre: (((part.body.bounds.centre() + 1000.0 * findings.foot) * 4.0).round() / 4.0).into(),
             volume: part.body.volume.round(),
         };
         Self {

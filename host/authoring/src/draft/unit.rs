@@ -24,15 +24,22 @@ impl Findings<'_> {
         text.extend(loose().unique_by(|part| self.assembly.parts[*part].shape).map(|part| self.shape_line(part)));
         _ = write!(
             text,
-            "\n[types.{unit}]\nlabel = {}\nsize = {}\nsolid = {}\nlook = {{ model = {}, unit = {}{} }}\nstart = {}\n\n[types.{unit}.parts]\n",
+            "\n[types.{unit}]\nlabel = {}\nsize = {}\nsolid = {}\nlook = {{ model = {}, unit = {}{}, centred = false, at = {} }}\nstart = {}\n\n[types.{unit}.parts]\n",
             toml_string(&self.names.title),
             metres(self.size),
             !self.is_bench_sized(),
             toml_string(format!("../models/{}", source.file_name)),
             toml_string(source.unit),
             if source.frame.is_z_up { ", up = \"z\"" } else { "" },
+            metres(-self.foot),
             long_list(&loose().rev().map(|part| self.fact(part)).collect_vec()),
         );
+        let model = &source.read.model;
+        let lines = model.order.iter().filter(|node| !model.nodes[**node].surfaces.is_empty() && !model.nodes[**node].has_faces());
+        let hidden = lines.map(|node| format!("{{ node = {node}, when = \"false\" }}")).join(", ");
+        if !hidden.is_empty() {
+            _ = writeln!(text, "construction_lines = {{ at = [0, 0, 0], look = [{hidden}] }}");
+        }
         for part in all().filter(|part| !self.is_loose(*part)) {
             let own = &self.assembly.parts[part];
             let reason = if own.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
@@ -190,7 +197,7 @@ impl Findings<'_> {
             let (along, then) = (legs.next().unwrap_or_default(), legs.next().map(|leg| format!(", then = {leg}")).unwrap_or_default());
             let blockers = list(way.blockers.iter().map(|blocker| self.site(*blocker)));
             let name = format!("{}{}_way", self.names.parts[part], if number == 1 { String::new() } else { format!("_or_{number}") });
-            _ = writeln!(text, "{}.with.way_out = {{ out_of = {}, along = {along}{then}, blocked_by = {blockers} }}", key(&name), toml_string(self.site(part)));
+            _ = writeln!(text, "{} = {{ is = \"way\", with.way_out = {{ out_of = {}, along = {along}{then}, blocked_by = {blockers} }} }}", key(&name), toml_string(self.site(part)));
         }
         text
     }

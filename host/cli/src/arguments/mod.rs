@@ -523,6 +523,9 @@ pub(crate) struct New {
     /// Take each sub-assembly of this name as one part. Can be repeated
     #[arg(long, value_name = "NAME", requires = "from")]
     pub(crate) whole: Vec<String>,
+    /// Take each sub-assembly of this name apart, although it seems bought in. Can be repeated
+    #[arg(long, value_name = "NAME", requires = "from")]
+    pub(crate) apart: Vec<String>,
     /// Keep the parts of this name fixed, in place of the guessed base. Can be repeated
     #[arg(long, value_name = "NAME", requires = "from")]
     pub(crate) fixed: Vec<String>,

@@ -92,6 +92,7 @@ fn settings(arguments: &New, earlier: Settings) -> Settings {
         unit: arguments.frame.unit.clone().or(earlier.unit),
         up: arguments.frame.up.clone().or(earlier.up),
         whole: or_earlier(&arguments.whole, earlier.whole),
+        apart: or_earlier(&arguments.apart, earlier.apart),
         fixed: or_earlier(&arguments.fixed, earlier.fixed),
         replace: arguments.replace.clone().or(earlier.replace),
     }
