@@ -10,7 +10,6 @@ use storm_model::Bounds;
 
 use crate::body::{Body, Span, View, facing, overlap, weights};
 
-thread_local! { pub(crate) static DBG: std::cell::Cell<bool> = const { std::cell::Cell::new(false) }; }
 /// Offsets of one tolerance, at an angle that edges seldom have.
 const BESIDE: [(f32, f32); 6] = [(0.97, 0.24), (-0.97, -0.24), (0.28, 0.96), (-0.28, -0.96), (-0.69, 0.72), (0.69, -0.72)];
 
@@ -77,7 +76,6 @@ impl Sweep<'_> {
                     && tested.insert((point / tolerance).truncate().round().as_ivec2().to_array())
                     && is_stopped_at(point)
                 {
-                    if DBG.get() { eprintln!("         at {:.1} own {:.1?} other {:.1?}", point, self.body.spans(&view, point), other.spans(&view, point)); }
                     return true;
                 }
             }

@@ -37,11 +37,6 @@ pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) -> Order {
     }
     search(parts, stuck, true);
     let order = order::find(parts, shapes);
-    if std::env::var_os("DBG").is_some() { eprintln!("ROUND {} parts, stuck {}", parts.len(), order.stuck.len()); for part in &order.stuck { let own = &parts[*part];
-        eprintln!("{part} {:?} n{:?} {:?} {:?} at {:.0} size {:.1} tol {:.2} touches {:?}", own.group.name, own.group.nodes, own.joint, shapes[own.shape].fastener.as_ref().map(|f| (f.kind, f.diameter, f.has_head)), own.body.centre, own.body.bounds.size(), own.body.tolerance, own.touches);
-        let mut all: Vec<_> = directions(parts, shapes, *part).into_iter().map(|d| (d, (0..parts.len()).filter(|o| o != part && (parts[*o].is_base || order.stuck.contains(o)) && is_stopped(parts, shapes, *part, (Vec3::ZERO, d, FAR), *o)).collect::<Vec<_>>())).collect();
-        all.sort_by_key(|x| x.1.len()); for (d, b) in all.iter().take(6) { eprintln!("      {d:.2} {b:?}"); crate::sweep::DBG.set(true); for o in b { is_stopped(parts, shapes, *part, (Vec3::ZERO, *d, FAR), *o); } crate::sweep::DBG.set(false); } }
-        for (i, p) in parts.iter().enumerate().filter(|p| p.1.is_base) { eprintln!("base {i} {:?} {:.1}", p.group.name, p.body.bounds.size()); } }
     let places = order.places(parts.len());
     for (part, place) in parts.iter_mut().zip(&places) {
         part.ways.retain(|way| place.is_some() && way.blockers.iter().all(|blocker| places[*blocker].is_some()));

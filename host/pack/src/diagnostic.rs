@@ -1,7 +1,7 @@
 //! Errors in authors' files, with their positions in the source.
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use storm_files::Decoded;
@@ -19,6 +19,8 @@ pub struct SourceFile {
     pub first_line: usize,
     /// For a file in a pack: the file's folder, and the pack's folder.
     pub home: Option<(Location, Location)>,
+    /// The position of each line's end.
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 /// A span of text in a file.
@@ -41,7 +43,7 @@ impl SourceFile {
     /// Normalizes line endings and Unicode composition, so that later code sees only one form.
     pub fn new(name: &str, text: &str, first_line: usize) -> Arc<Self> {
         let text: String = text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect();
-        Arc::new(Self { name: name.to_owned(), text, first_line, home: None })
+        Arc::new(Self { name: name.to_owned(), text, first_line, home: None, line_ends: OnceLock::new() })
     }
 
     /// Refuses what is not text, and warns if the encoding had to be guessed.
@@ -78,8 +80,8 @@ impl SourceFile {
 
 impl Origin {
     pub fn line(&self) -> usize {
-        self.file.first_line
-            + self.file.text.bytes().take(self.span.start).filter(|byte| *byte == b'\n').count()
+        let ends = self.file.line_ends.get_or_init(|| self.file.text.match_indices('\n').map(|(end, _)| end).collect());
+        self.file.first_line + ends.partition_point(|end| *end < self.span.start)
     }
 
     pub fn text(&self) -> &str {

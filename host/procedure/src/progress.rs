@@ -22,6 +22,8 @@ pub struct Progress {
     /// For each rule, whether it is being broken.
     pub(crate) breaches: Arc<Vec<bool>>,
     pub(crate) failure: Option<Failure>,
+    /// The steps that each tick must look at even when they are not due. A long procedure has few.
+    pub(crate) watched: Arc<[usize]>,
 }
 
 /// Why an attempt has failed. A rule is identified by its id, so that the failure survives edits.
@@ -226,7 +228,7 @@ impl Progress {
 
     /// The steps that have to be done again before any other step counts.
     pub fn undone(&self) -> impl Iterator<Item = usize> {
-        (0..self.steps.len()).filter(|step| self.steps[*step].is_undone)
+        self.watched.iter().copied().filter(|step| self.steps[*step].is_undone)
     }
 
     /// The rules that are being broken.

@@ -71,6 +71,6 @@ impl Progress {
             Arc::make_mut(&mut progress.values)[position] =
                 value.filter(|value| variable.definition.expression.value_type().admits(value));
         }
-        progress
+        progress.with_watched()
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use storm_world::{CompletedRequest, Datum, ObjectId, Phrase, Value, World};
 
 use crate::progress::{Failure, time};
-use crate::{Formula, Procedure, Progress, Severity, StepProgress, StepState, Task};
+use crate::{Formula, Keep, Procedure, Progress, Severity, Step, StepProgress, StepState, Task};
 
 /// Something that happened to the procedure in a tick. The number is a step's position or, for a breach, a
 /// rule's.
@@ -49,8 +49,17 @@ impl Progress {
             values: Arc::new(vec![None; procedure.variables.len()]),
             breaches: Arc::new(vec![false; procedure.rules.len()]),
             failure: None,
+            watched: Arc::default(),
             procedure,
         }
+        .with_watched()
+    }
+
+    pub(crate) fn with_watched(self) -> Self {
+        let is_watched = |(step, own): (&Step, &StepProgress)| {
+            !matches!(step.keep, Keep::No) || step.time_limit.is_some() || step.is_optional || own.is_undone
+        };
+        Self { watched: self.procedure.steps.iter().zip(self.steps.iter()).positions(is_watched).collect(), ..self }
     }
 
     /// Advances the procedure after a tick, given the resulting world and the tick's completed requests and
@@ -72,15 +81,19 @@ impl Progress {
             answers.iter().for_each(|(actor, text)| tracker.mark_answer(*actor, text));
             tracker.advance(0);
             // An optional step stays open after its group is done.
-            let optional = procedure.steps.iter().positions(|step| step.is_optional);
-            optional.for_each(|step| tracker.advance(step));
+            tracker.watched().filter(|(_, step)| step.is_optional).for_each(|(step, _)| tracker.advance(step));
         }
         tracker.watch_time();
         tracker.milestones
     }
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
+    fn watched(&self) -> impl Iterator<Item = (usize, &'a Step)> + use<'a> {
+        let (watched, steps) = (self.progress.watched.clone(), &self.procedure.steps);
+        (0..watched.len()).map(move |place| (watched[place], &steps[watched[place]]))
+    }
+
     fn state(&self, step: usize) -> StepState {
         self.progress.steps[step].stage
     }
@@ -113,7 +126,7 @@ impl Tracker<'_> {
     }
 
     fn watch_kept_goals(&mut self) {
-        for (position, step) in self.procedure.steps.iter().enumerate() {
+        for (position, step) in self.watched() {
             let Some(goal) = &step.goal else { continue };
             let is_undone = self.progress.is_kept(position) && !self.progress.holds(goal, self.world);
             if is_undone != self.progress.steps[position].is_undone {
@@ -125,7 +138,7 @@ impl Tracker<'_> {
     }
 
     fn watch_time(&mut self) {
-        for (position, step) in self.procedure.steps.iter().enumerate() {
+        for (position, step) in self.watched() {
             let step_progress = &self.progress.steps[position];
             let is_running = step_progress.stage == StepState::Open && !step_progress.is_late;
             let is_exceeded = |limit: &u64| is_running && self.world.tick() > step_progress.since + limit;
@@ -232,7 +245,7 @@ impl Tracker<'_> {
             return;
         }
         let is_done = match &step.task {
-            Task::Sequence => step.children.iter().all(|child| self.try_pass(*child)),
+            Task::Sequence => step.children.iter().all(|child| self.state(*child) == StepState::Done || self.try_pass(*child)),
             Task::AnyOrder => step.children.iter().filter(|child| !self.try_pass(**child)).count() == 0,
             Task::OneOf => self.choose(&step.children),
             Task::Repeat(until) => self.repeat(step.children[0], until),

@@ -1,12 +1,10 @@
 //! Whether a change to the equipment leads to an open step, by the planner's way or by another.
 
-use std::cmp::Ordering;
-
 use storm_procedure::StepState;
 use storm_sim::SimState;
 use storm_world::means::Change;
 
-use crate::planner::{Aim, lacking};
+use crate::planner::lacking;
 use crate::trial::Trial;
 use crate::tutor::open_steps;
 use crate::{Plan, PlanResult, Planner};
@@ -88,12 +86,9 @@ impl Planner {
             return Some(if trial.changes.is_empty() { Effect::Nothing } else { Effect::Helps });
         }
         // Plans for different pieces of a goal cannot be compared, so the pieces are counted.
-        if [trial.before, &trial.after].iter().any(|state| Aim::from(state, step).lacking.is_some()) {
-            match lacking(&trial.after, step).cmp(&lacking(trial.before, step)) {
-                Ordering::Less if !trial.undoes_a_step() => return Some(Effect::Helps),
-                Ordering::Equal => {}
-                _ => return Some(Effect::SetsBack),
-            }
+        let [before, after] = [trial.before, &trial.after].map(|state| lacking(state, step));
+        if before != after && before.max(after) > 1 {
+            return Some(if after < before && !trial.undoes_a_step() { Effect::Helps } else { Effect::SetsBack });
         }
         // A request that is out of turn must shorten the plan, and a shorter plan needs no long search.
         let is_out_of_turn = trial.is_out_of_turn();

@@ -30,10 +30,17 @@ pub struct Content {
     /// For each object, whether it or a part has a joint. Computed on first use, since joints are added after
     /// construction.
     jointed: OnceLock<Vec<bool>>,
+    members: OnceLock<Members>,
     /// For each kind, whether some kind watches one of its interfaces on the same object.
     watched: Vec<bool>,
     /// For each kind, the archetype of an object that has only that kind, as a relation does.
     relation_archetypes: Vec<Arc<Archetype>>,
+}
+
+/// The objects of each type, by its full name, and of each interface that no relation has.
+pub(crate) struct Members {
+    pub(crate) of_type: BTreeMap<String, Vec<ObjectId>>,
+    pub(crate) of_interface: BTreeMap<InterfaceId, Vec<ObjectId>>,
 }
 
 /// A fault in the scenario's equipment, which the seed draws or a trainer injects.
@@ -129,6 +136,7 @@ impl Content {
             horizon: Self::DEFAULT_HORIZON,
             names,
             jointed: OnceLock::new(),
+            members: OnceLock::new(),
             watched,
             relation_archetypes,
         }
@@ -151,6 +159,25 @@ impl Content {
             spec.joint.is_some() || spec.parts.iter().any(|part| self.objects[part.slot()].joint.is_some())
         };
         self.jointed.get_or_init(|| self.objects.iter().map(has).collect()).get(object.slot()).copied()
+    }
+
+    pub(crate) fn members(&self) -> &Members {
+        self.members.get_or_init(|| {
+            let relations = || self.catalog.kinds().filter(|(_, kind)| kind.is_relation());
+            let is_plain = |id: &InterfaceId| *id != InterfaceId::OBJECT && relations().all(|(_, kind)| kind.columns_of(*id).is_none());
+            let of_interface = self.catalog.interfaces().map(|(id, _)| id).filter(is_plain).map(|id| (id, Vec::new())).collect();
+            let mut members = Members { of_type: BTreeMap::new(), of_interface };
+            for (object, spec) in (0..).map(ObjectId::authored).zip(&self.objects) {
+                for name in &spec.archetype.lineage {
+                    members.of_type.entry(name.full.clone()).or_default().push(object);
+                }
+                for (interface, _) in &spec.archetype.providers {
+                    members.of_interface.get_mut(interface).into_iter().for_each(|listed| listed.push(object));
+                }
+            }
+            members.of_type.values_mut().chain(members.of_interface.values_mut()).for_each(Vec::dedup);
+            members
+        })
     }
 
     pub(crate) fn is_watched(&self, kind: KindId) -> bool {

@@ -20,6 +20,11 @@ pub(super) struct Job {
     pub(super) renewed: Option<usize>,
 }
 
+struct Step {
+    say: String,
+    goal: String,
+}
+
 /// A condition on each of some objects. `condition` receives the name of one.
 fn for_all(variable: &str, objects: &[String], condition: impl Fn(&str) -> String) -> String {
     match objects {
@@ -48,16 +53,20 @@ impl Findings<'_> {
         let mut taken = BTreeSet::new();
         let stem = |step: &Vec<usize>| unique(&self.type_of(step[0])[self.names.unit.len() + 1..], false, &mut taken);
         let steps = job.steps.iter().map(stem).zip(&job.steps).collect_vec();
-        let line = |name: String, (say, goal): (String, String)| format!("{} = {{ say = {}, goal = {} }}\n", key(&name), toml_string(say), toml_string(goal));
-        let strip = steps.iter().map(|(name, _)| format!("remove_{name}")).collect_vec();
-        let rebuild = steps.iter().rev().map(|(name, _)| format!("fit_{name}")).collect_vec();
+        let strip = steps.iter().map(|(name, parts)| (format!("remove_{name}"), self.removal(parts))).collect_vec();
+        let rebuild = steps.iter().rev().flat_map(|(name, parts)| {
+            let tighten = self.tightening(parts, job.renewed).map(|step| (format!("tighten_{name}"), step));
+            [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
+        });
+        let group = |group: &str, steps: Vec<(String, Step)>| {
+            let line = |(name, Step { say, goal }): &(String, Step)| format!("{} = {{ say = {}, goal = {} }}\n", key(name), toml_string(say), toml_string(goal));
+            format!("{group}.sequence = {}\n{}", long_list(&steps.iter().map(|(name, _)| name.clone()).collect_vec()), steps.iter().map(line).join(""))
+        };
         format!(
-            "\n# guess: each torque is for a dry steel fastener of class 8.8. Put the maker's figures here.\n\
-             [procedure]\nsequence = [\"strip\", \"rebuild\"]\n\n[procedure.steps]\nstrip.sequence = {}\n{}\nrebuild.keep = true\nrebuild.sequence = {}\n{}",
-            long_list(&strip),
-            strip.iter().zip(&steps).map(|(name, (_, parts))| line(name.clone(), self.removal(parts))).join(""),
-            long_list(&rebuild),
-            rebuild.iter().zip(steps.iter().rev()).map(|(name, (_, parts))| line(name.clone(), self.fitting(parts, job.renewed))).join(""),
+            "\n[procedure]\nsequence = [\"strip\", \"rebuild\"]\n\n[procedure.steps]\n{}\n\
+             # guess: each torque is for a dry steel fastener of class 8.8. Put the maker's figures here.\nrebuild.keep = true\n{}",
+            group("strip", strip),
+            group("rebuild", rebuild.collect()),
         )
     }
 
@@ -83,7 +92,7 @@ impl Findings<'_> {
         }
     }
 
-    fn removal(&self, parts: &[usize]) -> (String, String) {
+    fn removal(&self, parts: &[usize]) -> Step {
         let kind = self.assembly.fastener(parts[0]).map(|fastener| fastener.kind);
         let (verb, relation) = match (self.assembly.parts[parts[0]].joint, kind) {
             (Joint::Seated, Some(Kind::Screw | Kind::Pin)) => ("Pull out", "seated"),
@@ -91,47 +100,51 @@ impl Findings<'_> {
             _ => ("Unscrew and remove", "engaged"),
         };
         let paths = parts.iter().map(|part| self.path(*part)).collect_vec();
-        (format!("{verb} {}.", self.subject(parts)), for_all("each", &paths, |part| format!("!{relation}({part})")))
+        Step { say: format!("{verb} {}.", self.subject(parts)), goal: for_all("each", &paths, |part| format!("!{relation}({part})")) }
     }
 
-    /// Any copy may go in any of the places, so the goal is about the places.
-    fn fitting(&self, parts: &[usize], renewed: Option<usize>) -> (String, String) {
-        let (first, unit, subject) = (parts[0], &self.names.unit, self.subject(parts));
-        let (kind, mates) = (self.type_of(first), parts.iter().map(|part| format!("{unit}.{}", self.mate(*part))).collect_vec());
-        let is_renewal = renewed.is_some_and(|old| self.type_of(old) == kind);
-        let is_unique = !is_renewal && self.assembly.parts.iter().filter(|part| part.shape == self.assembly.parts[first].shape).count() == 1;
-        let joint = self.assembly.parts[first].joint;
-        let torque = self.thread(first).filter(|_| joint != Joint::Seated).map(|thread| thread.figures.torque);
-        let is_fitted = |part: &str, mate: &str| match torque {
-            Some(torque) => format!("engaged({part}, {mate}) && abs({part}.torque - {} Nm) <= {} Nm", rounded(torque, 1), roughly(TOLERANCE * torque)),
-            None => format!("seated({part}, {mate})"),
-        };
-        let old = renewed.filter(|_| is_renewal).map(|old| format!("each != {} && ", self.path(old))).unwrap_or_default();
-        let is_filled = |mate: &str| match is_unique {
-            true => is_fitted(&self.path(first), mate),
-            false => format!("any(each in {kind}: {old}{})", is_fitted("each", mate)),
-        };
-        let hosts = parts.iter().filter_map(|nut| if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None }).collect_vec();
-        let may_swap = |host: &usize| {
+    fn fitting(&self, parts: &[usize], renewed: Option<usize>) -> Step {
+        let (first, kind) = (parts[0], self.type_of(parts[0]));
+        let old = renewed.filter(|old| self.type_of(*old) == kind);
+        let is_unique = old.is_none() && (0..self.places.len()).filter(|part| self.type_of(*part) == kind).count() == 1;
+        let is_seated = self.assembly.parts[first].joint == Joint::Seated;
+        let relation = if is_seated { "seated" } else { "engaged" };
+        let is_sound = old.map(|old| format!("each != {} && ", self.path(old))).unwrap_or_default();
+        let goal = self.for_places(parts, renewed, |place| match is_unique {
+            true => format!("{relation}({}, {place})", self.path(first)),
+            false => format!("any(each in {kind}: {is_sound}{relation}(each, {place}))"),
+        });
+        let mut say = format!("Fit {}{}.", self.subject(parts), if is_seated { "" } else { " by hand" });
+        if let Some(old) = old.filter(|old| parts.contains(old)) {
+            say += &format!(" Use the new {} in place of the old one.", self.names.nouns[old]);
+        }
+        Step { say, goal }
+    }
+
+    fn tightening(&self, parts: &[usize], renewed: Option<usize>) -> Option<Step> {
+        let torque = self.thread(parts[0]).filter(|_| self.assembly.parts[parts[0]].joint != Joint::Seated)?.figures.torque;
+        let (wanted, within) = (rounded(torque, 1), roughly(TOLERANCE * torque));
+        let goal = self.for_places(parts, renewed, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
+        Some(Step { say: format!("Tighten {} to {wanted} Nm.", self.subject(parts)), goal })
+    }
+
+    /// A condition on the place of each part. Any copy may go in any of the places, so a goal is about the places.
+    fn for_places(&self, parts: &[usize], renewed: Option<usize>, condition: impl Fn(&str) -> String) -> String {
+        let unit = &self.names.unit;
+        let host = |nut: &usize| if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None };
+        let hosts = parts.iter().filter_map(host).collect_vec();
+        let may_leave = |host: &usize| {
             let is_other = |other: usize| self.is_loose(other) && self.type_of(other) == self.type_of(*host) && !hosts.contains(&other);
             self.is_loose(*host) && (renewed == Some(*host) || (0..self.places.len()).any(is_other))
         };
-        let goal = if hosts.iter().any(may_swap) {
-            let by_end = parts.iter().zip(&hosts).map(|(nut, host)| (self.end_of(*nut), format!("{unit}.{}", self.site(*host)))).into_group_map();
-            let on_bolts = |(end, seats): (String, Vec<String>)| {
-                for_all("place", &seats, |seat| format!("any(host in {}: seated(host, {seat}) && {})", self.type_of(hosts[0]), is_filled(&format!("host{end}"))))
-            };
-            by_end.into_iter().sorted().map(on_bolts).join(" && ")
-        } else {
-            for_all("place", &mates, is_filled)
+        if !hosts.iter().any(may_leave) {
+            return for_all("place", &parts.iter().map(|part| format!("{unit}.{}", self.mate(*part))).collect_vec(), condition);
+        }
+        // Another bolt may be in the seat by now, so the nut's place is found through the seat.
+        let by_end = parts.iter().zip(&hosts).map(|(nut, host)| (self.end_of(*nut), format!("{unit}.{}", self.site(*host)))).into_group_map();
+        let on_bolts = |(end, seats): (String, Vec<String>)| {
+            for_all("place", &seats, |seat| condition(&format!("first(host in {}: seated(host, {seat})){end}", self.type_of(hosts[0]))))
         };
-        let mut say = format!("Fit {subject}");
-        if let Some(torque) = torque {
-            say += &format!(", and tighten {} to {} Nm", if parts.len() == 1 { "it" } else { "them" }, rounded(torque, 1));
-        }
-        if let Some(old) = renewed.filter(|old| parts.contains(old)) {
-            say += &format!(". Use the new {} in place of the old one", self.names.nouns[old]);
-        }
-        (say + ".", goal)
+        by_end.into_iter().sorted().map(on_bolts).join(" && ")
     }
 }

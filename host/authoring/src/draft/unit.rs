@@ -169,16 +169,14 @@ impl Findings<'_> {
     }
 
     fn site_line(&self, part: usize) -> String {
-        let Part { joint, origin, rotation, rests_on, shape, .. } = &self.assembly.parts[part];
+        let Part { joint, origin, rotation, rests_on, shape, ways, .. } = &self.assembly.parts[part];
         let (label, start) = (&self.names.labels[part], pose(self.thread_start(part), *rotation));
-        let site = match rests_on.as_slice() {
-            [] => "with.site = {}".to_owned(),
-            under => format!("with.site.rests_on = {}", list(under.iter().map(|other| self.site(*other)))),
-        };
+        let under = if rests_on.is_empty() { String::new() } else { format!(", rests_on = {}", list(rests_on.iter().map(|other| self.site(*other)))) };
+        let site = format!("with.site = {{ ways = {}{under} }}", list((1..=ways.len()).map(|number| self.way_name(part, number))));
         let (noun, keys) = match (*joint, self.thread(part)) {
             (Joint::On(host), _) if self.is_loose(host) => {
                 let (seat, number) = (toml_string(self.site(host)), self.end_number(host, part));
-                return format!("{} = {{ {start}, with.nut_site = {{ on_bolt = {seat}, on_end = {number} }} }}\n", key(&self.site(part)));
+                return format!("{} = {{ {start}, with.nut_site = {{ on_bolt = {seat}, on_end = {number} }}, {site} }}\n", key(&self.site(part)));
             }
             (Joint::On(_), _) => ("stud", format!("{start}, {}", self.stud(part))),
             (Joint::Screwed, Some(thread)) => ("hole", format!("{start}, is = \"tapped_hole\", look = [], with.thread.size = {}", toml_string(&thread.size))),
@@ -190,14 +188,18 @@ impl Findings<'_> {
         format!("{} = {{ label = {}, {keys}, {site} }}\n", key(&self.site(part)), toml_string(format!("the {noun} of {label}")))
     }
 
+    fn way_name(&self, part: usize, number: usize) -> String {
+        format!("{}{}_way", self.names.parts[part], if number == 1 { String::new() } else { format!("_or_{number}") })
+    }
+
     fn way_lines(&self, part: usize) -> String {
         let (own, mut text) = (&self.assembly.parts[part], String::new());
         for (number, way) in (1..).zip(&own.ways) {
             let mut legs = way.legs.iter().map(|leg| metres((own.rotation.inverse() * *leg * 10.0).round() / 1e4));
             let (along, then) = (legs.next().unwrap_or_default(), legs.next().map(|leg| format!(", then = {leg}")).unwrap_or_default());
             let blockers = list(way.blockers.iter().map(|blocker| self.site(*blocker)));
-            let name = format!("{}{}_way", self.names.parts[part], if number == 1 { String::new() } else { format!("_or_{number}") });
-            _ = writeln!(text, "{} = {{ is = \"way\", with.way_out = {{ out_of = {}, along = {along}{then}, blocked_by = {blockers} }} }}", key(&name), toml_string(self.site(part)));
+            let name = key(&self.way_name(part, number));
+            _ = writeln!(text, "{name} = {{ is = \"way\", with.way_out = {{ along = {along}{then}, blocked_by = {blockers} }} }}");
         }
         text
     }

@@ -7,7 +7,7 @@ use storm_procedure::{Formula, Progress, Rule, Task};
 use storm_sim::SimState;
 use storm_world::catalog::InterfaceId;
 use storm_world::means::{Means, MeansQuery, Need, Shortfall, Way};
-use storm_world::{Audience, Closure, ObjectId, Phrase, Value, World};
+use storm_world::{Audience, Closure, ObjectId, Phrase, Piece, Value, World};
 
 use crate::Action;
 
@@ -24,8 +24,9 @@ pub(super) struct PlanningContext {
     pub(super) actors: Vec<ObjectId>,
     /// Whether the plan must first restore the rules that are being broken.
     pub(super) makes_safe: bool,
-    /// If this is set, only the piece of the goal that is most about these objects is planned.
-    pub(super) focus: Option<Vec<ObjectId>>,
+    /// If this is set, it is planned in place of the step's whole goal.
+    pub(super) piece: Option<Piece>,
+    pub(super) is_repeated: bool,
     /// The keys of each need and route that has been tried and has failed.
     pub(super) failures: BTreeSet<(String, String)>,
     /// By action key: what must be true beforehand for the action not to break a rule.
@@ -40,7 +41,7 @@ impl PlanningContext {
         let helpers =
             procedure.iter().flat_map(|procedure| procedure.actors()).filter(|actor| !leads.contains(actor));
         let actors = leads.iter().copied().chain(helpers).collect();
-        Self { step, leads, actors, makes_safe, focus: None, failures: BTreeSet::new(), precautions: BTreeMap::new() }
+        Self { step, leads, actors, makes_safe, piece: None, is_repeated: super::pieces::has_pieces(state, step), failures: BTreeSet::new(), precautions: BTreeMap::new() }
     }
 
     /// None if the scenario has no procedure.
@@ -156,17 +157,17 @@ impl Graph {
             let actors =
                 procedure.actor_of(step).map_or_else(|| planning_context.leads.clone(), |actor| vec![actor]);
             let goal = procedure.steps[step].goal.as_ref();
-            let mut shortfall = goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true));
-            if let Some(focus) = planning_context.focus.as_ref().filter(|_| step == planning_context.step) {
-                shortfall = super::pieces::next_piece(shortfall, focus, world);
-            }
+            let shortfall = match planning_context.piece.as_ref().filter(|_| step == planning_context.step) {
+                Some(piece) => piece.closure().shortfall(world),
+                None => goal.map_or(Shortfall::NONE, |goal| shortfall_of(goal, true)),
+            };
             let context: Vec<_> =
                 shortfall.needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             let needs_action =
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
             let helpers = if needs_action { &planning_context.actors } else { &actors };
             parts.push(graph.add_needs(&shortfall, helpers, &context));
-            if step == planning_context.step && (needs_action || shortfall.is_none()) {
+            if step == planning_context.step && planning_context.piece.is_none() && (needs_action || shortfall.is_none()) {
                 parts.push(graph.node(Subgoal::Task, "task".to_owned(), &actors, &context));
             }
         }
@@ -206,9 +207,10 @@ impl Graph {
         let formula = step.goal.as_ref();
         let slots = formula.map(|formula| progress.slots(&formula.scope, world)).unwrap_or_default();
         let goal = formula.map(|formula| Closure { expression: &formula.expression, slots: &slots });
+        let goal = planning_context.piece.as_ref().map(Piece::closure).or(goal);
         let mut context = node.context.clone();
         let inquiry =
-            MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
+            MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units, is_repeated: planning_context.is_repeated };
         let lone = |action: Action| Route::of(Some(action), NeedTree::default());
         let ways = match (&node.subgoal, &step.task) {
             (Subgoal::Need(need), _) => {
@@ -230,7 +232,7 @@ impl Graph {
             (Subgoal::Task, _) => return vec![lone(Action::Wait(step.hold))],
         };
         let mut worked: Vec<_> =
-            progress.reads(planning_context.step, world).iter().filter_map(|read| read.object).collect();
+            goal.iter().flat_map(|goal| goal.reads(world)).filter_map(|read| read.object).collect();
         worked.extend(context.iter().filter(|_| matches!(node.subgoal, Subgoal::Task)));
         let suits = |way: &Way| {
             !way.involved.iter().any(|object| worked.contains(object))

@@ -12,7 +12,7 @@ mod rehearsal;
 mod search;
 
 pub use impasse::{Impasse, Obstacle};
-pub(crate) use pieces::{Aim, lacking};
+pub(crate) use pieces::lacking;
 pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL, broken_rules};
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::means::Need;
@@ -21,6 +21,7 @@ use storm_world::{CompletedRequest, ObjectId, World};
 use crate::Action;
 pub(crate) use graph::unmet_needs;
 use graph::{Graph, PlanningContext};
+use pieces::Aim;
 use search::Search;
 
 /// The default number of interactions that may be tried for one step.
@@ -93,14 +94,14 @@ impl Planner {
         // Try the plan without its leading wait first. A needless wait always succeeds, so it would never be
         // dropped.
         let sooner = if let Some([Action::Wait(_), rest @ ..]) = earlier { Some(rest) } else { None };
-        let (mut remembered, aim) = (sooner.into_iter().chain(earlier), Aim::from(state, step));
-        if let Some(done) = remembered.find_map(|actions| self.try_actions(state, aim, actions, None)) {
+        let (mut remembered, aim) = (sooner.into_iter().chain(earlier), Aim::next(state, step, &self.focus));
+        if let Some(done) = remembered.find_map(|actions| self.try_actions(state, &aim, actions, None)) {
             let actions = done.into_iter().map(|(_, action)| action).collect();
             return PlanResult::Found(Plan { step, actions });
         }
-        match self.search(state, aim, leads) {
+        match self.search(state, &aim, leads) {
             // The pieces may only be possible together.
-            PlanResult::Stuck(impasse) if aim.lacking.is_some() => match self.search(state, Aim::whole(step), leads) {
+            PlanResult::Stuck(impasse) if aim.piece.is_some() => match self.search(state, &Aim::whole(step), leads) {
                 found @ PlanResult::Found(_) => found,
                 _ => PlanResult::Stuck(impasse),
             },
@@ -108,7 +109,7 @@ impl Planner {
         }
     }
 
-    fn search(&mut self, state: &SimState, aim: Aim, leads: &[ObjectId]) -> PlanResult {
+    fn search(&mut self, state: &SimState, aim: &Aim, leads: &[ObjectId]) -> PlanResult {
         let is_unsafe = state.progress.iter().any(|progress| progress.breaches().next().is_some());
         // If a broken rule cannot be restored, the step is planned without restoring it.
         match is_unsafe.then(|| Search::new(self, state, aim, leads, true).run()) {

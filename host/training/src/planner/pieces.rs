@@ -2,58 +2,64 @@
 
 use std::cmp::Reverse;
 
-use storm_procedure::{Milestone, Progress, Task};
+use storm_procedure::Task;
 use storm_sim::SimState;
-use storm_world::means::Shortfall;
-use storm_world::{ObjectId, World};
+use storm_world::{Closure, ObjectId, Piece};
 
 use super::Rehearsal;
 
-/// A goal that lacks no more pieces than this is planned whole.
-const WHOLE_AT_MOST: usize = 3;
-
 /// What a plan must bring about.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Aim {
-    pub(crate) step: usize,
-    /// If this is set, it is enough that the goal lacks fewer pieces than this.
-    pub(crate) lacking: Option<usize>,
+    pub(super) step: usize,
+    /// The piece of the goal that is enough for now, and how many pieces the goal lacks.
+    pub(super) piece: Option<(Piece, usize)>,
+}
+
+fn with_goal<Output>(state: &SimState, step: usize, using: impl FnOnce(Closure<'_>) -> Output) -> Option<Output> {
+    let progress = state.progress.as_ref()?;
+    let own = &progress.procedure().steps[step];
+    Some(progress.with_closure(own.goal.as_ref().filter(|_| matches!(own.task, Task::Reach))?, &state.world, using))
 }
 
 /// How many pieces a step's goal lacks.
 pub(crate) fn lacking(state: &SimState, step: usize) -> usize {
-    let count = |progress: &Progress| {
-        let own = &progress.procedure().steps[step];
-        let goal = own.goal.as_ref().filter(|_| matches!(own.task, Task::Reach))?;
-        Some(progress.with_closure(goal, &state.world, |closure| closure.shortfall(&state.world)).pieces().len())
-    };
-    state.progress.as_ref().and_then(count).unwrap_or(0)
+    with_goal(state, step, |goal| goal.unmet_pieces(&state.world).count()).unwrap_or(0)
+}
+
+pub(super) fn has_pieces(state: &SimState, step: usize) -> bool {
+    with_goal(state, step, |goal| goal.has_pieces()).unwrap_or(false)
 }
 
 impl Aim {
-    pub(crate) fn whole(step: usize) -> Self {
-        Self { step, lacking: None }
+    pub(super) fn whole(step: usize) -> Self {
+        Self { step, piece: None }
     }
 
-    pub(crate) fn from(state: &SimState, step: usize) -> Self {
-        Self { step, lacking: Some(lacking(state, step)).filter(|count| *count > WHOLE_AT_MOST) }
-    }
-
-    pub(super) fn is_met(self, rehearsal: &Rehearsal) -> bool {
-        let is_nearer = |before: usize| {
-            let is_kept = rehearsal.state.progress.iter().all(|progress| progress.undone().next().is_none());
-            is_kept && !rehearsal.milestones.contains(&Milestone::Failed) && lacking(&rehearsal.state, self.step) < before
+    /// The piece that is most about the `focus` objects, or else the first. A goal's last piece is planned with the rest
+    /// of the goal.
+    pub(super) fn next(state: &SimState, step: usize, focus: &[ObjectId]) -> Self {
+        let (world, count) = (&state.world, lacking(state, step));
+        let bearing = |piece: &Piece| {
+            let shortfall = piece.closure().shortfall(world);
+            let about: Vec<_> = shortfall.nearest_needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
+            Reverse(focus.iter().filter(|object| about.contains(object)).count())
         };
-        rehearsal.completes(self.step) || self.lacking.is_some_and(is_nearer)
+        let choose = |goal: Closure<'_>| {
+            let mut pieces = goal.unmet_pieces(world).map(|make| make());
+            if focus.is_empty() { pieces.next() } else { pieces.min_by_key(bearing) }
+        };
+        let piece = (count > 1).then(|| with_goal(state, step, choose)).flatten().flatten();
+        Self { step, piece: piece.map(|piece| (piece, count)) }
     }
-}
 
-/// The piece that is most about the `focus` objects, or else the first.
-pub(super) fn next_piece(shortfall: Shortfall, focus: &[ObjectId], world: &World) -> Shortfall {
-    let bearing = |piece: &&Shortfall| {
-        let needs = if focus.is_empty() { Vec::new() } else { piece.nearest_needs() };
-        let about: Vec<_> = needs.into_iter().flat_map(|need| world.objects_of_need(need)).collect();
-        Reverse(focus.iter().filter(|object| about.contains(object)).count())
-    };
-    shortfall.pieces().iter().min_by_key(bearing).cloned().unwrap_or(shortfall)
+    pub(super) fn is_met(&self, rehearsal: &Rehearsal) -> bool {
+        let state = &rehearsal.state;
+        let is_nearer = |(piece, before): &(Piece, usize)| {
+            piece.closure().holds(&state.world)
+                && state.progress.iter().all(|progress| progress.undone().next().is_none())
+                && lacking(state, self.step) < *before
+        };
+        rehearsal.completes(self.step) || self.piece.as_ref().is_some_and(is_nearer)
+    }
 }

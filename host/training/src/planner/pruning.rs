@@ -27,7 +27,7 @@ impl Planner {
     pub(super) fn pruned(
         &mut self,
         start: &SimState,
-        aim: Aim,
+        aim: &Aim,
         mut plan: Vec<ActionWithTools>,
     ) -> Vec<Action> {
         let (mut state, mut kept, mut trials_left) = (start.clone(), 0, self.budget);
@@ -60,7 +60,7 @@ impl Planner {
     pub(super) fn try_actions(
         &mut self,
         state: &SimState,
-        aim: Aim,
+        aim: &Aim,
         actions: &[Action],
         filter: Option<&Filter<'_>>,
     ) -> Option<Vec<(usize, Action)>> {

@@ -7,13 +7,13 @@ use std::collections::{BTreeSet, BinaryHeap};
 use itertools::{Itertools, chain};
 use storm_procedure::{Milestone, Progress};
 use storm_sim::SimState;
-use storm_world::means::Shortfall;
+use storm_world::means::{Need, Shortfall};
 use storm_world::{Datum, ObjectId, Phrase};
 
 use super::graph::{Candidate, Graph, HOPELESS, PlanningContext, Subgoal, key_of, unmet_needs};
 use super::impasse::Findings;
 use super::pruning::ActionWithTools;
-use super::{Aim, Plan, PlanResult, Planner, Rehearsal};
+use super::{Aim, Plan, PlanResult, Planner, Rehearsal, lacking};
 use crate::Action;
 
 /// The limit on consecutive actions that only might help.
@@ -25,7 +25,7 @@ const SETBACK_PENALTY: u32 = 3;
 
 pub(super) struct Search<'a> {
     planner: &'a mut Planner,
-    aim: Aim,
+    aim: &'a Aim,
     planning_context: PlanningContext,
     nodes: Vec<SearchNode>,
     /// The lowest penalty comes first, and among equals the latest task.
@@ -48,6 +48,8 @@ struct SearchNode {
     penalty: u32,
     guesses: u32,
     waits: u32,
+    /// A relation has been started for the sake of an action that is yet to come, so stopping now would waste it.
+    is_unused: bool,
     touched: BTreeSet<ObjectId>,
     graph: Option<(Graph, usize)>,
     tried: BTreeSet<(String, String)>,
@@ -66,15 +68,15 @@ impl<'a> Search<'a> {
     pub(super) fn new(
         planner: &'a mut Planner,
         state: &SimState,
-        aim: Aim,
+        aim: &'a Aim,
         leads: &[ObjectId],
         makes_safe: bool,
     ) -> Self {
-        let focus = aim.lacking.map(|_| planner.focus.clone());
+        let piece = aim.piece.as_ref().map(|(piece, _)| piece.clone());
         let mut search = Self {
             planner,
             aim,
-            planning_context: PlanningContext { focus, ..PlanningContext::new(state, aim.step, leads, makes_safe) },
+            planning_context: PlanningContext { piece, ..PlanningContext::new(state, aim.step, leads, makes_safe) },
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
@@ -271,14 +273,24 @@ impl<'a> Search<'a> {
         let is_met = matches!(&candidate.subgoal, Subgoal::Need(need) if world.gap(need) == 0.0);
         self.findings.met.extend(is_met.then(|| candidate.keys.0.clone()));
         let is_guess = candidate.is_tentative && !is_met && !is_wait;
-        let lack = |state: &SimState| unmet_needs(state.progress.as_ref()?, step, &state.world);
-        let setback = if lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
+        let lack = |state: &SimState| match &self.planning_context.piece {
+            Some(piece) => Some(piece.closure().shortfall(&state.world).size() + lacking(state, step)),
+            None => unmet_needs(state.progress.as_ref()?, step, &state.world),
+        };
+        let is_wasted = before.is_unused && matches!(candidate.action, Action::Stop(_));
+        let setback = if is_wasted || lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
+        let is_unused = match &candidate.subgoal {
+            Subgoal::Need(need) if world.is_about_hands(need) => before.is_unused,
+            Subgoal::Need(Need::Relation { is_wanted: true, .. }) => is_met,
+            _ => false,
+        };
         let touched = chain!(&before.touched, &candidate.involved).copied().chain(candidate.action.actor());
         let node = SearchNode {
             origin: Some((position, actions)),
             penalty: before.penalty + candidate.slack + setback + u32::from(is_guess && !has_helped),
             guesses: if candidate.is_tentative && is_met { 0 } else { before.guesses + u32::from(is_guess) },
             waits: before.waits + u32::from(is_wait),
+            is_unused,
             touched: touched.collect(),
             ..SearchNode::at(result.state)
         };
@@ -345,6 +357,6 @@ impl<'a> Search<'a> {
 impl SearchNode {
     fn at(state: SimState) -> Self {
         let (touched, tried, settled) = Default::default();
-        Self { state, origin: None, penalty: 0, guesses: 0, waits: 0, touched, graph: None, tried, settled }
+        Self { state, origin: None, penalty: 0, guesses: 0, waits: 0, is_unused: false, touched, graph: None, tried, settled }
     }
 }

@@ -228,9 +228,17 @@ impl<'a> Evaluator<'a> {
                 let world = self.world()?;
                 let spent = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
                 self.steps_left = self.steps_left.saturating_sub(spent);
-                world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect()
+                match class.members(world) {
+                    Some(members) => members.iter().copied().filter(|object| world.exists(*object)).map(Value::object).collect(),
+                    None => world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect(),
+                }
             }
         })
+    }
+
+    pub(super) fn last_item(&mut self, domain: &Domain) -> Option<Value> {
+        let (Domain::Class(class), Ok(world)) = (domain, self.world()) else { return None };
+        class.members(world)?.last().copied().filter(|object| world.exists(*object)).map(Value::object)
     }
 
     pub(super) fn items(&mut self, domain: &Domain) -> Result<Vec<Value>, EvalError> {

@@ -42,6 +42,15 @@ pub(super) enum Class {
 }
 
 impl Class {
+    /// The scenario's objects of this class, some of which may have been removed. None if relations can be of it too.
+    pub(super) fn members<'a>(&self, world: &'a crate::World) -> Option<&'a [crate::ObjectId]> {
+        let members = world.content.members();
+        match self {
+            Self::Type(name) => Some(members.of_type.get(name).map_or(&[], Vec::as_slice)),
+            Self::Interface(interface) => members.of_interface.get(interface).map(Vec::as_slice),
+        }
+    }
+
     pub(super) fn traits(&self) -> ClassFilter {
         match self {
             Self::Type(name) => ClassFilter::of_type(name),

@@ -25,10 +25,12 @@ pub struct Atom {
     slots: Vec<Value>,
     is_wanted: bool,
     pub(crate) key: String,
+    /// Nothing can change its result.
+    pub(crate) is_fixed: bool,
 }
 
 impl Closure<'_> {
-    fn evaluator<'w>(&self, world: &'w World) -> Evaluator<'w> {
+    pub(super) fn evaluator<'w>(&self, world: &'w World) -> Evaluator<'w> {
         Evaluator::with_slots(world, self.slots.iter().cloned())
     }
 
@@ -40,7 +42,8 @@ impl Closure<'_> {
 
     /// False if the expression cannot be evaluated.
     pub fn holds(&self, world: &World) -> bool {
-        self.value(world, Audience::Author).is_ok_and(|value| value.is_true())
+        let mut evaluator = self.evaluator(world);
+        !self.lacks_last_piece(&mut evaluator) && evaluator.value(self.expression).is_ok_and(|value| value.is_true())
     }
 
     pub fn shortfall(&self, world: &World) -> Shortfall {
@@ -125,8 +128,12 @@ impl Evaluator<'_> {
                 self.node_shortfall(inner, !is_wanted)
             }
             Node::Binary(operator @ ("&&" | "||"), left, right) => {
-                let parts = vec![self.node_shortfall(left, is_wanted), self.node_shortfall(right, is_wanted)];
-                joined((*operator == "&&") == is_wanted, parts)
+                let (is_all, first) = ((*operator == "&&") == is_wanted, self.node_shortfall(left, is_wanted));
+                if is_all && first.is_hopeless() { first } else { joined(is_all, vec![first, self.node_shortfall(right, is_wanted)]) }
+            }
+            Node::Choice(test, then, otherwise) if self.is_fixed(test) => {
+                let branch = if self.evaluates_to(test, true) { then } else { otherwise };
+                self.node_shortfall(branch, is_wanted)
             }
             Node::Choice(test, then, otherwise) => Shortfall::any([
                 Shortfall::all([self.node_shortfall(test, true), self.node_shortfall(then, is_wanted)]),
@@ -183,6 +190,17 @@ impl Evaluator<'_> {
         items.into_iter().map(item_shortfall).collect()
     }
 
+    /// Whether a condition is only about what objects are, and about fields that never change.
+    fn is_fixed(&mut self, node: &Node) -> bool {
+        let Ok(world) = self.world() else { return false };
+        let mut is_plain = true;
+        self.walk(node, &mut |_, piece| {
+            is_plain &= !matches!(piece, Node::Function(..) | Node::Predicate(..));
+            is_plain
+        });
+        is_plain && self.reads(node).into_iter().all(|read| world.is_constant(read))
+    }
+
     /// A condition that reads a hidden field is reported as impossible, or a hint would reveal the field.
     fn atom(&mut self, node: &Node, is_wanted: bool) -> Shortfall {
         if self.node_value(node).is_ok() && self.read_hidden {
@@ -198,7 +216,7 @@ impl Evaluator<'_> {
             }
             true
         });
-        let atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key };
+        let atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key, is_fixed: self.is_fixed(node) };
         Shortfall::Need(Need::Truth(Arc::new(atom)))
     }
 }

@@ -1,7 +1,7 @@
 //! Predicts what a request will do from its declarations, without carrying it out.
 
 use super::{Aspect, Need, Read};
-use crate::catalog::{InterfaceId, Parameter, Role, Source, Verb};
+use crate::catalog::{InterfaceId, Role, Source, Verb};
 use crate::declarations::Access;
 use crate::engine::RelaxedBinding;
 use crate::expr::Effect;
@@ -27,29 +27,31 @@ impl World {
     }
 
     fn driven_writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let write = |parameter: &Parameter| {
-            self.write_to_target(verb, roles, parameter.driven?, fields[parameter.column].clone())
-        };
-        verb.parameters.iter().filter_map(write).collect()
+        let driven = verb.parameters.iter().filter_map(|parameter| Some((parameter.driven?, &fields[parameter.column])));
+        driven.flat_map(|(aspect, value)| self.write_to_target(verb, roles, aspect, value)).collect()
     }
 
-    fn zeroing(&self, verb: &Verb, roles: &[Value]) -> Option<Write> {
-        self.write_to_target(verb, roles, verb.zeroes?, Value::Number(0.0))
+    fn zeroing(&self, verb: &Verb, roles: &[Value]) -> Vec<Write> {
+        verb.zeroes.map_or_else(Vec::new, |aspect| self.write_to_target(verb, roles, aspect, &Value::Number(0.0)))
     }
 
-    /// Whether a need reads only a field that the verb would bring to zero, and is not met by that.
+    /// Whether a need reads only fields that the verb would bring to zero, and is not met by that.
     pub(super) fn zeroes_in_vain(&self, verb: &Verb, roles: &[Value], need: &Need) -> bool {
-        let (Some(write), Need::Truth(atom)) = (self.zeroing(verb, roles), need) else { return false };
-        let reads_only_that =
-            atom.reads(self).iter().all(|read| *read == Read { object: Some(write.0), aspect: write.1 });
-        reads_only_that && self.with_writes(&[write]).gap(need) > 0.0
+        let (writes @ [_, ..], Need::Truth(atom)) = (&self.zeroing(verb, roles)[..], need) else { return false };
+        let is_written = |read: &Read| writes.iter().any(|write| *read == Read { object: Some(write.0), aspect: write.1 });
+        atom.reads(self).iter().all(is_written) && self.with_writes(writes).gap(need) > 0.0
     }
 
-    /// A write to the first of the verb's targets that has the field.
-    fn write_to_target(&self, verb: &Verb, roles: &[Value], aspect: Aspect, value: Value) -> Option<Write> {
-        let Aspect::Field(interface, _) = aspect else { return None };
+    /// A write to the first of the verb's targets that has the field. What the verb finds joined to that target shares
+    /// the field if it has it, as a hole has its bolt's torque.
+    fn write_to_target(&self, verb: &Verb, roles: &[Value], aspect: Aspect, value: &Value) -> Vec<Write> {
+        let Aspect::Field(interface, _) = aspect else { return Vec::new() };
         let mut targets = verb.targets.iter().filter_map(|role| roles[*role].as_object());
-        Some((targets.find(|target| self.has(*target, interface))?, aspect, value))
+        let Some(target) = targets.find(|target| self.has(*target, interface)) else { return Vec::new() };
+        let declared = self.catalog().relation(verb.kind).roles.iter().zip(roles);
+        let joined = declared.filter(|(role, _)| role.needs == interface && matches!(role.source, Source::Expression(_)));
+        let objects = [target].into_iter().chain(joined.filter_map(|(_, object)| object.as_object()));
+        objects.map(|object| (object, aspect, value.clone())).collect()
     }
 
     /// A copy of the world with the writes applied. No watcher is notified, so the copy is for evaluating

@@ -94,8 +94,22 @@ impl Shortfall {
     }
 
     pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        let parts: Vec<Self> = parts.into_iter().collect();
+        let mut parts: Vec<Self> = parts.into_iter().collect();
+        // Hopeless alternatives are kept only to explain why there is no other.
+        if !parts.iter().all(Self::is_hopeless) {
+            parts.retain(|part| !part.is_hopeless());
+        }
         if parts.iter().any(Self::is_none) { Self::NONE } else { Self::Any(parts) }
+    }
+
+    /// Whether it needs a change to something that never changes.
+    pub(crate) fn is_hopeless(&self) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().any(Self::is_hopeless),
+            Self::Any(parts) => !parts.is_empty() && parts.iter().all(Self::is_hopeless),
+            Self::Need(need) => matches!(need, Need::Truth(atom) if atom.is_fixed),
+            Self::Because(..) => false,
+        }
     }
 
     pub fn because(self, reason: impl FnOnce() -> Phrase) -> Self {
@@ -104,12 +118,6 @@ impl Shortfall {
 
     pub fn is_none(&self) -> bool {
         matches!(self, Self::All(parts) if parts.is_empty())
-    }
-
-    /// The longest list of parts that are all needed, as `all(…)` gives one for each of its objects.
-    pub fn pieces(&self) -> &[Self] {
-        let Self::All(parts) = self else { return &[] };
-        parts.iter().map(Self::pieces).fold(parts, |longest, next| if next.len() > longest.len() { next } else { longest })
     }
 
     /// The smallest number of needs that must be met.
@@ -180,6 +188,11 @@ impl World {
         f64::from(u8::from(!is_met))
     }
 
+    /// Whether a need is to take something up or to put it down.
+    pub fn is_about_hands(&self, need: &Need) -> bool {
+        matches!(need, Need::Held { .. }) || matches!(need, Need::Relation { kind, .. } if self.catalog().relation(*kind).lends)
+    }
+
     /// The objects that a need is about, the most important first.
     pub fn objects_of_need(&self, need: &Need) -> Vec<ObjectId> {
         let mut objects = match need {
@@ -203,6 +216,11 @@ impl World {
             _ => None,
         };
         atom.reads(self).into_iter().filter_map(stored).collect()
+    }
+
+    pub(crate) fn is_constant(&self, read: Read) -> bool {
+        let Read { object: Some(object), aspect: Aspect::Field(interface, field) } = read else { return false };
+        self.locate(object, interface, field).is_some_and(|(kind, column)| self.catalog().kind(kind).fields[column].is_constant)
     }
 
     /// Whether a field has the value that the scenario's files give it.

@@ -28,6 +28,11 @@ impl World {
         self.catalog().tool_roles(verb).filter_map(|(position, _)| roles[position].as_object()).collect()
     }
 
+    pub(super) fn is_tool(&self, object: ObjectId) -> bool {
+        let roles = self.catalog().verbs().flat_map(|verb| self.catalog().tool_roles(verb));
+        roles.into_iter().any(|(_, role)| self.has(object, role.needs))
+    }
+
     /// Judges a binding's tools by the verb's conditions that compare a tool with another object.
     pub(super) fn tool_fit(&self, verb: &Verb, binding: &RelaxedBinding) -> ToolFit {
         let tools = self.tools_of(verb, &binding.roles);

@@ -29,6 +29,8 @@ pub struct MeansQuery<'a> {
     pub goal: Option<Closure<'a>>,
     /// The units that the scenario's author writes in.
     pub units: &'a [Unit],
+    /// The same work is to be done on several objects, so a tool in the hand will be needed again.
+    pub is_repeated: bool,
 }
 
 /// The action that a way takes once its shortfall is made up.
@@ -193,13 +195,8 @@ impl World {
                         ways.extend(self.ways_for_aim(&aim(Aspect::Relation(kind)), query));
                     }
                 }
-                (Aspect::Field(interface, field), Some(object)) => {
-                    let is_constant = |(kind, column): (KindId, usize)| {
-                        self.catalog().kind(kind).fields[column].is_constant
-                    };
-                    if !self.locate(object, interface, field).is_some_and(is_constant) {
-                        roots.extend(self.provider(object, interface));
-                    }
+                (Aspect::Field(interface, _), Some(owner)) if !self.is_constant(Read { object, aspect }) => {
+                    roots.extend(self.provider(owner, interface));
                 }
                 _ => {}
             }
@@ -332,7 +329,7 @@ impl World {
             way.detour = match aim.subjects.first() {
                 Some(thing) if self.catalog().relation(*kind).lends => {
                     // Putting down what the enclosing need is about would mean fetching it again.
-                    let refetching = if query.context.contains(thing) { REFETCHING } else { 0 };
+                    let refetching = if query.context.contains(thing) || (query.is_repeated && self.is_tool(*thing)) { REFETCHING } else { 0 };
                     self.disposal_detour(*thing, verb, request) + refetching
                 }
                 // To end any other relation, prefer the verb with the fewest targets, since the others also
@@ -368,19 +365,22 @@ impl World {
         let near: BTreeSet<ObjectId> = related.chain(kin).collect();
         let anchor = aim.subjects.first().or(query.actors.first());
         let centre = anchor.and_then(|object| self.pose(*object)).unwrap_or_default().position;
+        let is_actor = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
+        let must_be_near = !(aim.subjects.is_empty() || is_actor);
+        // A lone target that is not related to a subject would be dropped below.
+        let is_named_only = must_be_near && verb.targets.len() == 1 && relation.recipe.is_none();
         let candidates = |role: &usize| -> Vec<ObjectId> {
             let needs = relation.roles[*role].needs;
             let named = chain!(&aim.subjects, &aim.partners, query.context, &near).copied();
             let named = named.chain(self.objects_of_need(aim.need));
             let named = named.flat_map(|object| self.implementers(object, needs));
             // A role that takes anything would bring in the whole scene.
-            let count = if needs == InterfaceId::OBJECT { 0 } else { NEAREST };
-            let around = self.nearby(centre, self.content.horizon, needs).into_iter().take(count);
+            let is_searched = needs != InterfaceId::OBJECT && !is_named_only;
+            let around = is_searched.then(|| self.nearest(centre, needs, NEAREST)).into_iter().flatten();
             named.chain(around).filter(|object| self.content.spec(*object).is_some()).unique().collect()
         };
         let mut all = product(verb.targets.iter().map(candidates));
-        let is_actor = aim.subjects.iter().any(|subject| self.is_humanoid(*subject));
-        if !(aim.subjects.is_empty() || is_actor || (relation.recipe.is_some() && all.len() <= FEW)) {
+        if must_be_near && !(relation.recipe.is_some() && all.len() <= FEW) {
             all.retain(|targets| targets.is_empty() || targets.iter().any(|target| near.contains(target)));
         }
         all

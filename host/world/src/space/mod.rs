@@ -247,7 +247,8 @@ impl Space {
                 small.push(object);
             } else {
                 let pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
-                let parts = self.carried(object).iter().filter(|part| self.may_contain(**part, wanted));
+                let carried = if entry.carried_classes.may_have(wanted) { self.carried(object) } else { &[] };
+                let parts = carried.iter().filter(|part| self.may_contain(**part, wanted));
                 open.extend(parts.map(|part| (*part, Some(pose))));
                 large.push(object);
             }

@@ -6,10 +6,12 @@ use itertools::Itertools;
 use super::geometry::Volume;
 use crate::catalog::InterfaceId;
 use crate::space::ClassFilter;
-use crate::{ObjectId, World};
+use crate::{ObjectId, ObjectSpec, World};
 
 /// Gaps smaller than this are contact.
 pub(super) const TOUCH: f64 = 1e-3;
+
+const FEW: usize = 16;
 
 impl World {
     pub(super) fn volume(&self, object: ObjectId) -> Option<Volume> {
@@ -27,7 +29,15 @@ impl World {
         radius: f64,
         is_wanted: impl Fn(ObjectId) -> bool,
     ) -> Vec<(ObjectId, Volume)> {
-        let mut candidates = self.state.space.candidates(centre, radius, ClassFilter::NONE);
+        self.among(self.state.space.candidates(centre, radius, ClassFilter::NONE), centre, radius, is_wanted)
+    }
+
+    /// Like `around`, for a caller who wants only some of `known`. A few are quicker to test than to search for.
+    pub(super) fn around_of(&self, known: impl ExactSizeIterator<Item = ObjectId>, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
+        if known.len() <= FEW { self.among(known.collect(), centre, radius, is_wanted) } else { self.around(centre, radius, is_wanted) }
+    }
+
+    fn among(&self, mut candidates: Vec<ObjectId>, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
         let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
@@ -38,6 +48,16 @@ impl World {
     pub(crate) fn nearby(&self, centre: DVec3, radius: f64, interface: InterfaceId) -> Vec<ObjectId> {
         let is_wanted = |object: ObjectId| self.has(object, interface);
         self.nearby_with(centre, radius, ClassFilter::of_interface(interface), is_wanted)
+    }
+
+    /// The nearest few objects with an interface, within the scenario's horizon.
+    pub(crate) fn nearest(&self, centre: DVec3, interface: InterfaceId, count: usize) -> Vec<ObjectId> {
+        let is_common = self.content.members().of_interface.get(&interface).is_some_and(|members| members.len() > 8 * count);
+        let radii = [0.25, 1.0, 4.0].into_iter().filter(|radius| is_common && *radius < self.content.horizon);
+        let near = radii.map(|radius| self.nearby(centre, radius, interface)).find(|found| found.len() >= count);
+        let mut found = near.unwrap_or_else(|| self.nearby(centre, self.content.horizon, interface));
+        found.truncate(count);
+        found
     }
 
     /// The objects with an interface that are within the scenario's horizon of `origin`, nearest first.
@@ -96,7 +116,7 @@ impl World {
 
     pub(crate) fn cast_ray(&self, start: DVec3, end: DVec3) -> Option<(ObjectId, f64)> {
         let solids =
-            self.around(start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
+            self.around_of(self.content.solids.iter().copied(), start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
         let hits =
             solids.into_iter().filter_map(|(object, volume)| Some((object, volume.crossing(start, end)?.0)));
         hits.min_by(|one, other| one.1.total_cmp(&other.1))
@@ -124,8 +144,13 @@ impl World {
             let can_bear = is_surface || self.is_solid(other) || is_broad;
             is_touching || is_inside || (can_bear && volume.top() <= bottom + TOUCH)
         };
+        // Sizes rule out most of a heap, before any pose is worked out.
+        let may_bear = |other: ObjectId| {
+            let is_broad = |spec: &ObjectSpec| spec.archetype.solid || spec.archetype.size.x * spec.archetype.size.z > falling.size.x * falling.size.z;
+            (given == Some(other) || self.content.spec(other).is_some_and(is_broad) || self.has(other, interface)) && is_apart(other)
+        };
         let tops =
-            self.around(spot, TOUCH, is_apart).into_iter().filter(|(other, volume)| is_under(*other, volume));
+            self.around(spot, TOUCH, may_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
         let tops = tops.map(|(other, volume)| (Some(other), volume.top()));
         let highest = tops.max_by(|one, other| one.1.total_cmp(&other.1));
         let (support, top) = highest.unwrap_or((None, 0.0));
@@ -170,7 +195,7 @@ impl World {
             // An object set into one face of a wall can be reached only from that side.
             crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
         };
-        let walls = self.around(spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);
+        let walls = self.around_of(self.content.solids.iter().copied(), spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);
         !walls.iter().any(|(_, volume)| passes_through(volume))
     }
 }

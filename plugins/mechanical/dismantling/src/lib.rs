@@ -25,7 +25,9 @@ fn is_at(thread: &str, site: &str, seat: &str) -> String {
 
 fn is_filled(site: &str, seat: &str) -> String {
     let on_site = is_at("tail", site, seat);
-    format!("(has({site}, nut_site) ? any(tail in bolt_end: {on_site} && engaged(_, tail)) : (seated(_, {site}) || engaged(_, {site})))")
+    format!(
+        "(has({site}, nut_site) ? any(tail in bolt_end: {on_site} && engaged(_, tail)) : (seated(_, {site}) || engaged(_, {site})))"
+    )
 }
 
 fn is_in(thing: &str, site: &str, seat: &str) -> String {
@@ -42,17 +44,19 @@ fn is_clear(way: &str, seat: &str) -> String {
 
 /// The condition that a site has a clear way or none at all, and the refusal.
 fn clear_way(site: &str, seat: &str) -> (String, String) {
-    let own = format!("path in way_out: path.way_out.out_of == {site}");
-    let blocker = format!("first(thing in graspable: any(other in first({own}).way_out.blocked_by: {}))", is_in("thing", "other", seat));
-    (format!("any({own} && {}) || !any({own})", is_clear("path", seat)), format!("{{{blocker}}} is in the way of {{part}}"))
+    let ways = format!("path in {site}.site.ways");
+    let blockers = format!("other in first({ways}: true).way_out.blocked_by");
+    let blocker = format!("first(thing in graspable: any({blockers}: {}))", is_in("thing", "other", seat));
+    (
+        format!("any({ways}: {}) || !any({ways}: true)", is_clear("path", seat)),
+        format!("{{{blocker}}} is in the way of {{part}}"),
+    )
 }
 
 /// One path out of a site. A part can take it only while the sites that block it are empty.
 #[derive(Default, Interface)]
 #[storm(id = "way_out@1")]
 struct WayOut {
-    /// The site that it leads out of.
-    out_of: Id,
     /// The part's first move, in the site's own frame.
     #[storm(unit = "m")]
     along: Vector,
@@ -60,14 +64,19 @@ struct WayOut {
     #[storm(unit = "m")]
     then: Vector,
     /// The sites whose parts are in the way.
+    #[storm(constant)]
     blocked_by: Vec<Id>,
 }
 
-/// A seat or a thread of an assembly. Its part goes in and comes out only along a clear `way_out`.
+/// A seat, a thread or a `nut_site` of an assembly. Its part goes in and comes out only along a clear `way_out`.
 #[derive(Capacity)]
 #[storm(handles(RelationStarted), sends(StartSliding))]
 struct Site {
+    /// Its ways out, the best first. If there are none, nothing blocks it.
+    #[storm(constant)]
+    pub ways: Vec<Id>,
     /// Its part needs a part in one of these sites to bear it. If there are none, it needs nothing.
+    #[storm(constant)]
     pub rests_on: Vec<Id>,
 }
 
@@ -78,23 +87,37 @@ impl Behavior for Site {
         for (verb, role) in [("fit", "seat"), ("remove", "seat")].into_iter().chain(threads) {
             kind.guard_as(verb, role, &is_clear, "in_the_way", &blocked);
         }
-        let is_borne = format!("count(under in self.site.rests_on: true) == 0 || any(under in self.site.rests_on: {})", is_filled("under", "self"));
+        let is_borne = format!(
+            "count(under in self.site.rests_on: true) == 0 || any(under in self.site.rests_on: {})",
+            is_filled("under", "self")
+        );
         let falls = format!(
             "above in site: any(under in above.site.rests_on: under == self) && {} \
              && !any(under in above.site.rests_on: under != self && {})",
             is_filled("above", "self"),
             is_filled("under", "self"),
         );
-        let left_hanging = format!("{{first(thing in graspable: any({falls} && {}))}} rests on {{part}}", is_in("thing", "above", "self"));
+        let left_hanging = format!(
+            "{{first(thing in graspable: any({falls} && {}))}} rests on {{part}}",
+            is_in("thing", "above", "self")
+        );
         for (verb, role) in [("fit", "seat"), ("insert", "hole")] {
-            kind.guard_as(verb, role, &is_borne, "nothing_under", "nothing would bear {part} while {first(under in self.site.rests_on: true)} is empty");
+            kind.guard_as(
+                verb,
+                role,
+                &is_borne,
+                "nothing_under",
+                "nothing would bear {part} while {first(under in self.site.rests_on: true)} is empty",
+            );
             kind.guard_as("remove", role, &format!("!any({falls})"), "bears_another", &left_hanging);
         }
     }
 }
 
 fn slide_on_removal(started: &RelationStarted, removals: &[&str], cx: &mut Context) {
-    if let (true, [_, part, ..]) = (removals.contains(&started.name.as_str()), started.participants.as_slice()) {
+    if let (true, [_, part, ..]) =
+        (removals.contains(&started.name.as_str()), started.participants.as_slice())
+    {
         cx.start(StartSliding { part: *part });
     }
 }
@@ -105,14 +128,15 @@ impl Handles<RelationStarted> for Site {
     }
 }
 
-/// The place of a nut, on whichever bolt is in a certain seat. It can have a `way_out`, and can block one.
+/// Makes a `site` the place of a nut, on whichever bolt is in a certain seat.
 #[derive(Default, Interface)]
 #[storm(id = "nut_site@1")]
 struct NutSite {
     /// The bolt's seat.
+    #[storm(constant)]
     on_bolt: Id,
     /// Which of the bolt's threads it is on.
-    #[storm(default = "1", min = "1")]
+    #[storm(default = "1", min = "1", constant)]
     on_end: i32,
 }
 

@@ -21,15 +21,16 @@ pub(crate) struct StartSliding {
 #[storm(name = "sliding_out", phrase = "{part} slides out", handles(Ended))]
 pub(crate) struct Sliding {
     part: Role,
-    // The first way out of the part's site that is clear.
-    #[storm(from = "first(path in way_out: \
-        (seated(part, path.out_of) || engaged(part, path.out_of) || (has(path.out_of, nut_site) && engaged(part, _) \
-            && has(part.mate, bolt_end) && part.mate.end_number == path.out_of.on_end \
-            && seated(has(part.mate, component) ? part.mate : part.mate.owner, path.out_of.on_bolt))) \
-        && !any(other in path.blocked_by: has(other, nut_site) \
-            ? any(tail in bolt_end: tail.end_number == other.on_end && engaged(_, tail) \
-                && seated(has(tail, component) ? tail : tail.owner, other.on_bolt)) \
-            : (seated(_, other) || engaged(_, other))))")]
+    #[storm(from = "first(spot in site: has(spot, nut_site) \
+        ? (engaged(part, _) && has(part.mate, bolt_end) && part.mate.end_number == spot.on_end \
+            && seated(has(part.mate, component) ? part.mate : part.mate.owner, spot.on_bolt)) \
+        : (seated(part, spot) || engaged(part, spot)))")]
+    spot: Role,
+    // The first of its ways that is clear.
+    #[storm(from = "first(path in spot.site.ways: !any(other in path.blocked_by: has(other, nut_site) \
+        ? any(tail in bolt_end: tail.end_number == other.on_end && engaged(_, tail) \
+            && seated(has(tail, component) ? tail : tail.owner, other.on_bolt)) \
+        : (seated(_, other) || engaged(_, other))))")]
     way: Role<WayOut>,
     #[storm(detail)]
     share: f64,
@@ -44,7 +45,9 @@ impl Behavior for Sliding {
         self.share = (self.share + TICK / SECONDS).min(1.0);
         let legs = if self.way.then == [0.0; 3] { 1.0 } else { 2.0 };
         let travelled = legs * self.share * self.share * (3.0 - 2.0 * self.share);
-        let offset = |axis: usize| self.way.along[axis] * travelled.min(1.0) + self.way.then[axis] * (travelled - 1.0).max(0.0);
+        let offset = |axis: usize| {
+            self.way.along[axis] * travelled.min(1.0) + self.way.then[axis] * (travelled - 1.0).max(0.0)
+        };
         cx.shift(self.part.id, [0, 1, 2].map(offset), 0.0);
         if self.share < 1.0 {
             cx.wake_next_tick();

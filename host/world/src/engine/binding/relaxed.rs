@@ -7,7 +7,7 @@ use crate::means::{Need, Shortfall};
 use crate::{Datum, ObjectId, Phrase, Request, Setting, Value, World};
 
 /// How many of the nearest objects are considered for fetching into a role.
-const NEAREST: usize = 12;
+const NEAREST: usize = 32;
 
 /// A binding that could start once its shortfall is made up. Plugin checks and reach are not tested.
 pub(crate) struct RelaxedBinding {
@@ -153,7 +153,10 @@ impl Binder<'_> {
     }
 
     fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
-        let mut shortfalls = shortfalls.to_vec();
+        // The other needs may take both hands, so one is freed last.
+        let is_resource = |position: &usize| matches!(self.kind.relation.roles[*position].source, Source::Resource(_));
+        let (last, first): (Vec<_>, Vec<_>) = (0..shortfalls.len()).partition(is_resource);
+        let [last, mut shortfalls] = [last, first].map(|roles| roles.into_iter().map(|role| shortfalls[role].clone()).collect::<Vec<_>>());
         self.refusal = None;
         if self.set_fields(0).is_none()
             && let Some(refusal) = self.refusal.take()
@@ -176,7 +179,7 @@ impl Binder<'_> {
         }
         self.evaluator.slots[0] = Value::Object(None);
         let (roles, fields) = self.evaluator.slots[1..].split_at(self.kind.relation.roles.len());
-        let shortfall = Shortfall::all(shortfalls);
+        let shortfall = Shortfall::all(shortfalls.into_iter().chain(last));
         RelaxedBinding { roles: roles.to_vec(), fields: fields.to_vec(), shortfall }
     }
 
