@@ -79,13 +79,16 @@ impl Body {
     /// None if the nodes have no area.
     pub(crate) fn of(model: &Model, rest: &ModelPose, placement: Affine3A, nodes: &[usize]) -> Option<Self> {
         let (mut points, mut triangles) = (Vec::new(), Vec::new());
-        for (node, matrix) in nodes.iter().map(|node| (&model.nodes[*node], placement * rest.matrices[*node])) {
+        for (node, matrix) in nodes.iter().map(|node| (&model.nodes[*node], placement * rest.matrices[*node]))
+        {
             for matrix in node.instances.iter().map(|instance| matrix * *instance) {
                 for surface in node.surfaces.iter().map(|surface| &model.surfaces[*surface]) {
                     let (first, is_mirrored) = (points.len() as u32, matrix.determinant() < 0.0);
                     points.extend(surface.positions.iter().map(|point| matrix.transform_point3(*point)));
                     let corners = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
-                    triangles.extend(surface.triangles.iter().map(|each| corners(each).map(|corner| first + corner)));
+                    triangles.extend(
+                        surface.triangles.iter().map(|each| corners(each).map(|corner| first + corner)),
+                    );
                 }
             }
         }
@@ -95,7 +98,9 @@ impl Body {
         for triangle in &triangles {
             let [a, b, c] = triangle.map(|corner| (points[corner as usize] - bounds.centre()).as_dvec3());
             let (normal, sum) = ((b - a).cross(c - a), a + b + c);
-            let (own, outer) = (normal.length() / 2.0, |point: glam::DVec3| glam::DMat3::from_cols(point * point.x, point * point.y, point * point.z));
+            let (own, outer) = (normal.length() / 2.0, |point: glam::DVec3| {
+                glam::DMat3::from_cols(point * point.x, point * point.y, point * point.z)
+            });
             (area, volume, first) = (area + own, volume + a.dot(normal) / 6.0, first + sum * own / 3.0);
             second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (own / 12.0);
             let unit = normal.normalize_or_zero().as_vec3();
@@ -148,9 +153,18 @@ impl Body {
     }
 
     /// The triangles, in the view's frame, that may reach into a box of that frame.
-    pub(crate) fn triangles_in<'a>(&'a self, view: &'a View, region: Bounds) -> impl Iterator<Item = [Vec3; 3]> + 'a {
-        let found = self.mesh.bvh().leaves(move |node| overlap(view.bounds(Bounds { low: node.mins(), high: node.maxs() }), region));
-        found.map(|triangle| self.mesh.indices()[triangle as usize].map(|corner| view.of(self.points()[corner as usize])))
+    pub(crate) fn triangles_in<'a>(
+        &'a self,
+        view: &'a View,
+        region: Bounds,
+    ) -> impl Iterator<Item = [Vec3; 3]> + 'a {
+        let found = self
+            .mesh
+            .bvh()
+            .leaves(move |node| overlap(view.bounds(Bounds { low: node.mins(), high: node.maxs() }), region));
+        found.map(|triangle| {
+            self.mesh.indices()[triangle as usize].map(|corner| view.of(self.points()[corner as usize]))
+        })
     }
 
     /// The spans on a line, with the narrow gaps closed that lie between the solids of a bought-in unit.
@@ -170,7 +184,8 @@ impl Body {
         let crossing = |triangle: [Vec3; 3]| {
             let weights = weights(triangle, point);
             let depth = weights.dot(triangle.map(|corner| corner.z).into());
-            (weights.cmpge(Vec3::ZERO).all() && depth.is_finite()).then(|| (depth, -facing(triangle).signum() as i32))
+            (weights.cmpge(Vec3::ZERO).all() && depth.is_finite())
+                .then(|| (depth, -facing(triangle).signum() as i32))
         };
         let mut crossings: Vec<_> = self.triangles_in(view, line).filter_map(crossing).collect();
         crossings.sort_by(|one, other| one.0.total_cmp(&other.0).then(other.1.cmp(&one.1)));

@@ -13,7 +13,12 @@ use crate::{Body, Joint, Part, Shape, Vocabulary};
 const SAMPLES: usize = 300;
 const TURNS: usize = 96;
 
-pub(crate) fn parts(model: &Model, placement: Affine3A, groups: Vec<Group>, words: &Vocabulary) -> (Vec<Part>, Vec<Shape>) {
+pub(crate) fn parts(
+    model: &Model,
+    placement: Affine3A,
+    groups: Vec<Group>,
+    words: &Vocabulary,
+) -> (Vec<Part>, Vec<Shape>) {
     let rest = model.rest();
     let with_body = |group: Group| Some((Body::of(model, &rest, placement, &group.meshes)?, group));
     let (mut parts, mut shapes, mut originals) = (Vec::<Part>::new(), Vec::new(), Vec::<usize>::new());
@@ -21,7 +26,11 @@ pub(crate) fn parts(model: &Model, placement: Affine3A, groups: Vec<Group>, word
         let copied = originals.iter().find_map(|first| {
             let original = &parts[*first];
             let turn = turn_between(&original.body, &body)?;
-            Some((original.shape, body.centre + turn * (original.origin - original.body.centre), turn * original.rotation))
+            Some((
+                original.shape,
+                body.centre + turn * (original.origin - original.body.centre),
+                turn * original.rotation,
+            ))
         });
         let (shape, origin, rotation) = copied.unwrap_or_else(|| {
             let (shape, origin, rotation) = measure(&body, &group, words);
@@ -30,28 +39,48 @@ pub(crate) fn parts(model: &Model, placement: Affine3A, groups: Vec<Group>, word
             (shapes.len() - 1, origin, rotation)
         });
         let (touches, rests_on, ways) = Default::default();
-        parts.push(Part { group, body: body.into(), shape, origin, rotation, joint: Joint::Seated, is_base: false, touches, rests_on, ways });
+        parts.push(Part {
+            group,
+            body: body.into(),
+            shape,
+            origin,
+            rotation,
+            joint: Joint::Seated,
+            is_base: false,
+            touches,
+            rests_on,
+            ways,
+        });
     }
     (parts, shapes)
 }
 
 /// A new shape, and the frame of its first part.
 fn measure(body: &Body, group: &Group, words: &Vocabulary) -> (Shape, Vec3, Quat) {
-    let profile = (group.meshes.len() == 1 || words.kind(&group.name).is_some()).then(|| Profile::of(body)).flatten();
+    let profile =
+        (group.meshes.len() == 1 || words.kind(&group.name).is_some()).then(|| Profile::of(body)).flatten();
     let (profile, fastener) = profile.map(|profile| recognise(profile, &group.name, words)).unzip();
     let (profile, fastener) = (profile, fastener.flatten());
     let axis = profile.as_ref().filter(|_| fastener.is_some()).map(|profile| profile.axis);
     let rotation = axis.map_or_else(|| square_frame(body), |axis| Quat::from_rotation_arc(Vec3::Y, axis));
-    let local = Bounds::of(body.points().iter().map(|point| rotation.inverse() * *point)).unwrap_or(body.bounds);
-    let origin = profile.filter(|_| fastener.is_some()).map_or(rotation * local.base_centre(), |profile| profile.origin);
+    let local =
+        Bounds::of(body.points().iter().map(|point| rotation.inverse() * *point)).unwrap_or(body.bounds);
+    let origin = profile
+        .filter(|_| fastener.is_some())
+        .map_or(rotation * local.base_centre(), |profile| profile.origin);
     (Shape { size: local.size(), fastener }, origin, rotation)
 }
 
 /// The assembly's own frame, unless the part is askew in it. A part that is put down then lies on a face.
 fn square_frame(body: &Body) -> Quat {
-    let volume = |turn: Quat| Bounds::of(body.points().iter().map(|point| turn.inverse() * *point)).map_or(0.0, |bounds| bounds.size().element_product());
-    let flat = body.normals.first().map(|normal| Quat::from_rotation_arc(Vec3::Y, *normal * normal.y.signum()));
-    let least = flat.into_iter().chain([body.rotation]).min_by(|one, other| volume(*one).total_cmp(&volume(*other)));
+    let volume = |turn: Quat| {
+        Bounds::of(body.points().iter().map(|point| turn.inverse() * *point))
+            .map_or(0.0, |bounds| bounds.size().element_product())
+    };
+    let flat =
+        body.normals.first().map(|normal| Quat::from_rotation_arc(Vec3::Y, *normal * normal.y.signum()));
+    let least =
+        flat.into_iter().chain([body.rotation]).min_by(|one, other| volume(*one).total_cmp(&volume(*other)));
     least.filter(|turn| volume(*turn) < 0.8 * volume(Quat::IDENTITY)).unwrap_or_default()
 }
 
@@ -65,7 +94,8 @@ fn turn_between(one: &Body, other: &Body) -> Option<Quat> {
         let mut samples = from.points().iter().step_by(from.points().len().div_ceil(SAMPLES));
         samples.all(|point| to.distance_to(to.centre + turn * (*point - from.centre)) <= from.tolerance)
     };
-    let fits = |turn: &Quat| turn.is_finite() && lies_on(one, other, *turn) && lies_on(other, one, turn.inverse());
+    let fits =
+        |turn: &Quat| turn.is_finite() && lies_on(one, other, *turn) && lies_on(other, one, turn.inverse());
     let given = [Quat::IDENTITY, other.rotation * one.rotation.inverse()];
     given.into_iter().find(fits).or_else(|| likely_turns(one, other).find(fits))
 }
@@ -73,7 +103,9 @@ fn turn_between(one: &Body, other: &Body) -> Option<Quat> {
 /// Each turn that takes two outlying points of one body to two like points of the other.
 fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat> + 'a {
     let offsets = |body: &'a Body| body.points().iter().map(|point| *point - body.centre);
-    let best = |score: &dyn Fn(Vec3) -> f32| offsets(one).max_by(|one, other| score(*one).total_cmp(&score(*other))).unwrap_or_default();
+    let best = |score: &dyn Fn(Vec3) -> f32| {
+        offsets(one).max_by(|one, other| score(*one).total_cmp(&score(*other))).unwrap_or_default()
+    };
     let far = best(&|point| point.length());
     let wide = best(&|point| point.cross(far).length());
     let frame = |first: Vec3, second: Vec3| {
@@ -81,7 +113,8 @@ fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat
         Mat3::from_cols(x, z.cross(x), z)
     };
     let like = move |point: Vec3| {
-        let mut found: Vec<_> = offsets(other).filter(|each| (each.length() - point.length()).abs() <= one.tolerance).collect();
+        let mut found: Vec<_> =
+            offsets(other).filter(|each| (each.length() - point.length()).abs() <= one.tolerance).collect();
         found.sort_by_key(|each| each.to_array().map(f32::to_bits));
         found.dedup();
         found
@@ -89,7 +122,13 @@ fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat
     let seconds = like(wide);
     let pairs = like(far).into_iter().flat_map(move |first| {
         let is_apart = |second: &Vec3| (second.distance(first) - wide.distance(far)).abs() <= one.tolerance;
-        seconds.iter().copied().filter(is_apart).map(|second| frame(first, second)).take(8).collect::<Vec<_>>()
+        seconds
+            .iter()
+            .copied()
+            .filter(is_apart)
+            .map(|second| frame(first, second))
+            .take(8)
+            .collect::<Vec<_>>()
     });
     let frames = pairs.filter(|frame| frame.is_finite()).take(TURNS);
     frames.map(move |theirs| Quat::from_mat3(&(theirs * frame(far, wide).transpose())).normalize())

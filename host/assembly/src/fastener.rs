@@ -54,7 +54,8 @@ fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
 }
 
 fn outer_flats(sections: &[Section]) -> Option<f32> {
-    let hexagons = || sections.iter().filter(|section| is_hexagon(section.width.ratio()) && section.gaps == 0);
+    let hexagons =
+        || sections.iter().filter(|section| is_hexagon(section.width.ratio()) && section.gaps == 0);
     median(hexagons().map(|section| section.width.least)).filter(|_| 3 * hexagons().count() >= sections.len())
 }
 
@@ -69,7 +70,8 @@ fn thread(measured: f32, name: &str, words: &Vocabulary) -> Option<(String, f32)
         (share - 1.0).abs().min(as_root) + if size.starts_with('M') { 0.0 } else { 0.006 }
     };
     let listed = words.threads.iter().map(|(size, diameter)| (size.as_str(), *diameter));
-    let nearest = listed.min_by(|one, other| misfit(one).total_cmp(&misfit(other))).filter(|best| misfit(best) < 0.05);
+    let nearest =
+        listed.min_by(|one, other| misfit(one).total_cmp(&misfit(other))).filter(|best| misfit(best) < 0.05);
     named.or(nearest).map(|(size, diameter)| (size.to_owned(), diameter))
 }
 
@@ -99,34 +101,56 @@ fn ring(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabula
     let named = words.kind(name).filter(|kind| matches!(kind, Kind::Nut | Kind::Washer));
     let bore = median(sections.iter().map(|section| section.bore.least))?;
     let width = median(sections.iter().map(|section| section.width.least))?;
-    let (roundness, flats) = (median(sections.iter().map(|section| section.width.ratio()))?, outer_flats(sections));
+    let (roundness, flats) =
+        (median(sections.iter().map(|section| section.width.ratio()))?, outer_flats(sections));
     let is_bore_round = median(sections.iter().map(|section| section.bore.ratio()))? < 1.06;
     let has_flats = flats.is_some() || (1.25..1.45).contains(&roundness);
     let is_nut = has_flats && (1.3..2.6).contains(&(width / bore)) && (0.25..2.2).contains(&(length / bore));
-    let is_washer = roundness < 1.03 && (1.5..3.3).contains(&(width / bore)) && length / bore < 0.3 && bore < 40.0;
-    let kind = named.or([(is_nut, Kind::Nut), (is_washer, Kind::Washer)].into_iter().find(|each| each.0 && is_bore_round).map(|each| each.1))?;
+    let is_washer =
+        roundness < 1.03 && (1.5..3.3).contains(&(width / bore)) && length / bore < 0.3 && bore < 40.0;
+    let kind = named.or([(is_nut, Kind::Nut), (is_washer, Kind::Washer)]
+        .into_iter()
+        .find(|each| each.0 && is_bore_round)
+        .map(|each| each.1))?;
     let (thread, diameter) = thread(bore, name, words).filter(|_| kind == Kind::Nut).unzip();
     let diameter = diameter.unwrap_or(bore);
-    Some(Fastener { kind, thread, diameter, length: *length, drive: Drive::Hex, flats, has_head: false, is_named: named.is_some() })
+    Some(Fastener {
+        kind,
+        thread,
+        diameter,
+        length: *length,
+        drive: Drive::Hex,
+        flats,
+        has_head: false,
+        is_named: named.is_some(),
+    })
 }
 
 fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabulary) -> Option<Fastener> {
-    let (named, count) = (words.kind(name).filter(|kind| matches!(kind, Kind::Screw | Kind::Pin)), sections.len());
+    let (named, count) =
+        (words.kind(name).filter(|kind| matches!(kind, Kind::Screw | Kind::Pin)), sections.len());
     // The crests of a thread give its diameter, and its point is thinner.
     let measured = sections[..count * 2 / 5].iter().map(|section| section.diameter).fold(0.0, f32::max);
     let below_head = sections.iter().position(|section| section.diameter > 1.2 * measured).unwrap_or(count);
     let (body, head) = sections.split_at(below_head);
     let head_width = head.iter().map(|section| section.diameter).fold(0.0, f32::max) / measured;
-    let (shank_length, head_length) = (length * body.len() as f32 / count as f32, length * head.len() as f32 / count as f32);
+    let (shank_length, head_length) =
+        (length * body.len() as f32 / count as f32, length * head.len() as f32 / count as f32);
     let is_even = |section: &&Section| section.width.ratio() < 1.12 && section.diameter > 0.7 * measured;
     let is_round = measured > 0.0 && 4 * body.iter().filter(is_even).count() >= 3 * body.len();
     let recess = recess(&sections[count / 2..]);
-    let (outer, (thread, diameter)) = (outer_flats(head).filter(|_| !head.is_empty()), thread(measured, name, words).unzip());
+    let (outer, (thread, diameter)) =
+        (outer_flats(head).filter(|_| !head.is_empty()), thread(measured, name, words).unzip());
     let has_head = (1.3..3.0).contains(&head_width) && head_length < 1.6 * measured;
     let is_exact = diameter.is_some_and(|diameter| (measured / diameter - 1.0).abs() < 0.02);
-    let is_plain_screw = has_head && is_exact && (1.45..2.3).contains(&head_width) && head_length <= 1.1 * measured;
-    let is_driven = (has_head && outer.is_some()) || (recess.is_some() && (has_head || (head.is_empty() && *length < 4.0 * measured)));
-    let is_pin = head.is_empty() && body.iter().all(|section| section.width.ratio() < 1.03 && section.bore.most == 0.0 && section.diameter > 0.85 * measured)
+    let is_plain_screw =
+        has_head && is_exact && (1.45..2.3).contains(&head_width) && head_length <= 1.1 * measured;
+    let is_driven = (has_head && outer.is_some())
+        || (recess.is_some() && (has_head || (head.is_empty() && *length < 4.0 * measured)));
+    let is_pin = head.is_empty()
+        && body.iter().all(|section| {
+            section.width.ratio() < 1.03 && section.bore.most == 0.0 && section.diameter > 0.85 * measured
+        })
         && measured <= 12.0
         && (1.5..8.0).contains(&(length / measured));
     let kind = match named {
@@ -136,8 +160,15 @@ fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabul
         _ if is_pin => Kind::Pin,
         _ => return None,
     };
-    let usual = if head.is_empty() || head_length > 0.8 * measured { Drive::Socket } else if measured < 7.0 { Drive::Cross } else { Drive::Hex };
-    let drive = outer.map(|_| Drive::Hex).or(recess.map(|recess| recess.0)).or(words.drive(name)).unwrap_or(usual);
+    let usual = if head.is_empty() || head_length > 0.8 * measured {
+        Drive::Socket
+    } else if measured < 7.0 {
+        Drive::Cross
+    } else {
+        Drive::Hex
+    };
+    let drive =
+        outer.map(|_| Drive::Hex).or(recess.map(|recess| recess.0)).or(words.drive(name)).unwrap_or(usual);
     Some(Fastener {
         kind,
         thread: thread.filter(|_| kind == Kind::Screw),

@@ -36,14 +36,28 @@ impl<'a> Grouping<'a> {
         let mut counts = vec![0; model.nodes.len()];
         let drawn = model.order.iter().filter(|node| model.nodes[**node].has_faces());
         drawn.flat_map(|node| model.with_parents(*node)).for_each(|node| counts[node] += 1);
-        let mut grouping = Self { model, counts, whole: choices.whole.clone(), apart: choices.apart.clone(), joined: BTreeMap::new() };
-        let is_whole = |node: &usize| grouping.is_sub_assembly(*node) && (words.is_unit(model.part_name(*node)) || grouping.is_product(*node));
+        let mut grouping = Self {
+            model,
+            counts,
+            whole: choices.whole.clone(),
+            apart: choices.apart.clone(),
+            joined: BTreeMap::new(),
+        };
+        let is_whole = |node: &usize| {
+            grouping.is_sub_assembly(*node)
+                && (words.is_unit(model.part_name(*node)) || grouping.is_product(*node))
+        };
         let bought: Vec<_> = model.order.iter().copied().filter(is_whole).collect();
         grouping.whole.extend(bought);
         // What is used more than once under a catalogue number, such as `XL-330`, is likely to be bought in too.
         let is_catalogued = |node: &usize| {
-            let is_number = |word: &str| word.contains(char::is_alphabetic) && word.chars().filter(char::is_ascii_digit).count() >= 3;
-            grouping.is_flat(*node) && grouping.counts[*node] > 3 && model.part_name(*node).split(' ').any(is_number) && grouping.namesakes(*node).len() > 1
+            let is_number = |word: &str| {
+                word.contains(char::is_alphabetic) && word.chars().filter(char::is_ascii_digit).count() >= 3
+            };
+            grouping.is_flat(*node)
+                && grouping.counts[*node] > 3
+                && model.part_name(*node).split(' ').any(is_number)
+                && grouping.namesakes(*node).len() > 1
         };
         let bought: Vec<_> = model.order.iter().copied().filter(is_catalogued).collect();
         grouping.whole.extend(bought);
@@ -52,14 +66,17 @@ impl<'a> Grouping<'a> {
 
     fn is_sub_assembly(&self, node: usize) -> bool {
         let tops = self.model.order.iter().take_while(|top| self.model.nodes[**top].parent.is_none());
-        self.counts[node] > 1 && self.counts[node] < tops.map(|top| self.counts[*top]).sum() && !self.apart.contains(&node)
+        self.counts[node] > 1
+            && self.counts[node] < tops.map(|top| self.counts[*top]).sum()
+            && !self.apart.contains(&node)
     }
 
     /// Exporters name a product's bodies `SOLID`, and such a product is one part.
     fn is_product(&self, node: usize) -> bool {
         let is_body = |child: &usize| {
             let child = &self.model.nodes[*child];
-            child.children.is_empty() && ["solid", "shell", "compound"].contains(&child.name.to_lowercase().as_str())
+            child.children.is_empty()
+                && ["solid", "shell", "compound"].contains(&child.name.to_lowercase().as_str())
         };
         !is_made_up(&self.model.nodes[node].name) && self.model.nodes[node].children.iter().all(is_body)
     }
@@ -73,24 +90,43 @@ impl<'a> Grouping<'a> {
     /// A sub-assembly's copies, itself included. Exporters may put a counter after their names.
     fn namesakes(&self, unit: usize) -> Vec<usize> {
         let stem = |node: usize| self.name(node).split(['<', ':', '(']).next().unwrap_or_default().to_owned();
-        let is_copy = |node: &usize| *node == unit || (self.counts[*node] == self.counts[unit] && !stem(unit).is_empty() && stem(*node) == stem(unit));
-        self.model.order.iter().copied().filter(|node| self.model.nodes[*node].children.len() > 1).filter(is_copy).collect()
+        let is_copy = |node: &usize| {
+            *node == unit
+                || (self.counts[*node] == self.counts[unit]
+                    && !stem(unit).is_empty()
+                    && stem(*node) == stem(unit))
+        };
+        self.model
+            .order
+            .iter()
+            .copied()
+            .filter(|node| self.model.nodes[*node].children.len() > 1)
+            .filter(is_copy)
+            .collect()
     }
 
     /// The nearest name that a designer gave to a node, or to a node above it that holds nothing else.
     fn name(&self, node: usize) -> String {
-        let alone = self.model.with_parents(node).take_while(|above| self.counts[*above] == self.counts[node]);
-        alone.map(|above| self.model.part_name(above)).find(|name| !is_made_up(name)).unwrap_or_default().to_owned()
+        let alone =
+            self.model.with_parents(node).take_while(|above| self.counts[*above] == self.counts[node]);
+        alone
+            .map(|above| self.model.part_name(above))
+            .find(|name| !is_made_up(name))
+            .unwrap_or_default()
+            .to_owned()
     }
 
     pub(crate) fn groups(&self) -> Vec<Group> {
         let model = self.model;
         let mut groups = BTreeMap::new();
         for mesh in model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()) {
-            let own = model.with_parents(mesh).filter(|above| self.whole.contains(above)).last().unwrap_or(mesh);
-            let first = std::iter::successors(Some(own), |node| self.joined.get(node).copied()).last().unwrap_or(own);
+            let own =
+                model.with_parents(mesh).filter(|above| self.whole.contains(above)).last().unwrap_or(mesh);
+            let first =
+                std::iter::successors(Some(own), |node| self.joined.get(node).copied()).last().unwrap_or(own);
             // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
-            let first = if model.is_skinned() { groups.keys().next().copied().unwrap_or(first) } else { first };
+            let first =
+                if model.is_skinned() { groups.keys().next().copied().unwrap_or(first) } else { first };
             let group = groups.entry(first).or_insert_with(|| Group {
                 name: self.name(first),
                 nodes: vec![first],
@@ -118,7 +154,9 @@ impl<'a> Grouping<'a> {
             match common.filter(|node| self.is_flat(*node)) {
                 Some(unit) => self.whole.extend([vec![unit], self.namesakes(unit)].concat()),
                 None if one.is_base || other.is_base => {}
-                None => loose.push(if one.body.volume < other.body.volume { (one, other) } else { (other, one) }),
+                None => {
+                    loose.push(if one.body.volume < other.body.volume { (one, other) } else { (other, one) })
+                }
             }
         }
         if self.whole.len() + self.joined.len() > before {
@@ -126,7 +164,11 @@ impl<'a> Grouping<'a> {
             return true;
         }
         for (small, large) in loose {
-            let first = |node: usize| std::iter::successors(Some(node), |node| self.joined.get(node).copied()).last().unwrap_or(node);
+            let first = |node: usize| {
+                std::iter::successors(Some(node), |node| self.joined.get(node).copied())
+                    .last()
+                    .unwrap_or(node)
+            };
             let [small, large] = [small, large].map(|part| first(part.group.nodes[0]));
             self.joined.extend((small != large).then_some((small, large)));
         }
@@ -137,12 +179,18 @@ impl<'a> Grouping<'a> {
 /// The base is the part with the largest box, unless the author has chosen. One that is low down counts for more.
 pub(crate) fn choose_base(model: &Model, parts: &mut [Part], chosen: &BTreeSet<usize>) {
     for part in parts.iter_mut() {
-        part.is_base = part.group.meshes.iter().flat_map(|mesh| model.with_parents(*mesh)).any(|node| chosen.contains(&node));
+        part.is_base = part
+            .group
+            .meshes
+            .iter()
+            .flat_map(|mesh| model.with_parents(*mesh))
+            .any(|node| chosen.contains(&node));
     }
     let top = parts.iter().map(|part| part.body.bounds.high.y).fold(f32::MIN_POSITIVE, f32::max);
     let score = |part: &Part| {
         let size = part.body.bounds.size();
-        size.max(Vec3::splat(0.15 * size.max_element())).element_product() * (2.0 - 1.5 * part.body.bounds.low.y / top)
+        size.max(Vec3::splat(0.15 * size.max_element())).element_product()
+            * (2.0 - 1.5 * part.body.bounds.low.y / top)
     };
     if !parts.iter().any(|part| part.is_base)
         && let Some(base) = parts.iter_mut().rev().max_by(|one, other| score(one).total_cmp(&score(other)))

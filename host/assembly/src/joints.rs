@@ -15,8 +15,12 @@ use crate::{Joint, Kind, Part, Shape};
 const GAP: f32 = 12.0;
 
 pub(crate) fn find_touching(parts: &mut [Part]) {
-    let later = |one: usize| (one + 1..parts.len()).filter(|other| touch(&parts[one], &parts[*other])).collect::<Vec<_>>();
-    for (one, others) in (0..parts.len()).into_par_iter().map(later).collect::<Vec<_>>().into_iter().enumerate() {
+    let later = |one: usize| {
+        (one + 1..parts.len()).filter(|other| touch(&parts[one], &parts[*other])).collect::<Vec<_>>()
+    };
+    for (one, others) in
+        (0..parts.len()).into_par_iter().map(later).collect::<Vec<_>>().into_iter().enumerate()
+    {
         for other in others {
             parts[one].touches.push(other);
             parts[other].touches.push(one);
@@ -27,21 +31,36 @@ pub(crate) fn find_touching(parts: &mut [Part]) {
 /// `trapped` has the nuts that are known not to come off their bolts, which must be turned instead.
 pub(crate) fn find(parts: &mut [Part], shapes: &[Shape], trapped: &[usize]) {
     parts.iter_mut().for_each(|part| part.joint = Joint::Seated);
-    let kind = |part: &Part| shapes[part.shape].fastener.as_ref().filter(|_| !part.is_base).map(|fastener| fastener.kind);
+    let kind = |part: &Part| {
+        shapes[part.shape].fastener.as_ref().filter(|_| !part.is_base).map(|fastener| fastener.kind)
+    };
     for nut in 0..parts.len() {
-        let Some(host) = (kind(&parts[nut]) == Some(Kind::Nut)).then(|| host(parts, shapes, nut)).flatten() else { continue };
+        let Some(host) = (kind(&parts[nut]) == Some(Kind::Nut)).then(|| host(parts, shapes, nut)).flatten()
+        else {
+            continue;
+        };
         // It comes off away from a bolt's head, or else towards the nearer end.
         let axis = parts[nut].axis();
         let (low, high) = parts[host].body.range(axis);
         let is_headed = shapes[parts[host].shape].fastener.as_ref().is_some_and(|bolt| bolt.has_head);
-        let is_outward = if is_headed { parts[host].axis().dot(axis) < 0.0 } else { 2.0 * parts[nut].body.centre.dot(axis) > low + high };
+        let is_outward = if is_headed {
+            parts[host].axis().dot(axis) < 0.0
+        } else {
+            2.0 * parts[nut].body.centre.dot(axis) > low + high
+        };
         parts[nut].joint = Joint::On(host);
         let is_trapped = |parts: &[Part], way: Vec3| {
             let mut around = parts[nut].touches.iter().filter(|other| kind(&parts[**other]).is_none());
-            around.any(|other| is_stopped(parts, shapes, nut, (Vec3::ZERO, way, shapes[parts[nut].shape].size.y), *other))
+            around.any(|other| {
+                is_stopped(parts, shapes, nut, (Vec3::ZERO, way, shapes[parts[nut].shape].size.y), *other)
+            })
         };
         let outward = if is_outward { axis } else { -axis };
-        match [outward, -outward].into_iter().take(if is_headed { 1 } else { 2 }).find(|way| !(is_headed && trapped.contains(&nut) || is_trapped(parts, *way))) {
+        match [outward, -outward]
+            .into_iter()
+            .take(if is_headed { 1 } else { 2 })
+            .find(|way| !(is_headed && trapped.contains(&nut) || is_trapped(parts, *way)))
+        {
             Some(way) if way != axis => turn_over(&mut parts[nut], shapes),
             // The bolt is turned instead, and the nut then lies loose in its pocket.
             None if is_headed => parts[nut].joint = Joint::Seated,
@@ -61,11 +80,23 @@ fn touch(one: &Part, other: &Part) -> bool {
     let Bounds { low, high } = one.body.bounds;
     let (small, large) = if one.body.area < other.body.area { (one, other) } else { (other, one) };
     let meets = |direction: Vec3| {
-        Sweep { body: &small.body, start: Vec3::ZERO, direction, length: gap, thread: None, may_rub: false }.is_stopped_by(&large.body)
+        Sweep { body: &small.body, start: Vec3::ZERO, direction, length: gap, thread: None, may_rub: false }
+            .is_stopped_by(&large.body)
     };
-    let is_near = || small.body.points().iter().step_by(small.body.points().len().div_ceil(64)).any(|point| large.body.distance_to(*point) <= gap / 2.0);
+    let is_near = || {
+        small
+            .body
+            .points()
+            .iter()
+            .step_by(small.body.points().len().div_ceil(64))
+            .any(|point| large.body.distance_to(*point) <= gap / 2.0)
+    };
     overlap(Bounds { low: low - gap, high: high + gap }, other.body.bounds)
-        && (is_near() || Vec3::AXES.into_iter().map(|axis| small.rotation * axis).any(|axis| meets(axis) || meets(-axis)))
+        && (is_near()
+            || Vec3::AXES
+                .into_iter()
+                .map(|axis| small.rotation * axis)
+                .any(|axis| meets(axis) || meets(-axis)))
 }
 
 /// The part that fills a nut's bore.
@@ -75,7 +106,9 @@ fn host(parts: &[Part], shapes: &[Shape], nut: usize) -> Option<usize> {
     let point = view.of(own.origin) + Vec3::new(0.29, 0.17, 0.0) * fastener.diameter;
     let fills = |other: &usize| {
         let spans = parts[*other].body.spans(&view, point);
-        spans.iter().any(|span| span.0 < point.z + 0.8 * fastener.length && span.1 > point.z + 0.2 * fastener.length)
+        spans
+            .iter()
+            .any(|span| span.0 < point.z + 0.8 * fastener.length && span.1 > point.z + 0.2 * fastener.length)
     };
     own.touches.iter().copied().find(fills)
 }

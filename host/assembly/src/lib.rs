@@ -96,7 +96,12 @@ pub struct TooManyParts(pub usize);
 
 impl Assembly {
     /// `placement` takes the model to millimetres, with Y up.
-    pub fn find(model: &Model, placement: Affine3A, words: &Vocabulary, choices: &Choices) -> Result<Self, TooManyParts> {
+    pub fn find(
+        model: &Model,
+        placement: Affine3A,
+        words: &Vocabulary,
+        choices: &Choices,
+    ) -> Result<Self, TooManyParts> {
         let mut grouping = grouping::Grouping::new(model, words, choices);
         loop {
             let groups = grouping.groups();

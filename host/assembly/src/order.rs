@@ -30,7 +30,12 @@ fn floating(parts: &[Part], is_in: &[bool]) -> usize {
     let mut is_held: Vec<_> = parts.iter().map(|part| part.is_base).collect();
     let mut pending: Vec<_> = (0..parts.len()).filter(|part| is_held[*part]).collect();
     while let Some(part) = pending.pop() {
-        pending.extend(parts[part].touches.iter().filter(|other| is_in[**other] && !std::mem::replace(&mut is_held[**other], true)));
+        pending.extend(
+            parts[part]
+                .touches
+                .iter()
+                .filter(|other| is_in[**other] && !std::mem::replace(&mut is_held[**other], true)),
+        );
     }
     is_in.iter().zip(is_held).filter(|(is_in, is_held)| **is_in && !is_held).count()
 }
@@ -43,7 +48,14 @@ fn take_out(parts: &[Part], shapes: &[Shape], mut left: Vec<usize>) -> Order {
         joint => (parts[part].shape, usize::from(joint == Joint::Screwed)),
     };
     // Loose washers come off before anything can scatter them. Other parts come off from the top.
-    left.sort_by_key(|part| (kind(*part) != Some(Kind::Washer), kind(*part).is_none(), kind(*part), -parts[*part].body.bounds.high.y as i64));
+    left.sort_by_key(|part| {
+        (
+            kind(*part) != Some(Kind::Washer),
+            kind(*part).is_none(),
+            kind(*part),
+            -parts[*part].body.bounds.high.y as i64,
+        )
+    });
     loop {
         let is_free = |part: &usize| {
             parts[*part].ways.iter().any(|way| way.blockers.iter().all(|blocker| !is_in[*blocker]))
@@ -57,9 +69,16 @@ fn take_out(parts: &[Part], shapes: &[Shape], mut left: Vec<usize>) -> Order {
             !is_in[part]
         };
         // Some free part may have to leave others hanging, if only it lets them out.
-        let first = free.iter().copied().find(|part| take(*part, false)).or_else(|| free.first().copied().filter(|part| take(*part, true)));
+        let first = free
+            .iter()
+            .copied()
+            .find(|part| take(*part, false))
+            .or_else(|| free.first().copied().filter(|part| take(*part, true)));
         let Some(first) = first else { break };
-        let mut step: Vec<_> = free.into_iter().filter(|part| *part == first || (likeness(*part) == likeness(first) && take(*part, false))).collect();
+        let mut step: Vec<_> = free
+            .into_iter()
+            .filter(|part| *part == first || (likeness(*part) == likeness(first) && take(*part, false)))
+            .collect();
         step.sort_unstable();
         left.retain(|part| is_in[*part]);
         steps.push(step);
@@ -71,7 +90,11 @@ fn take_out(parts: &[Part], shapes: &[Shape], mut left: Vec<usize>) -> Order {
 /// Says what each part rests on. One that touches a fixed part, or that the order leaves hanging, needs nothing.
 pub(crate) fn set_supports(parts: &mut [Part], shapes: &[Shape], places: &[Option<usize>]) {
     let is_fastener: Vec<_> = parts.iter().map(|part| shapes[part.shape].fastener.is_some()).collect();
-    for (part, place) in parts.iter_mut().zip(places).filter(|(part, place)| place.is_some() && !matches!(part.joint, Joint::On(_))) {
+    for (part, place) in parts
+        .iter_mut()
+        .zip(places)
+        .filter(|(part, place)| place.is_some() && !matches!(part.joint, Joint::On(_)))
+    {
         let outlasts = |others: &Vec<usize>| others.iter().any(|other| places[*other] > *place);
         if part.touches.iter().all(|other| places[*other].is_some()) {
             let components = part.touches.iter().copied().filter(|other| !is_fastener[*other]).collect();
@@ -85,9 +108,14 @@ pub(crate) fn steps_to_free(parts: &[Part], shapes: &[Shape], target: usize) -> 
     let mut needs: Vec<Option<BTreeSet<usize>>> = vec![None; parts.len()];
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
-        for (part, way) in parts.iter().enumerate().flat_map(|(part, own)| own.ways.iter().map(move |way| (part, way))) {
+        for (part, way) in
+            parts.iter().enumerate().flat_map(|(part, own)| own.ways.iter().map(move |way| (part, way)))
+        {
             let nuts = (0..parts.len()).filter(|nut| parts[*nut].joint == Joint::On(part));
-            let Some(all) = closure(parts, &needs, part, way.blockers.iter().copied().chain(nuts).collect()) else { continue };
+            let Some(all) = closure(parts, &needs, part, way.blockers.iter().copied().chain(nuts).collect())
+            else {
+                continue;
+            };
             if needs[part].as_ref().is_none_or(|known| all.len() < known.len()) {
                 (needs[part], has_changed) = (Some(all), true);
             }
@@ -98,13 +126,21 @@ pub(crate) fn steps_to_free(parts: &[Part], shapes: &[Shape], target: usize) -> 
 }
 
 /// A part, what its blockers need, and what the parts that would then fall need.
-fn closure(parts: &[Part], needs: &[Option<BTreeSet<usize>>], part: usize, mut pending: Vec<usize>) -> Option<BTreeSet<usize>> {
+fn closure(
+    parts: &[Part],
+    needs: &[Option<BTreeSet<usize>>],
+    part: usize,
+    mut pending: Vec<usize>,
+) -> Option<BTreeSet<usize>> {
     let mut all = BTreeSet::from([part]);
     loop {
         for other in pending {
             all.extend(needs[other].as_ref().filter(|needed| !needed.contains(&part))?);
         }
-        let falls = |other: &usize| !parts[*other].rests_on.is_empty() && parts[*other].rests_on.iter().all(|under| all.contains(under));
+        let falls = |other: &usize| {
+            !parts[*other].rests_on.is_empty()
+                && parts[*other].rests_on.iter().all(|under| all.contains(under))
+        };
         pending = (0..parts.len()).filter(|other| !all.contains(other)).filter(falls).collect();
         if pending.is_empty() {
             return Some(all);

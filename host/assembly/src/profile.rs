@@ -49,7 +49,9 @@ impl Profile {
         let own = Vec3::AXES.map(|axis| body.rotation * axis);
         let mut axes: Vec<Vec3> = Vec::new();
         // A face's normal is exact, whereas a principal axis leans with a thread or a slot.
-        for axis in body.normals.iter().copied().chain(own).chain(principal).filter(|axis| axis.is_normalized()) {
+        for axis in
+            body.normals.iter().copied().chain(own).chain(principal).filter(|axis| axis.is_normalized())
+        {
             axes.extend(axes.iter().all(|other| other.dot(axis).abs() < 0.999).then_some(axis));
         }
         let scored = axes.into_iter().map(|axis| (Self::along(body, axis, 6).irregularity(), axis));
@@ -61,7 +63,10 @@ impl Profile {
         let (low, high) = body.range(axis);
         let origin = body.centre + axis * (low - body.centre.dot(axis));
         // Lines that start at an odd angle seldom run along an edge of the mesh.
-        let across = |line: usize| Quat::from_axis_angle(axis, 0.013 + PI * line as f32 / LINES as f32) * axis.any_orthonormal_vector();
+        let across = |line: usize| {
+            Quat::from_axis_angle(axis, 0.013 + PI * line as f32 / LINES as f32)
+                * axis.any_orthonormal_vector()
+        };
         let views: Vec<_> = (0..LINES).map(|line| View::along(across(line))).collect();
         let section = |station: usize| {
             let centre = origin + axis * (high - low) * (station as f32 + 0.49) / count as f32;
@@ -71,12 +76,15 @@ impl Profile {
                 let middle = view.of(centre);
                 let spans = body.spans(view, middle);
                 let before = spans.iter().rfind(|span| span.0 <= middle.z);
-                let (Some(before), Some(after)) = (before, spans.iter().find(|span| span.1 >= middle.z)) else {
+                let (Some(before), Some(after)) = (before, spans.iter().find(|span| span.1 >= middle.z))
+                else {
                     section.gaps += 1;
                     continue;
                 };
                 let (first, last) = (spans[0].0, spans[spans.len() - 1].1);
-                for (range, next) in [(&mut section.width, last - first), (&mut section.bore, (after.0 - before.1).max(0.0))] {
+                for (range, next) in
+                    [(&mut section.width, last - first), (&mut section.bore, (after.0 - before.1).max(0.0))]
+                {
                     *range = Range { least: range.least.min(next), most: range.most.max(next) };
                 }
                 section.diameter = section.diameter.max(2.0 * (last - middle.z).max(middle.z - first));
@@ -88,8 +96,14 @@ impl Profile {
 
     /// Zero for a body of revolution.
     fn irregularity(&self) -> f32 {
-        let own = |section: &Section| (1.0 - 1.0 / section.width.ratio()).clamp(0.0, 1.0) + section.gaps as f32 / LINES as f32;
-        self.sections.iter().map(|section| if section.gaps == LINES { 1.0 } else { own(section) }).sum::<f32>() / self.sections.len() as f32
+        let own = |section: &Section| {
+            (1.0 - 1.0 / section.width.ratio()).clamp(0.0, 1.0) + section.gaps as f32 / LINES as f32
+        };
+        self.sections
+            .iter()
+            .map(|section| if section.gaps == LINES { 1.0 } else { own(section) })
+            .sum::<f32>()
+            / self.sections.len() as f32
     }
 
     pub(crate) fn reversed(mut self) -> Self {

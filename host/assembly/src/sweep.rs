@@ -11,10 +11,12 @@ use storm_model::Bounds;
 use crate::body::{Body, Span, View, facing, overlap, weights};
 
 /// Offsets of one tolerance, at an angle that edges seldom have.
-const BESIDE: [(f32, f32); 6] = [(0.97, 0.24), (-0.97, -0.24), (0.28, 0.96), (-0.28, -0.96), (-0.69, 0.72), (0.69, -0.72)];
+const BESIDE: [(f32, f32); 6] =
+    [(0.97, 0.24), (-0.97, -0.24), (0.28, 0.96), (-0.28, -0.96), (-0.69, 0.72), (0.69, -0.72)];
 
 /// Parts slide on each other if they are drawn overlapping by less than twice this many tolerances.
 const TIGHT_FIT: f32 = 4.0;
+const LINES_PER_SPACING: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Contact {
@@ -44,36 +46,62 @@ impl Sweep<'_> {
         let (shift, tolerance) = (view.of(self.start), self.body.tolerance.min(other.tolerance));
         let [own, theirs] = [self.body.bounds, other.bounds].map(|bounds| view.bounds(bounds));
         let inset = Vec3::splat(tolerance);
-        let swept = |own: Bounds| Bounds { low: own.low + shift, high: own.high + shift + Vec3::Z * self.length };
+        let swept =
+            |own: Bounds| Bounds { low: own.low + shift, high: own.high + shift + Vec3::Z * self.length };
         if !overlap(swept(Bounds { low: own.low + inset, high: own.high - inset }), theirs) {
             return false;
         }
         let contact_at = |point: Vec3| {
             let spans = self.body.filled_spans(&view, point - shift);
             let ahead = if spans.is_empty() { Vec::new() } else { other.filled_spans(&view, point) };
-            let pairs = spans.iter().flat_map(|own| ahead.iter().map(move |theirs| ((own.0 + shift.z, own.1 + shift.z), *theirs)));
-            pairs.map(|(own, theirs)| contact(own, theirs, self.length, tolerance)).max().unwrap_or(Contact::Clear)
+            let pairs = spans.iter().flat_map(|own| {
+                ahead.iter().map(move |theirs| ((own.0 + shift.z, own.1 + shift.z), *theirs))
+            });
+            pairs
+                .map(|(own, theirs)| contact(own, theirs, self.length, tolerance))
+                .max()
+                .unwrap_or(Contact::Clear)
         };
         let is_stopped_at = |point: Vec3| {
-            let is_wide = |reach: f32, least: Contact| BESIDE.iter().all(|(x, y)| contact_at(point + Vec3::new(*x, *y, 0.0) * reach) >= least);
-            is_wide(tolerance, Contact::Hits) || (!self.may_rub && is_wide(TIGHT_FIT * tolerance, Contact::Rubs))
+            let is_wide = |reach: f32, least: Contact| {
+                BESIDE.iter().all(|(x, y)| contact_at(point + Vec3::new(*x, *y, 0.0) * reach) >= least)
+            };
+            match contact_at(point) {
+                Contact::Hits if is_wide(tolerance, Contact::Hits) => true,
+                contact => {
+                    contact >= Contact::Rubs && !self.may_rub && is_wide(TIGHT_FIT * tolerance, Contact::Rubs)
+                }
+            }
         };
         let is_in_thread = |point: Vec3| {
             let radius = |axis: Vec3| (view.of(axis) + shift - point).truncate().length();
             self.thread.is_some_and(|(axis, (inner, outer))| (inner..outer).contains(&radius(axis)))
         };
         let mut tested = BTreeSet::new();
-        let behind = Bounds { low: (theirs.low - shift).with_z(f32::MIN), high: theirs.high - shift - Vec3::Z * tolerance };
-        for rear in self.body.triangles_in(&view, behind).filter(|triangle| facing(*triangle) < -tolerance * tolerance * 1e-3) {
+        let behind = Bounds {
+            low: (theirs.low - shift).with_z(f32::MIN),
+            high: theirs.high - shift - Vec3::Z * tolerance,
+        };
+        for rear in self
+            .body
+            .triangles_in(&view, behind)
+            .filter(|triangle| facing(*triangle) < -tolerance * tolerance * 1e-3)
+        {
             let rear = rear.map(|corner| corner + shift);
             let Some(bounds) = Bounds::of(rear) else { continue };
             let ahead = Bounds { low: bounds.low + Vec3::Z * tolerance, high: bounds.high.with_z(f32::MAX) };
             for front in other.triangles_in(&view, ahead).filter(|triangle| facing(*triangle) > 0.0) {
                 let Some(point) = common_point(rear, front) else { continue };
-                let depth = |triangle: [Vec3; 3]| weights(triangle, point).dot(triangle.map(|corner| corner.z).into());
+                let depth = |triangle: [Vec3; 3]| {
+                    weights(triangle, point).dot(triangle.map(|corner| corner.z).into())
+                };
+                // A long sliding fit gives thousands of lines that are alike, so they are thinned out.
+                let spacing = (tested.len() / LINES_PER_SPACING).min(4) + 1;
+                let cell =
+                    (point / (tolerance * (1 << spacing) as f32)).truncate().round().as_ivec2().to_array();
                 if depth(front) > depth(rear) + tolerance
                     && !is_in_thread(point)
-                    && tested.insert((point / tolerance).truncate().round().as_ivec2().to_array())
+                    && tested.insert((spacing, cell))
                     && is_stopped_at(point)
                 {
                     return true;
@@ -109,7 +137,10 @@ fn common_point(rear: [Vec3; 3], front: [Vec3; 3]) -> Option<Vec3> {
         for corner in 0..before {
             let (from, to) = (corners[corner], corners[(corner + 1) % before]);
             let crossing = (side(from) > 0.0) != (side(to) > 0.0);
-            let kept = [(side(from) > 0.0).then_some(from), crossing.then(|| from.lerp(to, side(from) / (side(from) - side(to))))];
+            let kept = [
+                (side(from) > 0.0).then_some(from),
+                crossing.then(|| from.lerp(to, side(from) / (side(from) - side(to)))),
+            ];
             for point in kept.into_iter().flatten() {
                 *polygon.get_mut(count)? = point;
                 count += 1;
@@ -126,7 +157,10 @@ mod tests {
     #[test]
     fn an_overlap_may_shrink_or_slide_but_not_grow() {
         let on = |own: Span, length: f32| contact(own, (10.0, 20.0), length, 0.1);
-        assert_eq!([on((0.0, 5.0), 4.0), on((0.0, 5.0), 6.0), on((20.0, 25.0), 99.0)], [Contact::Clear, Contact::Hits, Contact::Clear]);
+        assert_eq!(
+            [on((0.0, 5.0), 4.0), on((0.0, 5.0), 6.0), on((20.0, 25.0), 99.0)],
+            [Contact::Clear, Contact::Hits, Contact::Clear]
+        );
         assert_eq!([on((5.0, 12.0), 9.0), on((12.0, 25.0), 9.0)], [Contact::Hits, Contact::Clear]);
         assert_eq!([on((5.0, 25.0), 9.0), on((12.0, 15.0), 9.0)], [Contact::Rubs; 2]);
     }

@@ -14,9 +14,11 @@ pub fn is_z_up(model: &Model) -> bool {
     for node in &model.order {
         for surface in model.nodes[*node].surfaces.iter().map(|surface| &model.surfaces[*surface]) {
             for triangle in &surface.triangles {
-                let [a, b, c] = triangle.map(|corner| rest.matrices[*node].transform_point3(surface.positions[corner as usize]));
+                let [a, b, c] = triangle
+                    .map(|corner| rest.matrices[*node].transform_point3(surface.positions[corner as usize]));
                 let normal = (b - a).cross(c - a);
-                let is_foot = a.max(b).max(c).cmple(level) & normal.cmplt(Vec3::splat(-0.99 * normal.length()));
+                let is_foot =
+                    a.max(b).max(c).cmple(level) & normal.cmplt(Vec3::splat(-0.99 * normal.length()));
                 feet -= Vec3::select(is_foot, normal, Vec3::ZERO);
             }
         }

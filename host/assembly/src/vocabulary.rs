@@ -24,7 +24,11 @@ pub struct Vocabulary {
 
 fn words(name: &str) -> Vec<String> {
     let lower = name.to_lowercase();
-    lower.split(|next: char| !next.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    lower
+        .split(|next: char| !next.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// A word that starts with `-` also matches as the end of a compound, as in "Sechskantschraube".
@@ -67,10 +71,14 @@ impl Vocabulary {
         let name = name.to_uppercase().replace(',', ".");
         let is_in = |size: &str, name: &str| {
             name.match_indices(size).any(|(start, _)| {
-                !name[..start].ends_with(char::is_alphanumeric) && !name[start + size.len()..].starts_with(|next: char| next.is_ascii_digit())
+                !name[..start].ends_with(char::is_alphanumeric)
+                    && !name[start + size.len()..].starts_with(|next: char| next.is_ascii_digit())
             })
         };
-        let named = self.threads.iter().filter(|(size, _)| is_in(size, &name) || is_in(&size.replace('.', "_"), &name));
+        let named = self
+            .threads
+            .iter()
+            .filter(|(size, _)| is_in(size, &name) || is_in(&size.replace('.', "_"), &name));
         named.max_by_key(|(size, _)| size.len()).map(|(size, diameter)| (size.as_str(), *diameter))
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::Sandbox;
@@ -108,7 +109,15 @@ fn script(proof: &Proof, localizer: &Localizer) -> Vec<ScriptStep> {
         let lines = plan.actions.iter().map(|action| ActionDescription::of(action, &state.world).line);
         ScriptStep { instruction, lines: lines.collect() }
     };
-    proof.plans.iter().map(step).collect()
+    // A goal over many objects has a plan for each.
+    let join = |mut one: ScriptStep, other: ScriptStep| {
+        if one.instruction.is_none() || one.instruction != other.instruction {
+            return Err((one, other));
+        }
+        one.lines.extend(other.lines);
+        Ok(one)
+    };
+    proof.plans.iter().map(step).coalesce(join).collect()
 }
 
 fn blockage(impasse: &Impasse, is_certain: bool, state: &SimState) -> Option<Blockage> {

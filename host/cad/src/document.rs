@@ -56,7 +56,10 @@ impl Document {
         joiner.link(file, &products, 0)?;
         if !joiner.missing.is_empty() {
             let names: Vec<_> = joiner.missing.iter().map(|name| format!("`{name}`")).collect();
-            let problem = Problem::new(format!("its parts are in other files, and these are missing: {}", names.join(", ")));
+            let problem = Problem::new(format!(
+                "its parts are in other files, and these are missing: {}",
+                names.join(", ")
+            ));
             return Err(problem.or_help("put them in its folder, or export the assembly as one file"));
         }
         let end = text.rfind("ENDSEC").ok_or_else(|| Problem::new("it has no data section"))?;
@@ -87,7 +90,8 @@ impl Joiner {
                 self.missing.insert(name.clone());
                 continue;
             };
-            let roots = self.join(&neighbour).map_err(|problem| problem.within(format_args!("in `{name}`")))?;
+            let roots =
+                self.join(&neighbour).map_err(|problem| problem.within(format_args!("in `{name}`")))?;
             roots.products.iter().for_each(|root| self.place(*root, (product + offset, shape + offset)));
             placed.insert(*product, roots.placed);
         }
@@ -164,9 +168,10 @@ impl Products {
                 ("APPLIED_EXTERNAL_IDENTIFICATION_ASSIGNMENT", [_, _, documents @ ..]) => {
                     names.extend(documents.iter().filter_map(|document| Some((*document, file()?))))
                 }
-                ("APPLIED_DOCUMENT_REFERENCE" | "CC_DESIGN_SPECIFICATION_REFERENCE", [document, users @ ..]) => {
-                    references.extend(users.iter().map(|product| (*product, *document)))
-                }
+                (
+                    "APPLIED_DOCUMENT_REFERENCE" | "CC_DESIGN_SPECIFICATION_REFERENCE",
+                    [document, users @ ..],
+                ) => references.extend(users.iter().map(|product| (*product, *document))),
                 _ => {}
             }
         });
@@ -181,14 +186,21 @@ impl Products {
             return Err(problem.or_help("copy or export it again"));
         }
         let product = |of: u64| definitions.get(&of).copied().filter(|id| definitions.get(id) == Some(id));
-        products.shapes.extend(representations.into_iter().filter_map(|(of, shape)| Some((product(of)?, shape))));
+        products
+            .shapes
+            .extend(representations.into_iter().filter_map(|(of, shape)| Some((product(of)?, shape))));
         let file_of = |(product, document)| Some((product, names.get(&document)?.clone()));
         products.files.extend(references.into_iter().filter_map(file_of));
         Ok(products)
     }
 
     /// A few lines can place billions of copies, so they are counted before the kernel makes them.
-    fn count_placed(&self, product: u64, known: &mut BTreeMap<u64, u64>, depth: usize) -> Result<u64, Problem> {
+    fn count_placed(
+        &self,
+        product: u64,
+        known: &mut BTreeMap<u64, u64>,
+        depth: usize,
+    ) -> Result<u64, Problem> {
         if let Some(count) = known.get(&product) {
             return Ok(*count);
         }
@@ -196,7 +208,8 @@ impl Products {
         if depth > DEPTH_AT_MOST {
             return Err(Problem::new("the assembly is a part of itself"));
         }
-        let count = parts.iter().map(|part| self.count_placed(*part, known, depth + 1)).sum::<Result<u64, _>>()?;
+        let count =
+            parts.iter().map(|part| self.count_placed(*part, known, depth + 1)).sum::<Result<u64, _>>()?;
         if count > PLACED_AT_MOST {
             let problem = Problem::new(format!("it has more than {PLACED_AT_MOST} parts"));
             return Err(problem.or_help("export only the unit that is worked on"));
@@ -218,7 +231,8 @@ fn find_neighbour(folder: &Location, name: &str) -> Option<Location> {
 fn append_renumbered(text: &str, offset: u64, joined: &mut String) {
     let mut is_numbered = None;
     for token in tokens(text) {
-        let is_blank = token == Token::Comment || matches!(token, Token::Other(text) if text.trim().is_empty());
+        let is_blank =
+            token == Token::Comment || matches!(token, Token::Other(text) if text.trim().is_empty());
         if is_blank || !*is_numbered.get_or_insert(matches!(token, Token::Reference(_))) {
             is_numbered.take_if(|_| token == Token::End);
             continue;
@@ -255,19 +269,23 @@ mod tests {
 
     fn read(files: &[(&str, &str)]) -> Result<String, String> {
         let folder = Location::in_memory(files.iter().copied());
-        Document::read(&folder.join(files[0].0)).map(|document| document.text).map_err(|problem| problem.message)
+        Document::read(&folder.join(files[0].0))
+            .map(|document| document.text)
+            .map_err(|problem| problem.message)
     }
 
     #[test]
     fn a_neighbour_is_found_by_its_last_name_in_any_case_and_placed_in_its_owner() {
-        let text = read(&[("a.stp", &naming("C:\\\\work\\\\PART.STP")), ("part.stp", &naming("notes.pdf"))]).unwrap();
+        let text = read(&[("a.stp", &naming("C:\\\\work\\\\PART.STP")), ("part.stp", &naming("notes.pdf"))])
+            .unwrap();
         assert!(text.contains("#10=SHAPE_DEFINITION_REPRESENTATION(#8,#9);"), "{text}");
         assert!(text.contains("NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',#1,#7,$)"), "{text}");
     }
 
     #[test]
     fn bad_files_are_refused_with_their_cause() {
-        let doubling = (1..40).map(|id| format!("#{id}=NEXT_ASSEMBLY_USAGE_OCCURRENCE('',#{id},#{});", id + 1).repeat(2));
+        let doubling = (1..40)
+            .map(|id| format!("#{id}=NEXT_ASSEMBLY_USAGE_OCCURRENCE('',#{id},#{});", id + 1).repeat(2));
         for (text, cause) in [
             (" \n".to_owned(), "empty"),
             ("solid cube;".to_owned(), "not a STEP file"),

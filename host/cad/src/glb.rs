@@ -42,7 +42,8 @@ pub(crate) fn compact(glb: Vec<u8>, faces: &[usize], names: &[String]) -> Result
             written["children"] = json!(node.children);
         }
         if node.has_faces() {
-            let primitives: Vec<_> = node.surfaces.iter().map(|index| writer.primitive(*index, &model.surfaces[*index])).collect();
+            let primitives: Vec<_> =
+                node.surfaces.iter().map(|index| writer.primitive(*index, &model.surfaces[*index])).collect();
             written["mesh"] = json!(meshes.len());
             meshes.push(json!({ "primitives": primitives }));
         }
@@ -70,10 +71,13 @@ fn split_bodies(glb: &[u8], faces: &[usize]) -> Option<Vec<u8>> {
     let is_face = |primitive: &Value| primitive["mode"].as_u64().is_none_or(|mode| mode == 4);
     let faces_of = |node: &Value| {
         let primitives = document["meshes"][node["mesh"].as_u64()? as usize]["primitives"].as_array()?;
-        Some(primitives.iter().filter(|each| is_face(each)).cloned().collect::<Vec<_>>()).filter(|found| !found.is_empty())
+        Some(primitives.iter().filter(|each| is_face(each)).cloned().collect::<Vec<_>>())
+            .filter(|found| !found.is_empty())
     };
     let mut drawn = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, faces_of(node)?)));
-    let (Some((owner, mut primitives)), None, 2..) = (drawn.next(), drawn.next(), faces.len()) else { return None };
+    let (Some((owner, mut primitives)), None, 2..) = (drawn.next(), drawn.next(), faces.len()) else {
+        return None;
+    };
     if primitives.len() != faces.iter().sum::<usize>() {
         return None;
     }
@@ -108,7 +112,8 @@ impl Writer {
 
     fn vectors(&mut self, vectors: &[Vec3]) -> usize {
         let numbers: Vec<_> = vectors.iter().flat_map(Vec3::to_array).collect();
-        let Bounds { low, high } = Bounds::of(vectors.iter().copied()).unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO });
+        let Bounds { low, high } =
+            Bounds::of(vectors.iter().copied()).unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO });
         let accessor = json!({
             "componentType": FLOAT, "type": "VEC3", "count": vectors.len(), "min": low.to_array(), "max": high.to_array(),
         });
@@ -125,15 +130,18 @@ impl Writer {
         }
         let corners = surface.triangles.as_flattened();
         let (kind, width) = if surface.positions.len() < 1 << 16 { (SHORT, 2) } else { (INTEGER, 4) };
-        let bytes: Vec<_> = corners.iter().flat_map(|corner| corner.to_le_bytes().into_iter().take(width)).collect();
-        let indices = self.accessor(&bytes, json!({ "componentType": kind, "type": "SCALAR", "count": corners.len() }));
-        let material = *self.material_indices.entry(Arc::as_ptr(&surface.material).addr()).or_insert_with(|| {
-            self.materials.push(json!({
-                "pbrMetallicRoughness": { "baseColorFactor": surface.material.color.to_array() },
-                "alphaMode": if surface.material.alpha == Alpha::Blend { "BLEND" } else { "OPAQUE" },
-            }));
-            self.materials.len() - 1
-        });
+        let bytes: Vec<_> =
+            corners.iter().flat_map(|corner| corner.to_le_bytes().into_iter().take(width)).collect();
+        let indices =
+            self.accessor(&bytes, json!({ "componentType": kind, "type": "SCALAR", "count": corners.len() }));
+        let material =
+            *self.material_indices.entry(Arc::as_ptr(&surface.material).addr()).or_insert_with(|| {
+                self.materials.push(json!({
+                    "pbrMetallicRoughness": { "baseColorFactor": surface.material.color.to_array() },
+                    "alphaMode": if surface.material.alpha == Alpha::Blend { "BLEND" } else { "OPAQUE" },
+                }));
+                self.materials.len() - 1
+            });
         let primitive = json!({ "attributes": attributes, "indices": indices, "material": material });
         self.primitives.insert(index, primitive.clone());
         primitive

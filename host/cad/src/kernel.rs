@@ -24,6 +24,7 @@ const DEFLECTION: f64 = 2e-4;
 const DEFLECTION_FLOOR_MM: f64 = 0.05;
 const DEFLECTION_RADIANS: f64 = 0.5;
 
+#[derive(Clone)]
 pub struct Kernel {
     module: Module,
 }
@@ -37,7 +38,11 @@ pub struct Converted {
 
 impl Kernel {
     /// `replacement` is a user's own build of the module. `on_compile` is called if the cache does not have it.
-    pub fn load(cache: Option<&Path>, replacement: Option<&[u8]>, on_compile: impl FnOnce()) -> wasmtime::Result<Self> {
+    pub fn load(
+        cache: Option<&Path>,
+        replacement: Option<&[u8]>,
+        on_compile: impl FnOnce(),
+    ) -> wasmtime::Result<Self> {
         let mut config = OcctKernel::engine_config();
         config.concurrency_support(false).generate_address_map(false).max_wasm_stack(STACK_BYTES / 2);
         config.async_stack_size(STACK_BYTES);
@@ -57,23 +62,41 @@ impl Kernel {
         Ok(Self { module })
     }
 
+    /// A new instance, with its own memory.
+    pub fn start(&self) -> OcctResult<OcctKernel> {
+        OcctKernel::from_module_with_limiter(
+            &self.module,
+            StoreLimitsBuilder::new().memory_size(MEMORY_BYTES).build(),
+        )
+    }
+
     /// The kernel cannot be interrupted, so after the time limit its thread runs on until the program ends.
     pub fn convert(&self, document: Document) -> Result<Converted, Problem> {
         let seconds = SECONDS_AT_LEAST + SECONDS_PER_MIB * (document.text.len() as u64 >> 20);
-        let (module, (sender, receiver)) = (self.module.clone(), mpsc::channel());
-        let work = move || _ = sender.send(mesh(&module, document));
-        let failed = |cause: &dyn std::fmt::Display| Problem::new(format!("OpenCascade cannot read it: {cause}"));
+        let (kernel, (sender, receiver)) = (self.clone(), mpsc::channel());
+        let work = move || _ = sender.send(kernel.start().and_then(|kernel| mesh(kernel, document)));
+        let failed =
+            |cause: &dyn std::fmt::Display| Problem::new(format!("OpenCascade cannot read it: {cause}"));
         thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(|error| failed(&error))?;
         let smaller = "export only the unit that is worked on";
         match receiver.recv_timeout(Duration::from_secs(seconds)) {
-            Ok(Ok(Some(meshed))) => Ok(Converted { glb: glb::compact(meshed.glb, &meshed.faces, &meshed.names)?, solids: meshed.faces.len() }),
-            Ok(Ok(None)) => Err(Problem::new("it has no solids or surfaces").or_help("export the 3D model, with its parts")),
+            Ok(Ok(Some(meshed))) => Ok(Converted {
+                glb: glb::compact(meshed.glb, &meshed.faces, &meshed.names)?,
+                solids: meshed.faces.len(),
+            }),
+            Ok(Ok(None)) => {
+                Err(Problem::new("it has no solids or surfaces")
+                    .or_help("export the 3D model, with its parts"))
+            }
             Ok(Err(OcctError::MemoryLimit { .. })) => {
-                Err(Problem::new(format!("reading it takes more than {} GiB of memory", MEMORY_BYTES >> 30)).or_help(smaller))
+                Err(Problem::new(format!("reading it takes more than {} GiB of memory", MEMORY_BYTES >> 30))
+                    .or_help(smaller))
             }
             Ok(Err(OcctError::Runtime(error))) => Err(failed(&error.root_cause())),
             Ok(Err(error)) => Err(failed(&error).or_help("it may be damaged: export it again")),
-            Err(RecvTimeoutError::Timeout) => Err(Problem::new(format!("reading it takes more than {seconds} s")).or_help(smaller)),
+            Err(RecvTimeoutError::Timeout) => {
+                Err(Problem::new(format!("reading it takes more than {seconds} s")).or_help(smaller))
+            }
             Err(error) => Err(failed(&error)),
         }
     }
@@ -87,9 +110,7 @@ struct Meshed {
     names: Vec<String>,
 }
 
-fn mesh(module: &Module, document: Document) -> OcctResult<Option<Meshed>> {
-    let limits = StoreLimitsBuilder::new().memory_size(MEMORY_BYTES).build();
-    let mut kernel = OcctKernel::from_module_with_limiter(module, limits)?;
+fn mesh(mut kernel: OcctKernel, document: Document) -> OcctResult<Option<Meshed>> {
     let imported = kernel.xcaf_import_step(&document.text)?;
     drop(document);
     let (mut solids, mut names) = (Vec::new(), Vec::new());
@@ -130,25 +151,39 @@ fn is_telling(name: &str) -> bool {
 }
 
 /// The export names nodes for their occurrences, such as `NAUO1`, and drops the names of assemblies' products.
-fn name_occurrences(kernel: &mut OcctKernel, document: DocumentHandle, assembly: i32, names: &mut Vec<String>) -> OcctResult<()> {
+fn name_occurrences(
+    kernel: &mut OcctKernel,
+    document: DocumentHandle,
+    assembly: i32,
+    names: &mut Vec<String>,
+) -> OcctResult<()> {
     for label in kernel.xcaf_get_child_labels(document, assembly)? {
         let occurrence = kernel.xcaf_get_label_info(document, label)?;
         if occurrence.is_component && !occurrence.name.starts_with(glb::MARK) {
             let product = kernel.xcaf_get_referred_label(document, label)?;
             let name = kernel.xcaf_get_label_info(document, product)?.name;
             kernel.xcaf_set_name(document, label, &format!("{}{}", glb::MARK, names.len()))?;
-            names.push(if is_made_up(&name) && is_telling(&occurrence.name) { occurrence.name } else { name });
+            names.push(if is_made_up(&name) && is_telling(&occurrence.name) {
+                occurrence.name
+            } else {
+                name
+            });
             name_occurrences(kernel, document, product, names)?;
         }
     }
     Ok(())
 }
 
-fn collect_solids(kernel: &mut OcctKernel, shape: ShapeHandle, solids: &mut Vec<ShapeHandle>) -> OcctResult<()> {
+fn collect_solids(
+    kernel: &mut OcctKernel,
+    shape: ShapeHandle,
+    solids: &mut Vec<ShapeHandle>,
+) -> OcctResult<()> {
     match kernel.get_shape_type(shape)?.as_str() {
-        "compound" | "compsolid" => {
-            kernel.iter_shapes(shape)?.into_iter().try_for_each(|inner| collect_solids(kernel, inner, solids))?
-        }
+        "compound" | "compsolid" => kernel
+            .iter_shapes(shape)?
+            .into_iter()
+            .try_for_each(|inner| collect_solids(kernel, inner, solids))?,
         "solid" | "shell" | "face" => solids.push(shape),
         _ => {}
     }

@@ -85,7 +85,8 @@ pub(crate) fn unescape(written: &str) -> String {
         let wide = after.strip_prefix("X2\\").and_then(|wide| wide.split_once("\\X0\\"));
         let narrow = after.strip_prefix("X\\").and_then(|narrow| narrow.split_at_checked(2));
         if let Some((digits, after)) = wide.or(narrow) {
-            text += &String::from_utf16_lossy(&digits.as_bytes().chunks(4).filter_map(code).collect::<Vec<_>>());
+            text +=
+                &String::from_utf16_lossy(&digits.as_bytes().chunks(4).filter_map(code).collect::<Vec<_>>());
             rest = after;
         } else {
             text.push('\\');
@@ -103,7 +104,9 @@ mod tests {
     fn strings_and_comments_hide_their_punctuation() {
         let mut found = Vec::new();
         let text = "/* #9; */ #1 = A ('it''s; #2', '', /* ' */ (#3,#40));\n#5=(B() C(#1));END;#6=D('cut";
-        each_statement(text, |each| found.push((each.id, each.keyword, each.strings.clone(), each.references.clone())));
+        each_statement(text, |each| {
+            found.push((each.id, each.keyword, each.strings.clone(), each.references.clone()))
+        });
         let first = (Some(1), "A", vec!["it''s; #2", ""], vec![3, 40]);
         assert_eq!(found, [first, (Some(5), "", vec![], vec![1]), (None, "END", vec![], vec![])]);
     }

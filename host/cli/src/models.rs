@@ -38,19 +38,29 @@ fn read_step(file: &Location) -> Result<(LoadedModel, usize), Failure> {
     let unusable = |problem: Problem| problem.within(format_args!("cannot use the model `{file}`"));
     let document = storm_cad::Document::read(file).map_err(unusable)?;
     let own_build = std::env::var_os("STORM_OCCT").map(|path| Location::Disk(path.into()));
-    let read = |module: Location| module.read(storm_model::FILE_BYTES).map_err(|error| module.unreadable(&error).within("STORM_OCCT"));
+    let read = |module: Location| {
+        module.read(storm_model::FILE_BYTES).map_err(|error| module.unreadable(&error).within("STORM_OCCT"))
+    };
     let on_compile = || eprintln!("Compiling the STEP reader. That takes a minute or so, and is done once.");
-    let kernel = storm_cad::Kernel::load(crate::loading::cache_folder().as_deref(), own_build.map(read).transpose()?.as_deref(), on_compile)
-        .map_err(|error| Failure::machine(format!("cannot start the STEP reader: {}", error.root_cause()), None))?;
+    let kernel = storm_cad::Kernel::load(
+        crate::loading::cache_folder().as_deref(),
+        own_build.map(read).transpose()?.as_deref(),
+        on_compile,
+    )
+    .map_err(|error| {
+        Failure::machine(format!("cannot start the STEP reader: {}", error.root_cause()), None)
+    })?;
     let converted = kernel.convert(document).map_err(unusable)?;
     let files = storm_protocol::ModelFiles { bytes: converted.glb, ..Default::default() };
-    let model = storm_model::Model::read(&files).map_err(|error| unusable(Problem::new(error.to_string())))?;
+    let model =
+        storm_model::Model::read(&files).map_err(|error| unusable(Problem::new(error.to_string())))?;
     Ok((LoadedModel { files: files.into(), model }, converted.solids))
 }
 
 #[cfg(not(feature = "step"))]
 fn read_step(file: &Location) -> Result<(LoadedModel, usize), Failure> {
-    let problem = Problem::new(format!("`{file}` is a STEP file, and this Storm was built without the feature `step`"));
+    let problem =
+        Problem::new(format!("`{file}` is a STEP file, and this Storm was built without the feature `step`"));
     Err(problem.or_help("install it with its default features").into())
 }
 

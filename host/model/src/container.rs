@@ -31,10 +31,12 @@ const EXTENSIONS: [&str; 8] = [
     "KHR_texture_transform",
 ];
 const STEP_ENDINGS: [&str; 3] = ["step", "stp", "p21"];
-const OTHER_ENDINGS: [&str; 11] = ["gltf", "glb", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
+const OTHER_ENDINGS: [&str; 11] =
+    ["gltf", "glb", "iges", "igs", "obj", "stl", "fbx", "dae", "ply", "blend", "3mf"];
 
 fn has_ending(name: &str, endings: &[&str]) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| endings.iter().any(|known| known.eq_ignore_ascii_case(ending)))
 }
 
 pub fn is_step(name: &str) -> bool {

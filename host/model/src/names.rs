@@ -25,7 +25,8 @@ pub fn is_made_up(name: &str) -> bool {
     let stem = name.trim_matches(|next: char| !next.is_alphabetic()).to_lowercase();
     // A name of digits alone is a part number, unlike OpenCascade's `=>[0:1:1:3]`.
     let is_number = stem.is_empty() && name.starts_with(|next: char| next.is_ascii_digit()) && name.len() > 3;
-    (MADE_UP.contains(&stem.as_str()) && !is_number) || stem.replace('_', " ").starts_with("open cascade step translator")
+    (MADE_UP.contains(&stem.as_str()) && !is_number)
+        || stem.replace('_', " ").starts_with("open cascade step translator")
 }
 
 impl Model {

@@ -80,7 +80,10 @@ impl SourceFile {
 
 impl Origin {
     pub fn line(&self) -> usize {
-        let ends = self.file.line_ends.get_or_init(|| self.file.text.match_indices('\n').map(|(end, _)| end).collect());
+        let ends = self
+            .file
+            .line_ends
+            .get_or_init(|| self.file.text.match_indices('\n').map(|(end, _)| end).collect());
         self.file.first_line + ends.partition_point(|end| *end < self.span.start)
     }
 

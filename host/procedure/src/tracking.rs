@@ -59,7 +59,10 @@ impl Progress {
         let is_watched = |(step, own): (&Step, &StepProgress)| {
             !matches!(step.keep, Keep::No) || step.time_limit.is_some() || step.is_optional || own.is_undone
         };
-        Self { watched: self.procedure.steps.iter().zip(self.steps.iter()).positions(is_watched).collect(), ..self }
+        Self {
+            watched: self.procedure.steps.iter().zip(self.steps.iter()).positions(is_watched).collect(),
+            ..self
+        }
     }
 
     /// Advances the procedure after a tick, given the resulting world and the tick's completed requests and
@@ -81,7 +84,10 @@ impl Progress {
             answers.iter().for_each(|(actor, text)| tracker.mark_answer(*actor, text));
             tracker.advance(0);
             // An optional step stays open after its group is done.
-            tracker.watched().filter(|(_, step)| step.is_optional).for_each(|(step, _)| tracker.advance(step));
+            tracker
+                .watched()
+                .filter(|(_, step)| step.is_optional)
+                .for_each(|(step, _)| tracker.advance(step));
         }
         tracker.watch_time();
         tracker.milestones
@@ -245,7 +251,10 @@ impl<'a> Tracker<'a> {
             return;
         }
         let is_done = match &step.task {
-            Task::Sequence => step.children.iter().all(|child| self.state(*child) == StepState::Done || self.try_pass(*child)),
+            Task::Sequence => step
+                .children
+                .iter()
+                .all(|child| self.state(*child) == StepState::Done || self.try_pass(*child)),
             Task::AnyOrder => step.children.iter().filter(|child| !self.try_pass(**child)).count() == 0,
             Task::OneOf => self.choose(&step.children),
             Task::Repeat(until) => self.repeat(step.children[0], until),

@@ -88,7 +88,11 @@ impl Planner {
         // Plans for different pieces of a goal cannot be compared, so the pieces are counted.
         let [before, after] = [trial.before, &trial.after].map(|state| lacking(state, step));
         if before != after && before.max(after) > 1 {
-            return Some(if after < before && !trial.undoes_a_step() { Effect::Helps } else { Effect::SetsBack });
+            return Some(if after < before && !trial.undoes_a_step() {
+                Effect::Helps
+            } else {
+                Effect::SetsBack
+            });
         }
         // A request that is out of turn must shorten the plan, and a shorter plan needs no long search.
         let is_out_of_turn = trial.is_out_of_turn();

@@ -164,15 +164,27 @@ impl Content {
     pub(crate) fn members(&self) -> &Members {
         self.members.get_or_init(|| {
             let relations = || self.catalog.kinds().filter(|(_, kind)| kind.is_relation());
-            let is_plain = |id: &InterfaceId| *id != InterfaceId::OBJECT && relations().all(|(_, kind)| kind.columns_of(*id).is_none());
-            let of_interface = self.catalog.interfaces().map(|(id, _)| id).filter(is_plain).map(|id| (id, Vec::new())).collect();
+            let is_plain = |id: &InterfaceId| {
+                *id != InterfaceId::OBJECT && relations().all(|(_, kind)| kind.columns_of(*id).is_none())
+            };
+            let of_interface = self
+                .catalog
+                .interfaces()
+                .map(|(id, _)| id)
+                .filter(is_plain)
+                .map(|id| (id, Vec::new()))
+                .collect();
             let mut members = Members { of_type: BTreeMap::new(), of_interface };
             for (object, spec) in (0..).map(ObjectId::authored).zip(&self.objects) {
                 for name in &spec.archetype.lineage {
                     members.of_type.entry(name.full.clone()).or_default().push(object);
                 }
                 for (interface, _) in &spec.archetype.providers {
-                    members.of_interface.get_mut(interface).into_iter().for_each(|listed| listed.push(object));
+                    members
+                        .of_interface
+                        .get_mut(interface)
+                        .into_iter()
+                        .for_each(|listed| listed.push(object));
                 }
             }
             members.of_type.values_mut().chain(members.of_interface.values_mut()).for_each(Vec::dedup);

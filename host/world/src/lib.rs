@@ -30,7 +30,7 @@ pub use engine::{
     SetupErrorSource,
 };
 pub use expr::{
-    Piece,    Audience, Closure, EvalError, Expression, Fact, ImposedEffect, Scope, Syntax, Template, constant,
+    Audience, Closure, EvalError, Expression, Fact, ImposedEffect, Piece, Scope, Syntax, Template, constant,
     flag_in, list_items, quoted,
 };
 pub use gesture::{CurrentGesture, Gesture};

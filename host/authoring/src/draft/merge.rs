@@ -16,14 +16,21 @@ struct Merger<'a> {
 /// The texts are the old draft, the author's copy and the new draft. The author's comments and layout stay.
 pub(super) fn merge(file: &str, texts: [&str; 3], changes: &mut Vec<Change>) -> Result<String, String> {
     let [old, own, new] = texts.map(|text| text.parse::<Table>().map_err(|error| error.message().to_owned()));
-    let [mut edited, drafted] = [texts[1], texts[2]].map(|text| text.parse::<DocumentMut>().unwrap_or_default());
+    let [mut edited, drafted] =
+        [texts[1], texts[2]].map(|text| text.parse::<DocumentMut>().unwrap_or_default());
     let mut merger = Merger { file, changes, retired: String::new() };
     merger.table("", [&old?, &own?, &new?], edited.as_table_mut(), drafted.as_table());
     Ok(edited.to_string() + &merger.retired)
 }
 
 impl Merger<'_> {
-    fn table(&mut self, path: &str, [old, own, new]: [&Table; 3], edited: &mut dyn TableLike, drafted: &dyn TableLike) {
+    fn table(
+        &mut self,
+        path: &str,
+        [old, own, new]: [&Table; 3],
+        edited: &mut dyn TableLike,
+        drafted: &dyn TableLike,
+    ) {
         for name in new.keys().chain(old.keys()).unique() {
             let path = [path, name].iter().filter(|step| !step.is_empty()).join(".");
             match (old.get(name), own.get(name), new.get(name).zip(drafted.get_key_value(name))) {
@@ -34,7 +41,10 @@ impl Merger<'_> {
                 (old, Some(own), None) => {
                     edited.remove(name);
                     if old != Some(own) {
-                        self.retired += &format!("\n# The model no longer has this:\n# {path} = {}\n", own.to_string().replace('\n', "\n# "));
+                        self.retired += &format!(
+                            "\n# The model no longer has this:\n# {path} = {}\n",
+                            own.to_string().replace('\n', "\n# ")
+                        );
                         self.changes.push(Change::Retired(self.file.to_owned(), path));
                     }
                 }
@@ -47,7 +57,13 @@ impl Merger<'_> {
         }
     }
 
-    fn value(&mut self, path: String, (old, own, new): (Option<&Value>, &Value, &Value), edited: &mut Item, drafted: &Item) {
+    fn value(
+        &mut self,
+        path: String,
+        (old, own, new): (Option<&Value>, &Value, &Value),
+        edited: &mut Item,
+        drafted: &Item,
+    ) {
         if let (Some(Value::Table(old)), Value::Table(own), Value::Table(new)) = (old, own, new)
             && let (Some(edited), Some(drafted)) = (edited.as_table_like_mut(), drafted.as_table_like())
         {
@@ -61,10 +77,15 @@ impl Merger<'_> {
                 *edited.decor_mut() = decor;
             }
             (Some(toml_edit::Value::Array(edited)), _, Some([old, mut own, new])) => {
-                edited.retain(|item| item.as_str().is_none_or(|name| new.contains(&name) || !old.contains(&name)));
+                edited.retain(|item| {
+                    item.as_str().is_none_or(|name| new.contains(&name) || !old.contains(&name))
+                });
                 own.retain(|name| new.contains(name) || !old.contains(name));
                 for (place, name) in new.iter().enumerate().filter(|(_, name)| !old.contains(name)) {
-                    let after = new[..place].iter().rev().find_map(|before| own.iter().position(|other| other == before));
+                    let after = new[..place]
+                        .iter()
+                        .rev()
+                        .find_map(|before| own.iter().position(|other| other == before));
                     if !own.contains(name) {
                         own.insert(after.map_or(0, |after| after + 1), name);
                         edited.insert(after.map_or(0, |after| after + 1), *name);
@@ -94,6 +115,8 @@ mod tests {
         let expected = "steps = ['mine', 'a', \"d\", 'c']\n[parts]\n# Mind it.\nlid = { at = 2, label = 'Lid' } # here\npin = 5\nown = 1\n# New.\nkey = 1\n\n\
                         # The model no longer has this:\n# parts.rod = 7\n";
         assert_eq!(merged, expected);
-        assert!(matches!(&changes[..], [Change::Kept(_, pin), Change::Retired(_, rod)] if pin == "parts.pin" && rod == "parts.rod"));
+        assert!(
+            matches!(&changes[..], [Change::Kept(_, pin), Change::Retired(_, rod)] if pin == "parts.pin" && rod == "parts.rod")
+        );
     }
 }

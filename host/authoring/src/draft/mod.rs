@@ -100,16 +100,24 @@ pub fn draft(
     let fail = |problem: Problem| vec![Diagnostic::from(problem)];
     let (model, words) = (&source.read.model, vocabulary().map_err(fail)?);
     let solid = model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()).collect_vec();
-    let bounds = source.frame.bounds(model, &model.rest(), &solid).ok_or_else(|| fail(Problem::new("the model has only lines and points")))?;
-    let placement = Affine3A::from_scale(Vec3::splat(1000.0)) * Affine3A::from_translation(-bounds.base_centre()) * source.frame.matrix();
+    let bounds = source
+        .frame
+        .bounds(model, &model.rest(), &solid)
+        .ok_or_else(|| fail(Problem::new("the model has only lines and points")))?;
+    let placement = Affine3A::from_scale(Vec3::splat(1000.0))
+        * Affine3A::from_translation(-bounds.base_centre())
+        * source.frame.matrix();
     let choices = Choices {
         whole: named_nodes(model, &settings.whole).map_err(|problem| fail(problem.within("--whole")))?,
         apart: named_nodes(model, &settings.apart).map_err(|problem| fail(problem.within("--apart")))?,
         fixed: named_nodes(model, &settings.fixed).map_err(|problem| fail(problem.within("--fixed")))?,
     };
     let assembly = Assembly::find(model, placement, &words, &choices).map_err(|TooManyParts(count)| {
-        let problem = Problem::new(format!("the model has {count} parts, and a course can have {PARTS_AT_MOST}"));
-        fail(problem.or_help("export only the unit that is worked on, or make sub-assemblies one part with --whole NAME"))
+        let problem =
+            Problem::new(format!("the model has {count} parts, and a course can have {PARTS_AT_MOST}"));
+        fail(problem.or_help(
+            "export only the unit that is worked on, or make sub-assemblies one part with --whole NAME",
+        ))
     })?;
     let (threads, library) = threads::look_up(&assembly, loader, options)?;
     let names = Names::new(&assembly, &threads, source.stem, &library, (earlier, bounds.base_centre()));
@@ -117,20 +125,39 @@ pub fn draft(
         let part = assembly.parts.iter().find(|part| part.shape == shape);
         part.map_or(0.0, |part| (part.body.volume * words.density(&part.group.name) / 1e6).max(1e-4))
     };
-    let (masses, places) = ((0..assembly.shapes.len()).map(mass).collect(), assembly.order.places(assembly.parts.len()));
-    let findings = Findings { source, assembly, names, threads, masses, places, size: bounds.size(), foot: bounds.base_centre() };
+    let (masses, places) =
+        ((0..assembly.shapes.len()).map(mass).collect(), assembly.order.places(assembly.parts.len()));
+    let findings = Findings {
+        source,
+        assembly,
+        names,
+        threads,
+        masses,
+        places,
+        size: bounds.size(),
+        foot: bounds.base_centre(),
+    };
     let renewed = settings.replace.as_ref().map(|name| findings.renewal(name)).transpose();
     let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
-    let job = renewed.unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
+    let job = renewed
+        .unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
     let texts = [
         (format!("types/{}.toml", findings.names.unit), findings.unit_file()),
         ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),
-        ("main.script".to_owned(), if job.steps.is_empty() { format!("show {}\n", findings.names.unit) } else { SCRIPT.to_owned() }),
+        (
+            "main.script".to_owned(),
+            if job.steps.is_empty() { format!("show {}\n", findings.names.unit) } else { SCRIPT.to_owned() },
+        ),
     ];
     let record = Record::new(&findings, settings, &texts);
     let mut files: Vec<_> = texts.map(|(path, text)| (path, text.into_bytes())).into();
     files.extend(model_files(source).map_err(fail)?);
-    Ok(Draft { files, parts: (0..findings.places.len()).map(|part| findings.describe(part)).collect(), stuck: findings.stuck(), record })
+    Ok(Draft {
+        files,
+        parts: (0..findings.places.len()).map(|part| findings.describe(part)).collect(),
+        stuck: findings.stuck(),
+        record,
+    })
 }
 
 fn vocabulary() -> Result<Vocabulary, Problem> {
@@ -143,10 +170,13 @@ fn vocabulary() -> Result<Vocabulary, Problem> {
 fn named_nodes(model: &Model, names: &[String]) -> Result<BTreeSet<usize>, Problem> {
     let mut nodes = BTreeSet::new();
     for name in names {
-        let is_meant = |own: &str| [own.to_owned(), naming::label(own)].iter().any(|own| naming::plain(own) == naming::plain(name));
+        let is_meant = |own: &str| {
+            [own.to_owned(), naming::label(own)].iter().any(|own| naming::plain(own) == naming::plain(name))
+        };
         let found = model.order.iter().copied().filter(|node| is_meant(model.part_name(*node))).collect_vec();
         if found.is_empty() {
-            let problem = Problem::unknown("node", name, model.order.iter().map(|node| model.part_name(*node)));
+            let problem =
+                Problem::unknown("node", name, model.order.iter().map(|node| model.part_name(*node)));
             return Err(problem.or_help("`storm shot MODEL -o FILE.png` lists what a model has"));
         }
         nodes.extend(found);
@@ -182,7 +212,8 @@ impl Findings<'_> {
 
     /// The nuts that come off a part.
     fn nuts_on(&self, host: usize) -> Vec<usize> {
-        let axis = |nut: &usize| self.assembly.parts[host].rotation.inverse() * self.assembly.parts[*nut].origin;
+        let axis =
+            |nut: &usize| self.assembly.parts[host].rotation.inverse() * self.assembly.parts[*nut].origin;
         let nuts = self.assembly.nuts_on(host).filter(|nut| self.is_loose(*nut));
         nuts.sorted_by(|one, other| axis(one).y.total_cmp(&axis(other).y)).collect()
     }
@@ -200,18 +231,26 @@ impl Findings<'_> {
         let exact = all().find(|part| naming::plain(&self.names.parts[*part]) == wanted);
         let is_like = |part: &usize| {
             let own = &self.assembly.parts[*part].group.name;
-            [own, &naming::label(own), &self.names.labels[*part]].into_iter().any(|own| naming::plain(own) == wanted)
+            [own, &naming::label(own), &self.names.labels[*part]]
+                .into_iter()
+                .any(|own| naming::plain(own) == wanted)
         };
         let part = match (exact, &all().filter(is_like).collect_vec()[..]) {
             (Some(part), _) | (None, &[part]) => part,
-            (None, []) => return Err(Problem::unknown("part", name, self.names.parts.iter().map(String::as_str))),
+            (None, []) => {
+                return Err(Problem::unknown("part", name, self.names.parts.iter().map(String::as_str)));
+            }
             (None, several) => {
                 let names = several.iter().map(|part| &self.names.parts[*part]).join(", ");
-                return Err(Problem::new(format!("more than one part is named `{name}`")).or_help(&format!("name one of {names}")));
+                return Err(Problem::new(format!("more than one part is named `{name}`"))
+                    .or_help(&format!("name one of {names}")));
             }
         };
         let steps = self.assembly.steps_to_free(part).filter(|_| self.is_loose(part));
-        let fixed = || Problem::new(format!("`{name}` is fixed, or cannot be freed")).or_help("--fixed NAME makes another part the base");
+        let fixed = || {
+            Problem::new(format!("`{name}` is fixed, or cannot be freed"))
+                .or_help("--fixed NAME makes another part the base")
+        };
         Ok(procedure::Job { steps: steps.ok_or_else(fixed)?, renewed: Some(part) })
     }
 
@@ -229,7 +268,11 @@ impl Findings<'_> {
             thread: self.thread(part).map(|thread| thread.size.clone()),
             drive: self.thread(part).filter(|_| is_turned).map(Thread::drive_name),
             axis: fastener.map(|_| own.axis().to_array()),
-            holds: fastener.iter().flat_map(|_| self.assembly.held_by(part)).map(|held| self.path(held)).collect(),
+            holds: fastener
+                .iter()
+                .flat_map(|_| self.assembly.held_by(part))
+                .map(|held| self.path(held))
+                .collect(),
             mass: self.masses[own.shape],
             order: self.places[part],
         }
@@ -238,7 +281,9 @@ impl Findings<'_> {
     fn stuck(&self) -> Vec<String> {
         let captives = (0..self.places.len()).flat_map(|part| {
             let captives = self.assembly.parts[part].group.captives.iter();
-            captives.map(move |name| format!("{} in {}", if name.is_empty() { "a part" } else { name }, self.path(part)))
+            captives.map(move |name| {
+                format!("{} in {}", if name.is_empty() { "a part" } else { name }, self.path(part))
+            })
         });
         self.assembly.order.stuck.iter().map(|part| self.path(*part)).chain(captives).collect()
     }

@@ -42,17 +42,31 @@ pub(super) fn plain(name: &str) -> String {
 pub(super) fn label(name: &str) -> String {
     let is_number = |text: &str| !text.is_empty() && text.chars().all(|next| next.is_ascii_digit());
     let name = name.rsplit_once(':').filter(|(_, count)| is_number(count)).map_or(name, |(name, _)| name);
-    let spaced: String = name.chars().map(|next| if matches!(next, '_' | '{' | '}') || next.is_control() { ' ' } else { next }).collect();
+    let spaced: String = name
+        .chars()
+        .map(|next| if matches!(next, '_' | '{' | '}') || next.is_control() { ' ' } else { next })
+        .collect();
     let is_noise = |word: &str| {
-        let between = |start: &str, end: &str| word.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)).is_some_and(is_number);
-        between("v", "") || between("<", ">") || between("(", ")") || ["asm", "assy", "prt", "sldprt"].contains(&word.to_lowercase().as_str())
+        let between = |start: &str, end: &str| {
+            word.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)).is_some_and(is_number)
+        };
+        between("v", "")
+            || between("<", ">")
+            || between("(", ")")
+            || ["asm", "assy", "prt", "sldprt"].contains(&word.to_lowercase().as_str())
     };
     // A word in capitals is lowered, unless it may be a code.
     let lowered = |word: &str| {
-        let is_word = word.chars().all(|next| next.is_uppercase() || next == '-') && word.chars().any(|next| "AEIOUY".contains(next));
+        let is_word = word.chars().all(|next| next.is_uppercase() || next == '-')
+            && word.chars().any(|next| "AEIOUY".contains(next));
         if is_word && word.len() > 2 { word.to_lowercase() } else { word.to_owned() }
     };
-    spaced.split_whitespace().enumerate().filter(|(place, word)| *place == 0 || !is_noise(word)).map(|(_, word)| lowered(word)).join(" ")
+    spaced
+        .split_whitespace()
+        .enumerate()
+        .filter(|(place, word)| *place == 0 || !is_noise(word))
+        .map(|(_, word)| lowered(word))
+        .join(" ")
 }
 
 /// A name that needs no quoting in TOML, scripts or expressions.
@@ -70,13 +84,25 @@ fn identifier(label: &str, reserved: &BTreeSet<&str>) -> String {
 /// What a part is called if the model does not say, or says too much.
 fn noun(assembly: &Assembly, threads: &[Option<Thread>], part: usize) -> String {
     let (own, shape) = (label(&assembly.parts[part].group.name), assembly.parts[part].shape);
-    let [thin, middle, long]: [f32; 3] = assembly.shapes[shape].size.to_array().into_iter().sorted_by(f32::total_cmp).collect_array().unwrap_or_default();
+    let [thin, middle, long]: [f32; 3] = assembly.shapes[shape]
+        .size
+        .to_array()
+        .into_iter()
+        .sorted_by(f32::total_cmp)
+        .collect_array()
+        .unwrap_or_default();
     match (assembly.fastener(part), &threads[shape]) {
         (Some(fastener), _) if fastener.is_named && own.chars().count() <= SHORT => own,
         (Some(nut), Some(thread)) if nut.kind == Kind::Nut => format!("{} nut", thread.size),
-        (Some(screw), Some(thread)) => format!("{} × {} {}", thread.size, screw.length.round(), thread.noun()),
+        (Some(screw), Some(thread)) => {
+            format!("{} × {} {}", thread.size, screw.length.round(), thread.noun())
+        }
         (Some(plain), None) if own.is_empty() || plain.is_named => {
-            format!("{} mm {}", rounded(plain.diameter, 1), if plain.kind == Kind::Pin { "pin" } else { "washer" })
+            format!(
+                "{} mm {}",
+                rounded(plain.diameter, 1),
+                if plain.kind == Kind::Pin { "pin" } else { "washer" }
+            )
         }
         _ if !own.is_empty() => own,
         _ if middle < 0.2 * long => "bar".to_owned(),
@@ -87,7 +113,9 @@ fn noun(assembly: &Assembly, threads: &[Option<Thread>], part: usize) -> String 
 
 /// The first of `stem`, `stem_2`, `stem_3` and so on that is free. With `is_numbered`, they start at `stem_1`.
 pub(super) fn unique(stem: &str, is_numbered: bool, taken: &mut BTreeSet<String>) -> String {
-    let name = |number: usize| if number == 1 && !is_numbered { stem.to_owned() } else { format!("{stem}_{number}") };
+    let name = |number: usize| {
+        if number == 1 && !is_numbered { stem.to_owned() } else { format!("{stem}_{number}") }
+    };
     (1..).map(name).find(|name| taken.insert(name.clone())).unwrap_or_default()
 }
 
@@ -102,19 +130,35 @@ impl Names {
     ) -> Self {
         let keywords = || EXPRESSION_WORDS.into_iter().chain(storm_script::KEYWORDS);
         let declared = library.types.iter().map(|(name, _)| name.short.as_str());
-        let declared = declared.chain(library.content.catalog.interfaces().map(|(_, each)| each.name.short.as_str()));
+        let declared =
+            declared.chain(library.content.catalog.interfaces().map(|(_, each)| each.name.short.as_str()));
         let outer: BTreeSet<_> = keywords().chain(DRAFTED_NAMES).chain(declared).collect();
         let unit = earlier.map_or_else(|| identifier(file_stem, &outer), |record| record.unit.clone());
         // A part must not hide one of its owner's fields.
-        let fields = ["name", "position", "heading", "extent", "owner", "carrier", "root", "fastening", "state", "event", "object"];
+        let fields = [
+            "name",
+            "position",
+            "heading",
+            "extent",
+            "owner",
+            "carrier",
+            "root",
+            "fastening",
+            "state",
+            "event",
+            "object",
+        ];
         let inner = keywords().chain(fields).collect();
         let nouns = (0..assembly.parts.len()).map(|part| noun(assembly, threads, part)).collect_vec();
         let stems = nouns.iter().map(|noun| identifier(noun, &inner)).collect_vec();
         let (counts, mut kept) = (stems.iter().counts(), BTreeMap::new());
-        let mut taken: BTreeSet<_> = earlier.iter().flat_map(|record| &record.parts).map(|part| part.name.clone()).collect();
+        let mut taken: BTreeSet<_> =
+            earlier.iter().flat_map(|record| &record.parts).map(|part| part.name.clone()).collect();
         // A part keeps the name of the nearest part that had its stem.
         let pairs = earlier.iter().flat_map(|record| &record.parts).cartesian_product(0..stems.len());
-        let distance = |(old, part): &(&super::record::Part, usize)| (assembly.parts[*part].body.bounds.centre() + 1000.0 * offset).distance(old.centre.into()) as u64;
+        let distance = |(old, part): &(&super::record::Part, usize)| {
+            (assembly.parts[*part].body.bounds.centre() + 1000.0 * offset).distance(old.centre.into()) as u64
+        };
         for (old, part) in pairs.filter(|(old, part)| old.stem == stems[*part]).sorted_by_key(distance) {
             if !kept.contains_key(&part) && !kept.values().contains(&old.name) {
                 kept.insert(part, old.name.clone());
@@ -124,13 +168,15 @@ impl Names {
             kept.entry(part).or_insert_with(|| unique(&stems[part], counts[&stems[part]] > 1, &mut taken));
         }
         let parts = kept.into_values().collect_vec();
-        let numbered = |part: usize| nouns[part].clone() + &parts[part][stems[part].len()..].replace('_', " ");
+        let numbered =
+            |part: usize| nouns[part].clone() + &parts[part][stems[part].len()..].replace('_', " ");
         let mut taken = outer.iter().map(|name| (*name).to_owned()).chain([unit.clone()]).collect();
         let shape_name = |shape: usize| {
             let first = assembly.parts.iter().position(|part| part.shape == shape).unwrap_or_default();
             unique(&format!("{unit}_{}", stems[first]), false, &mut taken)
         };
-        let (shapes, labels) = ((0..assembly.shapes.len()).map(shape_name).collect(), (0..parts.len()).map(numbered).collect());
+        let (shapes, labels) =
+            ((0..assembly.shapes.len()).map(shape_name).collect(), (0..parts.len()).map(numbered).collect());
         let title = earlier.map_or_else(|| label(file_stem), |record| record.title.clone());
         Self { unit, title, parts, labels, stems, nouns, shapes }
     }
@@ -142,13 +188,15 @@ mod tests {
 
     #[test]
     fn a_label_loses_what_the_cad_program_added() {
-        let labels = ["L_BRACKET_ASM", "leader gripper v10", "Cover:2", "Wheel <3>", "XL-330 {M}", "v2"].map(label);
+        let labels =
+            ["L_BRACKET_ASM", "leader gripper v10", "Cover:2", "Wheel <3>", "XL-330 {M}", "v2"].map(label);
         assert_eq!(labels, ["L bracket", "leader gripper", "Cover", "Wheel", "XL-330 M", "v2"]);
     }
 
     #[test]
     fn a_name_is_plain_and_hides_no_other() {
-        let names = ["Left-Wheel", "3 mm", "", "Bench", "Back seat", "M3 × 12 screw"].map(|name| identifier(name, &["bench"].into()));
+        let names = ["Left-Wheel", "3 mm", "", "Bench", "Back seat", "M3 × 12 screw"]
+            .map(|name| identifier(name, &["bench"].into()));
         assert_eq!(names, ["left_wheel", "part_3_mm", "part", "bench_part", "back_seat_part", "m3x12_screw"]);
     }
 }

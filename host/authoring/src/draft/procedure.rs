@@ -33,15 +33,16 @@ fn for_all(variable: &str, objects: &[String], condition: impl Fn(&str) -> Strin
     }
 }
 
-/// "the cover", "both covers" or "the 6 covers".
-fn counted(noun: &str, count: usize) -> String {
+fn plural(noun: &str) -> String {
     let is_word = noun.ends_with(|last: char| last.is_ascii_lowercase() && !"sxyh".contains(last));
-    let plural = if is_word { format!("{noun}s") } else { format!("{noun} parts") };
-    match count {
-        1 => format!("the {noun}"),
-        2 => format!("the two {plural}"),
-        _ if noun.starts_with(|first: char| first.is_ascii_digit()) => format!("the {plural} (there are {count})"),
-        _ => format!("the {count} {plural}"),
+    if is_word { format!("{noun}s") } else { format!("{noun} parts") }
+}
+
+/// "a", "a and b" or "a, b and c".
+fn listed(items: &[&str]) -> String {
+    match items {
+        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
     }
 }
 
@@ -51,16 +52,25 @@ impl Findings<'_> {
             return String::new();
         }
         let mut taken = BTreeSet::new();
-        let stem = |step: &Vec<usize>| unique(&self.type_of(step[0])[self.names.unit.len() + 1..], false, &mut taken);
+        let stem = |step: &Vec<usize>| {
+            unique(&self.type_of(step[0])[self.names.unit.len() + 1..], false, &mut taken)
+        };
         let steps = job.steps.iter().map(stem).zip(&job.steps).collect_vec();
-        let strip = steps.iter().map(|(name, parts)| (format!("remove_{name}"), self.removal(parts))).collect_vec();
+        let strip =
+            steps.iter().map(|(name, parts)| (format!("remove_{name}"), self.removal(parts))).collect_vec();
         let rebuild = steps.iter().rev().flat_map(|(name, parts)| {
             let tighten = self.tightening(parts, job.renewed).map(|step| (format!("tighten_{name}"), step));
             [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
         });
         let group = |group: &str, steps: Vec<(String, Step)>| {
-            let line = |(name, Step { say, goal }): &(String, Step)| format!("{} = {{ say = {}, goal = {} }}\n", key(name), toml_string(say), toml_string(goal));
-            format!("{group}.sequence = {}\n{}", long_list(&steps.iter().map(|(name, _)| name.clone()).collect_vec()), steps.iter().map(line).join(""))
+            let line = |(name, Step { say, goal }): &(String, Step)| {
+                format!("{} = {{ say = {}, goal = {} }}\n", key(name), toml_string(say), toml_string(goal))
+            };
+            format!(
+                "{group}.sequence = {}\n{}",
+                long_list(&steps.iter().map(|(name, _)| name.clone()).collect_vec()),
+                steps.iter().map(line).join("")
+            )
         };
         format!(
             "\n[procedure]\nsequence = [\"strip\", \"rebuild\"]\n\n[procedure.steps]\n{}\n\
@@ -70,26 +80,51 @@ impl Findings<'_> {
         )
     }
 
-    /// The parts of a step, and for fasteners what they hold.
-    fn subject(&self, parts: &[usize]) -> String {
-        let nouns = parts.iter().map(|part| &self.names.nouns[*part]).unique().collect_vec();
-        let own = match (&nouns[..], self.thread(parts[0])) {
-            ([noun], _) if parts.len() == 1 && self.names.labels[parts[0]] != **noun => self.names.labels[parts[0]].clone(),
-            ([noun], _) => counted(noun, parts.len()),
-            (_, Some(thread)) => counted(&format!("{} {}", thread.size, thread.noun()), parts.len()),
-            _ => parts.iter().map(|part| &self.names.labels[*part]).join(", "),
-        };
-        let held = parts.iter().filter(|part| self.thread(**part).is_some()).flat_map(|part| self.assembly.held_by(*part)).unique();
-        let first_out = held.filter(|part| self.is_loose(*part)).sorted_by_key(|part| self.places[*part]).collect_vec();
-        match (self.assembly.parts[parts[0]].joint, first_out.first()) {
-            (Joint::On(host), _) if self.assembly.fastener(host).is_none() => format!("{own} of the {}", self.names.nouns[host]),
-            (_, Some(first)) => {
-                let noun = &self.names.nouns[*first];
-                let count = first_out.iter().filter(|other| self.names.nouns[**other] == *noun).count();
-                format!("{own} of {}", if count == 1 && self.names.labels[*first] != *noun { self.names.labels[*first].clone() } else { counted(noun, count) })
+    /// "the cover", "the 6 bolts", or for some of several, "bolts 2 and 5".
+    fn phrase(&self, parts: &[usize]) -> String {
+        let (nouns, labels) =
+            (&self.names.nouns, parts.iter().map(|part| self.names.labels[*part].as_str()).collect_vec());
+        let noun = &nouns[parts[0]];
+        let is_all = nouns.iter().filter(|other| *other == noun).count() == parts.len();
+        match parts.len() {
+            _ if parts.iter().any(|part| nouns[*part] != *noun) => listed(&labels),
+            1 if is_all => format!("the {noun}"),
+            1 => labels.concat(),
+            2 if is_all => format!("both {}", plural(noun)),
+            _ if is_all && noun.starts_with(|first: char| first.is_ascii_digit()) => {
+                format!("all the {}", plural(noun))
             }
-            _ => own,
+            count if is_all => format!("the {count} {}", plural(noun)),
+            _ => {
+                let numbers = labels.iter().map(|label| {
+                    Some(label[noun.len()..].trim()).filter(|number| !number.is_empty()).unwrap_or("1")
+                });
+                format!("{} {}", plural(noun), listed(&numbers.collect_vec()))
+            }
         }
+    }
+
+    /// The parts of a step, and for fasteners the first thing that they hold, if the model names it.
+    fn subject(&self, parts: &[usize]) -> String {
+        let held = |part: &usize| match self.assembly.parts[*part].joint {
+            Joint::On(host) if self.assembly.fastener(host).is_none() => vec![host],
+            _ => self.thread(*part).map(|_| self.assembly.held_by(*part)).unwrap_or_default(),
+        };
+        let mut held = parts
+            .iter()
+            .flat_map(held)
+            .unique()
+            .filter(|part| self.is_loose(*part))
+            .sorted_by_key(|part| self.places[*part])
+            .collect_vec();
+        let Some(first) =
+            held.first().copied().filter(|first| !self.assembly.parts[*first].group.name.is_empty())
+        else {
+            return self.phrase(parts);
+        };
+        held.retain(|other| self.names.nouns[*other] == self.names.nouns[first]);
+        held.sort_unstable();
+        format!("{} of {}", self.phrase(parts), self.phrase(&held))
     }
 
     fn removal(&self, parts: &[usize]) -> Step {
@@ -100,13 +135,17 @@ impl Findings<'_> {
             _ => ("Unscrew and remove", "engaged"),
         };
         let paths = parts.iter().map(|part| self.path(*part)).collect_vec();
-        Step { say: format!("{verb} {}.", self.subject(parts)), goal: for_all("each", &paths, |part| format!("!{relation}({part})")) }
+        Step {
+            say: format!("{verb} {}.", self.subject(parts)),
+            goal: for_all("each", &paths, |part| format!("!{relation}({part})")),
+        }
     }
 
     fn fitting(&self, parts: &[usize], renewed: Option<usize>) -> Step {
         let (first, kind) = (parts[0], self.type_of(parts[0]));
         let old = renewed.filter(|old| self.type_of(*old) == kind);
-        let is_unique = old.is_none() && (0..self.places.len()).filter(|part| self.type_of(*part) == kind).count() == 1;
+        let is_unique =
+            old.is_none() && (0..self.places.len()).filter(|part| self.type_of(*part) == kind).count() == 1;
         let is_seated = self.assembly.parts[first].joint == Joint::Seated;
         let relation = if is_seated { "seated" } else { "engaged" };
         let is_sound = old.map(|old| format!("each != {} && ", self.path(old))).unwrap_or_default();
@@ -122,28 +161,52 @@ impl Findings<'_> {
     }
 
     fn tightening(&self, parts: &[usize], renewed: Option<usize>) -> Option<Step> {
-        let torque = self.thread(parts[0]).filter(|_| self.assembly.parts[parts[0]].joint != Joint::Seated)?.figures.torque;
+        let torque = self
+            .thread(parts[0])
+            .filter(|_| self.assembly.parts[parts[0]].joint != Joint::Seated)?
+            .figures
+            .torque;
         let (wanted, within) = (rounded(torque, 1), roughly(TOLERANCE * torque));
-        let goal = self.for_places(parts, renewed, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
+        let goal = self
+            .for_places(parts, renewed, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
         Some(Step { say: format!("Tighten {} to {wanted} Nm.", self.subject(parts)), goal })
     }
 
     /// A condition on the place of each part. Any copy may go in any of the places, so a goal is about the places.
-    fn for_places(&self, parts: &[usize], renewed: Option<usize>, condition: impl Fn(&str) -> String) -> String {
+    fn for_places(
+        &self,
+        parts: &[usize],
+        renewed: Option<usize>,
+        condition: impl Fn(&str) -> String,
+    ) -> String {
         let unit = &self.names.unit;
-        let host = |nut: &usize| if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None };
+        let host = |nut: &usize| {
+            if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None }
+        };
         let hosts = parts.iter().filter_map(host).collect_vec();
         let may_leave = |host: &usize| {
-            let is_other = |other: usize| self.is_loose(other) && self.type_of(other) == self.type_of(*host) && !hosts.contains(&other);
+            let is_other = |other: usize| {
+                self.is_loose(other) && self.type_of(other) == self.type_of(*host) && !hosts.contains(&other)
+            };
             self.is_loose(*host) && (renewed == Some(*host) || (0..self.places.len()).any(is_other))
         };
         if !hosts.iter().any(may_leave) {
-            return for_all("place", &parts.iter().map(|part| format!("{unit}.{}", self.mate(*part))).collect_vec(), condition);
+            return for_all(
+                "place",
+                &parts.iter().map(|part| format!("{unit}.{}", self.mate(*part))).collect_vec(),
+                condition,
+            );
         }
         // Another bolt may be in the seat by now, so the nut's place is found through the seat.
-        let by_end = parts.iter().zip(&hosts).map(|(nut, host)| (self.end_of(*nut), format!("{unit}.{}", self.site(*host)))).into_group_map();
+        let by_end = parts
+            .iter()
+            .zip(&hosts)
+            .map(|(nut, host)| (self.end_of(*nut), format!("{unit}.{}", self.site(*host))))
+            .into_group_map();
         let on_bolts = |(end, seats): (String, Vec<String>)| {
-            for_all("place", &seats, |seat| condition(&format!("first(host in {}: seated(host, {seat})){end}", self.type_of(hosts[0]))))
+            for_all("place", &seats, |seat| {
+                condition(&format!("first(host in {}: seated(host, {seat})){end}", self.type_of(hosts[0])))
+            })
         };
         by_end.into_iter().sorted().map(on_bolts).join(" && ")
     }

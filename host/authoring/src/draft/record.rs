@@ -83,12 +83,16 @@ impl Record {
     pub fn read(pack: &Location) -> Result<Option<Self>, Problem> {
         let file = pack.join(RECORD);
         let Some(text) = read_text(&file)? else { return Ok(None) };
-        let damaged = |cause: &str| Problem::new(format!("cannot use `{file}`: {cause}")).or_help("draft into a new folder");
+        let damaged = |cause: &str| {
+            Problem::new(format!("cannot use `{file}`: {cause}")).or_help("draft into a new folder")
+        };
         let record: Self = toml::from_str(&text).map_err(|error| damaged(error.message()))?;
         let is_name = |name: &str| !name.is_empty() && !name.contains(['/', '\\', ':']);
         let is_part = |part: &Part| part.name.starts_with(&part.stem);
         match record.format {
-            FORMAT if is_name(&record.unit) && is_name(&record.model) && record.parts.iter().all(is_part) => Ok(Some(record)),
+            FORMAT if is_name(&record.unit) && is_name(&record.model) && record.parts.iter().all(is_part) => {
+                Ok(Some(record))
+            }
             FORMAT => Err(damaged("a name in it has been changed")),
             _ => Err(damaged("a newer Storm wrote it")),
         }
@@ -106,7 +110,10 @@ impl Record {
             let merged = match read_text(&file)? {
                 Some(own) if own.replace('\r', "") == *old => continue,
                 Some(own) if new != old && file.has_extension("toml") => {
-                    let unreadable = |cause| Problem::new(format!("cannot keep the edits of `{file}`: {cause}")).or_help("mend it first");
+                    let unreadable = |cause| {
+                        Problem::new(format!("cannot keep the edits of `{file}`: {cause}"))
+                            .or_help("mend it first")
+                    };
                     Some(merge(path, [old, &own, new], &mut changes).map_err(unreadable)?)
                 }
                 _ => None,
@@ -122,15 +129,23 @@ impl Record {
         let path = |part: &Part| format!("{}.{}", self.unit, part.name);
         let change = |part: &Part| match find(&self.parts, &part.name).map(|old| &self.parts[old]) {
             None => Some(Change::Added(path(part))),
-            Some(old) if (old.volume - part.volume).abs() > 1.0 + 0.002 * old.volume => Some(Change::Reshaped(path(part))),
-            Some(old) => (Vec3::from(old.centre).distance(part.centre.into()) > 0.45).then(|| Change::Moved(path(part))),
+            Some(old) if (old.volume - part.volume).abs() > 1.0 + 0.002 * old.volume => {
+                Some(Change::Reshaped(path(part)))
+            }
+            Some(old) => (Vec3::from(old.centre).distance(part.centre.into()) > 0.45)
+                .then(|| Change::Moved(path(part))),
         };
-        let removed = self.parts.iter().filter(|old| find(&new.parts, &old.name).is_none()).map(|old| Change::Removed(path(old)));
+        let removed = self
+            .parts
+            .iter()
+            .filter(|old| find(&new.parts, &old.name).is_none())
+            .map(|old| Change::Removed(path(old)));
         new.parts.iter().filter_map(change).chain(removed).collect()
     }
 }
 
 fn read_text(file: &Location) -> Result<Option<String>, Problem> {
-    let bytes = file.is_file().then(|| file.read(FILE_BYTES)).transpose().map_err(|error| file.unreadable(&error))?;
+    let bytes =
+        file.is_file().then(|| file.read(FILE_BYTES)).transpose().map_err(|error| file.unreadable(&error))?;
     Ok(bytes.map(|bytes| storm_files::decode(&bytes).text.into_owned()))
 }

@@ -16,7 +16,10 @@ pub(super) fn rounded(value: f32, decimals: i32) -> f64 {
 
 /// To two significant figures, or to a whole number if that is finer.
 pub(super) fn roughly(value: f32) -> f64 {
-    rounded(value, (0..8).find(|decimals| rounded(value, *decimals) * 10_f64.powi(*decimals) >= 10.0).unwrap_or(8))
+    rounded(
+        value,
+        (0..8).find(|decimals| rounded(value, *decimals) * 10_f64.powi(*decimals) >= 10.0).unwrap_or(8),
+    )
 }
 
 pub(super) fn metres(vector: Vec3) -> String {
@@ -27,7 +30,11 @@ pub(super) fn metres(vector: Vec3) -> String {
 pub(super) fn pose(position: Vec3, rotation: Quat) -> String {
     let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
     // Near a quarter turn about X, the other two angles turn about one axis.
-    let (y, z) = if x.cos() < 2e-3 { ((rotation * Quat::from_rotation_x(-x as f32)).to_euler(EulerRot::YXZ).0.into(), 0.0) } else { (y, z) };
+    let (y, z) = if x.cos() < 2e-3 {
+        ((rotation * Quat::from_rotation_x(-x as f32)).to_euler(EulerRot::YXZ).0.into(), 0.0)
+    } else {
+        (y, z)
+    };
     let turn = match [x, y, z].map(|angle| rounded(angle.to_degrees() as f32, 2)) {
         [0.0, 0.0, 0.0] => String::new(),
         angles => format!(", turn = [{}]", angles.iter().join(", ")),
@@ -46,7 +53,13 @@ pub(super) fn long_list(items: &[String]) -> String {
         return one_line;
     }
     let per_line = (110 * items.len() / one_line.len()).max(1);
-    format!("[\n{}]", items.chunks(per_line).map(|line| format!("    {},\n", line.iter().map(toml_string).join(", "))).join(""))
+    format!(
+        "[\n{}]",
+        items
+            .chunks(per_line)
+            .map(|line| format!("    {},\n", line.iter().map(toml_string).join(", ")))
+            .join("")
+    )
 }
 
 #[cfg(test)]

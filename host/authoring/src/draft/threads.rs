@@ -42,7 +42,10 @@ pub(super) struct Figures {
 impl Thread {
     fn new(fastener: &Fastener) -> Self {
         let diameter = fastener.diameter.round().max(1.0);
-        let size = fastener.thread.clone().unwrap_or_else(|| format!("M{diameter}{}", if diameter > 68.0 { "x6" } else { "" }));
+        let size = fastener
+            .thread
+            .clone()
+            .unwrap_or_else(|| format!("M{diameter}{}", if diameter > 68.0 { "x6" } else { "" }));
         let Fastener { drive, kind, has_head, length, .. } = *fastener;
         let (head_given, figures) = Default::default();
         Self { size, drive, kind, has_head, length, head_given, figures }
@@ -69,9 +72,17 @@ impl Thread {
 
     /// The library's type for it, and the keys that set that type's thread.
     pub(super) fn keys(&self) -> (&'static str, String) {
-        let mut keys = format!("with.thread = {{ size = {}{} }}, with.fastener = {{ class = \"8.8\"", toml_string(&self.size), self.head_given);
+        let mut keys = format!(
+            "with.thread = {{ size = {}{} }}, with.fastener = {{ class = \"8.8\"",
+            toml_string(&self.size),
+            self.head_given
+        );
         if self.kind == Kind::Screw {
-            keys += &format!(", drive = \"{}\", length = \"{} mm\"", self.drive_name(), rounded(self.length.clamp(0.1, 1e4), 1));
+            keys += &format!(
+                ", drive = \"{}\", length = \"{} mm\"",
+                self.drive_name(),
+                rounded(self.length.clamp(0.1, 1e4), 1)
+            );
             keys += if self.has_head { "" } else { ", headless = true" };
         }
         (if self.kind == Kind::Nut { "hex_nut" } else { "hex_bolt" }, keys + " }")
@@ -79,13 +90,22 @@ impl Thread {
 }
 
 /// The thread of each shape, and a scenario that has the library's names.
-pub(super) fn look_up(assembly: &Assembly, loader: &mut Loader, options: &Options) -> Result<(Vec<Option<Thread>>, Arc<Scenario>), Vec<Diagnostic>> {
-    let fasteners = assembly.shapes.iter().map(|shape| shape.fastener.as_ref().filter(|own| matches!(own.kind, Kind::Screw | Kind::Nut))).collect_vec();
+pub(super) fn look_up(
+    assembly: &Assembly,
+    loader: &mut Loader,
+    options: &Options,
+) -> Result<(Vec<Option<Thread>>, Arc<Scenario>), Vec<Diagnostic>> {
+    let fasteners = assembly
+        .shapes
+        .iter()
+        .map(|shape| shape.fastener.as_ref().filter(|own| matches!(own.kind, Kind::Screw | Kind::Nut)))
+        .collect_vec();
     let mut threads = fasteners.iter().map(|fastener| fastener.map(Thread::new)).collect_vec();
     for nut in &assembly.parts {
         // A bolt's shank is a better guide to the size than a nut's bore.
         if let Joint::On(host) = nut.joint
-            && let (Some(bolt), Some(own)) = (threads[assembly.parts[host].shape].clone(), &mut threads[nut.shape])
+            && let (Some(bolt), Some(own)) =
+                (threads[assembly.parts[host].shape].clone(), &mut threads[nut.shape])
         {
             own.size = bolt.size;
         }
@@ -108,7 +128,10 @@ pub(super) fn look_up(assembly: &Assembly, loader: &mut Loader, options: &Option
         }
         thread.figures = found.unwrap_or_default();
         let is_drawn = thread.drive == fastener.drive;
-        if let Some(flats) = fastener.flats.filter(|flats| is_drawn && (flats / thread.figures.head - 1.0).abs() > HEAD_TOLERANCE) {
+        if let Some(flats) = fastener
+            .flats
+            .filter(|flats| is_drawn && (flats / thread.figures.head - 1.0).abs() > HEAD_TOLERANCE)
+        {
             thread.figures.head = ((2.0 * flats).round() / 2.0).max(0.5);
             thread.head_given = format!(", head = \"{} mm\"", thread.figures.head);
         }
@@ -121,8 +144,15 @@ fn load(loader: &mut Loader, threads: &[&Thread]) -> Result<Arc<Scenario>, Vec<D
         let (base, keys) = thread.keys();
         format!("t{place} = {{ is = \"{base}\", {keys} }}\n")
     };
-    let text = format!("imports = {}\n[objects]\n{}", list(IMPORTS), threads.iter().enumerate().map(object).join(""));
-    load_without_script(loader, &Target::Scenario(Location::in_memory([("threads.toml", text.as_str())]).join("threads.toml")))
+    let text = format!(
+        "imports = {}\n[objects]\n{}",
+        list(IMPORTS),
+        threads.iter().enumerate().map(object).join("")
+    );
+    load_without_script(
+        loader,
+        &Target::Scenario(Location::in_memory([("threads.toml", text.as_str())]).join("threads.toml")),
+    )
 }
 
 fn figures(world: &World, name: &str) -> Figures {

@@ -29,7 +29,13 @@ impl Findings<'_> {
     pub(super) fn tools(&self, job: &Job, bench: &str) -> Vec<String> {
         // How many of each hand tool are used at once, and the most torque that it meets.
         let (mut hand_tools, mut bits, mut wrenches) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
-        for part in job.steps.iter().flatten().copied().filter(|part| self.assembly.parts[*part].joint != Joint::Seated) {
+        for part in job
+            .steps
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|part| self.assembly.parts[*part].joint != Joint::Seated)
+        {
             let Some(thread) = self.thread(part) else { continue };
             let steadied = match self.assembly.parts[part].joint {
                 Joint::On(bolt) if self.is_through_bolt(bolt) => self.thread(bolt),
@@ -45,7 +51,9 @@ impl Findings<'_> {
         }
         let line = |base: &str, noun: &str, size: &str, ending: &str, keys: String| {
             let name = plain(&format!("{noun} {}{ending}", size.replace(" mm", "").replace(" Nm", "")));
-            format!("{name} = {{ is = \"{base}\", label = \"{size} {noun}{ending}\", on = \"{bench}\", {keys} }}\n")
+            format!(
+                "{name} = {{ is = \"{base}\", label = \"{size} {noun}{ending}\", on = \"{bench}\", {keys} }}\n"
+            )
         };
         let mut lines = Vec::new();
         for ((drive, size, keys), (count, torque)) in hand_tools {
@@ -56,20 +64,38 @@ impl Findings<'_> {
                 Drive::Cross => ("cross_screwdriver", "screwdriver"),
                 Drive::Torx => ("torx_screwdriver", "screwdriver"),
             };
-            let keys = format!("with.hand_tool = {{ {keys}, max_torque = \"{} Nm\" }}", roughly(3.0 * torque));
+            let keys =
+                format!("with.hand_tool = {{ {keys}, max_torque = \"{} Nm\" }}", roughly(3.0 * torque));
             let endings = if count > 1 { &[" A", " B"][..] } else { &[""] };
             lines.extend(endings.iter().map(|ending| line(base, noun, &size, ending, keys.clone())));
         }
         for ((drive, size, keys), name) in bits {
-            let (base, noun) = if drive == Drive::Hex { ("socket", "socket".to_owned()) } else { ("driver_bit", format!("{name} bit")) };
+            let (base, noun) = if drive == Drive::Hex {
+                ("socket", "socket".to_owned())
+            } else {
+                ("driver_bit", format!("{name} bit"))
+            };
             lines.push(line(base, &noun, &size, "", format!("with.bit = {{ drive = \"{name}\", {keys} }}")));
         }
         let mut top = 0.0;
         for torque in wrenches.into_iter().sorted_by(f32::total_cmp) {
             if torque > top {
-                let (low, high) = RANGES.into_iter().rfind(|range| (range.0..=range.1).contains(&torque)).unwrap_or((torque / 3.0, 1.5 * torque));
-                let keys = format!("with.torque_setting.min_torque = \"{} Nm\", with.hand_tool.max_torque = \"{} Nm\"", roughly(low), roughly(high));
-                lines.push(line("torque_wrench", "torque wrench", &format!("{} Nm", roughly(high)), "", keys));
+                let (low, high) = RANGES
+                    .into_iter()
+                    .rfind(|range| (range.0..=range.1).contains(&torque))
+                    .unwrap_or((torque / 3.0, 1.5 * torque));
+                let keys = format!(
+                    "with.torque_setting.min_torque = \"{} Nm\", with.hand_tool.max_torque = \"{} Nm\"",
+                    roughly(low),
+                    roughly(high)
+                );
+                lines.push(line(
+                    "torque_wrench",
+                    "torque wrench",
+                    &format!("{} Nm", roughly(high)),
+                    "",
+                    keys,
+                ));
                 top = high;
             }
         }

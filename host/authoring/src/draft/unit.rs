@@ -21,7 +21,9 @@ impl Findings<'_> {
         let (all, unit, source) = (|| 0..self.places.len(), key(&self.names.unit), self.source);
         let loose = || all().filter(|part| self.is_loose(*part)).sorted_by_key(|part| self.places[*part]);
         let mut text = format!("{HEADING}\n[types]\n");
-        text.extend(loose().unique_by(|part| self.assembly.parts[*part].shape).map(|part| self.shape_line(part)));
+        text.extend(
+            loose().unique_by(|part| self.assembly.parts[*part].shape).map(|part| self.shape_line(part)),
+        );
         _ = write!(
             text,
             "\n[types.{unit}]\nlabel = {}\nsize = {}\nsolid = {}\nlook = {{ model = {}, unit = {}{}, centred = false, at = {} }}\nstart = {}\n\n[types.{unit}.parts]\n",
@@ -35,19 +37,33 @@ impl Findings<'_> {
             long_list(&loose().rev().map(|part| self.fact(part)).collect_vec()),
         );
         let model = &source.read.model;
-        let lines = model.order.iter().filter(|node| !model.nodes[**node].surfaces.is_empty() && !model.nodes[**node].has_faces());
+        let lines = model
+            .order
+            .iter()
+            .filter(|node| !model.nodes[**node].surfaces.is_empty() && !model.nodes[**node].has_faces());
         let hidden = lines.map(|node| format!("{{ node = {node}, when = \"false\" }}")).join(", ");
         if !hidden.is_empty() {
             _ = writeln!(text, "construction_lines = {{ at = [0, 0, 0], look = [{hidden}] }}");
         }
         for part in all().filter(|part| !self.is_loose(*part)) {
             let own = &self.assembly.parts[part];
-            let reason = if own.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
+            let reason =
+                if own.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
             let size = metres(self.assembly.shapes[own.shape].size / 1000.0);
-            _ = writeln!(text, "# {reason}.\n{} = {{ {}, size = {size} }}", key(&self.names.parts[part]), self.shown(part));
+            _ = writeln!(
+                text,
+                "# {reason}.\n{} = {{ {}, size = {size} }}",
+                key(&self.names.parts[part]),
+                self.shown(part)
+            );
         }
         for part in loose() {
-            _ = writeln!(text, "\n{}{}", self.note(part), self.part_line(part, &self.names.parts[part], &self.shown(part)));
+            _ = writeln!(
+                text,
+                "\n{}{}",
+                self.note(part),
+                self.part_line(part, &self.names.parts[part], &self.shown(part))
+            );
             text += &(self.site_line(part) + &self.way_lines(part));
         }
         text
@@ -55,7 +71,8 @@ impl Findings<'_> {
 
     fn copies(&self, part: usize) -> impl Iterator<Item = usize> {
         let shape = self.assembly.parts[part].shape;
-        (0..self.places.len()).filter(move |other| self.assembly.parts[*other].shape == shape && self.is_loose(*other))
+        (0..self.places.len())
+            .filter(move |other| self.assembly.parts[*other].shape == shape && self.is_loose(*other))
     }
 
     pub(super) fn type_of(&self, part: usize) -> &str {
@@ -65,27 +82,41 @@ impl Findings<'_> {
     fn shape_line(&self, part: usize) -> String {
         let (shape, name) = (self.assembly.parts[part].shape, self.type_of(part));
         let size = self.assembly.shapes[shape].size / 1000.0;
-        let mut keys = format!("size = {}, with.weight.mass = \"{} kg\"", metres(size), roughly(self.masses[shape]));
+        let mut keys =
+            format!("size = {}, with.weight.mass = \"{} kg\"", metres(size), roughly(self.masses[shape]));
         if self.copies(part).any(|copy| self.assembly.parts[copy].joint == Joint::Seated) {
             keys += &format!(", with.component.shape = {}", toml_string(&name[self.names.unit.len() + 1..]));
         }
         let fastener = self.assembly.fastener(part);
-        let reason = fastener.map_or("", |own| if own.is_named { "by its name and its shape" } else { "by its shape" });
+        let reason = fastener
+            .map_or("", |own| if own.is_named { "by its name and its shape" } else { "by its shape" });
         let Some(thread) = self.thread(part) else {
             let kind = fastener.map(|own| if own.kind == Kind::Pin { "pin" } else { "washer" });
             let note = kind.map(|kind| format!("# guess: a {kind}, {reason}.\n")).unwrap_or_default();
             return format!("{note}{} = {{ is = \"thing\", {keys} }}\n", key(name));
         };
         let (base, threaded) = thread.keys();
-        let end = if self.copies(part).any(|copy| self.is_through_bolt(copy)) { ", with.bolt_end = {}" } else { "" };
+        let end = if self.copies(part).any(|copy| self.is_through_bolt(copy)) {
+            ", with.bolt_end = {}"
+        } else {
+            ""
+        };
         let grip = metres(Vec3::Y * size.y);
-        format!("# guess: a {}, {reason}.\n{} = {{ is = \"{base}\", {threaded}, {keys}{end}, grip.at = {grip} }}\n", thread.noun(), key(name))
+        format!(
+            "# guess: a {}, {reason}.\n{} = {{ is = \"{base}\", {threaded}, {keys}{end}, grip.at = {grip} }}\n",
+            thread.noun(),
+            key(name)
+        )
     }
 
     fn note(&self, part: usize) -> String {
         match &self.assembly.parts[part].group {
-            group if group.is_unit => "# guess: this sub-assembly is bought in, and is not taken apart.\n".to_owned(),
-            group if !group.captives.is_empty() => format!("# {} parts cannot be got out of this one, and go with it.\n", group.captives.len()),
+            group if group.is_unit => {
+                "# guess: this sub-assembly is bought in, and is not taken apart.\n".to_owned()
+            }
+            group if !group.captives.is_empty() => {
+                format!("# {} parts cannot be got out of this one, and go with it.\n", group.captives.len())
+            }
             _ => String::new(),
         }
     }
@@ -100,12 +131,18 @@ impl Findings<'_> {
         let reference = |node: &usize| {
             let name = &model.nodes[*node].name;
             let namesakes = model.order.iter().filter(|other| model.nodes[**other].name.ends_with(name));
-            if name.is_ascii() && !name.is_empty() && namesakes.count() == 1 { toml_string(name) } else { node.to_string() }
+            if name.is_ascii() && !name.is_empty() && namesakes.count() == 1 {
+                toml_string(name)
+            } else {
+                node.to_string()
+            }
         };
         let look = match own.group.nodes.iter().map(reference).collect_vec().as_slice() {
             _ if model.is_skinned() => String::new(),
             [only] => format!(", look.node = {only}"),
-            several => format!(", look = [{}]", several.iter().map(|node| format!("{{ node = {node} }}")).join(", ")),
+            several => {
+                format!(", look = [{}]", several.iter().map(|node| format!("{{ node = {node} }}")).join(", "))
+            }
         };
         pose(own.origin, own.rotation) + &look
     }
@@ -115,12 +152,21 @@ impl Findings<'_> {
         let mut ends = String::new();
         for (number, nut) in (1..).zip(self.nuts_on(part)) {
             let (own, start) = (&self.assembly.parts[part], self.thread_start(nut));
-            let at = pose(own.rotation.inverse() * (start - own.origin), own.rotation.inverse() * self.assembly.parts[nut].rotation);
+            let at = pose(
+                own.rotation.inverse() * (start - own.origin),
+                own.rotation.inverse() * self.assembly.parts[nut].rotation,
+            );
             if !self.is_through_bolt(part) {
-                ends += &format!(", parts.end_{number} = {{ label = \"the thread of {{owner}}\", {at}, {}, with.bolt_end.end_number = {number} }}", self.stud(nut));
+                ends += &format!(
+                    ", parts.end_{number} = {{ label = \"end {number} of {{owner}}\", {at}, {}, with.bolt_end.end_number = {number} }}",
+                    self.stud(nut)
+                );
             } else {
                 let is_headed = self.assembly.fastener(part).is_some_and(|bolt| bolt.has_head);
-                ends += &format!(", socket = {{ {at} }}{}", if is_headed { ", with.thread.needs_backup = true" } else { "" });
+                ends += &format!(
+                    ", socket = {{ {at} }}{}",
+                    if is_headed { ", with.thread.needs_backup = true" } else { "" }
+                );
             }
         }
         format!("{} = {{ is = {}, loose = true, {keys}{ends} }}", key(name), toml_string(self.type_of(part)))
@@ -171,35 +217,75 @@ impl Findings<'_> {
     fn site_line(&self, part: usize) -> String {
         let Part { joint, origin, rotation, rests_on, shape, ways, .. } = &self.assembly.parts[part];
         let (label, start) = (&self.names.labels[part], pose(self.thread_start(part), *rotation));
-        let under = if rests_on.is_empty() { String::new() } else { format!(", rests_on = {}", list(rests_on.iter().map(|other| self.site(*other)))) };
-        let site = format!("with.site = {{ ways = {}{under} }}", list((1..=ways.len()).map(|number| self.way_name(part, number))));
+        let under = if rests_on.is_empty() {
+            String::new()
+        } else {
+            format!(", rests_on = {}", list(rests_on.iter().map(|other| self.site(*other))))
+        };
+        let site = format!(
+            "with.site = {{ ways = {}{under} }}",
+            list((1..=ways.len()).map(|number| self.way_name(part, number)))
+        );
         let (noun, keys) = match (*joint, self.thread(part)) {
             (Joint::On(host), _) if self.is_loose(host) => {
                 let (seat, number) = (toml_string(self.site(host)), self.end_number(host, part));
-                return format!("{} = {{ {start}, with.nut_site = {{ on_bolt = {seat}, on_end = {number} }}, {site} }}\n", key(&self.site(part)));
+                return format!(
+                    "{} = {{ {start}, with.nut_site = {{ on_bolt = {seat}, on_end = {number} }}, {site} }}\n",
+                    key(&self.site(part))
+                );
             }
             (Joint::On(_), _) => ("stud", format!("{start}, {}", self.stud(part))),
-            (Joint::Screwed, Some(thread)) => ("hole", format!("{start}, is = \"tapped_hole\", look = [], with.thread.size = {}", toml_string(&thread.size))),
+            (Joint::Screwed, Some(thread)) => (
+                "hole",
+                format!(
+                    "{start}, is = \"tapped_hole\", look = [], with.thread.size = {}",
+                    toml_string(&thread.size)
+                ),
+            ),
             _ => {
-                let (size, accepts) = (metres(self.assembly.shapes[*shape].size / 1000.0), toml_string(&self.type_of(part)[self.names.unit.len() + 1..]));
-                ("seat", format!("{}, size = {size}, socket.at = [0, 0, 0], with.seat.accepts = {accepts}", pose(*origin, *rotation)))
+                let (size, accepts) = (
+                    metres(self.assembly.shapes[*shape].size / 1000.0),
+                    toml_string(&self.type_of(part)[self.names.unit.len() + 1..]),
+                );
+                (
+                    "seat",
+                    format!(
+                        "{}, size = {size}, socket.at = [0, 0, 0], with.seat.accepts = {accepts}",
+                        pose(*origin, *rotation)
+                    ),
+                )
             }
         };
-        format!("{} = {{ label = {}, {keys}, {site} }}\n", key(&self.site(part)), toml_string(format!("the {noun} of {label}")))
+        format!(
+            "{} = {{ label = {}, {keys}, {site} }}\n",
+            key(&self.site(part)),
+            toml_string(format!("the {noun} of {label}"))
+        )
     }
 
     fn way_name(&self, part: usize, number: usize) -> String {
-        format!("{}{}_way", self.names.parts[part], if number == 1 { String::new() } else { format!("_or_{number}") })
+        format!(
+            "{}{}_way",
+            self.names.parts[part],
+            if number == 1 { String::new() } else { format!("_or_{number}") }
+        )
     }
 
     fn way_lines(&self, part: usize) -> String {
         let (own, mut text) = (&self.assembly.parts[part], String::new());
         for (number, way) in (1..).zip(&own.ways) {
-            let mut legs = way.legs.iter().map(|leg| metres((own.rotation.inverse() * *leg * 10.0).round() / 1e4));
-            let (along, then) = (legs.next().unwrap_or_default(), legs.next().map(|leg| format!(", then = {leg}")).unwrap_or_default());
+            let mut legs =
+                way.legs.iter().map(|leg| metres((own.rotation.inverse() * *leg * 10.0).round() / 1e4));
+            let (along, then) = (
+                legs.next().unwrap_or_default(),
+                legs.next().map(|leg| format!(", then = {leg}")).unwrap_or_default(),
+            );
             let blockers = list(way.blockers.iter().map(|blocker| self.site(*blocker)));
             let name = key(&self.way_name(part, number));
-            _ = writeln!(text, "{name} = {{ is = \"way\", with.way_out = {{ along = {along}{then}, blocked_by = {blockers} }} }}");
+            _ = writeln!(
+                text,
+                "{name} = {{ is = \"way\", with.way_out = {{ along = {along}{then}, blocked_by = {blockers} }} }}"
+            );
         }
         text
     }

@@ -45,7 +45,8 @@ fn create(folder: &Path, imports: &[&str], files: Vec<(String, Vec<u8>)>) -> Res
         if ["", "storm", "standard", "local"].iter().chain(imports).any(|taken| *taken == name) {
             name += "_pack";
         }
-        let manifest = MANIFEST.replace("imports = []", &format!("imports = {imports:?}")).replace("my_pack", &name);
+        let manifest =
+            MANIFEST.replace("imports = []", &format!("imports = {imports:?}")).replace("my_pack", &name);
         [("pack.toml".to_owned(), manifest.into_bytes())].into_iter().chain(files).collect()
     })
 }
@@ -58,19 +59,28 @@ fn from_model(path: &Path, arguments: &New, output: &Output) -> Result<bool, Fai
     if earlier.is_none() {
         require_empty(&folder)?;
     }
-    let mut settings = settings(arguments, earlier.as_ref().map(|record| record.settings.clone()).unwrap_or_default());
+    let mut settings =
+        settings(arguments, earlier.as_ref().map(|record| record.settings.clone()).unwrap_or_default());
     let opened = models::open(path, &Frame { unit: settings.unit.clone(), up: settings.up.clone() })?;
     opened.warn(output);
     settings.up = Some(if opened.frame.is_z_up { "z" } else { "y" }.to_owned());
     let own_name = if opened.solids.is_some() { model.sibling("glb").name() } else { model.name() };
     let is_same_format = |name: &&String| Path::new(name).extension() == Path::new(&own_name).extension();
     let file_name = earlier.as_ref().map(|record| &record.model).filter(is_same_format).unwrap_or(&own_name);
-    let source = Source { read: &opened.read, frame: opened.frame, unit: &opened.unit, file_name, stem: &model.stem() };
-    let mut draft = draft::draft(&source, settings, earlier.as_ref(), (&mut loader()?, &Options::new(Sandbox::new)))?;
+    let source = Source {
+        read: &opened.read,
+        frame: opened.frame,
+        unit: &opened.unit,
+        file_name,
+        stem: &model.stem(),
+    };
+    let mut draft =
+        draft::draft(&source, settings, earlier.as_ref(), (&mut loader()?, &Options::new(Sandbox::new)))?;
     let changes = earlier.as_ref().map(|record| record.revise(&pack, &mut draft)).transpose()?;
     let mut files = std::mem::take(&mut draft.files);
     files.push((RECORD.to_owned(), draft.record.text().into_bytes()));
-    let files = if earlier.is_some() { update(&folder, files)? } else { create(&folder, &draft::IMPORTS, files)? };
+    let files =
+        if earlier.is_some() { update(&folder, files)? } else { create(&folder, &draft::IMPORTS, files)? };
     report_parts(&draft.parts, &draft.stuck, output);
     changes.iter().flatten().for_each(|change| report_change(change, output));
     let word = shell_word(&folder);
@@ -79,15 +89,19 @@ fn from_model(path: &Path, arguments: &New, output: &Output) -> Result<bool, Fai
         Some(_) => format!("Updated {}, and kept your edits.", folder.display()),
         None => format!("Created {}, with {}.", folder.display(), files.join(", ")),
     };
-    let next = format!("Next: `storm verify {word}`, then `storm view {word} --mode guide`. The guesses are marked in its files.");
+    let next = format!(
+        "Next: `storm verify {word}`, then `storm view {word} --mode guide`. The guesses are marked in its files."
+    );
     let solids = opened.solids.unwrap_or_else(|| opened.mesh_count());
-    let details = json!({ "files": files, "solids": solids, "size": opened.size.to_array(), "stuck": draft.stuck });
+    let details =
+        json!({ "files": files, "solids": solids, "size": opened.size.to_array(), "stuck": draft.stuck });
     Ok(output.end(true, details, &format!("{done}\n{next}")))
 }
 
 /// The options that are given, and for the others those of the pack's last import.
 fn settings(arguments: &New, earlier: Settings) -> Settings {
-    let or_earlier = |given: &Vec<String>, earlier: Vec<String>| if given.is_empty() { earlier } else { given.clone() };
+    let or_earlier =
+        |given: &Vec<String>, earlier: Vec<String>| if given.is_empty() { earlier } else { given.clone() };
     Settings {
         unit: arguments.frame.unit.clone().or(earlier.unit),
         up: arguments.frame.up.clone().or(earlier.up),
@@ -136,9 +150,16 @@ fn report_change(change: &Change, output: &Output) {
         Change::Removed(name) => ("removed", name, None, "is gone"),
         Change::Moved(name) => ("moved", name, None, "has moved"),
         Change::Reshaped(name) => ("reshaped", name, None, "has another shape"),
-        Change::Kept(file, key) => ("kept", key, Some(file), "keeps your value, although the model has changed it too"),
-        Change::Retired(file, key) => ("retired", key, Some(file), "is gone, and your edit of it is now a comment"),
+        Change::Kept(file, key) => {
+            ("kept", key, Some(file), "keeps your value, although the model has changed it too")
+        }
+        Change::Retired(file, key) => {
+            ("retired", key, Some(file), "is gone, and your edit of it is now a comment")
+        }
     };
     let within = file.map(|file| format!(" in {file}")).unwrap_or_default();
-    output.print(&json!({ "event": "change", "change": kind, "name": name, "file": file }), &format!("{name}{within} {text}."));
+    output.print(
+        &json!({ "event": "change", "change": kind, "name": name, "file": file }),
+        &format!("{name}{within} {text}."),
+    );
 }

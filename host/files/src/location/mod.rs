@@ -203,7 +203,10 @@ impl Location {
 
     pub fn read(&self, bytes_at_most: u64) -> io::Result<Cow<'static, [u8]>> {
         let too_large = || {
-            io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", bytes_at_most >> 20))
+            io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                format!("it is larger than {} MiB", bytes_at_most >> 20),
+            )
         };
         let bytes: Cow<'static, [u8]> = match self {
             Self::Disk(path) if fs::metadata(path)?.len() > bytes_at_most => return Err(too_large()),

@@ -47,7 +47,9 @@ impl StageBuilder<'_> {
                 let Some(PendingForm::Model(plan)) = pending else { continue };
                 let mut is_same = |file| self.read(file).is_ok_and(|read| read.0 == assembly.model);
                 if plan.file.as_ref().is_none_or(&mut is_same) {
-                    claimed.extend(plan.node.iter().flat_map(|node| find_node(&assembly.read.model, node, true)));
+                    claimed.extend(
+                        plan.node.iter().flat_map(|node| find_node(&assembly.read.model, node, true)),
+                    );
                 }
             }
         }
@@ -59,12 +61,17 @@ impl StageBuilder<'_> {
     fn fitted_pose(&self, part: ObjectId, thing: &Thing) -> Pose {
         let declared = self.pose_in_root(part);
         let root = self.content().with_owners(part).last().unwrap_or(part);
-        let [outer, own] = [root, part].map(|object| to_viewer_pose(self.world.pose(object).unwrap_or_default()));
+        let [outer, own] =
+            [root, part].map(|object| to_viewer_pose(self.world.pose(object).unwrap_or_default()));
         let started = outer.inverse() * own;
         let is_near = started.position.distance(declared.position) <= thing.size.max_element();
         let is_upright = (started.rotation * Vec3::Y).dot(declared.rotation * Vec3::Y) > 0.999;
         let is_fastened = self.content().with_owners(part).any(|each| self.world.is_fastened(each));
-        if is_fastened && is_near && is_upright { Pose { position: started.position, ..declared } } else { declared }
+        if is_fastened && is_near && is_upright {
+            Pose { position: started.position, ..declared }
+        } else {
+            declared
+        }
     }
 
     pub(super) fn model_use(
@@ -87,7 +94,8 @@ impl StageBuilder<'_> {
             }
         };
         let model = &read.model;
-        let top = log.ok_or_record(plan.node.as_ref().map(|node| find_node(model, node, true)).transpose())?;
+        let top =
+            log.ok_or_record(plan.node.as_ref().map(|node| find_node(model, node, true)).transpose())?;
         let mut nodes = top.map_or_else(|| model.order.clone(), |top| model.subtree(top));
         if nodes.iter().all(|node| model.nodes[*node].surfaces.is_empty()) {
             return log.fail(plan.node.as_ref()?.error("this node has no mesh in it or below it"));
@@ -95,23 +103,28 @@ impl StageBuilder<'_> {
         let object_matrix = self.fitted_pose(object, thing).matrix();
         let room = thing.size * if self.world.is_humanoid(object) { Vec3::Y } else { Vec3::ONE };
         let shared = inherited.flatten().filter(|owners| owners.model == index && top.is_some());
-        let mut assembly = Assembly { model: index, read: read.clone(), placement: Affine3A::IDENTITY, named: Rc::default() };
+        let mut assembly = Assembly {
+            model: index,
+            read: read.clone(),
+            placement: Affine3A::IDENTITY,
+            named: Rc::default(),
+        };
         let claimed = Rc::new(self.nodes_of_parts(object, &assembly));
         assembly.named = shared.as_ref().map_or_else(|| claimed.clone(), |owners| owners.named.clone());
         // A part's node keeps its position in the assembly, wherever the part's origin is.
-        let placement =
-            match shared {
-                Some(owners) => object_matrix.inverse() * owners.placement,
-                None if plan.node.is_some() && thing.owner.is_some() => {
-                    object_matrix.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
-                }
-                None => plan.placement(model, if claimed.is_empty() { &nodes } else { &model.order }, room),
-            };
+        let placement = match shared {
+            Some(owners) => object_matrix.inverse() * owners.placement,
+            None if plan.node.is_some() && thing.owner.is_some() => {
+                object_matrix.inverse() * plan.placement(model, &model.order, Vec3::ZERO)
+            }
+            None => plan.placement(model, if claimed.is_empty() { &nodes } else { &model.order }, room),
+        };
         assembly.placement = object_matrix * pose.matrix() * placement;
         // A node is drawn by the part that names it, or else by the one that names the nearest node above it.
         let is_anothers = |node: usize| {
             let mut below = model.with_parents(node).take_while(|above| Some(*above) != top);
-            below.any(|above| assembly.named.contains(&above)) || top.is_some_and(|top| claimed.contains(&top))
+            below.any(|above| assembly.named.contains(&above))
+                || top.is_some_and(|top| claimed.contains(&top))
         };
         nodes.retain(|node| !model.nodes[*node].surfaces.is_empty() && !is_anothers(*node));
         self.assemblies.insert(object, Some(assembly));

@@ -41,7 +41,16 @@ impl PlanningContext {
         let helpers =
             procedure.iter().flat_map(|procedure| procedure.actors()).filter(|actor| !leads.contains(actor));
         let actors = leads.iter().copied().chain(helpers).collect();
-        Self { step, leads, actors, makes_safe, piece: None, is_repeated: super::pieces::has_pieces(state, step), failures: BTreeSet::new(), precautions: BTreeMap::new() }
+        Self {
+            step,
+            leads,
+            actors,
+            makes_safe,
+            piece: None,
+            is_repeated: super::pieces::has_pieces(state, step),
+            failures: BTreeSet::new(),
+            precautions: BTreeMap::new(),
+        }
     }
 
     /// None if the scenario has no procedure.
@@ -167,7 +176,10 @@ impl Graph {
                 step == planning_context.step && !matches!(procedure.steps[step].task, Task::Reach);
             let helpers = if needs_action { &planning_context.actors } else { &actors };
             parts.push(graph.add_needs(&shortfall, helpers, &context));
-            if step == planning_context.step && planning_context.piece.is_none() && (needs_action || shortfall.is_none()) {
+            if step == planning_context.step
+                && planning_context.piece.is_none()
+                && (needs_action || shortfall.is_none())
+            {
                 parts.push(graph.node(Subgoal::Task, "task".to_owned(), &actors, &context));
             }
         }
@@ -209,8 +221,13 @@ impl Graph {
         let goal = formula.map(|formula| Closure { expression: &formula.expression, slots: &slots });
         let goal = planning_context.piece.as_ref().map(Piece::closure).or(goal);
         let mut context = node.context.clone();
-        let inquiry =
-            MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units, is_repeated: planning_context.is_repeated };
+        let inquiry = MeansQuery {
+            actors: &node.actors,
+            context: &node.context,
+            goal,
+            units: &procedure.units,
+            is_repeated: planning_context.is_repeated,
+        };
         let lone = |action: Action| Route::of(Some(action), NeedTree::default());
         let ways = match (&node.subgoal, &step.task) {
             (Subgoal::Need(need), _) => {

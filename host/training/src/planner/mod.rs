@@ -101,10 +101,12 @@ impl Planner {
         }
         match self.search(state, &aim, leads) {
             // The pieces may only be possible together.
-            PlanResult::Stuck(impasse) if aim.piece.is_some() => match self.search(state, &Aim::whole(step), leads) {
-                found @ PlanResult::Found(_) => found,
-                _ => PlanResult::Stuck(impasse),
-            },
+            PlanResult::Stuck(impasse) if aim.piece.is_some() => {
+                match self.search(state, &Aim::whole(step), leads) {
+                    found @ PlanResult::Found(_) => found,
+                    _ => PlanResult::Stuck(impasse),
+                }
+            }
             result => result,
         }
     }

@@ -16,10 +16,18 @@ pub(crate) struct Aim {
     pub(super) piece: Option<(Piece, usize)>,
 }
 
-fn with_goal<Output>(state: &SimState, step: usize, using: impl FnOnce(Closure<'_>) -> Output) -> Option<Output> {
+fn with_goal<Output>(
+    state: &SimState,
+    step: usize,
+    using: impl FnOnce(Closure<'_>) -> Output,
+) -> Option<Output> {
     let progress = state.progress.as_ref()?;
     let own = &progress.procedure().steps[step];
-    Some(progress.with_closure(own.goal.as_ref().filter(|_| matches!(own.task, Task::Reach))?, &state.world, using))
+    Some(progress.with_closure(
+        own.goal.as_ref().filter(|_| matches!(own.task, Task::Reach))?,
+        &state.world,
+        using,
+    ))
 }
 
 /// How many pieces a step's goal lacks.
@@ -42,7 +50,8 @@ impl Aim {
         let (world, count) = (&state.world, lacking(state, step));
         let bearing = |piece: &Piece| {
             let shortfall = piece.closure().shortfall(world);
-            let about: Vec<_> = shortfall.nearest_needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
+            let about: Vec<_> =
+                shortfall.nearest_needs().into_iter().flat_map(|need| world.objects_of_need(need)).collect();
             Reverse(focus.iter().filter(|object| about.contains(object)).count())
         };
         let choose = |goal: Closure<'_>| {

@@ -76,7 +76,10 @@ impl<'a> Search<'a> {
         let mut search = Self {
             planner,
             aim,
-            planning_context: PlanningContext { piece, ..PlanningContext::new(state, aim.step, leads, makes_safe) },
+            planning_context: PlanningContext {
+                piece,
+                ..PlanningContext::new(state, aim.step, leads, makes_safe)
+            },
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
             tasks: Vec::new(),
@@ -278,7 +281,8 @@ impl<'a> Search<'a> {
             None => unmet_needs(state.progress.as_ref()?, step, &state.world),
         };
         let is_wasted = before.is_unused && matches!(candidate.action, Action::Stop(_));
-        let setback = if is_wasted || lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
+        let setback =
+            if is_wasted || lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
         let is_unused = match &candidate.subgoal {
             Subgoal::Need(need) if world.is_about_hands(need) => before.is_unused,
             Subgoal::Need(Need::Relation { is_wanted: true, .. }) => is_met,
@@ -357,6 +361,17 @@ impl<'a> Search<'a> {
 impl SearchNode {
     fn at(state: SimState) -> Self {
         let (touched, tried, settled) = Default::default();
-        Self { state, origin: None, penalty: 0, guesses: 0, waits: 0, is_unused: false, touched, graph: None, tried, settled }
+        Self {
+            state,
+            origin: None,
+            penalty: 0,
+            guesses: 0,
+            waits: 0,
+            is_unused: false,
+            touched,
+            graph: None,
+            tried,
+            settled,
+        }
     }
 }

@@ -229,8 +229,17 @@ impl<'a> Evaluator<'a> {
                 let spent = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
                 self.steps_left = self.steps_left.saturating_sub(spent);
                 match class.members(world) {
-                    Some(members) => members.iter().copied().filter(|object| world.exists(*object)).map(Value::object).collect(),
-                    None => world.objects().filter(|object| is_in(world, *object, class)).map(Value::object).collect(),
+                    Some(members) => members
+                        .iter()
+                        .copied()
+                        .filter(|object| world.exists(*object))
+                        .map(Value::object)
+                        .collect(),
+                    None => world
+                        .objects()
+                        .filter(|object| is_in(world, *object, class))
+                        .map(Value::object)
+                        .collect(),
                 }
             }
         })

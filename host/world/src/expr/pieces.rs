@@ -49,7 +49,10 @@ impl Closure<'_> {
     pub fn unmet_pieces<'a>(&'a self, world: &'a World) -> impl Iterator<Item = impl FnOnce() -> Piece> {
         universals(&self.expression.root).into_iter().flat_map(move |(universal, condition)| {
             let mut evaluator = self.evaluator(world);
-            let unmet = evaluator.objects_of(universal).into_iter().filter(move |item| !evaluator.holds_for(condition, item));
+            let unmet = evaluator
+                .objects_of(universal)
+                .into_iter()
+                .filter(move |item| !evaluator.holds_for(condition, item));
             unmet.map(move |item| {
                 move || Piece {
                     expression: Expression { root: condition.clone(), ..self.expression.clone() },
@@ -61,7 +64,9 @@ impl Closure<'_> {
 
     /// Work goes through an `all(…)` from its start, so its last object shows soonest that it does not hold.
     pub(super) fn lacks_last_piece(&self, evaluator: &mut Evaluator<'_>) -> bool {
-        let Node::Quantified(Quantifier::All, domain, Some(condition)) = &self.expression.root else { return false };
+        let Node::Quantified(Quantifier::All, domain, Some(condition)) = &self.expression.root else {
+            return false;
+        };
         evaluator.last_item(domain).is_some_and(|item| !evaluator.holds_for(condition, &item))
     }
 }

@@ -43,7 +43,8 @@ impl Closure<'_> {
     /// False if the expression cannot be evaluated.
     pub fn holds(&self, world: &World) -> bool {
         let mut evaluator = self.evaluator(world);
-        !self.lacks_last_piece(&mut evaluator) && evaluator.value(self.expression).is_ok_and(|value| value.is_true())
+        !self.lacks_last_piece(&mut evaluator)
+            && evaluator.value(self.expression).is_ok_and(|value| value.is_true())
     }
 
     pub fn shortfall(&self, world: &World) -> Shortfall {
@@ -128,8 +129,13 @@ impl Evaluator<'_> {
                 self.node_shortfall(inner, !is_wanted)
             }
             Node::Binary(operator @ ("&&" | "||"), left, right) => {
-                let (is_all, first) = ((*operator == "&&") == is_wanted, self.node_shortfall(left, is_wanted));
-                if is_all && first.is_hopeless() { first } else { joined(is_all, vec![first, self.node_shortfall(right, is_wanted)]) }
+                let (is_all, first) =
+                    ((*operator == "&&") == is_wanted, self.node_shortfall(left, is_wanted));
+                if is_all && first.is_hopeless() {
+                    first
+                } else {
+                    joined(is_all, vec![first, self.node_shortfall(right, is_wanted)])
+                }
             }
             Node::Choice(test, then, otherwise) if self.is_fixed(test) => {
                 let branch = if self.evaluates_to(test, true) { then } else { otherwise };
@@ -216,7 +222,13 @@ impl Evaluator<'_> {
             }
             true
         });
-        let atom = Atom { node: node.clone(), slots: self.slots.clone(), is_wanted, key, is_fixed: self.is_fixed(node) };
+        let atom = Atom {
+            node: node.clone(),
+            slots: self.slots.clone(),
+            is_wanted,
+            key,
+            is_fixed: self.is_fixed(node),
+        };
         Shortfall::Need(Need::Truth(Arc::new(atom)))
     }
 }

@@ -27,18 +27,25 @@ impl World {
     }
 
     fn driven_writes(&self, verb: &Verb, roles: &[Value], fields: &[Value]) -> Vec<Write> {
-        let driven = verb.parameters.iter().filter_map(|parameter| Some((parameter.driven?, &fields[parameter.column])));
+        let driven = verb
+            .parameters
+            .iter()
+            .filter_map(|parameter| Some((parameter.driven?, &fields[parameter.column])));
         driven.flat_map(|(aspect, value)| self.write_to_target(verb, roles, aspect, value)).collect()
     }
 
     fn zeroing(&self, verb: &Verb, roles: &[Value]) -> Vec<Write> {
-        verb.zeroes.map_or_else(Vec::new, |aspect| self.write_to_target(verb, roles, aspect, &Value::Number(0.0)))
+        verb.zeroes
+            .map_or_else(Vec::new, |aspect| self.write_to_target(verb, roles, aspect, &Value::Number(0.0)))
     }
 
     /// Whether a need reads only fields that the verb would bring to zero, and is not met by that.
     pub(super) fn zeroes_in_vain(&self, verb: &Verb, roles: &[Value], need: &Need) -> bool {
-        let (writes @ [_, ..], Need::Truth(atom)) = (&self.zeroing(verb, roles)[..], need) else { return false };
-        let is_written = |read: &Read| writes.iter().any(|write| *read == Read { object: Some(write.0), aspect: write.1 });
+        let (writes @ [_, ..], Need::Truth(atom)) = (&self.zeroing(verb, roles)[..], need) else {
+            return false;
+        };
+        let is_written =
+            |read: &Read| writes.iter().any(|write| *read == Read { object: Some(write.0), aspect: write.1 });
         atom.reads(self).iter().all(is_written) && self.with_writes(writes).gap(need) > 0.0
     }
 
@@ -49,7 +56,8 @@ impl World {
         let mut targets = verb.targets.iter().filter_map(|role| roles[*role].as_object());
         let Some(target) = targets.find(|target| self.has(*target, interface)) else { return Vec::new() };
         let declared = self.catalog().relation(verb.kind).roles.iter().zip(roles);
-        let joined = declared.filter(|(role, _)| role.needs == interface && matches!(role.source, Source::Expression(_)));
+        let joined = declared
+            .filter(|(role, _)| role.needs == interface && matches!(role.source, Source::Expression(_)));
         let objects = [target].into_iter().chain(joined.filter_map(|(_, object)| object.as_object()));
         objects.map(|object| (object, aspect, value.clone())).collect()
     }

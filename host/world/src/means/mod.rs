@@ -190,7 +190,8 @@ impl World {
 
     /// Whether a need is to take something up or to put it down.
     pub fn is_about_hands(&self, need: &Need) -> bool {
-        matches!(need, Need::Held { .. }) || matches!(need, Need::Relation { kind, .. } if self.catalog().relation(*kind).lends)
+        matches!(need, Need::Held { .. })
+            || matches!(need, Need::Relation { kind, .. } if self.catalog().relation(*kind).lends)
     }
 
     /// The objects that a need is about, the most important first.
@@ -219,8 +220,11 @@ impl World {
     }
 
     pub(crate) fn is_constant(&self, read: Read) -> bool {
-        let Read { object: Some(object), aspect: Aspect::Field(interface, field) } = read else { return false };
-        self.locate(object, interface, field).is_some_and(|(kind, column)| self.catalog().kind(kind).fields[column].is_constant)
+        let Read { object: Some(object), aspect: Aspect::Field(interface, field) } = read else {
+            return false;
+        };
+        self.locate(object, interface, field)
+            .is_some_and(|(kind, column)| self.catalog().kind(kind).fields[column].is_constant)
     }
 
     /// Whether a field has the value that the scenario's files give it.

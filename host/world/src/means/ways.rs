@@ -329,7 +329,12 @@ impl World {
             way.detour = match aim.subjects.first() {
                 Some(thing) if self.catalog().relation(*kind).lends => {
                     // Putting down what the enclosing need is about would mean fetching it again.
-                    let refetching = if query.context.contains(thing) || (query.is_repeated && self.is_tool(*thing)) { REFETCHING } else { 0 };
+                    let refetching =
+                        if query.context.contains(thing) || (query.is_repeated && self.is_tool(*thing)) {
+                            REFETCHING
+                        } else {
+                            0
+                        };
                     self.disposal_detour(*thing, verb, request) + refetching
                 }
                 // To end any other relation, prefer the verb with the fewest targets, since the others also

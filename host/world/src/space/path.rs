@@ -97,7 +97,12 @@ impl World {
         let stands = |object: ObjectId| {
             object != walker && self.content.is_humanoid(object) && self.pace(object) == 0.0
         };
-        let people = self.around_of(self.content.people.iter().map(|(person, _)| *person), target.centre, target.radius() + within + 1.0, stands);
+        let people = self.around_of(
+            self.content.people.iter().map(|(person, _)| *person),
+            target.centre,
+            target.radius() + within + 1.0,
+            stands,
+        );
         let room = |volume: &Volume| volume.size.xz().max_element() / 2.0 + 0.1;
         people.iter().map(|(_, volume)| (volume.pose.position.xz(), room(volume))).collect()
     }

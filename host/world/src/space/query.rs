@@ -33,11 +33,27 @@ impl World {
     }
 
     /// Like `around`, for a caller who wants only some of `known`. A few are quicker to test than to search for.
-    pub(super) fn around_of(&self, known: impl ExactSizeIterator<Item = ObjectId>, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
-        if known.len() <= FEW { self.among(known.collect(), centre, radius, is_wanted) } else { self.around(centre, radius, is_wanted) }
+    pub(super) fn around_of(
+        &self,
+        known: impl ExactSizeIterator<Item = ObjectId>,
+        centre: DVec2,
+        radius: f64,
+        is_wanted: impl Fn(ObjectId) -> bool,
+    ) -> Vec<(ObjectId, Volume)> {
+        if known.len() <= FEW {
+            self.among(known.collect(), centre, radius, is_wanted)
+        } else {
+            self.around(centre, radius, is_wanted)
+        }
     }
 
-    fn among(&self, mut candidates: Vec<ObjectId>, centre: DVec2, radius: f64, is_wanted: impl Fn(ObjectId) -> bool) -> Vec<(ObjectId, Volume)> {
+    fn among(
+        &self,
+        mut candidates: Vec<ObjectId>,
+        centre: DVec2,
+        radius: f64,
+        is_wanted: impl Fn(ObjectId) -> bool,
+    ) -> Vec<(ObjectId, Volume)> {
         candidates.retain(|object| is_wanted(*object));
         candidates.sort_unstable();
         let volumes = candidates.into_iter().filter_map(|object| Some((object, self.volume(object)?)));
@@ -52,9 +68,15 @@ impl World {
 
     /// The nearest few objects with an interface, within the scenario's horizon.
     pub(crate) fn nearest(&self, centre: DVec3, interface: InterfaceId, count: usize) -> Vec<ObjectId> {
-        let is_common = self.content.members().of_interface.get(&interface).is_some_and(|members| members.len() > 8 * count);
+        let is_common = self
+            .content
+            .members()
+            .of_interface
+            .get(&interface)
+            .is_some_and(|members| members.len() > 8 * count);
         let radii = [0.25, 1.0, 4.0].into_iter().filter(|radius| is_common && *radius < self.content.horizon);
-        let near = radii.map(|radius| self.nearby(centre, radius, interface)).find(|found| found.len() >= count);
+        let near =
+            radii.map(|radius| self.nearby(centre, radius, interface)).find(|found| found.len() >= count);
         let mut found = near.unwrap_or_else(|| self.nearby(centre, self.content.horizon, interface));
         found.truncate(count);
         found
@@ -115,8 +137,12 @@ impl World {
     }
 
     pub(crate) fn cast_ray(&self, start: DVec3, end: DVec3) -> Option<(ObjectId, f64)> {
-        let solids =
-            self.around_of(self.content.solids.iter().copied(), start.midpoint(end).xz(), start.distance(end) / 2.0, |object| self.is_solid(object));
+        let solids = self.around_of(
+            self.content.solids.iter().copied(),
+            start.midpoint(end).xz(),
+            start.distance(end) / 2.0,
+            |object| self.is_solid(object),
+        );
         let hits =
             solids.into_iter().filter_map(|(object, volume)| Some((object, volume.crossing(start, end)?.0)));
         hits.min_by(|one, other| one.1.total_cmp(&other.1))
@@ -146,8 +172,14 @@ impl World {
         };
         // Sizes rule out most of a heap, before any pose is worked out.
         let may_bear = |other: ObjectId| {
-            let is_broad = |spec: &ObjectSpec| spec.archetype.solid || spec.archetype.size.x * spec.archetype.size.z > falling.size.x * falling.size.z;
-            (given == Some(other) || self.content.spec(other).is_some_and(is_broad) || self.has(other, interface)) && is_apart(other)
+            let is_broad = |spec: &ObjectSpec| {
+                spec.archetype.solid
+                    || spec.archetype.size.x * spec.archetype.size.z > falling.size.x * falling.size.z
+            };
+            (given == Some(other)
+                || self.content.spec(other).is_some_and(is_broad)
+                || self.has(other, interface))
+                && is_apart(other)
         };
         let tops =
             self.around(spot, TOUCH, may_bear).into_iter().filter(|(other, volume)| is_under(*other, volume));
@@ -195,7 +227,12 @@ impl World {
             // An object set into one face of a wall can be reached only from that side.
             crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
         };
-        let walls = self.around_of(self.content.solids.iter().copied(), spot.midpoint(nearest), spot.distance(nearest) / 2.0 + TOUCH, is_wall);
+        let walls = self.around_of(
+            self.content.solids.iter().copied(),
+            spot.midpoint(nearest),
+            spot.distance(nearest) / 2.0 + TOUCH,
+            is_wall,
+        );
         !walls.iter().any(|(_, volume)| passes_through(volume))
     }
 }

@@ -31,10 +31,9 @@ fn is_filled(site: &str, seat: &str) -> String {
 }
 
 fn is_in(thing: &str, site: &str, seat: &str) -> String {
-    let on_site = is_at("tail", site, seat);
+    let on_site = is_at(&format!("{thing}.carrier"), site, seat);
     format!(
-        "(has({site}, nut_site) ? any(tail in bolt_end: {on_site} && engaged({thing}, tail)) \
-         : (seated({thing}, {site}) || engaged({thing}, {site})))"
+        "({thing}.carrier == {site} || (has({thing}.carrier, bolt_end) && has({site}, nut_site) && {on_site}))"
     )
 }
 
@@ -115,10 +114,8 @@ impl Behavior for Site {
 }
 
 fn slide_on_removal(started: &RelationStarted, removals: &[&str], cx: &mut Context) {
-    if let (true, [_, part, ..]) =
-        (removals.contains(&started.name.as_str()), started.participants.as_slice())
-    {
-        cx.start(StartSliding { part: *part });
+    if removals.contains(&started.name.as_str()) && started.participants.get(1) != Some(&cx.id()) {
+        cx.start(StartSliding { holder: cx.id() });
     }
 }
 

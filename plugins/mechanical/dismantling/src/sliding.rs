@@ -13,18 +13,18 @@ const SECONDS: f64 = 0.7;
 #[derive(Message)]
 #[storm(starts = "sliding_out")]
 pub(crate) struct StartSliding {
-    pub(crate) part: Id,
+    pub(crate) holder: Id,
 }
 
 /// A part is on its way out. It goes back if the removal is broken off.
 #[derive(Relation)]
 #[storm(name = "sliding_out", phrase = "{part} slides out", handles(Ended))]
 pub(crate) struct Sliding {
+    holder: Role,
+    #[storm(from = "first(thing in graspable: thing.carrier == holder)")]
     part: Role,
-    #[storm(from = "first(spot in site: has(spot, nut_site) \
-        ? (engaged(part, _) && has(part.mate, bolt_end) && part.mate.end_number == spot.on_end \
-            && seated(has(part.mate, component) ? part.mate : part.mate.owner, spot.on_bolt)) \
-        : (seated(part, spot) || engaged(part, spot)))")]
+    #[storm(from = "has(holder, site) ? holder : first(spot in nut_site: holder.end_number == spot.on_end \
+        && seated(has(holder, component) ? holder : holder.owner, spot.on_bolt))")]
     spot: Role,
     // The first of its ways that is clear.
     #[storm(from = "first(path in spot.site.ways: !any(other in path.blocked_by: has(other, nut_site) \

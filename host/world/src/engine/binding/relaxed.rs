@@ -154,9 +154,11 @@ impl Binder<'_> {
 
     fn complete_relaxed(&mut self, shortfalls: &[Shortfall], has_empty_role: bool) -> RelaxedBinding {
         // The other needs may take both hands, so one is freed last.
-        let is_resource = |position: &usize| matches!(self.kind.relation.roles[*position].source, Source::Resource(_));
+        let is_resource =
+            |position: &usize| matches!(self.kind.relation.roles[*position].source, Source::Resource(_));
         let (last, first): (Vec<_>, Vec<_>) = (0..shortfalls.len()).partition(is_resource);
-        let [last, mut shortfalls] = [last, first].map(|roles| roles.into_iter().map(|role| shortfalls[role].clone()).collect::<Vec<_>>());
+        let [last, mut shortfalls] = [last, first]
+            .map(|roles| roles.into_iter().map(|role| shortfalls[role].clone()).collect::<Vec<_>>());
         self.refusal = None;
         if self.set_fields(0).is_none()
             && let Some(refusal) = self.refusal.take()
