@@ -102,11 +102,11 @@ fn list_names_every_scenario_that_can_be_run() {
         .map(|scenario| scenario["name"].clone())
         .collect();
     assert_eq!(
-        names[..5],
-        ["dungeon/keep", "market/crowd_10k", "market/crowd_1k", "market/village", "western/town"]
+        names[..6],
+        ["dungeon/keep", "gearbox/main", "market/crowd_10k", "market/crowd_1k", "market/village", "western/town"]
     );
     assert_eq!(
-        names[5..],
+        names[6..],
         [
             "brakes",
             "bridge",

@@ -6,6 +6,8 @@ mod arbitration;
 #[cfg(feature = "viewer")]
 mod browser;
 mod bundles;
+#[cfg(all(feature = "step", feature = "viewer"))]
+mod cad;
 mod classroom;
 mod commands;
 mod compatibility;

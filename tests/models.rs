@@ -121,7 +121,7 @@ fn a_missing_or_corrupt_model_names_the_file_and_the_object() {
     let expected: [&[&str]; 8] = [
         &["o0: ", "gone.glb"],
         &["o1: ", "cut.glb", "cut short"],
-        &["o2: ", "part.step", "STEP", "FreeCAD"],
+        &["o2: ", "part.step", "STEP", "storm new"],
         &["o3: ", "far.gltf", "outside"],
         &["o4: ", "web.gltf", "file:///x.png"],
         &["o5: ", "blank.gltf", "skin.png"],
@@ -137,7 +137,7 @@ fn a_missing_or_corrupt_model_names_the_file_and_the_object() {
     desk.storm(&["run", "pack/s.toml"]).exits(0);
     assert_says(
         desk.storm(&["shot", "pack/part.step", "-o", "a.png"]).exits(2).stderr,
-        &["STEP", "mayo-conv"],
+        &["part.step"],
     );
     if can_draw() {
         assert_says(
@@ -230,12 +230,12 @@ fn a_cad_assembly_is_drafted_in_its_true_size_and_comes_apart() {
     );
     fs::remove_dir_all(desk.path("cad")).unwrap();
     desk.storm(&["test", "Gear box"]).exits(0);
-    let script = "expect gear_box.extent == [0.4 m, 0.2 m, 0.2 m] && gear_box.cover_assy_1.cover.extent == [0.3 m, 0.02 m, 0.2 m]\n\
-                  expect abs(gear_box.cover_assy_1.m8_bolt_2.position.x - gear_box.position.x - 170 mm) < 0.01 mm\n\
-                  ana remove gear_box.cover_assy_1.m8_bolt\nwait 1 s\n";
+    let script = "expect gear_box.extent == [0.4 m, 0.2 m, 0.2 m] && gear_box.cover.extent == [0.3 m, 0.02 m, 0.2 m]\n\
+                  expect abs(gear_box.m8_bolt_2.position.x - gear_box.position.x - 170 mm) < 0.01 mm\n\
+                  ana remove gear_box.m8_bolt_1\nwait 1 s\n";
     desk.write("take.script", script);
     desk.storm(&["run", "Gear box", "--script", "take.script"]).exits(0);
-    let swap = "ana remove gear_box.cover_assy_1.m8_bolt_2\nana fit gear_box.cover_assy_1.m8_bolt gear_box.cover_assy_1.m8_bolt_2_seat\n";
+    let swap = "ana remove gear_box.m8_bolt_2\nana fit gear_box.m8_bolt_1 gear_box.m8_bolt_2_seat\n";
     desk.play("Gear box", &format!("{script}{swap}")).exits(0);
     if !can_draw() {
         return;
@@ -244,7 +244,7 @@ fn a_cad_assembly_is_drafted_in_its_true_size_and_comes_apart() {
     let [whole, apart] = ["", "--script take.script"]
         .map(|script| desk.shoot("Gear box", &format!("{script} --camera 0,1.05,1.2:0,1.05,0")));
     let [housing, cover, bolt, other] =
-        ["housing", "cover_assy_1.cover", "cover_assy_1.m8_bolt", "cover_assy_1.m8_bolt_2"]
+        ["housing", "cover", "m8_bolt_1", "m8_bolt_2"]
             .map(|part| format!("gear_box.{part}"));
     let near =
         |one: [f64; 4], other: [f64; 4]| one.iter().zip(other).all(|(one, other)| (one - other).abs() <= 2.0);

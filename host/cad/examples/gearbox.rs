@@ -111,6 +111,8 @@ impl Modeller {
         places: &[[f64; 2]],
         z: f64,
     ) -> OcctResult<()> {
+        // A cut gives a compound, whose color would not be written.
+        let shape = self.kernel.get_sub_shapes(shape, "solid")?[0];
         for [x, y] in places {
             let placed =
                 self.kernel.xcaf_add_component(self.document, self.root, shape, *x, *y, z, 0.0, 0.0, 0.0)?;

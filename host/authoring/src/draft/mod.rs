@@ -27,7 +27,9 @@ use naming::Names;
 use threads::Thread;
 
 /// The packs that a drafted course is built from.
-pub const IMPORTS: [&str; 2] = ["mechanical", "workshop"];
+pub const IMPORTS: [&str; 3] = ["mechanical", "handling", "workshop"];
+/// A goal that names more would pass the limit on an expression's length.
+const PARTS_PER_STEP: usize = 100;
 const SCRIPT: &str = "demo\nexpect procedure == \"complete\"\n";
 
 /// The model that a course is drafted from.
@@ -139,8 +141,9 @@ pub fn draft(
     };
     let renewed = settings.replace.as_ref().map(|name| findings.renewal(name)).transpose();
     let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
-    let job = renewed
+    let mut job = renewed
         .unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
+    job.steps = job.steps.iter().flat_map(|step| step.chunks(PARTS_PER_STEP)).map(<[usize]>::to_vec).collect();
     let texts = [
         (format!("types/{}.toml", findings.names.unit), findings.unit_file()),
         ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),

@@ -226,6 +226,7 @@ impl Findings<'_> {
             "with.site = {{ ways = {}{under} }}",
             list((1..=ways.len()).map(|number| self.way_name(part, number)))
         );
+        let own = &self.names.nouns[part];
         let (noun, keys) = match (*joint, self.thread(part)) {
             (Joint::On(host), _) if self.is_loose(host) => {
                 let (seat, number) = (toml_string(self.site(host)), self.end_number(host, part));
@@ -259,7 +260,7 @@ impl Findings<'_> {
         format!(
             "{} = {{ label = {}, {keys}, {site} }}\n",
             key(&self.site(part)),
-            toml_string(format!("the {noun} of {label}"))
+            toml_string(format!("{own} {noun}{}", &label[own.len()..]))
         )
     }
 

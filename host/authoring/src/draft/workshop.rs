@@ -12,12 +12,14 @@ use crate::toml_string;
 const BENCH_SIZED: f32 = 0.8;
 const BENCH_LOAD: f32 = 150.0;
 /// The longest side of a part that goes in the tray.
-const TRAY_SIZED: f32 = 0.1;
+const TRAY_SIZED: f32 = 0.06;
 /// The largest unit that fits in the room.
 const ROOM_SIZED: f32 = 2.0;
 /// What a person can lift and reach, unless told otherwise.
 const STRENGTH: f32 = 30.0;
 const REACH: f32 = 0.9;
+/// The direction of the camera from the unit. It faces the fitter, who would otherwise hide the work.
+const OVER_THE_BENCH: Vec3 = Vec3::new(-0.35, 0.65, -0.7);
 
 fn tenths(length: f32) -> f32 {
     (length * 10.0).ceil() / 10.0
@@ -105,11 +107,8 @@ impl Findings<'_> {
             true => format!("on = \"bench\", at = {}", metres(Vec3::X * (size.x / 2.0 + 0.05 + tray / 2.0))),
             false => "on = \"tool_bench\"".to_owned(),
         };
-        let sides = Vec3::new(tray, 0.004, tray);
-        objects += &format!(
-            "tray = {{ {place}, size = {0}, with.surface = {{}}, look = {{ shape = \"box\", size = {0}, at = [0, 0.002, 0], color = \"teal\" }} }}\n",
-            metres(sides)
-        );
+        let sides = metres(Vec3::new(tray, 0.004, tray));
+        objects += &format!("tray = {{ is = \"parts_tray\", {place}, size = {sides} }}\n");
         objects.extend(tools);
         let (title, start) = match job.renewed {
             Some(part) => {
@@ -137,13 +136,13 @@ impl Findings<'_> {
             ""
         };
         let heaviest = moved.iter().map(|part| self.masses[parts[*part].shape]).fold(0.0, f32::max);
-        let distance = 1.6 * size.length().max(0.35);
+        let distance = 1.6 * size.length().max(0.4);
         let target = Vec3::Y * (size.y / 2.0 + if self.is_bench_sized() { 0.9 + lift } else { 0.0 });
         format!(
             "format = 1\ntitle = {}\n{start}\n[objects]\n{room}{}{objects}\n[cameras]\nunit = {{ at = {}, target = {} }}\n",
             toml_string(title),
             fitter(Vec3::new(-0.6, 0.0, tenths(front + 0.5)), heaviest, needed_reach),
-            metres(((target + Vec3::new(0.45, 0.6, 0.7) * distance) * 100.0).round() / 100.0),
+            metres(((target + OVER_THE_BENCH * distance) * 100.0).round() / 100.0),
             metres((target * 100.0).round() / 100.0),
         )
     }

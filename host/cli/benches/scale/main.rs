@@ -1,5 +1,6 @@
 //! How Storm's costs grow, as ratios measured in one run: `cargo bench --bench scale [PART]`.
 
+mod assemblies;
 #[path = "../trees/bonsai.rs"]
 mod bonsai;
 mod commands;
@@ -21,7 +22,7 @@ use storm_sim::Simulation;
 
 type Part = fn(&mut Loader) -> Fallible<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 11] = [
     ("crowds", crowds::crowds),
     ("batches", engine::batches),
     ("idle", engine::idle),
@@ -30,6 +31,8 @@ const PARTS: [(&str, Part); 9] = [
     ("networks", engine::networks),
     ("stories", commands::stories),
     ("starting", commands::starting),
+    ("orders", assemblies::orders),
+    ("bolts", assemblies::bolts),
     ("hour", crowds::hour),
 ];
 
