@@ -232,7 +232,7 @@ fn a_cad_assembly_is_drafted_in_its_true_size_and_comes_apart() {
     desk.storm(&["test", "Gear box"]).exits(0);
     let script = "expect gear_box.extent == [0.4 m, 0.2 m, 0.2 m] && gear_box.cover.extent == [0.3 m, 0.02 m, 0.2 m]\n\
                   expect abs(gear_box.m8_bolt_2.position.x - gear_box.position.x - 170 mm) < 0.01 mm\n\
-                  ana remove gear_box.m8_bolt_1\nwait 1 s\n";
+                  ana remove gear_box.m8_bolt_1\nana walk to=[-2.5, 0, 2]\nwait 1 s\n";
     desk.write("take.script", script);
     desk.storm(&["run", "Gear box", "--script", "take.script"]).exits(0);
     let swap = "ana remove gear_box.m8_bolt_2\nana fit gear_box.m8_bolt_1 gear_box.m8_bolt_2_seat\n";
@@ -258,7 +258,7 @@ fn a_cad_assembly_is_drafted_in_its_true_size_and_comes_apart() {
 #[test]
 fn drafts_of_large_and_oddly_named_assemblies_pass_their_own_test() {
     let (desk, mut model) = (Desk::new(), gearbox());
-    (model["nodes"][1]["name"], model["nodes"][2]["name"], model["nodes"][4]["name"]) =
+    (model["nodes"][1]["name"], model["nodes"][3]["name"], model["nodes"][4]["name"]) =
         (json!("Geha\u{308}use"), json!("轴 \"1\""), json!(""));
     desk.write_model(".", "human.gltf", &model);
     desk.storm(&["new", "--from", "human.gltf", "--unit", "cm"]).exits(0);

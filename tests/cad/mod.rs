@@ -74,7 +74,7 @@ fn a_rod_stays_until_a_nut_is_off_and_any_nut_fits_any_bolt() {
                   ana put U.nut_1 tray\nbegin ana remove U.rod\nwait 1 s\nexpect U.rod.position.x < -0.2 m && U.nut_2.mate\n\
                   wait 1 s\nana put U.rod bench\nana grasp spanner_17_b\nana steady U.bolt_1\nana unscrew U.nut_3\nana stop\n\
                   ana put spanner_17_a tool_bench\nana put spanner_17_b tool_bench\nana remove U.nut_3\nana grasp U.nut_1\n\
-                  ana insert U.nut_1 U.bolt_1\nrefuse ana remove U.bolt_1 because in_the_way\nana insert U.nut_3 U.rod.end_2\n\
+                  ana insert U.nut_1 U.bolt_1\nrefuse ana remove U.bolt_1 because in_the_way\nana insert U.nut_3 U.rod.end_1\n\
                   ana grasp U.rod\nrefuse ana fit U.rod U.rod_seat because in_the_way\n";
     assert_says(desk.play("course", &script.replace("U.", "as1_oc_214.")).exits(0).stdout, &["nut 2 is in the way of rod"]);
 }
@@ -82,7 +82,7 @@ fn a_rod_stays_until_a_nut_is_off_and_any_nut_fits_any_bolt() {
 #[test]
 fn the_gearbox_s_fasteners_are_recognised_and_its_shipped_course_is_current() {
     let desk = desk();
-    desk.copy_folder("content/gearbox", "course");
+    desk.copy_folder(&file("content/gearbox"), "course");
     let run = draft(&desk, file(GEARBOX), &[]).exits(0);
     assert_eq!((run.events("change"), &run.end()["stuck"]), (Vec::new(), &json!([])));
     assert_eq!(named(&run, "drive", "socket head").len(), 6);

@@ -154,7 +154,7 @@ fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabul
         && measured <= 12.0
         && (1.5..8.0).contains(&(length / measured));
     let kind = match named {
-        _ if !is_round && named.is_none() => return None,
+        _ if !is_round && (named.is_none() || median(body.iter().map(|section| section.width.ratio()))? > 1.3) => return None,
         Some(kind) if measured > 0.0 && head_width < 4.0 => kind,
         _ if thread.is_some() && (is_driven || is_plain_screw) => Kind::Screw,
         _ if is_pin => Kind::Pin,
