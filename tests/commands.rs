@@ -103,7 +103,14 @@ fn list_names_every_scenario_that_can_be_run() {
         .collect();
     assert_eq!(
         names[..6],
-        ["dungeon/keep", "gearbox/main", "market/crowd_10k", "market/crowd_1k", "market/village", "western/town"]
+        [
+            "dungeon/keep",
+            "gearbox/main",
+            "market/crowd_10k",
+            "market/crowd_1k",
+            "market/village",
+            "western/town"
+        ]
     );
     assert_eq!(
         names[6..],

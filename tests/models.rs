@@ -135,10 +135,7 @@ fn a_missing_or_corrupt_model_names_the_file_and_the_object() {
         assert_eq!(error["line"], line);
     }
     desk.storm(&["run", "pack/s.toml"]).exits(0);
-    assert_says(
-        desk.storm(&["shot", "pack/part.step", "-o", "a.png"]).exits(2).stderr,
-        &["part.step"],
-    );
+    assert_says(desk.storm(&["shot", "pack/part.step", "-o", "a.png"]).exits(2).stderr, &["part.step"]);
     if can_draw() {
         assert_says(
             desk.storm(&["shot", "pack/s.toml", "-o", "a.png"]).exits(2).stderr,
@@ -244,8 +241,7 @@ fn a_cad_assembly_is_drafted_in_its_true_size_and_comes_apart() {
     let [whole, apart] = ["", "--script take.script"]
         .map(|script| desk.shoot("Gear box", &format!("{script} --camera 0,1.05,1.2:0,1.05,0")));
     let [housing, cover, bolt, other] =
-        ["housing", "cover", "m8_bolt_1", "m8_bolt_2"]
-            .map(|part| format!("gear_box.{part}"));
+        ["housing", "cover", "m8_bolt_1", "m8_bolt_2"].map(|part| format!("gear_box.{part}"));
     let near =
         |one: [f64; 4], other: [f64; 4]| one.iter().zip(other).all(|(one, other)| (one - other).abs() <= 2.0);
     assert!(near(whole.extent(&housing), [200.0, 240.0, 440.0, 330.0]), "{:?}", whole.extent(&housing));

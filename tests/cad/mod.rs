@@ -25,7 +25,8 @@ fn draft(desk: &Desk, model: impl AsRef<Path>, more: &[&str]) -> Run {
 
 /// The names of the parts that have this value.
 fn named(run: &Run, key: &str, value: impl Into<Value>) -> Vec<String> {
-    let (value, name) = (value.into(), |part: &Value| part["name"].as_str().unwrap().split_once('.').unwrap().1.to_owned());
+    let (value, name) =
+        (value.into(), |part: &Value| part["name"].as_str().unwrap().split_once('.').unwrap().1.to_owned());
     run.events("part").iter().filter(|part| part[key] == value).map(name).collect()
 }
 
@@ -36,7 +37,9 @@ fn assert_teaches(desk: &Desk) {
     assert_eq!(proof.events("warning"), [] as [Value; 0]);
     let run = desk.storm(&["run", "course", "--json"]).exits(0);
     assert_eq!(run.end()["score"], 1.0);
-    assert!(run.events("fault").is_empty() && !run.stdout.contains("lets go of") && !run.stdout.contains("lands"));
+    assert!(
+        run.events("fault").is_empty() && !run.stdout.contains("lets go of") && !run.stdout.contains("lands")
+    );
 }
 
 #[test]
@@ -76,7 +79,10 @@ fn a_rod_stays_until_a_nut_is_off_and_any_nut_fits_any_bolt() {
                   ana put spanner_17_a tool_bench\nana put spanner_17_b tool_bench\nana remove U.nut_3\nana grasp U.nut_1\n\
                   ana insert U.nut_1 U.bolt_1\nrefuse ana remove U.bolt_1 because in_the_way\nana insert U.nut_3 U.rod.end_1\n\
                   ana grasp U.rod\nrefuse ana fit U.rod U.rod_seat because in_the_way\n";
-    assert_says(desk.play("course", &script.replace("U.", "as1_oc_214.")).exits(0).stdout, &["nut 2 is in the way of rod"]);
+    assert_says(
+        desk.play("course", &script.replace("U.", "as1_oc_214.")).exits(0).stdout,
+        &["nut 2 is in the way of rod"],
+    );
 }
 
 #[test]
@@ -87,7 +93,10 @@ fn the_gearbox_s_fasteners_are_recognised_and_its_shipped_course_is_current() {
     assert_eq!((run.events("change"), &run.end()["stuck"]), (Vec::new(), &json!([])));
     assert_eq!(named(&run, "drive", "socket head").len(), 6);
     assert_eq!(named(&run, "thread", "M10"), ["m10_nut", "drain_screw"]);
-    assert_eq!((named(&run, "role", "fixed"), named(&run, "role", "fastener").len()), (vec!["housing".to_owned()], 11));
+    assert_eq!(
+        (named(&run, "role", "fixed"), named(&run, "role", "fastener").len()),
+        (vec!["housing".to_owned()], 11)
+    );
     let part = |label: &str| run.events("part").into_iter().find(|part| part["label"] == label).unwrap();
     // A steel ring of 32 by 15 by 9 mm weighs 44 g.
     assert!((part("bearing 1")["mass"].as_f64().unwrap() - 0.0443).abs() < 0.001);
@@ -95,7 +104,10 @@ fn the_gearbox_s_fasteners_are_recognised_and_its_shipped_course_is_current() {
     let mut parts = run.events("part");
     assert_eq!(clearance::collisions(&desk.path("course"), &parts), [] as [String; 0]);
     parts.reverse();
-    assert_says(clearance::collisions(&desk.path("course"), &parts).join("\n"), &["bronze_gear passes through cover"]);
+    assert_says(
+        clearance::collisions(&desk.path("course"), &parts).join("\n"),
+        &["bronze_gear passes through cover"],
+    );
     assert_teaches(&desk);
 }
 
@@ -103,10 +115,15 @@ fn the_gearbox_s_fasteners_are_recognised_and_its_shipped_course_is_current() {
 fn a_trainee_may_take_like_parts_in_any_order_and_is_charged_for_a_wrong_torque() {
     let desk = Desk::new();
     let proof = desk.storm(&["verify", "gearbox", "--json"]).exits(0).end();
-    let lines: Vec<_> = proof["script"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
-    let swap = |text: String, one: &str, other: &str| text.replace(one, "\0").replace(other, one).replace('\0', other);
+    let lines: Vec<_> =
+        proof["script"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
+    let swap = |text: String, one: &str, other: &str| {
+        text.replace(one, "\0").replace(other, one).replace('\0', other)
+    };
     let script = swap(swap(lines.join("\n"), "cap_screw_1", "cap_screw_5"), "spacer_1", "spacer_2");
-    let assess = |script: &str| desk.piping(&["run", "gearbox", "--mode", "assess", "--script", "-", "--json"], script);
+    let assess = |script: &str| {
+        desk.piping(&["run", "gearbox", "--mode", "assess", "--script", "-", "--json"], script)
+    };
     let run = assess(&script).exits(0);
     assert_eq!((run.events("mistake"), &run.end()["score"]), (Vec::new(), &json!(1.0)));
     let slack = "ana screw gearbox.cap_screw_3 torque=11 Nm";
@@ -117,18 +134,42 @@ fn a_trainee_may_take_like_parts_in_any_order_and_is_charged_for_a_wrong_torque(
 #[test]
 fn replacing_a_part_takes_out_only_what_is_in_its_way() {
     let desk = desk();
-    assert_says(draft(&desk, file(GEARBOX), &["--replace", "bearing"]).exits(2).stdout, &["more than one", "bearing_4"]);
+    assert_says(
+        draft(&desk, file(GEARBOX), &["--replace", "bearing"]).exits(2).stdout,
+        &["more than one", "bearing_4"],
+    );
     assert_says(draft(&desk, file(GEARBOX), &["--replace", "housing"]).exits(2).stdout, &["is fixed"]);
     assert_says(draft(&desk, file(GEARBOX), &["--replace", "gaskit"]).exits(2).stdout, &["`gasket`"]);
     draft(&desk, file(GEARBOX), &["--replace", "Pulley"]).exits(0);
     assert_teaches(&desk);
-    let run = desk.play("course", "demo\nexpect seated(gearbox.spare, gearbox.pulley_seat) && !seated(gearbox.pulley)").exits(0);
+    let run = desk
+        .play("course", "demo\nexpect seated(gearbox.spare, gearbox.pulley_seat) && !seated(gearbox.pulley)")
+        .exits(0);
     assert!(run.stdout.contains("M10 washer") && !run.stdout.contains("cap screw"));
 }
 
 #[test]
+fn one_nut_or_bolt_of_several_is_renewed_and_the_rod_keeps_a_nut() {
+    let Some(model) = reference("corpus/cad/as1-oc-214.stp") else { return };
+    for (part, nuts) in [("nut_5", 1), ("bolt_1", 2)] {
+        let desk = desk();
+        draft(&desk, &model, &["--replace", part]).exits(0);
+        assert_teaches(&desk);
+        assert_eq!(desk.storm(&["verify", "course"]).stdout.matches("ana unscrew").count(), nuts);
+    }
+}
+
+#[test]
 fn a_revised_file_keeps_the_author_s_edits_and_names_its_changes() {
-    let (desk, mut model) = (Desk::new(), boxes(&[("base", [0, 0, 0], 100), ("lid", [0, 100, 0], 80), ("cap", [0, 180, 0], 40), ("tag", [100, 0, 0], 20)]));
+    let (desk, mut model) = (
+        Desk::new(),
+        boxes(&[
+            ("base", [0, 0, 0], 100),
+            ("lid", [0, 100, 0], 80),
+            ("cap", [0, 180, 0], 40),
+            ("tag", [100, 0, 0], 20),
+        ]),
+    );
     desk.write_model(".", "unit.gltf", &model);
     draft(&desk, "unit.gltf", &["--unit", "mm"]).exits(0);
     desk.replace("course/main.toml", "Remove the lid.", "Lift the lid. Mind your fingers.");
@@ -137,10 +178,19 @@ fn a_revised_file_keeps_the_author_s_edits_and_names_its_changes() {
     (model["nodes"][2]["translation"][0], model["nodes"][3]["name"]) = (json!(30), json!("clip"));
     desk.write_model(".", "unit_b.gltf", &model);
     let changes = draft(&desk, "unit_b.gltf", &[]).exits(0).events("change");
-    let changes: Vec<_> = changes.iter().map(|change| format!("{} {}", change["change"], change["name"]).replace('"', "")).collect();
-    assert_eq!(changes, ["moved unit.cap", "added unit.clip", "removed unit.tag", "retired procedure.steps.remove_tag"]);
+    let changes: Vec<_> = changes
+        .iter()
+        .map(|change| format!("{} {}", change["change"], change["name"]).replace('"', ""))
+        .collect();
+    assert_eq!(
+        changes,
+        ["moved unit.cap", "added unit.clip", "removed unit.tag", "retired procedure.steps.remove_tag"]
+    );
     assert_says(fs::read_to_string(desk.path("course/main.toml")).unwrap(), &["Peel the tag off."]);
-    assert_says(desk.storm(&["run", "course"]).exits(0).stdout, &["Mind your fingers", "dust cap", "Remove the clip"]);
+    assert_says(
+        desk.storm(&["run", "course"]).exits(0).stdout,
+        &["Mind your fingers", "dust cap", "Remove the clip"],
+    );
     assert_teaches(&desk);
 }
 
@@ -155,7 +205,16 @@ fn boxes(cubes: &[(&str, [i32; 3], i32)]) -> Value {
 #[test]
 fn a_part_is_not_left_hanging_and_one_that_is_walled_in_is_listed() {
     let desk = Desk::new();
-    desk.write_model(".", "u.gltf", &boxes(&[("base", [0, 0, 0], 100), ("lid", [0, 100, 0], 80), ("cap", [0, 180, 0], 40), ("core", [40, 40, 40], 20)]));
+    desk.write_model(
+        ".",
+        "u.gltf",
+        &boxes(&[
+            ("base", [0, 0, 0], 100),
+            ("lid", [0, 100, 0], 80),
+            ("cap", [0, 180, 0], 40),
+            ("core", [40, 40, 40], 20),
+        ]),
+    );
     assert_eq!(draft(&desk, "u.gltf", &["--unit", "mm"]).exits(0).end()["stuck"], json!(["u.core"]));
     let script = "refuse ana remove u.lid because bears_another\nana remove u.cap\nana remove u.lid\n\
                   refuse ana fit u.cap u.cap_seat because nothing_under\nrefuse ana remove u.core";
@@ -168,8 +227,11 @@ fn an_empty_cut_or_vast_file_is_refused_before_the_reader_is_compiled() {
     desk.write("empty.step", "");
     desk.write("cut.step", &whole[..whole.len() / 2]);
     fs::File::create(desk.path("vast.stp")).unwrap().set_len(5 << 30).unwrap();
-    for (name, cause) in [("empty.step", "it is empty"), ("cut.step", "cut short"), ("vast.stp", "larger than 256 MiB")] {
-        let run = Run::of(desk.command(&["new", "--from", name]).env("STORM_CACHE", desk.path("cache"))).exits(2);
+    for (name, cause) in
+        [("empty.step", "it is empty"), ("cut.step", "cut short"), ("vast.stp", "larger than 256 MiB")]
+    {
+        let run =
+            Run::of(desk.command(&["new", "--from", name]).env("STORM_CACHE", desk.path("cache"))).exits(2);
         assert_says(run.stderr, &[name, cause]);
     }
     assert!(!desk.path("cache").exists() && !desk.path("cut").exists());
@@ -186,7 +248,9 @@ fn a_file_with_no_solids_or_damaged_ones_is_refused_or_read_and_never_panics() {
 
 #[test]
 fn a_tight_bolt_is_drawn_where_the_model_has_it() {
-    let Some(case) = reference("cases/cad-bolt-sinks/s.toml").filter(|_| crate::graphics::can_draw()) else { return };
+    let Some(case) = reference("cases/cad-bolt-sinks/s.toml").filter(|_| crate::graphics::can_draw()) else {
+        return;
+    };
     let shot = Desk::new().shoot(case.to_str().unwrap(), "--camera 0.02,0.3,0.2:0.03,0.03,0");
     assert!(shot.pixels("unit.bolt") > 100, "{}", shot.pixels("unit.bolt"));
 }

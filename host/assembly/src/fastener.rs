@@ -104,8 +104,11 @@ fn ring(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabula
     let (roundness, flats) =
         (median(sections.iter().map(|section| section.width.ratio()))?, outer_flats(sections));
     let is_bore_round = median(sections.iter().map(|section| section.bore.ratio()))? < 1.06;
-    let has_flats = flats.is_some() || (1.25..1.45).contains(&roundness);
-    let is_nut = has_flats && (1.3..2.6).contains(&(width / bore)) && (0.25..2.2).contains(&(length / bore));
+    let has_flats = flats.is_some() || (1.25..1.75).contains(&roundness);
+    let is_nut = has_flats
+        && thread(bore, name, words).is_some()
+        && (1.3..2.6).contains(&(width / bore))
+        && (0.25..2.2).contains(&(length / bore));
     let is_washer =
         roundness < 1.03 && (1.5..3.3).contains(&(width / bore)) && length / bore < 0.3 && bore < 40.0;
     let kind = named.or([(is_nut, Kind::Nut), (is_washer, Kind::Washer)]
@@ -154,7 +157,11 @@ fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabul
         && measured <= 12.0
         && (1.5..8.0).contains(&(length / measured));
     let kind = match named {
-        _ if !is_round && (named.is_none() || median(body.iter().map(|section| section.width.ratio()))? > 1.3) => return None,
+        _ if !is_round
+            && (named.is_none() || median(body.iter().map(|section| section.width.ratio()))? > 1.3) =>
+        {
+            return None;
+        }
         Some(kind) if measured > 0.0 && head_width < 4.0 => kind,
         _ if thread.is_some() && (is_driven || is_plain_screw) => Kind::Screw,
         _ if is_pin => Kind::Pin,

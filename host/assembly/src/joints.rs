@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use rayon::prelude::*;
 use storm_model::Bounds;
 
-use crate::body::{View, overlap};
+use crate::body::{Span, View, overlap};
 use crate::sweep::Sweep;
 use crate::ways::is_stopped;
 use crate::{Joint, Kind, Part, Shape};
@@ -24,6 +24,30 @@ pub(crate) fn find_touching(parts: &mut [Part]) {
         for other in others {
             parts[one].touches.push(other);
             parts[other].touches.push(one);
+        }
+    }
+}
+
+/// A plain ring or a block with a hole is a washer or a nut only if it is used as one.
+pub(crate) fn drop_idle_fasteners(parts: &[Part], shapes: &mut [Shape]) {
+    for shape in 0..shapes.len() {
+        let Some(own) = shapes[shape].fastener.as_ref().filter(|own| !own.is_named && own.flats.is_none())
+        else {
+            continue;
+        };
+        let is_threaded = |other: &usize| {
+            shapes[parts[*other].shape]
+                .fastener
+                .as_ref()
+                .is_some_and(|other| matches!(other.kind, Kind::Screw | Kind::Nut))
+        };
+        let is_used = |part: usize| match own.kind {
+            Kind::Nut => host(parts, shapes, part).is_some(),
+            Kind::Washer => parts[part].touches.iter().any(is_threaded),
+            Kind::Screw | Kind::Pin => true,
+        };
+        if !(0..parts.len()).filter(|part| parts[*part].shape == shape).any(is_used) {
+            shapes[shape].fastener = None;
         }
     }
 }
@@ -103,12 +127,13 @@ fn touch(one: &Part, other: &Part) -> bool {
 fn host(parts: &[Part], shapes: &[Shape], nut: usize) -> Option<usize> {
     let (own, fastener) = (&parts[nut], shapes[parts[nut].shape].fastener.as_ref()?);
     let view = View::along(own.axis());
-    let point = view.of(own.origin) + Vec3::new(0.29, 0.17, 0.0) * fastener.diameter;
+    let (centre, aside) = (view.of(own.origin), Vec3::new(0.29, 0.17, 0.0) * fastener.diameter);
+    let is_inside =
+        |span: &Span| span.0 < centre.z + 0.8 * fastener.length && span.1 > centre.z + 0.2 * fastener.length;
     let fills = |other: &usize| {
-        let spans = parts[*other].body.spans(&view, point);
-        spans
+        [aside, -aside]
             .iter()
-            .any(|span| span.0 < point.z + 0.8 * fastener.length && span.1 > point.z + 0.2 * fastener.length)
+            .all(|side| parts[*other].body.spans(&view, centre + *side).iter().any(is_inside))
     };
     own.touches.iter().copied().find(fills)
 }

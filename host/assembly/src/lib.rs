@@ -108,9 +108,10 @@ impl Assembly {
             if groups.len() > PARTS_AT_MOST {
                 return Err(TooManyParts(groups.len()));
             }
-            let (mut parts, shapes) = copies::parts(model, placement, groups, words);
+            let (mut parts, mut shapes) = copies::parts(model, placement, groups, words);
             grouping::choose_base(model, &mut parts, &choices.fixed);
             joints::find_touching(&mut parts);
+            joints::drop_idle_fasteners(&parts, &mut shapes);
             let mut order = ways::find(&mut parts, &shapes);
             // A carriage may be stuck in its rail only because the rail is taken for the base.
             if choices.fixed.is_empty()

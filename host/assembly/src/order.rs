@@ -44,7 +44,7 @@ fn take_out(parts: &[Part], shapes: &[Shape], mut left: Vec<usize>) -> Order {
     let (mut is_in, mut steps) = (vec![true; parts.len()], Vec::new());
     let kind = |part: usize| shapes[parts[part].shape].fastener.as_ref().map(|fastener| fastener.kind);
     let likeness = |part: usize| match parts[part].joint {
-        Joint::On(host) => (parts[part].shape, 2 + parts[host].shape),
+        Joint::On(host) => (parts[part].shape, 2 + 2 * parts[host].shape + usize::from(parts[host].is_base)),
         joint => (parts[part].shape, usize::from(joint == Joint::Screwed)),
     };
     // Loose washers come off before anything can scatter them. Other parts come off from the top.
@@ -111,7 +111,8 @@ pub(crate) fn steps_to_free(parts: &[Part], shapes: &[Shape], target: usize) -> 
         for (part, way) in
             parts.iter().enumerate().flat_map(|(part, own)| own.ways.iter().map(move |way| (part, way)))
         {
-            let nuts = (0..parts.len()).filter(|nut| parts[*nut].joint == Joint::On(part));
+            // A nut may stay on a part that is only in the way.
+            let nuts = (0..parts.len()).filter(|nut| part == target && parts[*nut].joint == Joint::On(part));
             let Some(all) = closure(parts, &needs, part, way.blockers.iter().copied().chain(nuts).collect())
             else {
                 continue;

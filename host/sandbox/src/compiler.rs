@@ -183,3 +183,39 @@ impl Compiler {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wasm_encoder::{
+        MemorySection, MemoryType, Module, ModuleSection, TagKind, TagSection, TagType, TypeSection, ValType,
+    };
+
+    use super::*;
+
+    fn is_accepted(fill: impl FnOnce(&mut Module) -> &mut Module) -> bool {
+        let (mut component, compiler) =
+            (wasm_encoder::Component::new(), Compiler::new(None).expect("wasm runs here"));
+        component.section(&ModuleSection(fill(&mut Module::new())));
+        Component::from_binary(&compiler.engine, &component.finish()).is_ok()
+    }
+
+    #[test]
+    fn threads_exceptions_and_collected_references_are_refused() {
+        let memory = |shared: bool| {
+            let limits =
+                MemoryType { minimum: 1, maximum: Some(1), memory64: false, shared, page_size_log2: None };
+            is_accepted(|module| module.section(MemorySection::new().memory(limits)))
+        };
+        let types = |parameter: ValType| {
+            let mut types = TypeSection::new();
+            types.ty().function([parameter], []);
+            types
+        };
+        let tag = TagType { kind: TagKind::Exception, func_type_idx: 0 };
+        assert!(memory(false) && is_accepted(|module| module.section(&types(ValType::I32))));
+        assert!(!memory(true) && !is_accepted(|module| module.section(&types(ValType::EXTERNREF))));
+        assert!(!is_accepted(|module| module
+            .section(&types(ValType::I32))
+            .section(TagSection::new().tag(tag))));
+    }
+}

@@ -143,7 +143,8 @@ pub fn draft(
     let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
     let mut job = renewed
         .unwrap_or_else(|| procedure::Job { steps: findings.assembly.order.steps.clone(), renewed: None });
-    job.steps = job.steps.iter().flat_map(|step| step.chunks(PARTS_PER_STEP)).map(<[usize]>::to_vec).collect();
+    job.steps =
+        job.steps.iter().flat_map(|step| step.chunks(PARTS_PER_STEP)).map(<[usize]>::to_vec).collect();
     let texts = [
         (format!("types/{}.toml", findings.names.unit), findings.unit_file()),
         ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),
@@ -225,7 +226,11 @@ impl Findings<'_> {
     fn is_through_bolt(&self, part: usize) -> bool {
         let size = |part: usize| self.thread(part).map(|thread| &thread.size);
         let is_bolt = self.assembly.fastener(part).is_some_and(|own| own.kind == Kind::Screw);
-        is_bolt && self.is_loose(part) && matches!(self.nuts_on(part)[..], [nut] if size(nut) == size(part))
+        let suits = |copy: usize| matches!(self.nuts_on(copy)[..], [nut] if size(nut) == size(part));
+        is_bolt
+            && self.is_loose(part)
+            && suits(part)
+            && self.copies(part).all(|copy| suits(copy) || self.nuts_on(copy).is_empty())
     }
 
     fn renewal(&self, name: &str) -> Result<procedure::Job, Problem> {

@@ -73,7 +73,11 @@ pub(super) fn label(name: &str) -> String {
 fn identifier(label: &str, reserved: &BTreeSet<&str>) -> String {
     let stem = plain(&label.replace(" × ", "x").chars().take(LONGEST).collect::<String>());
     if !stem.starts_with(char::is_alphabetic) {
-        plain(&format!("part {stem}"))
+        // "5 mm pin" becomes `pin_5_mm`.
+        let split = stem
+            .rsplit_once('_')
+            .filter(|(_, noun)| noun.chars().count() > 2 && noun.chars().all(char::is_alphabetic));
+        split.map_or_else(|| plain(&format!("part {stem}")), |(size, noun)| format!("{noun}_{size}"))
     } else if reserved.contains(stem.as_str()) || ENDINGS.iter().any(|ending| stem.ends_with(ending)) {
         stem + "_part"
     } else {
@@ -195,8 +199,11 @@ mod tests {
 
     #[test]
     fn a_name_is_plain_and_hides_no_other() {
-        let names = ["Left-Wheel", "3 mm", "", "Bench", "Back seat", "M3 × 12 screw"]
+        let names = ["Left-Wheel", "3 mm", "5 mm pin", "", "Bench", "Back seat", "M3 × 12 screw"]
             .map(|name| identifier(name, &["bench"].into()));
-        assert_eq!(names, ["left_wheel", "part_3_mm", "part", "bench_part", "back_seat_part", "m3x12_screw"]);
+        assert_eq!(
+            names,
+            ["left_wheel", "part_3_mm", "pin_5_mm", "part", "bench_part", "back_seat_part", "m3x12_screw"]
+        );
     }
 }

@@ -23,6 +23,8 @@ pub(super) struct Job {
 struct Step {
     say: String,
     goal: String,
+    /// Its `bind` keys, each after a comma.
+    binds: String,
 }
 
 /// A condition on each of some objects. `condition` receives the name of one.
@@ -63,8 +65,13 @@ impl Findings<'_> {
             [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
         });
         let group = |group: &str, steps: Vec<(String, Step)>| {
-            let line = |(name, Step { say, goal }): &(String, Step)| {
-                format!("{} = {{ say = {}, goal = {} }}\n", key(name), toml_string(say), toml_string(goal))
+            let line = |(name, Step { say, goal, binds }): &(String, Step)| {
+                format!(
+                    "{} = {{ say = {}, goal = {}{binds} }}\n",
+                    key(name),
+                    toml_string(say),
+                    toml_string(goal)
+                )
             };
             format!(
                 "{group}.sequence = {}\n{}",
@@ -138,6 +145,7 @@ impl Findings<'_> {
         Step {
             say: format!("{verb} {}.", self.subject(parts)),
             goal: for_all("each", &paths, |part| format!("!{relation}({part})")),
+            binds: String::new(),
         }
     }
 
@@ -149,15 +157,36 @@ impl Findings<'_> {
         let is_seated = self.assembly.parts[first].joint == Joint::Seated;
         let relation = if is_seated { "seated" } else { "engaged" };
         let is_sound = old.map(|old| format!("each != {} && ", self.path(old))).unwrap_or_default();
-        let goal = self.for_places(parts, renewed, |place| match is_unique {
+        let is_filled = |place: &str| match is_unique {
             true => format!("{relation}({}, {place})", self.path(first)),
             false => format!("any(each in {kind}: {is_sound}{relation}(each, {place}))"),
-        });
+        };
+        let (goal, binds) = match self.seats_of_bolts(parts, renewed) {
+            None => (for_all("place", &self.mates(parts), is_filled), String::new()),
+            Some((bolt, seats)) => {
+                let in_seat = |seat: &str| format!("host in {bolt}: seated(host, {seat})");
+                let by_end =
+                    parts.iter().map(|nut| self.end_of(*nut)).zip(seats.iter().cloned()).into_group_map();
+                let on_bolts = |(end, seats): (String, Vec<String>)| {
+                    for_all("place", &seats, |seat| {
+                        format!("any({} && {})", in_seat(seat), is_filled(&format!("host{end}")))
+                    })
+                };
+                let bind = |(nut, seat): (&usize, &String)| {
+                    let thread = format!("first({}){}", in_seat(seat), self.end_of(*nut));
+                    format!(", bind.{} = {}", key(&self.bound_name(*nut)), toml_string(thread))
+                };
+                (
+                    by_end.into_iter().sorted().map(on_bolts).join(" && "),
+                    parts.iter().zip(&seats).map(bind).collect(),
+                )
+            }
+        };
         let mut say = format!("Fit {}{}.", self.subject(parts), if is_seated { "" } else { " by hand" });
         if let Some(old) = old.filter(|old| parts.contains(old)) {
             say += &format!(" Use the new {} in place of the old one.", self.names.nouns[old]);
         }
-        Step { say, goal }
+        Step { say, goal, binds }
     }
 
     fn tightening(&self, parts: &[usize], renewed: Option<usize>) -> Option<Step> {
@@ -167,47 +196,38 @@ impl Findings<'_> {
             .figures
             .torque;
         let (wanted, within) = (rounded(torque, 1), roughly(TOLERANCE * torque));
-        let goal = self
-            .for_places(parts, renewed, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
-        Some(Step { say: format!("Tighten {} to {wanted} Nm.", self.subject(parts)), goal })
+        let places = match self.seats_of_bolts(parts, renewed) {
+            None => self.mates(parts),
+            Some(_) => parts.iter().map(|nut| self.bound_name(*nut)).collect(),
+        };
+        let goal =
+            for_all("place", &places, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
+        Some(Step {
+            say: format!("Tighten {} to {wanted} Nm.", self.subject(parts)),
+            goal,
+            binds: String::new(),
+        })
     }
 
-    /// A condition on the place of each part. Any copy may go in any of the places, so a goal is about the places.
-    fn for_places(
-        &self,
-        parts: &[usize],
-        renewed: Option<usize>,
-        condition: impl Fn(&str) -> String,
-    ) -> String {
-        let unit = &self.names.unit;
+    /// Any copy may go in any of the places, so a goal is about the places.
+    fn mates(&self, parts: &[usize]) -> Vec<String> {
+        parts.iter().map(|part| format!("{}.{}", self.names.unit, self.mate(*part))).collect()
+    }
+
+    /// For nuts whose bolts may have changed places with others: the bolts' type, and the seat of each nut's bolt.
+    fn seats_of_bolts(&self, nuts: &[usize], renewed: Option<usize>) -> Option<(&str, Vec<String>)> {
         let host = |nut: &usize| {
             if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None }
         };
-        let hosts = parts.iter().filter_map(host).collect_vec();
-        let may_leave = |host: &usize| {
-            let is_other = |other: usize| {
-                self.is_loose(other) && self.type_of(other) == self.type_of(*host) && !hosts.contains(&other)
-            };
-            self.is_loose(*host) && (renewed == Some(*host) || (0..self.places.len()).any(is_other))
-        };
-        if !hosts.iter().any(may_leave) {
-            return for_all(
-                "place",
-                &parts.iter().map(|part| format!("{unit}.{}", self.mate(*part))).collect_vec(),
-                condition,
-            );
-        }
-        // Another bolt may be in the seat by now, so the nut's place is found through the seat.
-        let by_end = parts
-            .iter()
-            .zip(&hosts)
-            .map(|(nut, host)| (self.end_of(*nut), format!("{unit}.{}", self.site(*host))))
-            .into_group_map();
-        let on_bolts = |(end, seats): (String, Vec<String>)| {
-            for_all("place", &seats, |seat| {
-                condition(&format!("first(host in {}: seated(host, {seat})){end}", self.type_of(hosts[0])))
-            })
-        };
-        by_end.into_iter().sorted().map(on_bolts).join(" && ")
+        let hosts = nuts.iter().filter_map(host).filter(|host| self.is_loose(*host)).collect_vec();
+        let may_leave =
+            |host: &usize| renewed == Some(*host) || self.copies(*host).any(|copy| !hosts.contains(&copy));
+        let seats = hosts.iter().map(|host| format!("{}.{}", self.names.unit, self.site(*host)));
+        hosts.iter().any(may_leave).then(|| (self.type_of(hosts[0]), seats.collect()))
+    }
+
+    /// The name by which a later step knows the thread that a nut has been put on.
+    fn bound_name(&self, nut: usize) -> String {
+        format!("thread_of_{}", self.names.parts[nut])
     }
 }

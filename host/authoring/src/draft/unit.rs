@@ -69,7 +69,7 @@ impl Findings<'_> {
         text
     }
 
-    fn copies(&self, part: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn copies(&self, part: usize) -> impl Iterator<Item = usize> {
         let shape = self.assembly.parts[part].shape;
         (0..self.places.len())
             .filter(move |other| self.assembly.parts[*other].shape == shape && self.is_loose(*other))
@@ -93,6 +93,7 @@ impl Findings<'_> {
         let Some(thread) = self.thread(part) else {
             let kind = fastener.map(|own| if own.kind == Kind::Pin { "pin" } else { "washer" });
             let note = kind.map(|kind| format!("# guess: a {kind}, {reason}.\n")).unwrap_or_default();
+            keys += if kind == Some("pin") { ", lies = true" } else { "" };
             return format!("{note}{} = {{ is = \"thing\", {keys} }}\n", key(name));
         };
         let (base, threaded) = thread.keys();
@@ -150,13 +151,16 @@ impl Findings<'_> {
     /// A loose part, with a thread for each nut that it takes.
     pub(super) fn part_line(&self, part: usize, name: &str, keys: &str) -> String {
         let mut ends = String::new();
-        for (number, nut) in (1..).zip(self.nuts_on(part)) {
-            let (own, start) = (&self.assembly.parts[part], self.thread_start(nut));
+        // Copies change places, so each needs as many threads as any of them uses.
+        let fullest =
+            self.copies(part).chain([part]).max_by_key(|copy| self.nuts_on(*copy).len()).unwrap_or(part);
+        for (number, nut) in (1..).zip(self.nuts_on(fullest)) {
+            let (own, start) = (&self.assembly.parts[fullest], self.thread_start(nut));
             let at = pose(
                 own.rotation.inverse() * (start - own.origin),
                 own.rotation.inverse() * self.assembly.parts[nut].rotation,
             );
-            if !self.is_through_bolt(part) {
+            if !self.is_through_bolt(fullest) {
                 ends += &format!(
                     ", parts.end_{number} = {{ label = \"end {number} of {{owner}}\", {at}, {}, with.bolt_end.end_number = {number} }}",
                     self.stud(nut)

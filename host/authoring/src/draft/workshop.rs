@@ -13,7 +13,7 @@ const BENCH_SIZED: f32 = 0.8;
 const BENCH_LOAD: f32 = 150.0;
 /// The longest side of a part that goes in the tray.
 const TRAY_SIZED: f32 = 0.06;
-/// The largest unit that fits in the room.
+/// The longest diagonal of a unit that fits in the room, with its camera.
 const ROOM_SIZED: f32 = 2.0;
 /// What a person can lift and reach, unless told otherwise.
 const STRENGTH: f32 = 30.0;
@@ -130,7 +130,7 @@ impl Findings<'_> {
             }
             None => (format!("Strip and rebuild the {}", self.names.title), String::new()),
         };
-        let room = if size.max_element() <= ROOM_SIZED && half_width < 2.2 {
+        let room = if size.length() <= ROOM_SIZED && half_width < 2.2 {
             "room = { is = \"room\" }\n"
         } else {
             ""

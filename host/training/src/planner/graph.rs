@@ -26,7 +26,6 @@ pub(super) struct PlanningContext {
     pub(super) makes_safe: bool,
     /// If this is set, it is planned in place of the step's whole goal.
     pub(super) piece: Option<Piece>,
-    pub(super) is_repeated: bool,
     /// The keys of each need and route that has been tried and has failed.
     pub(super) failures: BTreeSet<(String, String)>,
     /// By action key: what must be true beforehand for the action not to break a rule.
@@ -47,7 +46,6 @@ impl PlanningContext {
             actors,
             makes_safe,
             piece: None,
-            is_repeated: super::pieces::has_pieces(state, step),
             failures: BTreeSet::new(),
             precautions: BTreeMap::new(),
         }
@@ -221,13 +219,8 @@ impl Graph {
         let goal = formula.map(|formula| Closure { expression: &formula.expression, slots: &slots });
         let goal = planning_context.piece.as_ref().map(Piece::closure).or(goal);
         let mut context = node.context.clone();
-        let inquiry = MeansQuery {
-            actors: &node.actors,
-            context: &node.context,
-            goal,
-            units: &procedure.units,
-            is_repeated: planning_context.is_repeated,
-        };
+        let inquiry =
+            MeansQuery { actors: &node.actors, context: &node.context, goal, units: &procedure.units };
         let lone = |action: Action| Route::of(Some(action), NeedTree::default());
         let ways = match (&node.subgoal, &step.task) {
             (Subgoal::Need(need), _) => {

@@ -35,10 +35,6 @@ pub(crate) fn lacking(state: &SimState, step: usize) -> usize {
     with_goal(state, step, |goal| goal.unmet_pieces(&state.world).count()).unwrap_or(0)
 }
 
-pub(super) fn has_pieces(state: &SimState, step: usize) -> bool {
-    with_goal(state, step, |goal| goal.has_pieces()).unwrap_or(false)
-}
-
 impl Aim {
     pub(super) fn whole(step: usize) -> Self {
         Self { step, piece: None }

@@ -101,7 +101,10 @@ impl Engine<'_> {
         let fields: Vec<Value> = self.world.state.fields(relation, relation_state.kind).cloned().collect();
         let reach = self.world.reach_of(relation_state, &fields).map_err(|refusal| refusal.reason)?;
         let Some((actor, target, reach)) = reach else { return Ok(()) };
-        let is_near = self.world.is_within_reach(actor, target, reach + REACH_SLACK);
+        // The work itself may shift a fastened part, as when it draws a long rod out.
+        let body = self.world.state.space.body(target).filter(|body| body.attachment.is_some());
+        let slack = REACH_SLACK + body.map_or(0.0, |body| body.shift.position.length());
+        let is_near = self.world.is_within_reach(actor, target, reach + slack);
         if is_near { Ok(()) } else { Err(self.world.out_of_reach(actor, target)) }
     }
 

@@ -41,10 +41,6 @@ impl Evaluator<'_> {
 }
 
 impl Closure<'_> {
-    pub fn has_pieces(&self) -> bool {
-        !universals(&self.expression.root).is_empty()
-    }
-
     /// The pieces that do not hold, in order. Each is made only when its function is called.
     pub fn unmet_pieces<'a>(&'a self, world: &'a World) -> impl Iterator<Item = impl FnOnce() -> Piece> {
         universals(&self.expression.root).into_iter().flat_map(move |(universal, condition)| {

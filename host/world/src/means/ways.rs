@@ -29,8 +29,6 @@ pub struct MeansQuery<'a> {
     pub goal: Option<Closure<'a>>,
     /// The units that the scenario's author writes in.
     pub units: &'a [Unit],
-    /// The same work is to be done on several objects, so a tool in the hand will be needed again.
-    pub is_repeated: bool,
 }
 
 /// The action that a way takes once its shortfall is made up.
@@ -328,13 +326,9 @@ impl World {
         if let Need::Relation { kind, is_wanted: false, .. } = aim.need {
             way.detour = match aim.subjects.first() {
                 Some(thing) if self.catalog().relation(*kind).lends => {
-                    // Putting down what the enclosing need is about would mean fetching it again.
+                    // A tool, or what the enclosing need is about, is likely to be fetched again.
                     let refetching =
-                        if query.context.contains(thing) || (query.is_repeated && self.is_tool(*thing)) {
-                            REFETCHING
-                        } else {
-                            0
-                        };
+                        if query.context.contains(thing) || self.is_tool(*thing) { REFETCHING } else { 0 };
                     self.disposal_detour(*thing, verb, request) + refetching
                 }
                 // To end any other relation, prefer the verb with the fewest targets, since the others also
