@@ -130,11 +130,8 @@ impl Findings<'_> {
             }
             None => (format!("Strip and rebuild the {}", self.names.title), String::new()),
         };
-        let room = if size.length() <= ROOM_SIZED && half_width < 2.2 {
-            "room = { is = \"room\" }\n"
-        } else {
-            ""
-        };
+        let room =
+            if size.length() <= ROOM_SIZED && half_width < 2.2 { "room = { is = \"room\" }\n" } else { "" };
         let heaviest = moved.iter().map(|part| self.masses[parts[*part].shape]).fold(0.0, f32::max);
         let distance = 1.6 * size.length().max(0.4);
         let target = Vec3::Y * (size.y / 2.0 + if self.is_bench_sized() { 0.9 + lift } else { 0.0 });
