@@ -222,6 +222,14 @@ fn a_part_is_not_left_hanging_and_one_that_is_walled_in_is_listed() {
 }
 
 #[test]
+fn a_model_of_one_part_gets_an_inspection() {
+    let desk = Desk::new();
+    desk.write_model(".", "u.gltf", &boxes(&[("block", [0, 0, 0], 100)]));
+    draft(&desk, "u.gltf", &["--unit", "mm"]).exits(0);
+    assert_teaches(&desk);
+}
+
+#[test]
 fn an_empty_cut_or_vast_file_is_refused_before_the_reader_is_compiled() {
     let (desk, whole) = (Desk::new(), fs::read(file(GEARBOX)).unwrap());
     desk.write("empty.step", "");

@@ -87,6 +87,8 @@ struct Findings<'a> {
     masses: Vec<f32>,
     /// For each part.
     places: Vec<Option<usize>>,
+    /// For each part, the nuts that come off it, in order along it.
+    nuts: Vec<Vec<usize>>,
     /// The unit's size, and the middle of its base in the model, in metres.
     size: Vec3,
     foot: Vec3,
@@ -121,7 +123,7 @@ pub fn draft(
             "export only the unit that is worked on, or make sub-assemblies one part with --whole NAME",
         ))
     })?;
-    let (threads, library) = threads::look_up(&assembly, loader, options)?;
+    let (threads, library) = (threads::look_up(&assembly, loader, options)?, threads::load(loader, &[])?);
     let names = Names::new(&assembly, &threads, source.stem, &library, (earlier, bounds.base_centre()));
     let mass = |shape: usize| {
         let part = assembly.parts.iter().find(|part| part.shape == shape);
@@ -129,7 +131,14 @@ pub fn draft(
     };
     let (masses, places) =
         ((0..assembly.shapes.len()).map(mass).collect(), assembly.order.places(assembly.parts.len()));
+    let nuts_on = |host: usize| {
+        let height = |nut: &usize| assembly.parts[host].axis().dot(assembly.parts[*nut].origin);
+        let loose = assembly.nuts_on(host).filter(|nut| places[*nut].is_some());
+        loose.sorted_by(|one, other| height(one).total_cmp(&height(other))).collect()
+    };
+    let nuts = (0..places.len()).map(nuts_on).collect();
     let findings = Findings {
+        nuts,
         source,
         assembly,
         names,
@@ -148,10 +157,7 @@ pub fn draft(
     let texts = [
         (format!("types/{}.toml", findings.names.unit), findings.unit_file()),
         ("main.toml".to_owned(), findings.workshop(&job) + &findings.procedure(&job)),
-        (
-            "main.script".to_owned(),
-            if job.steps.is_empty() { format!("show {}\n", findings.names.unit) } else { SCRIPT.to_owned() },
-        ),
+        ("main.script".to_owned(), SCRIPT.to_owned()),
     ];
     let record = Record::new(&findings, settings, &texts);
     let mut files: Vec<_> = texts.map(|(path, text)| (path, text.into_bytes())).into();
@@ -214,19 +220,15 @@ impl Findings<'_> {
         format!("{}.{}", self.names.unit, self.names.parts[part])
     }
 
-    /// The nuts that come off a part.
-    fn nuts_on(&self, host: usize) -> Vec<usize> {
-        let axis =
-            |nut: &usize| self.assembly.parts[host].rotation.inverse() * self.assembly.parts[*nut].origin;
-        let nuts = self.assembly.nuts_on(host).filter(|nut| self.is_loose(*nut));
-        nuts.sorted_by(|one, other| axis(one).y.total_cmp(&axis(other).y)).collect()
+    fn nuts_on(&self, host: usize) -> &[usize] {
+        &self.nuts[host]
     }
 
     /// Whether a part is a bolt whose own thread takes its one nut.
     fn is_through_bolt(&self, part: usize) -> bool {
         let size = |part: usize| self.thread(part).map(|thread| &thread.size);
         let is_bolt = self.assembly.fastener(part).is_some_and(|own| own.kind == Kind::Screw);
-        let suits = |copy: usize| matches!(self.nuts_on(copy)[..], [nut] if size(nut) == size(part));
+        let suits = |copy: usize| matches!(*self.nuts_on(copy), [nut] if size(nut) == size(part));
         is_bolt
             && self.is_loose(part)
             && suits(part)

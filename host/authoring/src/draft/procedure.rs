@@ -51,7 +51,11 @@ fn listed(items: &[&str]) -> String {
 impl Findings<'_> {
     pub(super) fn procedure(&self, job: &Job) -> String {
         if job.steps.is_empty() {
-            return String::new();
+            let say = toml_string(format!("Inspect the {}.", self.names.title));
+            let task = toml_string(format!("inspect {}", self.names.unit));
+            return format!(
+                "\n# Nothing comes off the model.\n[procedure]\nsequence = [\"check\"]\nsteps.check = {{ say = {say}, do = {task} }}\n"
+            );
         }
         let mut taken = BTreeSet::new();
         let stem = |step: &Vec<usize>| {

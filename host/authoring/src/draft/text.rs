@@ -9,8 +9,8 @@ pub(super) fn key(name: &str) -> String {
     if name.is_ascii() { name.to_owned() } else { toml_string(name) }
 }
 
-pub(super) fn rounded(value: f32, decimals: i32) -> f64 {
-    let scale = 10_f64.powi(decimals);
+pub(super) fn rounded(value: f32, decimals: u32) -> f64 {
+    let scale = f64::from(10_u32.pow(decimals));
     (f64::from(value) * scale).round() / scale + 0.0
 }
 
@@ -18,7 +18,9 @@ pub(super) fn rounded(value: f32, decimals: i32) -> f64 {
 pub(super) fn roughly(value: f32) -> f64 {
     rounded(
         value,
-        (0..8).find(|decimals| rounded(value, *decimals) * 10_f64.powi(*decimals) >= 10.0).unwrap_or(8),
+        (0..8)
+            .find(|decimals| rounded(value, *decimals) * f64::from(10_u32.pow(*decimals)) >= 10.0)
+            .unwrap_or(8),
     )
 }
 
@@ -30,7 +32,7 @@ pub(super) fn metres(vector: Vec3) -> String {
 pub(super) fn pose(position: Vec3, rotation: Quat) -> String {
     let (y, x, z) = rotation.as_dquat().normalize().to_euler(EulerRot::YXZ);
     // Near a quarter turn about X, the other two angles turn about one axis.
-    let (y, z) = if x.cos() < 2e-3 {
+    let (y, z) = if x.abs() > std::f64::consts::FRAC_PI_2 - 2e-3 {
         ((rotation * Quat::from_rotation_x(-x as f32)).to_euler(EulerRot::YXZ).0.into(), 0.0)
     } else {
         (y, z)

@@ -89,12 +89,12 @@ impl Thread {
     }
 }
 
-/// The thread of each shape, and a scenario that has the library's names.
+/// The thread of each shape.
 pub(super) fn look_up(
     assembly: &Assembly,
     loader: &mut Loader,
     options: &Options,
-) -> Result<(Vec<Option<Thread>>, Arc<Scenario>), Vec<Diagnostic>> {
+) -> Result<Vec<Option<Thread>>, Vec<Diagnostic>> {
     let fasteners = assembly
         .shapes
         .iter()
@@ -110,7 +110,6 @@ pub(super) fn look_up(
             own.size = bolt.size;
         }
     }
-    let library = load(loader, &[])?;
     let mut ask = |threads: &[&Thread]| -> Result<Vec<Figures>, Vec<Diagnostic>> {
         let session = Session::start(&load(loader, threads)?, options.clone(), |_, _| {})?;
         Ok((0..threads.len()).map(|place| figures(session.world(), &format!("t{place}"))).collect())
@@ -136,10 +135,11 @@ pub(super) fn look_up(
             thread.head_given = format!(", head = \"{} mm\"", thread.figures.head);
         }
     }
-    Ok((threads, library))
+    Ok(threads)
 }
 
-fn load(loader: &mut Loader, threads: &[&Thread]) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
+/// A scenario on the library, with an object for each thread.
+pub(super) fn load(loader: &mut Loader, threads: &[&Thread]) -> Result<Arc<Scenario>, Vec<Diagnostic>> {
     let object = |(place, thread): (usize, &&Thread)| {
         let (base, keys) = thread.keys();
         format!("t{place} = {{ is = \"{base}\", {keys} }}\n")

@@ -154,7 +154,7 @@ impl Findings<'_> {
         // Copies change places, so each needs as many threads as any of them uses.
         let fullest =
             self.copies(part).chain([part]).max_by_key(|copy| self.nuts_on(*copy).len()).unwrap_or(part);
-        for (number, nut) in (1..).zip(self.nuts_on(fullest)) {
+        for (number, nut) in (1..).zip(self.nuts_on(fullest).iter().copied()) {
             let (own, start) = (&self.assembly.parts[fullest], self.thread_start(nut));
             let at = pose(
                 own.rotation.inverse() * (start - own.origin),

@@ -96,7 +96,7 @@ impl Findings<'_> {
             objects += &format!("{unit} = {{ is = {}", toml_string(&self.names.unit));
             (size.x / 2.0 + 0.6, size.z / 2.0, 0.6 + size.x.min(size.z) / 2.0 + (size.y - 1.5).max(0.0))
         };
-        objects += " }\n";
+        objects += if moved.is_empty() { ", with.inspectable = {} }\n" } else { " }\n" };
         let bench_width = tenths(0.08 * tools.len() as f32).clamp(1.6, 4.0);
         let tool_bench = metres(Vec3::new(tenths(half_width + 0.5), 0.0, tenths(bench_width / 2.0 - 0.3)));
         objects += &format!(
@@ -128,6 +128,7 @@ impl Findings<'_> {
                     format!("start = [{}]\n", toml_string(format!("on({}.spare, {bench})", self.names.unit))),
                 )
             }
+            None if moved.is_empty() => (format!("Inspect the {}", self.names.title), String::new()),
             None => (format!("Strip and rebuild the {}", self.names.title), String::new()),
         };
         let room =
