@@ -18,7 +18,10 @@ fn cases(folder: &Path, all: &mut Vec<Value>) {
             ("/stories/", "story"),
         ];
         let schema = kinds.iter().find(|(mark, _)| name.contains(mark)).map_or("scenario", |kind| kind.1);
-        if path.is_dir() && !path.ends_with("staging") {
+        // Nobody but Storm's contributors edits these, so they have no schema.
+        if ["staging", "import", ".draft.toml"].iter().any(|own| path.ends_with(own)) {
+            continue;
+        } else if path.is_dir() {
             cases(&path, all);
         } else if name.ends_with(".toml") {
             let document: toml::Table = fs::read_to_string(&path).unwrap().parse().unwrap();
