@@ -33,11 +33,12 @@ impl World {
             None => Footprint::point(place),
         };
         let area = goal.and_then(|goal| self.area_to_enter(walker, goal, within));
-        let arrives = |spot: DVec2| match (&area, goal) {
+        let reaches = goal.map(|goal| self.reach_test(walker, goal, within));
+        let arrives = |spot: DVec2| match (&area, &reaches) {
             (Some(area), _) => area.interior.distance(spot) <= 1e-6,
-            (None, Some(goal)) => {
+            (None, Some(reaches)) => {
                 let there = walker_volume.moved_to(DVec3::new(spot.x, walker_volume.pose.position.y, spot.y));
-                self.reaches_from((walker, there), goal, within)
+                reaches(there)
             }
             (None, None) => spot.distance(place) <= within + 1e-6,
         };

@@ -1,5 +1,7 @@
 //! Questions about space: neighbours, rays, what lies below, and reach.
 
+use std::cell::OnceCell;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use itertools::Itertools;
 
@@ -190,49 +192,49 @@ impl World {
     }
 
     pub(crate) fn is_within_reach(&self, actor: ObjectId, target: ObjectId, reach: f64) -> bool {
-        self.volume(actor).is_none_or(|volume| self.reaches_from((actor, volume), target, reach))
+        self.volume(actor).is_none_or(|volume| self.reach_test(actor, target, reach)(volume))
     }
 
-    /// Whether an actor whose body takes up this volume is near enough to a target, with no wall between them.
-    /// An area is reached by standing in it.
-    pub(super) fn reaches_from(
+    /// Tests whether an actor whose body takes up a volume is near enough to a target, with no wall between them.
+    /// An area is reached by standing in it. One test serves for all the spots that a path may end at.
+    pub(super) fn reach_test(
         &self,
-        (actor, actor_volume): (ObjectId, Volume),
+        actor: ObjectId,
         target: ObjectId,
         reach: f64,
-    ) -> bool {
-        let Some(other) = self.volume(target) else { return true };
-        let spot = actor_volume.pose.position.xz();
+    ) -> impl Fn(Volume) -> bool {
         let space = &self.state.space;
-        if space.root(target) == actor {
-            return true;
+        let other = self.volume(target).filter(|_| space.root(target) != actor);
+        let other = other.map(|other| (other, other.footprint()));
+        let (is_area, near_walls) = (OnceCell::new(), OnceCell::new());
+        move |actor_volume: Volume| {
+            let Some((other, footprint)) = other else { return true };
+            let spot = actor_volume.pose.position.xz();
+            let nearest = footprint.nearest(spot);
+            let rise =
+                (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
+            if DVec2::new(nearest.distance(spot), rise).length() > reach {
+                return false;
+            }
+            if *is_area.get_or_init(|| self.area_to_enter(actor, target, reach).is_some()) {
+                return nearest.distance(spot) <= TOUCH;
+            }
+            let shoulder = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
+            let grip = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
+            let is_wall = |object: ObjectId| {
+                self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
+            };
+            let centre = other.centre().with_y(grip.y);
+            let passes_through = |volume: &Volume| {
+                let crossing = |end| volume.crossing(shoulder, end).filter(|(enter, _)| *enter > 0.0);
+                let comes_out = |(_, leave): (f64, f64)| leave < 1.0;
+                // An object set into one face of a wall can be reached only from that side.
+                crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
+            };
+            let solids = self.content.solids.iter().copied();
+            let radius = footprint.radius() + reach + TOUCH;
+            let walls = near_walls.get_or_init(|| self.around_of(solids, footprint.centre, radius, is_wall));
+            !walls.iter().any(|(_, volume)| passes_through(volume))
         }
-        let nearest = other.footprint().nearest(spot);
-        let rise = (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
-        if DVec2::new(nearest.distance(spot), rise).length() > reach {
-            return false;
-        }
-        if self.area_to_enter(actor, target, reach).is_some() {
-            return nearest.distance(spot) <= TOUCH;
-        }
-        let shoulder = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
-        let grip = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
-        let is_wall = |object: ObjectId| {
-            self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
-        };
-        let centre = other.centre().with_y(grip.y);
-        let passes_through = |volume: &Volume| {
-            let crossing = |end| volume.crossing(shoulder, end).filter(|(enter, _)| *enter > 0.0);
-            let comes_out = |(_, leave): (f64, f64)| leave < 1.0;
-            // An object set into one face of a wall can be reached only from that side.
-            crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
-        };
-        let walls = self.around_of(
-            self.content.solids.iter().copied(),
-            spot.midpoint(nearest),
-            spot.distance(nearest) / 2.0 + TOUCH,
-            is_wall,
-        );
-        !walls.iter().any(|(_, volume)| passes_through(volume))
     }
 }
