@@ -1,7 +1,7 @@
 //! The part of a scene that changes from tick to tick.
 use serde::{Deserialize, Serialize};
 
-use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees};
+use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees, Work};
 
 /// The gestures that every figure can make. `docs/looks.md` describes each.
 pub const GESTURES: [&str; 22] = [
@@ -72,6 +72,9 @@ pub struct Body {
     pub acts: Vec<ShownGesture>,
     /// A description of the request that this actor is carrying out.
     pub doing: Option<String>,
+    /// What that request does to which part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Box<Work>>,
 }
 
 /// A gesture that is being made.
@@ -88,6 +91,9 @@ pub struct ShownGesture {
     pub tool: Option<ThingId>,
     /// Where the tool will be once it is put down or inserted.
     pub landing: Option<Pose>,
+    /// Which way the target turns, as seen from its +Y: 1 is anticlockwise, -1 is clockwise, and 0 is neither.
+    #[serde(default)]
+    pub turn: f32,
 }
 
 /// What a camera needs to know to film one step of a story.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ThingId;
+use crate::{ThingId, Work};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
@@ -19,6 +19,15 @@ pub struct Lesson {
     pub hint: Option<String>,
     /// The thing that the hint points to.
     pub highlight: Option<ThingId>,
+    /// The things that the instruction is about. It is empty in an assessment.
+    #[serde(default)]
+    pub subjects: Vec<ThingId>,
+    /// The work that the hint asks for, if the hint names its part.
+    #[serde(default)]
+    pub next_work: Option<Work>,
+    /// The viewer must not show what is inside or behind things, since the trainee is being assessed.
+    #[serde(default)]
+    pub is_assessed: bool,
     /// A hint has been asked for, and is being worked out.
     pub is_thinking: bool,
     pub offers_help: bool,

@@ -15,6 +15,7 @@ mod pose;
 mod stage;
 mod trees;
 pub mod wire;
+mod work;
 
 pub use frame::{Body, Clock, Frame, GESTURES, ShownGesture, StoryScene};
 pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};
@@ -29,6 +30,7 @@ pub use panel::{
 pub use pose::Pose;
 pub use stage::{ModelFiles, Stage, Thing, ThingId, Viewpoint};
 pub use trees::{Breakpoint, Tree, TreeNode, Trees, When};
+pub use work::{Handling, Work};
 
 pub const TICKS_PER_SECOND: u32 = 30;
 

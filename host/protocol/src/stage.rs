@@ -69,6 +69,15 @@ pub struct Thing {
     pub grip: Option<Pose>,
     /// The point of a tool that touches its target.
     pub tip: Vec3,
+    /// Where a part sits when it is inserted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub socket: Option<Pose>,
+    /// The moves by which a part leaves this thing, in this thing's frame. With none, it leaves along its own Y.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exit: Vec<Vec3>,
+    /// Of two things that hold parts at the start, the one that was filled later has the greater number.
+    #[serde(default)]
+    pub filling_order: u32,
     /// It is drawn on its side while it is neither held nor fastened.
     pub lies: bool,
     /// A part that moves with its figure's trunk.

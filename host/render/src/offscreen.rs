@@ -142,7 +142,7 @@ impl OffscreenRenderer {
         let lens = self.lens(angle);
         let subject = angle.subject();
         let first_person_actor = angle.first_person_actor();
-        let view = View { lens: &lens, first_person_actor, subject, cuts_away: subject.is_some() };
+        let view = View { first_person_actor, subject, cuts_away: subject.is_some(), ..View::new(&lens) };
         let drawing = self.scene.draw(&view);
         pollster::block_on(self.renderer.render(&mut self.window, &self.scene, &drawing, &lens, marks))?;
         Ok(self.window.snap_image())

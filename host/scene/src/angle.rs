@@ -142,7 +142,7 @@ pub(crate) fn from_eyes(scene: &Scene, actor: ThingId) -> Viewpoint {
 }
 
 /// The closest view from a direction that contains all the points, with a margin.
-fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
+pub(crate) fn fit_view(points: &[Vec3], direction: Vec3, aspect: f32, margin: f32) -> Viewpoint {
     let direction = direction.normalize();
     let fov = Viewpoint::DEFAULT_FOV;
     let right = Vec3::Y.cross(direction).normalize_or(Vec3::X);

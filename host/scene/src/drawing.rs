@@ -1,8 +1,8 @@
 //! Everything in one picture, as lists that need no graphics.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use storm_protocol::{Color, Primitive, ThingId};
 
 /// An index into the stage's models, and an index into that model's surfaces.
@@ -12,10 +12,23 @@ pub type SurfaceId = (usize, usize);
 pub struct Drawing {
     /// The instances of each primitive.
     pub shapes: [Vec<Shape>; 8],
-    /// Figures that block the view. They are drawn see-through, and picking ignores them.
-    pub ghosts: Vec<ThingId>,
+    /// Annotations, such as arrows, for each primitive. They are unshaded, and are drawn over the scene.
+    pub marks: [Vec<Shape>; 8],
+    /// Things that block the view. They are drawn see-through, and picking ignores them.
+    pub ghosts: BTreeSet<ThingId>,
+    /// The parts that are being worked on. They are drawn in a color of their own.
+    pub accents: BTreeSet<ThingId>,
+    pub section: Option<Section>,
+    /// The background is white, with no sky, haze or ground.
+    pub is_plain: bool,
     pub rigid: BTreeMap<SurfaceId, Vec<(Affine3A, ThingId)>>,
     pub deformed: BTreeMap<SurfaceId, Vec<Deformed>>,
+}
+
+/// These things are cut away wherever `plane.dot(point.extend(1.0))` is positive.
+pub struct Section {
+    pub plane: Vec4,
+    pub things: BTreeSet<ThingId>,
 }
 
 pub struct Shape {
@@ -36,7 +49,7 @@ pub struct Deformed {
 
 /// Adds one thing's shapes to a drawing, relative to a transform.
 pub(crate) struct Pen<'a> {
-    drawing: &'a mut Drawing,
+    shapes: &'a mut [Vec<Shape>; 8],
     thing: Option<ThingId>,
     pub(crate) frame: Affine3A,
     pub(crate) glows: bool,
@@ -44,18 +57,23 @@ pub(crate) struct Pen<'a> {
 
 impl Drawing {
     pub(crate) fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
-        Pen { drawing: self, thing, frame, glows: false }
+        Pen { shapes: &mut self.shapes, thing, frame, glows: false }
+    }
+
+    /// A pen for annotations, in the world's frame.
+    pub(crate) fn marker(&mut self) -> Pen<'_> {
+        Pen { shapes: &mut self.marks, thing: None, frame: Affine3A::IDENTITY, glows: true }
     }
 }
 
 impl Pen<'_> {
     pub(crate) fn within(&mut self, position: Vec3, rotation: Quat) -> Pen<'_> {
         let frame = self.frame * Affine3A::from_rotation_translation(rotation, position);
-        Pen { drawing: self.drawing, frame, ..*self }
+        Pen { shapes: self.shapes, frame, ..*self }
     }
 
     pub(crate) fn glowing(&mut self) -> Pen<'_> {
-        Pen { drawing: self.drawing, glows: true, ..*self }
+        Pen { shapes: self.shapes, glows: true, ..*self }
     }
 
     pub(crate) fn shape(
@@ -69,7 +87,7 @@ impl Pen<'_> {
         let size = size.into().max(Vec3::splat(1e-4));
         let local = Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
         let shape = Shape { matrix: self.frame * local, color, glows: self.glows, thing: self.thing };
-        self.drawing.shapes[primitive as usize].push(shape);
+        self.shapes[primitive as usize].push(shape);
     }
 
     /// Draws a shape from one point to another. A capsule's caps are centred on the points.

@@ -41,6 +41,17 @@ impl Ray {
         self.origin + self.direction * distance
     }
 
+    /// The distance at which the ray meets a triangle, from either side.
+    pub(crate) fn triangle_distance(self, [a, b, c]: [Vec3; 3]) -> Option<f32> {
+        let normal = (b - a).cross(c - a);
+        let swept = (self.origin - a).cross(self.direction);
+        let scale = -1.0 / self.direction.dot(normal);
+        let u = (c - a).dot(swept) * scale;
+        let v = -(b - a).dot(swept) * scale;
+        let distance = (self.origin - a).dot(normal) * scale;
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
+    }
+
     /// The distance at which the ray enters a box that is centred on the origin. It is zero from inside the
     /// box.
     pub(crate) fn entry_distance(self, half: Vec3) -> Option<f32> {

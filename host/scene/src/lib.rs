@@ -1,8 +1,8 @@
 //! Turns frames into a list of shapes, and chooses cameras. It needs no graphics, threads, clock or disk.
 //!
 //! Internal to Storm. A [`Scene`] is updated with frames, and gives a [`Drawing`] for a [`Lens`]. `figure`
-//! poses people, `angle` has the cameras that users name, and `cinematography` chooses cameras and cuts. A
-//! [`Player`] drives a scene from a live run, and holds what the user does in it.
+//! poses people, `angle` has the cameras that users name, and `cinematography` chooses cameras and cuts.
+//! `work` makes close-ups and exploded views. A [`Player`] drives a scene from a live run, and holds what the user does in it.
 
 mod angle;
 mod animation;
@@ -10,16 +10,20 @@ mod block;
 mod cinematography;
 mod drawing;
 mod figure;
+mod label_layout;
 mod lens;
 mod player;
 mod scene;
+mod work;
 
 pub use angle::{Angle, AngleError};
 pub use cinematography::{FilmEditor, FilmFrame, LiveCamera};
-pub use drawing::{Deformed, Drawing, Shape, SurfaceId};
+pub use drawing::{Deformed, Drawing, Section, Shape, SurfaceId};
+pub use label_layout::{LabelLayout, PlacedLabel, Rectangle};
 pub use lens::Lens;
 pub use player::{
     CameraMode, Hand, ListedThing, MenuGroups, Placement, Player, Pointed, Popup, Transport, Watch,
     dial_step, dial_stop, place_menu,
 };
 pub use scene::{Scene, View};
+pub use work::{Callout, CalloutKind, Sphere};

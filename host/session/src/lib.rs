@@ -21,6 +21,7 @@ mod session;
 mod tutor;
 mod units;
 mod view;
+mod work;
 
 pub use content_version::ContentVersion;
 pub use interpreter::{Divergence, ReplayError, ScriptResult, recorded_scenario};

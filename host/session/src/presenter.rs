@@ -11,6 +11,7 @@ use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value
 use storm_script::KEYWORDS;
 
 use crate::units::units_of;
+use crate::work::work_of;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
 
@@ -104,6 +105,13 @@ impl Presenter {
                 body.acts.push(self.act(world, performance));
             }
         }
+        for (actor, body) in (0..).map(ObjectId::authored).zip(&mut bodies) {
+            let Some(body) = body.as_mut().filter(|body| body.doing.is_some()) else { continue };
+            let request = world.active_requests(actor).pop().and_then(|relation| world.request_of(relation));
+            let work = request
+                .and_then(|(request, verb)| work_of(&request, verb, &body.acts, (world, &self.localizer)));
+            body.work = work.map(Box::new);
+        }
         Frame { tick: world.tick(), bodies, ..Frame::default() }
     }
 
@@ -126,6 +134,7 @@ impl Presenter {
             pace: world.pace(object) as f32,
             dials: cues.into_iter().flat_map(|cues| &cues.dials).map(dial).collect(),
             acts: Vec::new(),
+            work: None,
             doing: doing.map(|phrase| self.localizer.localize(&phrase)),
         })
     }
@@ -151,6 +160,7 @@ impl Presenter {
         let id = |object: Option<ObjectId>| thing_id(world, object?);
         ShownGesture {
             landing: landing(),
+            turn: 0.0,
             since: performance.since,
             beat: performance.beat.map(|beat| beat as f32),
             target: id(performance.target),

@@ -79,6 +79,11 @@ impl World {
         self.intrinsic(object, Intrinsic::Fastening).is_true()
     }
 
+    /// The relation that attaches an object to its carrier. A built-in part has none.
+    pub fn attachment(&self, object: ObjectId) -> Option<ObjectId> {
+        self.state.space.body(object)?.attachment
+    }
+
     pub fn has(&self, object: ObjectId, interface: InterfaceId) -> bool {
         self.state.entity(object).is_some_and(|entity| {
             interface == InterfaceId::OBJECT || entity.archetype.provider(interface).is_some()

@@ -255,7 +255,7 @@ impl Findings<'_> {
                 (
                     "seat",
                     format!(
-                        "{}, size = {size}, socket.at = [0, 0, 0], with.seat.accepts = {accepts}",
+                        "{}, is = \"part_seat\", size = {size}, with.seat.accepts = {accepts}",
                         pose(*origin, *rotation)
                     ),
                 )

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use storm_protocol::{GESTURES, Viewpoint};
-use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope};
+use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope, ValueType};
 
 use super::camera::cameras;
 use super::model_files::model_paths;
@@ -37,6 +37,7 @@ pub struct Cues {
     /// A dial with no expression stays at zero.
     pub dials: Vec<Option<Expression>>,
     pub gestures: Vec<Gesture>,
+    pub(super) exit: Vec<Expression>,
 }
 
 impl Appearances {
@@ -52,7 +53,10 @@ impl Appearances {
         let mut cues = BTreeMap::new();
         for object in complete {
             let object_cues = Cues::bind(&objects[object.slot()], content, object, log);
-            if !object_cues.dials.is_empty() || !object_cues.gestures.is_empty() {
+            if !object_cues.dials.is_empty()
+                || !object_cues.gestures.is_empty()
+                || !object_cues.exit.is_empty()
+            {
                 cues.insert(object, object_cues);
             }
         }
@@ -105,6 +109,13 @@ impl Cues {
                     log.ok_or_record(end.locate(scope.find_object(&end.value)));
                 }
             }
+        }
+        if let Some((pack, moves)) = &appearance.exit {
+            let scope = Scope::of_object(content, object, *pack);
+            let compile = |text: &Text| {
+                text.locate(Expression::compile(&text.value, &scope, Some(&ValueType::POSITION)))
+            };
+            cues.exit = moves.iter().filter_map(|text| log.ok_or_record(compile(text))).collect();
         }
         if let Some((pack, list)) = &appearance.gestures {
             // Errors in the gestures' tables were reported when the tables were first read.

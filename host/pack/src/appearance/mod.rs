@@ -41,6 +41,7 @@ pub(crate) struct Appearance {
     has_removals: bool,
     grip: Option<Pose>,
     tip: Vec3,
+    exit: Option<(PackId, Arc<[Text]>)>,
     lies: bool,
     has_arm: bool,
     is_worn: bool,
@@ -58,6 +59,11 @@ impl Appearance {
             Some(pose(grip, log))
         });
         self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
+        if let Some(moves) = table.get("exit") {
+            let moves =
+                moves.items().iter().filter_map(|item| log.ok_or_record(quantity::expression_text(item)));
+            self.exit = Some((pack, moves.collect()));
+        }
         self.lies = log.read(table, "lies", Item::flag).unwrap_or(self.lies);
         self.has_arm = log.read(table, "arm", Item::flag).unwrap_or(self.has_arm);
         self.is_worn = log.read(table, "worn", Item::flag).unwrap_or(self.is_worn);

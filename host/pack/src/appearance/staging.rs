@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use storm_protocol::{Form, Look, Piece, Pose, Primitive, Stage, Thing, ThingId};
-use storm_world::{Content, ObjectId, ObjectSpec, Problem, Scope, World};
+use storm_world::{Audience, Content, ObjectId, ObjectSpec, Problem, Scope, Value, World};
 
 use super::assembly::Assembly;
 use super::figure::OutfitSpec;
@@ -53,6 +53,16 @@ impl Appearances {
             builder.add(ObjectId::authored(position), spec);
         }
         let mut staged = builder.staged;
+        // The starting facts are applied in order, and each takes the next slot.
+        for part in
+            (0..staged.stage.things.len()).map(ObjectId::authored).filter(|part| world.is_fastened(*part))
+        {
+            if let Some((site, relation)) = world.with_carriers(part).nth(1).zip(world.attachment(part))
+                && let Some(site) = staged.stage.things.get_mut(site.slot())
+            {
+                site.filling_order = relation.slot() as u32;
+            }
+        }
         staged.stage.actors.sort_by_key(|actor| Some(*actor) != self.first_actor.map(id));
         staged.stage.problems = staged.diagnostics.iter().map(Diagnostic::brief).collect();
         staged
@@ -97,6 +107,9 @@ impl<'a> StageBuilder<'a> {
             look: None,
             grip: appearance.grip,
             tip: appearance.tip,
+            socket: spec.archetype.socket.map(to_viewer_pose),
+            exit: self.exit(object),
+            filling_order: 0,
             lies: appearance.lies,
             is_worn: appearance.is_worn,
             is_place: appearance.is_place,
@@ -108,6 +121,16 @@ impl<'a> StageBuilder<'a> {
         };
         self.staged.stage.actors.extend(self.world.is_humanoid(object).then_some(id(object)));
         self.staged.stage.things.push(thing);
+    }
+
+    /// A move that is zero, or cannot be evaluated, is left out.
+    fn exit(&self, object: ObjectId) -> Vec<Vec3> {
+        let moves = self.appearances.cues(object).into_iter().flat_map(|cues| &cues.exit);
+        let evaluate = |expression| match self.world.evaluate(expression, Audience::Author) {
+            Ok(Value::Vector(vector)) => Some(vector.as_vec3()),
+            _ => None,
+        };
+        moves.filter_map(evaluate).filter(|vector| vector.is_finite() && *vector != Vec3::ZERO).collect()
     }
 
     /// A default piece for an object with no look, so that nothing with a size is invisible by accident.

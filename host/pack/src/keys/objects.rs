@@ -23,6 +23,7 @@ tables! {
         "look": OneOrMany(&Table(&PIECE)) => "How it is drawn: one piece or a list of them, in place of the inherited look.",
         "grip": Table(&GRIP) => "Where a hand takes it or works it (default the nearest side).",
         "tip": VECTOR => "The point that meets what it is used on, such as a hammer's face (default the middle of its base).",
+        "exit": OneOrMany(&EXPRESSION) => "The moves by which a part is seen to leave it, as vectors in its frame (default along its socket's Y).",
         "lies": Flag => "It is drawn on its side while it is neither held nor fastened (default false).",
         "arm": Flag => "A figure reaches this resource with an arm (default false).",
         "worn": Flag => "It is a part of a figure that leans and falls with the body (default false).",

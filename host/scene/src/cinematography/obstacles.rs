@@ -25,8 +25,7 @@ impl Obstacles {
         let view = Viewpoint { eye: point + 3.0, target: point, fov: 0.7 };
         let screen = Vec2::splat(720.0);
         let lens = Lens { view, screen, low: Vec2::ZERO, high: screen, roll: 0.0 };
-        let drawing =
-            scene.draw(&View { lens: &lens, first_person_actor: None, subject: None, cuts_away: false });
+        let drawing = scene.draw(&View::new(&lens));
         let shapes =
             drawing.shapes.iter().flatten().filter_map(|shape| Some((shape.matrix, shape.thing?, true)));
         let rigid = drawing.rigid.values().flatten().map(|(_, thing)| *thing);

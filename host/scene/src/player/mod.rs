@@ -124,7 +124,7 @@ impl Player {
         let first_person_actor = self.rig.first_person_actor(self.watch.actor);
         let subject = self.rig.subject(self.watch.actor);
         let cuts_away = first_person_actor.is_none() && !self.is_filmed;
-        let drawing = self.scene.draw(&View { lens: &lens, first_person_actor, subject, cuts_away });
+        let drawing = self.scene.draw(&View { first_person_actor, subject, cuts_away, ..View::new(&lens) });
         (lens, drawing)
     }
 

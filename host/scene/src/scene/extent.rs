@@ -16,35 +16,62 @@ fn standing(size: Vec3) -> Bounds {
 }
 
 impl Scene {
-    pub(super) fn measure_looks(&self) -> Vec<Option<Bounds>> {
+    pub(super) fn measure_pieces(&self) -> Vec<Vec<Option<[Vec3; 8]>>> {
         let mut of_models: BTreeMap<(u32, &[u32]), Option<Bounds>> = BTreeMap::new();
+        let mut looks = Vec::new();
+        for look in &self.stage.looks {
+            let boxes = look.pieces.iter().map(|piece| match &piece.form {
+                Form::Shape { size, .. } => Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }.corners()),
+                Form::Model(used) => {
+                    let bounds = of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
+                        let (model, rest) = self.model(used.model as usize)?;
+                        let nodes = used.nodes.iter().map(|node| *node as usize);
+                        model
+                            .bounds(rest, &nodes.filter(|node| *node < model.nodes.len()).collect::<Vec<_>>())
+                    });
+                    Some(bounds.as_ref()?.corners().map(|corner| used.placement.transform_point3(corner)))
+                }
+                _ => None,
+            });
+            looks.push(boxes.collect());
+        }
+        looks
+    }
+
+    /// Each piece of a thing's look, with its box.
+    fn boxed_pieces(&self, thing: ThingId) -> impl Iterator<Item = (&Piece, Option<[Vec3; 8]>)> {
+        let boxes = self.stage.thing(thing).look.and_then(|look| self.piece_boxes.get(look as usize));
+        self.pieces(thing).zip(boxes.into_iter().flatten().copied())
+    }
+
+    pub(super) fn measure_looks(&self) -> Vec<Option<Bounds>> {
         let measure = |(id, thing): (ThingId, &Thing)| {
-            let mut corners = Vec::new();
-            for Piece { form, pose, stretch, .. } in &self.stage.look(id)?.pieces {
-                let mut matrix = Affine3A::from_scale(*stretch) * pose.matrix();
-                let bounds = match form {
-                    Form::Shape { size, .. } => Some(Bounds { low: -*size / 2.0, high: *size / 2.0 }),
-                    Form::Figure(_) => Some(standing(Vec3::new(0.3, 1.03, 0.2) * height_of(thing))),
-                    Form::Placeholder => Some(standing(thing.size.max(Vec3::splat(0.2)))),
-                    Form::Model(used) => {
-                        matrix *= used.placement;
-                        *of_models.entry((used.model, &used.nodes)).or_insert_with(|| {
-                            let (model, rest) = self.model(used.model as usize)?;
-                            let nodes = used.nodes.iter().map(|node| *node as usize);
-                            model.bounds(
-                                rest,
-                                &nodes.filter(|node| *node < model.nodes.len()).collect::<Vec<_>>(),
-                            )
-                        })
-                    }
-                    Form::Cord { .. } | Form::Spray { .. } => None,
+            let corners = self.boxed_pieces(id).filter_map(|(Piece { form, pose, stretch, .. }, corners)| {
+                let corners = match form {
+                    Form::Figure(_) => standing(Vec3::new(0.3, 1.03, 0.2) * height_of(thing)).corners(),
+                    Form::Placeholder => standing(thing.size.max(Vec3::splat(0.2))).corners(),
+                    _ => corners?,
                 };
-                let local = bounds.into_iter().flat_map(Bounds::corners);
-                corners.extend(local.map(|corner| matrix.transform_point3(corner)));
-            }
-            Bounds::of(corners)
+                let matrix = Affine3A::from_scale(*stretch) * pose.matrix();
+                Some(corners.map(|corner| matrix.transform_point3(corner)))
+            });
+            Bounds::of(corners.flatten())
         };
         self.stage.all().map(measure).collect()
+    }
+
+    /// The corners of each shape and model of a thing, as its dials have them now.
+    pub(crate) fn piece_corners(&self, thing: ThingId) -> impl Iterator<Item = [Vec3; 8]> {
+        self.boxed_pieces(thing).filter_map(move |(piece, corners)| {
+            let body = self.body(thing).filter(|body| piece.when.is_none_or(|when| body.dial(when) > 0.5))?;
+            let matrix = self.root_pose(thing).matrix() * piece.transform(body);
+            Some(corners?.map(|corner| matrix.transform_point3(corner)))
+        })
+    }
+
+    /// The corners of the box that a thing has in the simulation.
+    pub(crate) fn box_corners(&self, thing: ThingId) -> [Vec3; 8] {
+        standing(self.stage.thing(thing).size).corners().map(|corner| self.root_pose(thing) * corner)
     }
 
     fn cords_of(&self, thing: ThingId) -> impl Iterator<Item = &Cord> {

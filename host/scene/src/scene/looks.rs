@@ -1,8 +1,10 @@
 //! Draws each piece of each look.
 
+use std::collections::BTreeSet;
+
 use glam::{Affine3A, BVec3, Mat4, Vec3};
 use storm_model::{Model, ModelPose};
-use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, palette};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Work, palette};
 
 use super::Scene;
 use super::spray::Spray;
@@ -25,16 +27,24 @@ pub struct View<'a> {
     /// Whether walls between the camera and its target are left out, and nearby figures in the way are
     /// see-through.
     pub cuts_away: bool,
+    /// The work to show, with accents, arrows, and ghosts of whatever hides it.
+    pub work: &'a [Work],
+    /// Whether equipment may be ghosted too, and not only people and what they hold.
+    pub sees_inside: bool,
+    /// Only these things are drawn, on white.
+    pub only: Option<&'a BTreeSet<ThingId>>,
 }
 
 impl Scene {
     pub fn draw(&self, view: &View<'_>) -> Drawing {
-        let mut drawing = Drawing { ghosts: self.ghosts(view), ..Drawing::default() };
+        let mut drawing =
+            Drawing { ghosts: self.ghosts(view), is_plain: view.only.is_some(), ..Drawing::default() };
         let walls: Vec<ThingId> =
             self.blocks.iter().filter(|block| view.cuts(block)).map(|block| block.thing).collect();
         for (id, _) in self.stage.all() {
             let Some(body) = self.body(id).filter(|_| self.stage.look(id).is_some()) else { continue };
-            if self.stage.with_owners(id).any(|whole| walls.contains(&whole)) {
+            let is_left_out = view.only.is_some_and(|only| !only.contains(&id));
+            if is_left_out || self.stage.with_owners(id).any(|whole| walls.contains(&whole)) {
                 continue;
             }
             for (position, piece) in self.pieces(id).enumerate() {
@@ -43,12 +53,14 @@ impl Scene {
                 }
             }
         }
+        self.illustrate(view, &mut drawing);
+        self.draw_inspection(view.lens, &mut drawing);
         drawing
     }
 
-    fn ghosts(&self, view: &View<'_>) -> Vec<ThingId> {
+    fn ghosts(&self, view: &View<'_>) -> BTreeSet<ThingId> {
         let ray = Ray::between(view.lens.view.eye, view.lens.view.target);
-        let is_near = view.cuts_away && view.lens.distance() < SEE_THROUGH_DISTANCE;
+        let is_near = view.cuts_away && view.work.is_empty() && view.lens.distance() < SEE_THROUGH_DISTANCE;
         let others = self.figures.keys().copied().filter(|figure| is_near && Some(*figure) != view.subject);
         others.filter(|figure| self.figure_hides(*figure, ray, 0.12)).collect()
     }
@@ -111,7 +123,20 @@ impl Scene {
     }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    /// Everything as it is, with nothing left out or marked.
+    pub fn new(lens: &'a Lens) -> Self {
+        Self {
+            lens,
+            first_person_actor: None,
+            subject: None,
+            cuts_away: false,
+            work: &[],
+            sees_inside: true,
+            only: None,
+        }
+    }
+
     fn cuts(&self, block: &Block) -> bool {
         let eye = self.lens.view.eye;
         let target = self.lens.view.target;

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 pub use looks::View;
+pub(crate) use picking::intersect_primitive;
 use storm_model::{Bounds, Model, ModelPose, Surface};
 use storm_protocol::{Body, Form, Frame, Piece, Pose, Stage, TICKS_PER_SECOND, Thing, ThingId};
 
@@ -20,6 +21,7 @@ use crate::animation::FrameTime;
 use crate::block::Block;
 use crate::drawing::SurfaceId;
 use crate::figure::{Figure, Neighbour, Surroundings};
+use crate::work::{GhostMemory, Inspection};
 use cord::Cord;
 use placing::Placing;
 
@@ -33,6 +35,8 @@ pub struct Scene {
     pub stage: Arc<Stage>,
     /// Each model with its rest pose, or `None` if it cannot be read.
     models: Vec<Option<(Model, ModelPose)>>,
+    /// For each piece of each look, the corners of its box in the piece's frame. Only shapes and models have them.
+    piece_boxes: Vec<Vec<Option<[Vec3; 8]>>>,
     /// The bounds of each thing's look, in the thing's own frame.
     extents: Vec<Option<Bounds>>,
     /// The bodies, with poses and dials interpolated to the time that is shown.
@@ -44,6 +48,8 @@ pub struct Scene {
     /// By thing and piece.
     cords: BTreeMap<(ThingId, usize), Cord>,
     pub(crate) blocks: Vec<Block>,
+    pub(crate) inspection: Inspection,
+    pub(crate) ghost_memory: GhostMemory,
     seconds: f64,
     take: Option<u32>,
 }
@@ -59,6 +65,7 @@ impl Scene {
         let worn = stage.all().filter(|(_, thing)| thing.is_worn);
         let mut scene = Self {
             models: stage.models.iter().map(read).collect(),
+            piece_boxes: Vec::new(),
             extents: Vec::new(),
             bodies: Vec::new(),
             placing: Placing::default(),
@@ -66,10 +73,13 @@ impl Scene {
             worn: worn.filter_map(|(id, thing)| Some([id, thing.owner?])).collect(),
             cords: BTreeMap::new(),
             blocks: Vec::new(),
+            inspection: Inspection::default(),
+            ghost_memory: GhostMemory::default(),
             seconds: 0.0,
             take: None,
             stage,
         };
+        scene.piece_boxes = scene.measure_pieces();
         scene.extents = scene.measure_looks();
         let figure = |(id, thing): (ThingId, &Thing)| {
             let figure = scene.pieces(id).find_map(|piece| match &piece.form {
@@ -103,7 +113,13 @@ impl Scene {
 
     /// The thing's pose as it is drawn, so a held thing is in the figure's hand.
     pub fn pose(&self, thing: ThingId) -> Pose {
-        self.placing.pose(thing)
+        let pose = self.placing.pose(thing);
+        Pose { position: pose.position + self.inspection.offset(thing), ..pose }
+    }
+
+    /// A thing, its carrier, that carrier's carrier, and so on.
+    pub fn with_carriers(&self, thing: ThingId) -> impl Iterator<Item = ThingId> {
+        std::iter::successors(Some(thing), |thing| self.body(*thing)?.carrier).take(self.bodies.len())
     }
 
     /// Where a figure stands, once it has turned and stepped towards its work.
@@ -143,6 +159,7 @@ impl Scene {
         }
         let hands = self.move_figures(time);
         self.placing.update(&self.stage, &self.bodies, &hands, time);
+        self.spread_members();
         self.hang_cords(time);
     }
 

@@ -61,7 +61,18 @@ impl Scene {
                 try_mesh(copy.thing, &copy.positions, &surface.triangles, ray);
             }
         }
-        hits.retain(|(thing, _)| !drawing.ghosts.contains(thing));
+        let is_cut_away = |(thing, distance): Hit| {
+            let point = ray.at(distance).extend(1.0);
+            drawing
+                .section
+                .iter()
+                .any(|section| section.things.contains(&thing) && section.plane.dot(point) > 0.0)
+        };
+        hits.retain(|hit| !is_cut_away(*hit));
+        // A ghost can be picked only where it hides nothing but scenery.
+        let is_behind = |thing: ThingId| !drawing.ghosts.contains(&thing) && is_small(thing);
+        let has_solid = hits.iter().chain(&misses).any(|(thing, _)| is_behind(*thing));
+        hits.retain(|(thing, _)| !drawing.ghosts.contains(thing) || !(has_solid || self.is_figure(*thing)));
         let nearest = |all: Vec<Hit>| {
             all.into_iter().filter(|hit| hit.1 > 0.0).min_by(|one, other| one.1.total_cmp(&other.1))
         };
@@ -73,7 +84,7 @@ impl Scene {
 }
 
 /// Marches the ray through the unit box, and returns the first distance that is inside the primitive.
-fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
+pub(crate) fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
     const STEPS: u32 = 24;
     let is_inside = |point: Vec3| {
         let radius = point.xz().length();
@@ -93,14 +104,7 @@ fn intersect_primitive(primitive: Primitive, ray: Ray) -> Option<f32> {
 }
 
 fn intersect_mesh(positions: &[Vec3], triangles: &[[u32; 3]], ray: Ray) -> Option<f32> {
-    let meets = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
-        let normal = (b - a).cross(c - a);
-        let swept = (ray.origin - a).cross(ray.direction);
-        let scale = -1.0 / ray.direction.dot(normal);
-        let u = (c - a).dot(swept) * scale;
-        let v = -(b - a).dot(swept) * scale;
-        (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| (ray.origin - a).dot(normal) * scale)
-    };
-    triangles.iter().filter_map(meets).filter(|distance| *distance > 0.0).reduce(f32::min)
+    let meets =
+        |triangle: &[u32; 3]| ray.triangle_distance(triangle.map(|corner| positions[corner as usize]));
+    triangles.iter().filter_map(meets).reduce(f32::min)
 }

@@ -1,15 +1,16 @@
 //! The lesson's panel for one viewer. Hints are worked out in the background, so the run goes on meanwhile.
 
 use storm_language::Localizer;
-use storm_protocol::{Lesson, LessonResult};
+use storm_protocol::{Lesson, LessonResult, Work};
 use storm_sim::{SimState, Simulation};
-use storm_training::{Advice, DEFAULT_BUDGET, Mode, Planner};
+use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Next, Planner};
 use storm_world::ObjectId;
 
 use crate::platform::Task;
 use crate::presenter::thing_id;
 use crate::run::Run;
 use crate::tutor::Tutor;
+use crate::work::{things_of_step, work_of};
 use crate::{Answer, Hint, Report, StepDescription};
 use storm_script::Command;
 
@@ -119,6 +120,14 @@ impl Coach {
         let result = if standing.score.has_passed { LessonResult::Passed } else { LessonResult::NotPassed };
         let picture = |step| procedure.with_ancestors(step).find_map(|group| procedure.steps[group].picture);
         let highlight = hint.and_then(Hint::object).and_then(|name| world.content().find(name));
+        let next_work = self.advice.as_ref().filter(|_| highlight.is_some()).and_then(|(_, advice, _)| {
+            let Advice::Next(Next { action: Action::Request(request), .. }) = advice else { return None };
+            let work = work_of(request, world.verb_meant_by(request)?, &[], (world, localizer))?;
+            // Only the exact hint gives the values away.
+            let is_exact = matches!(hint, Some(Hint::Next { action: Some(_), .. }));
+            Some(if is_exact || mode == Mode::Guide { work } else { Work::on(thing_id(world, highlight?)?) })
+        });
+        let subjects = step.filter(|_| !is_silent).map(|step| things_of_step(step, progress, world));
         let current = step.map(|step| procedure.steps[step].id.as_str());
         Some(Lesson {
             mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
@@ -132,6 +141,9 @@ impl Coach {
             choices: question.map(|(_, question)| question.choices.iter().map(choice).collect()),
             hint: hint.map(|hint| hint.localize(localizer)),
             highlight: highlight.and_then(|object| thing_id(world, object)),
+            subjects: subjects.unwrap_or_default(),
+            next_work,
+            is_assessed: is_silent,
             is_thinking: self.is_hint_requested,
             is_watched: mode == Mode::Demonstrate,
             offers_help: matches!(mode, Mode::Guide | Mode::Practise),

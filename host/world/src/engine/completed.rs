@@ -1,6 +1,6 @@
 //! Completed requests, and how they are compared with the request that was expected.
 use crate::catalog::{InterfaceId, Verb, VerbId};
-use crate::{ObjectId, Request, World};
+use crate::{ObjectId, Request, Setting, World};
 
 /// A request whose relation has finished or has been established.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +47,25 @@ impl World {
             verb: verb.name.clone(),
             targets: verb.targets.iter().filter_map(|role| relation_state.object(*role)).collect(),
         })
+    }
+
+    /// The request that a relation is carrying out, with the values that anybody may know, and its verb.
+    pub fn request_of(&self, relation: ObjectId) -> Option<(Request, &Verb)> {
+        let CompletedRequest { actor, verb: name, targets } = self.completed_request(relation)?;
+        let verb = self.catalog().verb(self.state.relation_state(relation)?.verb?);
+        let columns = verb.parameters.iter().map(|parameter| parameter.column);
+        let setting = |column: usize| {
+            let field = &self.catalog().kind(verb.kind).fields[column];
+            Some(Setting::of(field, self.field(relation, verb.kind, column)?))
+        };
+        let settings =
+            columns.filter(|column| !self.is_hidden(relation, verb.kind, *column)).filter_map(setting);
+        Some((Request { actor, verb: name, targets, settings: settings.collect() }, verb))
+    }
+
+    /// The first verb that a request could mean.
+    pub fn verb_meant_by(&self, request: &Request) -> Option<&Verb> {
+        self.overloads(&request.verb, &request.targets).first().map(|(_, verb)| *verb)
     }
 
     /// Whether a refused request would lack less with another tool than with the one that its actor holds.

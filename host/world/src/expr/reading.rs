@@ -65,6 +65,25 @@ impl Evaluator<'_> {
         reads.into_iter().sorted().dedup().collect()
     }
 
+    /// Adds the objects that a node names. Those that a quantifier draws from a whole type are not named.
+    pub(super) fn add_named_objects(&mut self, node: &Node, found: &mut Vec<ObjectId>) {
+        match node {
+            Node::Constant(_) | Node::Slot { hidden: false, .. } | Node::Child(..) => {
+                found.extend(self.node_value(node).ok().and_then(|value| value.as_object()));
+            }
+            Node::Quantified(_, domain, Some(condition)) => {
+                let listed =
+                    matches!(domain, Domain::List(_)).then(|| self.items(domain).unwrap_or_default());
+                for item in listed.unwrap_or(vec![Value::default()]) {
+                    self.slots.push(item);
+                    self.add_named_objects(condition, found);
+                    self.slots.pop();
+                }
+            }
+            _ => node.children().into_iter().for_each(|child| self.add_named_objects(child, found)),
+        }
+    }
+
     fn direct_reads(&mut self, node: &Node) -> Vec<Read> {
         let Ok(world) = self.world() else { return Vec::new() };
         // `Some(None)` is an unbound slot, which could be any object. `None` means that there is no object to

@@ -60,6 +60,13 @@ impl Closure<'_> {
         self.evaluator(world).reads(&self.expression.root)
     }
 
+    /// The objects that the expression names.
+    pub fn objects(&self, world: &World) -> Vec<ObjectId> {
+        let mut objects = Vec::new();
+        self.evaluator(world).add_named_objects(&self.expression.root, &mut objects);
+        objects
+    }
+
     pub(crate) fn comparands(&self, world: &World, changing: &[Read]) -> Vec<Value> {
         self.evaluator(world).comparands(&self.expression.root, changing).0
     }
