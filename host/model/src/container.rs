@@ -1,7 +1,7 @@
 //! Distinguishes glTF from other formats, unwraps GLB, and finds the bytes behind each URI.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -11,6 +11,7 @@ use storm_protocol::ModelFiles;
 
 use crate::compression::{DRACO, MESHOPT};
 use crate::error::{ModelError, Result};
+use crate::material::{color_images, map_images};
 
 /// The size limit for a model, and for each file that it names.
 pub const FILE_BYTES: u64 = 512 << 20;
@@ -18,8 +19,8 @@ pub const FILE_BYTES: u64 = 512 << 20;
 /// The `source` of a texture that has none.
 pub(crate) const NO_IMAGE: u32 = u32::MAX;
 
-/// The extensions that a file may require. `KHR_materials_*` are accepted too, since all surfaces are lit
-/// alike.
+/// The extensions that a file may require. `KHR_materials_*` are accepted too, since a surface is
+/// recognisable without them.
 const EXTENSIONS: [&str; 8] = [
     DRACO,
     MESHOPT,
@@ -48,13 +49,15 @@ pub fn is_model(name: &str) -> bool {
     is_step(name) || has_ending(name, &OTHER_ENDINGS)
 }
 
-/// The files that a model needs, by path from its folder.
-pub fn resource_paths(bytes: &[u8]) -> Result<BTreeSet<String>> {
+/// The files that a model names, by path from its folder, and whether it needs each of them.
+pub fn resource_paths(bytes: &[u8]) -> Result<BTreeMap<String, bool>> {
     let (root, _) = parse(bytes)?;
+    let is_file = |uri: &&str| !uri.starts_with("data:");
+    let image_uri = |image: usize| root.images.get(image)?.uri.as_deref();
+    let maps = map_images(&root).filter_map(image_uri).filter(is_file).filter_map(|uri| path(uri).ok());
     let buffers = root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-    let images =
-        crate::material::used_images(&root).filter_map(|image| root.images.get(image)?.uri.as_deref());
-    buffers.chain(images).filter(|uri| !uri.starts_with("data:")).map(path).collect()
+    let needed = buffers.chain(color_images(&root).filter_map(image_uri)).filter(is_file);
+    maps.map(|path| Ok((path, false))).chain(needed.map(|uri| Ok((path(uri)?, true)))).collect()
 }
 
 fn path(uri: &str) -> Result<String> {

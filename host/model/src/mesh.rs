@@ -15,7 +15,7 @@ use crate::error::{Result, item};
 use crate::{Material, ModelError, Surface};
 
 /// The color of a surface that has neither a material nor vertex colors.
-const UNPAINTED: Vec4 = Vec4::new(0.6, 0.72, 0.9, 1.0);
+const UNPAINTED: Vec4 = Vec4::new(0.52, 0.56, 0.62, 1.0);
 
 /// What a node gets from its mesh.
 #[derive(Clone, Default)]
@@ -43,7 +43,8 @@ struct Reader<'a> {
 pub(crate) type Meshes = Vec<(Mesh, Vec<usize>)>;
 
 pub(crate) fn read_all(source: &Source<'_>, materials: &[Arc<Material>]) -> Result<(Vec<Surface>, Meshes)> {
-    let defaults = [UNPAINTED, Vec4::ONE].map(|color| Arc::new(Material { color, ..Material::default() }));
+    let defaults =
+        [Material::of_color(UNPAINTED), Material { color: Vec4::ONE, ..Material::default() }].map(Arc::new);
     let mut reader = Reader { source, materials, defaults, vertices: BTreeMap::new() };
     let (mut surfaces, mut meshes) = (Vec::new(), Vec::new());
     let (mut copies, mut geometries) = (BTreeMap::new(), BTreeMap::new());
@@ -173,7 +174,7 @@ fn read_vertices(source: &Source<'_>, primitive: &Primitive, material: Arc<Mater
         if matches!(list, Err(ModelError::Corrupt(_))) { Ok(Vec::new()) } else { list }
     }
     let mut coordinates = Vec::new();
-    if let Some(texture) = &material.texture {
+    if let Some(texture) = material.first_texture() {
         coordinates =
             or_missing(column::<2, _>(source, find(Semantic::TexCoords(texture.coordinates)), count))?;
         coordinates.iter_mut().for_each(|point| *point = texture.transform.transform_point2(*point));

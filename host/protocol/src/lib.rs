@@ -20,7 +20,7 @@ mod work;
 pub use frame::{Body, Clock, Frame, GESTURES, ShownGesture, StoryScene};
 pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};
 pub use look::{
-    Color, Dial, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
+    Color, Dial, Finish, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,
 };
 pub use message::{Command, Edit, Link, Spot, Update};
 pub use outcome::{Outcome, Status};

@@ -33,6 +33,34 @@ pub fn palette(name: &str) -> Color {
     PALETTE.iter().find(|entry| entry.0 == name).unwrap_or(&PALETTE[1]).1
 }
 
+/// How a surface reflects light. Both numbers run from 0 to 1, and mean what they do in glTF.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finish {
+    pub metal: f32,
+    pub roughness: f32,
+}
+
+impl Finish {
+    pub const MATTE: Self = Self { metal: 0.0, roughness: 1.0 };
+    pub const PAINT: Self = Self { metal: 0.0, roughness: 0.6 };
+    pub const MACHINED: Self = Self { metal: 1.0, roughness: 0.38 };
+
+    /// The finish of a shape that gives only its color.
+    pub fn of_color(color: Color) -> Self {
+        match PALETTE.iter().find(|entry| entry.1 == color).map(|entry| entry.0) {
+            Some("steel" | "brass") => Self::MACHINED,
+            Some("iron") => Self { roughness: 0.5, ..Self::MACHINED },
+            _ => Self::PAINT,
+        }
+    }
+}
+
+impl Default for Finish {
+    fn default() -> Self {
+        Self::PAINT
+    }
+}
+
 /// A number that is computed from fields and drives a look. This is its index in `Body::dials`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dial(pub u32);
@@ -50,6 +78,8 @@ pub struct Piece {
     /// How much the whole look is stretched, for a thing of another size than its type.
     pub stretch: Vec3,
     pub color: Color,
+    #[serde(default)]
+    pub finish: Finish,
     /// The piece is drawn only while this dial is not zero.
     pub when: Option<Dial>,
     pub joint: Option<Joint>,
@@ -165,6 +195,7 @@ impl Piece {
             pose: Pose::default(),
             stretch: Vec3::ONE,
             color: palette("grey"),
+            finish: Finish::PAINT,
             when: None,
             joint: None,
             scale: None,

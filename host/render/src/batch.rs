@@ -1,177 +1,155 @@
-//! One kiss3d node: a mesh, its finish (material and texture), and all its instances.
-
-use std::any::Any;
-use std::cell::RefCell;
-use std::rc::Rc;
-use std::sync::Arc;
+//! A primitive or a model's surface on the adapter. All its copies are drawn together.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
-use kiss3d::camera::Camera3d;
-use kiss3d::color::Color;
-use kiss3d::glamx::Pose3;
-use kiss3d::light::LightCollection;
-use kiss3d::resource::{
-    AllocationType, BufferType, GPUVec, GpuData, GpuMesh3d, Material3d, RenderContext, RenderPhase, Texture,
-};
-use kiss3d::scene::{InstanceData3d, InstancesBuffer3d, Object3d, ObjectData3d, SceneNode3d};
+use glam::{Vec2, Vec3, Vec4};
+use storm_model::{Alpha, Bounds, Material, Surface};
+use storm_protocol::{Finish, Primitive};
+use wgpu::{BindGroup, Buffer, BufferUsages};
 
-use crate::shading::{Pass, Shading};
+use crate::edges::{self, Edge, Fold};
+use crate::materials::Textures;
+use crate::quality::Quality;
+use crate::shading::{Shading, Variant};
+use crate::{gpu, primitives};
 
-/// The shader's uniform block for one finish.
+/// A position and a normal.
+pub(crate) type Vertex = [[f32; 3]; 2];
+
+/// The shader's `Edge`.
 #[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct FinishBlock {
-    pub(crate) color: [f32; 4],
-    pub(crate) glow: [f32; 3],
-    pub(crate) is_unlit: f32,
-    pub(crate) cutoff: f32,
-    pub(crate) rounding: f32,
-    pub(crate) padding: [f32; 2],
-}
-
-/// A vertex's attributes except its position, which kiss3d keeps for the shadow pass.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(crate) struct VertexAttributes {
-    /// A zero normal gives flat shading.
-    pub(crate) normal: [f32; 3],
-    pub(crate) coordinates: [f32; 2],
-    pub(crate) color: [f32; 4],
-    pub(crate) mark: [f32; 4],
-}
-
-#[derive(Default)]
-pub(crate) struct Mesh {
-    pub(crate) positions: Vec<Vec3>,
-    pub(crate) attributes: Vec<VertexAttributes>,
-    pub(crate) triangles: Vec<[u32; 3]>,
-}
-
-/// How a batch's surface looks: its pipeline, its uniforms and its texture.
-pub(crate) struct Finish {
-    pub(crate) pass: Pass,
-    pub(crate) block: FinishBlock,
-    pub(crate) image: Arc<Texture>,
-    pub(crate) sampler: wgpu::Sampler,
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct EdgeVertex {
+    ends: [[f32; 3]; 2],
+    faces: [[i8; 4]; 2],
 }
 
 pub(crate) struct Batch {
-    node: SceneNode3d,
-    mesh: Rc<RefCell<GpuMesh3d>>,
-    details: Rc<RefCell<GPUVec<VertexAttributes>>>,
+    pub(crate) material: BindGroup,
+    pub(crate) variant: Variant,
+    pub(crate) is_translucent: bool,
+    pub(crate) bounds: Bounds,
+    /// The levels of detail, from the coarsest.
+    pub(crate) levels: Vec<Geometry>,
 }
 
-struct BatchMaterial {
-    shading: Rc<Shading>,
-    pass: Pass,
-    group: wgpu::BindGroup,
-    details: Rc<RefCell<GPUVec<VertexAttributes>>>,
+pub(crate) struct Geometry {
+    pub(crate) faces: Triangles,
+    /// Each vertex's texture coordinates and color.
+    pub(crate) paint: Buffer,
+    pub(crate) edges: Option<Triangles>,
 }
 
-struct NoData;
+pub(crate) struct Triangles {
+    pub(crate) vertices: Buffer,
+    pub(crate) indices: Buffer,
+    pub(crate) index_count: u32,
+}
+
+pub(crate) fn vertices<'a>(positions: &'a [Vec3], normals: &'a [Vec3]) -> impl Iterator<Item = Vertex> + 'a {
+    let normals = normals.iter().chain(std::iter::repeat(&Vec3::ZERO));
+    positions.iter().zip(normals).map(|(position, normal)| [position.to_array(), normal.to_array()])
+}
 
 impl Batch {
-    pub(crate) fn new(parent: &mut SceneNode3d, shading: &Rc<Shading>, finish: Finish) -> Self {
-        let details =
-            Rc::new(RefCell::new(GPUVec::new_empty(BufferType::Array, AllocationType::DynamicDraw)));
-        let group = shading.finish_group(&finish);
-        let material =
-            BatchMaterial { shading: shading.clone(), pass: finish.pass, group, details: details.clone() };
-        let paint: Box<dyn Material3d> = Box::new(material);
-        let mesh = Rc::new(RefCell::new(GpuMesh3d::new(Vec::new(), Vec::new(), None, None, true)));
-        let mut object =
-            Object3d::new(mesh.clone(), kiss3d::color::WHITE, finish.image, Rc::new(RefCell::new(paint)));
-        // The shadow pass ignores alpha, and would give glass or a leaf a solid shadow.
-        let is_opaque = matches!(finish.pass, Pass::Shape | Pass::Model) && finish.block.cutoff == 0.0;
-        object.set_casts_shadows(is_opaque);
-        Self { node: parent.add_object(Vec3::ONE, Pose3::IDENTITY, object), mesh, details }
-    }
-
-    pub(crate) fn set_mesh(&mut self, mesh: Mesh) {
-        let sent = self.mesh.borrow();
-        if let (Ok(mut positions), Ok(mut triangles)) = (sent.coords().write(), sent.faces().write()) {
-            *positions.data_mut() = Some(mesh.positions);
-            *triangles.data_mut() = Some(mesh.triangles);
-        }
-        *self.details.borrow_mut().data_mut() = Some(mesh.attributes);
-    }
-
-    /// Sets each instance's transform and mark. A mark is a linear color and flags.
-    pub(crate) fn set_instances(&mut self, instances: impl Iterator<Item = (Affine3A, [f32; 4])>) {
-        let instance = |(matrix, [red, green, blue, flags]): (Affine3A, [f32; 4])| InstanceData3d {
-            position: matrix.translation.into(),
-            deformation: matrix.matrix3.into(),
-            color: Color::new(red, green, blue, flags),
-            ..InstanceData3d::default()
-        };
-        let instances: Vec<InstanceData3d> = instances.map(instance).collect();
-        self.node.set_visible(!instances.is_empty()).set_instances(&instances);
-    }
-}
-
-impl Drop for Batch {
-    fn drop(&mut self) {
-        self.node.detach();
-    }
-}
-
-impl GpuData for NoData {
-    fn as_any(&self) -> &dyn Any {
-        self
-    }
-
-    fn as_any_mut(&mut self) -> &mut dyn Any {
-        self
-    }
-}
-
-impl Material3d for BatchMaterial {
-    fn create_gpu_data(&self) -> Box<dyn GpuData> {
-        Box::new(NoData)
-    }
-
-    fn render(
-        &mut self,
-        _: usize,
-        _: Pose3,
-        _: Vec3,
-        _: &mut dyn Camera3d,
-        _: &LightCollection,
-        _: &ObjectData3d,
-        mesh: &mut GpuMesh3d,
-        instances: &mut InstancesBuffer3d,
-        _: &mut dyn GpuData,
-        target: &mut wgpu::RenderPass<'_>,
-        context: &RenderContext,
-    ) {
-        let Some(shadow) = context.shadow.as_ref().filter(|_| context.phase == RenderPhase::Opaque) else {
-            return;
-        };
-        self.shading.bind(self.pass, shadow, context, target);
-        target.set_bind_group(1, &self.group, &[]);
-        if self.pass == Pass::Backdrop {
-            return target.draw(0..3, 0..1);
-        }
-        let (Ok(mut positions), Ok(mut triangles)) = (mesh.coords().write(), mesh.faces().write()) else {
-            return;
-        };
-        let mut details = self.details.borrow_mut();
-        let corners = 3 * triangles.len() as u32;
-        let count = instances.len() as u32;
-        let buffers = [
-            positions.ensure_on_gpu(),
-            details.ensure_on_gpu(),
-            instances.positions.ensure_on_gpu(),
-            instances.deformations.ensure_on_gpu(),
-            instances.colors.ensure_on_gpu(),
-        ];
-        if let Some(triangles) = triangles.ensure_on_gpu().filter(|_| buffers.iter().all(Option::is_some)) {
-            for (slot, buffer) in (0..).zip(buffers.into_iter().flatten()) {
-                target.set_vertex_buffer(slot, buffer.slice(..));
+    pub(crate) fn of_primitive(primitive: Primitive, shading: &Shading, textures: &mut Textures) -> Self {
+        let level = |fineness: &u32| {
+            let primitives::Mesh { positions, normals, triangles } = &primitives::mesh(primitive, *fineness);
+            Geometry {
+                faces: Triangles::new(&Vec::from_iter(vertices(positions, normals)), triangles),
+                paint: paint(positions.len(), &[], &[]),
+                edges: Triangles::of_edges(&edges::find(positions, normals, triangles)),
             }
-            target.set_index_buffer(triangles.slice(..), wgpu::IndexFormat::Uint32);
-            target.draw_indexed(0..corners, 0, 0..count);
+        };
+        // Each shape's own color and finish multiply these.
+        let finish = Finish { metal: 1.0, roughness: 1.0 };
+        let material = Material { color: Vec4::ONE, finish, ..Material::default() };
+        Self {
+            material: textures.bind(shading, &material, primitives::rounding(primitive)),
+            variant: Variant { is_closed: true, ..Variant::default() },
+            is_translucent: false,
+            bounds: Bounds { low: Vec3::splat(-0.5), high: Vec3::splat(0.5) },
+            levels: primitives::levels(primitive).iter().map(level).collect(),
         }
+    }
+
+    pub(crate) fn of_surface(
+        surface: &Surface,
+        quality: Quality,
+        shading: &Shading,
+        textures: &mut Textures,
+    ) -> Self {
+        let Surface { positions, normals, triangles, material, .. } = surface;
+        let has_textures = material.first_texture().is_some();
+        // The border of a leaf or a label is in its texture, and not where its triangles end.
+        let is_cut_out = material.texture.is_some() && material.alpha != Alpha::Opaque;
+        let mut edges = Vec::new();
+        if !is_cut_out && !material.is_unlit {
+            edges = edges::find(positions, normals, triangles);
+        }
+        // Most smooth edges cost their time without being drawn, so a dense mesh keeps only its creases.
+        let creases = edges.partition_point(|edge| edge.fold != Fold::Smooth);
+        if edges.len() - creases > quality.smooth_edges_at_most() {
+            edges.truncate(creases);
+        }
+        if creases > CREASES_AT_MOST {
+            edges.clear();
+        }
+        Self {
+            material: textures.bind(shading, material, 0.0),
+            variant: Variant {
+                is_closed: false,
+                has_textures,
+                clips: matches!(material.alpha, Alpha::Mask(_)),
+            },
+            is_translucent: material.alpha == Alpha::Blend,
+            bounds: Bounds::of(positions.iter().copied())
+                .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO }),
+            levels: vec![Geometry {
+                faces: Triangles::new(&Vec::from_iter(vertices(positions, normals)), triangles),
+                paint: paint(positions.len(), &surface.coordinates, &surface.colors),
+                edges: Triangles::of_edges(&edges),
+            }],
+        }
+    }
+}
+
+/// A mesh with more creases than this is a rough scan, which lines would only blacken.
+const CREASES_AT_MOST: usize = 300_000;
+
+fn paint(count: usize, coordinates: &[Vec2], colors: &[Vec4]) -> Buffer {
+    let vertex = |index: usize| {
+        let [u, v] = coordinates.get(index).map_or([0.0; 2], Vec2::to_array);
+        let [red, green, blue, alpha] = colors.get(index).map_or([1.0; 4], Vec4::to_array);
+        [u, v, red, green, blue, alpha]
+    };
+    gpu::buffer(&Vec::from_iter((0..count).map(vertex)), BufferUsages::VERTEX)
+}
+
+impl Triangles {
+    fn new<Item: Pod>(vertices: &[Item], triangles: &[[u32; 3]]) -> Self {
+        Self {
+            vertices: gpu::buffer(vertices, BufferUsages::VERTEX),
+            indices: gpu::buffer(triangles, BufferUsages::INDEX),
+            index_count: 3 * triangles.len() as u32,
+        }
+    }
+
+    /// A quad for each edge. The shader tells its corners apart by their indices.
+    fn of_edges(edges: &[Edge]) -> Option<Self> {
+        let corners = |edge: &Edge| {
+            let fold = match edge.fold {
+                Fold::Ridge => 1.0,
+                Fold::Groove => -1.0,
+                Fold::Smooth => 0.0,
+            };
+            let faces = edge
+                .faces
+                .map(|normal| normal.extend(fold).to_array().map(|part| (127.0 * part).round() as i8));
+            [EdgeVertex { ends: edge.ends.map(Into::into), faces }; 4]
+        };
+        let quad =
+            |edge: u32| [[0, 1, 2], [2, 1, 3]].map(|triangle| triangle.map(|corner| 4 * edge + corner));
+        let triangles = Vec::from_iter((0..edges.len() as u32).flat_map(quad));
+        (!edges.is_empty()).then(|| Self::new(&Vec::from_iter(edges.iter().flat_map(corners)), &triangles))
     }
 }

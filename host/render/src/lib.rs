@@ -4,28 +4,37 @@
 
 mod batch;
 mod camera;
+mod coloring;
 #[cfg(not(target_arch = "wasm32"))]
 mod desktop;
+mod edges;
 mod error;
+mod frame;
+mod gpu;
+mod maps;
+mod materials;
 #[cfg(not(target_arch = "wasm32"))]
 mod offscreen;
+mod passes;
 mod primitives;
 mod quality;
+mod queue;
 mod renderer;
 mod shading;
-mod surfaces;
+mod shadows;
 #[cfg(not(target_arch = "wasm32"))]
 mod text;
 #[cfg(not(target_arch = "wasm32"))]
 mod titles;
 
+pub use coloring::Coloring;
 #[cfg(not(target_arch = "wasm32"))]
 pub use desktop::{open_window, require_display};
 pub use error::GraphicsError;
 #[cfg(not(target_arch = "wasm32"))]
 pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
 pub use quality::Quality;
-pub use renderer::{Coloring, Renderer};
+pub use renderer::Renderer;
 #[cfg(not(target_arch = "wasm32"))]
 pub use text::Typesetter;
 #[cfg(not(target_arch = "wasm32"))]

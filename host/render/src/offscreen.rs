@@ -10,10 +10,11 @@ use kiss3d::window::{NumSamples, Window};
 use storm_protocol::{Frame, Stage, StoryScene, ThingId};
 use storm_scene::{Angle, FilmFrame, Lens, Scene, View};
 
+use crate::coloring::{Coloring, thing_in};
 use crate::desktop::open_headless;
 use crate::error::GraphicsError;
 use crate::quality::Quality;
-use crate::renderer::{Coloring, Renderer, thing_in};
+use crate::renderer::Renderer;
 use crate::text::Typesetter;
 use crate::titles::paint_titles;
 

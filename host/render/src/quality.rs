@@ -4,7 +4,7 @@ use kiss3d::window::NumSamples;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quality {
-    /// No anti-aliasing, and a small shadow map with hard edges.
+    /// No multisampling and no contact shadows, and shadows with hard edges.
     Low,
     High,
 }
@@ -16,11 +16,11 @@ impl Quality {
     }
 
     pub(crate) fn shadow_side(self) -> u32 {
-        match self {
-            // A browser keeps two maps, and may be on a phone.
-            Self::High if crate::IS_WEBGL => 2048,
-            Self::High => 4096,
-            Self::Low => 1536,
-        }
+        if self == Self::High { 2048 } else { 1536 }
+    }
+
+    /// A mesh with more edges that may be on its silhouette has lines only along its creases.
+    pub(crate) fn smooth_edges_at_most(self) -> usize {
+        if self == Self::High { 100_000 } else { 1000 }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
-use storm_protocol::{Color, Primitive, ThingId};
+use storm_protocol::{Color, Finish, Primitive, ThingId};
 
 /// An index into the stage's models, and an index into that model's surfaces.
 pub type SurfaceId = (usize, usize);
@@ -36,6 +36,9 @@ pub struct Shape {
     pub matrix: Affine3A,
     pub color: Color,
     pub glows: bool,
+    pub finish: Finish,
+    /// Whether lines are drawn along its creases and its silhouette.
+    pub has_outline: bool,
     /// `None` for a shape that cannot be picked.
     pub thing: Option<ThingId>,
 }
@@ -53,16 +56,18 @@ pub(crate) struct Pen<'a> {
     thing: Option<ThingId>,
     pub(crate) frame: Affine3A,
     pub(crate) glows: bool,
+    /// Made things have a finish and an outline. People, cords and drops have neither.
+    pub(crate) finish: Option<Finish>,
 }
 
 impl Drawing {
     pub(crate) fn pen(&mut self, thing: Option<ThingId>, frame: Affine3A) -> Pen<'_> {
-        Pen { shapes: &mut self.shapes, thing, frame, glows: false }
+        Pen { shapes: &mut self.shapes, thing, frame, glows: false, finish: None }
     }
 
     /// A pen for annotations, in the world's frame.
     pub(crate) fn marker(&mut self) -> Pen<'_> {
-        Pen { shapes: &mut self.marks, thing: None, frame: Affine3A::IDENTITY, glows: true }
+        Pen { shapes: &mut self.marks, thing: None, frame: Affine3A::IDENTITY, glows: true, finish: None }
     }
 }
 
@@ -86,7 +91,14 @@ impl Pen<'_> {
         // A flat shape keeps some thickness, so that its matrix has an inverse for picking.
         let size = size.into().max(Vec3::splat(1e-4));
         let local = Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre.into());
-        let shape = Shape { matrix: self.frame * local, color, glows: self.glows, thing: self.thing };
+        let shape = Shape {
+            matrix: self.frame * local,
+            color,
+            glows: self.glows,
+            finish: self.finish.unwrap_or(Finish::MATTE),
+            has_outline: self.finish.is_some() && !self.glows,
+            thing: self.thing,
+        };
         self.shapes[primitive as usize].push(shape);
     }
 

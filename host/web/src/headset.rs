@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use storm_protocol::wire::encode;
-use storm_protocol::{Color, Pose, Primitive, Spot};
+use storm_protocol::{Color, Finish, Pose, Primitive, Spot};
 use storm_scene::{Lens, Shape, View};
 use wasm_bindgen::prelude::*;
 
@@ -116,7 +116,9 @@ impl Client {
     fn add_shape(&mut self, primitive: Primitive, size: Vec3, rotation: Quat, centre: Vec3, color: Color) {
         let Some((_, drawing)) = &mut self.shown else { return };
         let matrix = Affine3A::from_scale_rotation_translation(size.max(Vec3::splat(1e-4)), rotation, centre);
-        drawing.shapes[primitive as usize].push(Shape { matrix, color, glows: true, thing: None });
+        let shape =
+            Shape { matrix, color, glows: true, finish: Finish::MATTE, has_outline: false, thing: None };
+        drawing.shapes[primitive as usize].push(shape);
     }
 }
 

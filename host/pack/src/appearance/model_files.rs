@@ -31,8 +31,13 @@ pub fn read_model(
     let mut files = ModelFiles { bytes: read(file)?, ..ModelFiles::default() };
     let wider = pack.unwrap_or(near);
     let bounds = if wider.contains(&file.folder()) { wider.clone() } else { file.folder() };
-    for path in storm_model::resource_paths(&files.bytes).map_err(invalid)? {
+    for (path, is_needed) in storm_model::resource_paths(&files.bytes).map_err(invalid)? {
         let resource = file.folder().join(&path);
+        if !is_needed {
+            let bytes = bounds.contains(&resource).then(|| read(&resource).ok()).flatten();
+            files.resources.extend(bytes.map(|bytes| (path, bytes)));
+            continue;
+        }
         if resource.is_file() && !bounds.contains(&resource) {
             let problem = Problem::new(format!("it names `{path}`, which is outside `{bounds}`"));
             return Err(unusable(problem.or_help("move that file beside the model, or export one GLB")));

@@ -5,7 +5,7 @@ use storm_protocol::{Dial, Form, Joint, Piece, Pose, Primitive};
 use storm_world::catalog::PackId;
 use storm_world::{Dimension, Unit, ValueType};
 
-use super::color::color;
+use super::color::{color, finish};
 use super::figure::OutfitSpec;
 use super::model::ModelSpec;
 use super::pose;
@@ -51,6 +51,7 @@ impl LookSpec {
         log.allow_only(table, &[allowed, &["when"]].concat());
         let mut piece = Piece { pose: pose(table, log), ..Piece::plain(Form::Placeholder) };
         piece.color = log.read(table, "color", color).unwrap_or(piece.color);
+        piece.finish = finish(table, piece.color, log);
         piece.when = self.dial(table.get("when"), ValueType::FLAG, log);
         piece.joint = table.get("joint").and_then(|table| self.joint(table, piece.pose.position, log));
         piece.scale = table.get("scale").and_then(|scale| self.scale(scale, log));

@@ -7,7 +7,10 @@ const MODEL_KEYS: &[&str] = &[
 ];
 /// The key that identifies each kind of piece, and the keys that the kind allows besides `when`.
 pub(crate) const PIECE_KINDS: [(&str, &[&str]); 6] = [
-    ("shape", &["shape", "size", "color", "glow", "at", "turn", "joint", "scale", "repeat"]),
+    (
+        "shape",
+        &["shape", "size", "color", "metal", "roughness", "glow", "at", "turn", "joint", "scale", "repeat"],
+    ),
     ("figure", &["figure", "skin", "hair", "long_hair", "shirt", "trousers", "hat", "hat_color"]),
     ("model", MODEL_KEYS),
     ("node", MODEL_KEYS),
@@ -37,6 +40,8 @@ tables! {
         "at": VECTOR => "Where a shape, a model or a spray is, in metres from the middle of the object's base (default that point).",
         "turn": ROTATION => "How a shape or a model is turned: degrees about Y, or `[x, y, z]` applied as Z, X, Y (default 0).",
         "color": COLOR => "The color of a shape, a cord or a spray: a name or `#rrggbb` (default `grey`).",
+        "metal": UpTo(1) => "How metallic a shape is, from 0 to 1 (default 1 for `steel`, `iron` and `brass`, and otherwise 0).",
+        "roughness": UpTo(1) => "How dull a shape is, from 0 for a mirror to 1 for chalk (default 0.38 for `steel` and `brass`, 0.5 for `iron`, and otherwise 0.6).",
         "glow": Flag => "Leaves a shape unshaded (default false).",
         "joint": Table(&PIECE_JOINT) => "Moves a shape or a model as it is drawn, and nothing in the run.",
         "scale": EXPRESSIONS => "An expression that scales a shape or a model, or one for each of X, Y and Z (default 1).",

@@ -82,6 +82,7 @@ impl Scene {
             Form::Shape { primitive, size, glows } => {
                 let mut pen = drawing.pen(Some(id), frame);
                 pen.glows = *glows;
+                pen.finish = Some(piece.finish);
                 pen.shape(*primitive, *size, Vec3::ZERO, piece.color);
             }
             Form::Figure(outfit) => {
