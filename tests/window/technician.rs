@@ -116,7 +116,7 @@ fn a_script_that_has_no_font_is_named_once() {
     let Some(mut window) = Window::open_sized(&desk, &["view", "s.toml", "--mode", "guide"], SMALL) else {
         return;
     };
-    window.find("message \"Some text cannot be shown, since this computer has no font for it: Garay.\"");
+    window.find("message \"Some text cannot be shown, since this computer has no font for it. Install Noto Sans Garay.\"");
     window.settle();
     assert_eq!(window.said.matches("no installed font").count(), 1, "{}", window.said);
 }

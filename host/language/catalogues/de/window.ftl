@@ -17,7 +17,7 @@ ui-window-narrow = Es gibt weitere Objekte. Geben Sie einen Namen ein, um eines 
 ui-window-speed = Tempo
 ui-window-view-wide = Alles
 ui-window-view-top = Von oben
-ui-window-no-font = Ein Teil des Textes lässt sich nicht anzeigen, weil diesem Computer die Schrift dafür fehlt: { $thing }.
+ui-window-no-font = Ein Teil des Textes lässt sich nicht anzeigen, weil diesem Computer die Schrift dafür fehlt. Zu installieren: { $thing }.
 ui-window-help-things = T
     Die Liste der Objekte
 ui-window-help-steps = S

@@ -17,7 +17,7 @@ ui-window-speed = Speed
 ui-window-view-wide = Everything
 ui-window-view-top = From above
 # $thing is the English name of a writing system, such as Thai.
-ui-window-no-font = Some text cannot be shown, since this computer has no font for it: { $thing }.
+ui-window-no-font = Some text cannot be shown, since this computer has no font for it. Install { $thing }.
 ui-window-help-things = T
     The list of things
 ui-window-help-steps = S

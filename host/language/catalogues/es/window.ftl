@@ -17,7 +17,7 @@ ui-window-narrow = Hay más objetos. Escriba un nombre para buscar uno.
 ui-window-speed = Velocidad
 ui-window-view-wide = Todo
 ui-window-view-top = Desde arriba
-ui-window-no-font = Parte del texto no se puede mostrar porque este equipo no tiene la fuente necesaria: { $thing }.
+ui-window-no-font = Parte del texto no se puede mostrar porque este equipo no tiene la fuente necesaria. Hay que instalar { $thing }.
 ui-window-help-things = T
     La lista de objetos
 ui-window-help-steps = S

@@ -15,7 +15,7 @@ ui-window-narrow = Il y a d’autres objets. Tapez un nom pour en trouver un.
 ui-window-speed = Vitesse
 ui-window-view-wide = Vue d’ensemble
 ui-window-view-top = Vue de dessus
-ui-window-no-font = Une partie du texte ne peut pas s’afficher, faute de police sur cet ordinateur : { $thing }.
+ui-window-no-font = Une partie du texte ne peut pas s’afficher, faute de police sur cet ordinateur. Il faut installer { $thing }.
 ui-window-help-things = T
     La liste des objets
 ui-window-help-steps = S

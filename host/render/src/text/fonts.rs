@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fontdb::{Database, FaceInfo, Stretch, Style, Weight};
-use kiss3d::egui::{FontData, FontDefinitions, FontFamily};
+use kiss3d::egui::{FontData, FontDefinitions, FontFamily, FontTweak};
+use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 use unicode_bidi::{BidiClass, bidi_class};
 use unicode_script::{Script, UnicodeScript};
@@ -18,10 +19,13 @@ const REGIONAL_FONTS: [(&[&str], &[&str]); 4] = [
     (&[""], &[" SC", "YaHei"]),
 ];
 
+const CJK_FONT: &str = "Noto Sans CJK";
+
 #[derive(Default)]
 pub(super) struct Fonts {
     pub(super) definitions: FontDefinitions,
-    pub(super) missing_scripts: Vec<String>,
+    /// The fonts to install, for the characters that no installed font has.
+    pub(super) missing: Vec<String>,
     /// The system's fonts are listed only once a character needs one.
     installed: Option<Database>,
     /// Each character is looked for only once.
@@ -43,6 +47,28 @@ fn is_drawn(character: char) -> bool {
     let is_selector = ('\u{fe00}'..='\u{fe0f}').contains(&character);
     let is_blank = character.is_control() || character.is_whitespace() && character != '\u{3000}';
     !(is_format || is_selector || is_blank || [ALM, LRM, RLM].contains(&character))
+}
+
+/// How far a font's baseline is below the middle of its line, in ems.
+fn baseline(font: &FontData) -> Option<f32> {
+    let metrics =
+        FontRef::from_index(&font.font, font.index).ok()?.metrics(Size::new(1.0), LocationRef::default());
+    Some((metrics.ascent + metrics.descent - metrics.leading) / 2.0)
+}
+
+/// The Noto font for a character of a script.
+fn font_for(character: char, script: Script) -> String {
+    use Script::{
+        Bopomofo, Common, Cyrillic, Greek, Han, Hangul, Hiragana, Inherited, Katakana, Latin, Unknown,
+    };
+    match script {
+        Han | Hiragana | Katakana | Hangul | Bopomofo => CJK_FONT.to_owned(),
+        _ if matches!(character, '\u{3000}'..='\u{33ff}' | '\u{ff00}'..='\u{ffef}') => CJK_FONT.to_owned(),
+        Latin | Greek | Cyrillic | Inherited => "Noto Sans".to_owned(),
+        Common | Unknown => "Noto Sans Symbols".to_owned(),
+        Script::Tibetan => "Noto Serif Tibetan".to_owned(),
+        script => format!("Noto Sans {}", script.full_name().replace('_', " ")),
+    }
 }
 
 /// Orders the fonts that have a script, with the best for a screen first.
@@ -69,6 +95,13 @@ impl Fonts {
             let is_shared = matches!(character.script(), Script::Common | Script::Inherited);
             scripts.entry((is_shared, character.script().full_name())).or_default().push(character);
         }
+        // A pack may be written in Japanese or Korean without saying so, and its Han characters must match.
+        let has = |script: Script| scripts.contains_key(&(false, script.full_name()));
+        let language = match language {
+            _ if has(Script::Hiragana) || has(Script::Katakana) => "ja",
+            _ if has(Script::Hangul) => "ko",
+            stated => stated,
+        };
         let before = self.definitions.font_data.len();
         for mut lacking in scripts.into_values() {
             loop {
@@ -83,14 +116,19 @@ impl Fonts {
         self.definitions.font_data.len() > before
     }
 
-    fn has(&self, character: char) -> bool {
+    /// In the order in which egui tries them.
+    fn loaded(&self) -> impl Iterator<Item = &Arc<FontData>> {
         let names = self.definitions.families.get(&FontFamily::Proportional).into_iter().flatten();
-        let mut fonts = names.filter_map(|name| self.definitions.font_data.get(name));
-        fonts.any(|font| coverage(&font.font, font.index, &[character]) > 0)
+        names.filter_map(|name| self.definitions.font_data.get(name))
+    }
+
+    fn has(&self, character: char) -> bool {
+        self.loaded().any(|font| coverage(&font.font, font.index, &[character]) > 0)
     }
 
     /// Loads the best of the fonts that have the most of these characters, which are of one script.
     fn load(&mut self, characters: &[char], language: &str) -> Option<()> {
+        let usual_baseline = self.loaded().next().and_then(|font| baseline(font));
         let installed = &*self.installed.get_or_insert_with(|| {
             let mut installed = Database::new();
             installed.load_system_fonts();
@@ -106,6 +144,9 @@ impl Fonts {
         let (face, _) = useful.min_by_key(|(face, count)| (Reverse(*count), rank(face, script, language)))?;
         let read = |file: &[u8], index| FontData { index, ..FontData::from_owned(file.to_vec()) };
         let font = installed.with_face_data(face.id, read)?;
+        // egui centres each font on the line, which would set a Hindi word higher than the number beside it.
+        let y_offset_factor = usual_baseline.zip(baseline(&font)).map_or(0.0, |(usual, its)| usual - its);
+        let font = font.tweak(FontTweak { y_offset_factor, ..FontTweak::default() });
         let name = format!("{} ({})", face.post_script_name, face.id);
         tracing::debug!("loaded the font {} for {}", face.post_script_name, script.full_name());
         self.definitions.families.values_mut().for_each(|family| family.push(name.clone()));
@@ -114,17 +155,21 @@ impl Fonts {
     }
 
     fn report(&mut self, character: char) {
-        let code = format!("U+{:04X}", u32::from(character));
-        let script = match character.script() {
-            Script::Common | Script::Inherited | Script::Unknown => "Symbols".to_owned(),
-            script => script.full_name().replace('_', " "),
-        };
-        if !self.missing_scripts.contains(&script) {
+        // Punctuation may belong to several scripts, and then a font for any of them has it.
+        let fonts =
+            Vec::from_iter(character.script_extension().iter().map(|script| font_for(character, script)));
+        if fonts.iter().any(|font| self.missing.contains(font)) {
+            return;
+        }
+        let font = font_for(character, character.script());
+        let package = if font == CJK_FONT { "fonts-noto-cjk" } else { "fonts-noto-core" };
+        if !self.missing.contains(&font) {
             tracing::warn!(
-                "no installed font has {code} ({script}), so such text is drawn as boxes: install a font \
-                 for it, such as one of the Noto fonts"
+                "no installed font has U+{:04X}, so such text is drawn as boxes: install the font {font} \
+                 (on Debian or Ubuntu, try `apt install {package}`)",
+                u32::from(character)
             );
-            self.missing_scripts.push(script);
+            self.missing.push(font);
         }
     }
 }
@@ -141,10 +186,10 @@ mod tests {
     }
 
     #[test]
-    fn a_script_without_a_font_is_named_once() {
+    fn each_font_to_install_is_named_once() {
         let mut fonts = Fonts { installed: Some(Database::new()), ..Fonts::default() };
         assert!(!fonts.cover("ปิด".chars(), "th"));
-        assert!(!fonts.cover("วาล์ว 停止".chars(), "th"));
-        assert_eq!(fonts.missing_scripts, ["Thai", "Han"]);
+        assert!(!fonts.cover("วาล์ว 停止，を、बंद।".chars(), "th"));
+        assert_eq!(fonts.missing, ["Noto Sans Thai", "Noto Sans Devanagari", "Noto Sans CJK"]);
     }
 }

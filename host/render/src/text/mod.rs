@@ -55,8 +55,8 @@ impl Typesetter {
         !has_loaded
     }
 
-    /// The English names of the scripts of characters that no installed font has, in the order met.
-    pub fn missing_scripts(&self) -> &[String] {
-        &self.fonts.missing_scripts
+    /// The fonts to install for the characters that no installed font has, in the order met.
+    pub fn missing_fonts(&self) -> &[String] {
+        &self.fonts.missing
     }
 }

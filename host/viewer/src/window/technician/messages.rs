@@ -40,14 +40,14 @@ impl Viewer {
         }
     }
 
-    /// Names the scripts that have no font, for a while after one is met. A trainee may not see the terminal.
+    /// Names the fonts to install, for a while after one is found missing. A trainee may not see the terminal.
     fn missing_font(&mut self, time: f64) -> Option<String> {
-        let scripts = self.typesetter.missing_scripts();
+        let fonts = self.typesetter.missing_fonts();
         let (count, since) = &mut self.screen.missing_fonts;
-        if std::mem::replace(count, scripts.len()) != scripts.len() {
+        if std::mem::replace(count, fonts.len()) != fonts.len() {
             *since = time;
         }
-        let is_news = !scripts.is_empty() && time < *since + MISSING_FONT_SECONDS;
-        is_news.then(|| self.player.text_with("window-no-font", &[("thing", &scripts.join(", "))]))
+        let is_news = !fonts.is_empty() && time < *since + MISSING_FONT_SECONDS;
+        is_news.then(|| self.player.text_with("window-no-font", &[("thing", &fonts.join(", "))]))
     }
 }
