@@ -29,6 +29,8 @@ pub enum Angle {
     Close(ThingId),
     Follow(ThingId),
     FirstPerson(ThingId),
+    /// A close-up of whatever part is being worked on.
+    Work,
 }
 
 /// An unknown name, with the names that are known.
@@ -63,8 +65,10 @@ impl Angle {
             ("follow", ..) => someone().map(Self::Follow),
             ("first-person" | "first_person", ..) => someone().map(Self::FirstPerson),
             (.., Some(thing)) => Ok(Self::Close(thing)),
+            _ if text == "work" => Ok(Self::Work),
             _ => {
-                let built_in = SIDES.iter().map(|side| side.0).chain(["orbit", "follow", "first-person"]);
+                let built_in =
+                    SIDES.iter().map(|side| side.0).chain(["orbit", "follow", "first-person", "work"]);
                 let cameras = stage.cameras.iter().map(|camera| camera.0.as_str()).chain(built_in);
                 let known = cameras.map(str::to_owned).chain(things()).collect();
                 Err(AngleError { what: "camera", name: text.to_owned(), known })
@@ -96,6 +100,10 @@ impl Angle {
                 None => Self::Side(WIDE, None).viewpoint(scene, aspect),
             },
             Self::Fixed(view) => view,
+            Self::Work => match scene.current_work() {
+                Some(work) => scene.work_view(work, aspect, None),
+                None => Self::Opening.viewpoint(scene, aspect),
+            },
             Self::Side(direction, None) => fit_view(&scene.outline(), direction, aspect, 1.1),
             Self::Side(direction, Some(thing)) => {
                 fit_view(&scene.whole_bounds(thing).corners(), direction, aspect, 1.3)

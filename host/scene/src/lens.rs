@@ -85,6 +85,14 @@ impl Lens {
         Self { screen: self.screen * factor, low: self.low * factor, high: self.high * factor, ..*self }
     }
 
+    /// The same picture, carried on to the screen's edges, behind the panels.
+    pub fn filling_screen(&self) -> Self {
+        let centre = self.low.midpoint(self.high);
+        let half = centre.max(self.screen - centre);
+        let view = Viewpoint { fov: 2.0 * (half.y * self.pixel_angle()).atan(), ..self.view };
+        Self { view, low: centre - half, high: centre + half, ..*self }
+    }
+
     pub fn distance(&self) -> f32 {
         self.view.eye.distance(self.view.target)
     }
@@ -123,6 +131,11 @@ impl Lens {
     pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
         let clip = self.matrix() * point.extend(1.0);
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
+    }
+
+    /// Whether a point falls in the part of the screen that no panel covers.
+    pub fn shows(&self, point: Vec3) -> bool {
+        self.pixel_of(point).is_some_and(|pixel| self.low.cmple(pixel).all() && self.high.cmpge(pixel).all())
     }
 
     pub(crate) fn ray_through(&self, pixel: Vec2) -> Ray {

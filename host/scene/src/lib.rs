@@ -22,8 +22,8 @@ pub use drawing::{Deformed, Drawing, Section, Shape, SurfaceId};
 pub use label_layout::{LabelLayout, PlacedLabel, Rectangle};
 pub use lens::Lens;
 pub use player::{
-    CameraMode, Hand, ListedThing, MenuGroups, Placement, Player, Pointed, Popup, Transport, Watch,
-    dial_step, dial_stop, place_menu,
+    CameraMode, Cutaway, Hand, ListedThing, MenuGroups, Placement, Player, Pointed, Popup, ScreenCallout,
+    Signpost, Transport, Watch, dial_step, dial_stop, place_menu,
 };
 pub use scene::{Scene, View};
 pub use work::{Callout, CalloutKind, Sphere};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use storm_protocol::wire::ToClient;
 use storm_protocol::{MenuItem, Spot, Stage, ThingId, Update};
-use storm_scene::{Angle, CameraMode, Drawing, Lens, Player, Pointed, Transport};
+use storm_scene::{Angle, CameraMode, Cutaway, Drawing, Lens, Player, Pointed, Transport};
 use wasm_bindgen::prelude::*;
 
 use crate::stillness::{Motion, Stillness};
@@ -27,6 +27,10 @@ pub struct Client {
     files: BTreeMap<String, Vec<u8>>,
     stillness: Stillness,
     highlights: Vec<u8>,
+    /// The top and the bottom of the part of the screen that the cards leave open, in points.
+    pub(crate) open_rows: Option<Vec2>,
+    /// How many times the user has asked for another view.
+    views: usize,
 }
 
 #[wasm_bindgen]
@@ -94,12 +98,19 @@ impl Client {
         self.player.as_mut().is_some_and(|player| player.advance(seconds))
     }
 
-    /// Moves the camera, for a screen of this size in points. Returns how the picture has changed.
+    /// Moves the camera, for a screen of this size in points, whose cards leave it open from `top` to `bottom`.
+    /// Returns how the picture has changed.
     #[wasm_bindgen(js_name = layOut)]
-    pub fn lay_out(&mut self, width: f32, height: f32, seconds: f32) -> Motion {
+    pub fn lay_out(&mut self, width: f32, height: f32, top: f32, bottom: f32, seconds: f32) -> Motion {
         let Some(player) = &mut self.player else { return Motion::Still };
         let screen = Vec2::new(width, height).max(Vec2::ONE);
-        let (lens, mut drawing) = player.draw(screen, [Vec2::ZERO, screen], screen.x / screen.y, seconds);
+        // The picture eases into place as the cards change, and they never squeeze it to a strip.
+        let wanted = Vec2::new(top.clamp(0.0, 0.4 * screen.y), bottom.clamp(0.8 * screen.y, screen.y));
+        let rows = self.open_rows.map_or(wanted, |rows| rows.move_towards(wanted, 2.0 * screen.y * seconds));
+        self.open_rows = Some(rows);
+        let open = [Vec2::new(0.0, rows.x), screen.with_y(rows.y)];
+        let (lens, mut drawing) = player.draw(screen, open, screen.x / (rows.y - rows.x).max(1.0), seconds);
+        let lens = lens.filling_screen();
         player.mark_ground(&mut drawing);
         let motion = self.stillness.motion(player.frame(), &lens, &drawing, seconds);
         let highlights: Vec<_> = player.stage().all().map(|(id, _)| player.highlight(id)).collect();
@@ -164,17 +175,43 @@ impl Client {
         }
     }
 
-    /// Goes to one of the scenario's cameras. The count wraps round, and 0 is the opening view.
-    #[wasm_bindgen(js_name = showView)]
-    pub fn show_view(&mut self, count: usize) {
+    /// Goes to the next of the scenario's cameras. From a lesson's close-up, it goes to the opening view.
+    #[wasm_bindgen(js_name = showNextView)]
+    pub fn show_next_view(&mut self) {
         let Some(player) = &mut self.player else { return };
+        self.views = if player.rig.mode == CameraMode::Work { 0 } else { self.views + 1 };
         let cameras = &player.stage().cameras;
-        let camera = cameras.get(count % cameras.len().max(1));
+        let camera = cameras.get(self.views % cameras.len().max(1));
         let angle = camera.map_or(Angle::Opening, |(_, view)| Angle::Fixed(*view));
         player.rig.go_to(angle);
     }
 
-    /// `mode` is `orbit`, `follow` or `first-person`.
+    #[wasm_bindgen(js_name = showOpeningView)]
+    pub fn show_opening_view(&mut self) {
+        self.views = 0;
+        self.player.iter_mut().for_each(|player| player.rig.go_to(Angle::Opening));
+    }
+
+    #[wasm_bindgen(js_name = goToWork)]
+    pub fn go_to_work(&mut self) {
+        self.player.iter_mut().for_each(Player::go_to_work);
+    }
+
+    /// Chooses by a position in the panels' `cutaways`. Returns whether the choice is a section.
+    #[wasm_bindgen(js_name = chooseCutaway)]
+    pub fn choose_cutaway(&mut self, position: usize) -> bool {
+        let Some(player) = &mut self.player else { return false };
+        let cutaway = player.cutaways().get(position).and_then(|(cutaway, _)| *cutaway);
+        player.cutaway.choose(cutaway);
+        matches!(cutaway, Some(Cutaway::Section(_)))
+    }
+
+    #[wasm_bindgen(js_name = setSectionDepth)]
+    pub fn set_section_depth(&mut self, depth: f32) {
+        self.player.iter_mut().for_each(|player| player.cutaway.depth = depth);
+    }
+
+    /// `mode` is `work`, `orbit`, `follow` or `first-person`.
     #[wasm_bindgen(js_name = switchCamera)]
     pub fn switch_camera(&mut self, mode: &str) {
         let mode = CAMERA_MODES.iter().find(|(name, _)| *name == mode).map(|(_, mode)| *mode);
@@ -189,8 +226,12 @@ impl Client {
     }
 }
 
-pub(crate) const CAMERA_MODES: [(&str, CameraMode); 3] =
-    [("orbit", CameraMode::Orbit), ("follow", CameraMode::Follow), ("first-person", CameraMode::FirstPerson)];
+pub(crate) const CAMERA_MODES: [(&str, CameraMode); 4] = [
+    ("work", CameraMode::Work),
+    ("orbit", CameraMode::Orbit),
+    ("follow", CameraMode::Follow),
+    ("first-person", CameraMode::FirstPerson),
+];
 
 impl Client {
     fn first_player(&self) -> Option<Player> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use storm_protocol::wire::encode;
 use storm_protocol::{MenuItem, TICKS_PER_SECOND, ThingId, Tone};
-use storm_scene::{MenuGroups, Player, dial_step, dial_stop};
+use storm_scene::{Cutaway, MenuGroups, Player, dial_step, dial_stop};
 use wasm_bindgen::prelude::*;
 
 use crate::client::{CAMERA_MODES, Client};
@@ -20,6 +20,8 @@ impl Client {
             json!({ "label": hand.label, "words": hand.words, "held": hand.held.map(|held| name(player, held)) })
         });
         let camera = CAMERA_MODES.iter().find(|(_, mode)| *mode == player.rig.mode);
+        let cutaway =
+            |(cutaway, words)| json!({ "words": words, "is_chosen": cutaway == player.cutaway.chosen() });
         Some(encode(&json!({
             "title": player.stage().title,
             "about": player.stage().about,
@@ -32,6 +34,8 @@ impl Client {
             "has_acted": player.has_acted,
             "menu": menu(player),
             "camera": camera.map(|(name, _)| name),
+            "cutaways": player.cutaways().into_iter().map(cutaway).collect::<Vec<_>>(),
+            "section_depth": matches!(player.cutaway.chosen(), Some(Cutaway::Section(_))).then_some(player.cutaway.depth),
             "speed": frame.clock.speed,
             "is_paused": frame.clock.is_paused,
             "is_locked": frame.clock.is_locked,

@@ -1,7 +1,9 @@
 //! Tells when the picture need not be drawn again, which spares a tablet's battery. A figure that only
 //! breathes counts as still.
 
-use glam::{Affine3A, Vec2};
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, Vec2, Vec4};
 use storm_protocol::{Body, Frame, Pose, ThingId, Viewpoint};
 use storm_scene::{Drawing, Lens};
 use wasm_bindgen::prelude::*;
@@ -35,6 +37,8 @@ pub(crate) struct Stillness {
     /// The shapes that belong to no thing, such as the drops of a spray, which move while no body does.
     effects: Vec<Affine3A>,
     view: Option<(Viewpoint, Vec2)>,
+    /// The ghosts, the accents, the section's plane, and how many shapes the arrows have.
+    illustration: (BTreeSet<ThingId>, BTreeSet<ThingId>, Option<Vec4>, usize),
 }
 
 impl Stillness {
@@ -55,8 +59,18 @@ impl Stillness {
         self.settling = if is_working { SETTLING_SECONDS } else { self.settling - seconds };
         self.turning = if has_turned { TRAILING_SECONDS } else { self.turning - seconds };
         let have_effects_moved = self.have_effects_moved(drawing);
+        let plane = drawing.section.as_ref().map(|section| section.plane);
+        let illustration = (
+            drawing.ghosts.clone(),
+            drawing.accents.clone(),
+            plane,
+            drawing.marks.iter().map(Vec::len).sum(),
+        );
+        let is_redrawn = std::mem::replace(&mut self.illustration, illustration) != self.illustration;
         if self.has_camera_moved(lens) || self.settling > 0.0 {
             Motion::Broad
+        } else if is_redrawn {
+            Motion::Highlight
         } else if have_effects_moved || self.turning > 0.0 {
             Motion::Detail
         } else {

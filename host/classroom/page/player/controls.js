@@ -10,6 +10,7 @@ const texts = JSON.parse(document.body.dataset.texts ?? "{}");
 
 /** Lines on a grid of 24 by 24. */
 const ICONS = {
+  arrow: "M4 12h15M13 6l6 6-6 6",
   close: "M6 6l12 12M18 6 6 18",
   erase: "M9 6h11v12H9l-6-6zM12 9.5l5 5M17 9.5l-5 5",
   hand: "M8 13V6.5a1.5 1.5 0 0 1 3 0V11V4.5a1.5 1.5 0 0 1 3 0V11V6a1.5 1.5 0 0 1 3 0v6V9a1.5 1.5 0 0 1 3 0v6a6 6 0 0 1-6 6h-1a6 6 0 0 1-5-3l-3.5-5a1.5 1.5 0 0 1 2.3-1.8z",

@@ -80,12 +80,13 @@ export class Drawers {
       setting("names", this.#overlay.showsNames ? "on" : "off");
     };
     const names = element("input", { type: "checkbox", id: "names", checked: this.#overlay.showsNames, change });
-    const cameras = CAMERAS.map((name) => /** @type {[string, string]} */ ([name, text(name)]));
+    const cameras = [...(panels.lesson ? ["work"] : []), ...CAMERAS].map((name) => /** @type {[string, string]} */ ([name, text(name)]));
     this.open(text("options"), () => [
       written("h3", panels.title),
       written("p.quiet", panels.about),
       languageChooser(),
       chooser("camera", text("camera"), cameras, panels.camera, (mode) => this.#client.switchCamera(mode)),
+      this.#makeCutaways(panels),
       !isSpectator && !panels.is_locked && speedChooser(SPEEDS, panels.speed, (speed) => this.#client.send(JSON.stringify({ speed }))),
       element("label.setting", {}, element("span", {}, text("names")), names),
       !isSpectator && element(".row.actions", {},
@@ -94,6 +95,18 @@ export class Drawers {
       this.#results,
       this.#terminal,
     ]);
+  }
+
+  /** The choice of an exploded view or a section, with the section's depth. @param {Panels} panels */
+  #makeCutaways({ cutaways, section_depth }) {
+    if (cutaways.length === 0) return null;
+    const input = (/** @type {Event} */ event) => this.#client.setSectionDepth(/** @type {HTMLInputElement} */ (event.target).valueAsNumber);
+    const slider = element("input", { type: "range", id: "section-depth", min: 0, max: 1, step: 0.01, value: section_depth ?? 0.5, input });
+    const depth = element("label.setting", { hidden: section_depth === null }, element("span", {}, text("section-depth")), slider);
+    const options = cutaways.map(({ words }, position) => /** @type {[string, string]} */ ([String(position), words]));
+    const chosen = String(cutaways.findIndex((cutaway) => cutaway.is_chosen));
+    const choose = (/** @type {string} */ position) => (depth.hidden = !this.#client.chooseCutaway(Number(position)));
+    return [chooser("cutaway", text("inside"), options, chosen, choose), depth];
   }
 
   /** The controls that follow a result. */

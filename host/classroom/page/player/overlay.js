@@ -1,34 +1,26 @@
-// The names and rings over the scene. The list of things says the same to screen readers.
+// The callouts, names and rings over the scene. The list of things says the same to screen readers.
 
-import { element, isSpectator, setting, written } from "./controls.js";
+import { placeLabels } from "./built/storm_web.js";
+import { element, icon, isSpectator, setting, written } from "./controls.js";
 
 /** @import { Client } from "./built/storm_web.js" */
 
-/** Where a tag may go, as shares of its width across and as points down, in order of preference. */
-const PLACES = [-22, 26, -44, 48].flatMap((down) => [0, 0.55, -0.55].map((across) => [across, down]));
-/** The space that is kept clear around a small thing, in points. */
+/** The space that is kept clear around a small thing, and around the signpost, in points. */
 const CLEARANCE = 10;
+const SIGNPOST_RADIUS = 26;
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Box A `DOMRect` is slow to make and to read. */
-
-/** @param {number} left @param {number} top @param {number} width @param {number} height @returns {Box} */
-function boxAt(left, top, width, height) {
-  return { left, top, right: left + width, bottom: top + height };
-}
-
-/** @param {Box} one @param {Box} other */
-function overlaps(one, other) {
-  return one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
-}
+/** @typedef {{tag: HTMLElement, at: number[], clearance: number}} Label */
 
 export class Overlay {
   element = element(".overlay", { "aria-hidden": "true" });
   showsNames = setting("names") !== "off";
   /** @type {Marks} */
-  marks = { tags: [], rings: [] };
+  marks = { callouts: [], tags: [], rings: [], signpost: null };
   #shown = "";
   /** Elements are kept, since measuring a new one makes the browser lay the page out. @type {Map<string, HTMLElement>} */
   #elements = new Map();
+  /** The keys of the elements that this update has not asked for. @type {Set<string>} */
+  #unused = new Set();
   /** @type {WeakMap<HTMLElement, number[]>} */
   #sizes = new WeakMap();
   #client;
@@ -45,51 +37,85 @@ export class Overlay {
     if (!marks || signature === this.#shown) return;
     this.#shown = signature;
     this.marks = JSON.parse(marks);
-    const { tags, rings } = this.marks;
-    const unused = new Set(this.#elements.keys());
-    /** @param {string} key @param {() => HTMLElement} build */
-    const obtain = (key, build) => {
-      unused.delete(key);
-      const kept = this.#elements.get(key) ?? this.element.appendChild(build());
-      this.#elements.set(key, kept);
-      return kept;
-    };
+    const { tags, rings, signpost } = this.marks;
+    this.#unused = new Set(this.#elements.keys());
     for (const { kind, thing, at } of rings) {
-      const ring = obtain(`${kind} ${thing.id} ${thing.name}`, () => this.#standingFor(thing, element(`.ring.${kind}`)));
+      const ring = this.#obtain(`${kind} ${thing.id} ${thing.name}`, () => this.#standingFor(thing, element(`.ring.${kind}`)));
       ring.style.translate = `${at[0]}px ${at[1]}px`;
     }
-    /** @param {number[]} at */
-    const around = ([x, y]) => boxAt(x - CLEARANCE, y - CLEARANCE, 2 * CLEARANCE, 2 * CLEARANCE);
-    const taken = [...panels.map(({ x, y, width, height }) => boxAt(x, y, width, height)), ...[...tags.filter((tag) => !tag.is_bulky), ...rings].map(({ at }) => around(at))];
-    const isRinged = (/** @type {{thing: Thing}} */ { thing }) => rings.some((ring) => ring.thing.id === thing.id);
-    // A name stays where it is while it is pointed at, or it would flee from the pointer.
-    const named = this.showsNames ? tags.toSorted((one, other) => Number(one.is_bulky) - Number(other.is_bulky)) : [];
-    const unnamed = rings.filter((ring, index) => rings.findIndex((other) => other.thing.id === ring.thing.id) === index)
-      .filter((ring) => !named.some((tag) => tag.thing.id === ring.thing.id));
-    for (const mark of [...unnamed, ...named]) {
-      const { thing, at } = mark;
-      const tag = obtain(`tag ${thing.id} ${thing.label}`, () => this.#standingFor(thing, written(".tag", thing.label)));
-      const [width, height] = this.#sizes.get(tag) ?? [tag.offsetWidth, tag.offsetHeight];
-      if (width > 0) this.#sizes.set(tag, [width, height]);
-      const boxes = PLACES.map(([across, down]) => boxAt(at[0] + (across - 0.5) * width, at[1] + down - height / 2, width, height));
-      const isFree = (/** @type {Box} */ box) =>
-        box.left >= 0 && box.top >= 0 && box.right <= area.width && box.bottom <= area.height && !taken.some((other) => overlaps(box, other));
-      const box = boxes.find(isFree);
-      tag.classList.toggle("is-crowded-out", !box);
-      tag.classList.toggle("is-ringed", isRinged(mark));
-      tag.classList.toggle("is-passing", !named.some((other) => other === mark));
-      if (!box) continue;
-      taken.push(box);
-      tag.style.translate = `${Math.round(box.left)}px ${Math.round(box.top)}px`;
-      // A thread leads from the tag to its thing.
-      const start = [Math.max(box.left + 6, Math.min(at[0], box.right - 6)), box.top > at[1] ? box.top : box.bottom];
-      tag.style.setProperty("--thread-start", `${start[0] - box.left}px ${start[1] - box.top}px`);
-      tag.style.setProperty("--thread-length", `${Math.hypot(at[0] - start[0], at[1] - start[1])}px`);
-      tag.style.setProperty("--thread-angle", `${Math.atan2(at[1] - start[1], at[0] - start[0])}rad`);
-    }
-    for (const key of unused) {
+    /** @param {{at: number[]}} mark @param {number} radius */
+    const around = ({ at: [x, y] }, radius) => [x - radius, y - radius, x + radius, y + radius];
+    const keptClear = [
+      ...panels.map(({ left, top, right, bottom }) => [left, top, right, bottom]),
+      ...[...tags.filter((tag) => !tag.is_bulky), ...rings].map((mark) => around(mark, 0.8 * CLEARANCE)),
+      signpost ? around(signpost, SIGNPOST_RADIUS) : [],
+    ];
+    this.#place([...this.#showSignpost(), ...this.#makeLabels()], area, keptClear.flat());
+    for (const key of this.#unused) {
       this.#elements.get(key)?.remove();
       this.#elements.delete(key);
+    }
+  }
+
+  /** @param {string} key @param {() => HTMLElement} build */
+  #obtain(key, build) {
+    this.#unused.delete(key);
+    const kept = this.#elements.get(key) ?? this.element.appendChild(build());
+    this.#elements.set(key, kept);
+    return kept;
+  }
+
+  /** Shows the way to work that is out of the picture, and returns its label. @returns {Label[]} */
+  #showSignpost() {
+    if (!this.marks.signpost) return [];
+    const { thing, at, angle } = this.marks.signpost;
+    const click = () => this.#client.goToWork();
+    const disc = this.#obtain("signpost", () => element(".signpost", { click }, icon("arrow")));
+    disc.style.translate = `${at[0]}px ${at[1]}px`;
+    disc.style.setProperty("--angle", `${angle}rad`);
+    const tag = this.#obtain(`signpost ${thing.label}`, () => element(".tag.is-part", { dir: "auto", click }, thing.label));
+    return [{ tag, at, clearance: SIGNPOST_RADIUS + 4 }];
+  }
+
+  /** The labels, starting with those that most need a place. @returns {Label[]} */
+  #makeLabels() {
+    const { callouts, tags, rings } = this.marks;
+    // A name stays where it is while it is pointed at, or it would flee from the pointer.
+    const named = this.showsNames ? tags.toSorted((one, other) => Number(one.is_bulky) - Number(other.is_bulky)) : [];
+    const isNamed = (/** @type {Thing} */ thing) => [...callouts, ...named].some((mark) => mark.thing.id === thing.id);
+    const wanted = [
+      ...callouts.map((callout) => ({ ...callout, clearance: callout.clearance + 2 * CLEARANCE })),
+      ...[...rings.filter((ring) => !isNamed(ring.thing)), ...named].map((mark) => {
+        return { ...mark, text: mark.thing.label, is_part: false, clearance: "is_bulky" in mark && mark.is_bulky ? 0 : 1.2 * CLEARANCE };
+      }),
+    ];
+    const firsts = wanted.filter(({ thing }, index) => wanted.findIndex((other) => other.thing.id === thing.id) === index);
+    return firsts.map(({ thing, text, at, clearance, is_part }) => {
+      const build = () => this.#standingFor(thing, written(is_part ? ".tag.is-part" : ".tag", text));
+      const tag = this.#obtain(`tag ${thing.id} ${is_part} ${text}`, build);
+      tag.classList.toggle("is-ringed", !is_part && rings.some((ring) => ring.thing.id === thing.id));
+      tag.classList.toggle("is-passing", !isNamed(thing));
+      return { tag, at, clearance };
+    });
+  }
+
+  /** @param {Label[]} labels @param {DOMRect} area @param {number[]} keptClear The left, top, right and bottom of each box. */
+  #place(labels, area, keptClear) {
+    const measures = labels.flatMap(({ tag, at, clearance }) => {
+      const size = this.#sizes.get(tag) ?? [tag.offsetWidth, tag.offsetHeight];
+      if (size[0] > 0) this.#sizes.set(tag, size);
+      return [...size, ...at, clearance];
+    });
+    const places = placeLabels(area.width, area.height, Float32Array.from(keptClear), Float32Array.from(measures));
+    for (const [index, { tag, at }] of labels.entries()) {
+      const [left, top, x, y] = places.subarray(4 * index);
+      tag.classList.toggle("is-crowded-out", Number.isNaN(left));
+      if (Number.isNaN(left)) continue;
+      tag.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
+      // A thread leads from the tag to its thing.
+      tag.style.setProperty("--thread-start", `${x - left}px ${y - top}px`);
+      tag.style.setProperty("--thread-length", `${Math.hypot(at[0] - x, at[1] - y)}px`);
+      tag.style.setProperty("--thread-angle", `${Math.atan2(at[1] - y, at[0] - x)}rad`);
     }
   }
 

@@ -70,7 +70,7 @@ export function listenToPointer(scene, client) {
     const arrow = ARROWS[event.key];
     if (arrow) client.steer(arrow[0] * KEY_DRAG, arrow[1] * KEY_DRAG, !event.shiftKey, 1);
     else if (event.key in ZOOMS) client.steer(0, 0, false, ZOOMS[event.key]);
-    else if (event.key === "Home") client.showView(0);
+    else if (event.key === "Home") client.showOpeningView();
     else return;
     event.preventDefault();
   });

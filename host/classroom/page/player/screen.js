@@ -43,9 +43,9 @@ export class Screen {
   #shown = "";
   #lastStep = 0;
   #isAwake = true;
-  #views = 0;
+  #backToWork = button([icon("zoom"), text("work")], () => this.client.goToWork(), { id: "go-to-work", "data-flat": true, hidden: true });
   /** The places of the scene and of the panels on it, measured only when they change. */
-  #layout = { scene: new DOMRect(), panels: [new DOMRect()], free: [0, 0, 0, 0] };
+  #layout = { scene: new DOMRect(), panels: [new DOMRect()], free: [0, 0, 0, 0], open: /** @type {[number, number]} */ ([0, 0]) };
   #connection;
   #speech = new Speech();
   #overlay;
@@ -70,7 +70,8 @@ export class Screen {
     const tools = element("nav.tools.card", { "aria-label": text("tools") },
       !isSpectator && this.#things.opener,
       button([icon("steps"), text("steps")], () => this.drawers.openSteps(), { id: "open-steps", "data-flat": true }),
-      button([icon("view"), text("view")], () => client.showView(++this.#views), { id: "next-view", "data-flat": true }),
+      button([icon("view"), text("view")], () => client.showNextView(), { id: "next-view", "data-flat": true }),
+      this.#backToWork,
       this.headset.control,
       button([icon("options"), text("options")], () => this.drawers.openOptions(), { id: "open-options", "data-flat": true }));
     this.#top = element(".top", {}, this.#heading, this.#lesson.element, this.#notices);
@@ -136,8 +137,8 @@ export class Screen {
   /** @param {number} now */
   #drawFrame(now) {
     const seconds = this.advance(now);
-    const { scene, panels, free } = this.#layout;
-    const motion = this.client.layOut(scene.width, scene.height, seconds);
+    const { scene, panels, free, open } = this.#layout;
+    const motion = this.client.layOut(scene.width, scene.height, ...open, seconds);
     this.canvas.change = Math.max(this.canvas.change, motion);
     this.#isAwake = motion !== Motion.Still && !this.canvas.isSoftware;
     this.#overlay.update(scene, panels);
@@ -153,7 +154,7 @@ export class Screen {
     const high = belowLesson < 0.4 * scene.height && scene.height > PHONE.height ? belowLesson : 0;
     const low = scene.width > PHONE.width && scene.height > PHONE.height ? bottom.top : scene.height;
     const panels = [top, ...[...this.#bottom.children].map((part) => part.getBoundingClientRect())];
-    this.#layout = { scene, panels, free: [MARGIN, high + MARGIN, scene.width - MARGIN, low - MARGIN] };
+    this.#layout = { scene, panels, free: [MARGIN, high + MARGIN, scene.width - MARGIN, low - MARGIN], open: [belowLesson, bottom.top] };
     this.element.style.setProperty("--bottom-height", `${scene.height - bottom.top}px`);
     this.element.style.setProperty("--top-height", `${belowLesson}px`);
     this.wake();
@@ -169,6 +170,7 @@ export class Screen {
       return heading.map((part) => element("bdi", {}, part));
     });
     this.#lesson.show(panels, this.welcome.attempt);
+    this.#backToWork.hidden = !lesson || lesson.is_assessed || panels.camera === "work";
     this.#showNotices();
     const isActing = !isSpectator && !lesson?.is_watched && !lesson?.outcome;
     const advice = isActing && !panels.has_acted && !panels.menu && text("advice");

@@ -21,6 +21,7 @@ interface Lesson {
   is_thinking: boolean;
   offers_help: boolean;
   is_watched: boolean;
+  is_assessed: boolean;
   score: string | null;
   rule: string[];
 }
@@ -37,6 +38,8 @@ interface Panels {
   has_acted: boolean;
   menu: ThingMenu | null;
   camera: string | null;
+  cutaways: { words: string; is_chosen: boolean }[];
+  section_depth: number | null;
   speed: number;
   is_paused: boolean;
   is_locked: boolean;
@@ -44,6 +47,8 @@ interface Panels {
 }
 
 interface Marks {
+  callouts: { thing: Thing; text: string; at: [number, number]; clearance: number; is_part: boolean }[];
+  signpost: { thing: Thing; at: [number, number]; angle: number } | null;
   tags: { thing: Thing; at: [number, number]; is_bulky: boolean }[];
   rings: { kind: "hinted" | "pointed" | "chosen"; thing: Thing; at: [number, number] }[];
 }

@@ -107,6 +107,13 @@ ui-first-person = Ich-Perspektive
 ui-film = Film
 ui-views = Ansichten
 ui-show = Anzeigen
+ui-work = Arbeit
+ui-overview = Übersicht
+ui-inside = Inneres
+ui-whole = Zusammengebaut
+ui-exploded = { $thing }, Explosionsansicht
+ui-in-section = { $thing }, im Schnitt
+ui-section-depth = Tiefe
 ui-names = Namen
 ui-relations = Beziehungen
 ui-procedure = Arbeitsablauf
@@ -162,6 +169,9 @@ ui-help-zoom = F
     Auf das gewählte Objekt zoomen
 ui-help-home = Pos1
     Zur Startansicht
+ui-help-work =
+    W
+    Die Kamera der Arbeit folgen lassen
 ui-help-camera = C
     Nächste Kamera
 ui-help-actor = N

@@ -102,6 +102,13 @@ ui-first-person = First person
 ui-film = Film
 ui-views = Views
 ui-show = Show
+ui-work = Work
+ui-overview = Overview
+ui-inside = Inside
+ui-whole = Whole
+ui-exploded = { $thing }, exploded
+ui-in-section = { $thing }, in section
+ui-section-depth = Depth
 ui-names = Names
 ui-relations = Relations
 ui-procedure = Procedure
@@ -157,6 +164,9 @@ ui-help-zoom = F
     Zoom to the selected thing
 ui-help-home = Home
     The opening view
+ui-help-work =
+    W
+    Let the camera follow the work
 ui-help-camera = C
     Next camera
 ui-help-actor = N

@@ -107,6 +107,13 @@ ui-first-person = Primera persona
 ui-film = Película
 ui-views = Vistas
 ui-show = Mostrar
+ui-work = Trabajo
+ui-overview = Conjunto
+ui-inside = Interior
+ui-whole = Montado
+ui-exploded = { $thing }, despiece
+ui-in-section = { $thing }, en sección
+ui-section-depth = Profundidad
 ui-names = Nombres
 ui-relations = Relaciones
 ui-procedure = Procedimiento
@@ -162,6 +169,9 @@ ui-help-zoom = F
     Acercar el objeto seleccionado
 ui-help-home = Inicio
     Volver a la vista inicial
+ui-help-work =
+    W
+    Dejar que la cámara siga el trabajo
 ui-help-camera = C
     Cámara siguiente
 ui-help-actor = N

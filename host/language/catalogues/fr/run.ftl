@@ -110,6 +110,13 @@ ui-first-person = Vue subjective
 ui-film = Film
 ui-views = Vues
 ui-show = Afficher
+ui-work = Travail
+ui-overview = Ensemble
+ui-inside = Intérieur
+ui-whole = Assemblé
+ui-exploded = { $thing }, vue éclatée
+ui-in-section = { $thing }, en coupe
+ui-section-depth = Profondeur
 ui-names = Noms
 ui-relations = Relations
 ui-procedure = Procédure
@@ -165,6 +172,9 @@ ui-help-zoom = F
     Zoomer sur l’objet sélectionné
 ui-help-home = Début
     Revenir à la vue de départ
+ui-help-work =
+    W
+    Laisser la caméra suivre le travail
 ui-help-camera = C
     Caméra suivante
 ui-help-actor = N

@@ -1,16 +1,71 @@
 //! Chooses the text over the scene: names, banners, and a story's caption.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use storm_protocol::{Entry, StoryScene, TICKS_PER_SECOND, ThingId, Tone};
 
 use super::Player;
-use crate::Lens;
+use crate::{CalloutKind, Lens};
 
 /// Only this many things get name tags, nearest first.
 const NAMES_AT_MOST: usize = 40;
 const NEWS_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
 
+/// A callout with its place on the screen, in pixels.
+pub struct ScreenCallout {
+    pub kind: CalloutKind,
+    pub thing: ThingId,
+    pub text: String,
+    pub at: Vec2,
+    pub clearance: f32,
+}
+
+/// Points from the edge of the picture towards a thing that is outside it.
+pub struct Signpost {
+    pub thing: ThingId,
+    /// A unit vector from the picture's centre, with Y down.
+    pub direction: Vec2,
+}
+
+impl Signpost {
+    /// Where the signpost's line leaves a box on the screen.
+    pub fn place_in(&self, [low, high]: [Vec2; 2]) -> Vec2 {
+        low.midpoint(high) + self.direction * ((high - low) / 2.0 / self.direction.abs()).min_element()
+    }
+}
+
 impl Player {
+    /// The callouts of the lesson's work that are in the picture.
+    pub fn callouts(&self, lens: &Lens) -> Vec<ScreenCallout> {
+        let callouts = self.work().into_iter().flat_map(|work| self.scene.callouts(&work));
+        let on_screen = callouts.filter_map(|callout| {
+            let at = lens.pixel_of(callout.anchor.centre).filter(|_| lens.shows(callout.anchor.centre))?;
+            let clearance =
+                callout.anchor.radius / lens.view.eye.distance(callout.anchor.centre) / lens.pixel_angle();
+            Some(ScreenCallout {
+                kind: callout.kind,
+                thing: callout.thing,
+                text: callout.text,
+                at,
+                clearance,
+            })
+        });
+        on_screen.collect()
+    }
+
+    /// The way to the lesson's work, or else to its step, if that is out of the picture.
+    pub fn signpost(&self, lens: &Lens) -> Option<Signpost> {
+        let subjects = self.frame().lesson.iter().flat_map(|lesson| &lesson.subjects).copied();
+        let subjects = subjects.filter(|thing| self.scene.body(*thing).is_some_and(|body| !body.is_held));
+        let places: Vec<_> = match self.work() {
+            Some(work) => vec![(work.site.unwrap_or(work.part), self.scene.work_region(&work).centre)],
+            None => subjects.map(|thing| (thing, self.scene.sphere_of(thing).centre)).collect(),
+        };
+        let (thing, place) =
+            places.first().filter(|_| !places.iter().any(|(_, place)| lens.shows(*place)))?;
+        let seen = lens.rotation().inverse() * (*place - lens.view.eye);
+        Some(Signpost { thing: *thing, direction: Vec2::new(seen.x, -seen.y).normalize_or(Vec2::Y) })
+    }
+
     /// The things in sight that are neither parts nor inert, with their anchors. Actors come first.
     pub fn named(&self, lens: &Lens) -> Vec<(ThingId, Vec3)> {
         let is_unheld = |thing: ThingId| self.scene.body(thing).is_some_and(|body| !body.is_held);
@@ -18,8 +73,7 @@ impl Player {
         let things = self.stage().all().filter(|(_, thing)| thing.owner.is_none() && !thing.is_inert);
         let things = things.map(|(id, _)| id).filter(|id| is_unheld(*id) && Some(*id) != wearer);
         let mut seen: Vec<_> = things.map(|id| (id, self.scene.anchor(id))).collect();
-        let is_in_area = |pixel| lens.low.cmple(pixel).all() && lens.high.cmpge(pixel).all();
-        seen.retain(|(_, anchor)| lens.pixel_of(*anchor).is_some_and(is_in_area));
+        seen.retain(|(_, anchor)| lens.shows(*anchor));
         let distance = |anchor: Vec3| anchor.distance(lens.view.target);
         seen.sort_by(|one, other| distance(one.1).total_cmp(&distance(other.1)));
         seen.truncate(NAMES_AT_MOST);

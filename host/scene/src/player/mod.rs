@@ -1,6 +1,7 @@
 //! What a user sees of a run and does in it, apart from any toolkit: the time shown, the camera, the pointer
 //! and the menu. A window or a page adds its panels, and passes on its input.
 
+mod cutaway;
 mod labels;
 mod menu;
 mod playback;
@@ -9,18 +10,23 @@ mod rig;
 mod technician;
 mod template;
 mod transport;
+mod work_camera;
 
 use std::sync::Arc;
 
+pub use cutaway::Cutaway;
+use cutaway::CutawayControl;
 use glam::Vec2;
+pub use labels::{ScreenCallout, Signpost};
 pub use menu::Popup;
 use playback::Playback;
 pub use pointer::{Placement, Pointed};
 pub use rig::CameraMode;
 use rig::CameraRig;
-use storm_protocol::{Command, FieldName, Frame, Stage, ThingId};
+use storm_protocol::{Command, FieldName, Frame, Lesson, Stage, ThingId, Work};
 pub use technician::{Hand, ListedThing, MenuGroups, dial_step, dial_stop, place_menu};
 pub use transport::Transport;
+use work_camera::WorkCamera;
 
 use crate::{Angle, Drawing, Lens, LiveCamera, Scene, View};
 
@@ -29,6 +35,8 @@ pub struct Player {
     pub scene: Scene,
     pub rig: CameraRig,
     live_camera: LiveCamera,
+    work_camera: WorkCamera,
+    pub cutaway: CutawayControl,
     /// Whether a story has begun, whether it may take over the camera then, and whether it has the camera now.
     pub has_story: bool,
     yields_camera: bool,
@@ -56,12 +64,16 @@ pub struct Watch {
 impl Player {
     /// Starts from a run's first two updates.
     pub fn new(transport: Box<dyn Transport>, stage: Arc<Stage>, frame: Arc<Frame>, angle: Angle) -> Self {
+        let is_lesson = |lesson: &Lesson| lesson.is_watched || (stage.is_for_trainee && !lesson.is_assessed);
+        let shows_work = angle == Angle::Opening && frame.lesson.as_ref().is_some_and(is_lesson);
         let player = Self {
             watch: Watch { actor: stage.actor_for(angle.followed()), selected: None, all_relations: false },
             scene: Scene::new(stage.clone()),
             playback: Playback::new(transport, stage, frame),
-            rig: CameraRig::new(angle),
+            rig: CameraRig::new(if shows_work { Angle::Work } else { angle }),
             live_camera: LiveCamera::default(),
+            work_camera: WorkCamera::default(),
+            cutaway: CutawayControl::default(),
             has_story: false,
             yields_camera: angle == Angle::Opening,
             is_filmed: false,
@@ -100,7 +112,11 @@ impl Player {
         self.placement.take_if(|placement| matches!(placement, Placement::Moved(_)));
         self.rig.restage(same);
         self.rig.follow_cameras(&earlier.cameras, &stage.cameras);
-        (self.pointed, self.popup, self.live_camera) = Default::default();
+        (self.pointed, self.popup, self.live_camera, self.work_camera) = Default::default();
+        self.cutaway.chosen = self.cutaway.chosen.and_then(|cutaway| match cutaway {
+            Cutaway::Exploded(assembly) => same(Some(assembly)).map(Cutaway::Exploded),
+            Cutaway::Section(assembly) => same(Some(assembly)).map(Cutaway::Section),
+        });
         self.send_watch();
     }
 
@@ -112,7 +128,16 @@ impl Player {
         aspect: f32,
         seconds: f32,
     ) -> (Lens, Drawing) {
+        self.show_cutaway(aspect, seconds);
         let frame = self.playback.frame();
+        if self.rig.mode == CameraMode::Work {
+            let holds_still = self.popup.is_some();
+            let view =
+                self.work_camera.view((&self.scene, frame), self.watch.actor, aspect, seconds, holds_still);
+            view.into_iter().for_each(|view| self.rig.aim(view));
+        } else {
+            self.work_camera = WorkCamera::default();
+        }
         if !frame.showings.is_empty() && !std::mem::replace(&mut self.has_story, true) && self.yields_camera {
             self.rig.switch(CameraMode::Film);
         }
@@ -124,8 +149,36 @@ impl Player {
         let first_person_actor = self.rig.first_person_actor(self.watch.actor);
         let subject = self.rig.subject(self.watch.actor);
         let cuts_away = first_person_actor.is_none() && !self.is_filmed;
-        let drawing = self.scene.draw(&View { first_person_actor, subject, cuts_away, ..View::new(&lens) });
+        let work = self.work().filter(|_| first_person_actor.is_none());
+        let sees_inside = !self.is_assessed();
+        let view = View {
+            first_person_actor,
+            subject,
+            cuts_away,
+            work: work.as_slice(),
+            sees_inside,
+            ..View::new(&lens)
+        };
+        let drawing = self.scene.draw(&view);
         (lens, drawing)
+    }
+
+    /// The work that the lesson asks for, or else the work that is being done.
+    pub fn work(&self) -> Option<Work> {
+        let is_shown = self.cutaway.chosen.is_none() && !self.is_editing && !self.is_filmed;
+        work_camera::shown_work(&self.scene, self.frame(), self.watch.actor)
+            .filter(|_| is_shown)
+            .map(|(work, _)| work)
+    }
+
+    /// Gives the camera back to the lesson, with every assembly whole.
+    pub fn go_to_work(&mut self) {
+        self.cutaway.choose(None);
+        self.rig.switch(CameraMode::Work);
+    }
+
+    fn is_assessed(&self) -> bool {
+        self.frame().lesson.as_ref().is_some_and(|lesson| lesson.is_assessed)
     }
 
     pub fn send(&self, command: Command) {

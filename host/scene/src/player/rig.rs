@@ -8,8 +8,10 @@ use crate::angle::{Angle, close_up, from_eyes, over_shoulder};
 use crate::animation::wrap_angle;
 
 const MIN_ASPECT: f32 = 1.35;
+/// The camera looks up at its target only from above this height, in metres.
+const LOWEST_EYE: f32 = 0.3;
 const RADIANS_A_POINT: f32 = 0.006;
-const DISTANCES: (f32, f32) = (0.15, 500.0);
+const DISTANCES: (f32, f32) = (0.04, 500.0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CameraMode {
@@ -18,6 +20,8 @@ pub enum CameraMode {
     FirstPerson,
     /// The camera cuts automatically, to follow a story.
     Film,
+    /// The camera goes to a lesson's step, and to the work.
+    Work,
 }
 
 pub struct CameraRig {
@@ -31,14 +35,18 @@ pub struct CameraRig {
     turned: Vec2,
     zoom: f32,
     shown: Option<Viewpoint>,
+    /// How much the orbit camera's view was last widened, for a narrow picture.
+    widening: f32,
 }
 
 /// Turns and zooms a view about its target, but never under the ground or over the top.
 fn orbited(view: Viewpoint, turn: Vec2, zoom: f32) -> Viewpoint {
     let offset = view.eye - view.target;
-    let pitch = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(0.02, 1.55);
-    let rotation = Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch);
     let distance = (offset.length() * zoom).clamp(DISTANCES.0, DISTANCES.1);
+    // A close-up may look up at its part from below.
+    let lowest = (0.02 + (LOWEST_EYE - view.target.y).min(0.0) / distance).max(-0.9).asin();
+    let pitch = (offset.normalize_or(Vec3::Z).y.asin() + turn.y).clamp(lowest, 1.55);
+    let rotation = Quat::from_rotation_y(offset.x.atan2(offset.z) - turn.x) * Quat::from_rotation_x(-pitch);
     Viewpoint { eye: view.target + rotation * Vec3::Z * distance, ..view }
 }
 
@@ -47,11 +55,21 @@ impl CameraRig {
         let (mode, angle) = match angle {
             Angle::Follow(_) => (CameraMode::Follow, Angle::Opening),
             Angle::FirstPerson(_) => (CameraMode::FirstPerson, Angle::Opening),
+            Angle::Work => (CameraMode::Work, Angle::Opening),
             angle => (CameraMode::Orbit, angle),
         };
         let orbit = Viewpoint { eye: Vec3::ONE, target: Vec3::ZERO, fov: Viewpoint::DEFAULT_FOV };
         let subject = angle.subject();
-        Self { mode, pending_angle: Some(angle), orbit, subject, turned: Vec2::ZERO, zoom: 1.0, shown: None }
+        Self {
+            mode,
+            pending_angle: Some(angle),
+            orbit,
+            subject,
+            turned: Vec2::ZERO,
+            zoom: 1.0,
+            shown: None,
+            widening: 1.0,
+        }
     }
 
     /// After a reload, keeps the camera where it is and maps its subject to the new id.
@@ -80,7 +98,7 @@ impl CameraRig {
     }
 
     pub fn subject(&self, actor: Option<ThingId>) -> Option<ThingId> {
-        if matches!(self.mode, CameraMode::Orbit | CameraMode::Film) { self.subject } else { actor }
+        if matches!(self.mode, CameraMode::Follow | CameraMode::FirstPerson) { actor } else { self.subject }
     }
 
     pub fn first_person_actor(&self, actor: Option<ThingId>) -> Option<ThingId> {
@@ -90,10 +108,12 @@ impl CameraRig {
     /// A drag either turns the view or pans it. It is in the units of `height`, which is the picture's.
     pub fn steer(&mut self, drag: Vec2, is_turning: bool, zoom: f32, height: f32) {
         let turn = if is_turning { drag * RADIANS_A_POINT } else { Vec2::ZERO };
-        if self.mode == CameraMode::Film && (drag != Vec2::ZERO || zoom != 1.0) {
+        if matches!(self.mode, CameraMode::Film | CameraMode::Work) && (drag != Vec2::ZERO || zoom != 1.0) {
+            // The user carries on from the picture as it is, even in mid-move.
+            self.cut_to(widened(self.shown.unwrap_or(self.orbit), self.widening.recip()));
             self.mode = CameraMode::Orbit;
         }
-        if !matches!(self.mode, CameraMode::Orbit | CameraMode::Film) {
+        if matches!(self.mode, CameraMode::Follow | CameraMode::FirstPerson) {
             self.turned = (self.turned + turn).clamp(Vec2::new(f32::MIN, -1.0), Vec2::new(f32::MAX, 1.0));
             self.zoom = (self.zoom * zoom).clamp(0.55, 10.0);
         } else if turn != Vec2::ZERO || zoom != 1.0 {
@@ -111,6 +131,11 @@ impl CameraRig {
     /// Jumps to a view. If the user takes over the camera, they continue from there.
     pub fn cut_to(&mut self, view: Viewpoint) {
         (self.orbit, self.shown, self.pending_angle, self.subject) = (view, Some(view), None, None);
+    }
+
+    /// Glides to a view.
+    pub(super) fn aim(&mut self, view: Viewpoint) {
+        (self.orbit, self.subject) = (view, None);
     }
 
     pub fn viewpoint(
@@ -141,6 +166,13 @@ impl CameraRig {
                     * Quat::from_rotation_x(-pitch);
                 (Viewpoint { target: view.eye + turn * Vec3::Z * forward.length(), ..view }, 10.0)
             }
+            (CameraMode::Work, _) => {
+                // The camera draws back on a long move, so that the trainee sees where it is going.
+                let travel = self.shown.map_or(0.0, |shown| shown.target.distance(self.orbit.target));
+                let eye =
+                    self.orbit.target + (self.orbit.eye - self.orbit.target).clamp_length_min(2.5 * travel);
+                (Viewpoint { eye, ..self.orbit }, 5.0)
+            }
             _ => (self.orbit, 14.0),
         };
         let mut view =
@@ -152,12 +184,13 @@ impl CameraRig {
         }
         self.shown = Some(view);
         // Panels that narrow the picture must not cut off the sides of the scene.
-        let widening = (MIN_ASPECT / aspect).clamp(1.0, 2.0);
-        match self.mode {
-            CameraMode::Orbit => Viewpoint { fov: 2.0 * ((view.fov / 2.0).tan() * widening).atan(), ..view },
-            _ => view,
-        }
+        self.widening = (MIN_ASPECT / aspect).clamp(1.0, 2.0);
+        if self.mode == CameraMode::Orbit { widened(view, self.widening) } else { view }
     }
+}
+
+fn widened(view: Viewpoint, factor: f32) -> Viewpoint {
+    Viewpoint { fov: 2.0 * ((view.fov / 2.0).tan() * factor).atan(), ..view }
 }
 
 /// Interpolates between two views, going around the target and not through it.

@@ -125,8 +125,9 @@ impl Scene {
 
     /// Draws an assembly's members apart along their ways out, by a share from 0 to 1.
     pub fn explode(&mut self, exploded: Option<(ThingId, f32)>) {
-        self.inspection.exploded = exploded;
-        self.spread_members();
+        if std::mem::replace(&mut self.inspection.exploded, exploded) != exploded {
+            self.spread_members();
+        }
     }
 
     /// Cuts away the side of an assembly that faces the camera, to a depth from 0 to 1.

@@ -38,11 +38,41 @@ impl Scene {
     /// A close-up of the work, from the side that shows it best. Of equally good sides, the one that is nearest to
     /// the `previous` view wins.
     pub fn work_view(&self, work: &Work, aspect: f32, previous: Option<Viewpoint>) -> Viewpoint {
-        self.best_view(work, previous, |direction| view_of(self.work_region(work), direction, aspect))
+        self.wider_work_view(work, 0.0, aspect, previous)
+    }
+
+    /// Like `work_view`, for a region of at least this radius.
+    pub(crate) fn wider_work_view(
+        &self,
+        work: &Work,
+        radius: f32,
+        aspect: f32,
+        previous: Option<Viewpoint>,
+    ) -> Viewpoint {
+        let region = self.work_region(work);
+        let region = Sphere { radius: region.radius.max(radius), ..region };
+        self.best_view(work, previous, |direction| view_of(region, direction, aspect))
+    }
+
+    /// A view of several things, from the side that shows the smallest of them best.
+    pub(crate) fn view_of_things(
+        &self,
+        things: &[ThingId],
+        actor: Option<ThingId>,
+        radius: f32,
+        aspect: f32,
+        previous: Option<Viewpoint>,
+    ) -> Option<Viewpoint> {
+        let radii = things.iter().map(|thing| (self.sphere_of(*thing).radius, *thing));
+        let (_, smallest) = radii.min_by(|one, other| one.0.total_cmp(&other.0))?;
+        let region = Sphere::around(&self.corners_of(things))?;
+        let region = Sphere { radius: region.radius.max(radius), ..region };
+        let work = Work { actor, handling: Handling::Touch, ..Work::on(smallest) };
+        Some(self.best_view(&work, previous, |direction| view_of(region, direction, aspect)))
     }
 
     /// The view of the work, of those that `frame` makes for a direction, that shows it best.
-    pub(crate) fn best_view(
+    fn best_view(
         &self,
         work: &Work,
         previous: Option<Viewpoint>,
@@ -120,6 +150,15 @@ impl Scene {
     pub(crate) fn corners_of(&self, things: &[ThingId]) -> Vec<Vec3> {
         let present = things.iter().filter(|thing| self.body(**thing).is_some());
         present.flat_map(|thing| self.part_corners(*thing)).collect()
+    }
+
+    /// An overview of an assembly's members. Its base is held too, unless that would make them small.
+    pub fn assembly_view(&self, assembly: ThingId, aspect: f32) -> Viewpoint {
+        let members = self.members(assembly);
+        let whole = self.overview(&[&[assembly], members.as_slice()].concat(), aspect);
+        let Some(region) = Sphere::around(&self.corners_of(&members)) else { return whole };
+        let close = view_of(region, (whole.eye - whole.target).normalize_or(Vec3::Z), aspect);
+        if region.radius < 0.4 * self.sphere_of(assembly).radius { close } else { whole }
     }
 
     /// A three-quarter view of the front of the first thing, which just holds all the things.

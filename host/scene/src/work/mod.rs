@@ -69,6 +69,11 @@ impl Scene {
         self.sphere_of(work.part)
     }
 
+    /// The work of the first actor who has any.
+    pub fn current_work(&self) -> Option<&Work> {
+        self.stage.actors.iter().find_map(|actor| self.body(*actor)?.work.as_deref())
+    }
+
     /// The actor's gesture for this work, once it has begun.
     fn act_of(&self, work: &Work) -> Option<&ShownGesture> {
         let is_for_work = |act: &&ShownGesture| {

@@ -19,7 +19,6 @@ use std::sync::Arc;
 use glam::Vec2;
 use kiss3d::egui::{self, Context, Panel, PointerButton, Pos2, Response, Sense, Ui};
 use kiss3d::window::Window;
-use storm_protocol::Viewpoint;
 use storm_render::{Coloring, GraphicsError, Renderer, Typesetter};
 use storm_scene::{Drawing, Lens, Player};
 
@@ -27,14 +26,6 @@ use storm_scene::{Drawing, Lens, Player};
 const SIDE_PANEL_MIN_WIDTH: f32 = 600.0;
 /// With more agents than this, names start switched off, since they would hide the agents.
 const NAMED_AGENTS_AT_MOST: usize = 12;
-
-/// The same picture, carried on to the screen's edges, behind the cards.
-fn fill_screen(lens: &Lens) -> Lens {
-    let centre = lens.low.midpoint(lens.high);
-    let half = centre.max(lens.screen - centre);
-    let view = Viewpoint { fov: 2.0 * (half.y * lens.pixel_angle()).atan(), ..lens.view };
-    Lens { view, low: centre - half, high: centre + half, ..*lens }
-}
 
 /// Everything that the window remembers from one frame to the next.
 pub(crate) struct Viewer {
@@ -141,7 +132,7 @@ impl Viewer {
         if self.player.watch != watched {
             self.player.send_watch();
         }
-        (if self.is_for_technician { fill_screen(&lens) } else { lens }, drawing)
+        (if self.is_for_technician { lens.filling_screen() } else { lens }, drawing)
     }
 
     fn steer(&mut self, ui: &Ui, area: &Response) {

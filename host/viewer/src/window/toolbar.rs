@@ -2,7 +2,7 @@
 
 use kiss3d::egui::{self, Context, Key, Modifiers, Ui};
 use storm_protocol::{Command, Stage, ThingId};
-use storm_scene::{Angle, CameraMode, Player};
+use storm_scene::{Angle, CameraMode, Cutaway, Player};
 
 use super::widgets::button;
 use super::{Viewer, theme};
@@ -12,7 +12,7 @@ const MODES: [(CameraMode, &str); 3] =
 /// With more actors than this, they are shown in a menu and not as buttons.
 const ACTOR_BUTTONS: usize = 4;
 /// Each has a message `help-NAME`, with the gesture and its meaning on two lines.
-const HELP: [&str; 16] = [
+const HELP: [&str; 17] = [
     "thing",
     "floor",
     "number",
@@ -21,6 +21,7 @@ const HELP: [&str; 16] = [
     "wheel",
     "zoom",
     "home",
+    "work",
     "camera",
     "actor",
     "hint",
@@ -34,7 +35,8 @@ const HELP: [&str; 16] = [
 /// The ways in which the camera can move in this run, each with the id of its name.
 pub(super) fn camera_modes(player: &Player) -> Vec<(CameraMode, &'static str)> {
     let modes = MODES.into_iter().take(if player.watch.actor.is_some() { MODES.len() } else { 1 });
-    modes.chain(player.has_story.then_some((CameraMode::Film, "film"))).collect()
+    let work = player.frame().lesson.is_some().then_some((CameraMode::Work, "work"));
+    work.into_iter().chain(modes).chain(player.has_story.then_some((CameraMode::Film, "film"))).collect()
 }
 
 /// The scenario's cameras, and then the views that every scenario has.
@@ -42,6 +44,14 @@ pub(super) fn views(stage: &Stage) -> Vec<(&str, Angle)> {
     let authored = stage.cameras.iter().map(|(name, view)| (name.as_str(), Angle::Fixed(*view)));
     let common = ["wide", "top"].into_iter().filter_map(|name| Some((name, Angle::parse(name, stage).ok()?)));
     authored.chain(common).collect()
+}
+
+/// Sets how deep a section cuts, if one is shown.
+pub(super) fn depth_slider(ui: &mut Ui, player: &mut Player) {
+    if let Some(Cutaway::Section(_)) = player.cutaway.chosen() {
+        let words = player.text("section-depth").to_owned();
+        ui.add(egui::Slider::new(&mut player.cutaway.depth, 0.0..=1.0).show_value(false).text(words));
+    }
 }
 
 impl Viewer {
@@ -100,7 +110,13 @@ impl Viewer {
                     self.player.rig.go_to(angle);
                 }
             }
+            for (cutaway, words) in self.player.cutaways() {
+                if button(ui, &words, self.player.cutaway.chosen() == cutaway).clicked() {
+                    self.player.cutaway.choose(cutaway);
+                }
+            }
         });
+        depth_slider(ui, &mut self.player);
     }
 
     fn actor_buttons(&mut self, ui: &mut Ui) {
@@ -170,6 +186,9 @@ impl Viewer {
         // Space presses a control that has the focus.
         if !context.egui_wants_keyboard_input() && pressed(Key::Space) {
             player.send(Command::Pause(!player.frame().clock.is_paused));
+        }
+        if pressed(Key::W) && player.frame().lesson.is_some() {
+            player.go_to_work();
         }
         if pressed(Key::Home) {
             player.rig.go_to(Angle::Opening);

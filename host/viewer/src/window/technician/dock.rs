@@ -2,6 +2,7 @@
 
 use kiss3d::egui::{Align, Align2, Context, Id, Order, Rect, Response, Ui, vec2};
 use storm_protocol::{Command, MenuItem};
+use storm_scene::{Angle, CameraMode};
 
 use super::controls::{Card, GAP, Look, PADDING, drop_focus, line, stack, start};
 use super::sheets::Sheet;
@@ -15,6 +16,10 @@ const HEIGHT: f32 = 44.0;
 enum Tool {
     Open(Sheet),
     Hint,
+    /// Gives the camera back to the lesson, or takes it out to the whole scene.
+    View {
+        is_on_work: bool,
+    },
     Pause(bool),
 }
 
@@ -106,6 +111,9 @@ impl Viewer {
             Some(Tool::Open(Sheet::Things)),
             lesson.filter(|lesson| lesson.offers_help).map(|_| Tool::Hint),
             lesson.map(|_| Tool::Open(Sheet::Steps)),
+            lesson
+                .filter(|lesson| !lesson.is_assessed)
+                .map(|_| Tool::View { is_on_work: self.player.rig.mode == CameraMode::Work }),
             (!frame.clock.is_locked).then_some(Tool::Pause(!frame.clock.is_paused)),
             Some(Tool::Open(Sheet::Options)),
         ];
@@ -119,6 +127,8 @@ impl Viewer {
                 (sheet.sign(), sheet.title(), Look::Flat.chosen_if(self.screen.sheet == Some(sheet)))
             }
             Tool::Hint => ("❓", "hint", Look::Flat.enabled_if(!is_over)),
+            Tool::View { is_on_work: true } => ("⛶", "overview", Look::Flat),
+            Tool::View { is_on_work: false } => ("🔍", "work", Look::Flat),
             Tool::Pause(true) => ("⏸", "pause", Look::Flat),
             Tool::Pause(false) => ("▶", "play", Look::Primary),
         };
@@ -126,6 +136,8 @@ impl Viewer {
             match tool {
                 Tool::Open(sheet) => self.open_sheet(ui.ctx(), sheet),
                 Tool::Hint => self.player.send(Command::Hint),
+                Tool::View { is_on_work: true } => self.player.rig.go_to(Angle::Opening),
+                Tool::View { is_on_work: false } => self.player.go_to_work(),
                 Tool::Pause(is_paused) => self.player.send(Command::Pause(is_paused)),
             }
         }

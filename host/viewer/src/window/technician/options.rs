@@ -7,11 +7,11 @@ use super::Viewer;
 use super::controls::{Look, Row, chip, offer_focus, text};
 use super::sheets::Sheet;
 use crate::window::theme;
-use crate::window::toolbar::{camera_modes, views};
+use crate::window::toolbar::{camera_modes, depth_slider, views};
 
 const SPEEDS: [f32; 4] = [0.5, 1.0, 2.0, 4.0];
 /// Each of these messages has a gesture and its meaning, on two lines.
-const HELP: [&str; 16] = [
+const HELP: [&str; 17] = [
     "help-thing",
     "help-floor",
     "help-drag",
@@ -25,6 +25,7 @@ const HELP: [&str; 16] = [
     "help-hint",
     "help-zoom",
     "help-home",
+    "help-work",
     "help-camera",
     "help-actor",
     "help-pause",
@@ -73,6 +74,16 @@ impl Viewer {
         });
         if let Some(angle) = choice(ui, stage.text("views"), false, angles) {
             player.rig.go_to(angle);
+        }
+        let cutaways = player.cutaways();
+        if !cutaways.is_empty() {
+            let chips = cutaways
+                .into_iter()
+                .map(|(cutaway, words)| (words, player.cutaway.chosen() == cutaway, cutaway));
+            if let Some(cutaway) = choice(ui, stage.text("inside"), false, chips) {
+                player.cutaway.choose(cutaway);
+            }
+            depth_slider(ui, player);
         }
         let clock = &player.frame().clock;
         if !clock.is_locked {
