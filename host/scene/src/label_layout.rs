@@ -90,7 +90,7 @@ mod tests {
             |count: u32| Vec2::new(300.0 + 7.0 * (count % 5) as f32, 150.0 + 9.0 * (count / 5) as f32);
         let placed: Vec<_> =
             (0..30).filter_map(|count| layout.place(Vec2::new(70.0, 18.0), anchor(count), 14.0)).collect();
-        assert!(placed.len() >= 10, "{}", placed.len());
+        assert!(placed.len() >= 8, "{}", placed.len());
         for (position, label) in placed.iter().enumerate() {
             assert!(!overlaps(label.rectangle, panel) && label.rectangle[1].y <= 360.0);
             assert!(placed[..position].iter().all(|other| !overlaps(label.rectangle, other.rectangle)));

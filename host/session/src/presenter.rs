@@ -107,9 +107,10 @@ impl Presenter {
         }
         for (actor, body) in (0..).map(ObjectId::authored).zip(&mut bodies) {
             let Some(body) = body.as_mut().filter(|body| body.doing.is_some()) else { continue };
-            let request = world.active_requests(actor).pop().and_then(|relation| world.request_of(relation));
-            let work = request
-                .and_then(|(request, verb)| work_of(&request, verb, &body.acts, (world, &self.localizer)));
+            let work = world.active_requests(actor).pop().and_then(|relation| {
+                let (request, verb) = world.request_of(relation)?;
+                work_of(&request, verb, (&body.acts, world.roles(relation)?.1), (world, &self.localizer))
+            });
             body.work = work.map(Box::new);
         }
         Frame { tick: world.tick(), bodies, ..Frame::default() }

@@ -9,11 +9,11 @@ use storm_world::{ObjectId, Request, Setting, Unit, Value, World};
 
 use crate::presenter::thing_id;
 
-/// The work of a request. `acts` are its actor's gestures, which are empty until the request runs.
+/// The work of a request. Until the request runs, it has no gestures of its actor, and no `participants`.
 pub(crate) fn work_of(
     request: &Request,
     verb: &Verb,
-    acts: &[ShownGesture],
+    (acts, participants): (&[ShownGesture], &[Value]),
     (world, localizer): (&World, &Localizer),
 ) -> Option<Work> {
     let mut things = request.targets.iter().filter_map(|target| thing_id(world, *target));
@@ -29,6 +29,16 @@ pub(crate) fn work_of(
         (Some("turn" | "steady" | "strike"), _) => Handling::Touch,
         _ if detaches(verb, request.targets[0], world) => Handling::Remove,
         _ => Handling::Touch,
+    };
+    // A request may name a whole and take one thing off it, as unlocking a machine takes its padlock.
+    let is_taken_off = |object: &ObjectId| {
+        world.with_carriers(*object).nth(1) == request.targets.first().copied()
+            && detaches(verb, *object, world)
+    };
+    let taken_off = participants.iter().filter_map(Value::as_object).find(is_taken_off);
+    let (part, handling) = match taken_off.and_then(|object| thing_id(world, object)) {
+        Some(taken_off) if handling == Handling::Touch => (taken_off, Handling::Remove),
+        _ => (part, handling),
     };
     let is_quantity = |setting: &&Setting| {
         setting.value_type.unit != Unit::NONE && matches!(setting.value, Value::Number(_))

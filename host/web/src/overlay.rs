@@ -33,14 +33,14 @@ pub fn place_labels(width: f32, height: f32, kept_clear: &[f32], labels: &[f32])
 impl Client {
     /// The things to name and the things to ring, each with its place.
     pub fn overlay(&self) -> Option<String> {
-        let (player, (lens, _)) = self.player.as_ref().zip(self.shown.as_ref())?;
+        let (player, (lens, drawing)) = self.player.as_ref().zip(self.shown.as_ref())?;
         let tag = |(thing, anchor)| {
             let is_bulky = player.stage().thing(thing).is_solid;
             Some(
                 json!({ "thing": name(player, thing), "at": lens.pixel_of(anchor)?.round(), "is_bulky": is_bulky }),
             )
         };
-        let tags: Vec<_> = player.named(lens).into_iter().filter_map(tag).collect();
+        let tags: Vec<_> = player.named(lens, drawing).into_iter().filter_map(tag).collect();
         let pointed = match player.pointed {
             Some(Pointed::Thing(thing)) => Some(thing),
             _ => None,
@@ -86,7 +86,6 @@ impl Client {
 impl Client {
     pub(crate) fn centre_of(&self, thing: ThingId) -> Option<Vec2> {
         let (player, (lens, _)) = self.player.as_ref().zip(self.shown.as_ref())?;
-        let bounds = player.scene.own_bounds(thing).unwrap_or_else(|| player.scene.whole_bounds(thing));
-        lens.pixel_of(bounds.centre())
+        lens.pixel_of(player.ring_centre(thing))
     }
 }

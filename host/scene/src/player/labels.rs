@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3};
 use storm_protocol::{Entry, StoryScene, TICKS_PER_SECOND, ThingId, Tone};
 
 use super::Player;
-use crate::{CalloutKind, Lens};
+use crate::{CalloutKind, Drawing, Lens};
 
 /// Only this many things get name tags, nearest first.
 const NAMES_AT_MOST: usize = 40;
@@ -67,7 +67,7 @@ impl Player {
     }
 
     /// The things in sight that are neither parts nor inert, with their anchors. Actors come first.
-    pub fn named(&self, lens: &Lens) -> Vec<(ThingId, Vec3)> {
+    pub fn named(&self, lens: &Lens, drawing: &Drawing) -> Vec<(ThingId, Vec3)> {
         let is_unheld = |thing: ThingId| self.scene.body(thing).is_some_and(|body| !body.is_held);
         let wearer = self.rig.first_person_actor(self.watch.actor);
         let things = self.stage().all().filter(|(_, thing)| thing.owner.is_none() && !thing.is_inert);
@@ -78,6 +78,7 @@ impl Player {
         seen.sort_by(|one, other| distance(one.1).total_cmp(&distance(other.1)));
         seen.truncate(NAMES_AT_MOST);
         seen.retain(|(thing, anchor)| !self.scene.is_hidden(*thing, lens.view.eye, *anchor));
+        seen.retain(|(thing, _)| !self.scene.is_covered(*thing, lens.view.eye, drawing));
         // In a fixed order, so that tags do not swap places as things move.
         seen.sort_by_key(|(thing, _)| (!self.stage().actors.contains(thing), *thing));
         seen

@@ -69,6 +69,14 @@ impl Player {
         self.frame().lesson.as_ref()?.highlight.filter(|thing| self.scene.body(*thing).is_some())
     }
 
+    /// The point at which a ring marks a thing: where the lesson's work is on it, or else its centre.
+    pub fn ring_centre(&self, thing: ThingId) -> Vec3 {
+        match self.work().filter(|work| work.site.unwrap_or(work.part) == thing) {
+            Some(work) => self.scene.work_region(&work).centre,
+            None => self.scene.own_bounds(thing).unwrap_or_else(|| self.scene.whole_bounds(thing)).centre(),
+        }
+    }
+
     /// How much brighter a thing is drawn, in tenths.
     pub fn highlight(&self, thing: ThingId) -> u8 {
         let meant = self.stage().click_target(thing);

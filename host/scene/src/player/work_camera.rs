@@ -8,9 +8,9 @@ use crate::Scene;
 const LINGER_SECONDS: f32 = 1.0;
 /// The least radius of the region that is shown, in metres. A trainee who has yet to act needs to see more of the
 /// surroundings than one who watches.
-const ACTING_RADIUS: f32 = 0.05;
-const CHOOSING_RADIUS: f32 = 0.11;
-const FETCHING_RADIUS: f32 = 0.35;
+const ACTING_RADIUS: f32 = 0.035;
+const CHOOSING_RADIUS: f32 = 0.07;
+const FETCHING_RADIUS: f32 = 0.2;
 
 /// What the camera is on.
 #[derive(Clone, PartialEq)]

@@ -61,9 +61,12 @@ fn clearing_distance(
     in_path.sort_by(|one, other| one.1.cmp(&other.1).then(one.0.low.z.total_cmp(&other.0.low.z)));
     // What was ahead of the member matters only if the member would end up inside it.
     in_path.into_iter().fold(gap, |distance, (other, was_ahead)| {
+        // Pictures look from above, so a part that goes downwards must also leave the other's shadow.
+        let overhang =
+            0.35 * (other.size() - moving.size()).truncate().min_element().max(0.0) * (-direction.y).max(0.0);
         match was_ahead && moving.high.z + distance < other.low.z {
             true => distance,
-            false => distance.max(other.high.z + gap - moving.low.z),
+            false => distance.max(other.high.z + gap + overhang - moving.low.z),
         }
     })
 }
@@ -154,7 +157,9 @@ impl Scene {
         for member in members {
             let moves = self.exit_moves(self.body(member).and_then(|body| body.carrier), self.pose(member));
             let Some((last, earlier)) = moves.split_last() else { continue };
-            let mut path = vec![offset_of(member, &moved)];
+            // A member goes along with its mount, unless it leaves the other way, as a nut leaves a bolt.
+            let inherited = Some(offset_of(member, &moved)).filter(|offset| offset.dot(moves[0]) >= 0.0);
+            let mut path = vec![inherited.unwrap_or_default()];
             earlier.iter().for_each(|leg| path.push(path[path.len() - 1] + *leg));
             let (start, direction) = (path[path.len() - 1], last.normalize_or(Vec3::Y));
             let corners = self.part_corners(member);

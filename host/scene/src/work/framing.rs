@@ -133,7 +133,23 @@ impl Scene {
         let front = self.pose(work.part).rotation * Vec3::Z;
         let from_front =
             if work.handling == Handling::Look { 0.35 * direction.angle_between(front) } else { 0.0 };
-        from_actor + from_axis + from_front + 0.4 * (direction.y - 0.45).abs()
+        // Equipment is modelled to be seen from its front, and has its room behind it.
+        let whole = self.assembly_of(work.site.unwrap_or(work.part));
+        let from_whole = 0.15 * level(direction).angle_between(level(self.pose(whole).rotation * Vec3::Z));
+        let from_face = if self.is_partly_shown(work) {
+            0.6 * (direction.angle_between(self.face_at(work.part, centre)) - 0.6).abs()
+        } else {
+            0.0
+        };
+        from_actor + from_axis + from_front + from_whole + from_face + 0.4 * (direction.y - 0.45).abs()
+    }
+
+    /// The outward normal of the side of a thing's box that a point is furthest out on.
+    fn face_at(&self, thing: ThingId, point: Vec3) -> Vec3 {
+        let half = self.stage.thing(thing).size / 2.0;
+        let local = self.pose(thing).inverse() * point - Vec3::Y * half.y;
+        let axis = (local.abs() - half).max_position();
+        self.pose(thing).rotation * Vec3::AXES[axis] * local[axis].signum()
     }
 
     /// The same view, moved just enough to keep the part in the picture.

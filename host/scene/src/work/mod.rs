@@ -6,6 +6,8 @@ mod assembly;
 mod callouts;
 mod framing;
 mod sight;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -107,6 +109,11 @@ impl Scene {
         }
     }
 
+    /// Whether the work's region is only a piece of its part.
+    fn is_partly_shown(&self, work: &Work) -> bool {
+        self.work_region(work).radius < self.work_sphere(work).radius
+    }
+
     /// The moves by which a part that sits on `site`, in the pose `seated`, leaves it. They are in the world's frame.
     fn exit_moves(&self, site: Option<ThingId>, seated: Pose) -> Vec<Vec3> {
         let moves = site.into_iter().flat_map(|site| {
@@ -141,9 +148,7 @@ impl Scene {
         drawing.ghosts.extend(ghosts);
         for work in works {
             // A tint would hide the wear or the reading that is being looked at.
-            if work.handling != Handling::Look
-                && self.work_sphere(work).radius <= self.work_region(work).radius
-            {
+            if work.handling != Handling::Look && !self.is_partly_shown(work) {
                 drawing.accents.extend(self.with_built_in_parts(work.part));
             }
             self.draw_arrow(work, view.lens, drawing);

@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
-use storm_protocol::{Primitive, ThingId, Work};
+use storm_protocol::{Handling, Primitive, ThingId, Work};
 
 use super::Sphere;
 use crate::lens::Ray;
 use crate::scene::intersect_primitive;
-use crate::{Drawing, Scene, View};
+use crate::{Drawing, Scene, Shape, View};
 
 const SIDE: usize = 24;
 const CELLS: usize = SIDE * SIDE;
@@ -17,6 +17,8 @@ const CELLS: usize = SIDE * SIDE;
 const SPAN: f32 = 1.5;
 /// Things are ghosted until no more than this share of the part is hidden.
 const HIDDEN_AT_MOST: f32 = 0.3;
+/// The same, for a part that is being read or inspected.
+const HIDDEN_WHILE_LOOKING: f32 = 0.05;
 /// A thing that is not near the part is ghosted if it covers this share of the grid.
 const CROWDING: f32 = 0.12;
 /// Ghosts are sought for only this many parts of one picture, since each costs a pass over the meshes.
@@ -114,6 +116,11 @@ impl Grid {
     }
 }
 
+fn sphere_of_shape(matrix: Affine3A) -> Sphere {
+    let size = Vec3::from([matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.length()));
+    Sphere { centre: matrix.translation.into(), radius: size.length() / 2.0 }
+}
+
 fn empty_depths() -> Depths {
     Box::new([f32::INFINITY; CELLS])
 }
@@ -144,7 +151,12 @@ impl Sight {
     }
 
     /// Adds the fewest ghosts that bring the part into view, the largest obstacles first.
-    fn add_ghosts(&self, may_ghost: impl Fn(ThingId) -> bool, ghosts: &mut BTreeSet<ThingId>) {
+    fn add_ghosts(
+        &self,
+        hidden_at_most: f32,
+        may_ghost: impl Fn(ThingId) -> bool,
+        ghosts: &mut BTreeSet<ThingId>,
+    ) {
         let crowds = self.crowding().filter(|(thing, share)| *share > CROWDING && may_ghost(*thing));
         ghosts.extend(crowds.map(|(thing, _)| thing));
         let candidates = self.others.keys().copied().filter(|thing| may_ghost(*thing));
@@ -152,7 +164,7 @@ impl Sight {
             candidates.map(|thing| (self.hidden_share(|other| other == thing), thing)).collect();
         obstacles.sort_by(|one, other| other.0.total_cmp(&one.0));
         for (_, thing) in obstacles.into_iter().filter(|(share, _)| *share > 0.0) {
-            if self.hidden_share(|other| may_ghost(other) && !ghosts.contains(&other)) <= HIDDEN_AT_MOST {
+            if self.hidden_share(|other| may_ghost(other) && !ghosts.contains(&other)) <= hidden_at_most {
                 break;
             }
             ghosts.insert(thing);
@@ -189,11 +201,7 @@ impl Scene {
         for ((_, primitive), shapes) in Primitive::NAMES.iter().zip(&drawing.shapes) {
             for (shape, thing) in shapes.iter().filter_map(|shape| Some((shape, shape.thing?))) {
                 let matrix = placed(thing, shape.matrix);
-                let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|axis| axis.length());
-                if grid.may_meet(Sphere {
-                    centre: matrix.translation.into(),
-                    radius: Vec3::from(axes).length() / 2.0,
-                }) {
+                if grid.may_meet(sphere_of_shape(matrix)) {
                     grid.draw_shape(*primitive, matrix, others.entry(thing).or_insert_with(empty_depths));
                 }
             }
@@ -227,7 +235,45 @@ impl Scene {
             let scale = Affine3A::from_scale(Vec3::splat(2.0 * region.radius));
             grid.draw_shape(Primitive::Sphere, Affine3A::from_translation(region.centre) * scale, &mut part);
         }
-        Sight { distance: eye.distance(region.centre), radius: region.radius, part, others }
+        let distance = eye.distance(region.centre);
+        if self.is_partly_shown(work) {
+            // The rest of a large part can hide its own grip.
+            let mut bulk = empty_depths();
+            for (depth, before) in part.iter_mut().zip(bulk.iter_mut()) {
+                if *depth < distance - SPAN * region.radius {
+                    *before = std::mem::replace(depth, distance);
+                }
+            }
+            others.insert(work.part, bulk);
+        }
+        Sight { distance, radius: region.radius, part, others }
+    }
+
+    /// Whether shapes of other things hide all of a thing, as a closed door or a cover does.
+    pub(crate) fn is_covered(&self, thing: ThingId, eye: Vec3, drawing: &Drawing) -> bool {
+        let Some(bounds) = self.own_bounds(thing) else { return false };
+        let is_other = |shape: &&Shape| {
+            shape.thing.is_some_and(|other| {
+                !drawing.ghosts.contains(&other) && self.stage.with_owners(other).all(|owner| owner != thing)
+            })
+        };
+        let is_blocked = |point: Vec3| {
+            let ray = Ray::between(eye, point);
+            let direction = ray.direction.normalize_or(Vec3::Z);
+            let is_near = |shape: &&Shape| {
+                let aside = (Vec3::from(shape.matrix.translation) - eye).cross(direction).length();
+                aside < sphere_of_shape(shape.matrix).radius
+            };
+            Primitive::NAMES.iter().zip(&drawing.shapes).any(|((_, primitive), shapes)| {
+                let mut near = shapes.iter().filter(is_near).filter(is_other);
+                near.any(|shape| {
+                    intersect_primitive(*primitive, ray.transformed(shape.matrix.inverse()))
+                        .is_some_and(|share| share < 1.0)
+                })
+            })
+        };
+        let corners = bounds.corners().map(|corner| bounds.centre().lerp(corner, 0.6));
+        is_blocked(bounds.centre()) && corners.into_iter().all(is_blocked)
     }
 
     /// The things to draw see-through, so that the parts are seen.
@@ -254,7 +300,8 @@ impl Scene {
         let may_ghost =
             |thing: ThingId| !shown.contains(&thing) && (view.sees_inside || is_with_figure(thing));
         for work in works.iter().take(PARTS_AT_MOST) {
-            self.sight(work, eye, drawing, &model_spheres).add_ghosts(may_ghost, ghosts);
+            let limit = if work.handling == Handling::Look { HIDDEN_WHILE_LOOKING } else { HIDDEN_AT_MOST };
+            self.sight(work, eye, drawing, &model_spheres).add_ghosts(limit, may_ghost, ghosts);
         }
         ghosts.clone()
     }

@@ -122,7 +122,7 @@ impl Coach {
         let highlight = hint.and_then(Hint::object).and_then(|name| world.content().find(name));
         let next_work = self.advice.as_ref().filter(|_| highlight.is_some()).and_then(|(_, advice, _)| {
             let Advice::Next(Next { action: Action::Request(request), .. }) = advice else { return None };
-            let work = work_of(request, world.verb_meant_by(request)?, &[], (world, localizer))?;
+            let work = work_of(request, world.verb_meant_by(request)?, (&[], &[]), (world, localizer))?;
             // Only the exact hint gives the values away.
             let is_exact = matches!(hint, Some(Hint::Next { action: Some(_), .. }));
             Some(if is_exact || mode == Mode::Guide { work } else { Work::on(thing_id(world, highlight?)?) })

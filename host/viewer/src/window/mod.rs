@@ -113,7 +113,7 @@ impl Viewer {
         let corners = [area.min, area.max].map(|corner| pixel(corner).round());
         let aspect = area.width().max(1.0) / area.height().max(1.0);
         let (lens, mut drawing) = self.player.draw(screen, corners, aspect, seconds);
-        let named = self.overlay(ui, &lens, &response, area);
+        let named = self.overlay(ui, (&lens, &drawing), &response, area);
 
         let is_clicked = response.clicked() || response.secondary_clicked();
         let hovered = response.hover_pos().filter(|_| !response.dragged() && !self.screen.is_keyboard);

@@ -7,7 +7,7 @@ use kiss3d::egui::{
     self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2,
 };
 use storm_protocol::{Relation, ThingId};
-use storm_scene::{CalloutKind, LabelLayout, Lens, Pointed, Signpost};
+use storm_scene::{CalloutKind, Drawing, LabelLayout, Lens, Pointed, Signpost};
 
 use super::widgets::trace_widget;
 use super::{Viewer, theme};
@@ -67,9 +67,13 @@ impl Tags {
     fn signpost(&mut self, signpost: &Signpost, label: &str) -> Rect {
         let at = to_point(signpost.place_in(corners(self.area.shrink(1.5 * SIGNPOST_RADIUS))));
         let along = vec2(signpost.direction.x, signpost.direction.y) * 0.55 * SIGNPOST_RADIUS;
-        let head = vec![at + along * 1.2, at - along * 0.7 + along.rot90(), at - along * 0.7 - along.rot90()];
+        let head = [1.0, -1.0].map(|side| at - along * 0.8 + along.rot90() * 0.6 * side);
         self.painter.circle(at, SIGNPOST_RADIUS, BACKING, Stroke::new(2.0, theme::LINK));
-        self.painter.add(egui::Shape::convex_polygon(head, theme::LINK, Stroke::NONE));
+        self.painter.add(egui::Shape::convex_polygon(
+            vec![at + along * 1.4, head[0], head[1]],
+            theme::LINK,
+            Stroke::NONE,
+        ));
         self.pin(at, label, (NAME_SIZE, theme::LINK), SIGNPOST_RADIUS + 4.0);
         let rect = Rect::from_center_size(at, egui::Vec2::splat(2.0 * SIGNPOST_RADIUS));
         self.layout.keep_clear(corners(rect));
@@ -79,7 +83,13 @@ impl Tags {
 
 impl Viewer {
     /// Draws the overlay, with its text `within` a part of the scene's area. Returns the thing whose name is under the pointer.
-    pub(super) fn overlay(&mut self, ui: &Ui, lens: &Lens, area: &Response, within: Rect) -> Option<ThingId> {
+    pub(super) fn overlay(
+        &mut self,
+        ui: &Ui,
+        (lens, drawing): (&Lens, &Drawing),
+        area: &Response,
+        within: Rect,
+    ) -> Option<ThingId> {
         let player = &self.player;
         let painter = ui.painter_at(within);
         if player.is_filmed && player.frame().troubles.is_empty() {
@@ -98,10 +108,7 @@ impl Viewer {
         };
         let to_points = |pixel: Vec2| Pos2::new(pixel.x, pixel.y) / ui.pixels_per_point();
         let place = |point: Vec3| lens.pixel_of(point).map(to_points);
-        let centre = |thing: ThingId| {
-            let bounds = player.scene.own_bounds(thing);
-            place(bounds.map_or(player.scene.pose(thing).position, |bounds| bounds.centre()))
-        };
+        let centre = |thing: ThingId| place(player.ring_centre(thing));
         let pointer = area.hover_pos().or(area.interact_pointer_pos());
         let is_pointed = |tag: Option<Rect>| tag.zip(pointer).is_some_and(|(tag, at)| tag.contains(at));
         let mut under = None;
@@ -109,8 +116,17 @@ impl Viewer {
         if !self.is_for_technician {
             self.banners(ui, &mut tags);
         }
+        let cards = ui.memory(|memory| {
+            let floating = memory
+                .areas()
+                .visible_layer_ids()
+                .into_iter()
+                .filter(|layer| layer.order != egui::Order::Background);
+            floating.filter_map(|layer| memory.area_rect(layer.id)).collect::<Vec<_>>()
+        });
+        cards.into_iter().for_each(|card| tags.layout.keep_clear(corners(card)));
         // Small things must stay in sight, so no tag may cover them.
-        let named = player.named(lens).into_iter();
+        let named = player.named(lens, drawing).into_iter();
         let named: Vec<_> = named.filter_map(|(thing, anchor)| Some((thing, place(anchor)?))).collect();
         let is_bulky = |thing: ThingId| player.stage().thing(thing).is_solid;
         for (_, at) in named.iter().filter(|(thing, _)| !is_bulky(*thing)) {
@@ -201,8 +217,11 @@ impl Viewer {
             && !self.screen.is_keyboard
         {
             trace_widget(ui, "hovered", player.label(thing), pointer);
-            if !is_tagged && player.popup.as_ref().is_none_or(|popup| popup.thing != thing) {
-                tags.banner(Align2::LEFT_TOP, pointer + vec2(12.0, 16.0), player.label(thing), theme::ACCENT);
+            if !is_tagged
+                && !has_callout(thing)
+                && player.popup.as_ref().is_none_or(|popup| popup.thing != thing)
+            {
+                tags.pin(pointer, player.label(thing), (CALLOUT_SIZE, theme::ACCENT), CLEARANCE);
             }
         }
         for (rect, galley) in tags.cards {
