@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees, Work};
 
 /// The gestures that every figure can make. `docs/looks.md` describes each.
-pub const GESTURES: [&str; 22] = [
+pub const GESTURES: [&str; 23] = [
     "idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look", "inspect", "talk", "point",
-    "wave", "aim", "drink", "reach", "put", "insert", "offer", "strike", "turn", "steady",
+    "wave", "aim", "drink", "reach", "put", "insert", "offer", "strike", "turn", "steady", "withdraw",
 ];
 
 /// Everything that a viewer shows for one tick.

@@ -179,8 +179,15 @@ fn kind(given: wit::Kind) -> Kind {
         contents: false,
         condition: condition(given.condition),
     };
-    let gesture =
-        |wit::Gesture { name, by, at, using, when, beat, .. }| Gesture { name, by, at, using, when, beat };
+    let gesture = |wit::Gesture { name, by, at, using, when, beat, .. }| Gesture {
+        name,
+        by,
+        at,
+        using,
+        when,
+        beat,
+        ..Gesture::default()
+    };
     Kind {
         name: given.name,
         doc: given.doc,

@@ -97,7 +97,11 @@ impl Presenter {
         for object in world.objects() {
             let gestures: &[Gesture] =
                 self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
-            performances.extend(world.current_gestures(object, gestures));
+            performances.extend(world.current_gestures(
+                object,
+                gestures,
+                &self.scenario.appearances.gestures,
+            ));
         }
         performances.sort_by_key(|performance| performance.since);
         for performance in performances {
@@ -161,7 +165,7 @@ impl Presenter {
         let id = |object: Option<ObjectId>| thing_id(world, object?);
         ShownGesture {
             landing: landing(),
-            turn: 0.0,
+            turn: f32::from(performance.turn > 0.0) - f32::from(performance.turn < 0.0),
             since: performance.since,
             beat: performance.beat.map(|beat| beat as f32),
             target: id(performance.target),

@@ -229,6 +229,9 @@ pub struct Gesture {
     pub using: Option<String>,
     pub when: Option<String>,
     pub beat: Option<String>,
+    // Only TOML sets this, so it stays out of the description that a component stores.
+    #[serde(skip)]
+    pub turn: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The gestures that the viewer animates. They have no effect on the simulation.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use crate::catalog::{KindId, Role, Source};
@@ -19,6 +21,7 @@ pub struct Gesture {
     using: Option<Expression>,
     when: Option<Expression>,
     beat: Option<Expression>,
+    turn: Option<Expression>,
 }
 
 /// A gesture that is being made now.
@@ -33,6 +36,8 @@ pub struct CurrentGesture {
     pub since: u64,
     /// In seconds.
     pub beat: Option<f64>,
+    /// Positive for anticlockwise, negative for clockwise, and zero for neither.
+    pub turn: f64,
 }
 
 impl Gesture {
@@ -51,10 +56,12 @@ impl Gesture {
             using: compile(&declared.using, ValueType::OBJECT)?,
             when: compile(&declared.when, ValueType::FLAG)?,
             beat: compile(&declared.beat, ValueType::quantity(Dimension::TIME))?,
+            turn: compile(&declared.turn, ValueType::NUMBER)?,
         })
     }
 
-    /// `None` if the gesture's condition is false or one of its expressions cannot be evaluated.
+    /// `None` if the gesture's condition is false or one of its expressions cannot be evaluated. Without
+    /// its turn, it is still made.
     fn evaluate(&self, defaults: &CurrentGesture, evaluator: &mut Evaluator<'_>) -> Option<CurrentGesture> {
         let mut value = |expression: &Option<Expression>| {
             expression.as_ref().map(|expression| evaluator.value(expression)).transpose().ok()
@@ -70,14 +77,20 @@ impl Gesture {
                 .map_or_else(|| defaults.instruments.clone(), |using| using.objects().collect()),
             since: defaults.since,
             beat: value(&self.beat)?.map(|beat| beat.as_number()).filter(|beat| *beat > 0.0),
+            turn: value(&self.turn).flatten().map_or(0.0, |turn| turn.as_number()),
         })
     }
 }
 
 impl World {
     /// The gestures in progress: those that an object's capacities or a relation declare, then `authored`,
-    /// which the content gives the object.
-    pub fn current_gestures(&self, object: ObjectId, authored: &[Gesture]) -> Vec<CurrentGesture> {
+    /// which the content gives the object. A kind in `replaced` makes those gestures instead of its own.
+    pub fn current_gestures(
+        &self,
+        object: ObjectId,
+        authored: &[Gesture],
+        replaced: &BTreeMap<KindId, Vec<Gesture>>,
+    ) -> Vec<CurrentGesture> {
         let plain = || CurrentGesture {
             name: String::new(),
             performer: object,
@@ -85,6 +98,7 @@ impl World {
             instruments: Vec::new(),
             since: 0,
             beat: None,
+            turn: 0.0,
         };
         let mut found = Vec::new();
         for kind in self.state.kinds(object) {
@@ -93,7 +107,8 @@ impl World {
                 Some(_) => continue,
                 None => plain(),
             };
-            found.extend(self.declared_gestures(object, *kind, defaults));
+            let gestures = replaced.get(kind).unwrap_or(&self.catalog().kind(*kind).gestures);
+            found.extend(self.declared_gestures(object, *kind, gestures, defaults));
         }
         let mut evaluator = Evaluator::new(Some(self), Vec::new());
         found.extend(authored.iter().filter_map(|gesture| gesture.evaluate(&plain(), &mut evaluator)));
@@ -109,9 +124,10 @@ impl World {
         &self,
         object: ObjectId,
         kind: KindId,
+        gestures: &[Gesture],
         defaults: CurrentGesture,
     ) -> Vec<CurrentGesture> {
-        match self.catalog().kind(kind).gestures.as_slice() {
+        match gestures {
             [] if defaults.target.is_some() => {
                 vec![CurrentGesture { name: DEFAULT_GESTURE.to_owned(), ..defaults }]
             }

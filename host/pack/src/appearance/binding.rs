@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use storm_protocol::{GESTURES, Viewpoint};
+use storm_world::catalog::KindId;
 use storm_world::{Catalog, Content, Expression, Gesture, ObjectId, Problem, Scope, ValueType};
 
 use super::camera::cameras;
@@ -29,6 +30,8 @@ pub struct Appearances {
     folders: Vec<(Arc<SourceFile>, Location, Option<Location>)>,
     pub(super) model_paths: Vec<Text>,
     cues: BTreeMap<ObjectId, Cues>,
+    /// The gestures that packs give to relations, in place of the relations' own.
+    pub gestures: BTreeMap<KindId, Vec<Gesture>>,
 }
 
 /// The parts of an object's appearance that depend on the simulation state.
@@ -77,7 +80,16 @@ impl Appearances {
             name.locate(Scope::of_scenario(content).find_object(&name.value))
         };
         let first_actor = log.read(scenario, "play_as", actor);
-        Self { objects, first_actor, cameras: cameras(scenario, log), folders, model_paths: paths, cues }
+        let gestures = replaced_gestures(packs, &content.catalog, log);
+        Self {
+            objects,
+            first_actor,
+            cameras: cameras(scenario, log),
+            folders,
+            model_paths: paths,
+            cues,
+            gestures,
+        }
     }
 
     /// The folder that a path starts from, and the pack that it must stay in.
@@ -118,17 +130,33 @@ impl Cues {
             cues.exit = moves.iter().filter_map(|text| log.ok_or_record(compile(text))).collect();
         }
         if let Some((pack, list)) = &appearance.gestures {
-            // Errors in the gestures' tables were reported when the tables were first read.
-            for (name, declared) in list.items().iter().filter_map(|item| gesture(item, &mut Log::default()))
-            {
-                let compiled = Gesture::compile(&declared, &Scope::of_object(content, object, *pack));
-                let locate =
-                    |(text, problem): (String, _)| find_text(list, &text).unwrap_or(name).report(problem);
-                cues.gestures.extend(log.ok_or_record(compiled.map_err(locate)));
-            }
+            cues.gestures = compile_gestures(list, &Scope::of_object(content, object, *pack), log);
         }
         cues
     }
+}
+
+/// Errors in the gestures' tables are not reported here, since a type's are bound once for each object.
+fn compile_gestures(list: &Item, scope: &Scope<'_>, log: &mut Log) -> Vec<Gesture> {
+    let compile = |(name, declared): (Text, _)| {
+        let locate = |(text, problem): (String, _)| find_text(list, &text).unwrap_or(name).report(problem);
+        log.ok_or_record(Gesture::compile(&declared, scope).map_err(locate))
+    };
+    list.items().iter().filter_map(|item| gesture(item, &mut Log::default())).filter_map(compile).collect()
+}
+
+/// Reads each file's `gestures`. A pack comes after its imports, so its entries replace theirs.
+fn replaced_gestures(packs: &Packs, catalog: &Catalog, log: &mut Log) -> BTreeMap<KindId, Vec<Gesture>> {
+    let mut replaced = BTreeMap::new();
+    for (pack, document) in &packs.documents {
+        for (name, list) in log.entries(&document.root, "gestures") {
+            list.items().iter().for_each(|item| _ = gesture(item, log));
+            if let Some(kind) = log.ok_or_record(name.locate(catalog.find_relation(*pack, &name.value))) {
+                replaced.insert(kind, compile_gestures(list, &Scope::of_kind_in(catalog, kind, *pack), log));
+            }
+        }
+    }
+    replaced
 }
 
 /// Each gesture name in TOML must be built in, or have a clip in some look. Plugins' gestures are not
@@ -151,6 +179,7 @@ fn check_gesture_names(packs: &Packs, catalog: &Catalog, log: &mut Log) {
     for (_, document) in &packs.documents {
         collect_values(&document.root, "clips", &mut clips);
         collect_values(&document.root, "gesture", &mut lists);
+        lists.extend(document.root.entries_at("gestures").iter().map(|(_, list)| list));
     }
     let mapped: Vec<&Text> =
         clips.iter().flat_map(|clips| clips.table().unwrap_or_default()).map(|(name, _)| name).collect();

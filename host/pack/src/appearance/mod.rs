@@ -91,9 +91,9 @@ fn gesture(item: &Item, log: &mut Log) -> Option<(Text, declarations::Gesture)> 
     let name = log.alone_or_at(item, "name", &keys::GESTURE);
     let name =
         log.ok_or_record(name.map_or_else(|| Err(item.error("a gesture needs a `name`")), Item::text))?;
-    let [by, at, using, when, beat] = ["by", "at", "using", "when", "beat"]
+    let [by, at, using, when, beat, turn] = ["by", "at", "using", "when", "beat", "turn"]
         .map(|key| log.read(item, key, quantity::expression_text).map(|text| text.value));
-    Some((name.clone(), declarations::Gesture { name: name.value, by, at, using, when, beat }))
+    Some((name.clone(), declarations::Gesture { name: name.value, by, at, using, when, beat, turn }))
 }
 
 /// The scale from `base` to `size`. It is 1 along any axis on which either is flat.

@@ -87,6 +87,7 @@ tables! {
         "using": EXPRESSION => "The hand or the held thing that makes it (default the first role that is one, or else a free hand).",
         "when": EXPRESSION => "It is shown only while this expression holds (default always).",
         "beat": EXPRESSION => "The time of one stroke (default 0.5 to 0.8 s).",
+        "turn": EXPRESSION => "Which way a `turn` goes: 1 for anticlockwise, -1 for clockwise (default 0, to and fro).",
     }
 
     /// A viewpoint for the window and for films.
@@ -106,7 +107,7 @@ shapes! {
     ONE_GESTURE = Either(&[GESTURE_NAME, Table(&GESTURE)]);
     GESTURE_NAME = Either(&[Word(&["idle", "walk", "run", "carry", "crouch", "sit", "ride", "fall", "look",
         "inspect", "talk", "point", "wave", "aim", "drink", "reach", "put", "insert", "offer", "strike",
-        "turn", "steady"]), Text]);
+        "turn", "steady", "withdraw"]), Text]);
     /// This gesture's clip by name or number, or `false` to turn a guess off.
     CLIP = Either(&[NAME_OR_NUMBER, False]);
     /// This hand's bone, by name or number.

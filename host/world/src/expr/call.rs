@@ -17,7 +17,7 @@ const QUANTIFIERS: [(&str, Quantifier); 4] = [
 ];
 
 /// The built-in functions, each with its number of arguments.
-const FUNCTIONS: [(&str, Function, usize); 13] = [
+const FUNCTIONS: [(&str, Function, usize); 14] = [
     ("abs", Function::Abs, 1),
     ("min", Function::Min, 2),
     ("max", Function::Max, 2),
@@ -29,6 +29,7 @@ const FUNCTIONS: [(&str, Function, usize); 13] = [
     ("exp", Function::Exp, 1),
     ("distance", Function::Distance, 2),
     ("inside", Function::Inside, 2),
+    ("contains", Function::Contains, 2),
     ("idle", Function::Idle, 1),
     ("time", Function::Time, 0),
 ];
@@ -181,6 +182,10 @@ impl Checker<'_> {
         let (operands, value_type) = match function {
             Function::Time => (Vec::new(), ValueType::quantity(Dimension::TIME)),
             Function::Idle => (vec![self.check_as(&arguments[0], &ValueType::OBJECT)?], ValueType::FLAG),
+            Function::Contains => {
+                let texts = arguments.iter().map(|text| self.check_as(text, &ValueType::TEXT));
+                (texts.try_collect()?, ValueType::FLAG)
+            }
             Function::Distance => (
                 vec![self.place(&arguments[0])?, self.place(&arguments[1])?],
                 ValueType::quantity(Dimension::LENGTH),

@@ -300,6 +300,9 @@ impl<'a> Evaluator<'a> {
                 let is_inside = arguments[1].as_object().is_some_and(|area| world.covers(area, spot));
                 return Ok(Value::Flag(is_inside));
             }
+            Function::Contains => {
+                return Ok(Value::Flag(arguments[0].as_text().contains(arguments[1].as_text())));
+            }
             Function::Time => self.world()?.seconds(),
             Function::Idle => {
                 let world = self.world()?;

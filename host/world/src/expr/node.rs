@@ -86,6 +86,7 @@ pub(super) enum Function {
     Exp,
     Distance,
     Inside,
+    Contains,
     Idle,
     Time,
 }

@@ -62,6 +62,11 @@ impl<'a> Scope<'a> {
         Self::of_guard(catalog, kind, kind, true)
     }
 
+    /// The scope of a pack's expression about a kind, which another pack may have declared.
+    pub fn of_kind_in(catalog: &'a Catalog, kind: KindId, pack: PackId) -> Self {
+        Self { pack, ..Self::of_kind(catalog, kind) }
+    }
+
     /// The slots of `verb_kind`, with `self` standing for an object that has `capacity`. Without
     /// `sees_roles`, only the actor has a name, since the other roles differ between verbs.
     pub(crate) fn of_guard(
