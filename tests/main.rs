@@ -61,3 +61,5 @@ mod wasi;
 mod watching;
 #[cfg(feature = "viewer")]
 mod window;
+#[cfg(feature = "viewer")]
+mod working;

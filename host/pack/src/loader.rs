@@ -103,7 +103,11 @@ impl Scenario {
         let about = self.about.split_whitespace().join(" ");
         let stage =
             Stage { title: self.title.clone(), about, has_script: self.script.is_some(), ..Stage::default() };
-        self.appearances.stage(world, stage)
+        let mut staged = self.appearances.stage(world, stage);
+        if self.procedure.is_some() {
+            self.appearances.add_backdrop(&mut staged.stage, world, &self.types);
+        }
+        staged
     }
 
     pub fn story_context(&self) -> StoryContext<'_> {

@@ -87,11 +87,11 @@ pub struct ShownGesture {
     pub beat: Option<f32>,
     pub target: Option<ThingId>,
     pub hand: Option<ThingId>,
-    /// The thing that `hand` holds.
+    /// The thing that `hand` holds, or with no `hand`, a loose part that a free hand puts in.
     pub tool: Option<ThingId>,
     /// Where the tool will be once it is put down or inserted.
     pub landing: Option<Pose>,
-    /// Which way the target turns, as seen from its +Y: 1 is anticlockwise, -1 is clockwise, and 0 is neither.
+    /// Which way the target turns, as seen from the +Y of its contact: 1 is anticlockwise, -1 is clockwise, and 0 is neither.
     #[serde(default)]
     pub turn: f32,
 }

@@ -16,6 +16,7 @@ mod stage;
 mod trees;
 pub mod wire;
 mod work;
+mod writing;
 
 pub use frame::{Body, Clock, Frame, GESTURES, ShownGesture, StoryScene};
 pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};
@@ -28,9 +29,10 @@ pub use panel::{
     Entry, FieldName, Menu, MenuItem, Parameter, Reading, Relation, Resource, Section, Sheet, Tone,
 };
 pub use pose::Pose;
-pub use stage::{ModelFiles, Stage, Thing, ThingId, Viewpoint};
+pub use stage::{Contact, ModelFiles, Scenery, Stage, Thing, ThingId, Viewpoint};
 pub use trees::{Breakpoint, Tree, TreeNode, Trees, When};
 pub use work::{Handling, Work};
+pub use writing::{Glyph, Writing};
 
 pub const TICKS_PER_SECOND: u32 = 30;
 

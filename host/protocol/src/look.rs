@@ -2,7 +2,7 @@
 use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Body, Pose, ThingId};
+use crate::{Body, Pose, ThingId, Writing};
 
 /// sRGB.
 pub type Color = [u8; 3];
@@ -85,6 +85,12 @@ pub struct Piece {
     pub joint: Option<Joint>,
     /// Scales the piece along each of its own axes.
     pub scale: Option<[Dial; 3]>,
+    /// This is written in place of the piece's shape, as tall as that is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writing: Option<Writing>,
+    /// On the hand of a built-in figure, a glove is drawn in place of the piece's shape.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_glove: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -199,6 +205,8 @@ impl Piece {
             when: None,
             joint: None,
             scale: None,
+            writing: None,
+            is_glove: false,
         }
     }
 }

@@ -2,7 +2,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::{Look, Pose};
@@ -49,6 +49,19 @@ pub struct Stage {
     pub library: Vec<(String, String)>,
     /// Why some things are placeholders.
     pub problems: Vec<String>,
+    /// The room around a lesson that has no set of its own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub backdrop: Vec<Scenery>,
+}
+
+/// Something that is drawn, but is not in the simulation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scenery {
+    /// From the look's space to the world.
+    pub frame: Affine3A,
+    pub look: Look,
+    /// It faces its +Z, and is left out when it would come between the room and the camera.
+    pub is_wall: bool,
 }
 
 /// The fixed description of one object or part.
@@ -69,6 +82,12 @@ pub struct Thing {
     pub grip: Option<Pose>,
     /// The point of a tool that touches its target.
     pub tip: Vec3,
+    /// How a tool is drawn off its target between two strokes.
+    #[serde(default)]
+    pub release: Vec3,
+    /// Where the tip of a tool goes on the thing.
+    #[serde(default)]
+    pub contact: Option<Contact>,
     /// Where a part sits when it is inserted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub socket: Option<Pose>,
@@ -86,6 +105,18 @@ pub struct Thing {
     pub is_place: bool,
     /// The thing's hands, each with its position relative to the thing.
     pub hands: Vec<(ThingId, Vec3)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Contact {
+    /// The tool comes from this pose's +Y, turns about it, and points along its X.
+    pub pose: Pose,
+    /// How many evenly spaced ways the tool can point. Zero is any way.
+    pub sides: u8,
+}
+
+impl Contact {
+    pub const DEFAULT_SIDES: u8 = 6;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -70,7 +70,7 @@ impl ContentVersion {
             Visibility::new(
                 progress,
                 &self.first_state.world,
-                cues.flat_map(|cues| cues.dials.iter().flatten()),
+                cues.flat_map(|cues| cues.dials.iter().flatten().chain(cues.measures.values())),
             )
         }))
     }

@@ -153,6 +153,16 @@ impl Presenter {
         };
         let (hand, tool): (Option<ObjectId>, Option<Option<ObjectId>>) =
             performance.instruments.iter().find_map(grasp).unzip();
+        // A loose part that no hand holds, such as a meter's probe, is put in by a free hand.
+        let is_fetched = |part: &&ObjectId| {
+            let is_loose = world.content().spec(**part).is_some_and(|spec| spec.loose);
+            performance.name == "insert" && is_loose && tool != Some(Some(**part))
+        };
+        let (hand, tool) = performance
+            .instruments
+            .first()
+            .filter(is_fetched)
+            .map_or((hand, tool), |part| (None, Some(Some(*part))));
         let placement = match performance.name.as_str() {
             "put" => Some(Placement::Top),
             "insert" => Some(Placement::Socket),

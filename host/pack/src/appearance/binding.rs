@@ -39,6 +39,8 @@ pub struct Appearances {
 pub struct Cues {
     /// A dial with no expression stays at zero.
     pub dials: Vec<Option<Expression>>,
+    /// The lengths that follow from fields, by their text.
+    pub measures: BTreeMap<String, Expression>,
     pub gestures: Vec<Gesture>,
     pub(super) exit: Vec<Expression>,
 }
@@ -57,6 +59,7 @@ impl Appearances {
         for object in complete {
             let object_cues = Cues::bind(&objects[object.slot()], content, object, log);
             if !object_cues.dials.is_empty()
+                || !object_cues.measures.is_empty()
                 || !object_cues.gestures.is_empty()
                 || !object_cues.exit.is_empty()
             {
@@ -107,10 +110,22 @@ impl Appearances {
 impl Cues {
     fn bind(appearance: &Appearance, content: &Content, object: ObjectId, log: &mut Log) -> Self {
         let mut cues = Self::default();
-        if let Some(LookSpec { pack, pieces, dials }) = appearance.look.as_deref() {
+        let mut ignored = Log::default();
+        let look_log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
+        let of_look = appearance.look.iter().flat_map(|look| &look.measured);
+        for measured in of_look.chain(appearance.handling.written()) {
+            let scope = Scope::of_object(content, object, measured.pack);
+            for (text, expected) in &measured.measures {
+                if !cues.measures.contains_key(&text.value) {
+                    let measure = text.locate(Expression::compile(&text.value, &scope, Some(expected)));
+                    cues.measures
+                        .extend(look_log.ok_or_record(measure).map(|measure| (text.value.clone(), measure)));
+                }
+            }
+        }
+        if let Some(LookSpec { pack, pieces, dials, .. }) = appearance.look.as_deref() {
             let scope = Scope::of_object(content, object, *pack);
-            let mut ignored = Log::default();
-            let log: &mut Log = if appearance.has_removals { &mut ignored } else { log };
+            let log = look_log;
             for (text, expected) in dials {
                 let dial = Expression::compile(&text.value, &scope, Some(expected));
                 cues.dials.push(log.ok_or_record(text.locate(dial)));

@@ -51,6 +51,17 @@ impl OutfitSpec {
         })
     }
 
+    /// Whether this is a person whose clothes and hat the author has left to chance.
+    pub(super) fn is_plain(&self) -> bool {
+        self.style == Style::Person && self.hat.is_none() && self.colors[2..].iter().all(Option::is_none)
+    }
+
+    /// This figure's skin and hair, in the clothes and the hat of another.
+    pub(super) fn dressed_as(&self, other: &Self) -> Self {
+        let ([skin, hair, ..], [_, _, shirt, trousers, hat_color]) = (self.colors, other.colors);
+        Self { colors: [skin, hair, shirt, trousers, hat_color], hat: other.hat, ..*self }
+    }
+
     pub(super) fn outfit(&self, name: &str) -> Outfit {
         let digest: [u8; 32] = blake3::hash(name.as_bytes()).into();
         let pick = |byte: usize, count: usize| usize::from(digest[byte]) % count;

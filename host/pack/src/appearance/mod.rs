@@ -1,10 +1,13 @@
 //! How objects look, and how figures hold them. Nothing here can change a run.
 
 mod assembly;
+mod backdrop;
 mod binding;
 mod camera;
 mod color;
 mod figure;
+mod handling;
+mod measure;
 mod model;
 mod model_files;
 mod piece;
@@ -25,6 +28,7 @@ use storm_world::declarations;
 use crate::keys;
 use crate::quantity;
 use crate::tree::{Item, Log, Text};
+use handling::Points;
 use piece::LookSpec;
 
 /// The keys of these tables are names that authors choose, so searches for models and gestures skip them.
@@ -39,8 +43,7 @@ pub(crate) struct Appearance {
     /// A capacity or a part has been removed since the look was declared, so the look may name something that
     /// is gone.
     has_removals: bool,
-    grip: Option<Pose>,
-    tip: Vec3,
+    handling: Points,
     exit: Option<(PackId, Arc<[Text]>)>,
     lies: bool,
     has_arm: bool,
@@ -53,12 +56,7 @@ impl Appearance {
     /// `sizes` are the inherited size, and the size that the table sets, if any.
     pub(crate) fn apply(&mut self, table: &Item, pack: PackId, sizes: (DVec3, Option<DVec3>), log: &mut Log) {
         let growth = sizes.1.map_or(Vec3::ONE, |size| ratio(size, sizes.0));
-        let inherited = self.grip.map(|grip| Pose { position: grip.position * growth, ..grip });
-        self.grip = table.get("grip").map_or(inherited, |grip| {
-            log.check_keys(grip, &keys::GRIP);
-            Some(pose(grip, log))
-        });
-        self.tip = log.read(table, "tip", quantity::position).map_or(self.tip * growth, |tip| tip.as_vec3());
+        self.handling.apply(table, pack, growth, log);
         if let Some(moves) = table.get("exit") {
             let moves =
                 moves.items().iter().filter_map(|item| log.ok_or_record(quantity::expression_text(item)));

@@ -11,6 +11,7 @@ use storm_world::{Audience, Content, ObjectId, ObjectSpec, Problem, Scope, Value
 
 use super::assembly::Assembly;
 use super::figure::OutfitSpec;
+use super::measure::Measured;
 use super::piece::{LookSpec, PendingForm};
 use super::{Appearance, Appearances, LoadedModel, ratio, to_viewer_pose};
 use crate::tree::Log;
@@ -32,8 +33,8 @@ pub(super) struct StageBuilder<'a> {
     pub(super) staged: Staged,
     pub(super) models: BTreeMap<Location, Result<(u32, Rc<LoadedModel>), Problem>>,
     pub(super) assemblies: BTreeMap<ObjectId, Option<Assembly>>,
-    /// Looks that every object with the same `LookSpec` and scale can share.
-    shared: BTreeMap<(*const LookSpec, [u32; 3]), u32>,
+    /// Looks that every object with the same `LookSpec`, scale and measures can share.
+    shared: BTreeMap<(*const LookSpec, [u32; 3], Vec<u64>), u32>,
 }
 
 impl Appearances {
@@ -104,9 +105,6 @@ impl<'a> StageBuilder<'a> {
                 || self.world.is_resource(object),
             size: spec.archetype.size.as_vec3(),
             is_solid: spec.archetype.solid,
-            look: None,
-            grip: appearance.grip,
-            tip: appearance.tip,
             socket: spec.archetype.socket.map(to_viewer_pose),
             exit: self.exit(object),
             filling_order: 0,
@@ -114,9 +112,12 @@ impl<'a> StageBuilder<'a> {
             is_worn: appearance.is_worn,
             is_place: appearance.is_place,
             hands: hands.map(|hand| (id(hand), place(hand))).collect(),
+            ..Thing::default()
         };
+        let measures = self.measures(object);
+        appearance.handling.stage(&mut thing, |text| measures.get(text).copied().unwrap_or(0.0));
         thing.look = match &appearance.look {
-            Some(plan) => Some(self.look(object, &thing, plan)),
+            Some(plan) => Some(self.look(object, &thing, plan, &measures)),
             None => self.default_piece(object, spec).map(|piece| self.push(vec![piece])),
         };
         self.staged.stage.actors.extend(self.world.is_humanoid(object).then_some(id(object)));
@@ -131,6 +132,15 @@ impl<'a> StageBuilder<'a> {
             _ => None,
         };
         moves.filter_map(evaluate).filter(|vector| vector.is_finite() && *vector != Vec3::ZERO).collect()
+    }
+
+    /// The value of each of an object's measures that can be evaluated, by its text.
+    fn measures(&self, object: ObjectId) -> BTreeMap<&'a str, f64> {
+        let all = self.appearances.cues(object).into_iter().flat_map(|cues| &cues.measures);
+        all.filter_map(|(text, measure)| {
+            Some((text.as_str(), self.world.evaluate(measure, Audience::Author).ok()?.as_number()))
+        })
+        .collect()
     }
 
     /// A default piece for an object with no look, so that nothing with a size is invisible by accident.
@@ -153,14 +163,27 @@ impl<'a> StageBuilder<'a> {
         self.staged.stage.looks.len() as u32 - 1
     }
 
-    fn look(&mut self, object: ObjectId, thing: &Thing, plan: &Arc<LookSpec>) -> u32 {
+    fn look(
+        &mut self,
+        object: ObjectId,
+        thing: &Thing,
+        plan: &Arc<LookSpec>,
+        measures: &BTreeMap<&str, f64>,
+    ) -> u32 {
         let size = self.content().objects[object.slot()].archetype.size;
         let drawn = self.appearance(object).drawn_size;
         let stretch = drawn.map_or(Vec3::ONE, |drawn| ratio(size, drawn));
-        let key: (*const LookSpec, [u32; 3]) = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits));
+        let value = |text: &str| measures.get(text).copied().unwrap_or(0.0);
+        let used = plan.measured.iter().flat_map(|measured| &measured.measures);
+        let values = used.map(|(text, _)| value(&text.value).to_bits()).collect();
+        let key = (Arc::as_ptr(plan), stretch.to_array().map(f32::to_bits), values);
         if let Some(look) = self.shared.get(&key) {
             return *look;
         }
+        let read =
+            |measured: &Measured| LookSpec::read(&measured.resolved(value), plan.pack, &mut Log::default());
+        let own = plan.measured.as_ref().map(read);
+        let plan = own.as_ref().unwrap_or(plan);
         let scope = Scope::of_object(self.content(), object, plan.pack);
         let mut piece = |(piece, pending): &(Piece, Option<PendingForm>)| {
             let form = match pending {

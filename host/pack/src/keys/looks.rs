@@ -6,11 +6,25 @@ const MODEL_KEYS: &[&str] = &[
     "model", "node", "unit", "up", "fit", "size", "centred", "clips", "hands", "at", "turn", "joint", "scale",
 ];
 /// The key that identifies each kind of piece, and the keys that the kind allows besides `when`.
-pub(crate) const PIECE_KINDS: [(&str, &[&str]); 6] = [
+pub(crate) const PIECE_KINDS: [(&str, &[&str]); 7] = [
     (
         "shape",
-        &["shape", "size", "color", "metal", "roughness", "glow", "at", "turn", "joint", "scale", "repeat"],
+        &[
+            "shape",
+            "size",
+            "color",
+            "metal",
+            "roughness",
+            "glow",
+            "at",
+            "turn",
+            "joint",
+            "scale",
+            "repeat",
+            "glove",
+        ],
     ),
+    ("text", &["text", "height", "number", "decimals", "color", "glow", "at", "turn", "joint", "repeat"]),
     ("figure", &["figure", "skin", "hair", "long_hair", "shirt", "trousers", "hat", "hat_color"]),
     ("model", MODEL_KEYS),
     ("node", MODEL_KEYS),
@@ -22,14 +36,16 @@ fn piece_rules() -> Value {
     let only = |keys: &[&str]| json!({ "propertyNames": { "enum": ([keys, &["when"]].concat()) } });
     let mut rules: Value = PIECE_KINDS.into_iter().map(|(kind, keys)| (kind, only(keys))).collect();
     rules["shape"]["required"] = json!(["size"]);
+    rules["text"]["required"] = json!(["height"]);
     rules["cord"]["required"] = json!(["length"]);
     rules
 }
 
 tables! {
-    /// A piece of a look, which has a `shape`, `figure`, `model`, `node`, `cord` or `spray`.
+    /// A piece of a look, which has a `shape`, `text`, `figure`, `model`, `node`, `cord` or `spray`.
     PIECE where piece_rules {
         "shape": Word(&["box", "cylinder", "cone", "sphere", "capsule", "prism", "wedge", "torus"]) => "A solid that fills the box `size`, centred on `at`, with its axis along Y.",
+        "text": TEXTS => "A short text that faces +Z, centred on `at`, or a list with one for each copy of a `repeat`.",
         "figure": Word(&["person", "robot"]) => "An animated figure, as tall as the object.",
         "model": Text => "A glTF or GLB file, by path from this file.",
         "node": NAME_OR_NUMBER => "One node of the model or of its owner's, by name or number, drawn with all below it.",
@@ -46,6 +62,10 @@ tables! {
         "joint": Table(&PIECE_JOINT) => "Moves a shape or a model as it is drawn, and nothing in the run.",
         "scale": EXPRESSIONS => "An expression that scales a shape or a model, or one for each of X, Y and Z (default 1).",
         "repeat": Table(&PIECE_REPEAT) => "Copies of a shape, each the last one turned about a point and then moved.",
+        "glove": Flag => "On the hand of a built-in figure, a glove of the shape's color is drawn in its place (default false).",
+        "height": QUANTITY => "The height of a text's capitals, in metres.",
+        "number": EXPRESSION => "An expression with no unit, whose value is written where the text has `{}`.",
+        "decimals": UpTo(6) => "How many decimals the number is written with (default 0).",
         "skin": COLOR => "The color of a figure's skin (default follows from the object's name).",
         "hair": COLOR => "The color of a figure's hair (default follows from the object's name).",
         "long_hair": Flag => "Whether a figure's hair is long (default follows from the object's name).",
@@ -69,7 +89,7 @@ tables! {
     }
 
     PIECE_REPEAT {
-        "count" required: AtLeast(0) => "How many there are, with the first.",
+        "count" required: NAME_OR_NUMBER => "How many there are, with the first, or an expression over `self`.",
         "step": VECTOR => "How far each copy is moved from the last, in metres (default not at all).",
         "turn": ROTATION => "How far each copy is turned from the last: degrees about Y, or `[x, y, z]` applied as Z, X, Y (default 0).",
         "about": VECTOR => "The point that the copies turn about, in metres (default the object's origin).",
@@ -78,6 +98,12 @@ tables! {
     GRIP {
         "at": VECTOR => "The hand's position, in metres from the middle of the object's base (default that point).",
         "turn": ROTATION => "How the hand is turned, whose +Z points forwards and +Y up: degrees about Y, or `[x, y, z]` applied as Z, X, Y (default 0).",
+    }
+
+    CONTACT {
+        "at": VECTOR => "Where the tool's tip goes, in metres from the middle of the object's base (default that point).",
+        "turn": ROTATION => "Turns its frame, from whose +Y the tool comes, and along whose X it points: degrees about Y, or `[x, y, z]` applied as Z, X, Y (default 0).",
+        "sides": UpTo(24) => "How many evenly spaced ways the tool can point, where 0 is any (default 6).",
     }
 
     GESTURE {

@@ -66,7 +66,7 @@ tables! {
         "capacities": Map(&Table(&CAPACITY)) => "Capacities by name, each of which also declares an interface of that name.",
         "relations": Map(&Table(&RELATION)) => "Facts with no code that can hold between objects, by name.",
         "verbs": Map(&Table(&VERB)) => "What actors can do, by name.",
-        "gestures": Map(&GESTURES) => "The gestures of relations and verbs that are declared elsewhere, by name, in place of their own.",
+        "gestures": Map(&GESTURES) => "The gestures of relations that are declared elsewhere, by name, in place of their own.",
         "events": Map(&Table(&EVENT)) => "The terms on which trees run as events, by each tree's ID.",
         "triggers": Map(&TRIGGER_ENTRY) => "Rules that ask for an event when something happens, by name.",
         "directors": Map(&DIRECTOR_ENTRY) => "Rules that try to start an event at intervals, by name.",

@@ -24,6 +24,8 @@ tables! {
         "grip": Table(&GRIP) => "Where a hand takes it or works it (default the nearest side).",
         "tip": VECTOR => "The point that meets what it is used on, such as a hammer's face (default the middle of its base).",
         "exit": OneOrMany(&EXPRESSION) => "The moves by which a part is seen to leave it, as vectors in its frame (default along its socket's Y).",
+        "release": VECTOR => "How a tool is drawn off its target between strokes, in metres (default not at all, as a ratchet).",
+        "contact": Table(&CONTACT) => "Where a tool goes on it (default its grip, or else the middle of its top).",
         "lies": Flag => "It is drawn on its side while it is neither held nor fastened (default false).",
         "arm": Flag => "A figure reaches this resource with an arm (default false).",
         "worn": Flag => "It is a part of a figure that leans and falls with the body (default false).",

@@ -4,16 +4,20 @@ use glam::{Quat, Vec3};
 use storm_protocol::Primitive::{Box, Capsule, Cylinder, Sphere};
 use storm_protocol::{Color, Outfit, Style, palette};
 
-use super::gestures::facing;
+use super::hand::{PALM, PosedHand};
 use super::head;
 use super::ik::{elbow_pole, middle_joint};
 use super::posture::{ANKLE, Arm, HIP_SIDE, Hand, Posture, Proportions, SHIN, THIGH};
 use crate::drawing::Pen;
 
+const WRIST_WIDTH: f32 = 0.048;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
+    /// With fingers.
+    Close,
     Full,
-    /// For a figure that is seen from its own eyes.
+    /// For a figure that is seen from its own eyes. It has fingers too.
     Headless,
     /// A few simple shapes.
     Distant,
@@ -60,7 +64,7 @@ fn trunk(outfit: &Outfit, detail: Detail, pen: &mut Pen<'_>) {
     pen.shape(Cylinder, [0.33, 0.38, 0.22], [0.0, 0.27, 0.0], outfit.shirt);
     pen.shape(Sphere, [0.335, 0.19, 0.225], [0.0, 0.455, 0.0], outfit.shirt);
     pen.rod(Capsule, [Vec3::new(-0.15, 0.47, 0.0), Vec3::new(0.15, 0.47, 0.0)], 0.125, outfit.shirt);
-    if detail == Detail::Full {
+    if detail != Detail::Headless {
         pen.shape(Cylinder, [0.09, 0.1, 0.09], [0.0, 0.56, 0.0], outfit.skin);
     }
 }
@@ -93,6 +97,18 @@ fn leg(hip: Vec3, ankle: Vec3, dress @ Dress { outfit, detail }: Dress<'_>, pen:
     }
 }
 
+fn elbow(arm: &Arm, shoulder: Vec3, end: Vec3, short_by: f32) -> Vec3 {
+    middle_joint(shoulder, end, [0.47 * arm.length, 0.53 * arm.length - short_by], elbow_pole(arm.side))
+}
+
+/// The elbow and the hand. The hand is turned to suit an arm that ends at what it holds, and the arm then goes to its wrist.
+fn posed_arm(arm: &Arm, shoulder: Vec3, hand: &Hand) -> (Vec3, PosedHand) {
+    let held = hand.pose.position;
+    let posed =
+        PosedHand::new(hand, (held - elbow(arm, shoulder, held, 0.0)).normalize_or(Vec3::Z), arm.side);
+    (elbow(arm, shoulder, posed.wrist.position, PALM.z), posed)
+}
+
 fn arm(
     arm: &Arm,
     shoulder: Vec3,
@@ -100,24 +116,28 @@ fn arm(
     dress @ Dress { outfit, detail }: Dress<'_>,
     pen: &mut Pen<'_>,
 ) {
-    let palm = hand.pose.position;
-    let elbow = middle_joint(shoulder, palm, [0.47 * arm.length, 0.53 * arm.length], elbow_pole(arm.side));
-    limb([shoulder, elbow, palm.move_towards(elbow, 0.085)], [0.098, 0.08], outfit.shirt, dress, pen);
+    let mut sleeve =
+        |elbow: Vec3, end: Vec3| limb([shoulder, elbow, end], [0.098, 0.076], outfit.shirt, dress, pen);
     if detail == Detail::Distant {
-        return;
+        let elbow = elbow(arm, shoulder, hand.pose.position, 0.0);
+        return sleeve(elbow, hand.pose.position.move_towards(elbow, PALM.z));
     }
-    let mut pen = pen.within(palm, facing(palm - elbow, Vec3::new(0.0, 1.0, 0.6)));
-    if outfit.style == Style::Robot {
-        pen.shape(Box, [0.085, 0.06, 0.05], [0.0, 0.0, -0.06], outfit.shirt);
-        for side in [-0.032, 0.032] {
-            pen.shape(Box, [0.018, 0.045, 0.085], [side, 0.0, 0.0], outfit.trousers);
-        }
-    } else {
-        pen.shape(Sphere, [0.062, 0.085, 0.115], [0.0, 0.0, -0.01], outfit.skin);
-        let thumb = [Vec3::new(0.0, 0.025, -0.03), Vec3::new(-0.018 * arm.side, 0.048, 0.01)];
-        pen.rod(Capsule, thumb, 0.026, outfit.skin);
+    let (elbow, hand) = posed_arm(arm, shoulder, hand);
+    let is_robot = outfit.style == Style::Robot;
+    let color = if is_robot { outfit.trousers } else { outfit.skin };
+    let wrist = hand.wrist.position;
+    let cuff = wrist.move_towards(elbow, if is_robot || detail == Detail::Full { 0.02 } else { 0.075 });
+    sleeve(elbow, cuff);
+    if detail == Detail::Full {
+        return hand.draw_mitten(color, pen);
     }
-    if hand.pointing > 0.1 {
-        pen.rod(Capsule, [Vec3::Y * 0.02, Vec3::new(0.0, 0.02, 0.11 * hand.pointing)], 0.022, outfit.skin);
-    }
+    pen.rod(Capsule, [cuff, wrist], WRIST_WIDTH, color);
+    hand.draw(color, 0.0, pen);
+}
+
+pub(super) fn glove(arm: &Arm, shoulder: Vec3, hand: &Hand, color: Color, pen: &mut Pen<'_>) {
+    let (elbow, hand) = posed_arm(arm, shoulder, hand);
+    let wrist = hand.wrist.position;
+    pen.rod(Capsule, [wrist.move_towards(elbow, 0.06), wrist], WRIST_WIDTH + 0.01, color);
+    hand.draw(color, 0.003, pen);
 }

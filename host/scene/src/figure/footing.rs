@@ -7,6 +7,7 @@ use glam::{Quat, Vec3, Vec3Swizzles};
 use storm_protocol::{Pose, ThingId};
 
 use super::gestures::Poser;
+use super::posture::Hand;
 use crate::animation::wrap_angle;
 use crate::lens::Ray;
 
@@ -72,7 +73,9 @@ impl Poser<'_> {
         let bearing = |from: Vec3| {
             if spot.distance(from) < 0.05 { present.yaw } else { (spot.x - from.x).atan2(spot.z - from.z) }
         };
-        let tool = contact.map(|(hand, spot)| hand.position.xz().distance(spot.xz()));
+        // A tool that is seated on its target lies across the body, so it takes up less of the distance.
+        let share = |hand: Hand| if hand.outwards == Vec3::ZERO { 1.0 } else { 0.6 };
+        let tool = contact.map(|(hand, spot)| share(hand) * hand.pose.position.xz().distance(spot.xz()));
         let Some(tool) = tool.or((act.gesture == "inspect").then_some(0.2)) else {
             let turn = wrap_angle(bearing(present.offset) - present.yaw);
             let allowed = if act.gesture == "look" { HEAD_TURN_LIMIT } else { 0.1 };
@@ -80,7 +83,8 @@ impl Poser<'_> {
             return Footing { offset: self.step_aside(present.offset), yaw };
         };
         let comfortable = (WORK_DISTANCE + tool) * self.scale;
-        let step = *chosen.get_or_insert_with(|| self.place_to_work(present.offset, spot, comfortable));
+        let work = contact.map_or((self.sight(target), Vec3::ZERO), |(hand, spot)| (spot, hand.outwards));
+        let step = *chosen.get_or_insert_with(|| self.place_to_work(present.offset, work, comfortable));
         Footing { offset: step, yaw: bearing(step) }
     }
 
@@ -89,7 +93,7 @@ impl Poser<'_> {
         let mut solids = self.around.blocks.iter().filter(|block| block.is_solid);
         to.length() <= MAX_OFFSET * self.scale
             && solids.all(|block| {
-                let is_beside = block.local(end).abs().cmplt(block.half + CLEARANCE * self.scale).all();
+                let is_beside = block.contains(end, CLEARANCE * self.scale);
                 !is_beside && block.ray_entry(Ray::between(start, end), 0.05).is_none_or(|share| share > 1.0)
             })
     }
@@ -100,8 +104,9 @@ impl Poser<'_> {
         (PERSONAL_SPACE * self.scale - distance(other.feet).min(distance(other.head))).max(0.0)
     }
 
-    /// Chooses where to stand, from a fan of spots around the work.
-    fn place_to_work(&self, present: Vec3, spot: Vec3, comfortable: f32) -> Vec3 {
+    /// Chooses where to stand, from a fan of spots around the work. `outwards` is the side that the work is open to.
+    fn place_to_work(&self, present: Vec3, (work, outwards): (Vec3, Vec3), comfortable: f32) -> Vec3 {
+        let spot = work.with_y(0.0) * self.scale;
         let back = (present - spot).normalize_or(Vec3::NEG_Z);
         let directions = (-5..=5).map(|turn: i8| Quat::from_rotation_y(0.3 * f32::from(turn)) * back);
         let spots = directions.flat_map(|direction| {
@@ -114,7 +119,12 @@ impl Poser<'_> {
                 (self.crowding(*step, other) + self.crowding(step.lerp(spot, 0.4), other))
                     * if other.is_busy { 8.0 } else { 2.0 }
             });
-            step.distance(present) + 3.0 * (step.distance(spot) - comfortable).abs() + crowding.sum::<f32>()
+            let awkwardness =
+                outwards.with_y(0.0).length() - outwards.dot((*step - spot).normalize_or_zero());
+            step.distance(present)
+                + 1.5 * awkwardness
+                + 3.0 * (step.distance(spot) - comfortable).abs()
+                + crowding.sum::<f32>()
         };
         let open = spots.filter(|step| self.can_step(present, *step));
         open.chain([present]).min_by(|one, other| cost(one).total_cmp(&cost(other))).unwrap_or(present)

@@ -3,11 +3,13 @@
 use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Body, Pose, ShownGesture, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{Body, Pose, ShownGesture, ThingId};
 
 use super::Surroundings;
 use super::gait::{RUN_SPEED, RUN_THRESHOLD, WALK_SPEED};
 use super::posture::{Arm, Hand, Posture, Proportions};
+use crate::handle::Grasp;
+use crate::motion;
 
 /// Works out one figure's footing and posture for one frame.
 pub(super) struct Poser<'a> {
@@ -19,6 +21,10 @@ pub(super) struct Poser<'a> {
     pub(super) build: &'a Proportions,
     pub(super) scale: f32,
     pub(super) root: Pose,
+    /// Where the figure will stand once it has stepped up to its work.
+    pub(super) stance: Pose,
+    /// A user's model has no fingers that we can move.
+    pub(super) is_model: bool,
     pub(super) seconds: f64,
     pub(super) phase_offset: f32,
 }
@@ -63,7 +69,7 @@ impl Poser<'_> {
     }
 
     pub(super) fn age(&self, act: &ShownGesture) -> f64 {
-        (self.seconds - act.since as f64 / f64::from(TICKS_PER_SECOND)).max(0.0)
+        motion::age(act, self.seconds)
     }
 
     /// A sine wave from -1 to 1, with this period in seconds.
@@ -108,7 +114,8 @@ impl Poser<'_> {
         if self.does("fall") {
             posture.collapse();
             for (arm, hand) in self.build.arms.iter().zip(&mut posture.hands) {
-                hand.pose.position = Vec3::new(0.58 * arm.side, 1.15 + 0.2 * arm.side, -0.07);
+                let pose = Pose::at(Vec3::new(0.58 * arm.side, 1.15 + 0.2 * arm.side, -0.07));
+                *hand = Hand { ik_weight: 0.0, ..self.carrying(self.held(arm), pose) };
             }
             return posture;
         } else if pace > 0.0 {
@@ -123,15 +130,15 @@ impl Poser<'_> {
             posture.lean = 0.5;
         }
         // The trunk is posed first, since every arm hangs from it.
-        let tasks: Vec<(usize, Pose, Vec3)> =
+        let tasks: Vec<(usize, Hand, Vec3)> =
             self.body.acts.iter().filter_map(|act| self.pose_work(act, &mut posture)).collect();
         for (position, arm) in self.build.arms.iter().enumerate() {
             posture.hands[position] = self.idle_hand(arm, &posture, pace, arm_swing);
         }
         self.share_load(&mut posture);
         self.body.acts.iter().for_each(|act| self.pose_contactless(act, &mut posture));
-        for (arm, pose, spot) in tasks {
-            posture.hands[arm] = Hand { pose, ik_weight: 1.0, pointing: 0.0 };
+        for (arm, hand, spot) in tasks {
+            posture.hands[arm] = hand;
             posture.gaze = spot - posture.head(self.build).position;
         }
         posture.gaze = posture.gaze.normalize_or(Vec3::Z);
@@ -159,9 +166,8 @@ impl Poser<'_> {
         };
         let rotation = Quat::from_rotation_x(if is_tool { -0.6 } else { 0.0 });
         Hand {
-            pose: Pose::new(shoulder + offset * arm.length, rotation),
             ik_weight: f32::from(is_carrying && !self.body.acts.iter().any(|act| self.has_clip(act))),
-            pointing: 0.0,
+            ..self.carrying(self.held(arm), Pose::new(shoulder + offset * arm.length, rotation))
         }
     }
 
@@ -178,7 +184,8 @@ impl Poser<'_> {
         posture.hands[holding] = hand;
         let across = free.side * (thing.size.x / 2.0 - 0.06).min(0.3);
         hand.pose.position += Vec3::new(across, -thing.size.y / 2.0 - 0.02, 0.07) / self.scale;
-        posture.hands[other] = hand;
+        posture.hands[other] =
+            Hand { grasp: Grasp::Flat { normal: Vec3::NEG_Y }, load: Default::default(), ..hand };
     }
 
     /// Poses the gestures that touch nothing.
@@ -207,14 +214,17 @@ impl Poser<'_> {
         };
         let direction = if act.gesture == "drink" { Vec3::new(0.0, 1.0, 0.7) } else { direction };
         let pose = Pose::new(shoulder + offset * arm.length, facing(direction, Vec3::Y));
-        posture.hands[position] = Hand { pose, ik_weight: 1.0, pointing: f32::from(act.gesture == "point") };
+        posture.hands[position] = self.carrying(self.held(arm), pose);
+        if act.gesture == "point" && self.held(arm).is_none() {
+            posture.hands[position].grasp = Grasp::Point;
+        }
         if act.gesture == "aim" {
             // Both hands meet in front of the chest.
             let middle = (shoulder + offset * arm.length * 0.88).with_x(direction.x * 0.5);
             for (index, arm) in self.build.arms.iter().enumerate() {
                 if index == position || self.held(arm).is_none() {
                     let pose = Pose { position: middle + Vec3::X * 0.025 * arm.side, ..pose };
-                    posture.hands[index] = Hand { pose, ik_weight: 1.0, pointing: 0.0 };
+                    posture.hands[index] = self.carrying(self.held(arm), pose);
                 }
             }
         }

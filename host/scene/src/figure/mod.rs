@@ -6,6 +6,7 @@ mod body;
 mod footing;
 mod gait;
 mod gestures;
+mod hand;
 mod head;
 mod ik;
 mod posture;
@@ -19,28 +20,69 @@ pub(crate) use body::{Detail, Dress};
 pub(crate) use footing::Neighbour;
 use glam::Vec3;
 use storm_model::{Model, ModelPose};
-use storm_protocol::{Body, ModelUse, Pose, Stage, Thing, ThingId};
-pub(crate) use work::{grip_of, resting};
+use storm_protocol::{Body, Color, ModelUse, Pose, ShownGesture, Stage, Thing, ThingId};
 
 use crate::animation::{FrameTime, eased, hash_to_unit};
 use crate::block::Block;
 use crate::drawing::Pen;
+use crate::handle::Handle;
+use crate::motion::REACH_SECONDS;
 use footing::Footing;
 use gestures::Poser;
-use posture::{Posture, Proportions};
+use posture::{Hand, Posture, Proportions};
 use rigged::AnimatedModel;
 
 const HEIGHT: f32 = 1.75;
 const BLEND_SECONDS: f32 = 0.32;
 const FALL_SECONDS: f32 = 0.8;
+/// A tool or a part stays on its work while the hand falls short of it by up to this, in metres.
+const SHORTFALL: f32 = 0.35;
 
 pub(crate) struct Surroundings<'a> {
     pub(crate) stage: &'a Stage,
+    /// These two are by thing.
+    pub(crate) bodies: &'a [Option<Body>],
+    pub(crate) handles: &'a [Handle],
     pub(crate) poses: &'a dyn Fn(ThingId) -> Pose,
     /// The thing that each hand holds.
     pub(crate) held: &'a BTreeMap<ThingId, ThingId>,
     pub(crate) blocks: &'a [Block],
     pub(crate) neighbours: &'a [Neighbour],
+}
+
+impl Surroundings<'_> {
+    fn body(&self, thing: ThingId) -> Option<&Body> {
+        self.bodies.get(thing.index())?.as_ref()
+    }
+
+    fn handle(&self, thing: ThingId) -> &Handle {
+        &self.handles[thing.index()]
+    }
+
+    /// A tool's tip, or that of whatever is fastened to it, such as a socket on a ratchet.
+    fn tip(&self, tool: ThingId) -> Vec3 {
+        let own = self.stage.thing(tool);
+        let mounted = self.stage.all().take_while(|_| own.socket.is_some()).find_map(|(id, thing)| {
+            let body = self
+                .body(id)
+                .filter(|body| body.carrier == Some(tool) && body.is_fastened && thing.tip != Vec3::ZERO)?;
+            Some(self.body(tool)?.pose.inverse() * body.pose * thing.tip)
+        });
+        mounted.unwrap_or(own.tip)
+    }
+}
+
+/// Whether a gesture's target is drawn turning. Anything that is not fastened only has its knob or screw turned.
+pub(crate) fn spins(act: &ShownGesture, target: &Body) -> bool {
+    act.gesture == "turn" && act.turn != 0.0 && target.is_fastened
+}
+
+/// Something with a tip, such as a probe, has that tip on the contact of what carries it. This gives its pose in
+/// the carrier's frame.
+pub(crate) fn touching(stage: &Stage, thing: ThingId, carrier: ThingId) -> Option<Pose> {
+    let thing = stage.thing(thing);
+    let contact = stage.thing(carrier).contact.filter(|_| thing.tip != Vec3::ZERO)?;
+    Some(contact.pose * Pose::new(thing.tip, thing.grip.unwrap_or_default().rotation).inverse())
 }
 
 /// The animation state of one humanoid.
@@ -54,6 +96,8 @@ pub(crate) struct Figure {
     posture: Posture,
     /// The posture that is being blended from, and when the blend began.
     fading: Option<(Posture, f64)>,
+    /// For each hand that is on its way to its work: its index, where it was, and when it set out.
+    reaching: Vec<(usize, Hand, f64)>,
     /// A hash of the figure's acts, and whether it is stepping aside. A change starts a blend.
     signature: (u64, bool),
     animated_model: Option<AnimatedModel>,
@@ -72,6 +116,7 @@ impl Figure {
             root: Pose::default(),
             posture: Posture::standing(&build),
             fading: None,
+            reaching: Vec::new(),
             workplace: None,
             signature: (0, false),
             animated_model: None,
@@ -120,16 +165,31 @@ impl Figure {
         self.in_world(self.posture.torso() * Pose { position: from_hips, ..upright })
     }
 
-    /// The world pose of each hand that exists in the simulation.
+    /// The world pose of each hand that exists in the simulation, and of what goes with it.
     pub(crate) fn hands(&self) -> impl Iterator<Item = (ThingId, Pose)> {
-        let hands = self.proportions.arms.iter().zip(&self.posture.hands);
-        hands.filter_map(|(arm, hand)| Some((arm.hand?, self.in_world(hand.pose))))
+        self.proportions.arms.iter().zip(&self.posture.hands).flat_map(|(arm, hand)| {
+            let (pose, (load, offset)) = (self.in_world(hand.pose), hand.load);
+            [arm.hand.map(|hand| (hand, pose)), load.map(|load| (load, pose * offset))].into_iter().flatten()
+        })
+    }
+
+    /// From the space of the posture to that of the root.
+    fn frame(&self) -> glam::Affine3A {
+        glam::Affine3A::from_scale(Vec3::splat(self.scale)) * self.posture.fall_transform().matrix()
     }
 
     pub(crate) fn draw(&self, dress: Dress<'_>, pen: &mut Pen<'_>) {
-        pen.frame *=
-            glam::Affine3A::from_scale(Vec3::splat(self.scale)) * self.posture.fall_transform().matrix();
+        pen.frame *= self.frame();
         body::draw(&self.posture, &self.proportions, dress, pen);
+    }
+
+    /// Draws a glove on one of the figure's hands. Returns `None` for a user's model, whose hands are its own.
+    pub(crate) fn draw_glove(&self, hand: ThingId, color: Color, pen: &mut Pen<'_>) -> Option<()> {
+        let mut arms = self.proportions.arms.iter().zip(&self.posture.hands);
+        let (arm, hand) = arms.find(|(arm, _)| arm.hand == Some(hand) && self.animated_model.is_none())?;
+        pen.frame = self.root.matrix() * self.frame();
+        body::glove(arm, self.posture.shoulder(arm), hand, color, pen);
+        Some(())
     }
 
     pub(crate) fn update(
@@ -148,6 +208,8 @@ impl Figure {
             build: &self.proportions,
             scale: self.scale,
             root: body.pose,
+            stance: body.pose * self.footing.pose(),
+            is_model: self.animated_model.is_some(),
             seconds: time.seconds,
             // Each figure has its own phase, so that a crowd does not breathe and step in unison.
             phase_offset: hash_to_unit(id.0),
@@ -164,7 +226,7 @@ impl Figure {
         let seconds = time.step.unwrap_or(1.0);
         let is_shuffling = self.footing.approach(wanted, seconds) && body.pace == 0.0;
         self.root = body.pose * self.footing.pose();
-        poser.root = self.root;
+        (poser.root, poser.stance) = (self.root, body.pose * wanted.pose());
         let target = poser.posture(is_shuffling);
 
         let signature = (hasher.finish(), is_shuffling);
@@ -177,12 +239,37 @@ impl Figure {
         };
         self.fading.take_if(|fading| time.step.is_none() || share(fading) >= 1.0);
         let blended = self.fading.as_ref().map(|fading| fading.0.blend(&target, eased(share(fading))));
-        self.posture = blended.unwrap_or(target);
+        let working: Vec<(usize, Hand)> =
+            target.hands.iter().copied().enumerate().filter(|(_, hand)| hand.task.is_some()).collect();
+        let earlier = std::mem::replace(&mut self.posture, blended.unwrap_or(target));
+        self.bring_to_work(&working, &earlier, time);
+
+        let wanted: Vec<Vec3> =
+            working.iter().map(|(arm, _)| self.posture.hands[*arm].pose.position).collect();
         match self.animated_model.as_mut().zip(model) {
             Some((animated, model)) => {
                 animated.animate(model, body, &self.proportions, &mut self.posture, time)
             }
             None => self.posture.keep_hands_in_reach(&self.proportions),
+        }
+        for ((arm, _), wanted) in working.iter().zip(wanted) {
+            let hand = &mut self.posture.hands[*arm];
+            let shortfall = ((wanted - hand.pose.position) * self.scale).clamp_length_max(SHORTFALL);
+            hand.load.1.position += hand.pose.rotation.conjugate() * shortfall * hand.ik_weight;
+        }
+    }
+
+    /// A working hand has a blend of its own. The body's starts again with every step, and would make it late.
+    fn bring_to_work(&mut self, working: &[(usize, Hand)], earlier: &Posture, time: FrameTime) {
+        let share = |start: f64| (time.seconds - start) as f32 / REACH_SECONDS;
+        self.reaching.retain(|(.., start)| time.step.is_some() && share(*start) < 1.0);
+        for (arm, hand) in working {
+            if let Some(step) = time.step.filter(|_| earlier.hands[*arm].task != hand.task) {
+                self.reaching.push((*arm, earlier.hands[*arm], time.seconds - f64::from(step)));
+            }
+            let reaching = self.reaching.iter().rfind(|(other, ..)| other == arm);
+            self.posture.hands[*arm] =
+                reaching.map_or(*hand, |(_, from, start)| from.blend(hand, eased(share(*start))));
         }
     }
 }

@@ -5,6 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 use storm_protocol::{Pose, ThingId};
 
+use crate::handle::Grasp;
+
 pub(super) const ANKLE: f32 = 0.075;
 pub(super) const THIGH: f32 = 0.435;
 pub(super) const SHIN: f32 = 0.425;
@@ -43,14 +45,51 @@ pub(super) struct Posture {
     pub(super) fall: f32,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Hand {
-    /// A held tool points along this pose's Z.
+    /// The point that is held. A held tool points along this pose's Z, and the hand itself takes whatever turn
+    /// suits its wrist.
     pub(super) pose: Pose,
+    /// The thing that goes with the hand, and its pose in metres relative to `pose`.
+    pub(super) load: (Option<ThingId>, Pose),
     /// How much this pose overrides a model's clip, from 0 to 1.
     pub(super) ik_weight: f32,
-    /// How far the index finger is extended.
-    pub(super) pointing: f32,
+    /// Its directions are relative to `pose`.
+    pub(super) grasp: Grasp,
+    /// The grasp that the hand is leaving, and how much of that is left.
+    pub(super) earlier_grasp: Grasp,
+    pub(super) earlier_share: f32,
+    /// The turn of a pinch about its own axis, in radians.
+    pub(super) roll: f32,
+    /// The direction in which the hand is clear of its work, or zero.
+    pub(super) outwards: Vec3,
+    /// The start and the target of the work that the hand does.
+    pub(super) task: Option<(u64, Option<ThingId>)>,
+}
+
+impl Hand {
+    pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
+        let mut pose = self.pose.blend(other.pose, share);
+        // A hand that moves far follows an arc, so that it clears the edge of a bench.
+        pose.position.y +=
+            0.8 * share * (1.0 - share) * (other.pose.position.z - self.pose.position.z).abs().min(0.6);
+        // It also leaves its work, and comes to it, from the open side.
+        for (near, far) in [(self, other), (other, self)] {
+            let gap = near.pose.position - far.pose.position;
+            let bulge = gap.dot(near.outwards).max(0.0) + (0.3 * gap.length()).min(0.08);
+            pose.position += near.outwards * 2.5 * share * (1.0 - share) * bulge;
+        }
+        let earlier_grasp = if self.earlier_share > 0.5 { self.earlier_grasp } else { self.grasp };
+        Self {
+            pose,
+            load: (other.load.0, self.load.1.blend(other.load.1, share)),
+            ik_weight: self.ik_weight + (other.ik_weight - self.ik_weight) * share,
+            earlier_grasp,
+            earlier_share: 1.0 - share,
+            roll: self.roll + (other.roll - self.roll) * share,
+            ..*other
+        }
+    }
 }
 
 impl Proportions {
@@ -81,7 +120,7 @@ impl Posture {
             twist: 0.0,
             gaze: Vec3::Z,
             feet: [1.0, -1.0].map(|side| Vec3::new(0.11 * side, ANKLE, 0.0)),
-            hands: vec![Hand { pose: Pose::default(), ik_weight: 0.0, pointing: 0.0 }; build.arms.len()],
+            hands: vec![Hand::default(); build.arms.len()],
             mouth: 0.0,
             fall: 0.0,
         }
@@ -129,24 +168,13 @@ impl Posture {
 
     pub(super) fn blend(&self, other: &Self, share: f32) -> Self {
         let mix = |from: f32, to: f32| from + (to - from) * share;
-        let hand = |(from, to): (&Hand, &Hand)| {
-            let mut pose = from.pose.blend(to.pose, share);
-            // A hand that moves far follows an arc, so that it clears the edge of a bench.
-            pose.position.y +=
-                0.8 * share * (1.0 - share) * (to.pose.position.z - from.pose.position.z).abs().min(0.6);
-            Hand {
-                pose,
-                ik_weight: mix(from.ik_weight, to.ik_weight),
-                pointing: mix(from.pointing, to.pointing),
-            }
-        };
         Self {
             hips: self.hips.lerp(other.hips, share),
             lean: mix(self.lean, other.lean),
             twist: mix(self.twist, other.twist),
             gaze: self.gaze.lerp(other.gaze, share),
             feet: [0, 1].map(|foot| self.feet[foot].lerp(other.feet[foot], share)),
-            hands: self.hands.iter().zip(&other.hands).map(hand).collect(),
+            hands: self.hands.iter().zip(&other.hands).map(|(from, to)| from.blend(to, share)).collect(),
             mouth: mix(self.mouth, other.mouth),
             fall: mix(self.fall, other.fall),
         }

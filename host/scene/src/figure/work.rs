@@ -4,100 +4,245 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Pose, ShownGesture, Thing};
+use storm_protocol::{Contact, Pose, ShownGesture, ThingId};
 
 use super::gestures::{Poser, facing};
-use super::posture::{Arm, Posture};
+use super::posture::{Arm, Hand, Posture};
 use crate::animation::eased;
+use crate::handle::Grasp;
+use crate::motion::{self, STROKE, Stroke, Way};
 
 const DEEPEST_LEAN: f32 = 1.15;
-
-/// Where a hand holds a thing. Without a grip, the thing is held from behind. A thing that the hand would
-/// hide is held at the fingertips.
-pub(crate) fn grip_of(thing: &Thing) -> Pose {
-    let grip = thing.grip.unwrap_or(Pose::at(Vec3::new(0.0, thing.size.y / 2.0, -thing.size.z / 2.0)));
-    let is_pinched = thing.grip.is_none() || thing.size.max_element() < 0.1;
-    grip * Pose::at(Vec3::NEG_Z * if is_pinched { 0.045 } else { 0.0 })
-}
-
-/// How a loose thing rests within its box in the simulation.
-pub(crate) fn resting(thing: &Thing) -> Pose {
-    let lying =
-        Pose::new(Vec3::new(0.0, thing.size.z, thing.size.y) / 2.0, Quat::from_rotation_x(-FRAC_PI_2));
-    if thing.lies { lying } else { Pose::default() }
-}
+/// A model's hand cannot pinch, so it stays this far back from a small thing, in metres.
+const FINGERTIPS: f32 = 0.045;
+/// A thing comes down onto a surface, and a tool onto its target, from this far away.
+const APPROACH: f32 = 0.05;
+/// A tool whose grip is this near to its axis is turned like a screwdriver, and not swung like a lever.
+const IN_LINE: f32 = 0.012;
 
 impl Poser<'_> {
-    /// The hand's pose at the instant of contact, and the spot that is worked on.
-    pub(super) fn contact(&self, act: &ShownGesture) -> Option<(Pose, Vec3)> {
-        let arm = self.build.arms.get(self.arm_for(act))?;
-        let shoulder = Vec3::Y * self.build.hips + arm.shoulder;
-        let tool = act.tool.or(self.held(arm)).map(|tool| self.around.stage.thing(tool));
-        if let Some((landing, tool)) = act.landing.zip(tool) {
-            let rest = if act.gesture == "put" { resting(tool) } else { Pose::default() };
-            return Some((self.to_local(landing * rest * grip_of(tool)), self.to_local(landing).position));
-        }
-        let (spot, up) = match act.target {
-            Some(target) if act.gesture == "offer" => {
-                ((self.sight(target) / 2.0).with_y(shoulder.y - 0.28), Vec3::Y)
-            }
-            Some(target) => {
-                let thing = self.around.stage.thing(target);
-                let pose = (self.around.poses)(target);
-                let half = thing.size * Vec3::new(0.5, 0.0, 0.5);
-                let nearest = (pose.inverse() * (self.root * (shoulder * self.scale)))
-                    .clamp(-half, half.with_y(thing.size.y));
-                let is_small = thing.size.max_element() < 0.3;
-                let point = match (act.gesture.as_str(), thing.grip) {
-                    ("turn" | "steady" | "reach", Some(grip)) => grip.position,
-                    ("strike" | "turn" | "steady", _) if is_small => Vec3::Y * thing.size.y,
-                    (_, grip) => grip.map_or(nearest, |grip| grip.position),
-                };
-                let axis = self.to_local(pose).rotation * Vec3::Y;
-                let up = if act.gesture == "reach" { Vec3::Y } else { axis * axis.y.signum() };
-                (self.to_local(pose * Pose::at(point)).position, up)
-            }
-            None => (Vec3::new(shoulder.x / 2.0, shoulder.y - 0.4, tool.map_or(0.45, |_| 0.62)), Vec3::Y),
-        };
-        let direction =
-            (spot - shoulder).reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
-        let rotation = facing(direction, up);
-        // A bare hand touches the thing with its palm, and not with its centre.
-        let tip =
-            tool.map_or(Vec3::new(0.0, -0.02, 0.02), |tool| grip_of(tool).inverse() * tool.tip / self.scale);
-        Some((Pose::new(spot - rotation * tip, rotation), spot))
+    /// A hand at `pose`, with the usual hold on whatever it has.
+    pub(super) fn carrying(&self, thing: Option<ThingId>, pose: Pose) -> Hand {
+        let empty = Hand { ik_weight: 1.0, ..Hand::default() };
+        let hand = thing
+            .map_or(empty, |thing| self.holding(thing, Pose::default(), self.around.handle(thing).carried()));
+        Hand { pose, ..hand }
     }
 
-    /// Bends the body towards an act's work. Returns the arm's index, the hand's current pose, and the spot.
-    pub(super) fn pose_work(&self, act: &ShownGesture, posture: &mut Posture) -> Option<(usize, Pose, Vec3)> {
+    /// The hand that has a hold on a thing which is at `pose`.
+    fn holding(&self, thing: ThingId, pose: Pose, (mut anchor, grasp): (Vec3, Grasp)) -> Hand {
+        if let Grasp::Pinch { side, .. } = grasp {
+            anchor += side * if self.is_model { FINGERTIPS } else { 0.0 };
+        }
+        let rotation = self.around.handle(thing).rotation;
+        Hand {
+            pose: pose * Pose::new(anchor / self.scale, rotation),
+            load: (Some(thing), Pose::new(anchor, rotation).inverse()),
+            ik_weight: 1.0,
+            grasp: grasp.transformed(rotation.conjugate(), 1.0 / self.scale),
+            ..Hand::default()
+        }
+    }
+
+    /// Where the shoulder will be once the figure has stepped up. Choices that follow from this do not change on
+    /// the way.
+    fn settled_shoulder(&self, arm: &Arm) -> Vec3 {
+        self.to_local(self.stance) * (Vec3::Y * self.build.hips + arm.shoulder)
+    }
+
+    /// The hand that takes a thing which is at `pose`, from the side that the figure is on.
+    fn taking(&self, arm: &Arm, thing: ThingId, pose: Pose, is_loose: bool) -> Hand {
+        let from = pose.inverse() * self.settled_shoulder(arm) * self.scale;
+        let up = is_loose.then(|| pose.rotation.conjugate() * Vec3::Y);
+        self.holding(thing, pose, self.around.handle(thing).hold(from, up))
+    }
+
+    /// The hand at the instant of contact, and the spot that is worked on.
+    pub(super) fn contact(&self, act: &ShownGesture) -> Option<(Hand, Vec3)> {
+        self.hand_at(act, None)
+    }
+
+    /// With an `age`, the hand is where the gesture has it at that time.
+    fn hand_at(&self, act: &ShownGesture, age: Option<f64>) -> Option<(Hand, Vec3)> {
+        let arm = self.build.arms.get(self.arm_for(act))?;
+        let tool = act.tool.or(self.held(arm));
+        if let Some(((landing, part), target)) = act.landing.zip(tool).zip(act.target) {
+            let left = age.map_or(0.0, |age| 1.0 - motion::progress(act, age));
+            let is_put = act.gesture == "put";
+            let (pose, outwards) = if is_put {
+                (Pose::at(Vec3::Y * APPROACH * left) * landing * self.around.handle(part).rest, Vec3::Y)
+            } else {
+                let holder = (self.around.poses)(target);
+                let seated =
+                    super::touching(self.around.stage, part, target).unwrap_or(holder.inverse() * landing);
+                let way = Way::new([part, target], seated, self.around.stage, self.around.handles);
+                (holder * seated * Pose::at(way.at(left)), (holder * seated).rotation * way.outwards())
+            };
+            let (pose, outwards) = (self.to_local(pose), self.root.rotation.conjugate() * outwards);
+            return Some((Hand { outwards, ..self.taking(arm, part, pose, is_put) }, pose.position));
+        }
+        let stroke = age.map(|age| Stroke::of(act, age)).unwrap_or_default();
+        let contact = self.contact_on(act, arm, tool.is_some());
+        let spot = contact.pose.position;
+        let hand = match (tool, act.target.filter(|_| !matches!(act.gesture.as_str(), "offer" | "strike"))) {
+            (Some(tool), _) => {
+                self.wielding(act, arm, tool, contact, (stroke, age.map_or(0.0, motion::approach)))
+            }
+            (None, Some(target)) if act.gesture == "turn" => {
+                let width = (self.around.handle(target).width() + 0.014 * stroke.release) / self.scale;
+                let grasp = Grasp::Pinch { side: contact.pose.rotation * Vec3::Y, across: Vec3::ZERO, width };
+                Hand {
+                    grasp,
+                    roll: stroke.swing - act.turn * STROKE / 2.0,
+                    ..self.carrying(None, Pose::at(spot))
+                }
+            }
+            (None, Some(target)) => {
+                let is_loose =
+                    self.around.body(target).is_some_and(|body| !body.is_fastened && !body.is_held);
+                let hand = self.taking(arm, target, self.to_local((self.around.poses)(target)), is_loose);
+                // The hand keeps the thing's place in it, so that the thing does not jump when it is taken.
+                let outwards = self.way_out(target).unwrap_or(Vec3::ZERO);
+                return Some((Hand { load: (None, hand.load.1), outwards, ..hand }, hand.pose.position));
+            }
+            (None, None) => {
+                let rotation = facing((spot - self.settled_shoulder(arm)).with_y(0.0), Vec3::Y);
+                Hand {
+                    grasp: Grasp::Flat { normal: Vec3::Y },
+                    ..self.carrying(None, Pose::new(spot, rotation))
+                }
+            }
+        };
+        let outwards = if contact.sides > 0 { contact.pose.rotation * Vec3::Y } else { Vec3::ZERO };
+        Some((Hand { outwards, ..hand }, spot))
+    }
+
+    /// The direction in which a fastened part comes free, in the figure's space.
+    fn way_out(&self, part: ThingId) -> Option<Vec3> {
+        let holder = self.around.body(part).filter(|body| body.is_fastened)?.carrier?;
+        let pose = (self.around.poses)(part);
+        let seated = (self.around.poses)(holder).inverse() * pose;
+        Some(
+            self.to_local(pose).rotation
+                * Way::new([part, holder], seated, self.around.stage, self.around.handles).outwards(),
+        )
+    }
+
+    /// Where the work is done, in the figure's space.
+    fn contact_on(&self, act: &ShownGesture, arm: &Arm, has_tool: bool) -> Contact {
+        let free = |spot: Vec3| Contact { pose: Pose::at(spot), sides: 0 };
+        let shoulder = Vec3::Y * self.build.hips + arm.shoulder;
+        let Some(target) = act.target else {
+            return free(Vec3::new(shoulder.x / 2.0, shoulder.y - 0.4, if has_tool { 0.62 } else { 0.45 }));
+        };
+        let (thing, handle) = (self.around.stage.thing(target), self.around.handle(target));
+        let pose = (self.around.poses)(target);
+        let has_place = thing.grip.is_some() || thing.size.max_element() < 0.3;
+        let half = thing.size.with_y(0.0) / 2.0;
+        let nearest =
+            (pose.inverse() * (self.root * (shoulder * self.scale))).clamp(-half, half.with_y(thing.size.y));
+        let at = |point: Vec3| self.to_local(pose * Pose::at(point));
+        let declared = Contact { pose: self.to_local(pose * handle.contact.pose), ..handle.contact };
+        match act.gesture.as_str() {
+            "offer" => free((self.sight(target) / 2.0).with_y(shoulder.y - 0.28)),
+            _ if thing.contact.is_some() => declared,
+            "strike" if thing.size.max_element() < 0.3 => {
+                Contact { pose: at(Vec3::Y * thing.size.y), sides: 0 }
+            }
+            "turn" | "steady" | "withdraw" if has_place => declared,
+            _ => free(at(thing.grip.map_or(nearest, |grip| grip.position)).position),
+        }
+    }
+
+    /// The hand that has a tool's tip on a contact. `approach` is how far the tool still is from it, from 1 to 0.
+    fn wielding(
+        &self,
+        act: &ShownGesture,
+        arm: &Arm,
+        tool: ThingId,
+        contact: Contact,
+        (stroke, approach): (Stroke, f32),
+    ) -> Hand {
+        let hand = self.carrying(Some(tool), Pose::default());
+        let tip = hand.load.1 * self.around.tip(tool) / self.scale;
+        let release = hand.load.1.rotation * self.around.stage.thing(tool).release / self.scale;
+        let has_spun = act
+            .target
+            .and_then(|target| self.around.body(target))
+            .is_some_and(|body| super::spins(act, body));
+        let start = contact.pose
+            * Pose::new(Vec3::ZERO, Quat::from_rotation_y(if has_spun { -stroke.turned } else { 0.0 }));
+        let is_lever = tip.with_y(0.0).length() > IN_LINE;
+        let (yaw, roll) = match (is_lever, act.turn != 0.0) {
+            // A screwdriver stays in its slot, and the fingers go back for the next stroke.
+            (false, true) => (FRAC_PI_2 + stroke.turned, stroke.swing - act.turn * STROKE / 2.0),
+            (false, false) => (
+                self.lever_yaw(act, arm, Contact { pose: start, sides: 0 }, Vec3::Z) + stroke.swing,
+                stroke.swing,
+            ),
+            (true, _) => {
+                (self.lever_yaw(act, arm, Contact { pose: start, ..contact }, tip) + stroke.swing, 0.0)
+            }
+        };
+        let is_seated = contact.sides > 0 && release != Vec3::ZERO;
+        let off =
+            if is_seated { release * stroke.release.max(approach) } else { Vec3::Y * APPROACH * approach };
+        let rotation = start.rotation * Quat::from_rotation_y(yaw);
+        Hand { pose: Pose::new(start.position + rotation * (off - tip), rotation), roll, ..hand }
+    }
+
+    /// How a tool is turned about a contact's axis as a stroke begins. `tip` is its tip, seen from the hand.
+    fn lever_yaw(&self, act: &ShownGesture, arm: &Arm, Contact { pose, sides }: Contact, tip: Vec3) -> f32 {
+        let to_shoulder = (self.settled_shoulder(arm) - pose.position).normalize_or_zero();
+        // A lever is pulled across the body, which also leaves its target in view.
+        let outwards = self.to_local(self.stance).rotation * Vec3::X * if sides > 0 { arm.side } else { 0.0 };
+        let wanted = pose.rotation.conjugate() * (to_shoulder + outwards * 0.9);
+        if sides == 0 {
+            return (-wanted.x).atan2(-wanted.z) - act.turn * STROKE / 2.0;
+        }
+        let in_world = |point: Vec3| self.root * (pose * point * self.scale);
+        let near = self.around.blocks.iter().filter(|block| {
+            block.pose.position.distance(in_world(Vec3::ZERO)) < block.half.length() + tip.length() + 0.1
+        });
+        let blocks: Vec<_> = near.filter(|block| !block.contains(in_world(Vec3::ZERO), 0.0)).collect();
+        let cost = |yaw: &f32| {
+            let hand = |share: f32| Quat::from_rotation_y(yaw + act.turn * STROKE * share) * -tip;
+            let swept = [0.0, 0.5, 1.0]
+                .into_iter()
+                .flat_map(|share| [0.6, 1.2].map(|along| in_world(hand(share) * along)));
+            let hits = swept
+                .filter(|point| point.y < 0.04 || blocks.iter().any(|block| block.contains(*point, 0.015)));
+            hits.count() as f32
+                - hand(0.5).with_y(0.0).normalize_or_zero().dot(wanted.with_y(0.0).normalize_or_zero())
+        };
+        let yaws = (0..sides).map(|side| FRAC_PI_2 + TAU * f32::from(side) / f32::from(sides));
+        yaws.min_by(|one, other| cost(one).total_cmp(&cost(other))).unwrap_or(FRAC_PI_2)
+    }
+
+    /// Bends the body towards an act's work. Returns the arm's index, its hand, and the spot.
+    pub(super) fn pose_work(&self, act: &ShownGesture, posture: &mut Posture) -> Option<(usize, Hand, Vec3)> {
         if let Some(target) = act.target.filter(|_| act.gesture == "inspect") {
             let head = Arm { hand: None, side: 0.0, shoulder: Vec3::Y * 0.7, length: 0.62 };
             self.bend(&head, self.sight(target), posture);
         }
-        let (hand, spot) = self.contact(act).filter(|_| self.is_work(act))?;
-        let position = self.arm_for(act);
-        self.bend(&self.build.arms[position], hand.position, posture);
-        let stroke = |usual: f32| (self.age(act) / f64::from(act.beat.unwrap_or(usual))).fract() as f32;
-        let moved = match act.gesture.as_str() {
-            "strike" => {
-                // Up slowly and down fast, to land as the beat ends.
-                let phase = stroke(0.6);
-                let falling = ((phase - 0.7) / 0.28).min(1.0);
-                let raised = if phase < 0.7 { eased(phase / 0.7) } else { 1.0 - falling.powi(2) };
-                hand * Pose::new(Vec3::new(0.0, 0.24, -0.04) * raised, Quat::from_rotation_x(-1.1 * raised))
-            }
-            "turn" => {
-                let turn = Quat::from_axis_angle(hand.rotation * Vec3::Y, 0.5 * (TAU * stroke(0.8)).sin());
-                Pose::new(spot, turn) * Pose::at(-spot) * hand
-            }
-            "put" | "insert" => {
-                let up = act.landing.map_or(Vec3::Y, |landing| self.to_local(landing).rotation * Vec3::Y);
-                let progress = eased(self.age(act) as f32 / act.beat.unwrap_or(0.5));
-                Pose::at(up * 0.07 * (1.0 - progress)) * hand
-            }
-            _ => hand,
-        };
-        Some((position, moved, spot))
+        if !self.is_work(act) {
+            return None;
+        }
+        let (position, age) = (self.arm_for(act), self.age(act));
+        let (still, spot) = self.contact(act)?;
+        self.bend(&self.build.arms[position], still.pose.position, posture);
+        let (mut hand, _) = self.hand_at(act, Some(age))?;
+        if act.gesture == "strike" {
+            // Up slowly and down fast, to land as the beat ends.
+            let phase = (age / f64::from(act.beat.unwrap_or(0.6))).fract() as f32;
+            let falling = ((phase - 0.7) / 0.28).min(1.0);
+            let raised = if phase < 0.7 { eased(phase / 0.7) } else { 1.0 - falling.powi(2) };
+            hand.pose = still.pose
+                * Pose::new(Vec3::new(0.0, 0.24, -0.04) * raised, Quat::from_rotation_x(-1.1 * raised));
+        }
+        // Each blow may be a gesture of its own, but the hand must not set out afresh for it.
+        let since = if act.gesture == "strike" { 0 } else { act.since };
+        Some((position, Hand { task: Some((since, act.target)), ..hand }, spot))
     }
 
     /// Leans, and also crouches for a low point, by the least amount that lets the arm reach.

@@ -1,15 +1,21 @@
 //! A hose or a cable: a chain of points that sags, bends, and rests on what is under it.
 
+use std::cell::LazyCell;
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
+use storm_model::Bounds;
 use storm_protocol::{Color, Pose, Primitive};
 
 use crate::animation::eased;
 use crate::block::{Block, floor_under};
 use crate::drawing::Pen;
 
-const LINK_LENGTH: f32 = 0.06;
+/// A link is this many widths long, within these lengths in metres, so a wire bends more tightly than a hose.
+const LINK_WIDTHS: f32 = 5.0;
+const LINK_LENGTH_RANGE: (f32, f32) = (0.025, 0.06);
+/// The points that are tested against the same few boxes.
+const RUN: usize = 8;
 const LINK_COUNT_RANGE: (usize, usize) = (8, 72);
 const STEP_SECONDS: f32 = 1.0 / 60.0;
 const FALL_IN_A_STEP: f32 = 9.8 * STEP_SECONDS * STEP_SECONDS;
@@ -40,26 +46,33 @@ pub(super) struct Cord {
 
 impl Span {
     /// The length to draw. The cord stretches so that it always reaches both ends.
-    fn length(&self) -> f32 {
+    pub(super) fn length(&self) -> f32 {
         self.length.min(1e3).max(1.05 * self.ends[0].position.distance(self.ends[1].position)).max(0.05)
     }
 
-    fn nearby(&self, blocks: &[Block]) -> Vec<Block> {
-        let centre = self.ends[0].position.midpoint(self.ends[1].position);
-        let is_near =
-            |block: &&Block| block.pose.position.distance(centre) < self.length() / 2.0 + block.half.length();
-        blocks.iter().filter(is_near).copied().collect()
+    fn links(&self) -> usize {
+        let link = (LINK_WIDTHS * self.width).clamp(LINK_LENGTH_RANGE.0, LINK_LENGTH_RANGE.1);
+        ((self.length() / link) as usize).clamp(LINK_COUNT_RANGE.0, LINK_COUNT_RANGE.1)
+    }
+
+    /// The points up to which the cord runs straight out of its ends.
+    pub(super) fn stubs(&self) -> [Vec3; 2] {
+        self.ends.map(|end| end * (Vec3::Y * (self.length() / self.links() as f32).min(LINK_LENGTH_RANGE.1)))
     }
 
     /// Slack goes into a sag while there is room below, and then into loops.
     fn laid_out(&self, blocks: &[Block]) -> Vec<Vec3> {
-        let links = ((self.length() / LINK_LENGTH) as usize).clamp(LINK_COUNT_RANGE.0, LINK_COUNT_RANGE.1);
-        let [from, to] = self.ends.map(|end| end.position);
-        let floor = |point: Vec3| floor_under(point.with_y(from.y.max(to.y) + 0.3), self.width, blocks).0;
-        let room = (from.midpoint(to).y - floor(from.midpoint(to))).max(0.0);
+        let links = self.links();
+        let [from, to] = self.stubs();
+        let length = self.length() - 2.0 * from.distance(self.ends[0].position);
+        // The cord climbs a solid that is a little above its ends, but stays under a shelf or a roof.
+        let floor = |point: Vec3, line: f32| {
+            let is_below = |block: &&Block| block.is_solid || block.pose.position.y + block.reach().y < line;
+            floor_under(point.with_y(from.y.max(to.y) + 0.3), self.width, blocks.iter().filter(is_below)).0
+        };
+        let room = (from.midpoint(to).y - floor(from.midpoint(to), from.y.midpoint(to.y))).max(0.0);
         let along = (to - from).with_y(0.0).normalize_or(Vec3::X);
-        let loops =
-            ((self.length() - from.distance(to) - 2.0 * room) / 1.1).ceil().clamp(1.0, links as f32 / 8.0);
+        let loops = ((length - from.distance(to) - 2.0 * room) / 1.1).ceil().clamp(1.0, links as f32 / 8.0);
         let curve = |slack: f32| {
             let point = |step: usize| {
                 let share = step as f32 / (4 * links) as f32;
@@ -68,7 +81,11 @@ impl Span {
                 let sag = slack.min(room) * (PI * share).sin().max(0.0).sqrt();
                 let point = from.lerp(to, share) - Vec3::Y * sag
                     + (along.cross(Vec3::Y) * angle.sin() - along * angle.cos()) * radius;
-                if step.is_multiple_of(4 * links) { point } else { point.with_y(point.y.max(floor(point))) }
+                if step.is_multiple_of(4 * links) {
+                    point
+                } else {
+                    point.with_y(point.y.max(floor(point, from.lerp(to, share).y)))
+                }
             };
             (0..=4 * links).map(point).collect::<Vec<Vec3>>()
         };
@@ -76,9 +93,10 @@ impl Span {
         let mut loose = self.length();
         for _ in 0..10 {
             let slack = tight.midpoint(loose);
-            *if length_of(&curve(slack)) < self.length() { &mut tight } else { &mut loose } = slack;
+            *if length_of(&curve(slack)) < length { &mut tight } else { &mut loose } = slack;
         }
-        evenly_spaced(&curve(tight), links)
+        [vec![self.ends[0].position], evenly_spaced(&curve(tight), links - 2), vec![self.ends[1].position]]
+            .concat()
     }
 }
 
@@ -105,7 +123,7 @@ impl Cord {
     pub(super) fn hang(
         earlier: Option<Self>,
         span: Span,
-        blocks: &[Block],
+        blocks: impl FnOnce() -> Vec<Block>,
         seconds: Option<f32>,
         count: usize,
     ) -> Self {
@@ -114,6 +132,7 @@ impl Cord {
         };
         let has_changed =
             |old: &Span| old.length != span.length || old.ends.iter().zip(&span.ends).any(has_moved);
+        let blocks = LazyCell::new(blocks);
         match (earlier, seconds) {
             (Some(cord), _) if !has_changed(&cord.span) && cord.steps_awake == 0 => return cord,
             (Some(mut cord), Some(seconds)) => {
@@ -123,14 +142,13 @@ impl Cord {
                 cord.seconds_owed += seconds;
                 let steps = (cord.seconds_owed / STEP_SECONDS) as u32;
                 cord.seconds_owed -= steps as f32 * STEP_SECONDS;
-                cord.swing(span, steps.min(30), &span.nearby(blocks));
+                cord.swing(span, steps.min(30), &blocks);
                 if length_of(&cord.points) < SNAGGED * span.length() + 0.5 {
                     return cord;
                 }
             }
             _ => {}
         }
-        let blocks = span.nearby(blocks);
         let points = span.laid_out(&blocks);
         let mut cord =
             Self { span, previous_points: points.clone(), points, steps_awake: 0, seconds_owed: 0.0 };
@@ -159,7 +177,7 @@ impl Cord {
             let motion = (*point - std::mem::replace(earlier, *point)) * DAMPING;
             *point += motion - Vec3::Y * FALL_IN_A_STEP;
         }
-        let [one, other] = self.span.ends;
+        let (ends, stubs) = (self.span.ends.map(|end| end.position), self.span.stubs());
         for pass in 0..PASSES {
             // Adjacent points keep their distance. Points 2 and 4 apart also push apart, which makes the cord
             // stiff.
@@ -172,9 +190,12 @@ impl Cord {
                     self.points[first + gap] -= pull;
                 }
             }
-            let stub = Vec3::Y * link.min(LINK_LENGTH);
-            [self.points[0], self.points[1], self.points[last - 1], self.points[last]] =
-                [one.position, one * stub, other * stub, other.position];
+            for (end, [tip, stub, next]) in [[0, 1, 2], [last, last - 1, last - 2]].into_iter().enumerate() {
+                (self.points[tip], self.points[stub]) = (ends[end], stubs[end]);
+                // The next point leans towards the axis, so the cord curves away from it and does not kink.
+                self.points[next] = self.points[next]
+                    .lerp(stubs[end] + (stubs[end] - ends[end]).normalize_or_zero() * link, 0.3);
+            }
             if pass % 3 == 0 {
                 self.rest_on(blocks, margin);
             }
@@ -182,31 +203,48 @@ impl Cord {
     }
 
     fn rest_on(&mut self, blocks: &[Block], margin: f32) {
-        for position in 2..self.points.len() - 2 {
-            let free = self.points[position];
-            let point = blocks.iter().fold(free.with_y(free.y.max(margin)), |point, block| {
-                block.push_out(point, margin).unwrap_or(point)
-            });
-            // Friction: a point that rests on something stays there, unless it is pulled hard.
-            let resting = self.previous_points[position].with_y(point.y);
-            let held = point.move_towards(resting, 1.5 * (point.y - free.y).max(0.0));
-            // A link can cross a corner with both its points outside.
-            let middle = held.midpoint(self.points[position - 1]);
-            let clear = blocks.iter().find_map(|block| block.push_out(middle, margin));
-            self.points[position] = held + clear.map_or(Vec3::ZERO, |clear| clear - middle);
+        let end = self.points.len() - 2;
+        for first in (2..end).step_by(RUN) {
+            let run = first..end.min(first + RUN);
+            let Some(bounds) = Bounds::of(self.points[first - 1..run.end].iter().copied()) else { continue };
+            let reach = bounds.size() / 2.0 + 2.0 * margin;
+            let is_near = |block: &&Block| {
+                (block.pose.position - bounds.centre()).abs().cmplt(block.reach() + reach).all()
+            };
+            let near: Vec<&Block> = blocks.iter().filter(is_near).collect();
+            run.for_each(|position| self.rest_point(position, &near, margin));
         }
     }
 
-    pub(super) fn draw(&self, color: Color, is_far: bool, pen: &mut Pen<'_>) {
-        let points = || self.points.iter().copied();
-        // Cutting each corner once rounds it.
-        let links = self.points.array_windows();
-        let cut = links.flat_map(|[one, other]| [one.lerp(*other, 0.25), one.lerp(*other, 0.75)]);
-        let path: Vec<Vec3> = if is_far {
-            points().step_by(3).chain(points().next_back()).collect()
-        } else {
-            points().take(1).chain(cut).chain(points().next_back()).collect()
+    fn rest_point(&mut self, position: usize, blocks: &[&Block], margin: f32) {
+        let clear = |point: Vec3, earlier: Vec3| {
+            let pushed =
+                |point: Vec3, block: &&Block| block.push_out(point, earlier, margin).unwrap_or(point);
+            blocks.iter().fold(point.with_y(point.y.max(margin)), pushed)
+        };
+        let (free, earlier) = (self.points[position], self.previous_points[position]);
+        let point = clear(free, earlier);
+        // Friction: a point that rests on something stays there, unless it is pulled hard.
+        let held = point.move_towards(earlier.with_y(point.y), 1.5 * (point.y - free.y).max(0.0));
+        // A link can cross a corner with both its points outside.
+        let middle = held.midpoint(self.points[position - 1]);
+        let lift = clear(middle, earlier.midpoint(self.previous_points[position - 1])) - middle;
+        self.points[position] = clear(held + lift, earlier);
+    }
+
+    /// `pixels` is the cord's width in the picture.
+    pub(super) fn draw(&self, color: Color, pixels: f32, pen: &mut Pen<'_>) {
+        let path: Vec<Vec3> = match pixels {
+            ..1.5 => self.points.iter().step_by(3).chain(self.points.last()).copied().collect(),
+            1.5..10.0 => rounded(&self.points),
+            _ => rounded(&rounded(&self.points)),
         };
         path.array_windows().for_each(|ends| pen.rod(Primitive::Capsule, *ends, self.span.width, color));
     }
+}
+
+/// Cuts each corner of a path once.
+fn rounded(path: &[Vec3]) -> Vec<Vec3> {
+    let cut = path.array_windows().flat_map(|[one, other]| [one.lerp(*other, 0.25), one.lerp(*other, 0.75)]);
+    path.first().copied().into_iter().chain(cut).chain(path.last().copied()).collect()
 }

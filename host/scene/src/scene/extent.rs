@@ -7,7 +7,6 @@ use storm_model::Bounds;
 use storm_protocol::{Form, Piece, Thing, ThingId};
 
 use super::Scene;
-use super::cord::Cord;
 use crate::figure::height_of;
 use crate::lens::Ray;
 
@@ -74,14 +73,10 @@ impl Scene {
         standing(self.stage.thing(thing).size).corners().map(|corner| self.root_pose(thing) * corner)
     }
 
-    fn cords_of(&self, thing: ThingId) -> impl Iterator<Item = &Cord> {
-        self.cords.range((thing, 0)..=(thing, usize::MAX)).map(|(_, cord)| cord)
-    }
-
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
         let pose = self.root_pose(thing);
         let extent = self.body(thing).and(self.extents[thing.index()]);
-        let cords = self.cords_of(thing).flat_map(|cord| cord.points.iter().copied());
+        let cords = self.cord_points(thing).flatten().copied();
         extent.into_iter().flat_map(Bounds::corners).map(move |corner| pose * corner).chain(cords)
     }
 
@@ -101,11 +96,11 @@ impl Scene {
 
     /// The point at which to write the thing's name.
     pub fn anchor(&self, thing: ThingId) -> Vec3 {
-        if let Some(cord) = self.cords_of(thing).next() {
+        if let Some(points) = self.cord_points(thing).next() {
             // A cord's middle may be on the floor behind something, so this takes a high point near the
             // middle.
-            let inner = cord.points[cord.points.len() / 4..].iter().take(cord.points.len() / 2).copied();
-            return inner.max_by_key(|point| (point.y / 0.05) as i32).unwrap_or(cord.points[0]);
+            let inner = points[points.len() / 4..].iter().take(points.len() / 2).copied();
+            return inner.max_by_key(|point| (point.y / 0.05) as i32).unwrap_or(points[0]);
         }
         if self.figures.contains_key(&thing) && !self.stage.thing(thing).hands.is_empty() {
             return self.eyes(thing).position + Vec3::Y * 0.09 * self.stage.thing(thing).size.y;

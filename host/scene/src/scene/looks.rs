@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use glam::{Affine3A, BVec3, Mat4, Vec3};
 use storm_model::{Model, ModelPose};
-use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, ThingId, Work, palette};
+use storm_protocol::{Body, Form, ModelUse, Piece, Primitive, Scenery, ThingId, Work, palette};
 
-use super::Scene;
 use super::spray::Spray;
+use super::{Scene, lettering};
 use crate::block::Block;
 use crate::drawing::{Deformed, Drawing, Pen};
 use crate::figure::{Detail, Dress};
@@ -15,6 +15,12 @@ use crate::lens::{Lens, Ray};
 
 /// A figure that is shorter than this many pixels is drawn without its face, hands and feet.
 const SMALL_FIGURE: f32 = 40.0;
+/// A figure that is taller than this many pixels has fingers.
+const CLOSE_FIGURE: f32 = 330.0;
+/// A text that is lower than this many pixels is left out.
+const SMALL_TEXT: f32 = 2.5;
+/// A wall of the backdrop is left out once the camera is this near to it, in metres, since shelves stand there.
+const WALL_CLEARANCE: f32 = 0.6;
 /// Figures are made see-through only when the camera is nearer to its target than this, in metres.
 const SEE_THROUGH_DISTANCE: f32 = 4.0;
 
@@ -53,9 +59,21 @@ impl Scene {
                 }
             }
         }
+        self.draw_backdrop(view, &mut drawing);
         self.illustrate(view, &mut drawing);
         self.draw_inspection(view.lens, &mut drawing);
         drawing
+    }
+
+    fn draw_backdrop(&self, view: &View<'_>, drawing: &mut Drawing) {
+        let faces_eye =
+            |wall: &Scenery| wall.frame.inverse().transform_point3(view.lens.view.eye).z > WALL_CLEARANCE;
+        let is_shown = |scenery: &&Scenery| view.only.is_none() && (!scenery.is_wall || faces_eye(scenery));
+        for Scenery { frame, look, .. } in self.stage.backdrop.iter().filter(is_shown) {
+            for piece in &look.pieces {
+                draw_shape(piece, &Body::default(), &mut drawing.pen(None, *frame * piece.pose.matrix()));
+            }
+        }
     }
 
     fn ghosts(&self, view: &View<'_>) -> BTreeSet<ThingId> {
@@ -79,16 +97,21 @@ impl Scene {
             metres / view.lens.view.eye.distance(frame.translation.into()) / view.lens.pixel_angle()
         };
         match &piece.form {
-            Form::Shape { primitive, size, glows } => {
+            Form::Shape { size, .. } if piece.writing.is_some() && pixels(size.y) < SMALL_TEXT => {}
+            Form::Shape { .. } => {
                 let mut pen = drawing.pen(Some(id), frame);
-                pen.glows = *glows;
-                pen.finish = Some(piece.finish);
-                pen.shape(*primitive, *size, Vec3::ZERO, piece.color);
+                let mut draw_glove = |hand: ThingId| {
+                    self.figures.get(&self.stage.thing(hand).owner?)?.draw_glove(hand, piece.color, &mut pen)
+                };
+                if body.carrier.filter(|_| piece.is_glove).and_then(&mut draw_glove).is_none() {
+                    draw_shape(piece, body, &mut pen);
+                }
             }
             Form::Figure(outfit) => {
                 let detail = match view.first_person_actor {
                     Some(wearer) if wearer == id => Detail::Headless,
                     _ if pixels(self.stage.thing(id).size.y.max(1.0)) < SMALL_FIGURE => Detail::Distant,
+                    _ if pixels(self.stage.thing(id).size.y) > CLOSE_FIGURE => Detail::Close,
                     _ => Detail::Full,
                 };
                 if let Some(figure) = self.figures.get(&id) {
@@ -103,11 +126,7 @@ impl Scene {
             }
             Form::Cord { width, .. } => {
                 if let Some(cord) = self.cords.get(&key) {
-                    cord.draw(
-                        piece.color,
-                        pixels(*width) < 1.5,
-                        &mut drawing.pen(Some(id), Affine3A::IDENTITY),
-                    );
+                    cord.draw(piece.color, pixels(*width), &mut drawing.pen(Some(id), Affine3A::IDENTITY));
                 }
             }
             Form::Spray { strength, pool } => {
@@ -147,6 +166,19 @@ impl<'a> View<'a> {
             && block.is_wall()
             && block.local(eye)[axis] * block.local(target)[axis] < 0.0
             && block.ray_entry(level, 1.5).is_some()
+    }
+}
+
+/// Draws a piece that is a shape or a text.
+fn draw_shape(piece: &Piece, body: &Body, pen: &mut Pen<'_>) {
+    let Form::Shape { primitive, size, glows } = piece.form else { return };
+    pen.glows = glows;
+    match &piece.writing {
+        Some(writing) => lettering::write(&writing.reading(body), size.y, piece.color, pen),
+        None => {
+            pen.finish = Some(piece.finish);
+            pen.shape(primitive, size, Vec3::ZERO, piece.color);
+        }
     }
 }
 

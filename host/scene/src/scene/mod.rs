@@ -2,11 +2,14 @@
 //! smooths the picture, and never affects the run.
 
 mod cord;
+mod draping;
 mod extent;
+mod lettering;
 mod looks;
 mod picking;
 mod placing;
 mod spray;
+mod working;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,14 +24,16 @@ use crate::animation::FrameTime;
 use crate::block::Block;
 use crate::drawing::SurfaceId;
 use crate::figure::{Figure, Neighbour, Surroundings};
+use crate::handle::Handle;
 use crate::work::{GhostMemory, Inspection};
 use cord::Cord;
 use placing::Placing;
+use working::Working;
 
 /// Figures that are further apart than this, in metres, are never in each other's way.
 const NEIGHBOURHOOD: f32 = 2.0;
 
-/// Things that are thinner than this, in metres, are not worth draping a hose over.
+/// Things that are thinner than this, in metres, are nothing for a drop to land on, or a tool to keep clear of.
 const THINNEST: f32 = 0.045;
 
 pub struct Scene {
@@ -39,9 +44,12 @@ pub struct Scene {
     piece_boxes: Vec<Vec<Option<[Vec3; 8]>>>,
     /// The bounds of each thing's look, in the thing's own frame.
     extents: Vec<Option<Bounds>>,
+    /// How each thing is held and worked.
+    handles: Vec<Handle>,
     /// The bodies, with poses and dials interpolated to the time that is shown.
     bodies: Vec<Option<Body>>,
     placing: Placing,
+    working: Working,
     figures: BTreeMap<ThingId, Figure>,
     /// The parts that figures wear, each with its figure.
     worn: Vec<[ThingId; 2]>,
@@ -68,7 +76,9 @@ impl Scene {
             piece_boxes: Vec::new(),
             extents: Vec::new(),
             bodies: Vec::new(),
+            handles: Vec::new(),
             placing: Placing::default(),
+            working: Working::default(),
             figures: BTreeMap::new(),
             worn: worn.filter_map(|(id, thing)| Some([id, thing.owner?])).collect(),
             cords: BTreeMap::new(),
@@ -81,6 +91,14 @@ impl Scene {
         };
         scene.piece_boxes = scene.measure_pieces();
         scene.extents = scene.measure_looks();
+        let handle = |(id, thing): (ThingId, &Thing)| {
+            Handle::new(
+                thing,
+                scene.stage.look(id).map_or(&[], |look| &look.pieces),
+                scene.extents[id.index()],
+            )
+        };
+        scene.handles = scene.stage.all().map(handle).collect();
         let figure = |(id, thing): (ThingId, &Thing)| {
             let figure = scene.pieces(id).find_map(|piece| match &piece.form {
                 Form::Figure(_) => Some(Figure::of_shapes(thing)),
@@ -122,6 +140,16 @@ impl Scene {
         std::iter::successors(Some(thing), |thing| self.body(*thing)?.carrier).take(self.bodies.len())
     }
 
+    /// Where a tool goes on the thing, as it is drawn. A gesture's `turn` is about this pose's Y.
+    pub fn contact(&self, thing: ThingId) -> Pose {
+        self.pose(thing) * self.handles[thing.index()].contact.pose
+    }
+
+    /// The points along each of a thing's cords, as they hang now.
+    pub fn cord_points(&self, thing: ThingId) -> impl Iterator<Item = &[Vec3]> {
+        self.cords.range((thing, 0)..=(thing, usize::MAX)).map(|(_, cord)| cord.points.as_slice())
+    }
+
     /// Where a figure stands, once it has turned and stepped towards its work.
     pub fn root_pose(&self, thing: ThingId) -> Pose {
         self.figures.get(&thing).map_or(self.pose(thing), Figure::root)
@@ -152,13 +180,14 @@ impl Scene {
         self.seconds = seconds;
         self.bodies =
             self.stage.all().map(|(id, _)| Some(between(from.body(id), to.body(id)?, share))).collect();
+        self.working.apply(&self.stage, &self.handles, &mut self.bodies, time);
         self.blocks = self.gather_blocks();
 
         if time.step.is_none() {
-            self.placing.update(&self.stage, &self.bodies, &BTreeMap::new(), time);
+            self.placing.update(&self.stage, &self.handles, &self.bodies, &BTreeMap::new(), time);
         }
         let hands = self.move_figures(time);
-        self.placing.update(&self.stage, &self.bodies, &hands, time);
+        self.placing.update(&self.stage, &self.handles, &self.bodies, &hands, time);
         self.spread_members();
         self.hang_cords(time);
     }
@@ -173,7 +202,7 @@ impl Scene {
         self.stage.all().filter_map(block).collect()
     }
 
-    /// Animates the figures. Returns the poses of their hands and of what they wear.
+    /// Animates the figures. Returns the poses of their hands, and of what they hold and wear.
     fn move_figures(&mut self, time: FrameTime) -> BTreeMap<ThingId, Pose> {
         let neighbour = |(id, figure): (&ThingId, &Figure)| {
             let body = self.body(*id)?;
@@ -200,6 +229,8 @@ impl Scene {
             };
             let around = Surroundings {
                 stage: &self.stage,
+                bodies: &self.bodies,
+                handles: &self.handles,
                 poses: &poses,
                 held: &held,
                 blocks: &self.blocks,
@@ -215,25 +246,6 @@ impl Scene {
         };
         hands.extend(self.worn.iter().filter_map(worn));
         hands
-    }
-
-    fn hang_cords(&mut self, time: FrameTime) {
-        let mut count = 0;
-        let mut spans = Vec::new();
-        for (id, _) in self.stage.all() {
-            for (position, piece) in self.pieces(id).enumerate() {
-                let Form::Cord { ends, length, width } = piece.form else { continue };
-                count += 1;
-                let has_ends = ends.iter().all(|end| self.body(*end).is_some());
-                let Some(body) = self.body(id).filter(|_| has_ends) else { continue };
-                let ends = ends.map(|end| self.pose(end) * Pose::at(Vec3::Y * self.stage.thing(end).size.y));
-                spans.push(((id, position), cord::Span { ends, length: body.dial(length), width }));
-            }
-        }
-        let mut earlier = std::mem::take(&mut self.cords);
-        for (key, span) in spans {
-            self.cords.insert(key, Cord::hang(earlier.remove(&key), span, &self.blocks, time.step, count));
-        }
     }
 }
 

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use storm_protocol::{Body, Pose, Stage, ThingId};
 
 use crate::animation::{FrameTime, eased};
-use crate::figure::{grip_of, resting};
+use crate::handle::Handle;
 
-/// A thing that changes carrier jumps in the simulation, but glides for this long in the picture.
+/// A thing that changes carrier jumps in the simulation. Whatever of that jump no hand has made fades over this time.
 const GLIDE_SECONDS: f32 = 0.22;
 
 #[derive(Default)]
@@ -22,7 +22,8 @@ struct Place {
     /// The pose in the simulation at the last update.
     simulated: Pose,
     carrier: Option<ThingId>,
-    /// The pose and the time at which the current glide began.
+    is_in_hand: bool,
+    /// The thing's old pose relative to its new one, and the time at which that began to fade.
     glide: Option<(Pose, f64)>,
 }
 
@@ -45,10 +46,11 @@ impl Placing {
         place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
     }
 
-    /// Places every thing. `hands` has the poses of the figures' hands and of what they wear.
+    /// Places every thing. `hands` has the poses of the figures' hands and of what they hold and wear.
     pub(super) fn update(
         &mut self,
         stage: &Stage,
+        handles: &[Handle],
         bodies: &[Option<Body>],
         hands: &BTreeMap<ThingId, Pose>,
         time: FrameTime,
@@ -75,26 +77,32 @@ impl Placing {
                 };
                 let is_loose =
                     !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
-                let rest = if is_loose { resting(thing) } else { Pose::default() };
-                let pose = match (hands.get(&id), current.carrier.and_then(|carrier| hands.get(&carrier))) {
-                    (Some(hand), _) => *hand,
-                    (_, Some(hand)) if current.is_held => *hand * grip_of(thing).inverse(),
-                    _ => current.carrier.and_then(carried).unwrap_or(current.pose) * rest,
-                };
-                self.places[id.index()].move_to(pose, current, time);
+                let rest =
+                    if is_loose && !current.is_held { handles[id.index()].rest } else { Pose::default() };
+                let pose = hands
+                    .get(&id)
+                    .copied()
+                    .unwrap_or_else(|| current.carrier.and_then(carried).unwrap_or(current.pose) * rest);
+                self.places[id.index()].move_to(pose, current, hands.contains_key(&id), time);
             }
         }
     }
 }
 
 impl Place {
-    fn move_to(&mut self, pose: Pose, body: &Body, time: FrameTime) {
+    fn move_to(&mut self, pose: Pose, body: &Body, is_in_hand: bool, time: FrameTime) {
         self.simulated = body.pose;
-        if std::mem::replace(&mut self.carrier, body.carrier) != body.carrier {
-            self.glide = Some((self.pose, time.seconds - f64::from(time.step.unwrap_or(0.0))));
+        if (self.carrier, self.is_in_hand) != (body.carrier, is_in_hand) {
+            (self.carrier, self.is_in_hand) = (body.carrier, is_in_hand);
+            let gap =
+                Pose::new(self.pose.position - pose.position, pose.rotation.conjugate() * self.pose.rotation);
+            self.glide = Some((gap, time.seconds - f64::from(time.step.unwrap_or(0.0))));
         }
         let share = |start: f64| (time.seconds - start) as f32 / GLIDE_SECONDS;
         self.glide = self.glide.filter(|(_, start)| time.step.is_some() && share(*start) < 1.0);
-        self.pose = self.glide.map_or(pose, |(from, start)| from.blend(pose, eased(share(start))));
+        self.pose = self.glide.map_or(pose, |(gap, start)| {
+            let gap = gap.blend(Pose::default(), eased(share(start)));
+            Pose::new(pose.position + gap.position, pose.rotation * gap.rotation)
+        });
     }
 }

@@ -127,11 +127,14 @@ impl Scene {
     fn work_axis(&self, work: &Work) -> Option<Vec3> {
         let body = self.body(work.part)?;
         let seated = self.landing(work).unwrap_or(self.pose(work.part));
+        if let Some(target) = self.act_of(work).filter(|act| act.turn != 0.0).and_then(|act| act.target) {
+            return Some(self.contact(target).rotation * Vec3::Y);
+        }
         let site = match work.handling {
             Handling::Put => return Some(Vec3::Y),
             Handling::Insert => work.site,
             Handling::Remove => body.carrier,
-            Handling::Touch if body.is_fastened || self.turn_of(work) != 0.0 => None,
+            Handling::Touch if body.is_fastened => None,
             Handling::Touch | Handling::Look => return None,
         };
         self.exit_moves(site, seated)[0].try_normalize()
