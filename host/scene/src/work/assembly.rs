@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Mat3, Vec3};
 use storm_model::Bounds;
-use storm_protocol::{Color, Primitive, ThingId};
+use storm_protocol::{Color, Primitive, Thing, ThingId};
 
 use crate::drawing::Section;
 use crate::{Drawing, Lens, Scene};
@@ -34,39 +34,42 @@ impl Inspection {
 struct Obstacle {
     corners: Vec<Vec3>,
     offset: Vec3,
+    is_base: bool,
 }
 
-/// How far some corners must go along a direction to be clear of the obstacles that they pass.
+/// How far some corners must go along a direction to be clear of the obstacles that they pass. It is an `Err`,
+/// with the distance that they can go, if they would run into the base.
 fn clearing_distance(
     corners: &[Vec3],
     offset: Vec3,
     direction: Vec3,
     obstacles: &[Obstacle],
     gap: f32,
-) -> f32 {
+) -> Result<f32, f32> {
     let (across, upward) = direction.any_orthonormal_pair();
     let to_path = Mat3::from_cols(across, upward, direction).transpose();
     let bounds = |corners: &[Vec3], offset: Vec3| {
         Bounds::of(corners.iter().map(|corner| to_path * (*corner + offset)))
     };
-    let Some(moving) = bounds(corners, offset) else { return 0.0 };
+    let Some(moving) = bounds(corners, offset) else { return Ok(0.0) };
     let front = moving.high.z - offset.dot(direction);
     let in_path = obstacles.iter().filter_map(|obstacle| {
         let other = bounds(&obstacle.corners, obstacle.offset)?;
         let overlap = other.high.min(moving.high) - other.low.max(moving.low);
         let was_ahead = other.low.z - obstacle.offset.dot(direction) >= front;
-        (overlap.x > 0.0 && overlap.y > 0.0).then_some((other, was_ahead))
+        (overlap.x > 0.0 && overlap.y > 0.0).then_some((was_ahead, other, obstacle.is_base))
     });
     let mut in_path: Vec<_> = in_path.collect();
-    in_path.sort_by(|one, other| one.1.cmp(&other.1).then(one.0.low.z.total_cmp(&other.0.low.z)));
-    // What was ahead of the member matters only if the member would end up inside it.
-    in_path.into_iter().fold(gap, |distance, (other, was_ahead)| {
-        // Pictures look from above, so a part that goes downwards must also leave the other's shadow.
+    in_path.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.low.z.total_cmp(&other.1.low.z)));
+    in_path.into_iter().try_fold(gap, |distance, (was_ahead, other, is_base)| {
+        let room = other.low.z - moving.high.z;
+        // Pictures look from above, so a part that goes downwards must also come out from under the other.
         let overhang =
             0.35 * (other.size() - moving.size()).truncate().min_element().max(0.0) * (-direction.y).max(0.0);
-        match was_ahead && moving.high.z + distance < other.low.z {
-            true => distance,
-            false => distance.max(other.high.z + gap + overhang - moving.low.z),
+        match was_ahead {
+            true if distance < room => Ok(distance),
+            true if is_base => Err((room - gap).max(0.0)),
+            _ => Ok(distance.max(other.high.z + gap + overhang - moving.low.z)),
         }
     })
 }
@@ -86,13 +89,13 @@ impl Scene {
         self.with_mounts(thing).last().unwrap_or(thing)
     }
 
-    /// The things that a relation fastens. A built-in part is not one of them.
+    /// The things that a relation fastens. A part of something outside the assembly, such as a hose's end, is left out.
     fn fastened(&self) -> impl Iterator<Item = ThingId> {
-        let is_loose = |thing: ThingId| {
-            self.body(thing)
-                .is_some_and(|body| body.is_fastened && body.carrier != self.stage.thing(thing).owner)
+        let is_member = |(thing, description): &(ThingId, &Thing)| {
+            self.body(*thing).is_some_and(|body| body.is_fastened && body.carrier != description.owner)
+                && description.owner.is_none_or(|owner| self.assembly_of(owner) == self.assembly_of(*thing))
         };
-        self.stage.all().map(|(thing, _)| thing).filter(move |thing| is_loose(*thing))
+        self.stage.all().filter(is_member).map(|(thing, _)| thing)
     }
 
     /// The things that have something fastened to them, starting with the one that has most.
@@ -147,8 +150,9 @@ impl Scene {
         let Some(all) = Bounds::of(self.corners_of(&members)) else { return };
         let gap = GAP * all.size().max_element();
         let base = self.with_built_in_parts(assembly).into_iter().flat_map(|part| self.piece_corners(part));
-        let mut obstacles: Vec<_> =
-            base.map(|corners| Obstacle { corners: corners.into(), offset: Vec3::ZERO }).collect();
+        let mut obstacles: Vec<_> = base
+            .map(|corners| Obstacle { corners: corners.into(), offset: Vec3::ZERO, is_base: true })
+            .collect();
         let mut moved: BTreeMap<ThingId, Vec3> = BTreeMap::new();
         let offset_of = |thing: ThingId, moved: &BTreeMap<ThingId, Vec3>| {
             self.with_mounts(thing).find_map(|mount| moved.get(&mount).copied()).unwrap_or_default()
@@ -163,11 +167,21 @@ impl Scene {
             earlier.iter().for_each(|leg| path.push(path[path.len() - 1] + *leg));
             let (start, direction) = (path[path.len() - 1], last.normalize_or(Vec3::Y));
             let corners = self.part_corners(member);
-            let offset = start + direction * clearing_distance(&corners, start, direction, &obstacles, gap);
+            let clear = |start, direction| clearing_distance(&corners, start, direction, &obstacles, gap);
+            let distance = clear(start, direction);
+            let mut offset = start + direction * distance.unwrap_or_else(|room| room);
             path.push(offset);
+            // A member that has no room to go on steps out to the front, as an illustrator would draw it.
+            if distance.is_err() {
+                let front = (self.pose(assembly).rotation * Vec3::Z)
+                    .reject_from_normalized(direction)
+                    .normalize_or(Vec3::Y);
+                offset += front * clear(offset, front).unwrap_or_else(|room| room);
+                path.push(offset);
+            }
             trails.push((self.sphere_of(member).centre, path));
             moved.insert(member, offset);
-            obstacles.push(Obstacle { corners, offset });
+            obstacles.push(Obstacle { corners, offset, is_base: false });
         }
         // The whole assembly rises, so that no member sinks into what it stands on.
         let lowest = |shift: f32| {
