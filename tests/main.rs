@@ -43,6 +43,8 @@ mod plans;
 mod properties;
 mod refusals;
 mod reloading;
+#[cfg(feature = "viewer")]
+mod shading;
 mod spelling;
 mod stories;
 mod support;

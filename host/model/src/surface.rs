@@ -25,6 +25,11 @@ pub struct Surface {
 }
 
 impl Surface {
+    /// Whether a skin or a morph target can move its vertices.
+    pub fn can_deform(&self) -> bool {
+        !self.joints.is_empty() || !self.targets.is_empty()
+    }
+
     /// A surface of these vertices, with no triangles yet.
     fn select(&self, vertices: &[u32]) -> Self {
         fn pick<Item: Copy>(items: &[Item], vertices: &[u32]) -> Vec<Item> {

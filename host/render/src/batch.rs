@@ -12,6 +12,9 @@ use crate::quality::Quality;
 use crate::shading::{Shading, Variant};
 use crate::{gpu, primitives};
 
+/// A mesh with more creases than this is a rough scan, which lines would only blacken.
+const CREASES_AT_MOST: usize = 300_000;
+
 /// A position and a normal.
 pub(crate) type Vertex = [[f32; 3]; 2];
 
@@ -80,20 +83,6 @@ impl Batch {
     ) -> Self {
         let Surface { positions, normals, triangles, material, .. } = surface;
         let has_textures = material.first_texture().is_some();
-        // The border of a leaf or a label is in its texture, and not where its triangles end.
-        let is_cut_out = material.texture.is_some() && material.alpha != Alpha::Opaque;
-        let mut edges = Vec::new();
-        if !is_cut_out && !material.is_unlit {
-            edges = edges::find(positions, normals, triangles);
-        }
-        // Most smooth edges cost their time without being drawn, so a dense mesh keeps only its creases.
-        let creases = edges.partition_point(|edge| edge.fold != Fold::Smooth);
-        if edges.len() - creases > quality.smooth_edges_at_most() {
-            edges.truncate(creases);
-        }
-        if creases > CREASES_AT_MOST {
-            edges.clear();
-        }
         Self {
             material: textures.bind(shading, material, 0.0),
             variant: Variant {
@@ -107,14 +96,28 @@ impl Batch {
             levels: vec![Geometry {
                 faces: Triangles::new(&Vec::from_iter(vertices(positions, normals)), triangles),
                 paint: paint(positions.len(), &surface.coordinates, &surface.colors),
-                edges: Triangles::of_edges(&edges),
+                edges: Triangles::of_edges(&outlined_edges(surface, quality)),
             }],
         }
     }
 }
 
-/// A mesh with more creases than this is a rough scan, which lines would only blacken.
-const CREASES_AT_MOST: usize = 300_000;
+fn outlined_edges(surface: &Surface, quality: Quality) -> Vec<Edge> {
+    let material = &surface.material;
+    // The border of a leaf or a label is in its texture, and not where its triangles end.
+    let is_cut_out = material.texture.is_some() && material.alpha != Alpha::Opaque;
+    if is_cut_out || material.is_unlit || surface.can_deform() {
+        return Vec::new();
+    }
+    let mut edges = edges::find(&surface.positions, &surface.normals, &surface.triangles);
+    let creases = edges.partition_point(|edge| edge.fold != Fold::Smooth);
+    if creases > CREASES_AT_MOST {
+        edges.clear();
+    } else if edges.len() - creases > quality.smooth_edges_at_most() {
+        edges.truncate(creases);
+    }
+    edges
+}
 
 fn paint(count: usize, coordinates: &[Vec2], colors: &[Vec4]) -> Buffer {
     let vertex = |index: usize| {

@@ -11,8 +11,8 @@ use crate::quality::Quality;
 use crate::shading::Shading;
 use crate::shadows::{Shadows, TO_SUN};
 
-/// Lines are one pixel wide in a picture of up to this height, and grow with a higher one.
-const THIN_LINES_HEIGHT: f32 = 720.0;
+/// Lines are one pixel wide in a picture whose shorter side is up to this, and grow with a larger one.
+const THIN_LINES_SIDE: f32 = 720.0;
 /// About how far apart the lines of a hatching are, in widths of a line.
 const HATCH_SPACING: f32 = 9.0;
 
@@ -54,7 +54,7 @@ impl FrameBlock {
         );
         let rays = Mat3::from_quat(lens.rotation()) * to_screen.inverse();
         let plane = drawing.section.as_ref().map_or(Vec4::Y, |section| section.plane);
-        let line_width = (lens.screen.y / THIN_LINES_HEIGHT).max(1.0);
+        let line_width = (lens.screen.min_element() / THIN_LINES_SIDE).max(1.0);
         let hatch_spacing = HATCH_SPACING * line_width * lens.pixel_angle() * lens.distance();
         Self {
             view_projection: lens.matrix().to_cols_array(),

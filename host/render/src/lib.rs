@@ -22,6 +22,8 @@ mod queue;
 mod renderer;
 mod shading;
 mod shadows;
+#[cfg(test)]
+mod tests;
 #[cfg(not(target_arch = "wasm32"))]
 mod text;
 #[cfg(not(target_arch = "wasm32"))]

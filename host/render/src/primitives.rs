@@ -51,8 +51,8 @@ pub(crate) fn mesh(primitive: Primitive, fineness: u32) -> Mesh {
             lathe(profile, 12 * fineness, 0.0)
         }
         Primitive::Cone => {
-            let normal = vec2(1.0, 0.5).normalize();
-            lathe([base, low_rim, (low_rim.0, normal), (top.0, normal)], 16 * fineness, 0.0)
+            // The tip has no normal, so that each triangle is shaded by those of the rim alone.
+            lathe([base, low_rim, (low_rim.0, vec2(1.0, 0.5).normalize()), top], 16 * fineness, 0.0)
         }
         Primitive::Sphere => {
             lathe(arc(Vec2::ZERO, Vec2::splat(0.5), [-FRAC_PI_2, FRAC_PI_2], 6), 10 * fineness, 0.0)

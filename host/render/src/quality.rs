@@ -19,7 +19,8 @@ impl Quality {
         if self == Self::High { 2048 } else { 1536 }
     }
 
-    /// A mesh with more edges that may be on its silhouette has lines only along its creases.
+    /// Few of a mesh's smooth edges are on its silhouette, but each takes time. With more than this, it has lines
+    /// only along its creases.
     pub(crate) fn smooth_edges_at_most(self) -> usize {
         if self == Self::High { 100_000 } else { 1000 }
     }

@@ -16,6 +16,8 @@ use crate::shadows::Shadows;
 
 /// Outlines fade in as a thing's width grows over this range of pixels, since they would blacken a thinner one.
 const OUTLINED_WIDTHS: Range<f32> = 4.0..20.0;
+/// A long shape whose top is lower than this is part of the floor. In metres.
+const FLOOR_HEIGHT: f32 = 0.035;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layer {
@@ -144,8 +146,6 @@ impl<'a> Queue<'a> {
     pub(crate) fn add_deformed(&mut self, batch: &'a Batch, copy: &Deformed) {
         let Some(bounds) = Bounds::of(copy.positions.iter().copied()) else { return };
         let mut placed = self.place(batch, bounds, &model_copy(Affine3A::IDENTITY, copy.thing));
-        // The batch's edges are those of the mesh at rest.
-        placed.layers[Layer::GhostOutline as usize] = false;
         if placed.layers.contains(&true) {
             placed.deformed = Some(self.deformed.len());
             self.deformed.extend(batch::vertices(&copy.positions, &copy.normals));
@@ -178,8 +178,9 @@ impl<'a> Queue<'a> {
         let is_seen = self.view.meets(centre, half);
         let is_translucent = batch.is_translucent && !self.coloring.shows_ids();
         let is_solid = !is_ghost && !is_translucent;
-        // A floor would fill the shadow maps, and has nothing beneath it to shade.
-        let is_floor = centre.y + half.y < 0.002 * half.x.min(half.z);
+        // A floor or a path has nothing beneath it to shade, and outlines would show where its pieces overlap.
+        let is_floor =
+            batch.variant.is_closed && centre.y + half.y < FLOOR_HEIGHT && half.max_element() > 0.5;
         let [in_outer, in_inner] = self.shadows.each_ref().map(|region| {
             is_solid && !is_floor && region.as_ref().is_some_and(|region| region.meets(centre, half))
         });
@@ -189,7 +190,7 @@ impl<'a> Queue<'a> {
             (Layer::InnerShadow, in_inner),
             (Layer::Solid, is_seen && is_solid),
             (Layer::Cut, is_seen && !is_ghost && !batch.is_translucent && is_cut),
-            (Layer::Outline, is_seen && !is_ghost && shape.has_outline && outline > 0.0),
+            (Layer::Outline, is_seen && !is_ghost && !is_floor && shape.has_outline && outline > 0.0),
             (Layer::Translucent, is_seen && !is_ghost && is_translucent),
             (Layer::Ghost, is_seen && is_ghost),
             (Layer::GhostOutline, is_seen && is_ghost && outline > 0.0),

@@ -53,13 +53,13 @@ fn diffuse_light(normal: vec3<f32>, sun: f32, open: f32) -> vec3<f32> {
     return ambient(normal) * open + SUN * (max(dot(normal, frame.to_sun), 0.0) * sun * (0.6 + 0.4 * open));
 }
 
-// What a mirror would show in a direction: a hall with a dark floor and three tall windows. They give a turned part
-// its streaks. Roughness widens every border, which stands in for blurring.
+// What a mirror would show in a direction: a hall with three tall windows, which give a turned part its streaks.
+// Roughness widens every border, which stands in for blurring.
 fn surroundings(direction: vec3<f32>, roughness: f32) -> vec3<f32> {
     let blur = 0.03 + 1.5 * roughness * roughness;
     let above = mix(vec3(0.92, 0.93, 0.95), vec3(0.46, 0.51, 0.60), direction.y);
     let below = mix(vec3(0.36, 0.35, 0.34), vec3(0.70, 0.68, 0.64), -direction.y);
-    let heading = direction.xz * inverseSqrt(dot(direction.xz, direction.xz) + 0.04);
+    let heading = direction.xz * inverseSqrt(dot(direction.xz, direction.xz) + 0.1);
     let wave = heading.x * (heading.x * heading.x - 3.0 * heading.y * heading.y) + 0.3 * heading.y;
     let windows = mix(0.4, 2.1, smoothstep(-2.5 * blur, 2.5 * blur, wave - 0.3));
     return mix(below, above, smoothstep(-blur, blur, direction.y)) * mix(windows, 1.0, roughness * roughness);

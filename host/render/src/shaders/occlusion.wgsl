@@ -46,11 +46,11 @@ fn occlusion_fragment(backdrop: Backdrop) -> @location(0) vec4<f32> {
         let share = (f32(tap) + fract(4.0 * phase)) / f32(OCCLUSION_TAPS);
         let offset = round(heading * (1.5 + share * sqrt(share) * OCCLUSION_REACH * size.y));
         let to_other = point_at(clamp(texel + offset, vec2(0.5), size - 0.5)) - centre;
-        let nearness = saturate(1.0 - dot(to_other, to_other) / (2.5 * radius * radius));
+        let nearness = saturate(1.0 - dot(to_other, to_other) / (4.0 * radius * radius));
         occlusion += nearness * saturate(dot(unit(to_other), normal) - 0.12);
         heading = turn * heading;
     }
-    let open = 1.0 / (1.0 + 5.0 * occlusion / f32(OCCLUSION_TAPS));
+    let open = 1.0 / (1.0 + 7.0 * occlusion / f32(OCCLUSION_TAPS));
     return vec4(open, log2(metres), 0.0, 1.0);
 }
 

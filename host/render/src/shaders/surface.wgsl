@@ -80,7 +80,7 @@ fn facet_of(point: Point) -> vec3<f32> {
 
 fn normal_of(point: Point, facet: vec3<f32>) -> vec3<f32> {
     let normal = unit(point.normal) * select(1.0, -1.0, dot(point.normal, facet) < 0.0);
-    return select(facet, normal, dot(point.normal, point.normal) > 0.01);
+    return select(facet, normal, dot(point.normal, point.normal) > 1e-6);
 }
 
 // The tangents come from the derivatives, so a model needs none of its own.

@@ -98,6 +98,7 @@ impl Fonts {
         // A pack may be written in Japanese or Korean without saying so, and its Han characters must match.
         let has = |script: Script| scripts.contains_key(&(false, script.full_name()));
         let language = match language {
+            _ if language.starts_with("zh") => language,
             _ if has(Script::Hiragana) || has(Script::Katakana) => "ja",
             _ if has(Script::Hangul) => "ko",
             stated => stated,
