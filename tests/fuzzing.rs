@@ -8,16 +8,19 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 const COMMON_SCRAPS: [&str; 11] =
     ["", " ", "\n", "\0", "é", "0", "-1", "1e999", "4294967295", "18446744073709551615", "nan"];
 
+pub(crate) fn runner() -> TestRunner {
+    let cases = std::env::var("STORM_CASES").map_or(200, |cases| cases.parse().expect("a number of cases"));
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::XorShift))
+}
+
 /// Gives `parse` many mangled copies of `seed`, and fails with the copy on which it panics. `scraps` are pieces
 /// of the format's syntax.
 pub(crate) fn fuzz(seed: impl AsRef<[u8]>, scraps: &[&'static str], parse: impl Fn(&[u8])) {
-    let cases = std::env::var("STORM_CASES").map_or(200, |cases| cases.parse().expect("a number of cases"));
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::XorShift));
     let scraps = prop::sample::select([scraps, &COMMON_SCRAPS].concat());
     let edits = prop::collection::vec((0..6_u8, any::<[usize; 2]>(), scraps), 1..4);
     let mangled = |edits: &[Edit]| edits.iter().fold(seed.as_ref().to_vec(), apply);
-    let result = runner.run(&edits, |edits| {
+    let result = runner().run(&edits, |edits| {
         parse(&mangled(&edits));
         Ok(())
     });

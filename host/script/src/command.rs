@@ -137,7 +137,8 @@ impl Display for Command {
                 actors.iter().map(|actor| script_name(actor) + " stop").collect::<Vec<_>>().join(" & ")
             }
             Self::Answer { actor, text } => {
-                let is_plain = !text.contains(['#', '"', '\'', '`', '&']);
+                let is_plain =
+                    text.trim() == text && !text.contains(['#', '"', '\'', '`', '“', '‘', '&', '\n', '\r']);
                 format!("{} answer {}", script_name(actor), if is_plain { text.clone() } else { quote(text) })
             }
             Self::Start { tree, arguments, priority } => {
@@ -216,5 +217,6 @@ mod tests {
             |text: &str| Command::Answer { actor: "ann".to_owned(), text: text.to_owned() }.to_string();
         assert_eq!(answer("2 bar"), "ann answer 2 bar");
         assert_eq!(answer("#2"), "ann answer \"#2\"");
+        assert_eq!([answer("2 "), answer("2\nbar")], ["ann answer \"2 \"", "ann answer \"2 bar\""]);
     }
 }

@@ -21,12 +21,15 @@ pub(super) struct Word {
 /// quotation.
 fn unquoted(text: &str) -> impl Iterator<Item = (usize, char)> {
     let mut position: usize = 0;
+    // A mark that is not closed once is not closed later, and searching again for each would take quadratic time.
+    let mut unclosed = Vec::new();
     std::iter::from_fn(move || {
         loop {
             let start = position;
             let next = text[position..].chars().next()?;
             let is_in_word = text[..start].ends_with(char::is_alphanumeric);
-            let quotation = if is_in_word { None } else { quoted(&text[start..]).ok().flatten() };
+            let rest = if is_in_word || unclosed.contains(&next) { "" } else { &text[start..] };
+            let quotation = quoted(rest).inspect_err(|_| unclosed.push(next)).ok().flatten();
             position += quotation.as_ref().map_or(next.len_utf8(), |(_, length)| *length);
             if quotation.is_none() {
                 return Some((start, next));
@@ -51,7 +54,7 @@ impl<'a> Cursor<'a> {
         };
         let found = quoted(rest).ok().flatten().or_else(bare);
         let (path, length) = found.ok_or_else(|| self.expected("the name of a file"))?;
-        self.position = self.text.trim_end().len() - rest.len() + length;
+        self.position += length;
         Ok(path)
     }
 
