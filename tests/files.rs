@@ -341,33 +341,6 @@ fn the_events_of_stories_and_reloads_do_not_say_where_their_files_were() {
 }
 
 #[test]
-fn short_rosters_are_decoded_in_the_encodings_that_spreadsheets_save() {
-    use encoding_rs::{KOI8_R, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
-    let rosters = [
-        ("Łukasz Wąsik|Małgorzata Śliwińska|Paweł Żółć", vec![WINDOWS_1250]),
-        ("Michał Dąbrowski|Anna Wiśniewska", vec![WINDOWS_1250]),
-        ("Jiří Dvořák|Tomáš Černý", vec![WINDOWS_1250]),
-        ("Иван Петров|Мария Смирнова", vec![WINDOWS_1251, KOI8_R]),
-        ("Олексій Ґудзь|Наталія Їжак", vec![WINDOWS_1251]),
-        ("Zoé Lefèvre|François Noël", vec![WINDOWS_1252]),
-        ("Jürgen Weiß|José Muñoz|Søren Kjær", vec![WINDOWS_1252]),
-    ];
-    for (names, encodings) in rosters {
-        let rows = names.split('|').zip(1..).map(|(name, id)| format!("{id};{name}\r\n"));
-        let text = format!("id;name\r\n{}", rows.collect::<String>());
-        let marked = format!("\u{feff}{text}");
-        let mut files = vec![marked.clone().into_bytes()];
-        files.extend(
-            [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect()),
-        );
-        files.extend(
-            encodings.into_iter().chain([UTF_8]).map(|encoding| encoding.encode(&text).0.into_owned()),
-        );
-        files.iter().for_each(|bytes| assert_eq!(storm_files::decode(bytes).text, text));
-    }
-}
-
-#[test]
 fn a_class_has_the_names_of_a_polish_or_a_russian_roster() {
     for (name, encoding) in
         [("Małgorzata Śliwińska", encoding_rs::WINDOWS_1250), ("Иван Петров", encoding_rs::WINDOWS_1251)]

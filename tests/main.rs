@@ -41,6 +41,7 @@ mod models;
 mod pictures;
 mod plans;
 mod properties;
+mod reference;
 mod refusals;
 mod reloading;
 #[cfg(feature = "viewer")]

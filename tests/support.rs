@@ -11,6 +11,8 @@ use storm_sim::{Input, Simulation};
 use storm_world::{Audience, Expression, Request, Scope};
 use tempfile::TempDir;
 
+pub(crate) use crate::reference::{reference, skip};
+
 const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/plugin-cache");
 
 pub(crate) fn repository() -> PathBuf {
@@ -20,20 +22,6 @@ pub(crate) fn repository() -> PathBuf {
 /// A file of this repository, spelled so that it can stand in TOML.
 pub(crate) fn file(path: &str) -> String {
     repository().join(path).display().to_string().replace('\\', "/")
-}
-
-/// Says that a test cannot run here, or fails where every test must.
-pub(crate) fn skip(reason: &str) {
-    assert!(std::env::var_os("STORM_NO_SKIPS").is_none(), "STORM_NO_SKIPS is set, and {reason}");
-    // Straight to the terminal, since the harness hides what a passing test prints.
-    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {reason}\n").as_bytes());
-}
-
-/// A file of the reference material, if this machine has that.
-pub(crate) fn reference(path: &str) -> Option<PathBuf> {
-    let folder = std::env::var_os("STORM_CORPUS").map(PathBuf::from);
-    folder.is_none().then(|| skip("STORM_CORPUS is not set"));
-    Some(folder?.join(path))
 }
 
 /// One of the committed testing and example plugins.

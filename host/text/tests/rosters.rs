@@ -1,6 +1,6 @@
 //! Short rosters, which give detection the least to go on.
 
-use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253, WINDOWS_1254};
+use encoding_rs::{KOI8_R, UTF_8, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1253, WINDOWS_1254};
 use storm_text::decode;
 
 fn roster(names: &str) -> String {
@@ -9,7 +9,7 @@ fn roster(names: &str) -> String {
 }
 
 #[test]
-fn two_names_are_read_in_the_code_page_that_a_spreadsheet_saved_them_in() {
+fn a_few_names_are_read_in_the_encoding_that_a_spreadsheet_saved_them_in() {
     let rosters = [
         ("Michał Dąbrowski|Anna Nowak", WINDOWS_1250),
         ("Piotr Zając|Ewa Bąk", WINDOWS_1250),
@@ -17,6 +17,14 @@ fn two_names_are_read_in_the_code_page_that_a_spreadsheet_saved_them_in() {
         ("Aleš Beneš|Žofie Králová", WINDOWS_1250),
         ("Kovács Győző|Szűcs Erzsébet", WINDOWS_1250),
         ("Иван Петров|Ольга Ким", WINDOWS_1251),
+        ("Łukasz Wąsik|Małgorzata Śliwińska|Paweł Żółć", WINDOWS_1250),
+        ("Michał Dąbrowski|Anna Wiśniewska", WINDOWS_1250),
+        ("Jiří Dvořák|Tomáš Černý", WINDOWS_1250),
+        ("Иван Петров|Мария Смирнова", WINDOWS_1251),
+        ("Иван Петров|Мария Смирнова", KOI8_R),
+        ("Олексій Ґудзь|Наталія Їжак", WINDOWS_1251),
+        ("Zoé Lefèvre|François Noël", WINDOWS_1252),
+        ("Jürgen Weiß|José Muñoz|Søren Kjær", WINDOWS_1252),
         ("Ayşe Yılmaz|Ali Kaya", WINDOWS_1254),
         ("Άννα Νικολάου|Ελένη Βλάχου", WINDOWS_1253),
         ("Hélène Dupont|Éric Petit", WINDOWS_1252),
@@ -24,7 +32,13 @@ fn two_names_are_read_in_the_code_page_that_a_spreadsheet_saved_them_in() {
     ];
     for (names, encoding) in rosters {
         let text = roster(names);
-        assert_eq!(decode(&encoding.encode(&text).0).text, text);
+        let marked = format!("\u{feff}{text}");
+        let narrow = [encoding, UTF_8].map(|encoding| encoding.encode(&text).0.into_owned());
+        let wide =
+            [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| marked.encode_utf16().flat_map(bytes).collect());
+        for bytes in narrow.into_iter().chain(wide).chain([marked.into_bytes()]) {
+            assert_eq!(decode(&bytes).text, text);
+        }
     }
 }
 
