@@ -22,6 +22,22 @@ fn scenario(objects: &str) -> Desk {
 }
 
 #[test]
+fn verify_names_a_plugin_that_fails_in_its_rehearsals() {
+    for (when, task, verdict) in
+        [("poke", "do = 'poke bad good'", "stuck"), ("tick", "goal = 'holds(ana, hammer)'", "finishable")]
+    {
+        let desk = scenario(&format!(
+            "bad.with.faulty = {{ how = 'panic', when = '{when}' }}\ngood.with.faulty = {{}}\n\
+             [procedure]\nsequence = ['job']\nsteps.job.{task}"
+        ));
+        let run = desk.storm(&["verify", "s.toml", "--json"]).exits(1);
+        let [fault] = &run.events("fault")[..] else { panic!("{}", run.stdout) };
+        assert_eq!([&fault["object"], &run.end()["verdict"]], ["bad", verdict]);
+        assert_says(desk.storm(&["verify", "s.toml"]).stdout, &["FAULT", "told to", "A plugin failed"]);
+    }
+}
+
+#[test]
 fn each_kind_of_failure_is_named_and_undone_and_the_run_goes_on() {
     let causes = [
         ("panic", "told to"),

@@ -4,7 +4,7 @@ mod clearance;
 
 use std::fs;
 use std::path::Path;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 use serde_json::{Value, json};
 
@@ -111,19 +111,73 @@ fn the_gearbox_s_fasteners_are_recognised_and_its_shipped_course_is_current() {
     assert_teaches(&desk);
 }
 
+/// The planner's way through the shipped course.
+fn gearbox_script() -> String {
+    static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+        let proof = Desk::new().storm(&["verify", "gearbox", "--json"]).exits(0).end();
+        proof["script"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|line| format!("{}\n", line.as_str().unwrap()))
+            .collect()
+    });
+    SCRIPT.clone()
+}
+
+fn train(desk: &Desk, mode: &str, script: &str) -> Run {
+    desk.piping(&["run", "gearbox", "--mode", mode, "--script", "-", "--json"], script)
+}
+
+/// Ana's lines, from actions that are separated by `;`, in which `.` stands for the gearbox.
+fn lines(actions: &str) -> String {
+    actions.split("; ").map(|action| format!("ana {}\n", action.replace(" .", " gearbox."))).collect()
+}
+
+#[test]
+fn any_possible_order_is_free_and_an_impossible_one_is_refused() {
+    let (desk, drafted) = (Desk::new(), gearbox_script());
+    let take = |script: &str, actions: &str| {
+        assert!(script.contains(&lines(actions)), "{actions}");
+        script.replacen(&lines(actions), "", 1)
+    };
+    // The drain screw comes out first, and the gasket and a dowel pin go in before the gears.
+    let drain = "grasp spanner_17; unscrew .drain_screw; put spanner_17 tool_bench; remove .drain_screw; put .drain_screw tray";
+    let early =
+        ["grasp .gasket; fit .gasket .gasket_seat", "grasp .dowel_pin_2; fit .dowel_pin_2 .dowel_pin_2_seat"];
+    let rest = early.iter().fold(take(&drafted, drain), |script, actions| take(&script, actions));
+    let shaft = lines("grasp .output_shaft");
+    let script = lines(drain) + &rest.replacen(&shaft, &(lines(&early.join("; ")) + &shaft), 1);
+    for mode in ["guide", "assess"] {
+        let run =
+            train(&desk, mode, &format!("refuse ana remove gearbox.pulley because in_the_way\n{script}"))
+                .exits(0);
+        assert_eq!((run.events("mistake"), &run.end()["score"]), (Vec::new(), &json!(1.0)), "{mode}");
+        assert_says(run.stdout, &["M10 nut is in the way of pulley"]);
+    }
+}
+
+#[test]
+fn a_cover_that_shuts_the_gasket_out_is_one_mistake() {
+    let (desk, drafted) = (Desk::new(), gearbox_script());
+    let (gasket, cover) = (lines("grasp .gasket; fit .gasket .gasket_seat"), lines("fit .cover .cover_seat"));
+    let without = drafted.replacen(&gasket, "", 1);
+    let (before, after) = without.split_once(&cover).unwrap();
+    let guided = train(&desk, "guide", &format!("{before}refuse {cover}")).exits(0);
+    assert_says(guided.stdout, &["has no way in"]);
+    let back_off = lines("remove .cover; put .cover bench") + &gasket + &lines("grasp .cover");
+    let run = train(&desk, "practise", &format!("{before}{cover}{back_off}{cover}{after}")).exits(0);
+    assert_eq!((run.events("mistake").len(), &run.end()["procedure"]), (1, &json!("complete")));
+}
+
 #[test]
 fn a_trainee_may_take_like_parts_in_any_order_and_is_charged_for_a_wrong_torque() {
     let desk = Desk::new();
-    let proof = desk.storm(&["verify", "gearbox", "--json"]).exits(0).end();
-    let lines: Vec<_> =
-        proof["script"].as_array().unwrap().iter().map(|line| line.as_str().unwrap()).collect();
     let swap = |text: String, one: &str, other: &str| {
         text.replace(one, "\0").replace(other, one).replace('\0', other)
     };
-    let script = swap(swap(lines.join("\n"), "cap_screw_1", "cap_screw_5"), "spacer_1", "spacer_2");
-    let assess = |script: &str| {
-        desk.piping(&["run", "gearbox", "--mode", "assess", "--script", "-", "--json"], script)
-    };
+    let script = swap(swap(gearbox_script(), "cap_screw_1", "cap_screw_5"), "spacer_1", "spacer_2");
+    let assess = |script: &str| train(&desk, "assess", script);
     let run = assess(&script).exits(0);
     assert_eq!((run.events("mistake"), &run.end()["score"]), (Vec::new(), &json!(1.0)));
     let slack = "ana screw gearbox.cap_screw_3 torque=11 Nm";
@@ -146,6 +200,11 @@ fn replacing_a_part_takes_out_only_what_is_in_its_way() {
         .play("course", "demo\nexpect seated(gearbox.spare, gearbox.pulley_seat) && !seated(gearbox.pulley)")
         .exits(0);
     assert!(run.stdout.contains("M10 washer") && !run.stdout.contains("cap screw"));
+    let read = || fs::read_to_string(desk.path("course/main.toml")).unwrap();
+    draft(&desk, file(GEARBOX), &[]).exits(0);
+    assert_says(read(), &["Renew the pulley"]);
+    draft(&desk, file(GEARBOX), &["--forget", "replace"]).exits(0);
+    assert!(read().contains("remove_cap_screw") && !read().contains("spare"), "{}", read());
 }
 
 #[test]
@@ -255,10 +314,26 @@ fn a_file_with_no_solids_or_damaged_ones_is_refused_or_read_and_never_panics() {
 }
 
 #[test]
-fn a_tight_bolt_is_drawn_where_the_model_has_it() {
-    let Some(case) = reference("cases/cad-bolt-sinks/s.toml").filter(|_| crate::graphics::can_draw()) else {
-        return;
+fn a_tight_bolt_is_where_the_model_has_it() {
+    let Some(case) = reference("cases/cad-bolt-sinks/s.toml") else { return };
+    let desk = Desk::new();
+    desk.copy_folder(case.parent().unwrap().to_str().unwrap(), "case");
+    desk.replace(
+        "case/s.toml",
+        "[objects.unit]",
+        "[objects]\nana = { is = 'human', at = [0, 0, 0.6] }\nwrench.is = 'wrench'\n[objects.unit]",
+    );
+    let is_at = |height: &str| {
+        format!("expect abs(unit.bolt.position.y - {height}) < 0.01 mm && unit.hole.position.y == 0\n")
     };
-    let shot = Desk::new().shoot(case.to_str().unwrap(), "--camera 0.02,0.3,0.2:0.03,0.03,0");
-    assert!(shot.pixels("unit.bolt") > 100, "{}", shot.pixels("unit.bolt"));
+    let (tight, loose) = (is_at("0 mm"), is_at("9 mm"));
+    let script = format!(
+        "{tight}ana grasp wrench\nana unscrew unit.bolt\n{loose}ana remove unit.bolt\nsave a.save\nload a.save\n\
+         ana insert unit.bolt unit.hole\nana screw unit.bolt torque=20 Nm\n{tight}"
+    );
+    desk.play("case/s.toml", &script).exits(0);
+    if crate::graphics::can_draw() {
+        let shot = desk.shoot(case.to_str().unwrap(), "--camera 0.02,0.3,0.2:0.03,0.03,0");
+        assert!(shot.pixels("unit.bolt") > 100, "{}", shot.pixels("unit.bolt"));
+    }
 }

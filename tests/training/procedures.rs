@@ -35,6 +35,61 @@ fn several_steps_are_open_at_once_and_any_order_scores_the_same() {
 }
 
 #[test]
+fn a_flexible_sequence_presents_one_order_and_accepts_any() {
+    let desk = lamps("sequence = ['red', 'green', 'blue']\nflexible = true");
+    let states = |script: &str| {
+        let list = desk.play("s.toml", &format!("{script}checklist")).exits(0).results().pop().unwrap();
+        list["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|step| step["state"].to_string().replace('"', ""))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(states(""), ["open", "waiting", "waiting"]);
+    assert_eq!(states("ana light blue\n"), ["open", "waiting", "done"]);
+    assert_eq!(states("ana light blue\nana douse blue\nana light red\n"), ["done", "open", "waiting"]);
+    for (mode, told) in [("guide", "blue green red"), ("assess", "red")] {
+        let run = play_with(
+            &desk,
+            "s.toml",
+            &["--mode", mode, "--as", "ana"],
+            "ana light blue\nana light green\nana light red",
+        );
+        assert_eq!(
+            (steps(&run, "done").join(" "), run.end()["score"].as_f64()),
+            (told.to_owned(), Some(1.0))
+        );
+    }
+    assert_eq!(charges(&desk.play("s.toml", "ana light blue\nana douse blue")), ["order"]);
+}
+
+#[test]
+fn a_step_that_is_no_plain_goal_keeps_its_place_in_a_flexible_sequence() {
+    let desk = lamps("sequence = ['red', 'green', 'pump', 'blue']\nflexible = true");
+    desk.replace("s.toml", "[procedure.steps]", "[procedure.steps]\npump.do = 'stroke bellows'");
+    for early in ["ana light blue", "ana stroke bellows"] {
+        assert_eq!(charges(&desk.play("s.toml", early)), ["order"], "{early}");
+    }
+    let run = desk.play("s.toml", "ana light green\nana light red\nana stroke bellows\nana light blue");
+    assert_eq!(run.end()["score"], 1.0);
+    assert_says(
+        lamps("any_order = ['red', 'green', 'blue']\nflexible = true").storm(&["check", "s.toml"]).stderr,
+        &["only a `sequence`"],
+    );
+}
+
+#[test]
+fn a_sub_procedure_of_rules_alone_binds_the_group_that_runs_it() {
+    let desk = lamps("sequence = ['first', 'blue']");
+    let steps = "[procedures.dark]\nparameters = ['bulb']\nrules.lit = { never = 'bulb.lit', severity = 'critical' }\n\
+                 [procedure.steps]\nfirst.sequence = ['careful', 'red', 'green']\ncareful = { run = 'dark', with.bulb = 'blue' }";
+    desk.replace("s.toml", "[procedure.steps]", steps);
+    assert_eq!(charges(&desk.play("s.toml", "ana light red\nana light blue")), ["critical"]);
+    assert_eq!(desk.play("s.toml", "ana light red\nana light green\nana light blue").end()["score"], 1.0);
+}
+
+#[test]
 fn a_choice_takes_one_branch_and_an_optional_step_may_be_left_out() {
     let desk = lamps("sequence = ['either', 'blue']");
     desk.replace("s.toml", "[procedure.steps]", "[procedure.steps]\neither.one_of = ['red', 'green']");

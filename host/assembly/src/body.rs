@@ -87,7 +87,10 @@ impl Body {
                     points.extend(surface.positions.iter().map(|point| matrix.transform_point3(*point)));
                     let corners = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
                     triangles.extend(
-                        surface.triangles.iter().map(|each| corners(each).map(|corner| first + corner)),
+                        surface
+                            .triangles
+                            .iter()
+                            .map(|triangle| corners(triangle).map(|corner| first + corner)),
                     );
                 }
             }
@@ -98,15 +101,16 @@ impl Body {
         for triangle in &triangles {
             let [a, b, c] = triangle.map(|corner| (points[corner as usize] - bounds.centre()).as_dvec3());
             let (normal, sum) = ((b - a).cross(c - a), a + b + c);
-            let (own, outer) = (normal.length() / 2.0, |point: glam::DVec3| {
+            let (triangle_area, outer) = (normal.length() / 2.0, |point: glam::DVec3| {
                 glam::DMat3::from_cols(point * point.x, point * point.y, point * point.z)
             });
-            (area, volume, first) = (area + own, volume + a.dot(normal) / 6.0, first + sum * own / 3.0);
-            second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (own / 12.0);
+            (area, volume, first) =
+                (area + triangle_area, volume + a.dot(normal) / 6.0, first + sum * triangle_area / 3.0);
+            second += (outer(a) + outer(b) + outer(c) + outer(sum)) * (triangle_area / 12.0);
             let unit = normal.normalize_or_zero().as_vec3();
             let unit = unit * unit.dot(Vec3::new(0.31, 0.83, 0.47)).signum();
             let flat = flats.entry((unit * 200.0).round().as_ivec3().to_array()).or_default();
-            *flat = (flat.0 + own as f32, flat.1 + unit * own as f32);
+            *flat = (flat.0 + triangle_area as f32, flat.1 + unit * triangle_area as f32);
         }
         if !(area > 0.0 && area.is_finite()) {
             return None;

@@ -113,9 +113,10 @@ fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat
         Mat3::from_cols(x, z.cross(x), z)
     };
     let like = move |point: Vec3| {
-        let mut found: Vec<_> =
-            offsets(other).filter(|each| (each.length() - point.length()).abs() <= one.tolerance).collect();
-        found.sort_by_key(|each| each.to_array().map(f32::to_bits));
+        let mut found: Vec<_> = offsets(other)
+            .filter(|offset| (offset.length() - point.length()).abs() <= one.tolerance)
+            .collect();
+        found.sort_by_key(|offset| offset.to_array().map(f32::to_bits));
         found.dedup();
         found
     };
@@ -131,5 +132,5 @@ fn likely_turns<'a>(one: &'a Body, other: &'a Body) -> impl Iterator<Item = Quat
             .collect::<Vec<_>>()
     });
     let frames = pairs.filter(|frame| frame.is_finite()).take(TURNS);
-    frames.map(move |theirs| Quat::from_mat3(&(theirs * frame(far, wide).transpose())).normalize())
+    frames.map(move |target| Quat::from_mat3(&(target * frame(far, wide).transpose())).normalize())
 }

@@ -113,8 +113,7 @@ fn ring(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabula
         roundness < 1.03 && (1.5..3.3).contains(&(width / bore)) && length / bore < 0.3 && bore < 40.0;
     let kind = named.or([(is_nut, Kind::Nut), (is_washer, Kind::Washer)]
         .into_iter()
-        .find(|each| each.0 && is_bore_round)
-        .map(|each| each.1))?;
+        .find_map(|(fits, kind)| (fits && is_bore_round).then_some(kind)))?;
     let (thread, diameter) = thread(bore, name, words).filter(|_| kind == Kind::Nut).unzip();
     let diameter = diameter.unwrap_or(bore);
     Some(Fastener {

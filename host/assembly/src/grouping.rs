@@ -116,14 +116,18 @@ impl<'a> Grouping<'a> {
             .to_owned()
     }
 
+    /// The first node of the part that a node is locked into, or else the node itself.
+    fn first_node(&self, node: usize) -> usize {
+        std::iter::successors(Some(node), |node| self.joined.get(node).copied()).last().unwrap_or(node)
+    }
+
     pub(crate) fn groups(&self) -> Vec<Group> {
         let model = self.model;
         let mut groups = BTreeMap::new();
         for mesh in model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()) {
-            let own =
+            let top =
                 model.with_parents(mesh).filter(|above| self.whole.contains(above)).last().unwrap_or(mesh);
-            let first =
-                std::iter::successors(Some(own), |node| self.joined.get(node).copied()).last().unwrap_or(own);
+            let first = self.first_node(top);
             // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
             let first =
                 if model.is_skinned() { groups.keys().next().copied().unwrap_or(first) } else { first };
@@ -135,9 +139,9 @@ impl<'a> Grouping<'a> {
                 captives: Vec::new(),
             });
             group.meshes.push(mesh);
-            if !group.nodes.contains(&own) {
-                group.nodes.push(own);
-                group.captives.extend((!model.is_skinned()).then(|| self.name(own)));
+            if !group.nodes.contains(&top) {
+                group.nodes.push(top);
+                group.captives.extend((!model.is_skinned()).then(|| self.name(top)));
             }
         }
         groups.into_values().collect()
@@ -164,12 +168,7 @@ impl<'a> Grouping<'a> {
             return true;
         }
         for (small, large) in loose {
-            let first = |node: usize| {
-                std::iter::successors(Some(node), |node| self.joined.get(node).copied())
-                    .last()
-                    .unwrap_or(node)
-            };
-            let [small, large] = [small, large].map(|part| first(part.group.nodes[0]));
+            let [small, large] = [small, large].map(|part| self.first_node(part.group.nodes[0]));
             self.joined.extend((small != large).then_some((small, large)));
         }
         self.whole.len() + self.joined.len() > before

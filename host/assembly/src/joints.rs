@@ -31,7 +31,8 @@ pub(crate) fn find_touching(parts: &mut [Part]) {
 /// A plain ring or a block with a hole is a washer or a nut only if it is used as one.
 pub(crate) fn drop_idle_fasteners(parts: &[Part], shapes: &mut [Shape]) {
     for shape in 0..shapes.len() {
-        let Some(own) = shapes[shape].fastener.as_ref().filter(|own| !own.is_named && own.flats.is_none())
+        let Some(fastener) =
+            shapes[shape].fastener.as_ref().filter(|fastener| !fastener.is_named && fastener.flats.is_none())
         else {
             continue;
         };
@@ -41,7 +42,7 @@ pub(crate) fn drop_idle_fasteners(parts: &[Part], shapes: &mut [Shape]) {
                 .as_ref()
                 .is_some_and(|other| matches!(other.kind, Kind::Screw | Kind::Nut))
         };
-        let is_used = |part: usize| match own.kind {
+        let is_used = |part: usize| match fastener.kind {
             Kind::Nut => host(parts, shapes, part).is_some(),
             Kind::Washer => parts[part].touches.iter().any(is_threaded),
             Kind::Screw | Kind::Pin => true,
@@ -125,9 +126,9 @@ fn touch(one: &Part, other: &Part) -> bool {
 
 /// The part that fills a nut's bore.
 fn host(parts: &[Part], shapes: &[Shape], nut: usize) -> Option<usize> {
-    let (own, fastener) = (&parts[nut], shapes[parts[nut].shape].fastener.as_ref()?);
-    let view = View::along(own.axis());
-    let (centre, aside) = (view.of(own.origin), Vec3::new(0.29, 0.17, 0.0) * fastener.diameter);
+    let (part, fastener) = (&parts[nut], shapes[parts[nut].shape].fastener.as_ref()?);
+    let view = View::along(part.axis());
+    let (centre, aside) = (view.of(part.origin), Vec3::new(0.29, 0.17, 0.0) * fastener.diameter);
     let is_inside =
         |span: &Span| span.0 < centre.z + 0.8 * fastener.length && span.1 > centre.z + 0.2 * fastener.length;
     let fills = |other: &usize| {
@@ -135,7 +136,7 @@ fn host(parts: &[Part], shapes: &[Shape], nut: usize) -> Option<usize> {
             .iter()
             .all(|side| parts[*other].body.spans(&view, centre + *side).iter().any(is_inside))
     };
-    own.touches.iter().copied().find(fills)
+    part.touches.iter().copied().find(fills)
 }
 
 /// Gives a nut the frame whose origin is on its other face.

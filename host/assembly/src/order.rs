@@ -109,7 +109,7 @@ pub(crate) fn steps_to_free(parts: &[Part], shapes: &[Shape], target: usize) -> 
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (part, way) in
-            parts.iter().enumerate().flat_map(|(part, own)| own.ways.iter().map(move |way| (part, way)))
+            parts.iter().enumerate().flat_map(|(index, part)| part.ways.iter().map(move |way| (index, way)))
         {
             // A nut may stay on a part that is only in the way.
             let nuts = (0..parts.len()).filter(|nut| part == target && parts[*nut].joint == Joint::On(part));

@@ -46,11 +46,11 @@ impl Profile {
     /// None if the body has no axis with material all round it.
     pub(crate) fn of(body: &Body) -> Option<Self> {
         let principal = [body.principal.x_axis, body.principal.y_axis, body.principal.z_axis];
-        let own = Vec3::AXES.map(|axis| body.rotation * axis);
+        let framed = Vec3::AXES.map(|axis| body.rotation * axis);
         let mut axes: Vec<Vec3> = Vec::new();
         // A face's normal is exact, whereas a principal axis leans with a thread or a slot.
         for axis in
-            body.normals.iter().copied().chain(own).chain(principal).filter(|axis| axis.is_normalized())
+            body.normals.iter().copied().chain(framed).chain(principal).filter(|axis| axis.is_normalized())
         {
             axes.extend(axes.iter().all(|other| other.dot(axis).abs() < 0.999).then_some(axis));
         }
@@ -96,12 +96,12 @@ impl Profile {
 
     /// Zero for a body of revolution.
     fn irregularity(&self) -> f32 {
-        let own = |section: &Section| {
+        let of_section = |section: &Section| {
             (1.0 - 1.0 / section.width.ratio()).clamp(0.0, 1.0) + section.gaps as f32 / LINES as f32
         };
         self.sections
             .iter()
-            .map(|section| if section.gaps == LINES { 1.0 } else { own(section) })
+            .map(|section| if section.gaps == LINES { 1.0 } else { of_section(section) })
             .sum::<f32>()
             / self.sections.len() as f32
     }

@@ -44,21 +44,23 @@ impl Sweep<'_> {
     pub(crate) fn is_stopped_by(&self, other: &Body) -> bool {
         let view = View::along(self.direction);
         let (shift, tolerance) = (view.of(self.start), self.body.tolerance.min(other.tolerance));
-        let [own, theirs] = [self.body.bounds, other.bounds].map(|bounds| view.bounds(bounds));
+        let [moving, fixed] = [self.body.bounds, other.bounds].map(|bounds| view.bounds(bounds));
         let inset = Vec3::splat(tolerance);
-        let swept =
-            |own: Bounds| Bounds { low: own.low + shift, high: own.high + shift + Vec3::Z * self.length };
-        if !overlap(swept(Bounds { low: own.low + inset, high: own.high - inset }), theirs) {
+        let swept = |moving: Bounds| Bounds {
+            low: moving.low + shift,
+            high: moving.high + shift + Vec3::Z * self.length,
+        };
+        if !overlap(swept(Bounds { low: moving.low + inset, high: moving.high - inset }), fixed) {
             return false;
         }
         let contact_at = |point: Vec3| {
             let spans = self.body.filled_spans(&view, point - shift);
             let ahead = if spans.is_empty() { Vec::new() } else { other.filled_spans(&view, point) };
-            let pairs = spans.iter().flat_map(|own| {
-                ahead.iter().map(move |theirs| ((own.0 + shift.z, own.1 + shift.z), *theirs))
+            let pairs = spans.iter().flat_map(|moving| {
+                ahead.iter().map(move |fixed| ((moving.0 + shift.z, moving.1 + shift.z), *fixed))
             });
             pairs
-                .map(|(own, theirs)| contact(own, theirs, self.length, tolerance))
+                .map(|(moving, fixed)| contact(moving, fixed, self.length, tolerance))
                 .max()
                 .unwrap_or(Contact::Clear)
         };
@@ -79,8 +81,8 @@ impl Sweep<'_> {
         };
         let mut tested = BTreeSet::new();
         let behind = Bounds {
-            low: (theirs.low - shift).with_z(f32::MIN),
-            high: theirs.high - shift - Vec3::Z * tolerance,
+            low: (fixed.low - shift).with_z(f32::MIN),
+            high: fixed.high - shift - Vec3::Z * tolerance,
         };
         for rear in self
             .body
@@ -112,12 +114,12 @@ impl Sweep<'_> {
     }
 }
 
-fn contact(own: Span, other: Span, length: f32, tolerance: f32) -> Contact {
-    let (leads, trails) = (other.1 > own.1 + tolerance, own.0 < other.0 - tolerance);
-    if other.1 <= own.0 + tolerance {
+fn contact(moving: Span, other: Span, length: f32, tolerance: f32) -> Contact {
+    let (leads, trails) = (other.1 > moving.1 + tolerance, moving.0 < other.0 - tolerance);
+    if other.1 <= moving.0 + tolerance {
         Contact::Clear
-    } else if own.1 <= other.0 + tolerance {
-        if own.1 + length > other.0 + tolerance { Contact::Hits } else { Contact::Clear }
+    } else if moving.1 <= other.0 + tolerance {
+        if moving.1 + length > other.0 + tolerance { Contact::Hits } else { Contact::Clear }
     } else if leads && trails {
         Contact::Hits
     } else if leads || trails {
@@ -156,7 +158,7 @@ mod tests {
 
     #[test]
     fn an_overlap_may_shrink_or_slide_but_not_grow() {
-        let on = |own: Span, length: f32| contact(own, (10.0, 20.0), length, 0.1);
+        let on = |moving: Span, length: f32| contact(moving, (10.0, 20.0), length, 0.1);
         assert_eq!(
             [on((0.0, 5.0), 4.0), on((0.0, 5.0), 6.0), on((20.0, 25.0), 99.0)],
             [Contact::Clear, Contact::Hits, Contact::Clear]

@@ -55,26 +55,36 @@ pub(crate) fn find(parts: &mut [Part], shapes: &[Shape]) -> Order {
         part.ways.truncate(WAYS_AT_MOST);
     }
     order::set_supports(parts, shapes, &places);
+    for Part { ways, rests_on, .. } in parts.iter_mut().filter(|part| !part.rests_on.is_empty()) {
+        // A part would fall before it could take a way that all its supports block.
+        ways.retain(|way| rests_on.iter().any(|support| !way.blockers.contains(support)));
+    }
     order
 }
 
 fn directions(parts: &[Part], shapes: &[Shape], part: usize) -> Vec<Vec3> {
-    let own = &parts[part];
-    match (own.joint, &shapes[own.shape].fastener) {
-        (Joint::On(_), _) => return vec![own.axis()],
-        (_, Some(screw)) if screw.kind == Kind::Screw && (screw.has_head || own.joint == Joint::Screwed) => {
-            return vec![own.axis()];
+    let mover = &parts[part];
+    match (mover.joint, &shapes[mover.shape].fastener) {
+        (Joint::On(_), _) => return vec![mover.axis()],
+        (_, Some(screw))
+            if screw.kind == Kind::Screw && (screw.has_head || mover.joint == Joint::Screwed) =>
+        {
+            return vec![mover.axis()];
         }
         _ => {}
     }
     // A part slides off along the bolts and the pins that pass through it.
-    let fasteners =
-        own.touches.iter().map(|other| &parts[*other]).filter(|other| shapes[other.shape].fastener.is_some());
-    let flats = own.body.normals.windows(2).map(|pair| pair[0].cross(pair[1]).normalize_or_zero());
-    let framed = [own.rotation, own.body.rotation]
+    let fasteners = mover
+        .touches
+        .iter()
+        .map(|other| &parts[*other])
+        .filter(|other| shapes[other.shape].fastener.is_some());
+    let flats = mover.body.normals.windows(2).map(|pair| pair[0].cross(pair[1]).normalize_or_zero());
+    let framed = [mover.rotation, mover.body.rotation]
         .into_iter()
         .flat_map(|turn| [Vec3::Y, Vec3::Z, Vec3::X].map(|axis| turn * axis));
-    let axes = [Vec3::Y, Vec3::Z, Vec3::X].into_iter().chain(framed).chain(own.body.normals.iter().copied());
+    let axes =
+        [Vec3::Y, Vec3::Z, Vec3::X].into_iter().chain(framed).chain(mover.body.normals.iter().copied());
     distinct(axes.chain(fasteners.map(Part::axis)).chain(flats))
 }
 
@@ -113,30 +123,30 @@ pub(crate) fn is_stopped(
     (start, direction, length): Leg,
     other: usize,
 ) -> bool {
-    let (own, theirs) = (&parts[part], &parts[other]);
-    let is_first_leg = start == Vec3::ZERO && own.touches.binary_search(&other).is_ok();
+    let (mover, obstacle) = (&parts[part], &parts[other]);
+    let is_first_leg = start == Vec3::ZERO && mover.touches.binary_search(&other).is_ok();
     let may_rub = is_first_leg
-        && (is_axis(own, shapes, direction)
-            || (theirs.joint != Joint::Screwed && is_axis(theirs, shapes, direction)));
+        && (is_axis(mover, shapes, direction)
+            || (obstacle.joint != Joint::Screwed && is_axis(obstacle, shapes, direction)));
     let is_threaded = |fastener: &&Fastener| {
         may_rub
-            && own.axis().dot(direction).abs() > PARALLEL
-            && (fastener.kind == Kind::Screw || own.joint != Joint::Seated)
+            && mover.axis().dot(direction).abs() > PARALLEL
+            && (fastener.kind == Kind::Screw || mover.joint != Joint::Seated)
     };
-    let thread = shapes[own.shape]
+    let thread = shapes[mover.shape]
         .fastener
         .as_ref()
         .filter(is_threaded)
-        .map(|own| (0.3 * own.diameter, 0.53 * own.diameter));
+        .map(|fastener| (0.3 * fastener.diameter, 0.53 * fastener.diameter));
     Sweep {
-        body: &own.body,
+        body: &mover.body,
         start,
         direction,
         length,
-        thread: thread.map(|radii| (own.origin, radii)),
+        thread: thread.map(|radii| (mover.origin, radii)),
         may_rub,
     }
-    .is_stopped_by(&theirs.body)
+    .is_stopped_by(&obstacle.body)
 }
 
 /// Looks for the ways of one part.
@@ -212,14 +222,14 @@ impl<'a> Search<'a> {
     fn add(&mut self, corner: Vec3, direction: Vec3, known: Vec<usize>) {
         let Some(blockers) = self.blockers((corner, direction, FAR), known) else { return };
         // The part is shown until it is clear of what it touched.
-        let own = &self.parts[self.part];
-        let touched = own
+        let mover = &self.parts[self.part];
+        let touched = mover
             .touches
             .iter()
-            .map(|other| clear_of(own.body.bounds, self.parts[*other].body.bounds, corner, direction));
+            .map(|other| clear_of(mover.body.bounds, self.parts[*other].body.bounds, corner, direction));
         let last = direction
             * (touched.fold(self.length(direction), f32::max)
-                + CLEARANCE * own.body.bounds.size().max_element());
+                + CLEARANCE * mover.body.bounds.size().max_element());
         self.ways.retain(|way| !blockers.iter().all(|blocker| way.blockers.contains(blocker)));
         self.ways.push(Way {
             legs: [corner, last].into_iter().filter(|leg| *leg != Vec3::ZERO).collect(),
@@ -241,9 +251,9 @@ impl<'a> Search<'a> {
             .into_iter()
             .for_each(|direction| self.add(Vec3::ZERO, direction, self.screws.clone()));
         // A fastener is small enough to get past what is farther off, but no corner gets it past what it touches.
-        let own = &self.parts[self.part];
-        let is_plain = |way: &Way| way.blockers.iter().all(|blocker| own.touches.contains(blocker));
-        if self.shapes[own.shape].fastener.is_none() || self.ways.iter().any(is_plain) {
+        let mover = &self.parts[self.part];
+        let is_plain = |way: &Way| way.blockers.iter().all(|blocker| mover.touches.contains(blocker));
+        if self.shapes[mover.shape].fastener.is_none() || self.ways.iter().any(is_plain) {
             self
         } else {
             self.with_corners(FIRST_LEGS[0])
@@ -269,10 +279,12 @@ impl<'a> Search<'a> {
 }
 
 /// How far one box must move to be clear of another.
-fn clear_of(own: Bounds, other: Bounds, start: Vec3, direction: Vec3) -> f32 {
-    let gaps =
-        Vec3::select(direction.cmpgt(Vec3::ZERO), other.high - own.low - start, other.low - own.high - start)
-            / direction;
+fn clear_of(moving: Bounds, other: Bounds, start: Vec3, direction: Vec3) -> f32 {
+    let gaps = Vec3::select(
+        direction.cmpgt(Vec3::ZERO),
+        other.high - moving.low - start,
+        other.low - moving.high - start,
+    ) / direction;
     (0..3).filter(|axis| direction[*axis].abs() > 0.01).map(|axis| gaps[axis]).fold(FAR, f32::min)
 }
 

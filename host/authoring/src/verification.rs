@@ -7,10 +7,10 @@ use itertools::Itertools;
 use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario};
 use storm_sandbox::Sandbox;
-use storm_session::{ActionDescription, Blockage, Options, Session};
+use storm_session::{ActionDescription, Blockage, Options, Report, Session};
 use storm_sim::SimState;
 use storm_training::{Doubt, Impasse, Plan, Proof, Verdict};
-use storm_world::Phrase;
+use storm_world::{Phrase, PluginFailure};
 
 /// What the planner found. The seed, the script and the conclusion are those of the first seed that cannot be
 /// finished, or else of the first seed.
@@ -19,6 +19,8 @@ pub struct Verification {
     pub script: Vec<ScriptStep>,
     pub conclusion: Conclusion,
     pub warnings: Vec<Warning>,
+    /// The first failure of each capacity, relation or node, at the start or in anything that the planner tried.
+    pub plugin_failures: Vec<PluginFailure>,
     /// How many seeds were tried. Each draws another equipment fault.
     pub seed_count: usize,
     /// How many interactions were tried, over all the seeds.
@@ -65,12 +67,18 @@ pub fn verify(
 ) -> Result<Verification, Vec<Diagnostic>> {
     let mut cases = Vec::new();
     let mut expansions: usize = 0;
+    let mut plugin_failures = Vec::new();
     for seed in seeds(scenario, given_seed) {
-        let session =
-            Session::start(scenario, Options { seed: Some(seed), ..Options::new(Sandbox::new) }, |_, _| {})?;
-        let mut planner = session.planner(budget);
+        let options = Options { seed: Some(seed), ..Options::new(Sandbox::new) };
+        let note = |_: u64, report: Report| {
+            if let Report::PluginFailure(failure) = report {
+                plugin_failures.push(failure);
+            }
+        };
+        let mut planner = Session::start(scenario, options, note)?.planner(budget);
         cases.push(Case { seed, proof: planner.verify(true) });
         expansions += planner.expansions;
+        plugin_failures.append(&mut planner.plugin_failures);
     }
     let shown =
         cases.iter().find(|case| !matches!(case.proof.verdict, Verdict::Finishable)).unwrap_or(&cases[0]);
@@ -87,6 +95,7 @@ pub fn verify(
             Verdict::Undecided(impasse) => blocked(impasse, false),
         },
         warnings: warnings(&cases, given_seed.is_none(), localizer),
+        plugin_failures: plugin_failures.into_iter().unique_by(PluginFailure::source).collect(),
         seed_count: cases.len(),
         expansions,
     })

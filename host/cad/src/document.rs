@@ -177,8 +177,8 @@ impl Products {
         });
         if text.trim().is_empty() {
             return Err(Problem::new("it is empty"));
-        } else if text.starts_with("version https://git-lfs") {
-            return Err(Problem::new("it is a Git LFS pointer").or_help("run `git lfs pull`"));
+        } else if storm_model::is_lfs_pointer(text) {
+            return Err(Problem::new(storm_model::LFS_POINTER));
         } else if first.map_or(!text.starts_with("ISO-10303"), |first| first != "ISO-10303-21") {
             return Err(Problem::new("it is not a STEP file, which starts with `ISO-10303-21;`"));
         } else if !is_whole {

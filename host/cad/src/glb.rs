@@ -71,7 +71,7 @@ fn split_bodies(glb: &[u8], faces: &[usize]) -> Option<Vec<u8>> {
     let is_face = |primitive: &Value| primitive["mode"].as_u64().is_none_or(|mode| mode == 4);
     let faces_of = |node: &Value| {
         let primitives = document["meshes"][node["mesh"].as_u64()? as usize]["primitives"].as_array()?;
-        Some(primitives.iter().filter(|each| is_face(each)).cloned().collect::<Vec<_>>())
+        Some(primitives.iter().filter(|primitive| is_face(primitive)).cloned().collect::<Vec<_>>())
             .filter(|found| !found.is_empty())
     };
     let mut drawn = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, faces_of(node)?)));

@@ -104,8 +104,13 @@ mod tests {
     fn strings_and_comments_hide_their_punctuation() {
         let mut found = Vec::new();
         let text = "/* #9; */ #1 = A ('it''s; #2', '', /* ' */ (#3,#40));\n#5=(B() C(#1));END;#6=D('cut";
-        each_statement(text, |each| {
-            found.push((each.id, each.keyword, each.strings.clone(), each.references.clone()))
+        each_statement(text, |statement| {
+            found.push((
+                statement.id,
+                statement.keyword,
+                statement.strings.clone(),
+                statement.references.clone(),
+            ))
         });
         let first = (Some(1), "A", vec!["it''s; #2", ""], vec![3, 40]);
         assert_eq!(found, [first, (Some(5), "", vec![], vec![1]), (None, "END", vec![], vec![])]);

@@ -49,6 +49,13 @@ pub fn is_model(name: &str) -> bool {
     is_step(name) || has_ending(name, &OTHER_ENDINGS)
 }
 
+/// What to tell a user whose file is only a Git LFS pointer.
+pub const LFS_POINTER: &str = "it is a Git LFS pointer: run `git lfs pull`";
+
+pub fn is_lfs_pointer(text: &str) -> bool {
+    text.starts_with("version https://git-lfs")
+}
+
 /// The files that a model names, by path from its folder, and whether it needs each of them.
 pub fn resource_paths(bytes: &[u8]) -> Result<BTreeMap<String, bool>> {
     let (root, _) = parse(bytes)?;
@@ -171,7 +178,7 @@ fn detect_other_format(bytes: &[u8]) -> Option<ModelError> {
         (begins("solid"), ModelError::OtherFormat("an STL file")),
         (begins("BLENDER"), ModelError::OtherFormat("a Blender file")),
         (start.lines().any(|line| line.starts_with("v ")), ModelError::OtherFormat("an OBJ file")),
-        (begins("version https://git-lfs"), not_gltf("it is a Git LFS pointer: run `git lfs pull`")),
+        (is_lfs_pointer(start), not_gltf(LFS_POINTER)),
     ];
     formats.into_iter().find(|(fits, _)| *fits).map(|(_, error)| error)
 }

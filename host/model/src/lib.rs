@@ -15,7 +15,7 @@ mod surface;
 mod tree;
 
 pub use clip::Clip;
-pub use container::{FILE_BYTES, is_model, is_step, resource_paths};
+pub use container::{FILE_BYTES, LFS_POINTER, is_lfs_pointer, is_model, is_step, resource_paths};
 pub use error::ModelError;
 use glam::{Mat4, Quat, Vec3};
 pub use material::{Alpha, Material, Texture, Wrap};

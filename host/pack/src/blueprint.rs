@@ -59,6 +59,10 @@ impl Blueprint {
         if let Some(size) = size {
             Arc::make_mut(&mut self.archetype).size = size;
         }
+        if let Some(look) = table.get("look") {
+            Arc::make_mut(&mut self.archetype).is_modelled =
+                look.items().iter().any(|piece| piece.has("node"));
+        }
         if let Some(solid) = log.read(table, "solid", Item::flag) {
             Arc::make_mut(&mut self.archetype).solid = solid;
         }

@@ -79,6 +79,8 @@ pub struct Step {
     pub keep: Keep,
     pub role: Option<usize>,
     pub is_optional: bool,
+    /// The step is a plain goal in a flexible sequence, so it may change places with such steps next to it.
+    pub is_flexible: bool,
     /// The step is skipped unless this holds when its turn comes.
     pub when: Option<Formula>,
     pub time_limit: Option<u64>,
@@ -159,6 +161,14 @@ impl Procedure {
     /// The step, its group, that group's group, and so on.
     pub fn with_ancestors(&self, step: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(step), |step| self.steps[*step].parent)
+    }
+
+    /// The later steps of a flexible sequence that may be done before this one.
+    pub(crate) fn flexible_after(&self, step: usize) -> impl Iterator<Item = usize> {
+        let is_flexible_sibling = move |other: &usize| {
+            self.steps[*other].is_flexible && self.steps[*other].parent == self.steps[step].parent
+        };
+        (step..self.steps.len()).take_while(is_flexible_sibling).skip(1)
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = usize> {

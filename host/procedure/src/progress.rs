@@ -59,6 +59,9 @@ pub struct StepProgress {
     /// The step's goal must be kept, and has stopped holding.
     #[serde(skip_serializing_if = "is_default")]
     pub is_undone: bool,
+    /// The step is done, and its turn in a flexible sequence has not come yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_ahead: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) is_answered: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -226,6 +229,12 @@ impl Progress {
         self.leaves_in(StepState::Open).sorted_by_cached_key(|step| self.is_optional(*step)).collect()
     }
 
+    /// The waiting steps of flexible sequences that may be done now, ahead of their turns.
+    pub fn allowed_ahead(&self) -> Vec<usize> {
+        let ahead = self.leaves_in(StepState::Open).flat_map(|due| self.procedure.flexible_after(due));
+        ahead.filter(|step| self.steps[*step].stage == StepState::Waiting).collect()
+    }
+
     /// The steps that have to be done again before any other step counts.
     pub fn undone(&self) -> impl Iterator<Item = usize> {
         self.watched.iter().copied().filter(|step| self.steps[*step].is_undone)
@@ -277,6 +286,7 @@ impl Progress {
 
     pub(crate) fn is_kept(&self, step: usize) -> bool {
         self.steps[step].stage == StepState::Done
+            && !self.steps[step].is_ahead
             && match self.procedure.steps[step].keep {
                 Keep::No => false,
                 Keep::Until(other) => self.steps[other].stage == StepState::Waiting,

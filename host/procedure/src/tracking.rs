@@ -56,8 +56,11 @@ impl Progress {
     }
 
     pub(crate) fn with_watched(self) -> Self {
-        let is_watched = |(step, own): (&Step, &StepProgress)| {
-            !matches!(step.keep, Keep::No) || step.time_limit.is_some() || step.is_optional || own.is_undone
+        let is_watched = |(step, progress): (&Step, &StepProgress)| {
+            !matches!(step.keep, Keep::No)
+                || step.time_limit.is_some()
+                || step.is_optional
+                || progress.is_undone
         };
         Self {
             watched: self.procedure.steps.iter().zip(self.steps.iter()).positions(is_watched).collect(),
@@ -251,10 +254,7 @@ impl<'a> Tracker<'a> {
             return;
         }
         let is_done = match &step.task {
-            Task::Sequence => step
-                .children
-                .iter()
-                .all(|child| self.state(*child) == StepState::Done || self.try_pass(*child)),
+            Task::Sequence => self.follow(&step.children),
             Task::AnyOrder => step.children.iter().filter(|child| !self.try_pass(**child)).count() == 0,
             Task::OneOf => self.choose(&step.children),
             Task::Repeat(until) => self.repeat(step.children[0], until),
@@ -267,6 +267,36 @@ impl<'a> Tracker<'a> {
             self.edit(position).stage = StepState::Done;
             self.milestones.push(Milestone::Done(position));
             self.skip_earlier_optional(position);
+        }
+    }
+
+    /// Advances a sequence, and returns whether it has come to its end.
+    fn follow(&mut self, steps: &[usize]) -> bool {
+        let Some(current) = steps.iter().copied().find(|step| !self.take_turn(*step)) else { return true };
+        for step in self.procedure.flexible_after(current) {
+            self.withdraw_if_undone(step);
+            if self.state(step) == StepState::Waiting && self.is_reached(step) {
+                self.try_pass(step);
+                self.edit(step).is_ahead = true;
+            }
+        }
+        false
+    }
+
+    /// Gives a step its turn in a sequence. Returns whether the sequence may move past it.
+    fn take_turn(&mut self, step: usize) -> bool {
+        self.withdraw_if_undone(step);
+        if self.progress.steps[step].is_ahead {
+            self.edit(step).is_ahead = false;
+        }
+        self.state(step) == StepState::Done || self.try_pass(step)
+    }
+
+    /// Work that was done ahead may have to make way for an earlier step, so it counts only while it stands.
+    fn withdraw_if_undone(&mut self, step: usize) {
+        if self.progress.steps[step].is_ahead && !self.progress.meets_goal(step, self.world) {
+            *self.edit(step) = StepProgress::default();
+            self.milestones.push(Milestone::Undone(step));
         }
     }
 

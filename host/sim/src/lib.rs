@@ -12,8 +12,8 @@ pub use state::SimState;
 use storm_behavior::{BehaviorEvent, BehaviorInput, SmartEventRequest, Trace, TreeSet, Visit};
 use storm_procedure::{Milestone, Procedure, Progress};
 use storm_world::{
-    Choice, Content, Engine, Event, ImposedEffect, InitialState, ObjectId, Offer, Phrase, Plugins, Refusal,
-    Request, SetupError, Value, World,
+    Choice, Content, Engine, Event, ImposedEffect, InitialState, ObjectId, Offer, Phrase, PluginFailure,
+    Plugins, Refusal, Request, SetupError, Value, World,
 };
 
 /// A simulation state, with plugin instances that no other simulation uses.
@@ -51,6 +51,24 @@ pub struct Tick {
     pub milestones: Vec<Milestone>,
     /// Empty unless the tick was traced.
     pub visits: Vec<Visit>,
+}
+
+impl Tick {
+    /// The failures of steps and of tree nodes, and those of the checks that refused the input's requests.
+    pub fn plugin_failures(&self, input: &Input, world: &World) -> Vec<PluginFailure> {
+        let steps = self.events.iter().filter_map(|event| match event {
+            Event::PluginFailure(failure) => Some(failure.clone()),
+            _ => None,
+        });
+        let nodes = self.behavior_events.iter().filter_map(|event| match event {
+            BehaviorEvent::PluginFailure(failure) => Some(failure.clone()),
+            _ => None,
+        });
+        let results = input.requests.iter().zip(&self.request_results);
+        let checks =
+            results.filter_map(|(request, result)| result.as_ref().err()?.plugin_failure(request, world));
+        steps.chain(nodes).chain(checks).collect()
+    }
 }
 
 impl Input {

@@ -32,7 +32,9 @@ impl Planner {
         let is_plain = trial.request.targets.len() < 2
             && trial.progress.undone().next().is_none()
             && !trial.undoes_a_step();
-        let is_progress = |step: usize| trial.advances(step) || (is_plain && trial.brings_closer(step));
+        let is_progress = |step: usize| {
+            trial.advances(step) || (is_plain && trial.brings_closer(step)) || trial.meets_a_piece(step)
+        };
         if trial.actor_steps().into_iter().any(is_progress) || trial.is_repair() {
             return true;
         }
@@ -45,13 +47,21 @@ impl Planner {
         });
         let mut effects = Vec::new();
         for (rank, step) in steps.into_iter().enumerate() {
-            if rank >= STEPS_ALWAYS_PLANNED && !trial.touches(step) && !self.is_declared_way(trial, step) {
+            let is_ahead = trial.is_ahead(step);
+            let is_touched = trial.touches(step);
+            // The declarations alone cannot excuse a request that undoes a step for the sake of one further ahead.
+            let is_linked = |planner: &Self| match is_ahead {
+                true => !trial.is_out_of_turn() && planner.is_declared_way(trial, step),
+                false => is_touched || planner.is_declared_way(trial, step),
+            };
+            if (is_ahead || rank >= STEPS_ALWAYS_PLANNED) && !is_touched && !is_linked(self) {
                 continue;
             }
-            match self.effect_on_plan(trial, step, earlier) {
+            match self.within(trial.budget_for(step), |planner| planner.effect_on_plan(trial, step, earlier))
+            {
                 Some(Effect::Helps) => return true,
                 Some(effect) => effects.push(effect),
-                None if trial.touches(step) || self.is_declared_way(trial, step) => return true,
+                None if is_linked(self) => return true,
                 None => {}
             }
         }
@@ -80,24 +90,24 @@ impl Planner {
         if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.affects(step) {
             return Some(Effect::Nothing);
         }
-        let is_past =
-            trial.after.progress.iter().any(|after| after.step_progress(step).stage != StepState::Open);
+        let is_past = trial
+            .after
+            .progress
+            .iter()
+            .any(|after| matches!(after.step_progress(step).stage, StepState::Done | StepState::Skipped));
         if is_past || trial.changes.is_empty() {
             return Some(if trial.changes.is_empty() { Effect::Nothing } else { Effect::Helps });
         }
         // Plans for different pieces of a goal cannot be compared, so the pieces are counted.
-        let [before, after] = [trial.before, &trial.after].map(|state| lacking(state, step));
-        if before != after && before.max(after) > 1 {
-            return Some(if after < before && !trial.undoes_a_step() {
-                Effect::Helps
-            } else {
-                Effect::SetsBack
-            });
+        if trial.piece_counts(step).is_some() {
+            return Some(if trial.meets_a_piece(step) { Effect::Helps } else { Effect::SetsBack });
         }
         // A request that is out of turn must shorten the plan, and a shorter plan needs no long search.
         let is_out_of_turn = trial.is_out_of_turn();
         let budget = is_out_of_turn.then(|| 2 * (self.expansions - expansions));
-        let PlanResult::Found(plan) = self.plan_within(budget, &trial.after, step, &leads) else {
+        let PlanResult::Found(plan) =
+            self.within(budget, |planner| planner.plan(&trial.after, step, &leads, None))
+        else {
             return Some(Effect::SetsBack);
         };
         let rest = self.work_unless_next(&trial.after, &plan, None)?;
@@ -151,6 +161,16 @@ impl Planner {
 }
 
 impl Trial<'_> {
+    /// How many pieces a goal lacks before the request and after it, if it has several and that changes.
+    fn piece_counts(&self, step: usize) -> Option<[usize; 2]> {
+        let [before, after] = [self.before, &self.after].map(|state| lacking(state, step));
+        (before != after && before.max(after) > 1).then_some([before, after])
+    }
+
+    fn meets_a_piece(&self, step: usize) -> bool {
+        self.piece_counts(step).is_some_and(|[before, after]| after < before) && !self.undoes_a_step()
+    }
+
     fn effects_on_done_steps(&self) -> Vec<[bool; 2]> {
         self.progress.leaves_in(StepState::Done).filter_map(|step| self.effect_on(step)).collect()
     }

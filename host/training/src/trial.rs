@@ -9,6 +9,9 @@ use storm_world::{CompletedRequest, ObjectId, Request, World};
 use crate::planner::{Rehearsal, unmet_needs};
 use crate::tutor::{open_steps, unfinished};
 
+/// A step of a flexible sequence that needs more tries than this is taken to be blocked by the steps before it.
+const TRIES_FOR_A_STEP_AHEAD: usize = 32;
+
 pub(crate) struct Trial<'a> {
     pub(crate) request: &'a Request,
     pub(crate) completed: CompletedRequest,
@@ -75,6 +78,16 @@ impl<'a> Trial<'a> {
         steps
     }
 
+    /// Whether an open step is one that may be done ahead of its turn.
+    pub(crate) fn is_ahead(&self, step: usize) -> bool {
+        self.progress.step_progress(step).stage == StepState::Waiting
+    }
+
+    /// The budget for planning an open step, if it is less than usual.
+    pub(crate) fn budget_for(&self, step: usize) -> Option<usize> {
+        self.is_ahead(step).then_some(TRIES_FOR_A_STEP_AHEAD)
+    }
+
     /// Whether a step's goal holds before the request, and after it.
     pub(crate) fn effect_on(&self, step: usize) -> Option<[bool; 2]> {
         let goal = self.progress.procedure().steps[step].goal.as_ref()?;
@@ -113,8 +126,10 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// The steps that must not be worked on yet.
     pub(crate) fn waiting_steps(&self) -> impl Iterator<Item = usize> {
-        self.progress.leaves_in(StepState::Waiting)
+        let allowed = self.progress.allowed_ahead();
+        self.progress.leaves_in(StepState::Waiting).filter(move |step| !allowed.contains(step))
     }
 
     /// Whether the request does work for a step that is not open yet.
@@ -127,7 +142,7 @@ impl<'a> Trial<'a> {
         let is_open = |step: &usize| {
             progress.step_progress(*step).stage == StepState::Open || progress.step_progress(*step).is_undone
         };
-        let open = (0..progress.procedure().steps.len()).filter(is_open);
+        let open = (0..progress.procedure().steps.len()).filter(is_open).chain(progress.allowed_ahead());
         let formulas = open.flat_map(|step| &progress.procedure().steps[step].allows);
         let objects = formulas.filter_map(|formula| progress.objects(std::slice::from_ref(formula), world));
         let allowed = objects.flatten().collect_vec();

@@ -76,9 +76,10 @@ pub(crate) fn unfinished(state: &SimState) -> Option<&Progress> {
     state.progress.as_ref().filter(|progress| !progress.is_finished())
 }
 
-/// The steps that work can count for now: those that have been undone, and then those that are due.
+/// The steps that work can count for now: those that have been undone, those that are due, and those that may be
+/// done ahead.
 pub(crate) fn open_steps(progress: &Progress) -> Vec<usize> {
-    progress.undone().chain(progress.due()).collect()
+    progress.undone().chain(progress.due()).chain(progress.allowed_ahead()).collect()
 }
 
 /// A key for one opening of a step, since a repeat opens the same step several times.

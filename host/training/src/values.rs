@@ -32,7 +32,8 @@ impl Planner {
 
     /// Plans a step, and returns the plan's first request that matches the trial's.
     fn planned_request(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<Request> {
-        let PlanResult::Found(plan) = self.plan(trial.before, step, &[trial.request.actor], earlier) else {
+        let plan = |planner: &mut Self| planner.plan(trial.before, step, &[trial.request.actor], earlier);
+        let PlanResult::Found(plan) = self.within(trial.budget_for(step), plan) else {
             return None;
         };
         let action =

@@ -31,6 +31,8 @@ pub struct Content {
     /// construction.
     jointed: OnceLock<Vec<bool>>,
     members: OnceLock<Members>,
+    /// The sockets that are moved to leave a modelled part where its model has it. The first start finds them.
+    pub(crate) moved_sockets: OnceLock<BTreeMap<ObjectId, Pose>>,
     /// For each kind, whether some kind watches one of its interfaces on the same object.
     watched: Vec<bool>,
     /// For each kind, the archetype of an object that has only that kind, as a relation does.
@@ -62,6 +64,8 @@ pub struct Archetype {
     pub size: DVec3,
     /// Where attached objects sit. `None` means the middle of the top.
     pub socket: Option<Pose>,
+    /// Its look is a node of a model, which shows it as it is when fastened.
+    pub is_modelled: bool,
     /// Walkers go around it.
     pub solid: bool,
     /// Columns that are hidden from trainees on this object, in addition to the fields declared as hidden.
@@ -137,6 +141,7 @@ impl Content {
             names,
             jointed: OnceLock::new(),
             members: OnceLock::new(),
+            moved_sockets: OnceLock::new(),
             watched,
             relation_archetypes,
         }

@@ -34,7 +34,7 @@ pub use expr::{
     flag_in, list_items, quoted,
 };
 pub use gesture::{CurrentGesture, Gesture};
-pub use phrase::{Argument, Datum, Phrase, PhraseNamespace};
+pub use phrase::{Argument, Datum, Phrase, PhraseNamespace, english_list};
 pub use plugin::Plugins;
 pub use problem::{Code, Problem, find_named};
 pub use rows::RowOutput;

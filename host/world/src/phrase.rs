@@ -1,5 +1,6 @@
 //! The engine's messages as data: a stable code and typed values. They become text only when they are shown.
 
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -180,11 +181,18 @@ impl Datum {
                         format!("{} and {} more", many[..8].join(", "), many.len() - 8)
                     }
                     [] => "none".to_owned(),
-                    [only] => only.clone(),
-                    [others @ .., last] => format!("{} and {last}", others.join(", ")),
+                    _ => english_list(&texts),
                 }
             }
         }
+    }
+}
+
+/// "a", "a and b" or "a, b and c".
+pub fn english_list<Text: Borrow<str>>(texts: &[Text]) -> String {
+    match texts {
+        [others @ .., last] if !others.is_empty() => format!("{} and {}", others.join(", "), last.borrow()),
+        _ => texts.concat(),
     }
 }
 

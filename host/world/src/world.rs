@@ -218,21 +218,11 @@ impl World {
     pub(crate) fn matching_relations(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
         let relation = self.catalog().relation(kind);
         let implementers = |(given, role): (&Option<Value>, &Role)| {
-            let objects = given.as_ref()?.objects();
-            Some(objects.flat_map(|object| self.implementers(object, role.needs)).collect_vec())
+            let lists = given.as_ref()?.objects().map(|object| self.implementers(object, role.needs));
+            Some(lists.concat())
         };
-        let mut allowed = pattern.iter().zip(&relation.roles).map(implementers).collect_vec();
-        allowed.resize(relation.roles.len(), None);
-        let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
-            Some(objects) => {
-                let relation_refs = objects.iter().flat_map(|object| self.state.relation_refs(*object));
-                relation_refs.map(|relation_ref| relation_ref.relation).collect()
-            }
-            None => self.objects().collect(),
-        };
-        found.sort_unstable();
-        found.dedup();
-        found.retain(|candidate| {
+        let allowed = pattern.iter().zip(&relation.roles).map(implementers).collect_vec();
+        let matches = |candidate: &ObjectId| {
             let roles = match self.state.relation_state(*candidate) {
                 Some(live) if live.kind == kind && live.phase == RelationPhase::Running => &live.roles,
                 _ => return false,
@@ -240,11 +230,20 @@ impl World {
             let fits = |argument: usize, role: usize| {
                 let fills =
                     |objects: &Vec<ObjectId>| roles[role].objects().any(|object| objects.contains(&object));
-                allowed[argument].as_ref().is_none_or(fills)
+                allowed.get(argument).and_then(Option::as_ref).is_none_or(fills)
             };
             let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
             rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
-        });
+        };
+        let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
+            Some(objects) => {
+                let relation_refs = objects.iter().flat_map(|object| self.state.relation_refs(*object));
+                relation_refs.map(|relation_ref| relation_ref.relation).filter(matches).collect()
+            }
+            None => self.objects().filter(matches).collect(),
+        };
+        found.sort_unstable();
+        found.dedup();
         found
     }
 

@@ -15,11 +15,12 @@ struct Merger<'a> {
 
 /// The texts are the old draft, the author's copy and the new draft. The author's comments and layout stay.
 pub(super) fn merge(file: &str, texts: [&str; 3], changes: &mut Vec<Change>) -> Result<String, String> {
-    let [old, own, new] = texts.map(|text| text.parse::<Table>().map_err(|error| error.message().to_owned()));
+    let [old, authored, new] =
+        texts.map(|text| text.parse::<Table>().map_err(|error| error.message().to_owned()));
     let [mut edited, drafted] =
         [texts[1], texts[2]].map(|text| text.parse::<DocumentMut>().unwrap_or_default());
     let mut merger = Merger { file, changes, retired: String::new() };
-    merger.table("", [&old?, &own?, &new?], edited.as_table_mut(), drafted.as_table());
+    merger.table("", [&old?, &authored?, &new?], edited.as_table_mut(), drafted.as_table());
     Ok(edited.to_string() + &merger.retired)
 }
 
@@ -27,30 +28,30 @@ impl Merger<'_> {
     fn table(
         &mut self,
         path: &str,
-        [old, own, new]: [&Table; 3],
+        [old, authored, new]: [&Table; 3],
         edited: &mut dyn TableLike,
         drafted: &dyn TableLike,
     ) {
         for name in new.keys().chain(old.keys()).unique() {
             let path = [path, name].iter().filter(|step| !step.is_empty()).join(".");
-            match (old.get(name), own.get(name), new.get(name).zip(drafted.get_key_value(name))) {
+            match (old.get(name), authored.get(name), new.get(name).zip(drafted.get_key_value(name))) {
                 (old, _, new) if old == new.map(|(new, _)| new) => {}
-                (_, own, new) if own == new.map(|(new, _)| new) => {}
+                (_, authored, new) if authored == new.map(|(new, _)| new) => {}
                 (None, None, Some((_, (key, item)))) => _ = edited.entry_format(key).or_insert(item.clone()),
                 (_, None, _) => {}
-                (old, Some(own), None) => {
+                (old, Some(authored), None) => {
                     edited.remove(name);
-                    if old != Some(own) {
+                    if old != Some(authored) {
                         self.retired += &format!(
                             "\n# The model no longer has this:\n# {path} = {}\n",
-                            own.to_string().replace('\n', "\n# ")
+                            authored.to_string().replace('\n', "\n# ")
                         );
                         self.changes.push(Change::Retired(self.file.to_owned(), path));
                     }
                 }
-                (old, Some(own), Some((new, (_, item)))) => {
+                (old, Some(authored), Some((new, (_, item)))) => {
                     if let Some(edited) = edited.get_mut(name) {
-                        self.value(path, (old, own, new), edited, item);
+                        self.value(path, (old, authored, new), edited, item);
                     }
                 }
             }
@@ -60,34 +61,34 @@ impl Merger<'_> {
     fn value(
         &mut self,
         path: String,
-        (old, own, new): (Option<&Value>, &Value, &Value),
+        (old, authored, new): (Option<&Value>, &Value, &Value),
         edited: &mut Item,
         drafted: &Item,
     ) {
-        if let (Some(Value::Table(old)), Value::Table(own), Value::Table(new)) = (old, own, new)
+        if let (Some(Value::Table(old)), Value::Table(authored), Value::Table(new)) = (old, authored, new)
             && let (Some(edited), Some(drafted)) = (edited.as_table_like_mut(), drafted.as_table_like())
         {
-            return self.table(&path, [old, own, new], edited, drafted);
+            return self.table(&path, [old, authored, new], edited, drafted);
         }
-        let lists = old.and_then(|old| Some([names(old)?, names(own)?, names(new)?]));
+        let lists = old.and_then(|old| Some([names(old)?, names(authored)?, names(new)?]));
         match (edited.as_value_mut(), drafted.as_value(), lists) {
-            (Some(edited), Some(drafted), _) if old == Some(own) => {
+            (Some(edited), Some(drafted), _) if old == Some(authored) => {
                 let decor = edited.decor().clone();
                 *edited = drafted.clone();
                 *edited.decor_mut() = decor;
             }
-            (Some(toml_edit::Value::Array(edited)), _, Some([old, mut own, new])) => {
+            (Some(toml_edit::Value::Array(edited)), _, Some([old, mut authored, new])) => {
                 edited.retain(|item| {
                     item.as_str().is_none_or(|name| new.contains(&name) || !old.contains(&name))
                 });
-                own.retain(|name| new.contains(name) || !old.contains(name));
+                authored.retain(|name| new.contains(name) || !old.contains(name));
                 for (place, name) in new.iter().enumerate().filter(|(_, name)| !old.contains(name)) {
                     let after = new[..place]
                         .iter()
                         .rev()
-                        .find_map(|before| own.iter().position(|other| other == before));
-                    if !own.contains(name) {
-                        own.insert(after.map_or(0, |after| after + 1), name);
+                        .find_map(|before| authored.iter().position(|other| other == before));
+                    if !authored.contains(name) {
+                        authored.insert(after.map_or(0, |after| after + 1), name);
                         edited.insert(after.map_or(0, |after| after + 1), *name);
                     }
                 }

@@ -24,6 +24,7 @@ use storm_session::Options;
 use storm_world::Problem;
 
 use naming::Names;
+pub use naming::answers_to;
 use threads::Thread;
 
 /// The packs that a drafted course is built from.
@@ -176,14 +177,12 @@ fn vocabulary() -> Result<Vocabulary, Problem> {
     toml::from_slice(&bytes).map_err(|error| Problem::new(format!("`{file}` is damaged: {error}")))
 }
 
-/// Every node that has one of these names. Case, spaces and punctuation do not count.
+/// Every node that has one of these names.
 fn named_nodes(model: &Model, names: &[String]) -> Result<BTreeSet<usize>, Problem> {
     let mut nodes = BTreeSet::new();
     for name in names {
-        let is_meant = |own: &str| {
-            [own.to_owned(), naming::label(own)].iter().any(|own| naming::plain(own) == naming::plain(name))
-        };
-        let found = model.order.iter().copied().filter(|node| is_meant(model.part_name(*node))).collect_vec();
+        let found =
+            model.order.iter().copied().filter(|node| answers_to(model.part_name(*node), name)).collect_vec();
         if found.is_empty() {
             let problem =
                 Problem::unknown("node", name, model.order.iter().map(|node| model.part_name(*node)));
@@ -227,7 +226,7 @@ impl Findings<'_> {
     /// Whether a part is a bolt whose own thread takes its one nut.
     fn is_through_bolt(&self, part: usize) -> bool {
         let size = |part: usize| self.thread(part).map(|thread| &thread.size);
-        let is_bolt = self.assembly.fastener(part).is_some_and(|own| own.kind == Kind::Screw);
+        let is_bolt = self.assembly.fastener(part).is_some_and(|fastener| fastener.kind == Kind::Screw);
         let suits = |copy: usize| matches!(*self.nuts_on(copy), [nut] if size(nut) == size(part));
         is_bolt
             && self.is_loose(part)
@@ -240,10 +239,8 @@ impl Findings<'_> {
         let all = || 0..self.places.len();
         let exact = all().find(|part| naming::plain(&self.names.parts[*part]) == wanted);
         let is_like = |part: &usize| {
-            let own = &self.assembly.parts[*part].group.name;
-            [own, &naming::label(own), &self.names.labels[*part]]
-                .into_iter()
-                .any(|own| naming::plain(own) == wanted)
+            answers_to(&self.assembly.parts[*part].group.name, &wanted)
+                || answers_to(&self.names.labels[*part], &wanted)
         };
         let part = match (exact, &all().filter(is_like).collect_vec()[..]) {
             (Some(part), _) | (None, &[part]) => part,
@@ -265,8 +262,8 @@ impl Findings<'_> {
     }
 
     fn describe(&self, part: usize) -> DraftedPart {
-        let (own, fastener) = (&self.assembly.parts[part], self.assembly.fastener(part));
-        let is_turned = own.joint != Joint::Seated || self.is_through_bolt(part);
+        let (found, fastener) = (&self.assembly.parts[part], self.assembly.fastener(part));
+        let is_turned = found.joint != Joint::Seated || self.is_through_bolt(part);
         DraftedPart {
             name: self.path(part),
             label: self.names.labels[part].clone(),
@@ -277,13 +274,13 @@ impl Findings<'_> {
             },
             thread: self.thread(part).map(|thread| thread.size.clone()),
             drive: self.thread(part).filter(|_| is_turned).map(Thread::drive_name),
-            axis: fastener.map(|_| own.axis().to_array()),
+            axis: fastener.map(|_| found.axis().to_array()),
             holds: fastener
                 .iter()
                 .flat_map(|_| self.assembly.held_by(part))
                 .map(|held| self.path(held))
                 .collect(),
-            mass: self.masses[own.shape],
+            mass: self.masses[found.shape],
             order: self.places[part],
         }
     }

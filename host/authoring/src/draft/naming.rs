@@ -13,8 +13,11 @@ use super::threads::Thread;
 
 /// Words that have a meaning of their own in expressions.
 const EXPRESSION_WORDS: [&str; 5] = ["self", "true", "false", "none", "in"];
-/// The objects of the workshop.
-const DRAFTED_NAMES: [&str; 7] = ["ana", "room", "bench", "tool_bench", "tray", "mat", "stand"];
+/// The objects of the workshop, and the variables of the steps' goals.
+const DRAFTED_NAMES: [&str; 10] =
+    ["ana", "room", "bench", "tool_bench", "tray", "mat", "stand", "each", "place", "host"];
+/// The parts that a draft adds to the model's.
+const DRAFTED_PARTS: [&str; 2] = ["spare", "construction_lines"];
 /// The endings of the names that are made from a part's.
 const ENDINGS: [&str; 3] = ["_seat", "_hole", "_way"];
 /// A fastener's own name is kept if it is no longer than this.
@@ -36,6 +39,11 @@ pub(super) struct Names {
 /// A name's words, in lower case and joined by `_`.
 pub(super) fn plain(name: &str) -> String {
     name.to_lowercase().split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).join("_")
+}
+
+/// Whether a name that an author has typed means this one. Case, punctuation and what CAD programs add do not count.
+pub fn answers_to(name: &str, typed: &str) -> bool {
+    [plain(name), plain(&label(name))].contains(&plain(typed))
 }
 
 /// A name without the versions, counters and endings that CAD programs add.
@@ -87,7 +95,7 @@ fn identifier(label: &str, reserved: &BTreeSet<&str>) -> String {
 
 /// What a part is called if the model does not say, or says too much.
 fn noun(assembly: &Assembly, threads: &[Option<Thread>], part: usize) -> String {
-    let (own, shape) = (label(&assembly.parts[part].group.name), assembly.parts[part].shape);
+    let (given, shape) = (label(&assembly.parts[part].group.name), assembly.parts[part].shape);
     let [thin, middle, long]: [f32; 3] = assembly.shapes[shape]
         .size
         .to_array()
@@ -96,19 +104,19 @@ fn noun(assembly: &Assembly, threads: &[Option<Thread>], part: usize) -> String 
         .collect_array()
         .unwrap_or_default();
     match (assembly.fastener(part), &threads[shape]) {
-        (Some(fastener), _) if fastener.is_named && own.chars().count() <= SHORT => own,
+        (Some(fastener), _) if fastener.is_named && given.chars().count() <= SHORT => given,
         (Some(nut), Some(thread)) if nut.kind == Kind::Nut => format!("{} nut", thread.size),
         (Some(screw), Some(thread)) => {
             format!("{} × {} {}", thread.size, screw.length.round(), thread.noun())
         }
-        (Some(plain), None) if own.is_empty() || plain.is_named => {
+        (Some(plain), None) if given.is_empty() || plain.is_named => {
             format!(
                 "{} mm {}",
                 rounded(plain.diameter, 1),
                 if plain.kind == Kind::Pin { "pin" } else { "washer" }
             )
         }
-        _ if !own.is_empty() => own,
+        _ if !given.is_empty() => given,
         _ if middle < 0.2 * long => "bar".to_owned(),
         _ if thin < 0.2 * middle => "plate".to_owned(),
         _ => "part".to_owned(),
@@ -134,8 +142,8 @@ impl Names {
     ) -> Self {
         let keywords = || EXPRESSION_WORDS.into_iter().chain(storm_script::KEYWORDS);
         let declared = library.types.iter().map(|(name, _)| name.short.as_str());
-        let declared =
-            declared.chain(library.content.catalog.interfaces().map(|(_, each)| each.name.short.as_str()));
+        let declared = declared
+            .chain(library.content.catalog.interfaces().map(|(_, interface)| interface.name.short.as_str()));
         let outer: BTreeSet<_> = keywords().chain(DRAFTED_NAMES).chain(declared).collect();
         let unit = earlier.map_or_else(|| identifier(file_stem, &outer), |record| record.unit.clone());
         // A part must not hide one of its owner's fields.
@@ -152,7 +160,7 @@ impl Names {
             "event",
             "object",
         ];
-        let inner = keywords().chain(fields).collect();
+        let inner = keywords().chain(fields).chain(DRAFTED_PARTS).collect();
         let nouns = (0..assembly.parts.len()).map(|part| noun(assembly, threads, part)).collect_vec();
         let stems = nouns.iter().map(|noun| identifier(noun, &inner)).collect_vec();
         let (counts, mut kept) = (stems.iter().counts(), BTreeMap::new());
@@ -163,8 +171,9 @@ impl Names {
         let distance = |(old, part): &(&super::record::Part, usize)| {
             (assembly.parts[*part].body.bounds.centre() + 1000.0 * offset).distance(old.centre.into()) as u64
         };
+        let mut reused = BTreeSet::new();
         for (old, part) in pairs.filter(|(old, part)| old.stem == stems[*part]).sorted_by_key(distance) {
-            if !kept.contains_key(&part) && !kept.values().contains(&old.name) {
+            if !kept.contains_key(&part) && reused.insert(&old.name) {
                 kept.insert(part, old.name.clone());
             }
         }

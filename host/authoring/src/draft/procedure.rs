@@ -1,9 +1,11 @@
-//! Writes the procedure: a step for each set of like parts, out in order and back in reverse.
+//! Writes the procedure: a step for each set of like parts, out in order and back in reverse. That order is only
+//! advised, since the world's rules refuse an impossible one.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use storm_assembly::{Joint, Kind};
+use storm_world::english_list;
 
 use super::Findings;
 use super::naming::unique;
@@ -40,14 +42,6 @@ fn plural(noun: &str) -> String {
     if is_word { format!("{noun}s") } else { format!("{noun} parts") }
 }
 
-/// "a", "a and b" or "a, b and c".
-fn listed(items: &[&str]) -> String {
-    match items {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 impl Findings<'_> {
     pub(super) fn procedure(&self, job: &Job) -> String {
         if job.steps.is_empty() {
@@ -68,7 +62,7 @@ impl Findings<'_> {
             let tighten = self.tightening(parts, job.renewed).map(|step| (format!("tighten_{name}"), step));
             [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
         });
-        let group = |group: &str, steps: Vec<(String, Step)>| {
+        let group = |group: &str, lead: Option<&str>, steps: Vec<(String, Step)>| {
             let line = |(name, Step { say, goal, binds }): &(String, Step)| {
                 format!(
                     "{} = {{ say = {}, goal = {}{binds} }}\n",
@@ -78,16 +72,26 @@ impl Findings<'_> {
                 )
             };
             format!(
-                "{group}.sequence = {}\n{}",
-                long_list(&steps.iter().map(|(name, _)| name.clone()).collect_vec()),
+                "{group}.flexible = true\n{group}.sequence = {}\n{}",
+                long_list(
+                    &lead
+                        .map(str::to_owned)
+                        .into_iter()
+                        .chain(steps.iter().map(|(name, _)| name.clone()))
+                        .collect_vec()
+                ),
                 steps.iter().map(line).join("")
             )
         };
         format!(
-            "\n[procedure]\nsequence = [\"strip\", \"rebuild\"]\n\n[procedure.steps]\n{}\n\
+            "\n[procedure]\nsequence = [\"strip\", \"rebuild\"]\n\n[procedure.steps]\n\
+             # A flexible sequence is the advised order. A trainee may take any other that is possible.\n{}\n\
+             # It is a mistake to fit a part that shuts another out.\n\
+             leave_no_part_out = {{ run = \"keep_ways_clear\", with.unit = {} }}\n\
              # guess: each torque is for a dry steel fastener of class 8.8. Put the maker's figures here.\nrebuild.keep = true\n{}",
-            group("strip", strip),
-            group("rebuild", rebuild.collect()),
+            group("strip", None, strip),
+            toml_string(&self.names.unit),
+            group("rebuild", Some("leave_no_part_out"), rebuild.collect()),
         )
     }
 
@@ -98,7 +102,7 @@ impl Findings<'_> {
         let noun = &nouns[parts[0]];
         let is_all = nouns.iter().filter(|other| *other == noun).count() == parts.len();
         match parts.len() {
-            _ if parts.iter().any(|part| nouns[*part] != *noun) => listed(&labels),
+            _ if parts.iter().any(|part| nouns[*part] != *noun) => english_list(&labels),
             1 if is_all => format!("the {noun}"),
             1 => labels.concat(),
             2 if is_all => format!("both {}", plural(noun)),
@@ -110,7 +114,7 @@ impl Findings<'_> {
                 let numbers = labels.iter().map(|label| {
                     Some(label[noun.len()..].trim()).filter(|number| !number.is_empty()).unwrap_or("1")
                 });
-                format!("{} {}", plural(noun), listed(&numbers.collect_vec()))
+                format!("{} {}", plural(noun), english_list(&numbers.collect_vec()))
             }
         }
     }
@@ -166,7 +170,7 @@ impl Findings<'_> {
             false => format!("any(each in {kind}: {is_sound}{relation}(each, {place}))"),
         };
         let (goal, binds) = match self.seats_of_bolts(parts, renewed) {
-            None => (for_all("place", &self.mates(parts), is_filled), String::new()),
+            None => (self.at_each_mate(parts, is_filled), String::new()),
             Some((bolt, seats)) => {
                 let in_seat = |seat: &str| format!("host in {bolt}: seated(host, {seat})");
                 let by_end =
@@ -194,36 +198,44 @@ impl Findings<'_> {
     }
 
     fn tightening(&self, parts: &[usize], renewed: Option<usize>) -> Option<Step> {
-        let torque = self
-            .thread(parts[0])
-            .filter(|_| self.assembly.parts[parts[0]].joint != Joint::Seated)?
-            .figures
-            .torque;
+        let is_screwed = self.assembly.parts[parts[0]].joint != Joint::Seated;
+        let torque = self.thread(parts[0]).filter(|_| is_screwed)?.figures.torque;
         let (wanted, within) = (rounded(torque, 1), roughly(TOLERANCE * torque));
-        let places = match self.seats_of_bolts(parts, renewed) {
-            None => self.mates(parts),
-            Some(_) => parts.iter().map(|nut| self.bound_name(*nut)).collect(),
+        let is_tight = |place: &str| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm");
+        let goal = match self.seats_of_bolts(parts, renewed) {
+            None => self.at_each_mate(parts, is_tight),
+            Some(_) => {
+                for_all("place", &parts.iter().map(|nut| self.bound_name(*nut)).collect_vec(), is_tight)
+            }
         };
-        let goal =
-            for_all("place", &places, |place| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm"));
-        Some(Step {
-            say: format!("Tighten {} to {wanted} Nm.", self.subject(parts)),
-            goal,
-            binds: String::new(),
+        let say = format!("Tighten {} to {wanted} Nm.", self.subject(parts));
+        Some(Step { say, goal, binds: String::new() })
+    }
+
+    /// Any copy may go in any of the places, so a goal is a condition on each place. The place of a nut on a loose
+    /// bolt counts only while that bolt is in.
+    fn at_each_mate(&self, parts: &[usize], condition: impl Fn(&str) -> String) -> String {
+        let mates =
+            parts.iter().map(|part| format!("{}.{}", self.names.unit, self.mate(*part))).collect_vec();
+        let hosts = self.loose_hosts(parts);
+        for_all("place", &mates, |place| match hosts[..] {
+            _ if hosts.len() < parts.len() => condition(place),
+            [only] => format!("seated({}) && {}", self.path(only), condition(place)),
+            _ if self.end_of(parts[0]).is_empty() => format!("seated({place}) && {}", condition(place)),
+            _ => format!("seated({place}.owner) && {}", condition(place)),
         })
     }
 
-    /// Any copy may go in any of the places, so a goal is about the places.
-    fn mates(&self, parts: &[usize]) -> Vec<String> {
-        parts.iter().map(|part| format!("{}.{}", self.names.unit, self.mate(*part))).collect()
+    fn loose_hosts(&self, nuts: &[usize]) -> Vec<usize> {
+        let host = |nut: &usize| {
+            if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None }
+        };
+        nuts.iter().filter_map(host).filter(|host| self.is_loose(*host)).collect()
     }
 
     /// For nuts whose bolts may have changed places with others: the bolts' type, and the seat of each nut's bolt.
     fn seats_of_bolts(&self, nuts: &[usize], renewed: Option<usize>) -> Option<(&str, Vec<String>)> {
-        let host = |nut: &usize| {
-            if let Joint::On(host) = self.assembly.parts[*nut].joint { Some(host) } else { None }
-        };
-        let hosts = nuts.iter().filter_map(host).filter(|host| self.is_loose(*host)).collect_vec();
+        let hosts = self.loose_hosts(nuts);
         let may_leave =
             |host: &usize| renewed == Some(*host) || self.copies(*host).any(|copy| !hosts.contains(&copy));
         let seats = hosts.iter().map(|host| format!("{}.{}", self.names.unit, self.site(*host)));

@@ -108,13 +108,13 @@ impl Record {
         for (path, new) in &draft.record.files {
             let (Some(old), file) = (self.files.get(path), pack.join(path)) else { continue };
             let merged = match read_text(&file)? {
-                Some(own) if own.replace('\r', "") == *old => continue,
-                Some(own) if new != old && file.has_extension("toml") => {
+                Some(edited) if edited.replace('\r', "") == *old => continue,
+                Some(edited) if new != old && file.has_extension("toml") => {
                     let unreadable = |cause| {
                         Problem::new(format!("cannot keep the edits of `{file}`: {cause}"))
                             .or_help("mend it first")
                     };
-                    Some(merge(path, [old, &own, new], &mut changes).map_err(unreadable)?)
+                    Some(merge(path, [old, &edited, new], &mut changes).map_err(unreadable)?)
                 }
                 _ => None,
             };

@@ -98,16 +98,18 @@ pub(super) fn look_up(
     let fasteners = assembly
         .shapes
         .iter()
-        .map(|shape| shape.fastener.as_ref().filter(|own| matches!(own.kind, Kind::Screw | Kind::Nut)))
+        .map(|shape| {
+            shape.fastener.as_ref().filter(|fastener| matches!(fastener.kind, Kind::Screw | Kind::Nut))
+        })
         .collect_vec();
     let mut threads = fasteners.iter().map(|fastener| fastener.map(Thread::new)).collect_vec();
     for nut in &assembly.parts {
         // A bolt's shank is a better guide to the size than a nut's bore.
         if let Joint::On(host) = nut.joint
-            && let (Some(bolt), Some(own)) =
+            && let (Some(bolt), Some(thread)) =
                 (threads[assembly.parts[host].shape].clone(), &mut threads[nut.shape])
         {
-            own.size = bolt.size;
+            thread.size = bolt.size;
         }
     }
     let mut ask = |threads: &[&Thread]| -> Result<Vec<Figures>, Vec<Diagnostic>> {
@@ -158,7 +160,7 @@ pub(super) fn load(loader: &mut Loader, threads: &[&Thread]) -> Result<Arc<Scena
 fn figures(world: &World, name: &str) -> Figures {
     let read = |capacity: &str, field: &str| {
         let (kind, declared) = world.catalog().kinds().find(|(_, kind)| kind.name.short == capacity)?;
-        let column = declared.fields.iter().position(|each| each.name == field)?;
+        let column = declared.fields.iter().position(|column| column.name == field)?;
         Some(world.field(world.content().find(name)?, kind, column)?.as_number() as f32)
     };
     let thread = |field: &str| read("thread", field).unwrap_or_default();

@@ -46,10 +46,10 @@ impl Findings<'_> {
             _ = writeln!(text, "construction_lines = {{ at = [0, 0, 0], look = [{hidden}] }}");
         }
         for part in all().filter(|part| !self.is_loose(*part)) {
-            let own = &self.assembly.parts[part];
+            let fixed = &self.assembly.parts[part];
             let reason =
-                if own.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
-            let size = metres(self.assembly.shapes[own.shape].size / 1000.0);
+                if fixed.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
+            let size = metres(self.assembly.shapes[fixed.shape].size / 1000.0);
             _ = writeln!(
                 text,
                 "# {reason}.\n{} = {{ {}, size = {size} }}",
@@ -88,10 +88,13 @@ impl Findings<'_> {
             keys += &format!(", with.component.shape = {}", toml_string(&name[self.names.unit.len() + 1..]));
         }
         let fastener = self.assembly.fastener(part);
-        let reason = fastener
-            .map_or("", |own| if own.is_named { "by its name and its shape" } else { "by its shape" });
+        let reason =
+            fastener.map_or(
+                "",
+                |fastener| if fastener.is_named { "by its name and its shape" } else { "by its shape" },
+            );
         let Some(thread) = self.thread(part) else {
-            let kind = fastener.map(|own| if own.kind == Kind::Pin { "pin" } else { "washer" });
+            let kind = fastener.map(|fastener| if fastener.kind == Kind::Pin { "pin" } else { "washer" });
             let note = kind.map(|kind| format!("# guess: a {kind}, {reason}.\n")).unwrap_or_default();
             keys += if kind == Some("pin") { ", lies = true" } else { "" };
             return format!("{note}{} = {{ is = \"thing\", {keys} }}\n", key(name));
@@ -128,7 +131,7 @@ impl Findings<'_> {
     }
 
     pub(super) fn drawn(&self, part: usize) -> String {
-        let (own, model) = (&self.assembly.parts[part], &self.source.read.model);
+        let (found, model) = (&self.assembly.parts[part], &self.source.read.model);
         let reference = |node: &usize| {
             let name = &model.nodes[*node].name;
             let namesakes = model.order.iter().filter(|other| model.nodes[**other].name.ends_with(name));
@@ -138,14 +141,14 @@ impl Findings<'_> {
                 node.to_string()
             }
         };
-        let look = match own.group.nodes.iter().map(reference).collect_vec().as_slice() {
+        let look = match found.group.nodes.iter().map(reference).collect_vec().as_slice() {
             _ if model.is_skinned() => String::new(),
             [only] => format!(", look.node = {only}"),
             several => {
                 format!(", look = [{}]", several.iter().map(|node| format!("{{ node = {node} }}")).join(", "))
             }
         };
-        pose(own.origin, own.rotation) + &look
+        pose(found.origin, found.rotation) + &look
     }
 
     /// A loose part, with a thread for each nut that it takes.
@@ -155,10 +158,10 @@ impl Findings<'_> {
         let fullest =
             self.copies(part).chain([part]).max_by_key(|copy| self.nuts_on(*copy).len()).unwrap_or(part);
         for (number, nut) in (1..).zip(self.nuts_on(fullest).iter().copied()) {
-            let (own, start) = (&self.assembly.parts[fullest], self.thread_start(nut));
+            let (host, start) = (&self.assembly.parts[fullest], self.thread_start(nut));
             let at = pose(
-                own.rotation.inverse() * (start - own.origin),
-                own.rotation.inverse() * self.assembly.parts[nut].rotation,
+                host.rotation.inverse() * (start - host.origin),
+                host.rotation.inverse() * self.assembly.parts[nut].rotation,
             );
             if !self.is_through_bolt(fullest) {
                 ends += &format!(
@@ -183,8 +186,8 @@ impl Findings<'_> {
 
     /// Where a threaded part is before its first turn.
     fn thread_start(&self, part: usize) -> Vec3 {
-        let own = &self.assembly.parts[part];
-        own.origin + own.axis() * self.thread(part).map_or(0.0, |thread| thread.figures.travel)
+        let tight = &self.assembly.parts[part];
+        tight.origin + tight.axis() * self.thread(part).map_or(0.0, |thread| thread.figures.travel)
     }
 
     /// The name of the site that a part starts in.
@@ -230,8 +233,8 @@ impl Findings<'_> {
             "with.site = {{ ways = {}{under} }}",
             list((1..=ways.len()).map(|number| self.way_name(part, number)))
         );
-        let own = &self.names.nouns[part];
-        let (noun, keys) = match (*joint, self.thread(part)) {
+        let noun = &self.names.nouns[part];
+        let (kind, keys) = match (*joint, self.thread(part)) {
             (Joint::On(host), _) if self.is_loose(host) => {
                 let (seat, number) = (toml_string(self.site(host)), self.end_number(host, part));
                 return format!(
@@ -264,7 +267,7 @@ impl Findings<'_> {
         format!(
             "{} = {{ label = {}, {keys}, {site} }}\n",
             key(&self.site(part)),
-            toml_string(format!("{own} {noun}{}", &label[own.len()..]))
+            toml_string(format!("{noun} {kind}{}", &label[noun.len()..]))
         )
     }
 
@@ -277,10 +280,10 @@ impl Findings<'_> {
     }
 
     fn way_lines(&self, part: usize) -> String {
-        let (own, mut text) = (&self.assembly.parts[part], String::new());
-        for (number, way) in (1..).zip(&own.ways) {
+        let (Part { ways, rotation, .. }, mut text) = (&self.assembly.parts[part], String::new());
+        for (number, way) in (1..).zip(ways) {
             let mut legs =
-                way.legs.iter().map(|leg| metres((own.rotation.inverse() * *leg * 10.0).round() / 1e4));
+                way.legs.iter().map(|leg| metres((rotation.inverse() * *leg * 10.0).round() / 1e4));
             let (along, then) = (
                 legs.next().unwrap_or_default(),
                 legs.next().map(|leg| format!(", then = {leg}")).unwrap_or_default(),

@@ -529,6 +529,9 @@ pub(crate) struct New {
     /// Keep the parts of this name fixed, in place of the guessed base. Can be repeated
     #[arg(long, value_name = "NAME", requires = "from")]
     pub(crate) fixed: Vec<String>,
+    /// Drop this option of the course's last import. Can be repeated
+    #[arg(long, value_name = "OPTION", requires = "from", value_parser = ["replace", "whole", "apart", "fixed", "unit", "up"])]
+    pub(crate) forget: Vec<String>,
     #[command(flatten)]
     pub(crate) frame: Frame,
 }

@@ -100,15 +100,23 @@ fn from_model(path: &Path, arguments: &New, output: &Output) -> Result<bool, Fai
 
 /// The options that are given, and for the others those of the pack's last import.
 fn settings(arguments: &New, earlier: Settings) -> Settings {
-    let or_earlier =
-        |given: &Vec<String>, earlier: Vec<String>| if given.is_empty() { earlier } else { given.clone() };
+    let is_kept = |option: &str| !arguments.forget.iter().any(|forgotten| forgotten == option);
+    let one = |option, given: &Option<String>, earlier: Option<String>| {
+        given.clone().or(earlier.filter(|_| is_kept(option)))
+    };
+    // A name that is now given to the opposite option leaves this one.
+    let several = |option, given: &Vec<String>, mut earlier: Vec<String>, opposite: &[String]| {
+        earlier
+            .retain(|name| is_kept(option) && !opposite.iter().any(|other| draft::answers_to(name, other)));
+        if given.is_empty() { earlier } else { given.clone() }
+    };
     Settings {
-        unit: arguments.frame.unit.clone().or(earlier.unit),
-        up: arguments.frame.up.clone().or(earlier.up),
-        whole: or_earlier(&arguments.whole, earlier.whole),
-        apart: or_earlier(&arguments.apart, earlier.apart),
-        fixed: or_earlier(&arguments.fixed, earlier.fixed),
-        replace: arguments.replace.clone().or(earlier.replace),
+        unit: one("unit", &arguments.frame.unit, earlier.unit),
+        up: one("up", &arguments.frame.up, earlier.up),
+        whole: several("whole", &arguments.whole, earlier.whole, &arguments.apart),
+        apart: several("apart", &arguments.apart, earlier.apart, &arguments.whole),
+        fixed: several("fixed", &arguments.fixed, earlier.fixed, &[]),
+        replace: one("replace", &arguments.replace, earlier.replace),
     }
 }
 

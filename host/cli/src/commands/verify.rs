@@ -6,7 +6,7 @@ use storm_authoring::verification::{self, Conclusion, Verification, Warning, ref
 use storm_pack::Target;
 use storm_sandbox::Sandbox;
 use storm_session::Options;
-use storm_world::seconds_in;
+use storm_world::{PluginFailure, seconds_in};
 
 use crate::Failure;
 use crate::arguments::Verify;
@@ -22,7 +22,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     playable.require_procedure()?;
     let scenario = &playable.scenario;
     let localizer = playable.options.localizer(&playable.scenario)?;
-    let Verification { seed, script, conclusion, warnings, seed_count, expansions } =
+    let Verification { seed, script, conclusion, warnings, plugin_failures, seed_count, expansions } =
         verification::verify(scenario, arguments.seed, arguments.budget, &localizer)?;
     let commented = script
         .iter()
@@ -33,6 +33,13 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
         let event = json!({ "event": "warning", "code": code, "step": step, "message": message, "file": file, "line": line });
         output.print(&event, &format!("# Warning, {file}:{line}: {}", message.replace('\n', "\n#")));
     }
+    for PluginFailure { plugin, kind, object, cause } in &plugin_failures {
+        let event =
+            json!({ "event": "fault", "plugin": plugin, "kind": kind, "object": object, "message": cause });
+        let text = format!("# FAULT in the plugin {plugin}, in `{kind}` for {object}: {cause}");
+        output.print(&event, &text.replace('\n', "\n# "));
+    }
+    let has_failed = !plugin_failures.is_empty();
     let lines: Vec<String> = script.into_iter().flat_map(|step| step.lines).collect();
     let fault = scenario.content.drawn_fault(seed).map(|fault| &fault.name);
     let details =
@@ -49,8 +56,9 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
             text.extend((seed_count > 1).then(|| format!(", and with each of its {seed_count} faults")));
             text += &format!(". {expansions} interactions were tried.");
             text.extend(arguments.output.iter().map(|path| format!("\n# Wrote {}.", path.display())));
+            text.extend(has_failed.then_some("\n# A plugin failed on the way, as it may for a trainee."));
             let verdict = json!({ "verdict": "finishable", "script": lines, "time": seconds_in(tick) });
-            return Ok(output.end(true, merged(verdict, details), &text));
+            return Ok(output.end(!has_failed, merged(verdict, details), &text));
         }
     };
     let verdict = if is_certain { "Stuck" } else { "Undecided" };
@@ -59,7 +67,9 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     text += &step.localize(&localizer);
     text.extend(fault.map(|fault| format!(" With the fault `{fault}`, which --seed {seed} draws.")));
     text += &refusals(&blockage, &localizer);
-    if !is_certain {
+    if has_failed {
+        text += "\nA plugin failed, which may be the cause: mend that first.";
+    } else if !is_certain {
         text += &format!("\nIts budget ({}) ran out: raise --budget, or split the step.", arguments.budget);
     }
     let found = merged(blockage.json(&localizer), json!({ "so_far": lines }));

@@ -4,7 +4,7 @@ use super::*;
 
 /// The key that identifies each kind of step, and the keys that only that kind has.
 pub(crate) const STEP_KINDS: [(&str, &[&str]); 7] = [
-    ("sequence", &[]),
+    ("sequence", &["flexible"]),
     ("any_order", &[]),
     ("one_of", &[]),
     ("run", &["with"]),
@@ -38,6 +38,7 @@ tables! {
         "steps": Map(&Table(&STEP)) => "Every step by name, however deep, each of which must be in some list.",
         "rules": Map(&Table(&RULE)) => "Safety rules by name, which are watched at every tick.",
         "sequence": SEQUENCE,
+        "flexible": FLEXIBLE,
         "any_order": ANY_ORDER,
         "one_of": ONE_OF,
     }
@@ -101,6 +102,7 @@ tables! {
         "run": Text => "The name of the sub-procedure that this step carries out.",
         "with": Map(&STEP_ARGUMENT) => "The sub-procedure's parameters.",
         "sequence": SEQUENCE,
+        "flexible": FLEXIBLE,
         "any_order": ANY_ORDER,
         "one_of": ONE_OF,
     }
@@ -142,6 +144,8 @@ shapes! {
     STEP_ARGUMENT = EXPRESSION;
     /// The names of steps that are done one after another.
     SEQUENCE = TEXTS;
+    /// The `sequence` is only the advised order, and its `goal` steps may be done in another (default false).
+    FLEXIBLE = Flag;
     /// The names of steps that are all done, in any order.
     ANY_ORDER = TEXTS;
     /// The names of steps of which one is done.

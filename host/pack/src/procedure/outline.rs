@@ -48,6 +48,11 @@ impl<'a> Outline<'a> {
         Some(Self::checked(None, table, document, &keys::PROCEDURE, log)).filter(|outline| outline.is_valid)
     }
 
+    /// A reusable procedure with no steps lends its rules to the group that runs it.
+    pub(super) fn is_only_rules(&self) -> bool {
+        self.name.is_some() && self.table.has("rules") && !GROUPS.iter().any(|key| self.table.has(key))
+    }
+
     pub(super) fn step(&self, name: &str) -> Option<&'a (Text, Item)> {
         self.steps.iter().find(|(key, _)| key.value == name)
     }
@@ -70,7 +75,11 @@ impl<'a> Outline<'a> {
         let errors_before = log.0.len();
         log.check_keys(table, allowed);
         let outline = Self { name, table, document, steps: log.entries(table, "steps"), is_valid: false };
-        if table.is_table() && GROUPS.iter().filter(|key| table.has(key)).count() != 1 {
+        if let Some(flexible) = table.get("flexible").filter(|_| !table.has("sequence")) {
+            log.push(flexible.error("only a `sequence` can be flexible"));
+        }
+        let lists = GROUPS.iter().filter(|key| table.has(key)).count();
+        if table.is_table() && lists != 1 && !outline.is_only_rules() {
             log.push(
                 table.error("a procedure needs one list of its steps: `sequence`, `any_order` or `one_of`"),
             );

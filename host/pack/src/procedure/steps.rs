@@ -80,13 +80,17 @@ impl<'a> Builder<'a> {
                 }
             };
             match find(&until.value).into_iter().find(|other| *other >= self.procedure.steps[*step].end) {
-                Some(other) => self.keep(*step, Keep::Until(other)),
+                Some(other) => {
+                    self.procedure.steps[other].is_flexible = false;
+                    self.keep(*step, Keep::Until(other));
+                }
                 None => {
                     self.log.push(until.error(format!("`{}` does not come after this step", until.value)))
                 }
             }
         }
-        self.rules(outline, root_step, names, &find);
+        let group = self.procedure.steps[root_step].parent.filter(|_| outline.is_only_rules());
+        self.rules(outline, group.unwrap_or(root_step), names, &find);
     }
 
     /// Sets `keep` on a step and the steps within it. An inner step with its own `keep` was handled earlier,
@@ -119,6 +123,12 @@ impl<'a> Builder<'a> {
             }
         }
         self.procedure.steps[position].end = self.procedure.steps.len();
+        if self.log.read(table, "flexible", Item::flag).unwrap_or(false) {
+            for child in self.procedure.steps[position].children.clone() {
+                let step = &mut self.procedure.steps[child];
+                step.is_flexible = is_plain_goal(step);
+            }
+        }
     }
 
     fn has_room(&mut self, at: &Text) -> bool {
@@ -296,6 +306,11 @@ impl<'a> Builder<'a> {
             diagnostic.message += &format!(" (as it is run at {place})");
         }
     }
+}
+
+/// Whether a step asks only that its goal holds, so that the moment of its turn makes no difference to it.
+fn is_plain_goal(step: &Step) -> bool {
+    matches!(step.task, Task::Reach) && step.when.is_none() && step.hold == 0 && !step.is_optional
 }
 
 /// How a step's `keep` is written.

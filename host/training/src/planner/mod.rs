@@ -16,7 +16,7 @@ pub(crate) use pieces::lacking;
 pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL, broken_rules};
 use storm_sim::{Input, SimState, Simulation};
 use storm_world::means::Need;
-use storm_world::{CompletedRequest, ObjectId, World};
+use storm_world::{CompletedRequest, ObjectId, PluginFailure, World};
 
 use crate::Action;
 pub(crate) use graph::unmet_needs;
@@ -33,6 +33,8 @@ pub struct Planner {
     budget: usize,
     /// How many interactions it has tried in searches.
     pub expansions: usize,
+    /// The first failure of each capacity, relation or node in its rehearsals.
+    pub plugin_failures: Vec<PluginFailure>,
     /// Of a goal that is planned in pieces, the piece about these objects comes first.
     pub(crate) focus: Vec<ObjectId>,
 }
@@ -73,7 +75,13 @@ impl Plan {
 
 impl Planner {
     pub fn new(simulation: &Simulation, budget: usize) -> Self {
-        Self { simulation: simulation.fork(), budget, expansions: 0, focus: Vec::new() }
+        Self {
+            simulation: simulation.fork(),
+            budget,
+            expansions: 0,
+            plugin_failures: Vec::new(),
+            focus: Vec::new(),
+        }
     }
 
     /// The fork's state. Until the planner is used, this is the state that it was created with.
@@ -120,19 +128,17 @@ impl Planner {
         }
     }
 
-    /// Plans a step afresh, with a smaller budget if one is given.
-    pub(crate) fn plan_within(
+    /// Does some planning with a smaller budget, if one is given.
+    pub(crate) fn within<Output>(
         &mut self,
         budget: Option<usize>,
-        state: &SimState,
-        step: usize,
-        leads: &[ObjectId],
-    ) -> PlanResult {
+        plan: impl FnOnce(&mut Self) -> Output,
+    ) -> Output {
         let usual = self.budget;
         self.budget = budget.unwrap_or(usual).min(usual);
-        let result = self.plan(state, step, leads, None);
+        let output = plan(self);
         self.budget = usual;
-        result
+        output
     }
 
     /// The actions that are declared to meet a need of the step, directly or through other needs, each with

@@ -22,9 +22,9 @@ fn with_goal<Output>(
     using: impl FnOnce(Closure<'_>) -> Output,
 ) -> Option<Output> {
     let progress = state.progress.as_ref()?;
-    let own = &progress.procedure().steps[step];
+    let declared = &progress.procedure().steps[step];
     Some(progress.with_closure(
-        own.goal.as_ref().filter(|_| matches!(own.task, Task::Reach))?,
+        declared.goal.as_ref().filter(|_| matches!(declared.task, Task::Reach))?,
         &state.world,
         using,
     ))

@@ -72,6 +72,11 @@ impl Planner {
             rehearsal.breach = Some((rule, self.simulation.state().clone()));
         }
         rehearsal.milestones.append(&mut tick.milestones);
+        for failure in tick.plugin_failures(input, self.simulation.world()) {
+            if !self.plugin_failures.iter().any(|known| known.source() == failure.source()) {
+                self.plugin_failures.push(failure);
+            }
+        }
         tick
     }
 

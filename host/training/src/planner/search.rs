@@ -1,6 +1,7 @@
 //! A best-first search. It follows the most promising action from each state, and returns to the others in
 //! order of how much worse they looked.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
@@ -51,6 +52,8 @@ struct SearchNode {
     /// A relation has been started for the sake of an action that is yet to come, so stopping now would waste it.
     is_unused: bool,
     touched: BTreeSet<ObjectId>,
+    /// How many needs the goal still has, once that has been counted.
+    lack: OnceCell<Option<usize>>,
     graph: Option<(Graph, usize)>,
     tried: BTreeSet<(String, String)>,
     /// The keys of the needs that an action has already served from here. One way to meet a need is enough.
@@ -281,8 +284,9 @@ impl<'a> Search<'a> {
             None => unmet_needs(state.progress.as_ref()?, step, &state.world),
         };
         let is_wasted = before.is_unused && matches!(candidate.action, Action::Stop(_));
-        let setback =
-            if is_wasted || lack(&result.state) > lack(&before.state) { SETBACK_PENALTY } else { 0 };
+        let lack_now = lack(&result.state);
+        let is_worse = lack_now > *before.lack.get_or_init(|| lack(&before.state));
+        let setback = if is_wasted || is_worse { SETBACK_PENALTY } else { 0 };
         let is_unused = match &candidate.subgoal {
             Subgoal::Need(need) if world.is_about_hands(need) => before.is_unused,
             Subgoal::Need(Need::Relation { is_wanted: true, .. }) => is_met,
@@ -296,6 +300,7 @@ impl<'a> Search<'a> {
             waits: before.waits + u32::from(is_wait),
             is_unused,
             touched: touched.collect(),
+            lack: lack_now.into(),
             ..SearchNode::at(result.state)
         };
         if self.add_node(node) && !is_guess && !is_wait {
@@ -360,7 +365,7 @@ impl<'a> Search<'a> {
 
 impl SearchNode {
     fn at(state: SimState) -> Self {
-        let (touched, tried, settled) = Default::default();
+        let (touched, lack, tried, settled) = Default::default();
         Self {
             state,
             origin: None,
@@ -369,6 +374,7 @@ impl SearchNode {
             waits: 0,
             is_unused: false,
             touched,
+            lack,
             graph: None,
             tried,
             settled,

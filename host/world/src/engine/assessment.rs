@@ -3,7 +3,7 @@
 use super::binding::{Binder, Binding, Given};
 use crate::catalog::{Field, InterfaceId, Kind, Verb, VerbId};
 use crate::state::Instance;
-use crate::{Datum, ObjectId, Phrase, Plugins, Value, ValueType, World};
+use crate::{Datum, ObjectId, Phrase, PluginFailure, Plugins, Value, ValueType, World};
 
 /// An actor's request to perform a verb. Script lines, clicks, tree leaves and story steps all become
 /// requests.
@@ -42,6 +42,21 @@ pub struct Refusal {
 impl Refusal {
     pub(super) fn new(reason: Phrase) -> Self {
         Self { reason, blockers: Vec::new(), progress: 0 }
+    }
+
+    /// The failure of a plugin's `check`, if that is why the request is refused.
+    pub fn plugin_failure(&self, request: &Request, world: &World) -> Option<PluginFailure> {
+        let arguments = (&*self.reason.code == "plugin_fault").then_some(&self.reason.arguments)?;
+        let [plugin, cause] = [0, 1].map(|place| match &arguments.get(place)?.datum {
+            Datum::Text(text) => Some(text.clone()),
+            _ => None,
+        });
+        Some(PluginFailure {
+            plugin: plugin?,
+            kind: request.verb.clone(),
+            object: world.name(request.actor),
+            cause: cause?,
+        })
     }
 
     /// Ranks the refusal above all others, for a request that passed all of the binder's tests.

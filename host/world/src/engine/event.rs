@@ -38,3 +38,10 @@ pub struct PluginFailure {
     pub object: String,
     pub cause: String,
 }
+
+impl PluginFailure {
+    /// Names the code that has failed, whichever object it has failed for.
+    pub fn source(&self) -> (String, String) {
+        (self.plugin.clone(), self.kind.clone())
+    }
+}

@@ -1,5 +1,6 @@
 //! Builds the world that a scenario starts with.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -41,8 +42,22 @@ pub struct InitialState {
 
 impl InitialState {
     pub fn new(content: Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<SetupError>> {
+        content.moved_sockets.get_or_init(|| Self::moved_sockets(&content, plugins));
+        Self::build(&content, seed, plugins)
+    }
+
+    /// Only a trial start shows how far the plugins shift the modelled parts. It has one seed for all runs.
+    fn moved_sockets(content: &Arc<Content>, plugins: &dyn Plugins) -> BTreeMap<ObjectId, Pose> {
+        let modelled = content.objects.iter().positions(|spec| spec.loose && spec.archetype.is_modelled);
+        let parts = modelled.map(ObjectId::authored).collect_vec();
+        let trial = (!parts.is_empty()).then(|| Self::build(content, 0, &mut *plugins.fresh()));
+        let Some(Ok(Self { world, before_facts, .. })) = trial else { return BTreeMap::new() };
+        parts.into_iter().filter_map(|part| world.socket_for_authored_place(part, &before_facts)).collect()
+    }
+
+    fn build(content: &Arc<Content>, seed: u64, plugins: &mut dyn Plugins) -> Result<Self, Vec<SetupError>> {
         let mut world = World::new(content.clone(), seed);
-        let mut engine = Engine::new(&mut world, &content, plugins);
+        let mut engine = Engine::new(&mut world, content, plugins);
         // Capacities step first, so that the starting facts see the fields that capacities compute.
         engine.step_activities();
         engine.step_relations();

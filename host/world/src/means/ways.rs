@@ -1,6 +1,7 @@
 //! The requests that might meet a need, each with what it lacks in turn.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::{Itertools, chain, iproduct};
 
@@ -68,6 +69,20 @@ struct Aim<'a> {
     /// The other objects of a relation that is wanted.
     partners: Vec<ObjectId>,
     distance: u32,
+    /// The objects of each interface that are nearest to the subjects. Many verbs ask for the same ones.
+    nearest: RefCell<BTreeMap<InterfaceId, Vec<ObjectId>>>,
+}
+
+impl<'a> Aim<'a> {
+    fn new(
+        need: &'a Need,
+        aspect: Aspect,
+        subjects: Vec<ObjectId>,
+        partners: &[ObjectId],
+        distance: u32,
+    ) -> Self {
+        Self { need, aspect, subjects, partners: partners.to_vec(), distance, nearest: RefCell::default() }
+    }
 }
 
 impl Way {
@@ -89,9 +104,7 @@ impl World {
         let concerned = self.objects_of_need(need);
         let partners: Vec<ObjectId> = concerned.iter().skip(1).copied().collect();
         let of_relation = |kind: KindId, subjects: Vec<ObjectId>, partners: &[ObjectId]| {
-            let aspect = Aspect::Relation(kind);
-            let partners = partners.to_vec();
-            self.ways_for_aim(&Aim { need, aspect, subjects, partners, distance: 0 }, query)
+            self.ways_for_aim(&Aim::new(need, Aspect::Relation(kind), subjects, partners, 0), query)
         };
         let kinds = || self.catalog().kinds().filter(|(_, kind)| kind.is_relation());
         let subjects =
@@ -171,8 +184,7 @@ impl World {
         let mut may_pass = false;
         for Read { object, aspect } in atom.reads(self) {
             let subjects = Vec::from_iter(object);
-            let aim =
-                |aspect| Aim { need, aspect, subjects: subjects.clone(), partners: Vec::new(), distance: 0 };
+            let aim = |aspect| Aim::new(need, aspect, subjects.clone(), &[], 0);
             ways.extend(self.ways_for_aim(&aim(aspect), query));
             match (aspect, object) {
                 (Aspect::Time, _) => may_pass = true,
@@ -220,7 +232,7 @@ impl World {
         let mut ways = Vec::new();
         let mut tried = BTreeSet::new();
         for ((object, aspect), distance) in causes.sorted_by_key(|(_, distance)| *distance) {
-            let aim = Aim { need, aspect, subjects: vec![object], partners: partners.to_vec(), distance };
+            let aim = Aim::new(need, aspect, vec![object], partners, distance);
             for id in self.verbs_changing(aspect).filter(|id| tried.insert((object, *id))) {
                 ways.extend(self.ways_with_verb(id, &aim, query));
             }
@@ -375,7 +387,11 @@ impl World {
             let named = named.flat_map(|object| self.implementers(object, needs));
             // A role that takes anything would bring in the whole scene.
             let is_searched = needs != InterfaceId::OBJECT && !is_named_only;
-            let around = is_searched.then(|| self.nearest(centre, needs, NEAREST)).into_iter().flatten();
+            let search = || self.nearest(centre, needs, NEAREST);
+            let around = is_searched
+                .then(|| aim.nearest.borrow_mut().entry(needs).or_insert_with(search).clone())
+                .into_iter()
+                .flatten();
             named.chain(around).filter(|object| self.content.spec(*object).is_some()).unique().collect()
         };
         let mut all = product(verb.targets.iter().map(candidates));

@@ -152,7 +152,7 @@ impl World {
         let arrives = |floor: usize, spot: DVec2| match goal {
             Some(goal) => {
                 let there = volume.moved_to(DVec3::new(spot.x, floors[floor].height, spot.y));
-                self.reach_test(walker, goal, within)(there)
+                self.reach_test(walker, there, goal, within)(spot)
             }
             None => {
                 (floors[floor].height - floors[level].height).abs() <= TOUCH

@@ -65,6 +65,12 @@ struct IndexEntry {
     is_unwatched: bool,
 }
 
+impl IndexEntry {
+    fn may_contain(&self, wanted: ClassFilter) -> bool {
+        self.classes.with(self.carried_classes).may_have(wanted)
+    }
+}
+
 /// The bodies of all objects, their spatial indexes, and the walks in progress.
 #[derive(Clone, Default)]
 pub(crate) struct Space {
@@ -233,24 +239,31 @@ impl Space {
         let mut small = Vec::new();
         let mut large = Vec::new();
         let roots = self.grid.find(CellRange::of(centre, radius), wanted);
-        let mut open: Vec<(ObjectId, Option<Pose>)> = roots.into_iter().map(|root| (root, None)).collect();
-        while let Some((object, outer)) = open.pop() {
-            let (Some(body), Some(entry)) = (self.body(object), self.index_entries.get(object.slot())) else {
-                continue;
-            };
-            let local_position = body.frame.apply(body.shift.position);
-            let position = outer.map_or(local_position, |outer| outer.apply(local_position));
-            if position.xz().distance(centre) > radius + entry.radius + 1e-6 {
-                continue;
-            }
-            if entry.radius < LARGE {
-                small.push(object);
-            } else {
-                let pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
-                let carried = if entry.carried_classes.may_have(wanted) { self.carried(object) } else { &[] };
-                let parts = carried.iter().filter(|part| self.may_contain(**part, wanted));
-                open.extend(parts.map(|part| (*part, Some(pose))));
+        let mut open = vec![(&roots[..], None::<Pose>)];
+        while let Some((objects, outer)) = open.pop() {
+            for &object in objects {
+                let entry = self.index_entries.get(object.slot());
+                let Some(entry) = entry.filter(|entry| outer.is_none() || entry.may_contain(wanted)) else {
+                    continue;
+                };
+                let Some(body) = self.body(object) else { continue };
+                let is_shifted = body.shift.position != DVec3::ZERO;
+                let local =
+                    if is_shifted { body.frame.apply(body.shift.position) } else { body.frame.position };
+                let position = outer.map_or(local, |outer| outer.apply(local));
+                let limit = radius + entry.radius + 1e-6;
+                if position.xz().distance_squared(centre) > limit * limit {
+                    continue;
+                }
+                if entry.radius < LARGE {
+                    small.push(object);
+                    continue;
+                }
                 large.push(object);
+                if entry.carried_classes.may_have(wanted) {
+                    let pose = outer.map_or(body.local(), |outer| outer.then(body.local()));
+                    open.push((self.carried(object), Some(pose)));
+                }
             }
         }
         large.extend(self.with_carried_matching(small, wanted));
@@ -258,11 +271,6 @@ impl Space {
             wanted == ClassFilter::NONE || self.index_entry(*object).classes.may_have(wanted)
         });
         large
-    }
-
-    fn may_contain(&self, object: ObjectId, wanted: ClassFilter) -> bool {
-        let entry = self.index_entries.get(object.slot());
-        entry.is_some_and(|entry| entry.classes.with(entry.carried_classes).may_have(wanted))
     }
 
     /// Stores a saved body. `reindex` must be called afterwards.

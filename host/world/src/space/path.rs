@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::TAU;
+use std::sync::LazyLock;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
-use itertools::Itertools;
+use glam::{DVec2, Vec3Swizzles};
+use itertools::{Itertools, chain};
 
 use super::geometry::{Footprint, Volume};
 use crate::{ObjectId, World};
@@ -13,7 +14,9 @@ use crate::{ObjectId, World};
 /// How far aside a path may stray. A wider search runs only when a narrower one fails.
 const DETOURS: [f64; 3] = [4.0, 16.0, 64.0];
 const OBSTACLES_AT_MOST: usize = 256;
-const DIRECTIONS: u32 = 16;
+/// The sides of a target on which a walker looks for a spot to stand.
+static DIRECTIONS: LazyLock<[DVec2; 16]> =
+    LazyLock::new(|| std::array::from_fn(|step| DVec2::from_angle(TAU * step as f64 / 16.0)));
 
 impl World {
     /// The waypoints of a level path to within reach of `goal`, or of `place` if there is no goal. The next
@@ -33,13 +36,10 @@ impl World {
             None => Footprint::point(place),
         };
         let area = goal.and_then(|goal| self.area_to_enter(walker, goal, within));
-        let reaches = goal.map(|goal| self.reach_test(walker, goal, within));
+        let reaches = goal.map(|goal| self.reach_test(walker, walker_volume, goal, within));
         let arrives = |spot: DVec2| match (&area, &reaches) {
             (Some(area), _) => area.interior.distance(spot) <= 1e-6,
-            (None, Some(reaches)) => {
-                let there = walker_volume.moved_to(DVec3::new(spot.x, walker_volume.pose.position.y, spot.y));
-                reaches(there)
-            }
+            (None, Some(reaches)) => reaches(spot),
             (None, None) => spot.distance(place) <= within + 1e-6,
         };
         // A walker who is still entering an area continues past its doorway.
@@ -73,21 +73,26 @@ impl World {
             if let Some(spot) = facing.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
                 return Some(vec![spot]);
             }
-            let sides = spots_around(target, within, fits);
+            let mut stands = Vec::from_iter(facing);
+            match &area {
+                Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
+                None if exact.is_some() => {}
+                None => stands.extend(spots_around(target, within, fits)),
+            }
+            // No way round a corner is shorter than a straight one to the nearest stand.
+            let length = |spot: &DVec2| spot.distance(start);
+            let closest = stands.iter().copied().min_by(|one, other| length(one).total_cmp(&length(other)));
+            if let Some(spot) = closest.filter(|spot| is_clear(start, *spot, &obstacles, clearance)) {
+                return Some(vec![spot]);
+            }
             let aside = |obstacle: &Footprint| obstacle.distance(start) + obstacle.distance(end);
             let nearest = obstacles.iter().sorted_by(|one, other| aside(one).total_cmp(&aside(other)));
             let grown = nearest.take(OBSTACLES_AT_MOST).map(|obstacle| obstacle.grown(clearance + 0.02));
             let corners = grown.flat_map(Footprint::corners).filter(|corner| is_open(*corner)).collect_vec();
             let way_to = |stands: &[DVec2]| search(start, &corners, stands, &obstacles, clearance);
             // If the exact spot is walled in, a spot near it may still be reachable.
-            exact.and_then(|spot| way_to(&[spot])).or_else(|| {
-                let mut stands = Vec::from_iter(facing);
-                match &area {
-                    Some(area) => stands.extend(area.spots.iter().filter(|spot| fits(**spot))),
-                    None => stands.extend(sides),
-                }
-                way_to(&stands)
-            })
+            way_to(&stands)
+                .or_else(|| way_to(&chain!([exact?], spots_around(target, within, fits)).collect_vec()))
         };
         let clear_of_people = if people.is_empty() { None } else { attempt(DETOURS[0], &people) };
         clear_of_people.or_else(|| DETOURS.into_iter().find_map(|detour| attempt(detour, &[])))
@@ -115,18 +120,18 @@ pub(super) fn spots_around(
     within: f64,
     fits: impl Fn(DVec2) -> bool,
 ) -> impl Iterator<Item = DVec2> {
-    (0..DIRECTIONS).filter_map(move |step| {
-        let direction = DVec2::from_angle(TAU * f64::from(step) / f64::from(DIRECTIONS));
-        standing_spot(target, target.centre + direction * (target.radius() + within + 1.0), within, &fits)
-    })
+    let far = target.radius() + within + 1.0;
+    DIRECTIONS
+        .iter()
+        .filter_map(move |direction| standing_spot(target, target.centre + *direction * far, within, &fits))
 }
 
 /// The best spot at which to stand near a target, on the side that faces `from`.
 fn standing_spot(target: Footprint, from: DVec2, within: f64, fits: impl Fn(DVec2) -> bool) -> Option<DVec2> {
     let edge = target.nearest(from);
     let outward = (from - edge).normalize_or(DVec2::X);
-    let spots = [0.7, 0.8, 0.9, 0.98, 0.5, 0.3].map(|fraction| edge + outward * within * fraction);
-    spots.into_iter().find(|spot| fits(*spot))
+    let fractions = [0.7, 0.8, 0.9, 0.98, 0.5, 0.3].into_iter();
+    fractions.map(|fraction| edge + outward * within * fraction).find(|spot| fits(*spot))
 }
 
 /// Whether a straight walk avoids all obstacles. A walker who starts within an obstacle's clearance may cross

@@ -27,10 +27,26 @@ impl World {
             Placement::Top if is_on_top => present,
             Placement::Top => self.free_spot(object, carrier, Pose::at(present.position)),
             Placement::Socket => {
-                let socket = self.content.spec(carrier).and_then(|spec| spec.archetype.socket);
+                let moved = self.content.moved_sockets.get().and_then(|moved| moved.get(&carrier).copied());
+                let socket = moved.or_else(|| self.content.spec(carrier)?.archetype.socket);
                 socket.unwrap_or(Pose::at(DVec3::Y * base.size.y))
             }
         }
+    }
+
+    /// A fastening may shift a part out of its socket. If `authored` has the part at that very socket, this gives the
+    /// carrier, and the socket from which the same shift would take the part to its authored place.
+    pub(crate) fn socket_for_authored_place(
+        &self,
+        part: ObjectId,
+        authored: &Self,
+    ) -> Option<(ObjectId, Pose)> {
+        let body = self.state.space.body(part).filter(|body| body.shift.position != DVec3::ZERO)?;
+        let (carrier, attachment) = (body.carrier?, self.definition(body.attachment?)?.attachment?);
+        let socket = authored.pose(carrier)?.apply(body.frame.position);
+        let is_at_socket = socket.distance(authored.pose(part)?.position) <= TOUCH / 10.0;
+        let moved = Pose { position: body.frame.apply(-body.shift.position), ..body.frame };
+        (is_at_socket && matches!(attachment.placement, Placement::Socket)).then_some((carrier, moved))
     }
 
     /// The free spot on `carrier`'s top that is nearest to `wanted`, both in `carrier`'s frame.

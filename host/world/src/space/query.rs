@@ -192,44 +192,46 @@ impl World {
     }
 
     pub(crate) fn is_within_reach(&self, actor: ObjectId, target: ObjectId, reach: f64) -> bool {
-        self.volume(actor).is_none_or(|volume| self.reach_test(actor, target, reach)(volume))
+        self.volume(actor)
+            .is_none_or(|volume| self.reach_test(actor, volume, target, reach)(volume.pose.position.xz()))
     }
 
-    /// Tests whether an actor whose body takes up a volume is near enough to a target, with no wall between them.
-    /// An area is reached by standing in it. One test serves for all the spots that a path may end at.
+    /// Tests whether an actor who stands on a spot, at the height of `body`, is near enough to a target, with no wall
+    /// between them. An area is reached by standing in it. One test serves for all the spots that a path may end at.
     pub(super) fn reach_test(
         &self,
         actor: ObjectId,
+        body: Volume,
         target: ObjectId,
         reach: f64,
-    ) -> impl Fn(Volume) -> bool {
+    ) -> impl Fn(DVec2) -> bool {
         let space = &self.state.space;
         let other = self.volume(target).filter(|_| space.root(target) != actor);
-        let other = other.map(|other| (other, other.footprint()));
+        let (feet, head) = (body.bottom(), body.top());
+        let other = other.map(|other| (other, other.footprint(), other.bottom(), other.top()));
         let (is_area, near_walls) = (OnceCell::new(), OnceCell::new());
-        move |actor_volume: Volume| {
-            let Some((other, footprint)) = other else { return true };
-            let spot = actor_volume.pose.position.xz();
+        move |spot: DVec2| {
+            let Some((other, footprint, bottom, top)) = other else { return true };
             let nearest = footprint.nearest(spot);
-            let rise =
-                (other.bottom() - actor_volume.top()).max(actor_volume.bottom() - other.top()).max(0.0);
+            let rise = (bottom - head).max(feet - top).max(0.0);
             if DVec2::new(nearest.distance(spot), rise).length() > reach {
                 return false;
             }
             if *is_area.get_or_init(|| self.area_to_enter(actor, target, reach).is_some()) {
                 return nearest.distance(spot) <= TOUCH;
             }
-            let shoulder = DVec3::new(spot.x, actor_volume.bottom() + 0.8 * actor_volume.size.y, spot.y);
-            let grip = DVec3::new(nearest.x, shoulder.y.max(other.bottom()).min(other.top()), nearest.y);
+            let shoulder = DVec3::new(spot.x, feet + 0.8 * body.size.y, spot.y);
+            let grip = DVec3::new(nearest.x, shoulder.y.max(bottom).min(top), nearest.y);
             let is_wall = |object: ObjectId| {
                 self.is_solid(object) && ![actor, space.root(target)].contains(&space.root(object))
             };
-            let centre = other.centre().with_y(grip.y);
             let passes_through = |volume: &Volume| {
                 let crossing = |end| volume.crossing(shoulder, end).filter(|(enter, _)| *enter > 0.0);
                 let comes_out = |(_, leave): (f64, f64)| leave < 1.0;
                 // An object set into one face of a wall can be reached only from that side.
-                crossing(grip).is_some_and(|span| comes_out(span) || crossing(centre).is_some_and(comes_out))
+                crossing(grip).is_some_and(|span| {
+                    comes_out(span) || crossing(other.centre().with_y(grip.y)).is_some_and(comes_out)
+                })
             };
             let solids = self.content.solids.iter().copied();
             let radius = footprint.radius() + reach + TOUCH;
