@@ -12,6 +12,8 @@ const SPAN: f32 = 0.09;
 /// A fist closes on something that is at least this long, and whose thickness is in this range.
 const FIST_LENGTH: f32 = 0.09;
 const FIST_WIDTHS: std::ops::Range<f32> = 0.008..0.065;
+/// A tool that is thinner than this, and too small for a fist, is held by its end.
+const SLENDER: f32 = 0.016;
 /// The room between the fingertips and the palm.
 const PINCH_DEPTH: f32 = 0.065;
 /// A grip that is this near to a piece or a face is on it.
@@ -130,14 +132,9 @@ impl Handle {
             Pose::new(Vec3::new(0.0, -bounds.low.z, bounds.centre().y), Quat::from_rotation_x(-FRAC_PI_2))
         } else {
             // A nut's look starts above its origin, by as much as its thread will sink it.
-            Pose::at(
-                Vec3::NEG_Y
-                    * if thing.size.max_element() < SPAN {
-                        bounds.low.y.clamp(0.0, thing.size.y)
-                    } else {
-                        0.0
-                    },
-            )
+            let is_raised =
+                thing.grip.is_some() && thing.size.max_element() < SPAN && bounds.low.y < thing.size.y;
+            Pose::at(Vec3::NEG_Y * if is_raised { bounds.low.y.max(0.0) } else { 0.0 })
         };
         let top = thing.grip.map_or(Vec3::Y * thing.size.y, |grip| grip.position);
         let mut handle = Self {
@@ -161,6 +158,7 @@ impl Handle {
         self.bounds.size().dot(side.abs()) / 2.0 - (point - self.bounds.centre()).dot(side)
     }
 
+    /// A screwdriver is pinched at its end, a handle gets a fist, and anything else is taken as a part.
     fn grasp_at(&self, grip: Pose, thing: &Thing, pieces: &[Piece]) -> Grasp {
         let solids = || pieces.iter().filter_map(Solid::of).filter(|solid| solid.is_at(grip.position));
         let thickest = |one: &Solid, other: &Solid| one.axes()[1].1.total_cmp(&other.axes()[1].1);
@@ -191,33 +189,26 @@ impl Handle {
             };
             return Grasp::Wrap { axis: axis * axis.dot(thumbward).signum(), width };
         }
-        let [(thin, width), ..] = solid.axes();
-        if thing.tip != Vec3::ZERO && width < FIST_WIDTHS.end / 4.0 {
-            return Grasp::Pinch {
-                side: grip.rotation * Vec3::new(0.0, 0.6, -0.8),
-                across: Vec3::ZERO,
-                width,
-            };
+        let [(_, width), ..] = solid.axes();
+        if thing.tip != Vec3::ZERO && width < SLENDER {
+            let side = grip.rotation * Vec3::new(0.0, 0.6, -0.8);
+            return Grasp::Pinch { side, across: Vec3::ZERO, width };
         }
-        if let Some(side) = SIDES.into_iter().find(|side| {
-            self.depth(grip.position, *side) < NEAR
-                && self.depth(grip.position, -*side) > 1.5 * self.depth(grip.position, *side)
-        }) {
+        self.grasp_of_part(grip.position, solid)
+    }
+
+    /// A hand comes to a part from the face that its grip is on, or else from the nearest side that it can pinch.
+    fn grasp_of_part(&self, grip: Vec3, solid: Solid) -> Grasp {
+        let depth = |side: &Vec3| self.depth(grip, *side);
+        if let Some(side) = SIDES.into_iter().find(|side| depth(side) < NEAR.min(depth(&-*side) / 1.5)) {
             return solid.pinch(side);
         }
-        let is_open = |side: &Vec3| {
-            width > SPAN || if solid.is_round { side.y == 0.0 } else { side.dot(thin).abs() < 0.8 }
-        };
-        let depth = |side: &Vec3| self.depth(grip.position, *side);
-        let side = SIDES
-            .into_iter()
-            .filter(is_open)
-            .min_by(|one, other| depth(one).total_cmp(&depth(other)))
-            .unwrap_or(Vec3::NEG_Z);
-        match solid.is_round && solid.size.x <= SPAN {
-            true => Grasp::Pinch { side: Vec3::ZERO, across: Vec3::ZERO, width: solid.size.x },
-            false => solid.pinch(side),
+        if solid.is_round && solid.size.x <= SPAN {
+            return Grasp::Pinch { side: Vec3::ZERO, across: Vec3::ZERO, width: solid.size.x };
         }
+        let [(thin, width), ..] = solid.axes();
+        let open = SIDES.into_iter().filter(|side| width > SPAN || side.dot(thin).abs() < 0.8);
+        solid.pinch(open.min_by(|one, other| depth(one).total_cmp(&depth(other))).unwrap_or(Vec3::NEG_Z))
     }
 
     /// Where a hand takes the thing, and how, for a shoulder at `from`. `up` is given while the thing lies loose.

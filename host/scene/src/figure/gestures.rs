@@ -141,6 +141,7 @@ impl Poser<'_> {
             posture.hands[arm] = hand;
             posture.gaze = spot - posture.head(self.build).position;
         }
+        self.steady_load(&mut posture);
         posture.gaze = posture.gaze.normalize_or(Vec3::Z);
         posture
     }

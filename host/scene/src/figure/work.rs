@@ -13,6 +13,8 @@ use crate::handle::Grasp;
 use crate::motion::{self, STROKE, Stroke, Way};
 
 const DEEPEST_LEAN: f32 = 1.15;
+/// Something that is this wide and this deep, in metres, takes both hands.
+const BROAD: f32 = 0.45;
 /// A model's hand cannot pinch, so it stays this far back from a small thing, in metres.
 const FINGERTIPS: f32 = 0.045;
 /// A thing comes down onto a surface, and a tool onto its target, from this far away.
@@ -243,6 +245,29 @@ impl Poser<'_> {
         // Each blow may be a gesture of its own, but the hand must not set out afresh for it.
         let since = if act.gesture == "strike" { 0 } else { act.since };
         Some((position, Hand { task: Some((since, act.target)), ..hand }, spot))
+    }
+
+    /// Puts an idle hand on the rim of something broad that has a grip, such as a wheel, while the other hand has it.
+    pub(super) fn steady_load(&self, posture: &mut Posture) {
+        let load = posture.hands.iter().find_map(|hand| {
+            let withdrawn = hand.task.and_then(|(_, target)| target).filter(|_| self.does("withdraw"));
+            let (id, offset) = (hand.load.0.or(withdrawn)?, hand.load.1);
+            let thing = self.around.stage.thing(id);
+            let pose = hand.pose * Pose { position: offset.position / self.scale, ..offset };
+            (thing.grip.is_some() && thing.size.x.min(thing.size.z) > BROAD)
+                .then_some((thing.size, pose, hand.task))
+        });
+        let mut arms = self.build.arms.iter().zip(&mut posture.hands);
+        let Some(((size, pose, task), (arm, hand))) =
+            load.and_then(|load| Some((load, arms.find(|(_, hand)| hand.ik_weight == 0.0)?)))
+        else {
+            return;
+        };
+        let side =
+            (self.to_local(self.stance).rotation * Vec3::X * arm.side).dot(pose.rotation * Vec3::X).signum();
+        let normal = Vec3::new(0.8 * side, 0.0, -0.6);
+        let rim = pose * Pose::at((normal + Vec3::Y) * size / 2.0 / self.scale);
+        *hand = Hand { grasp: Grasp::Flat { normal }, task, ..self.carrying(None, rim) };
     }
 
     /// Leans, and also crouches for a low point, by the least amount that lets the arm reach.
