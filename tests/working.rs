@@ -116,11 +116,17 @@ fn a_part_leaves_its_seat_along_its_axis_and_comes_back_the_same_way() {
         assert!(
             offsets.iter().any(|offset| offset.length() > 0.2) && offsets.last().unwrap().length() < 0.01
         );
-        for [before, after] in offsets.array_windows().filter(|[_, after]| after.length() < clear) {
-            assert!(
-                after.with_y(0.0).length() < 0.001 && before.distance(*after) < 0.008,
-                "{part}: {before} {after}"
-            );
+        let is_near = |offset: &&Vec3| offset.length() < clear;
+        let going: Vec<Vec3> = offsets.iter().take_while(is_near).copied().collect();
+        let coming: Vec<Vec3> = offsets.iter().rev().take_while(is_near).copied().collect();
+        for run in [going, coming] {
+            assert!(run.last().unwrap().y > clear / 2.0, "{part} must be seen on its way: {run:?}");
+            for [one, next] in run.array_windows() {
+                assert!(
+                    next.with_y(0.0).length() < 0.001 && one.distance(*next) < 0.01,
+                    "{part}: {one} {next}"
+                );
+            }
         }
     }
 }

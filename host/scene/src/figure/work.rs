@@ -104,7 +104,7 @@ impl Poser<'_> {
                     self.around.body(target).is_some_and(|body| !body.is_fastened && !body.is_held);
                 let hand = self.taking(arm, target, self.to_local((self.around.poses)(target)), is_loose);
                 // The hand keeps the thing's place in it, so that the thing does not jump when it is taken.
-                let outwards = self.way_out(target).unwrap_or(Vec3::ZERO);
+                let outwards = self.way_out(target).unwrap_or(Vec3::Y);
                 return Some((Hand { load: (None, hand.load.1), outwards, ..hand }, hand.pose.position));
             }
             (None, None) => {
@@ -119,7 +119,7 @@ impl Poser<'_> {
         Some((Hand { outwards, ..hand }, spot))
     }
 
-    /// The direction in which a fastened part comes free, in the figure's space.
+    /// The direction in which a fastened part comes free, in the figure's space. Anything else is lifted.
     fn way_out(&self, part: ThingId) -> Option<Vec3> {
         let holder = self.around.body(part).filter(|body| body.is_fastened)?.carrier?;
         let pose = (self.around.poses)(part);

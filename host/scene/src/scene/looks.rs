@@ -18,7 +18,7 @@ const SMALL_FIGURE: f32 = 40.0;
 /// A figure that is taller than this many pixels has fingers.
 const CLOSE_FIGURE: f32 = 330.0;
 /// A text that is lower than this many pixels is left out.
-const SMALL_TEXT: f32 = 2.5;
+const SMALL_TEXT: f32 = 4.0;
 /// A wall of the backdrop is left out once the camera is this near to it, in metres, since shelves stand there.
 const WALL_CLEARANCE: f32 = 0.6;
 /// Figures are made see-through only when the camera is nearer to its target than this, in metres.
@@ -71,7 +71,12 @@ impl Scene {
         let is_shown = |scenery: &&Scenery| view.only.is_none() && (!scenery.is_wall || faces_eye(scenery));
         for Scenery { frame, look, .. } in self.stage.backdrop.iter().filter(is_shown) {
             for piece in &look.pieces {
-                draw_shape(piece, &Body::default(), &mut drawing.pen(None, *frame * piece.pose.matrix()));
+                draw_shape(
+                    piece,
+                    &Body::default(),
+                    0.0,
+                    &mut drawing.pen(None, *frame * piece.pose.matrix()),
+                );
             }
         }
     }
@@ -104,7 +109,7 @@ impl Scene {
                     self.figures.get(&self.stage.thing(hand).owner?)?.draw_glove(hand, piece.color, &mut pen)
                 };
                 if body.carrier.filter(|_| piece.is_glove).and_then(&mut draw_glove).is_none() {
-                    draw_shape(piece, body, &mut pen);
+                    draw_shape(piece, body, pixels(1.0).recip(), &mut pen);
                 }
             }
             Form::Figure(outfit) => {
@@ -169,12 +174,12 @@ impl<'a> View<'a> {
     }
 }
 
-/// Draws a piece that is a shape or a text.
-fn draw_shape(piece: &Piece, body: &Body, pen: &mut Pen<'_>) {
+/// Draws a piece that is a shape or a text. `pixel` is the size of a pixel there, in metres.
+fn draw_shape(piece: &Piece, body: &Body, pixel: f32, pen: &mut Pen<'_>) {
     let Form::Shape { primitive, size, glows } = piece.form else { return };
     pen.glows = glows;
     match &piece.writing {
-        Some(writing) => lettering::write(&writing.reading(body), size.y, piece.color, pen),
+        Some(writing) => lettering::write(&writing.reading(body), [size.y, pixel], piece.color, pen),
         None => {
             pen.finish = Some(piece.finish);
             pen.shape(primitive, size, Vec3::ZERO, piece.color);
