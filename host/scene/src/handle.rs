@@ -14,6 +14,8 @@ const FIST_LENGTH: f32 = 0.09;
 const FIST_WIDTHS: std::ops::Range<f32> = 0.008..0.065;
 /// A tool that is thinner than this, and too small for a fist, is held by its end.
 const SLENDER: f32 = 0.016;
+/// Something upright that is this thick, such as a can, gets a fist even with no grip.
+const UPRIGHT_WIDTHS: std::ops::Range<f32> = 0.035..0.095;
 /// The room between the fingertips and the palm.
 const PINCH_DEPTH: f32 = 0.065;
 /// A grip that is this near to a piece or a face is on it.
@@ -234,7 +236,7 @@ impl Handle {
     fn hold_by_size(&self, from: Vec3) -> (Vec3, Grasp) {
         let (size, centre) = (self.bounds.size(), self.bounds.centre());
         let (narrow, wide) = (size.x.min(size.z), size.x.max(size.z));
-        if (0.035..SPAN).contains(&narrow) && wide < 1.3 * narrow && size.y >= FIST_LENGTH {
+        if UPRIGHT_WIDTHS.contains(&narrow) && wide < 1.3 * narrow && size.y >= FIST_LENGTH {
             return (centre, Grasp::Wrap { axis: Vec3::Y, width: narrow });
         }
         let thin = Vec3::AXES[size.min_position()];
