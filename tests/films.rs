@@ -8,7 +8,7 @@ use serde_json::Value;
 use storm_protocol::Frame;
 use storm_render::{OffscreenRenderer, Quality};
 use storm_sandbox::Sandbox;
-use storm_scene::{Angle, FilmEditor};
+use storm_scene::{Angle, FilmEditor, Footage};
 use storm_script::Script;
 use storm_session::{Options, Session};
 
@@ -149,12 +149,12 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
     };
     let (exposures, mut seen) = (reel.edit(), Vec::new());
     let mut photographer = OffscreenRenderer::new(stage.clone(), [480, 270], Some(Quality::Low)).unwrap();
-    let played = reel.play::<()>(|picture, pair, tick| {
-        let own = &exposures[picture];
-        photographer.show_between(pair, tick);
+    let mut footage = Footage::new(frames());
+    for (picture, own) in exposures.iter().enumerate() {
+        footage.advance(&mut photographer.scene, own.tick);
         for (id, thing) in stage.all().filter(|(_, thing)| thing.is_solid) {
-            let local =
-                pair[1].body(id).unwrap().pose.inverse() * own.view.eye - glam::Vec3::Y * thing.size.y / 2.0;
+            let local = photographer.scene.body(id).unwrap().pose.inverse() * own.view.eye
+                - glam::Vec3::Y * thing.size.y / 2.0;
             assert!(!local.abs().cmplt(thing.size / 2.0).all(), "the camera is in {}", thing.name);
         }
         if picture % 12 == 0 {
@@ -162,15 +162,10 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
             let subject = stage.thing(own.showing.as_ref().unwrap().agent).name.as_str();
             seen.push(found.is_some_and(|thing| stage.thing(thing).name.split('.').next() == Some(subject)));
         }
-        Ok(())
-    });
+    }
     let visible = seen.iter().filter(|is_seen| **is_seen).count();
     println!("the head is seen in {visible} of {} frames", seen.len());
-    assert!(
-        played.is_ok() && seen.len() > 300 && 20 * visible >= 19 * seen.len(),
-        "{visible} of {}",
-        seen.len()
-    );
+    assert!(seen.len() > 300 && 20 * visible >= 19 * seen.len(), "{visible} of {}", seen.len());
 }
 
 fn film(desk: &Desk, more: &[&str]) -> Run {
@@ -229,4 +224,19 @@ fn any_scenario_is_filmed_with_what_its_actors_do_as_captions() {
     assert_eq!(end["hash"], desk.storm(&["run", "workshop/nailing", "--json"]).end()["hash"]);
     assert_says(fs::read_to_string(desk.path("job/subtitles.srt")).unwrap(), &["nail"]);
     assert_ne!(desk.picture("job/frame_00001.png"), desk.picture("job/frame_00005.png"));
+}
+
+#[test]
+fn a_request_that_is_too_quick_for_the_camera_still_has_its_caption() {
+    if !can_draw() {
+        return;
+    }
+    let scenario = "[objects]\nana = { is = 'human', at = [0, 0, 0.7], turn = 180 }\nbench.is = 'bench'\n\
+        breaker = { is = 'switch', on = 'bench', with.switch.on = true }\npadlock = { is = 'padlock', on = 'bench' }";
+    let script = "ana switch_off breaker\nana grasp padlock\nana lock breaker\nana unlock breaker";
+    let desk = Desk::with(&[("s.toml", scenario), ("s.script", script)]);
+    desk.storm(&["film", "s.toml", "-o", "f.gif", "--size", "32x18", "--rate", "5", "--quality", "low"])
+        .exits(0);
+    let subtitles = fs::read_to_string(desk.path("f.srt")).unwrap();
+    assert_says(subtitles, &["switches breaker off", "picks up padlock", "locks breaker with padlock"]);
 }

@@ -28,6 +28,8 @@ mod gltf;
 #[cfg(feature = "viewer")]
 mod graphics;
 mod hydraulics;
+#[cfg(feature = "viewer")]
+mod instructions;
 mod kit;
 mod limits;
 mod live;

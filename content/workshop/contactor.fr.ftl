@@ -30,7 +30,9 @@ step-unlock = Retirez votre cadenas.
 step-energise = Fermez le sectionneur.
 step-try_out = Démarrez le ventilateur, et vérifiez son sens de rotation.
 rule-shock = Vous avez touché une pièce sous tension.
+rule-warning-shock = Considérez toute pièce comme sous tension tant que vous n’avez pas vérifié le contraire.
 rule-open_live = L’armoire était ouverte alors que le sectionneur n’était pas condamné.
+rule-warning-open_live = Le sectionneur doit rester condamné tant que l’armoire est ouverte.
 
 label-a1 = fil A1
     .in-text = le fil A1

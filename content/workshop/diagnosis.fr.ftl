@@ -46,6 +46,7 @@ step-stop = Arrêter la pompe.
 step-lock = Cadenasser son sectionneur.
 
 rule-loose = Un raccord de flexible était desserré alors que la pompe tournait.
+rule-warning-loose = Tous les raccords de flexible doivent être serrés tant que la pompe tourne.
 
 plot-1 = En amont du filtre
 plot-2 = En aval du filtre

@@ -63,9 +63,13 @@ step-read = Lire le manomètre.
 step-leaks = Contrôler l’étanchéité de la tête du filtre.
 
 rule-lockout = Le filtre était ouvert alors que la pompe n’était pas consignée.
+rule-warning-lockout = La pompe doit rester consignée tant que le filtre est ouvert.
 rule-pressure = Le filtre a été ouvert sous pression.
+rule-warning-pressure = Le filtre ne doit jamais être ouvert sous pression.
 rule-hoses = Un raccord de flexible était desserré sous pression.
+rule-warning-hoses = Tous les raccords de flexible doivent être serrés avant la mise en pression.
 rule-spill = Le filtre s’est vidé sans bac en dessous.
+rule-warning-spill = De l’huile s’écoule du filtre ouvert : laissez le bac en dessous.
 
 plot-1 = Pression du circuit
 plot-2 = Huile perdue au filtre

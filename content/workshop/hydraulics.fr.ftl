@@ -13,7 +13,9 @@ step-check_outlet = Inspecter le raccord côté pompe.
 step-check_inlet = Inspecter le raccord côté banc.
 
 rule-live_fitting = Une clé a été posée sur un raccord alors que le circuit était en marche ou sous pression.
+rule-warning-live_fitting = Ne posez jamais de clé sur un raccord si le circuit est en marche ou sous pression.
 rule-open_port = La pompe a tourné alors que la ligne de pression était ouverte.
+rule-warning-open_port = Ne faites jamais tourner la pompe si la ligne de pression est ouverte.
 
 plot-1 = Pression dans le banc
 plot-2 = Fuite à l’entrée

@@ -33,6 +33,7 @@ step-confirm = Vérifiez que l’aiguille ne varie plus que de 0,05 mm au plus.
 step-refill = Serrez le bouchon à 25 Nm, et faites le plein avec 0,6 L.
 step-restore = Retirez votre cadenas, et fermez le sectionneur.
 rule-lockout = La pompe a été ouverte sans être consignée.
+rule-warning-lockout = La pompe doit rester consignée tant qu’elle est ouverte.
 
 label-bit = embout de 6 mm
     .in-text = l’embout de 6 mm

@@ -81,8 +81,11 @@ step-jack_down = Redescendre le cric.
 step-jack_out = Retirer le cric.
 
 rule-unsecured = La remorque était sur le cric sans être immobilisée.
+rule-warning-unsecured = La remorque doit être freinée et calée tant qu’elle est sur le cric.
 rule-no_stand = La roue était déposée alors que la remorque ne reposait que sur le cric.
+rule-warning-no_stand = Ne laissez jamais la remorque sans roue sur le seul cric.
 rule-loose_wheel = La roue a porté la charge alors qu’un écrou n’était pas vissé.
+rule-warning-loose_wheel = La roue ne doit porter aucune charge tant qu’il manque un écrou.
 
 plot-1 = Hauteur du moyeu
 plot-2 = Couple sur l’écrou A

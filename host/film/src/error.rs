@@ -10,8 +10,8 @@ use storm_world::Problem;
 pub enum FilmError {
     /// What was asked for is wrong.
     Input(Problem),
-    /// ffmpeg is missing, or has failed.
-    Encoder(Problem),
+    /// An outside program, such as ffmpeg, is missing or has failed.
+    Program(Problem),
     Graphics(GraphicsError),
     Write(WriteError),
 }

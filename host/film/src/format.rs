@@ -46,7 +46,7 @@ impl Format {
             let problem = Problem::new(format!("Storm cannot make a film as `.{extension}`"));
             return Err(FilmError::Input(problem.or_help(help)));
         };
-        let missing_tool = |message: String| FilmError::Encoder(Problem::new(message).or_help(FFMPEG_HELP));
+        let missing_tool = |message: String| FilmError::Program(Problem::new(message).or_help(FFMPEG_HELP));
         let listed = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).stdin(Stdio::null()).output();
         let listed = listed.map_err(|error| {
             missing_tool(format!("a `.{extension}` needs the program ffmpeg, which cannot be run: {error}"))

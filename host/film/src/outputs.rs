@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use storm_files::Batch;
-use storm_render::{OffscreenRenderer, Quality};
+use storm_render::{Framing, OffscreenRenderer, Picture, Quality, Titles};
+use storm_scene::{Angle, FilmEditor, Footage};
 
-use crate::edited::{EditedFilm, captioned_step};
+use crate::edited::{EditedFilm, EditedFrame, FilmAnnotations};
 use crate::error::FilmError;
 use crate::folder::STILLS;
 use crate::format::Format;
+use crate::insets::Inset;
 use crate::logs;
+use crate::narration::Narration;
 use crate::rules::{FileKind, FileRules};
 use crate::sink::{Sink, add_png};
 use crate::storyboard::{PAGE, Storyboard};
@@ -22,12 +25,46 @@ pub struct FilmOutputs<'a, Rules> {
     rules: Rules,
 }
 
-/// How a film's pictures are drawn.
-#[derive(Clone, Copy)]
-pub struct RenderSettings {
+/// An edited film, and how its pictures are drawn.
+pub struct Production<'a> {
+    pub editor: &'a FilmEditor<'a>,
+    pub film: &'a EditedFilm,
+    pub narration: Option<&'a Narration>,
+    pub annotations: FilmAnnotations<'a>,
     pub size: [u32; 2],
     pub quality: Option<Quality>,
     pub has_captions: bool,
+}
+
+impl Production<'_> {
+    fn draw(
+        &self,
+        frame: &EditedFrame,
+        inset: Option<&Inset>,
+        renderer: &mut OffscreenRenderer,
+    ) -> Result<Picture, FilmError> {
+        let EditedFrame { camera, work, step, texts, .. } = frame;
+        let angle = self.editor.angle.filter(|angle| angle.followed().is_some());
+        let framing = Framing { work, ..angle.unwrap_or(Angle::Fixed(camera.view)).into() };
+        let caption = texts.caption.map(|caption| &self.film.captions[caption]);
+        let titles = Titles {
+            caption: caption.map(|caption| (caption.text.as_str(), caption.style)),
+            named: step.as_deref(),
+            place: camera.place.filter(|_| camera.names_place),
+            heading: texts.heading.as_deref(),
+            counter: texts.counter.as_deref(),
+            work: work.first(),
+            reserved: inset.map(Inset::corners),
+        };
+        let picture = if self.has_captions {
+            renderer.titled_picture(framing, &titles)
+        } else {
+            renderer.picture(framing)
+        };
+        let mut picture = picture.map_err(FilmError::Graphics)?;
+        inset.iter().for_each(|inset| inset.paste(&mut picture));
+        Ok(picture)
+    }
 }
 
 impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
@@ -59,6 +96,10 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
         matches!(self.film, Some((_, Format::Gif)))
     }
 
+    pub fn has_sound(&self) -> bool {
+        matches!(self.film, Some((_, Format::Video(..))))
+    }
+
     /// The paths of the film and of its subtitles.
     pub fn film_paths(&self) -> Option<(&'a Path, PathBuf)> {
         self.film.as_ref().map(|(path, format)| (*path, format.subtitles(path)))
@@ -69,13 +110,14 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
     }
 
     /// Adds the shot log and the subtitles to the batch.
-    pub fn add_logs(&self, edited: &EditedFilm<'_>, batch: &mut Batch) -> Result<(), Rules::Error> {
+    pub fn add_logs(&self, production: &Production<'_>, batch: &mut Batch) -> Result<(), Rules::Error> {
+        let Production { editor, film: edited, .. } = production;
         if let Some(path) = self.shot_log {
-            self.rules.add(FileKind::ShotLog, batch, path, logs::shots(edited).as_bytes())?;
+            self.rules.add(FileKind::ShotLog, batch, path, logs::shots(edited, editor).as_bytes())?;
         }
         let Some((film, format)) = &self.film else { return Ok(()) };
         let path = format.subtitles(film);
-        let text = logs::subtitles(edited);
+        let text = logs::subtitles(edited, editor.rate);
         let loses_nothing = || std::fs::read(&path).is_ok_and(|old| old.is_empty() || old == text.as_bytes());
         if path.is_file() && !format.has_earlier_film(film, &self.rules) && !loses_nothing() {
             return Err(self.rules.occupied_error(FileKind::Subtitles, &path));
@@ -83,38 +125,40 @@ impl<'a, Rules: FileRules> FilmOutputs<'a, Rules> {
         self.rules.add(FileKind::Subtitles, batch, &path, text.as_bytes())
     }
 
-    /// Draws the film and the storyboard into the batch. After each frame, `progress` gets the count so far.
+    /// Draws the film and the storyboard into the batch. `progress` gets the number of frames so far.
     pub fn add_pictures(
         &self,
-        edited: &EditedFilm<'_>,
-        settings: RenderSettings,
+        production: &Production<'_>,
         batch: &mut Batch,
         mut progress: impl FnMut(usize),
     ) -> Result<(), Rules::Error> {
         let rules = &self.rules;
-        let editor = edited.editor;
-        let mut renderer = OffscreenRenderer::new(editor.stage.clone(), settings.size, settings.quality)
-            .map_err(FilmError::Graphics)?;
-        let open =
-            |(path, format): &(&Path, _)| Sink::open(path, format, settings.size, editor.rate, rules, batch);
+        let Production { editor, film, size, quality, .. } = production;
+        let mut renderer =
+            OffscreenRenderer::new(editor.stage.clone(), *size, *quality).map_err(FilmError::Graphics)?;
+        let open = |(path, format): &(&Path, _)| Sink::open(path, format, production, rules, batch);
         let mut sink = self.film.as_ref().map(open).transpose()?;
-        let board = self.stills.map(|folder| Storyboard::new(folder, edited));
-        editor.play(|number, between, tick| -> Result<(), Rules::Error> {
-            renderer.show_between(between, tick);
-            let frame = &edited.frames[number];
-            let still = board.as_ref().and_then(|board| board.still_path(number));
-            if sink.is_some() || still.is_some() {
-                let titles = settings.has_captions.then_some((captioned_step(frame), edited.notice_at(tick)));
-                let picture = renderer.film(frame, editor.angle, titles).map_err(FilmError::Graphics)?;
-                still.iter().try_for_each(|path| add_png(&picture, path, rules, batch))?;
-                sink.iter_mut().try_for_each(|sink| sink.add(&picture, rules, batch))?;
+        let board = self.stills.map(|folder| Storyboard::new(folder, film));
+        let mut footage = Footage::new((editor.frames)());
+        let insets = Inset::all(&editor.stage, *size);
+        let mut done = 0;
+        // A held picture is drawn once.
+        for held in film.frames.chunk_by(EditedFrame::looks_like) {
+            footage.advance(&mut renderer.scene, held[0].camera.tick);
+            let numbers = done..done + held.len();
+            let stills: Vec<_> = numbers.filter_map(|number| board.as_ref()?.still_path(number)).collect();
+            if sink.is_some() || !stills.is_empty() {
+                let inset = held[0].texts.inset.and_then(|inset| insets.get(&inset));
+                let picture = production.draw(&held[0], inset, &mut renderer)?;
+                stills.iter().try_for_each(|path| add_png(&picture, path, rules, batch))?;
+                sink.iter_mut().try_for_each(|sink| sink.add(&picture, held.len() as u32, rules, batch))?;
             }
-            progress(number + 1);
-            Ok(())
-        })?;
+            done += held.len();
+            progress(done);
+        }
         if let Some(board) = board {
             STILLS.remove_earlier(board.folder, rules, batch);
-            let page = board.page(&edited.annotations, Rules::STORYBOARD_SIGNATURE);
+            let page = board.page(&production.annotations, Rules::STORYBOARD_SIGNATURE);
             rules.add(FileKind::Storyboard, batch, &board.folder.join(PAGE), page.as_bytes())?;
         }
         Ok(sink.map_or(Ok(()), Sink::finish)?)

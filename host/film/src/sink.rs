@@ -3,16 +3,16 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::thread::{self, JoinHandle};
 
 use storm_files::Batch;
 use storm_render::Picture;
 use storm_world::Problem;
 
 use crate::error::{FilmError, unwritable};
+use crate::ffmpeg::Ffmpeg;
 use crate::folder::FRAMES;
 use crate::format::Format;
+use crate::outputs::Production;
 use crate::rules::{FileKind, FileRules};
 
 /// Writes a film's pictures one at a time.
@@ -27,31 +27,6 @@ enum Destination {
     Video(Ffmpeg),
     Gif { encoder: gif::Encoder<BufWriter<File>>, shown: Option<Picture> },
     Frames,
-}
-
-/// The process is killed on drop, so that it does not outlive a failed film.
-struct Ffmpeg {
-    child: Child,
-    stderr_reader: Option<JoinHandle<String>>,
-}
-
-impl Drop for Ffmpeg {
-    fn drop(&mut self) {
-        _ = (self.child.kill(), self.child.wait());
-    }
-}
-
-impl Ffmpeg {
-    /// Some versions exit with 0 after a write has failed, so any error that ffmpeg logs is a failure.
-    fn wait(&mut self, path: &Path) -> Result<(), FilmError> {
-        let status = self.child.wait().map_err(|error| unwritable(path, error))?;
-        let errors = self.stderr_reader.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
-        if status.success() && !errors.contains("Error") {
-            return Ok(());
-        }
-        let message = format!("cannot write `{}`: ffmpeg has failed ({status})\n{errors}", path.display());
-        Err(FilmError::Encoder(Problem::new(message.trim_end())))
-    }
 }
 
 /// Encodes a picture, with the signature as its comment.
@@ -91,13 +66,13 @@ impl Sink {
     pub(crate) fn open<Rules: FileRules>(
         path: &Path,
         format: &Format,
-        [width, height]: [u32; 2],
-        rate: u32,
+        production: &Production<'_>,
         rules: &Rules,
         batch: &mut Batch,
     ) -> Result<Self, Rules::Error> {
         rules.require_replaceable(FileKind::Film, path)?;
         let signature = Rules::MEDIA_SIGNATURE;
+        let [width, height] = production.size;
         let destination = match format {
             Format::Frames => {
                 FRAMES.remove_earlier(path, rules, batch);
@@ -115,43 +90,35 @@ impl Sink {
             }
             Format::Video(container, encoder) => {
                 let (_, temporary_path) = batch.create(path).map_err(FilmError::Write)?;
-                let mut ffmpeg = Command::new("ffmpeg");
-                ffmpeg.args(["-loglevel", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
-                ffmpeg.args(["-s", &format!("{width}x{height}"), "-r", &rate.to_string(), "-i", "-"]);
-                // Video players need even dimensions and this pixel format.
-                ffmpeg.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-c:v", encoder]);
-                ffmpeg.args(if *encoder == "libx264" { ["-crf", "20"] } else { ["-b:v", "4M"] });
-                ffmpeg.args(["-metadata", &format!("comment={signature}"), "-f", container]);
-                ffmpeg.arg(temporary_path).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-                let mut child = ffmpeg.spawn().map_err(|error| unwritable(path, error))?;
-                // Errors go to a pipe and not to a file, since a full disk would have no room for the message
-                // that reports it.
-                let spawn_reader = |pipe| thread::spawn(|| io::read_to_string(pipe).unwrap_or_default());
-                Destination::Video(Ffmpeg { stderr_reader: child.stderr.take().map(spawn_reader), child })
+                let ffmpeg = Ffmpeg::start(production, [container, encoder], signature, &temporary_path);
+                Destination::Video(ffmpeg.map_err(|error| unwritable(path, error))?)
             }
         };
-        Ok(Self { path: path.to_owned(), rate, count: 0, destination })
+        Ok(Self { path: path.to_owned(), rate: production.editor.rate, count: 0, destination })
     }
 
+    /// Adds a picture that is held for `count` frames.
     pub(crate) fn add<Rules: FileRules>(
         &mut self,
         picture: &Picture,
+        count: u32,
         rules: &Rules,
         batch: &mut Batch,
     ) -> Result<(), Rules::Error> {
-        self.count += 1;
+        let mut numbers = self.count + 1..=self.count + count;
+        self.count += count;
         match &mut self.destination {
             Destination::Frames => {
-                add_png(picture, &self.path.join(FRAMES.name(self.count as usize)), rules, batch)
+                let bytes = encode_png(picture, Rules::MEDIA_SIGNATURE).map_err(FilmError::Input)?;
+                let path = |number: u32| self.path.join(FRAMES.name(number as usize));
+                numbers.try_for_each(|number| rules.add(FileKind::Picture, batch, &path(number), &bytes))
             }
-            Destination::Video(ffmpeg) => {
-                let sent = ffmpeg.child.stdin.iter_mut().try_for_each(|input| input.write_all(picture));
-                Ok(sent.or_else(|error| ffmpeg.wait(&self.path).and(Err(unwritable(&self.path, error))))?)
-            }
+            Destination::Video(ffmpeg) => Ok(numbers.try_for_each(|_| ffmpeg.add(picture, &self.path))?),
             Destination::Gif { encoder, shown } => {
                 let mut frame = delta_frame(picture, shown);
                 let hundredths = |count: u32| (100 * count + self.rate / 2) / self.rate;
-                frame.delay = (hundredths(self.count) - hundredths(self.count - 1)) as u16;
+                frame.delay =
+                    (hundredths(self.count) - hundredths(self.count - count)).try_into().unwrap_or(u16::MAX);
                 encoder.write_frame(&frame).map_err(|error| gif_error(&self.path, error).into())
             }
         }
@@ -164,7 +131,7 @@ impl Sink {
                 let mut file = encoder.into_inner().map_err(|error| gif_error(&self.path, error))?;
                 file.flush().map_err(|error| unwritable(&self.path, error))
             }
-            Destination::Video(mut ffmpeg) => ffmpeg.wait(&self.path),
+            Destination::Video(mut ffmpeg) => ffmpeg.finish(&self.path),
         }
     }
 }

@@ -10,7 +10,8 @@ const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
 /// A step that lasts fewer ticks than this is too short to film.
 const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
-pub fn find_steps(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
+/// Each request that an actor carries out, in the order in which they begin.
+pub fn find_requests(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
     let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
     let mut ended = Vec::new();
     for frame in frames {
@@ -28,10 +29,19 @@ pub fn find_steps(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<Sto
         }
     }
     ended.extend(open.into_values());
+    ended.sort_by_key(|request| request.from);
+    (1..).zip(ended).map(|(step, request)| StoryScene { step, ..request }).collect()
+}
+
+/// The requests that a camera can follow.
+pub fn choose_steps(requests: &[StoryScene]) -> Vec<StoryScene> {
+    let mut long: Vec<_> =
+        requests.iter().filter(|request| request.until - request.from >= MIN_STEP_TICKS).collect();
+    long.sort_by_key(|request| (request.until, request.agent));
     let mut kept: Vec<StoryScene> = Vec::new();
-    for showing in ended.into_iter().filter(|showing| showing.until - showing.from >= MIN_STEP_TICKS) {
+    for showing in long {
         if kept.last().is_none_or(|last| showing.until >= last.until + MIN_GAP_TICKS) {
-            kept.push(StoryScene { step: kept.len() + 1, ..showing });
+            kept.push(StoryScene { step: kept.len() + 1, ..showing.clone() });
         }
     }
     kept
@@ -55,7 +65,9 @@ mod tests {
             let body = Body { doing: Some(doing.to_owned()), ..Body::default() };
             Frame { tick, bodies: vec![Some(body)], ..Frame::default() }
         };
-        let steps = find_steps(&stage, (0..200).map(frame));
+        let requests = find_requests(&stage, (0..200).map(frame));
+        assert_eq!(requests[1].caption, "nods");
+        let steps = choose_steps(&requests);
         let found: Vec<_> =
             steps.iter().map(|step| (step.step, step.caption.as_str(), step.from, step.until)).collect();
         assert_eq!(found, [(1, "walks", 0, 99), (2, "sits", 103, 199)]);

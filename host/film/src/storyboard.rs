@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use storm_protocol::{StoryScene, clock};
 use storm_scene::FilmFrame;
 
-use crate::edited::{EditedFilm, FilmAnnotations};
+use crate::edited::{EditedFilm, EditedFrame, FilmAnnotations};
 use crate::folder::STILLS;
 
 pub(crate) const PAGE: &str = "index.html";
-/// A still is taken this many ticks before its step finishes, while the action is under way.
-const TICKS_BEFORE_END: f64 = 20.0;
 const STYLE: &str = "body { margin: 2rem auto; padding: 0 1rem; max-width: 82rem; font: 16px/1.4 sans-serif; color: #1d2730; background: #f6f4ef }
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)); gap: 1.2rem }
 figure { margin: 0; background: #fff; border-radius: 6px; overflow: hidden; box-shadow: 0 1px 3px #0003 }
@@ -32,15 +30,12 @@ fn escaped(text: &str) -> String {
 }
 
 impl<'a> Storyboard<'a> {
-    pub(crate) fn new(folder: &'a Path, EditedFilm { editor, frames, .. }: &'a EditedFilm<'_>) -> Self {
-        let still = |showing: &'a StoryScene| {
-            let candidates =
-                frames.iter().enumerate().filter(|(_, frame)| frame.showing.as_deref() == Some(showing));
-            let lateness = |frame: &FilmFrame| frame.tick + TICKS_BEFORE_END - showing.until as f64;
-            let (number, frame) = candidates.min_by_key(|(_, frame)| lateness(frame).abs() as u64)?;
-            Some((number, (showing, frame)))
+    pub(crate) fn new(folder: &'a Path, film: &'a EditedFilm) -> Self {
+        let still = |(number, frame): (usize, &'a EditedFrame)| {
+            let showing = frame.camera.showing.as_deref().filter(|_| frame.is_still)?;
+            Some((number, (showing, &frame.camera)))
         };
-        Self { folder, stills: editor.showings.iter().filter_map(still).collect() }
+        Self { folder, stills: film.frames.iter().enumerate().filter_map(still).collect() }
     }
 
     /// Where to write a picture of the film, if it is one of the stills.

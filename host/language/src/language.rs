@@ -14,7 +14,7 @@ use crate::{Catalogue, ids, language_tag, numbers};
 /// A language's tag, and its files joined into one catalogue.
 macro_rules! built_in {
     ($tag:literal) => {
-        built_in!($tag: "run", "results", "class", "delivery", "player", "window", "launch")
+        built_in!($tag: "run", "results", "class", "delivery", "player", "window", "launch", "instruction")
     };
     ($tag:literal: $($topic:literal),*) => {
         ($tag, concat!($(include_str!(concat!("../catalogues/", $tag, "/", $topic, ".ftl")), "\n"),*))

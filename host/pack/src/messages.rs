@@ -24,12 +24,12 @@ impl Scenario {
         let mut words = Vec::new();
         if let Some(procedure) = &self.procedure {
             for step in &procedure.steps {
-                words.extend(step.say.iter().chain(&step.hint));
+                words.extend(step.say.iter().chain(&step.hint).chain(&step.warning));
                 if let Task::Ask(question) = &step.task {
                     words.extend(question.choices.iter().map(|(_, choice)| choice));
                 }
             }
-            words.extend(procedure.rules.iter().map(|rule| &rule.say));
+            words.extend(procedure.rules.iter().flat_map(|rule| chain!([&rule.say], &rule.warning)));
             words.extend(procedure.plots.iter().map(|(title, _)| title));
         }
         let of_kinds = catalog.kinds().flat_map(|(id, _)| catalog.templates(id));

@@ -72,6 +72,10 @@ pub struct Step {
     pub task: Task,
     pub say: Option<TextFormula>,
     pub hint: Option<TextFormula>,
+    /// What a film and a manual say before the step.
+    pub warning: Option<TextFormula>,
+    /// Each child is one pass of a repeat.
+    pub is_repeat: bool,
     /// What must hold for the step to be done.
     pub goal: Option<Formula>,
     /// For how many ticks the goal must hold.
@@ -134,6 +138,8 @@ pub struct Rule {
     pub is_safe_when: bool,
     pub severity: Severity,
     pub say: TextFormula,
+    /// What a film and a manual say beforehand, in place of `say`.
+    pub warning: Option<TextFormula>,
     /// The rule is in force while the step at this position is open.
     pub during: usize,
 }
@@ -144,6 +150,14 @@ pub enum Severity {
     Serious,
     /// A breach fails the attempt.
     Critical,
+}
+
+impl Variable {
+    /// The name by which expressions know it.
+    pub fn name(&self) -> &str {
+        let name = self.id.rsplit('/').next().unwrap_or_default();
+        name.split('#').next().unwrap_or(name)
+    }
 }
 
 impl Step {

@@ -14,6 +14,7 @@ mod panel;
 mod pose;
 mod stage;
 mod trees;
+mod walkthrough;
 pub mod wire;
 mod work;
 mod writing;
@@ -31,6 +32,7 @@ pub use panel::{
 pub use pose::Pose;
 pub use stage::{Contact, ModelFiles, Scenery, Stage, Thing, ThingId, Viewpoint};
 pub use trees::{Breakpoint, Tree, TreeNode, Trees, When};
+pub use walkthrough::{DoneStep, Motion, Operation, OutlineStep, StepKind, Walkthrough, Warning};
 pub use work::{Handling, Work};
 pub use writing::{Glyph, Writing};
 

@@ -34,12 +34,12 @@ pub use coloring::Coloring;
 pub use desktop::{open_window, require_display};
 pub use error::GraphicsError;
 #[cfg(not(target_arch = "wasm32"))]
-pub use offscreen::{OffscreenRenderer, Picture, ScreenCoverage};
+pub use offscreen::{Framing, OffscreenRenderer, Picture, ScreenCoverage};
 pub use quality::Quality;
 pub use renderer::Renderer;
 #[cfg(not(target_arch = "wasm32"))]
 pub use text::Typesetter;
 #[cfg(not(target_arch = "wasm32"))]
-pub use titles::paint_titles;
+pub use titles::{CaptionStyle, Titles, paint_titles, place_label};
 
 const IS_WEBGL: bool = cfg!(target_arch = "wasm32");

@@ -21,6 +21,7 @@ mod session;
 mod tutor;
 mod units;
 mod view;
+mod walkthrough;
 mod work;
 
 pub use content_version::ContentVersion;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use storm_language::Localizer;
 use storm_pack::{Blueprint, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
-use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId};
+use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId, Work};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
@@ -18,7 +18,7 @@ const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER
 /// Holds the stage of one content version in one language, and makes its frames.
 pub struct Presenter {
     pub(crate) scenario: Arc<Scenario>,
-    pub(crate) localizer: Localizer,
+    pub localizer: Localizer,
     pub stage: Arc<Stage>,
     /// The errors in models, whose things are drawn as placeholders.
     pub model_errors: Vec<Diagnostic>,
@@ -111,13 +111,25 @@ impl Presenter {
         }
         for (actor, body) in (0..).map(ObjectId::authored).zip(&mut bodies) {
             let Some(body) = body.as_mut().filter(|body| body.doing.is_some()) else { continue };
-            let work = world.active_requests(actor).pop().and_then(|relation| {
-                let (request, verb) = world.request_of(relation)?;
-                work_of(&request, verb, (&body.acts, world.roles(relation)?.1), (world, &self.localizer))
-            });
+            let work = world
+                .active_requests(actor)
+                .pop()
+                .and_then(|relation| self.work_with(&body.acts, world, relation));
             body.work = work.map(Box::new);
         }
         Frame { tick: world.tick(), bodies, ..Frame::default() }
+    }
+
+    /// The work of one running request.
+    pub(crate) fn work(&self, world: &World, relation: ObjectId) -> Option<Work> {
+        let gestures = world.current_gestures(relation, &[], &self.scenario.appearances.gestures);
+        let acts: Vec<_> = gestures.into_iter().map(|gesture| self.act(world, gesture)).collect();
+        self.work_with(&acts, world, relation)
+    }
+
+    fn work_with(&self, acts: &[ShownGesture], world: &World, relation: ObjectId) -> Option<Work> {
+        let (request, verb) = world.request_of(relation)?;
+        work_of(&request, verb, (acts, world.roles(relation)?.1), (world, &self.localizer))
     }
 
     fn body(&self, world: &World, object: ObjectId) -> Option<Body> {

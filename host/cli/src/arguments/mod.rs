@@ -38,11 +38,14 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm shot workshop -o leak.png --at 37s --camera supply.b\n  storm shot pump.glb -o pump.png"
     )]
     Shot(Shot),
-    /// Record a scenario as a film, with automatic cameras and no display
+    /// Record a scenario as a film, with no display. A procedure is shown step by step, close up
     #[command(
-        after_help = "Examples:\n  storm film workshop -o job.mp4\n  storm film market -o market.gif --for 20s --camera stalls --size 640x360"
+        after_help = "Examples:\n  storm film workshop/filter --mode demonstrate --voice -o job.mp4\n  storm film market -o market.gif --for 20s --camera stalls --size 640x360"
     )]
     Film(Film),
+    /// Write a scenario's procedure as an illustrated manual, in one HTML file that prints well
+    #[command(after_help = "Example:\n  storm manual workshop/filter -o filter.html --lang fr")]
+    Manual(Manual),
     /// Perform a story or a planner's plan, check it, and film it
     #[command(
         after_help = "Examples:\n  storm story western/holdup --film holdup.mp4\n  storm story sas_plan --domain domain.pddl --problem problem.pddl --stills board"
@@ -427,11 +430,25 @@ pub(crate) struct Film {
     /// Play this in place of the scenario's own script
     #[arg(long, value_name = "FILE")]
     pub(crate) script: Option<PathBuf>,
-    /// Film exactly this much simulated time, such as `60s`
+    /// Film this much simulated time, such as `60s`
     #[arg(long = "for", value_name = "TIME", value_parser = duration)]
     pub(crate) duration: Option<u64>,
     #[command(flatten)]
     pub(crate) filming: Filming,
+}
+
+#[derive(Args)]
+pub(crate) struct Manual {
+    /// A TOML file, a pack's folder, a bundle, or a built-in name such as `workshop/filter`
+    pub(crate) scenario: PathBuf,
+    /// The page to write
+    #[arg(short, long, value_name = "F.html")]
+    pub(crate) output: PathBuf,
+    #[command(flatten)]
+    pub(crate) language: Language,
+    /// Low is quicker to draw, with no smoothing and coarser shadows
+    #[arg(long, value_parser = ["low", "high"])]
+    pub(crate) quality: Option<String>,
 }
 
 #[derive(Args)]
@@ -463,7 +480,7 @@ pub(crate) struct Story {
     #[arg(long, value_name = "F.svg")]
     pub(crate) graph: Option<PathBuf>,
     /// Watch it in the window, cut as it plays
-    #[arg(long, conflicts_with_all = ["film", "shots", "stills", "graph"])]
+    #[arg(long, conflicts_with_all = ["film", "shots", "stills", "graph", "voice"])]
     pub(crate) view: bool,
     /// The seed of all chance, in place of the world's own
     #[arg(long, value_name = "N")]
@@ -490,6 +507,9 @@ pub(crate) struct Filming {
     /// Write nothing on the picture. The subtitle file is still made
     #[arg(long)]
     pub(crate) no_captions: bool,
+    /// Narrate a video: with espeak-ng in the film's language, with `espeak-ng:VOICE`, or with a Piper voice's `.onnx` file
+    #[arg(long, value_name = "VOICE", num_args = 0..=1, default_missing_value = "espeak-ng")]
+    pub(crate) voice: Option<String>,
     /// Leave out what comes before this moment, such as `12s`
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub(crate) from: Option<u64>,

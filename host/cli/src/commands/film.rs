@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use storm_authoring::ScriptChoice;
 use storm_files::{Batch, Location};
 use storm_session::{Options, Report, ScriptResult, Session};
+use storm_training::Mode;
 use storm_world::Problem;
 
 use crate::Failure;
@@ -13,18 +14,20 @@ use crate::loading::{Playable, load_play};
 use crate::output::{Output, json, position};
 
 pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
-    let job = FilmJob::new(Some(&arguments.output), &arguments.filming)?;
+    let job = FilmJob::new(Some(&arguments.output), &arguments.filming, &arguments.play.language)?;
     let choice =
         arguments.script.clone().map_or(ScriptChoice::Own, |file| ScriptChoice::File(Location::Disk(file)));
     let Playable { scenario, script, options, .. } = load_play(&arguments.play, &choice)?;
-    if script.is_none() && options.mode != storm_training::Mode::Demonstrate && arguments.duration.is_none() {
+    let is_unscripted = script.is_none() && arguments.duration.is_none();
+    let is_demo = scenario.procedure.is_some()
+        && (options.mode == Mode::Demonstrate || (is_unscripted && options.players.is_empty()));
+    if is_unscripted && !is_demo && options.mode != Mode::Demonstrate {
         return Err(Problem::new("this scenario has no script, so nothing says how long its film is")
             .or_help("give `--for 30s`, or `--script`")
             .into());
     }
     let localizer = options.localizer(&scenario)?;
     let failure = RefCell::default();
-    let is_demo = options.mode == storm_training::Mode::Demonstrate && scenario.procedure.is_some();
     let options = Options { duration: arguments.duration, ..options };
     let mut session = Session::start(&scenario, options, |tick, report| {
         if let Report::Done { text, outcome: Err(message), .. } = &report {
@@ -35,8 +38,12 @@ pub(crate) fn film(arguments: &Film, output: &Output) -> Result<bool, Failure> {
         }
     })?;
     job.check_camera(session.version())?;
+    let report_stuck = |message: &String| {
+        output.errors(&[Problem::new(message).into()]);
+        failure.replace(Some(message.clone()));
+    };
     let has_passed = match is_demo {
-        true => session.run_demonstration().is_ok(),
+        true => session.run_demonstration().inspect_err(report_stuck).is_ok(),
         false => script.is_none_or(|script| session.play(&script) != ScriptResult::Failed),
     };
     if has_passed {

@@ -12,6 +12,8 @@ mod join;
 #[cfg(feature = "viewer")]
 mod library;
 mod list;
+#[cfg(feature = "viewer")]
+mod manual;
 mod new;
 #[cfg(feature = "viewer")]
 mod picture;
@@ -44,8 +46,12 @@ pub(crate) fn execute(command: &Command, output: &Output) -> Result<bool, Failur
         Command::Shot(arguments) => shot::shot(arguments, output),
         #[cfg(feature = "viewer")]
         Command::Film(arguments) => film::film(arguments, output),
+        #[cfg(feature = "viewer")]
+        Command::Manual(arguments) => manual::manual(arguments, output),
         #[cfg(not(feature = "viewer"))]
-        Command::View(_) | Command::Shot(_) | Command::Film(_) => Err(Failure::no_viewer()),
+        Command::View(_) | Command::Shot(_) | Command::Film(_) | Command::Manual(_) => {
+            Err(Failure::no_viewer())
+        }
         Command::Story(arguments) => story::story(arguments, output),
         Command::Verify(arguments) => verify::verify(arguments, output),
         Command::Replay(arguments) => replay::replay(arguments, output),

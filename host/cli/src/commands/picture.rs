@@ -34,6 +34,10 @@ impl Picture {
     }
 
     pub(crate) fn quality(&self) -> Option<Quality> {
-        self.quality.as_ref().map(|name| if name == "low" { Quality::Low } else { Quality::High })
+        quality(self.quality.as_deref())
     }
+}
+
+pub(super) fn quality(name: Option<&str>) -> Option<Quality> {
+    name.map(|name| if name == "low" { Quality::Low } else { Quality::High })
 }

@@ -24,7 +24,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     let story_files = find_story_files(arguments)?;
     arguments.graph.iter().try_for_each(|path| OutputKind::Graph.check(path))?;
     #[cfg(feature = "viewer")]
-    let job = crate::film::FilmJob::new(arguments.film.as_deref(), &arguments.filming)?;
+    let job = crate::film::FilmJob::new(arguments.film.as_deref(), &arguments.filming, &arguments.language)?;
     #[cfg(not(feature = "viewer"))]
     if arguments.view
         || [&arguments.film, &arguments.filming.shots, &arguments.filming.stills]

@@ -27,6 +27,8 @@ pub(crate) enum OutputKind {
     Film,
     Graph,
     Library,
+    #[cfg(feature = "viewer")]
+    Manual,
     Palette,
     Picture,
     Proof,
@@ -42,6 +44,14 @@ fn contains(bytes: &[u8], text: &str) -> bool {
     bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
+/// Where an MP4's index ends, if it comes straight after the file's type. Otherwise it is at the file's end.
+fn end_of_leading_index(start: &[u8]) -> Option<u64> {
+    let size = |at: usize| Some(u32::from_be_bytes(*start.get(at..)?.first_chunk()?));
+    let index = size(0)? as usize;
+    start.get(index..)?.get(4..8).filter(|name| name == b"moov")?;
+    Some(index as u64 + u64::from(size(index)?))
+}
+
 impl OutputKind {
     fn name(self) -> &'static str {
         match self {
@@ -51,6 +61,8 @@ impl OutputKind {
             Self::Film => "a film that Storm made",
             Self::Graph => "a graph that Storm drew",
             Self::Library => "a page that `doc` wrote",
+            #[cfg(feature = "viewer")]
+            Self::Manual => "a manual that Storm wrote",
             Self::Palette => "a palette that Storm wrote",
             Self::Picture => "a picture that Storm made",
             Self::Proof => "a script that `verify` wrote",
@@ -63,7 +75,7 @@ impl OutputKind {
         }
     }
 
-    /// The start of a file, and for a film its end too, since MP4 keeps its metadata there.
+    /// The start of a file, and for a film also the end of its index, where MP4 keeps its metadata.
     fn excerpt(self, path: &Path) -> io::Result<Vec<u8>> {
         let length = match self {
             Self::Picture => 128,
@@ -74,8 +86,10 @@ impl OutputKind {
         let mut bytes = Vec::new();
         (&file).take(length).read_to_end(&mut bytes)?;
         if matches!(self, Self::Film) {
-            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(length)))?;
-            file.read_to_end(&mut bytes)?;
+            let end = end_of_leading_index(&bytes).unwrap_or(file.metadata()?.len());
+            // Chapter marks can come after the signature.
+            file.seek(SeekFrom::Start(end.saturating_sub(2 * length)))?;
+            file.take(2 * length).read_to_end(&mut bytes)?;
         }
         Ok(bytes)
     }
@@ -98,6 +112,8 @@ impl OutputKind {
             Self::Film | Self::Picture => is("", &[MEDIA_SIGNATURE, "\0"]),
             Self::Graph => is("<svg ", &[r#"<marker id="tip" viewBox="0 0 8 8" refX="7""#]),
             Self::Library => is("<!DOCTYPE html>", &[storm_authoring::library::SIGNATURE]),
+            #[cfg(feature = "viewer")]
+            Self::Manual => is("<!DOCTYPE html>", &[storm_manual::SIGNATURE]),
             Self::Palette => {
                 is("<?xml", &[r#"ID="ForEach""#])
                     && storm_behavior::palette::is_palette(&storm_files::decode(excerpt).text)

@@ -76,6 +76,7 @@ tables! {
     ANY_STEP {
         "say": Text => "The instruction, with `{expression}`s (default the name of a `goal` or `do` step, while a group with none is not shown).",
         "hint": Text => "The first hint, with `{expression}`s (default the instruction).",
+        "warning": Text => "What a film and a manual say before the step, with `{expression}`s.",
         "role": Text => "The role that must do it (default its group's).",
         "optional": Flag => "It may be left out, and earns nothing (default false).",
         "when": EXPRESSION => "It is skipped unless this expression holds at its turn.",
@@ -122,6 +123,7 @@ tables! {
         "always": EXPRESSION => "An expression that must always be true.",
         "severity": Word(&["minor", "serious", "critical"]) => "How grave a breach is, where `critical` fails the attempt (default `serious`).",
         "say": Text => "What the trainee is told, with `{expression}`s (default the rule's name).",
+        "warning": Text => "What a film and a manual say before the steps where it matters, with `{expression}`s (default its `say`, as a thing that must not happen).",
         "during": TEXTS => "The steps in which it applies, while they are open (default the whole procedure).",
     }
 

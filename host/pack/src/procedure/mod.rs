@@ -229,6 +229,9 @@ impl<'a> Builder<'a> {
             let condition = self.formula_at(table, key, names, Some(&ValueType::FLAG));
             let say = self.log.read(table, "say", Item::text).unwrap_or_else(|| name.clone());
             let say = self.words(&say, outline.message_id("rule", &name.value), names);
+            let warning = self.log.read(table, "warning", Item::text);
+            let warning = warning
+                .and_then(|text| self.words(&text, outline.message_id("rule-warning", &name.value), names));
             let severity = self.log.choice(table, "severity", "severity", &SEVERITIES);
             let during = self.log.texts(table, "during");
             let steps = if table.has("during") {
@@ -247,6 +250,7 @@ impl<'a> Builder<'a> {
                     is_safe_when,
                     severity,
                     say: say.clone(),
+                    warning: warning.clone(),
                     during,
                 };
                 self.procedure.rules.push(rule);

@@ -206,6 +206,7 @@ impl<'a> Builder<'a> {
         expansion: &mut Expansion<'a>,
     ) {
         let id = self.procedure.steps[position].id.clone();
+        self.procedure.steps[position].is_repeat = true;
         let within = |prefix: String| Inherited { parent: Some(position), prefix, ..inherited.clone() };
         if repeat.has("until") {
             self.log.allow_only(repeat, keys::REPEAT_UNTIL);

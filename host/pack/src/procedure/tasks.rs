@@ -1,4 +1,4 @@
-//! Reads one step's task, and its instruction, hint and picture.
+//! Reads one step's task, and its instruction, hint, warning and picture.
 
 use itertools::Itertools;
 use storm_procedure::{Formula, Picture, Question, Task};
@@ -28,6 +28,9 @@ impl Builder<'_> {
         let hint = self.log.read(table, "hint", Item::text);
         self.procedure.steps[position].hint =
             hint.and_then(|text| self.words(&text, outline.message_id("hint", &name.value), names));
+        let warning = self.log.read(table, "warning", Item::text);
+        self.procedure.steps[position].warning =
+            warning.and_then(|text| self.words(&text, outline.message_id("warning", &name.value), names));
         let picture = self.log.read(table, "picture", Item::text);
         self.procedure.steps[position].picture = picture.and_then(|path| self.picture(&path, outline));
     }

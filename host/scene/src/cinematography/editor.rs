@@ -10,6 +10,7 @@ use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId, Viewpo
 use super::SHORTEST_SHOT;
 use super::attention::{Attention, Subject, smooth_track};
 use super::cutting::Segment;
+use super::footage::Footage;
 use super::obstacles::Obstacles;
 use super::scoring::ViewScorer;
 use super::setups::Setup;
@@ -67,36 +68,17 @@ impl FilmEditor<'_> {
         self.ticks.start as f64 + picture as f64 * f64::from(TICKS_PER_SECOND) / f64::from(self.rate)
     }
 
-    pub(super) fn pictures_in(&self, seconds: f64) -> usize {
+    pub fn pictures_in(&self, seconds: f64) -> usize {
         (seconds * f64::from(self.rate)).ceil().max(1.0) as usize
-    }
-
-    /// Calls `show` for each picture, with the two frames that the picture lies between. Stops at the first
-    /// error.
-    pub fn play<Error>(
-        &self,
-        mut show: impl FnMut(usize, [&Frame; 2], f64) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let mut frames = (self.frames)();
-        let Some(first) = frames.next() else { return Ok(()) };
-        let mut pair = [first.clone(), first];
-        for picture in 0..self.pictures() {
-            let tick = self.tick_of(picture);
-            while let Some(next) = ((pair[1].tick as f64) < tick).then(|| frames.next()).flatten() {
-                pair = [std::mem::take(&mut pair[1]), next];
-            }
-            show(picture, [&pair[0], &pair[1]], tick.min(pair[1].tick as f64))?;
-        }
-        Ok(())
     }
 
     fn for_each_scene(&self, mut look: impl FnMut(usize, &Scene)) {
         let mut scene = Scene::new(self.stage.clone());
-        _ = self.play::<()>(|picture, [from, to], tick| {
-            scene.update(from, to, tick);
+        let mut footage = Footage::new((self.frames)());
+        for picture in 0..self.pictures() {
+            footage.advance(&mut scene, self.tick_of(picture));
             look(picture, &scene);
-            Ok(())
-        });
+        }
     }
 
     /// The step that each picture shows. The first step also takes the pictures before it, and the last shot

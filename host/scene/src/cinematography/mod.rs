@@ -7,6 +7,7 @@
 mod attention;
 mod cutting;
 mod editor;
+mod footage;
 mod live;
 mod obstacles;
 mod rules;
@@ -14,6 +15,7 @@ mod scoring;
 mod setups;
 
 pub use editor::{FilmEditor, FilmFrame};
+pub use footage::Footage;
 pub use live::LiveCamera;
 
 /// In seconds. No shot may be shorter than 1.5, and the extra leaves room for rounding to frames.

@@ -55,7 +55,7 @@ impl Scene {
     }
 
     /// A view of several things, from the side that shows the smallest of them best.
-    pub(crate) fn view_of_things(
+    pub fn view_of_things(
         &self,
         things: &[ThingId],
         actor: Option<ThingId>,

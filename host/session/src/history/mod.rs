@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use storm_behavior::{Trace, Visit};
-use storm_sim::{Input, SimState, Simulation};
+use storm_sim::{Input, SimState, Simulation, Tick};
 use storm_training::Ledger;
 use storm_world::{ObjectId, TICKS_PER_SECOND};
 use story_log::StoryLog;
@@ -201,13 +201,18 @@ impl History {
 
     /// Advances a simulation of the past by one recorded tick.
     pub(crate) fn replay(&self, past: &mut Simulation, trace: Trace) -> Vec<Visit> {
+        self.replay_tick(past, trace).map(|tick| tick.visits).unwrap_or_default()
+    }
+
+    /// Like `replay`, with all of the tick's results. A tick that follows a reload has none.
+    pub(crate) fn replay_tick(&self, past: &mut Simulation, trace: Trace) -> Option<Tick> {
         let tick = past.world().tick() + 1;
         match self.checkpoint(tick) {
             Checkpoint { state, version, is_fresh_start: true } if state.tick() == tick => {
                 *past = version.simulate(state.clone());
-                Vec::new()
+                None
             }
-            _ => past.traced_tick(self.inputs.get(&tick).unwrap_or(&Input::default()), trace).visits,
+            _ => Some(past.traced_tick(self.inputs.get(&tick).unwrap_or(&Input::default()), trace)),
         }
     }
 

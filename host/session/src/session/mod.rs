@@ -19,20 +19,24 @@ use seat::Seat;
 pub use seat::{Member, MemberMessage};
 pub use spectator::Spectator;
 use storm_behavior::Trace;
+use storm_language::Localizer;
 use storm_pack::{Diagnostic, Scenario, SourceFile};
-use storm_protocol::StoryScene;
+use storm_protocol::{StoryScene, Walkthrough};
 use storm_recording::{Content, Recording, Sink};
 use storm_script::{Line, Script};
 use storm_sim::{Input, SimState};
 use storm_training::Planner;
-use storm_world::World;
+use storm_world::{Audience, World};
 
 use crate::debugger::Debugger;
 use crate::editing::Editor;
 use crate::interpreter::{Halt, Interpreter};
 use crate::recorder::Recorder;
 use crate::run::Run;
-use crate::{ContentVersion, Listener, Options, Reload, ReplayError, Report, ScriptResult, Standing};
+use crate::{
+    ContentVersion, Listener, Options, Presenter, Reload, ReplayError, Report, ScriptResult, Standing,
+    walkthrough,
+};
 
 /// One run of a scenario. Each participant is identified by an index, which is called a seat. A session with no
 /// team has the one seat 0.
@@ -165,6 +169,18 @@ impl<'a> Session<'a> {
                 past.world().clone()
             })
         })
+    }
+
+    /// A presenter with a technician's words and units, whoever is watching.
+    pub fn plain_presenter(&self) -> Presenter {
+        let version = self.version();
+        let localizer = Localizer::new(Audience::Trainee, version.localizer.language.clone());
+        Presenter::new(&version.scenario, &version.initial.world, &[], localizer)
+    }
+
+    /// What the run has done for each step of its procedure, if it has one.
+    pub fn walkthrough(&self, presenter: &Presenter) -> Option<Walkthrough> {
+        walkthrough::record(&self.run().history, presenter, self.world().tick())
     }
 
     pub fn story_scenes(&self) -> Vec<StoryScene> {

@@ -7,6 +7,7 @@ use kiss3d::egui::{
     self, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, vec2,
 };
 use storm_protocol::{Relation, ThingId};
+use storm_render::{CaptionStyle, Titles, paint_titles};
 use storm_scene::{CalloutKind, Drawing, LabelLayout, Lens, Pointed, Signpost};
 
 use super::widgets::trace_widget;
@@ -97,7 +98,13 @@ impl Viewer {
             if let Some(showing) = showing {
                 trace_widget(ui, "caption", &showing.caption, within.center_bottom());
             }
-            storm_render::paint_titles(&painter, (&player.scene, lens), showing, None, notice);
+            let caption = notice.map(|notice| (notice, CaptionStyle::Notice));
+            let caption = caption.or(showing.map(|showing| (showing.caption.as_str(), CaptionStyle::Plain)));
+            paint_titles(
+                &painter,
+                (&player.scene, lens),
+                &Titles { caption, named: showing, ..Titles::default() },
+            );
             return None;
         }
         let mut tags = Tags {
