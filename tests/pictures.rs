@@ -265,3 +265,19 @@ fn wrong_options_are_refused_before_anything_is_drawn() {
         assert_says(desk.storm(&line.split(' ').collect::<Vec<_>>()).exits(2).stderr, &[words]);
     }
 }
+
+#[test]
+fn the_gears_are_hidden_until_the_gearbox_is_exploded_or_cut() {
+    if !can_draw() {
+        return;
+    }
+    let desk = Desk::new();
+    let shots = ["--camera gearbox", "--explode", "--section=gearbox --depth 0.5"]
+        .map(|options| desk.shoot("gearbox", options));
+    assert_eq!(shots.each_ref().map(|shot| shot.pixels("gearbox.bronze_gear") > 0), [false, true, true]);
+    let heights = ["housing", "bronze_gear", "cover", "pulley"]
+        .map(|part| shots[1].centre(&format!("gearbox.{part}"))[1]);
+    assert!(heights.is_sorted_by(|lower, higher| lower > higher), "{heights:?}");
+    let refused = desk.storm(&["shot", "gearbox", "-o", "a.png", "--explode=tray"]).exits(2);
+    assert_says(&refused.stderr, &["nothing is fastened"]);
+}

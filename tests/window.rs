@@ -134,9 +134,15 @@ impl<'a> Window<'a> {
 
     #[track_caller]
     fn click(&mut self, start: &str) {
-        self.find(start);
-        self.settle();
-        let place = self.find(start);
+        let mut place = self.find(start);
+        // A lesson's camera may still be on its way.
+        for _ in 0..FRAMES_OF_PATIENCE {
+            self.settle();
+            let earlier = std::mem::replace(&mut place, self.find(start));
+            if (0..2).all(|axis| earlier[axis].abs_diff(place[axis]) <= 1) {
+                break;
+            }
+        }
         self.click_at(place);
     }
 

@@ -15,13 +15,22 @@ function addVoice() {
   speechSynthesis.speak = (utterance) => window.spoken.push(utterance.text);
 }
 
+/** Waits until the camera has come to rest. */
 async function centreOf(trainee, selector) {
-  const box = await trainee.find(selector).first().boundingBox();
+  let box, earlier;
+  do {
+    await trainee.page.waitForTimeout(400);
+    [earlier, box] = [box, await trainee.find(selector).first().boundingBox()];
+  } while (box.x !== earlier?.x || box.y !== earlier?.y);
   return [box.x + box.width / 2, box.y + box.height / 2];
 }
 
 async function useFingers(trainee) {
   const { page } = trainee;
+  // The camera is on the hint's part, until the trainee takes it.
+  await trainee.find(".tag.is-part").waitFor();
+  await trainee.press("#next-view");
+  await trainee.find("#go-to-work").waitFor();
   // The list rings the thing that has the focus, which tells where to tap.
   await trainee.press("#open-things");
   await trainee.find('#things [data-thing="padlock"]').focus();

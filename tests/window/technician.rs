@@ -88,6 +88,30 @@ fn a_menu_keeps_off_its_thing_folds_refusals_and_takes_a_value_from_the_keypad()
 }
 
 #[test]
+fn the_camera_goes_to_the_work_until_it_is_taken_and_a_signpost_gives_it_back() {
+    let cameras = "cameras.away = { at = [0, 1, 3], target = [-4, 1, 6] }\n";
+    let desk = Desk::with(&[("s.toml", &format!("{cameras}{ENGINE}"))]);
+    let Some(mut window) = Window::open_sized(&desk, &["view", "s.toml", "--mode", "guide"], [720, 480])
+    else {
+        return;
+    };
+    window.find("callout \"drive\"");
+    window.click("button \"Overview\"");
+    window.click("signpost \"drive\"");
+    window.find("callout \"drive\"");
+    window.find("button \"Overview\"");
+    window.close();
+
+    let Some(mut window) = Window::open_sized(&desk, &["view", "s.toml", "--mode", "assess"], [720, 480])
+    else {
+        return;
+    };
+    window.find("instruction");
+    window.settle();
+    assert!(!["callout", "signpost", "thing \"drive\""].into_iter().any(|sign| window.has(sign)));
+}
+
+#[test]
 fn a_trainee_s_window_plays_the_server_s_world_and_outlasts_its_restart() {
     let office = Desk::with(&[("s.toml", ENGINE)]);
     let desk = Desk::new();

@@ -367,7 +367,7 @@ pub(crate) struct Run {
 #[derive(Args)]
 pub(crate) struct Picture {
     /// One of the scenario's cameras; wide, front, back, left, right or top, each also as `top:THING`;
-    /// follow or first-person, each also as `follow:ACTOR`; a thing's name; or `X,Y,Z:X,Y,Z` for an eye and a target
+    /// follow or first-person, each also as `follow:ACTOR`; work; a thing's name; or `X,Y,Z:X,Y,Z` for an eye and a target
     #[arg(long, allow_hyphen_values = true)]
     pub(crate) camera: Option<String>,
     /// In pixels, such as `1280x720`
@@ -413,6 +413,15 @@ pub(crate) struct Shot {
     pub(crate) script: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) picture: Picture,
+    /// Draw an assembly's parts apart. Default the assembly with most parts
+    #[arg(long, value_name = "THING", require_equals = true, conflicts_with = "section")]
+    pub(crate) explode: Option<Option<String>>,
+    /// Cut away the near side of an assembly or a model. Default the assembly with most parts
+    #[arg(long, value_name = "THING", require_equals = true)]
+    pub(crate) section: Option<Option<String>>,
+    /// How far the section cuts, from 0 to 1
+    #[arg(long, value_name = "SHARE", requires = "section", default_value = "0.5", value_parser = share)]
+    pub(crate) depth: f32,
     /// For a model: the clip to play. With --at alone, it is the first
     #[arg(long, value_name = "NAME")]
     pub(crate) clip: Option<String>,
@@ -558,6 +567,14 @@ pub(crate) struct New {
 
 pub(crate) fn mode(text: &str) -> Result<Mode, String> {
     Mode::named(text).ok_or_else(|| format!("there is {}", Mode::ALL.map(Mode::name).join(", ")))
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("give a number from 0 to 1, such as 0.4")
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -6,9 +6,9 @@ use storm_authoring::ScriptChoice;
 use storm_files::Location;
 use storm_film::encode_png;
 use storm_pack::Diagnostic;
-use storm_protocol::{Frame, Stage};
-use storm_render::OffscreenRenderer;
-use storm_scene::Angle;
+use storm_protocol::{Frame, Stage, ThingId};
+use storm_render::{Framing, OffscreenRenderer, Titles};
+use storm_scene::{Angle, Scene};
 use storm_session::{Options, ScriptResult, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
@@ -87,9 +87,22 @@ pub(super) fn write_picture(
     let path = &arguments.output;
     let mut renderer = OffscreenRenderer::new(stage.clone(), size, arguments.picture.quality())?;
     frames.for_each(|frame| renderer.show(&frame));
-    OutputKind::Picture.write(path, &encode_png(&renderer.picture(angle)?, MEDIA_SIGNATURE)?)?;
+    let opened = open_assembly(arguments, &mut renderer.scene)?;
+    let angle = match opened.filter(|_| arguments.picture.camera.is_none()) {
+        Some(assembly) => {
+            Angle::Fixed(renderer.scene.assembly_view(assembly, size[0] as f32 / size[1] as f32))
+        }
+        None => angle,
+    };
+    let work = renderer.scene.current_work().filter(|_| angle == Angle::Work).cloned();
+    let framing = Framing { work: work.as_slice(), ..angle.into() };
+    let picture = match &work {
+        Some(work) => renderer.titled_picture(framing, &Titles { work: Some(work), ..Titles::default() })?,
+        None => renderer.picture(framing)?,
+    };
+    OutputKind::Picture.write(path, &encode_png(&picture, MEDIA_SIGNATURE)?)?;
     if output.is_json() {
-        for (thing, seen) in renderer.coverage(angle)? {
+        for (thing, seen) in renderer.coverage(framing)? {
             let name = &stage.thing(thing).name;
             output.print(&json!({ "event": "seen", "object": name, "pixels": seen.pixels, "centre": seen.centre, "box": seen.extent }), "");
         }
@@ -97,4 +110,32 @@ pub(super) fn write_picture(
     Ok(
         json!({ "file": path.to_string_lossy(), "width": size[0], "height": size[1], "nodes": renderer.node_count() }),
     )
+}
+
+/// Explodes or cuts the assembly that the arguments name, and returns it.
+fn open_assembly(arguments: &Shot, scene: &mut Scene) -> Result<Option<ThingId>, Problem> {
+    let Some(name) = arguments.explode.as_ref().or(arguments.section.as_ref()) else { return Ok(None) };
+    let stage = scene.stage.clone();
+    let named = |name: &String| {
+        let found =
+            stage.all().find(|(_, thing)| thing.name == *name).map(|(thing, _)| scene.assembly_of(thing));
+        found.ok_or_else(|| Problem::unknown("object", name, stage.things.iter().map(|thing| &thing.name)))
+    };
+    let sole_thing = (stage.things.len() == 1).then_some(ThingId(0));
+    let assembly =
+        name.as_ref().map(named).transpose()?.or(scene.assemblies().first().copied()).or(sole_thing);
+    match (assembly, arguments.explode.is_some()) {
+        (Some(assembly), true) if !scene.members(assembly).is_empty() => scene.explode(Some((assembly, 1.0))),
+        (Some(assembly), false) => scene.cut(Some((assembly, arguments.depth))),
+        (_, true) => {
+            let problem =
+                Problem::new("--explode: nothing is fastened here, so there are no parts to draw apart");
+            return Err(problem.or_help("`storm new DIR --from MODEL` finds a model's parts"));
+        }
+        (None, false) => {
+            return Err(Problem::new("--section: there is no assembly")
+                .or_help("name a thing, as in `--section=pump`"));
+        }
+    }
+    Ok(assembly)
 }

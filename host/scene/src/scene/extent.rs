@@ -68,11 +68,6 @@ impl Scene {
         })
     }
 
-    /// The corners of the box that a thing has in the simulation.
-    pub(crate) fn box_corners(&self, thing: ThingId) -> [Vec3; 8] {
-        standing(self.stage.thing(thing).size).corners().map(|corner| self.root_pose(thing) * corner)
-    }
-
     fn own_points(&self, thing: ThingId) -> impl Iterator<Item = Vec3> {
         let pose = self.root_pose(thing);
         let extent = self.body(thing).and(self.extents[thing.index()]);

@@ -131,8 +131,10 @@ impl Scene {
             .work_axis(work)
             .map_or(0.0, |axis| 0.7 * (direction.angle_between(axis) - ANGLE_TO_AXIS).abs());
         let front = self.pose(work.part).rotation * Vec3::Z;
-        let from_front =
-            if work.handling == Handling::Look { 0.35 * direction.angle_between(front) } else { 0.0 };
+        // An instrument in the hand is read from its front.
+        let is_read = work.site.is_none() && self.body(work.part).is_some_and(|body| body.is_held);
+        let weight = if is_read { 1.0 } else { 0.35 * f32::from(work.handling == Handling::Look) };
+        let from_front = weight * direction.angle_between(front);
         // Equipment is modelled to be seen from its front, and has its room behind it.
         let whole = self.assembly_of(work.site.unwrap_or(work.part));
         let from_whole = 0.15 * level(direction).angle_between(level(self.pose(whole).rotation * Vec3::Z));

@@ -20,8 +20,10 @@ use storm_protocol::{Handling, Pose, ShownGesture, ThingId, Work};
 
 use crate::{Drawing, Scene, View};
 
-/// The radius of a part that has neither a look nor a size, in metres.
+/// No part counts as smaller than this, in metres.
 const LEAST_RADIUS: f32 = 0.006;
+/// A part with no look, such as a slot, is a place on something else. It counts as this wide, in metres.
+const PLACE_WIDTH: f32 = 0.03;
 /// On a part with a larger radius than this, in metres, a close-up shows only the place where the hand goes.
 const LARGE_RADIUS: f32 = 0.3;
 const GRIP_RADIUS: f32 = 0.12;
@@ -58,7 +60,15 @@ impl Scene {
     fn part_corners(&self, thing: ThingId) -> Vec<Vec3> {
         let whole = self.with_built_in_parts(thing);
         let drawn: Vec<_> = whole.iter().flat_map(|part| self.piece_corners(*part)).flatten().collect();
-        if drawn.is_empty() { self.box_corners(thing).into() } else { drawn }
+        if !drawn.is_empty() {
+            return drawn;
+        }
+        let size = self.stage.thing(thing).size;
+        let (centre, half) = (Vec3::Y * size.y / 2.0, size.max(Vec3::splat(PLACE_WIDTH)) / 2.0);
+        Bounds { low: centre - half, high: centre + half }
+            .corners()
+            .map(|corner| self.root_pose(thing) * corner)
+            .into()
     }
 
     pub fn sphere_of(&self, thing: ThingId) -> Sphere {
@@ -133,9 +143,9 @@ impl Scene {
         let site = match work.handling {
             Handling::Put => return Some(Vec3::Y),
             Handling::Insert => work.site,
-            Handling::Remove => body.carrier,
+            Handling::Remove if body.is_fastened => body.carrier,
             Handling::Touch if body.is_fastened => None,
-            Handling::Touch | Handling::Look => return None,
+            Handling::Remove | Handling::Touch | Handling::Look => return None,
         };
         self.exit_moves(site, seated)[0].try_normalize()
     }
