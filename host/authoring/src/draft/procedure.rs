@@ -62,7 +62,7 @@ impl Findings<'_> {
             let tighten = self.tightening(parts, job.renewed).map(|step| (format!("tighten_{name}"), step));
             [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
         });
-        let group = |group: &str, lead: Option<&str>, steps: Vec<(String, Step)>| {
+        let group = |[group, heading]: [&str; 2], lead: Option<&str>, steps: Vec<(String, Step)>| {
             let line = |(name, Step { say, goal, binds }): &(String, Step)| {
                 format!(
                     "{} = {{ say = {}, goal = {}{binds} }}\n",
@@ -72,7 +72,7 @@ impl Findings<'_> {
                 )
             };
             format!(
-                "{group}.flexible = true\n{group}.sequence = {}\n{}",
+                "{group}.say = \"{heading}\"\n{group}.flexible = true\n{group}.sequence = {}\n{}",
                 long_list(
                     &lead
                         .map(str::to_owned)
@@ -89,9 +89,9 @@ impl Findings<'_> {
              # It is a mistake to fit a part that shuts another out.\n\
              leave_no_part_out = {{ run = \"keep_ways_clear\", with.unit = {} }}\n\
              # guess: each torque is for a dry steel fastener of class 8.8. Put the maker's figures here.\nrebuild.keep = true\n{}",
-            group("strip", None, strip),
+            group(["strip", "Take it apart"], None, strip),
             toml_string(&self.names.unit),
-            group("rebuild", Some("leave_no_part_out"), rebuild.collect()),
+            group(["rebuild", "Put it together"], Some("leave_no_part_out"), rebuild.collect()),
         )
     }
 
