@@ -6,7 +6,7 @@ use storm_model::{Alpha, Bounds, Material, Surface};
 use storm_protocol::{Finish, Primitive};
 use wgpu::{BindGroup, Buffer, BufferUsages};
 
-use crate::edges::{self, Edge, Fold};
+use crate::edges::{self, Edge, Edges, Fold};
 use crate::materials::Textures;
 use crate::quality::Quality;
 use crate::shading::{Shading, Variant};
@@ -29,6 +29,7 @@ struct EdgeVertex {
 pub(crate) struct Batch {
     pub(crate) material: BindGroup,
     pub(crate) variant: Variant,
+    pub(crate) is_primitive: bool,
     pub(crate) is_translucent: bool,
     pub(crate) bounds: Bounds,
     /// The levels of detail, from the coarsest.
@@ -60,7 +61,7 @@ impl Batch {
             Geometry {
                 faces: Triangles::new(&Vec::from_iter(vertices(positions, normals)), triangles),
                 paint: paint(positions.len(), &[], &[]),
-                edges: Triangles::of_edges(&edges::find(positions, normals, triangles)),
+                edges: Triangles::of_edges(&edges::find(positions, normals, triangles).list),
             }
         };
         // Each shape's own color and finish multiply these.
@@ -69,6 +70,7 @@ impl Batch {
         Self {
             material: textures.bind(shading, &material, primitives::rounding(primitive)),
             variant: Variant { is_closed: true, ..Variant::default() },
+            is_primitive: true,
             is_translucent: false,
             bounds: Bounds { low: Vec3::splat(-0.5), high: Vec3::splat(0.5) },
             levels: primitives::levels(primitive).iter().map(level).collect(),
@@ -83,38 +85,40 @@ impl Batch {
     ) -> Self {
         let Surface { positions, normals, triangles, material, .. } = surface;
         let has_textures = material.first_texture().is_some();
+        let edges = outlined_edges(surface, quality);
         Self {
             material: textures.bind(shading, material, 0.0),
             variant: Variant {
-                is_closed: false,
+                is_closed: edges.is_closed,
                 has_textures,
                 clips: matches!(material.alpha, Alpha::Mask(_)),
             },
+            is_primitive: false,
             is_translucent: material.alpha == Alpha::Blend,
             bounds: Bounds::of(positions.iter().copied())
                 .unwrap_or(Bounds { low: Vec3::ZERO, high: Vec3::ZERO }),
             levels: vec![Geometry {
                 faces: Triangles::new(&Vec::from_iter(vertices(positions, normals)), triangles),
                 paint: paint(positions.len(), &surface.coordinates, &surface.colors),
-                edges: Triangles::of_edges(&outlined_edges(surface, quality)),
+                edges: Triangles::of_edges(&edges.list),
             }],
         }
     }
 }
 
-fn outlined_edges(surface: &Surface, quality: Quality) -> Vec<Edge> {
+fn outlined_edges(surface: &Surface, quality: Quality) -> Edges {
     let material = &surface.material;
     // The border of a leaf or a label is in its texture, and not where its triangles end.
     let is_cut_out = material.texture.is_some() && material.alpha != Alpha::Opaque;
     if is_cut_out || material.is_unlit || surface.can_deform() {
-        return Vec::new();
+        return Edges::default();
     }
     let mut edges = edges::find(&surface.positions, &surface.normals, &surface.triangles);
-    let creases = edges.partition_point(|edge| edge.fold != Fold::Smooth);
+    let creases = edges.list.partition_point(|edge| edge.fold != Fold::Smooth);
     if creases > CREASES_AT_MOST {
-        edges.clear();
-    } else if edges.len() - creases > quality.smooth_edges_at_most() {
-        edges.truncate(creases);
+        edges.list.clear();
+    } else if edges.list.len() - creases > quality.smooth_edges_at_most() {
+        edges.list.truncate(creases);
     }
     edges
 }

@@ -24,6 +24,14 @@ pub(crate) struct Edge {
     pub(crate) fold: Fold,
 }
 
+#[derive(Default)]
+pub(crate) struct Edges {
+    /// The creases come first.
+    pub(crate) list: Vec<Edge>,
+    /// Whether the faces enclose a volume and all face outwards, so that their backs are never seen from outside.
+    pub(crate) is_closed: bool,
+}
+
 /// For each vertex, the first one at its place. Exporters repeat a vertex for each face that it has.
 fn weld(positions: &[Vec3]) -> Vec<u32> {
     let bounds = storm_model::Bounds::of(positions.iter().copied());
@@ -38,8 +46,8 @@ fn weld(positions: &[Vec3]) -> Vec<u32> {
     firsts
 }
 
-/// The creases come first. `normals` may be empty or zero, for flat faces.
-pub(crate) fn find(positions: &[Vec3], normals: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Edge> {
+/// `normals` may be empty or zero, for flat faces.
+pub(crate) fn find(positions: &[Vec3], normals: &[Vec3], triangles: &[[u32; 3]]) -> Edges {
     let firsts = weld(positions);
     let mut sides = Vec::with_capacity(3 * triangles.len());
     for &[a, b, c] in triangles {
@@ -79,9 +87,15 @@ pub(crate) fn find(positions: &[Vec3], normals: &[Vec3], triangles: &[[u32; 3]])
         };
         Some(Edge { ends, faces, fold })
     };
-    let mut edges = Vec::from_iter(sides.chunk_by(|one, other| one.0 == other.0).filter_map(edge));
-    edges.sort_by_key(|edge| edge.fold);
-    edges
+    let groups = sides.chunk_by(|one, other| one.0 == other.0);
+    let mut list = Vec::from_iter(groups.clone().filter_map(edge));
+    list.sort_by_key(|edge| edge.fold);
+    let is_sealed = groups.into_iter().all(|sides| matches!(sides, [(_, false, _), (_, true, _)]));
+    let volume = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|corner| (point(corner) - point(0)).as_dvec3());
+        a.dot(b.cross(c))
+    };
+    Edges { list, is_closed: is_sealed && triangles.iter().map(volume).sum::<f64>() > 0.0 }
 }
 
 #[cfg(test)]
@@ -92,9 +106,9 @@ mod tests {
     use crate::primitives;
 
     /// The numbers of ridges, grooves and smooth edges.
-    fn count(edges: &[Edge]) -> [usize; 3] {
+    fn count(edges: &Edges) -> [usize; 3] {
         [Fold::Ridge, Fold::Groove, Fold::Smooth]
-            .map(|fold| edges.iter().filter(|edge| edge.fold == fold).count())
+            .map(|fold| edges.list.iter().filter(|edge| edge.fold == fold).count())
     }
 
     #[test]
@@ -107,6 +121,14 @@ mod tests {
         assert_eq!(folds(Primitive::Wedge), [9, 0, 0]);
         assert_eq!(folds(Primitive::Cylinder), [24, 0, 12]);
         assert_eq!(folds(Primitive::Capsule)[..2], [0, 0]);
+    }
+
+    #[test]
+    fn a_mesh_with_a_hole_or_turned_inside_out_is_not_closed() {
+        let primitives::Mesh { positions, triangles, .. } = primitives::mesh(Primitive::Cylinder, 1);
+        let inside_out = Vec::from_iter(triangles.iter().map(|&[a, b, c]| [a, c, b]));
+        let meshes: [&[[u32; 3]]; 3] = [&triangles, &triangles[1..], &inside_out];
+        assert_eq!(meshes.map(|triangles| find(&positions, &[], triangles).is_closed), [true, false, false]);
     }
 
     #[test]

@@ -63,7 +63,7 @@ struct Placed {
     instance: Instance,
     layers: [bool; LAYERS],
     level: usize,
-    is_cut: bool,
+    variant: Variant,
     deformed: Option<usize>,
     distance: f32,
 }
@@ -179,8 +179,7 @@ impl<'a> Queue<'a> {
         let is_translucent = batch.is_translucent && !self.coloring.shows_ids();
         let is_solid = !is_ghost && !is_translucent;
         // A floor or a path has nothing beneath it to shade, and outlines would show where its pieces overlap.
-        let is_floor =
-            batch.variant.is_closed && centre.y + half.y < FLOOR_HEIGHT && half.max_element() > 0.5;
+        let is_floor = batch.is_primitive && centre.y + half.y < FLOOR_HEIGHT && half.max_element() > 0.5;
         let [in_outer, in_inner] = self.shadows.each_ref().map(|region| {
             is_solid && !is_floor && region.as_ref().is_some_and(|region| region.meets(centre, half))
         });
@@ -199,7 +198,8 @@ impl<'a> Queue<'a> {
         }
 
         let (color, highlight) = self.coloring.of(shape.thing, shape.color);
-        let flags = [shape.glows, is_accented, is_cut, axes.determinant() < 0.0];
+        let is_mirrored = axes.determinant() < 0.0;
+        let flags = [shape.glows, is_accented, is_cut, is_mirrored];
         let flags = flags.into_iter().rfold(u32::from(highlight), |flags, flag| flags << 1 | u32::from(flag));
         let matrix = Mat4::from(shape.matrix);
         let instance = Instance {
@@ -211,18 +211,21 @@ impl<'a> Queue<'a> {
             number: shape.thing.map_or(0, |thing| thing.0 % 62) as f32,
         };
         let level = primitives::level_for(pixels.x.max(pixels.z)).min(batch.levels.len() - 1);
-        Placed { instance, layers, level, is_cut, deformed: None, distance }
+        // A closed model may be a room with the camera in it.
+        let is_entered = !batch.is_primitive && (self.eye - centre).abs().cmple(half).all();
+        let is_closed = batch.variant.is_closed && !is_mirrored && !is_entered;
+        let variant = Variant { is_closed, clips: batch.variant.clips || is_cut, ..batch.variant };
+        Placed { instance, layers, level, variant, deformed: None, distance }
     }
 
     fn add(&mut self, batch: &'a Batch, mut copies: Vec<Placed>) {
-        copies.sort_by_key(|copy| (copy.level, copy.is_cut));
+        copies.sort_by_key(|copy| (copy.level, copy.variant));
         // Translucent copies are drawn one by one, so that they can be sorted.
         let is_alike = |one: &Placed, other: &Placed| {
-            (one.level, one.is_cut) == (other.level, other.is_cut) && !batch.is_translucent
+            (one.level, one.variant) == (other.level, other.variant) && !batch.is_translucent
         };
         for alike in copies.chunk_by(is_alike) {
-            let Placed { level, is_cut, deformed, distance, .. } = alike[0];
-            let variant = Variant { clips: batch.variant.clips || is_cut, ..batch.variant };
+            let Placed { level, variant, deformed, distance, .. } = alike[0];
             for (layer, draws) in self.layers.iter_mut().enumerate() {
                 let first = self.instances.len();
                 self.instances

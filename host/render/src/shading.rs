@@ -61,7 +61,7 @@ pub(crate) enum Pass {
 /// What a pass's pipelines differ in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Variant {
-    /// Users' models are often open or wound either way, so only primitives have their backs culled.
+    /// Users' models are often open or wound either way, so only a closed mesh has its backs culled.
     pub(crate) is_closed: bool,
     pub(crate) has_textures: bool,
     /// Whether a section or a cut-out discards fragments.

@@ -7,8 +7,6 @@ use storm_scene::Lens;
 use crate::quality::Quality;
 
 pub(crate) const TO_SUN: Vec3 = Vec3::new(0.55, 0.76, 0.35);
-/// At low quality, only a camera that is nearer to its target than this has an inner map. In metres.
-const CLOSE_UP: f32 = 1.5;
 
 /// The square that one shadow map covers.
 #[derive(Clone, Copy)]
@@ -29,7 +27,10 @@ pub(crate) struct Shadows {
 impl Shadows {
     pub(crate) fn new(lens: &Lens, quality: Quality) -> Self {
         let rotation = look_to_quat(-TO_SUN.normalize(), Vec3::Y);
-        let outer_radius = (1.2 * lens.distance() + 3.0).min(400.0);
+        // A second map would draw a machine's triangles once more, so at low quality the only one closes in.
+        let widest =
+            if quality == Quality::High { 400.0 } else { (2.5 * lens.distance()).clamp(0.05, 400.0) };
+        let outer_radius = (1.2 * lens.distance() + 3.0).min(widest);
         let depth = 4.0 * outer_radius + 30.0;
         let region = |wanted: f32| {
             // The size changes in steps and the map moves by whole texels, or the shadows' edges would shimmer.
@@ -42,8 +43,7 @@ impl Shadows {
             ShadowRegion { matrix, centre, radius }
         };
         let inner_radius = (lens.distance() * lens.pixel_angle() * lens.screen.max_element() * 0.7).max(0.02);
-        let has_inner =
-            (quality == Quality::High || lens.distance() < CLOSE_UP) && inner_radius < 0.8 * outer_radius;
+        let has_inner = quality == Quality::High && inner_radius < 0.8 * outer_radius;
         Self { outer: region(outer_radius), inner: has_inner.then(|| region(inner_radius)) }
     }
 
@@ -72,13 +72,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_close_up_has_texels_under_a_quarter_of_a_millimetre_in_its_inner_map() {
+    fn a_close_up_has_texels_of_a_fraction_of_a_millimetre() {
         let (target, screen) = (Vec3::new(3.0, 0.9, -2.0), Vec2::new(1280.0, 720.0));
         let view = Viewpoint { eye: target + Vec3::X * 0.1, target, fov: Viewpoint::DEFAULT_FOV };
-        let shadows =
-            Shadows::new(&Lens { view, screen, low: Vec2::ZERO, high: screen, roll: 0.0 }, Quality::Low);
+        let lens = Lens { view, screen, low: Vec2::ZERO, high: screen, roll: 0.0 };
+        let [low, shadows] = [Quality::Low, Quality::High].map(|quality| Shadows::new(&lens, quality));
         let inner = shadows.inner.unwrap();
-        assert!(2.0 * inner.radius / (Quality::Low.shadow_side() as f32) < 0.00025);
+        assert!(2.0 * low.outer.radius / (Quality::Low.shadow_side() as f32) < 0.0004);
+        assert!(2.0 * inner.radius / (Quality::High.shadow_side() as f32) < 0.0001);
         let point = target + Vec3::new(0.02, 0.01, -0.03);
         let (outer, change) = (shadows.to_outer_map().transform_point3(point), shadows.outer_to_inner());
         let clip = inner.matrix.transform_point3(point);
