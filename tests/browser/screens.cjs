@@ -27,8 +27,9 @@ async function centreOf(trainee, selector) {
 
 async function useFingers(trainee) {
   const { page } = trainee;
-  // The camera is on the hint's part, until the trainee takes it.
-  await trainee.find(".tag.is-part").waitFor();
+  // The camera is on the step's padlock, until the trainee takes it.
+  await trainee.find('.tag[data-thing="padlock"]').waitFor();
+  assert.ok(await trainee.find("#go-to-work").isHidden());
   await trainee.press("#next-view");
   await trainee.find("#go-to-work").waitFor();
   // The list rings the thing that has the focus, which tells where to tap.

@@ -100,6 +100,7 @@ site-in_the_way = { $value1 } versperrt { $part } den Weg
 site-nothing_under = nichts würde { $part } tragen, solange { $value2 } leer ist
 site-bears_another = { $value1 } liegt auf { $part }
 bolt_end-in_the_way = { $value1 } versperrt { $part } den Weg
+rule-warning-keep_ways_clear-shut_out = Prüfen Sie vor dem Einbau eines Teils, dass darunter nichts fehlt.
 rule-keep_ways_clear-shut_out = Ein Teil von { $unit } fehlt noch und lässt sich nicht mehr einbauen.
 sliding_out = { $part } gleitet heraus
 sliding_out-out = { $part } ist heraus

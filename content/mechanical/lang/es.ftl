@@ -100,6 +100,7 @@ site-in_the_way = { $value1 } estorba el paso de { $part }
 site-nothing_under = nada sostendría { $part } mientras no haya nada en { $value2 }
 site-bears_another = { $value1 } se apoya en { $part }
 bolt_end-in_the_way = { $value1 } estorba el paso de { $part }
+rule-warning-keep_ways_clear-shut_out = Antes de montar una pieza, compruebe que no falta nada debajo.
 rule-keep_ways_clear-shut_out = Falta una pieza de { $unit }, y ya no tiene por dónde entrar.
 sliding_out = { $part } se desliza hacia fuera
 sliding_out-out = { $part } ya está fuera

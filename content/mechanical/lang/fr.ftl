@@ -100,6 +100,7 @@ site-in_the_way = { $value1 } gêne le passage de { $part }
 site-nothing_under = rien ne porterait { $part } tant que { $value2 } est vide
 site-bears_another = { $value1 } repose sur { $part }
 bolt_end-in_the_way = { $value1 } gêne le passage de { $part }
+rule-warning-keep_ways_clear-shut_out = Avant de monter une pièce, vérifiez qu’il ne manque rien dessous.
 rule-keep_ways_clear-shut_out = Une pièce de { $unit } n’est pas remontée, et ne peut plus passer.
 sliding_out = { $part } glisse hors de son logement
 sliding_out-out = { $part } n’est plus en place

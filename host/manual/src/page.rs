@@ -114,7 +114,10 @@ fn notes(notes: &[String]) -> Markup {
 fn span(section: &Section) -> Option<[usize; 2]> {
     match section {
         Section::Step(step) => Some([step.number; 2]),
-        Section::Group(group) => Some([span(group.sections.first()?)?[0], span(group.sections.last()?)?[1]]),
+        // A group that only lends rules has no steps.
+        Section::Group(group) => {
+            group.sections.iter().filter_map(span).reduce(|[first, _], [_, last]| [first, last])
+        }
     }
 }
 

@@ -17,6 +17,7 @@ mod wire;
 
 pub use client::Client;
 pub use graphics::Graphics;
+pub use overlay::place_labels;
 pub use panels::{step_of_dial, stop_of_dial};
 pub use stillness::Motion;
 use wasm_bindgen::prelude::*;

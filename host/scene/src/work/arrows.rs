@@ -13,7 +13,9 @@ const HEAD_WIDTH: f32 = 0.048;
 const HEAD_LENGTH: f32 = 0.055;
 const GAP: f32 = 0.04;
 /// A turn is drawn only around the near side, since a whole ring would not show which way it goes.
-const ARC_RADIANS: f32 = 3.4;
+const ARC_RADIANS: f32 = 2.3;
+/// The arc ends this far past the near side. Any further, and its head would be seen end on.
+const ARC_END_RADIANS: f32 = 0.55;
 const ARC_SEGMENTS: u32 = 18;
 
 /// Draws a line through the points, with a head that begins at the last one.
@@ -51,7 +53,8 @@ impl Scene {
             let centre = region.centre + axis * (reach(axis) + GAP * height);
             let radius = reach(side).max(0.06 * height) + GAP * height;
             let point = |count: u32| {
-                let angle = turn.signum() * ARC_RADIANS * (count as f32 / ARC_SEGMENTS as f32 - 0.55);
+                let angle = turn.signum()
+                    * (ARC_END_RADIANS - ARC_RADIANS * (1.0 - count as f32 / ARC_SEGMENTS as f32));
                 centre + Quat::from_axis_angle(axis, angle) * near_side * radius
             };
             arrow(&(0..=ARC_SEGMENTS).map(point).collect::<Vec<_>>(), height, drawing);
