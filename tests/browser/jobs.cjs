@@ -12,10 +12,11 @@ async function gather(browser, { links, means, language }) {
   return team;
 }
 
-async function finish(team, { script, language }) {
+async function finish(team, { script, language, isTimed }) {
   const members = Object.values(team);
   assert.equal(await members[0].find("html").getAttribute("lang"), language);
-  if (members.length === 1) await members[0].speedUp();
+  // On a busy machine, a clock that runs four times as fast would use up a job's time limit.
+  if (members.length === 1 && !isTimed) await members[0].speedUp();
   for (const line of script) {
     await (team[line.split(" ")[0]] ?? members[0]).perform(line).catch((cause) => Promise.reject(new Error(line, { cause })));
   }

@@ -90,7 +90,9 @@ fn jobs_are_finished_by_clicks_by_touch_by_keyboard_and_by_two_tabs_and_replay_t
             desk.storm(&["verify", &format!("workshop/{scenario}"), "--seed", "0", "--json"]).exits(0).end();
         let link = |actor: &'static str| (actor.to_owned(), json!(class.link(&name(scenario, means, actor))));
         let links: serde_json::Map<_, _> = actors.iter().copied().map(link).collect();
-        json!({ "script": verdict["script"], "links": links, "means": means, "language": language })
+        let source = std::fs::read_to_string(repository().join(format!("content/workshop/{scenario}.toml")));
+        let is_timed = source.unwrap().contains("time_limit");
+        json!({ "script": verdict["script"], "links": links, "means": means, "language": language, "isTimed": is_timed })
     });
     if !browse("playwright-core", "jobs", json!(plans)) {
         return;

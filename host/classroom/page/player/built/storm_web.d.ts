@@ -38,6 +38,10 @@ export class Client {
      * What a ray meets, as JSON: a `position`, the thing that it is `on`, and that thing's `label`.
      */
     castRay(ray: Float32Array | number[]): string;
+    /**
+     * Chooses by a position in the panels' `cutaways`. Returns whether the choice is a section.
+     */
+    chooseCutaway(position: number): boolean;
     click(x: number, y: number, is_primary: boolean, is_finger: boolean): void;
     closeMenu(): void;
     disconnect(): void;
@@ -49,6 +53,7 @@ export class Client {
      * Adds a ray to the drawing, with a handle at its start and a dot at its end.
      */
     drawRay(ray: Float32Array | number[], length: number): void;
+    goToWork(): void;
     /**
      * The latest entries of the log, newest first.
      */
@@ -58,9 +63,10 @@ export class Client {
      */
     layOutForHead(head: Float32Array | number[]): void;
     /**
-     * Moves the camera, for a screen of this size in points. Returns how the picture has changed.
+     * Moves the camera, for a screen of this size in points, whose cards leave it open from `top` to `bottom`.
+     * Returns how the picture has changed.
      */
-    layOut(width: number, height: number, seconds: number): Motion;
+    layOut(width: number, height: number, top: number, bottom: number, seconds: number): Motion;
     constructor(is_spectator: boolean);
     openMenu(thing: number): void;
     /**
@@ -105,10 +111,12 @@ export class Client {
      * Sends a command, which is given as JSON.
      */
     send(command: string): void;
+    setSectionDepth(depth: number): void;
     /**
-     * Goes to one of the scenario's cameras. The count wraps round, and 0 is the opening view.
+     * Goes to the next of the scenario's cameras. From a lesson's close-up, it goes to the opening view.
      */
-    showView(count: number): void;
+    showNextView(): void;
+    showOpeningView(): void;
     /**
      * Where the wearer starts: the X and Z of the trainee's actor, and then of what the scene's camera is on.
      */
@@ -122,7 +130,7 @@ export class Client {
      */
     stop(): void;
     /**
-     * `mode` is `orbit`, `follow` or `first-person`.
+     * `mode` is `work`, `orbit`, `follow` or `first-person`.
      */
     switchCamera(mode: string): void;
     /**
@@ -188,6 +196,13 @@ export function dialStep(low: number, high: number): number;
 
 export function dialStop(value: number, low: number, high: number): string;
 
+/**
+ * Finds a place for each label, on a screen of this size. `kept_clear` has the left, top, right and bottom of
+ * each box to avoid, and `labels` has each label's width, height, anchor and clearance. The result has each
+ * label's left and top and the start of its leader line, or NaNs where there is no room.
+ */
+export function placeLabels(width: number, height: number, kept_clear: Float32Array | number[], labels: Float32Array | number[]): Float32Array;
+
 export function report_panics(): void;
 
 export type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Module;
@@ -199,13 +214,15 @@ export interface InitOutput {
     readonly client_addFile: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly client_advance: (a: number, b: number) => number;
     readonly client_castRay: (a: number, b: number, c: number) => [number, number, number, number];
+    readonly client_chooseCutaway: (a: number, b: number) => number;
     readonly client_click: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly client_closeMenu: (a: number) => void;
     readonly client_disconnect: (a: number) => void;
     readonly client_drawJoints: (a: number, b: number, c: number) => void;
     readonly client_drawRay: (a: number, b: number, c: number, d: number) => [number, number];
+    readonly client_goToWork: (a: number) => void;
     readonly client_history: (a: number) => [number, number];
-    readonly client_layOut: (a: number, b: number, c: number, d: number) => number;
+    readonly client_layOut: (a: number, b: number, c: number, d: number, e: number, f: number) => number;
     readonly client_layOutForHead: (a: number, b: number, c: number) => [number, number];
     readonly client_new: (a: number) => number;
     readonly client_openMenu: (a: number, b: number) => void;
@@ -220,7 +237,9 @@ export interface InitOutput {
     readonly client_receive: (a: number, b: number, c: number) => [number, number];
     readonly client_seek: (a: number, b: number) => void;
     readonly client_send: (a: number, b: number, c: number) => [number, number];
-    readonly client_showView: (a: number, b: number) => void;
+    readonly client_setSectionDepth: (a: number, b: number) => void;
+    readonly client_showNextView: (a: number) => void;
+    readonly client_showOpeningView: (a: number) => void;
     readonly client_standingPlace: (a: number) => [number, number];
     readonly client_steer: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly client_stop: (a: number) => void;
@@ -237,11 +256,12 @@ export interface InitOutput {
     readonly graphics_open: (a: any, b: number) => any;
     readonly graphics_present: (a: number) => void;
     readonly graphics_setPanel: (a: number, b: number, c: number, d: number, e: number) => void;
+    readonly placeLabels: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number];
     readonly report_panics: () => void;
     readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_44: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_46: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_47: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_49: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_51: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_52: (a: number, b: number, c: any) => [number, number];
     readonly wasm_bindgen__convert__closures_____invoke__h8072f86dd0b73ff0: (a: number, b: number, c: any, d: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h06c10a94bdf6b2c0: (a: number, b: number, c: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h575d6897ca95f6a9: (a: number, b: number) => void;
