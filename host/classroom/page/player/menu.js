@@ -8,6 +8,8 @@ import { makeValueForm } from "./values.js";
 
 /** The menu moves once its thing comes nearer to it than this, in points. */
 const NEAREST = 12;
+/** In a lower menu than this, in points, the heading and the buttons would hide the keypad. */
+const LOWEST_KEYPAD = 300;
 
 export class Menu {
   element = element("section.menu.card", { id: "menu", role: "dialog", "aria-labelledby": "menu-title", tabindex: -1, hidden: true });
@@ -64,8 +66,11 @@ export class Menu {
     if (this.#isPlaced && !covers && this.#placedIn === String(area)) return;
     const scrolled = this.element.scrollTop;
     style.maxHeight = "";
-    const box = this.#client.placeMenu(width, this.element.offsetHeight, Float32Array.from(area));
+    const wanted = Math.min(this.element.offsetHeight, area[3] - area[1]);
+    const box = this.#client.placeMenu(width, wanted, Float32Array.from(area));
     if (!box) return;
+    // A close-up leaves little room beside its part, and a keypad then covers the part.
+    if (this.#asking && box[3] - box[1] < Math.min(wanted, LOWEST_KEYPAD)) [box[1], box[3]] = [area[3] - wanted, area[3]];
     Object.assign(style, { left: `${box[0]}px`, top: `${box[1]}px`, maxHeight: `${box[3] - box[1]}px` });
     this.element.scrollTop = scrolled;
     this.#isPlaced = true;
