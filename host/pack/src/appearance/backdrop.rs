@@ -33,12 +33,13 @@ impl Appearances {
         stage.backdrop = find(ROOM).and_then(|room| room_around(stage, world, room)).unwrap_or_default();
         let Some(clothes) = find(OUTFIT).and_then(|blueprint| outfit(&blueprint.appearance)) else { return };
         for (thing, appearance) in stage.things.iter().zip(&self.objects) {
-            let Some((own, look)) = outfit(appearance).filter(|own| own.is_plain()).zip(thing.look) else {
+            let Some((plain, look)) = outfit(appearance).filter(|spec| spec.is_plain()).zip(thing.look)
+            else {
                 continue;
             };
             for piece in &mut stage.looks[look as usize].pieces {
                 if let Form::Figure(worn) = &mut piece.form {
-                    *worn = own.dressed_as(clothes).outfit(&thing.name);
+                    *worn = plain.dressed_as(clothes).outfit(&thing.name);
                 }
             }
         }
