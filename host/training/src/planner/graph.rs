@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use storm_procedure::{Formula, Progress, Rule, Task};
 use storm_sim::SimState;
 use storm_world::catalog::InterfaceId;
-use storm_world::means::{Means, MeansQuery, Need, Shortfall, Way};
-use storm_world::{Audience, Closure, ObjectId, Phrase, Piece, Value, World};
+use storm_world::means::{Means, MeansQuery, Need, Reason, Shortfall, Way};
+use storm_world::{Audience, Closure, ObjectId, Piece, Value, World};
 
 use crate::Action;
 
@@ -70,7 +70,7 @@ pub(super) enum NeedTree {
     All(Vec<Self>),
     Any(Vec<Self>),
     Node(usize),
-    Because(Phrase, Box<Self>),
+    Because(Reason, Box<Self>),
 }
 
 impl Default for NeedTree {

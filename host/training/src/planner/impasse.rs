@@ -143,8 +143,8 @@ impl Examination<'_> {
                     true => Some(if is_explained { MET_ON_THE_WAY } else { DEAD_END }),
                     false => self.is_first.then_some(LAST_RESORT),
                 };
-                let obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
-                self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle)));
+                let obstacle = || Obstacle { action: action.cloned(), reason: reason.phrase(self.world) };
+                self.findings.obstacles.extend(rank.map(|rank| (rank, obstacle())));
             }
             NeedTree::Node(position) if depth < Self::DEPTH_AT_MOST && self.visited.insert(*position) => {
                 let graph = self.graph;
@@ -190,7 +190,7 @@ impl Examination<'_> {
                 let known = self.findings.damaged.len();
                 self.note_damage(inner);
                 if self.findings.damaged.len() > known {
-                    let obstacle = Obstacle { action: action.cloned(), reason: reason.clone() };
+                    let obstacle = Obstacle { action: action.cloned(), reason: reason.phrase(self.world) };
                     self.findings.obstacles.push((DAMAGE, obstacle));
                 }
             }

@@ -6,7 +6,7 @@ use super::check::{Checker, Typed};
 use super::node::{Class, Domain, Function, Node, Quantifier};
 use super::scope::{Known, Slot};
 use super::syntax::{Form, Syntax};
-use crate::catalog::{KindId, Name, Role};
+use crate::catalog::{Catalog, KindId, Name, Role};
 use crate::{Dimension, ObjectId, Problem, Scalar, Value, ValueType};
 
 const QUANTIFIERS: [(&str, Quantifier); 4] = [
@@ -41,8 +41,14 @@ impl Checker<'_> {
         };
         let catalog = self.scope.catalog();
         // Relations come first, so that a function added later cannot take a pack's name.
-        let relation = catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
-        if let Ok(kind) = relation {
+        let relation = || catalog.clone().and_then(|catalog| catalog.find_relation(self.scope.pack, name));
+        // A failed search works out a suggestion, which is too slow to do for each call of a function.
+        let is_declared = |catalog: &&Catalog| {
+            catalog.kinds().any(|(_, kind)| kind.name.short == *name || kind.name.full == *name)
+        };
+        if catalog.as_ref().is_ok_and(is_declared)
+            && let Ok(kind) = relation()
+        {
             return self.predicate(kind, arguments);
         }
         if let Some((_, quantifier)) = QUANTIFIERS.iter().find(|entry| entry.0 == name) {
@@ -71,7 +77,7 @@ impl Checker<'_> {
         let relations = relations.map(|(_, kind)| kind.name.short.as_str()).collect_vec();
         let builtin = QUANTIFIERS.iter().map(|entry| entry.0).chain(FUNCTIONS.iter().map(|entry| entry.0));
         let builtin = builtin.chain(["nearby", "is", "has"]);
-        let problem = match relation {
+        let problem = match relation() {
             Err(ambiguity) if relations.iter().filter(|known| *known == name).count() > 1 => ambiguity,
             _ => Problem::unknown("relation or function", name, builtin.chain(relations)),
         };

@@ -129,6 +129,7 @@ impl<'a> Evaluator<'a> {
                 self.read_hidden |= world.is_hidden(object, *kind, *column);
                 world.state.cell(object, *kind, *column).cloned().ok_or_else(|| lacks(world, object, name))?
             }
+            Node::Part(part) => self.world().map(|_| Value::object(*part))?,
             Node::Child(object, name) => {
                 let world = self.world()?;
                 let object = self.object(object, name)?;

@@ -167,7 +167,11 @@ impl<'a> Checker<'a> {
             return Err(Problem::new(format!("this is {}, so it has no `{name}`", object.value_type)));
         }
         let catalog = self.scope.catalog()?;
-        let part = self.part(object.known, name).map(|known| (ValueType::OBJECT, known));
+        let part = self.part(object.known, name);
+        if let (Node::Constant(_) | Node::Part(_), Some(known @ Known::Like(part))) = (&object.node, part) {
+            return Ok(Typed { node: Node::Part(part), value_type: ValueType::OBJECT, known });
+        }
+        let part = part.map(|known| (ValueType::OBJECT, known));
         if let Some((value_type, known)) = part.or_else(|| self.role(object.known, name)) {
             return Ok(Typed { value_type, known, ..child(object, name) });
         }

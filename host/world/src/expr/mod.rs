@@ -33,7 +33,7 @@ use scope::Known;
 pub use scope::Scope;
 pub use shortfall::{Atom, Closure};
 pub use syntax::Syntax;
-pub use template::Template;
+pub use template::{Reason, Template};
 
 use crate::{Problem, Value, ValueType};
 

@@ -1,7 +1,7 @@
 //! The tree of an expression whose names and types have been checked.
 use crate::catalog::{InterfaceId, KindId};
 use crate::space::ClassFilter;
-use crate::{Value, ValueType};
+use crate::{ObjectId, Value, ValueType};
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {
@@ -19,6 +19,8 @@ pub(super) enum Node {
     Own(Box<Node>, KindId, usize),
     /// A part of an object, or a role of a relation.
     Child(Box<Node>, String),
+    /// A part of a named object. It is looked up once, since an assembly may have thousands.
+    Part(ObjectId),
     /// An argument that is `None` matches anything.
     Predicate(KindId, Vec<Option<Node>>),
     Test(Box<Node>, Class),

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::Evaluator;
-use super::node::{Domain, Function, Node};
+use super::node::{Domain, Function, Node, Quantifier};
 use crate::catalog::Intrinsic;
 use crate::means::{Aspect, Read};
 use crate::{ObjectId, Value};
@@ -22,7 +22,7 @@ impl Node {
 
     fn children(&self) -> Vec<&Self> {
         match self {
-            Self::Constant(_) | Self::Slot { .. } | Self::Quantified(..) => Vec::new(),
+            Self::Constant(_) | Self::Part(_) | Self::Slot { .. } | Self::Quantified(..) => Vec::new(),
             Self::List(items) | Self::Vector(items) | Self::Function(_, items) => items.iter().collect(),
             Self::Axis(inner, _)
             | Self::Field(inner, _)
@@ -65,10 +65,24 @@ impl Evaluator<'_> {
         reads.into_iter().sorted().dedup().collect()
     }
 
+    /// What a node reads of the objects that each `first(…)` in it finds. None if there is no `first`, or one finds nothing.
+    pub(super) fn reads_of_found(&mut self, node: &Node) -> Option<Vec<Read>> {
+        let (mut reads, mut found) = (Vec::new(), Vec::new());
+        self.walk(node, &mut |this, node| {
+            let is_search = matches!(node, Node::Quantified(Quantifier::First, ..));
+            match is_search {
+                true => found.push(this.node_value(node).is_ok_and(|value| value.as_object().is_some())),
+                false => reads.extend(this.direct_reads(node)),
+            }
+            !is_search
+        });
+        (!found.is_empty() && !found.contains(&false)).then(|| reads.into_iter().sorted().dedup().collect())
+    }
+
     /// Adds the objects that a node names. Those that a quantifier draws from a whole type are not named.
     pub(super) fn add_named_objects(&mut self, node: &Node, found: &mut Vec<ObjectId>) {
         match node {
-            Node::Constant(_) | Node::Slot { hidden: false, .. } | Node::Child(..) => {
+            Node::Constant(_) | Node::Part(_) | Node::Slot { hidden: false, .. } | Node::Child(..) => {
                 found.extend(self.node_value(node).ok().and_then(|value| value.as_object()));
             }
             Node::Quantified(_, domain, Some(condition)) => {

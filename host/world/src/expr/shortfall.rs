@@ -27,6 +27,9 @@ pub struct Atom {
     pub(crate) key: String,
     /// Nothing can change its result.
     pub(crate) is_fixed: bool,
+    /// It is about a field of what `first(…)` finds, and a verb sets that field. So it is met by work on that object,
+    /// and not by putting another in its place.
+    keeps_found: bool,
 }
 
 impl Closure<'_> {
@@ -78,7 +81,9 @@ impl Atom {
     }
 
     pub(crate) fn reads(&self, world: &World) -> Vec<Read> {
-        self.evaluator(world).reads(&self.node)
+        let mut evaluator = self.evaluator(world);
+        let of_found = self.keeps_found.then(|| evaluator.reads_of_found(&self.node)).flatten();
+        of_found.unwrap_or_else(|| evaluator.reads(&self.node))
     }
 
     pub(crate) fn objects(&self, world: &World) -> Vec<ObjectId> {
@@ -229,7 +234,12 @@ impl Evaluator<'_> {
             }
             true
         });
+        let world = self.world().ok();
+        let is_set_by_verb = |read: &Read| {
+            world.is_some_and(|world| world.catalog().verbs().any(|verb| verb.aspects.contains(&read.aspect)))
+        };
         let atom = Atom {
+            keeps_found: self.reads_of_found(node).is_some_and(|reads| reads.iter().any(is_set_by_verb)),
             node: node.clone(),
             slots: self.slots.clone(),
             is_wanted,

@@ -15,7 +15,28 @@ pub struct Template {
     /// use.
     pub pattern: Arc<str>,
     pub namespace: PhraseNamespace,
-    arguments: Vec<(Arc<str>, Expression)>,
+    arguments: Arc<[(Arc<str>, Expression)]>,
+}
+
+/// Why something is refused. The planner meets thousands of refusals and shows a few, so it fills in only those.
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Filled(Phrase),
+    Unfilled { template: Template, slots: Vec<Value>, hidden_slots: Vec<usize> },
+}
+
+impl Reason {
+    /// `world` must be the world in which the refusal was met.
+    pub fn phrase(&self, world: &World) -> Phrase {
+        match self {
+            Self::Filled(phrase) => phrase.clone(),
+            Self::Unfilled { template, slots, hidden_slots } => {
+                let mut evaluator = Evaluator::new(Some(world), slots.clone());
+                evaluator.hidden_slots.clone_from(hidden_slots);
+                template.fill(&mut evaluator, 0)
+            }
+        }
+    }
 }
 
 impl World {
@@ -53,8 +74,13 @@ impl Template {
             text: Arc::from(text),
             pattern: Arc::from(pattern),
             namespace: scope.namespace(),
-            arguments,
+            arguments: arguments.into(),
         })
+    }
+
+    pub(crate) fn fill_later(&self, evaluator: &Evaluator<'_>) -> Reason {
+        let (slots, hidden_slots) = (evaluator.slots.clone(), evaluator.hidden_slots.clone());
+        Reason::Unfilled { template: self.clone(), slots, hidden_slots }
     }
 
     pub(crate) fn last_slot(&self) -> usize {

@@ -21,6 +21,7 @@ use itertools::Itertools;
 
 use crate::catalog::{Formation, InterfaceId, KindId};
 pub use crate::expr::Atom;
+pub use crate::expr::Reason;
 use crate::{Catalog, ObjectId, Phrase, Value, World};
 
 /// Something that a verb can change, and that an expression can read.
@@ -82,7 +83,7 @@ pub enum Shortfall {
     Any(Vec<Self>),
     Need(Need),
     /// A shortfall with the refusal that it causes.
-    Because(Phrase, Box<Self>),
+    Because(Reason, Box<Self>),
 }
 
 impl Shortfall {
@@ -113,6 +114,10 @@ impl Shortfall {
     }
 
     pub fn because(self, reason: impl FnOnce() -> Phrase) -> Self {
+        self.with_reason(|| Reason::Filled(reason()))
+    }
+
+    pub(crate) fn with_reason(self, reason: impl FnOnce() -> Reason) -> Self {
         if self.is_none() { self } else { Self::Because(reason(), Box::new(self)) }
     }
 
@@ -157,7 +162,7 @@ impl Shortfall {
             Self::All(parts) => Self::all(parts.iter().map(|part| part.map(replace))),
             Self::Any(parts) => Self::any(parts.iter().map(|part| part.map(replace))),
             Self::Need(need) => replace(need),
-            Self::Because(reason, inner) => inner.map(replace).because(|| reason.clone()),
+            Self::Because(reason, inner) => inner.map(replace).with_reason(|| reason.clone()),
         }
     }
 }

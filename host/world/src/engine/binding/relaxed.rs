@@ -190,6 +190,6 @@ impl Binder<'_> {
             return Shortfall::NONE;
         }
         let shortfall = self.evaluator.shortfall(&condition.expression, true);
-        shortfall.because(|| condition.otherwise.fill(&mut self.evaluator, 0))
+        shortfall.with_reason(|| condition.otherwise.fill_later(&self.evaluator))
     }
 }
