@@ -171,6 +171,45 @@ fn a_cover_that_shuts_the_gasket_out_is_one_mistake() {
 }
 
 #[test]
+fn a_nut_on_a_loose_shaft_is_free_until_the_shaft_shuts_parts_out() {
+    let (desk, drafted) = (Desk::new(), gearbox_script());
+    let on = lines("grasp .m10_nut; insert .m10_nut .input_shaft.end_1");
+    let off = lines("remove .m10_nut; put .m10_nut tray");
+    let (first, shaft) =
+        (lines("grasp .output_shaft"), lines("grasp .input_shaft; fit .input_shaft .input_shaft_seat"));
+    let tried = drafted.replacen(&first, &format!("{on}{off}{first}"), 1);
+    let script = tried.replacen(&shaft, &format!("{on}{off}{on}{shaft}{off}"), 1);
+    let run = train(&desk, "practise", &script).exits(0);
+    assert_eq!((run.events("mistake").len(), &run.end()["procedure"]), (1, &json!("complete")));
+    assert_says(run.stdout, &["has no way in"]);
+}
+
+#[test]
+fn each_nut_may_be_tightened_as_it_goes_on_whichever_bolt_is_there() {
+    let Some(model) = reference("corpus/cad/as1-oc-214.stp") else { return };
+    let desk = desk();
+    draft(&desk, model, &["--replace", "l_bracket_1"]).exits(0);
+    let proof = desk.storm(&["verify", "course"]).exits(0).stdout;
+    let (before, rest) = proof.split_once("# Fit nuts 3").unwrap();
+    let (nuts, after) = rest.split_once("# Fit nut 2 of").unwrap();
+    let fit_and_tighten = |line: &str| {
+        let (nut, bolt) = line.strip_prefix("ana insert ")?.split_once(' ')?;
+        Some(format!(
+            "ana grasp {nut}\n{line}\nana grasp torque_wrench_120\nana steady {bolt}\nana screw {nut} torque=50 Nm\n\
+             ana stop\nana put torque_wrench_120 tool_bench\n"
+        ))
+    };
+    let turns: String = nuts.lines().filter_map(fit_and_tighten).collect();
+    // The last nut is tightened with a spanner in the other hand.
+    let after = after.replacen("ana put torque_wrench_120 tool_bench\n", "", 1);
+    let script =
+        format!("{before}ana grasp socket_17\nana attach socket_17 torque_wrench_120\n{turns}#{after}");
+    let run =
+        desk.piping(&["run", "course", "--mode", "assess", "--script", "-", "--json"], &script).exits(0);
+    assert_eq!((turns.matches("ana screw").count(), &run.end()["score"]), (3, &json!(1.0)));
+}
+
+#[test]
 fn a_trainee_may_take_like_parts_in_any_order_and_is_charged_for_a_wrong_torque() {
     let desk = Desk::new();
     let swap = |text: String, one: &str, other: &str| {

@@ -23,17 +23,17 @@ pub struct Judgement {
     pub horizon: u64,
 }
 
-/// Of the tools in hand, a trainee is taken to use one that their step allows.
-pub fn with_allowed_tool(request: Request, progress: &Progress, world: &World) -> Request {
+/// Of the tools in hand, a trainee is taken to use one that their step allows. None if no step says.
+pub fn with_allowed_tool(request: &Request, progress: &Progress, world: &World) -> Option<Request> {
     let mut steps = open_steps(progress);
     steps.retain(|step| progress.procedure().steps[*step].tool.is_some());
-    let Some(forecast) = steps.first().and_then(|_| world.forecast(&request)) else { return request };
-    steps.retain(|step| touches(&CompletedRequest::of(&request), &forecast, *step, progress, world));
-    let choices = if steps.is_empty() { Vec::new() } else { world.tool_choices(&request) };
+    let forecast = steps.first().and_then(|_| world.forecast(request))?;
+    steps.retain(|step| touches(&CompletedRequest::of(request), &forecast, *step, progress, world));
+    let choices = if steps.is_empty() { Vec::new() } else { world.tool_choices(request) };
     let is_allowed = |(_, tools): &(Request, Vec<ObjectId>)| {
         steps.iter().any(|step| tools.iter().all(|tool| progress.accepts_tool(*step, *tool, world)))
     };
-    choices.into_iter().find(is_allowed).map_or(request, |(chosen, _)| chosen)
+    choices.into_iter().find(is_allowed).map(|(chosen, _)| chosen)
 }
 
 impl Planner {

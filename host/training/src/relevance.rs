@@ -2,7 +2,7 @@
 
 use storm_procedure::StepState;
 use storm_sim::SimState;
-use storm_world::means::Change;
+use storm_world::means::{Change, Need};
 
 use crate::planner::lacking;
 use crate::trial::Trial;
@@ -33,7 +33,10 @@ impl Planner {
             && trial.progress.undone().next().is_none()
             && !trial.undoes_a_step();
         let is_progress = |step: usize| {
-            trial.advances(step) || (is_plain && trial.brings_closer(step)) || trial.meets_a_piece(step)
+            trial.advances(step)
+                || (is_plain && trial.brings_closer(step))
+                || trial.meets_a_piece(step)
+                || trial.is_bench_work(step)
         };
         if trial.actor_steps().into_iter().any(is_progress) || trial.is_repair() {
             return true;
@@ -169,6 +172,26 @@ impl Trial<'_> {
 
     fn meets_a_piece(&self, step: usize) -> bool {
         self.piece_counts(step).is_some_and(|[before, after]| after < before) && !self.undoes_a_step()
+    }
+
+    /// Whether the request fits a part to something that a flexible step has yet to put in its place, or takes it
+    /// off again, as with a nut on a loose shaft.
+    fn is_bench_work(&self, step: usize) -> bool {
+        let declared = &self.progress.procedure().steps[step];
+        let goal = declared.goal.as_ref().filter(|_| declared.is_flexible && self.touches(step));
+        let Some(goal) = goal.filter(|_| !self.undoes_a_step()) else { return false };
+        let world = &self.before.world;
+        let [before, after] = [world, &self.after.world]
+            .map(|world| self.progress.with_closure(goal, world, |closure| closure.shortfall(world)));
+        let others =
+            self.forecast.involved.iter().filter(|object| self.request.targets.first() != Some(object));
+        let hosts: Vec<_> = others.flat_map(|object| world.content().with_owners(*object)).collect();
+        let places_host = |need: &Need| {
+            matches!(need, Need::Relation { is_wanted: true, pattern, .. }
+                if pattern.first().cloned().flatten().and_then(|part| part.as_object()).is_some_and(|part| hosts.contains(&part)))
+        };
+        let fitted = if after.size() < before.size() { &after } else { &before };
+        before.size() != after.size() && fitted.nearest_needs().into_iter().any(places_host)
     }
 
     fn effects_on_done_steps(&self) -> Vec<[bool; 2]> {

@@ -25,8 +25,6 @@ pub(super) struct Job {
 struct Step {
     say: String,
     goal: String,
-    /// Its `bind` keys, each after a comma.
-    binds: String,
 }
 
 /// A condition on each of some objects. `condition` receives the name of one.
@@ -63,13 +61,8 @@ impl Findings<'_> {
             [(format!("fit_{name}"), self.fitting(parts, job.renewed))].into_iter().chain(tighten)
         });
         let group = |[group, heading]: [&str; 2], lead: Option<&str>, steps: Vec<(String, Step)>| {
-            let line = |(name, Step { say, goal, binds }): &(String, Step)| {
-                format!(
-                    "{} = {{ say = {}, goal = {}{binds} }}\n",
-                    key(name),
-                    toml_string(say),
-                    toml_string(goal)
-                )
+            let line = |(name, Step { say, goal }): &(String, Step)| {
+                format!("{} = {{ say = {}, goal = {} }}\n", key(name), toml_string(say), toml_string(goal))
             };
             format!(
                 "{group}.say = \"{heading}\"\n{group}.flexible = true\n{group}.sequence = {}\n{}",
@@ -153,7 +146,6 @@ impl Findings<'_> {
         Step {
             say: format!("{verb} {}.", self.subject(parts)),
             goal: for_all("each", &paths, |part| format!("!{relation}({part})")),
-            binds: String::new(),
         }
     }
 
@@ -169,32 +161,15 @@ impl Findings<'_> {
             true => format!("{relation}({}, {place})", self.path(first)),
             false => format!("any(each in {kind}: {is_sound}{relation}(each, {place}))"),
         };
-        let (goal, binds) = match self.seats_of_bolts(parts, renewed) {
-            None => (self.at_each_mate(parts, is_filled), String::new()),
-            Some((bolt, seats)) => {
-                let in_seat = |seat: &str| format!("host in {bolt}: seated(host, {seat})");
-                let by_end =
-                    parts.iter().map(|nut| self.end_of(*nut)).zip(seats.iter().cloned()).into_group_map();
-                let on_bolts = |(end, seats): (String, Vec<String>)| {
-                    for_all("place", &seats, |seat| {
-                        format!("any({} && {})", in_seat(seat), is_filled(&format!("host{end}")))
-                    })
-                };
-                let bind = |(nut, seat): (&usize, &String)| {
-                    let thread = format!("first({}){}", in_seat(seat), self.end_of(*nut));
-                    format!(", bind.{} = {}", key(&self.bound_name(*nut)), toml_string(thread))
-                };
-                (
-                    by_end.into_iter().sorted().map(on_bolts).join(" && "),
-                    parts.iter().zip(&seats).map(bind).collect(),
-                )
-            }
-        };
+        let on_bolt =
+            |search: &str, end: &str| format!("any({search} && {})", is_filled(&format!("host{end}")));
+        let goal =
+            self.on_each_bolt(parts, renewed, on_bolt).unwrap_or_else(|| self.at_each_mate(parts, is_filled));
         let mut say = format!("Fit {}{}.", self.subject(parts), if is_seated { "" } else { " by hand" });
         if let Some(old) = old.filter(|old| parts.contains(old)) {
             say += &format!(" Use the new {} in place of the old one.", self.names.nouns[old]);
         }
-        Step { say, goal, binds }
+        Step { say, goal }
     }
 
     fn tightening(&self, parts: &[usize], renewed: Option<usize>) -> Option<Step> {
@@ -202,14 +177,13 @@ impl Findings<'_> {
         let torque = self.thread(parts[0]).filter(|_| is_screwed)?.figures.torque;
         let (wanted, within) = (rounded(torque, 1), roughly(TOLERANCE * torque));
         let is_tight = |place: &str| format!("abs({place}.torque - {wanted} Nm) <= {within} Nm");
-        let goal = match self.seats_of_bolts(parts, renewed) {
-            None => self.at_each_mate(parts, is_tight),
-            Some(_) => {
-                for_all("place", &parts.iter().map(|nut| self.bound_name(*nut)).collect_vec(), is_tight)
-            }
+        let on_bolt = |search: &str, end: &str| {
+            format!("any({search}) && {}", is_tight(&format!("first({search}){end}")))
         };
+        let goal =
+            self.on_each_bolt(parts, renewed, on_bolt).unwrap_or_else(|| self.at_each_mate(parts, is_tight));
         let say = format!("Tighten {} to {wanted} Nm.", self.subject(parts));
-        Some(Step { say, goal, binds: String::new() })
+        Some(Step { say, goal })
     }
 
     /// Any copy may go in any of the places, so a goal is a condition on each place. The place of a nut on a loose
@@ -233,17 +207,23 @@ impl Findings<'_> {
         nuts.iter().filter_map(host).filter(|host| self.is_loose(*host)).collect()
     }
 
-    /// For nuts whose bolts may have changed places with others: the bolts' type, and the seat of each nut's bolt.
-    fn seats_of_bolts(&self, nuts: &[usize], renewed: Option<usize>) -> Option<(&str, Vec<String>)> {
+    /// A goal for nuts whose bolts may have changed places with others. `condition` receives the search for the bolt
+    /// in one seat, and the path from that bolt to the nut's thread.
+    fn on_each_bolt(
+        &self,
+        nuts: &[usize],
+        renewed: Option<usize>,
+        condition: impl Fn(&str, &str) -> String,
+    ) -> Option<String> {
         let hosts = self.loose_hosts(nuts);
         let may_leave =
             |host: &usize| renewed == Some(*host) || self.copies(*host).any(|copy| !hosts.contains(&copy));
+        let bolt = self.type_of(hosts.iter().copied().find(may_leave)?);
         let seats = hosts.iter().map(|host| format!("{}.{}", self.names.unit, self.site(*host)));
-        hosts.iter().any(may_leave).then(|| (self.type_of(hosts[0]), seats.collect()))
-    }
-
-    /// The name by which a later step knows the thread that a nut has been put on.
-    fn bound_name(&self, nut: usize) -> String {
-        format!("thread_of_{}", self.names.parts[nut])
+        let by_end = nuts.iter().map(|nut| self.end_of(*nut)).zip(seats).into_group_map();
+        let on_bolts = |(end, seats): (String, Vec<String>)| {
+            for_all("place", &seats, |seat| condition(&format!("host in {bolt}: seated(host, {seat})"), &end))
+        };
+        Some(by_end.into_iter().sorted().map(on_bolts).join(" && "))
     }
 }

@@ -113,12 +113,11 @@ impl Tutor {
     }
 }
 
-/// If the step restricts tools, makes the request use an allowed tool from those in hand.
+/// Of the tools in hand, makes the request use one that the step allows, and one that reaches its value.
 pub(crate) fn choose_tool(run: &Run<'_>, request: Request) -> Request {
-    match &run.state().progress {
-        Some(progress) => with_allowed_tool(request, progress, run.world()),
-        None => request,
-    }
+    let allowed =
+        run.state().progress.as_ref().and_then(|progress| with_allowed_tool(&request, progress, run.world()));
+    allowed.unwrap_or_else(|| run.world().with_exact_tool(request))
 }
 
 /// Why the world would refuse a request. In an assessment, a value that a step judges has no default.

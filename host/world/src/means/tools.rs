@@ -64,11 +64,17 @@ impl World {
 
     /// The cost of a binding that would only come near the value of a field that the verb drives.
     pub(super) fn inexact_detour(&self, verb: &Verb, binding: &RelaxedBinding, need: &Need) -> u32 {
-        let (Some(condition), Need::Truth(atom)) = (&verb.exact_when, need) else { return 0 };
+        let Need::Truth(atom) = need else { return 0 };
         let is_driven = |read: &Read| verb.parameters.iter().any(|given| given.driven == Some(read.aspect));
-        let exact = self.binding_evaluator(&binding.roles, &binding.fields).value(condition);
-        let misses = exact.is_ok_and(|value| !value.is_true()) && atom.reads(self).iter().any(is_driven);
+        let misses = self.is_inexact(verb, binding) && atom.reads(self).iter().any(is_driven);
         if misses { INEXACT_DETOUR } else { 0 }
+    }
+
+    fn is_inexact(&self, verb: &Verb, binding: &RelaxedBinding) -> bool {
+        verb.exact_when.as_ref().is_some_and(|condition| {
+            let exact = self.binding_evaluator(&binding.roles, &binding.fields).value(condition);
+            exact.is_ok_and(|value| !value.is_true())
+        })
     }
 
     /// Adds a detour to the ways that use the less suitable tools. All of `ways` must be for the same
@@ -146,12 +152,32 @@ impl World {
     /// One version of the request for each held tool that could serve it. The engine's own choice comes
     /// first.
     pub fn tool_choices(&self, request: &Request) -> Vec<(Request, Vec<ObjectId>)> {
+        let tools = |(verb, request, binding): (&Verb, Request, RelaxedBinding)| {
+            (request, self.tools_of(verb, &binding.roles))
+        };
+        self.ready_choices(request).into_iter().map(tools).collect()
+    }
+
+    /// Somebody who asks for a value, and holds a tool that would reach it and one that would miss, means the first.
+    pub fn with_exact_tool(&self, request: Request) -> Request {
+        let may_miss =
+            || self.catalog().verbs().any(|verb| verb.name == request.verb && verb.exact_when.is_some());
+        let choices = if !request.settings.is_empty() && may_miss() {
+            self.ready_choices(&request)
+        } else {
+            Vec::new()
+        };
+        let exact = choices.into_iter().find(|(verb, _, binding)| !self.is_inexact(verb, binding));
+        exact.map_or(request, |(_, chosen, _)| chosen)
+    }
+
+    fn ready_choices(&self, request: &Request) -> Vec<(&Verb, Request, RelaxedBinding)> {
         let mut ready = self.relaxed_bindings_of(request);
         ready.retain(|(_, binding)| binding.shortfall.is_none());
         let Some(&(verb, _)) = ready.first() else { return Vec::new() };
         let bindings = ready.into_iter().filter(|(other, _)| std::ptr::eq(*other, verb));
         let named =
             self.requests_with_named_tools(verb, request, bindings.map(|(_, binding)| binding).collect());
-        named.into_iter().map(|(request, binding)| (request, self.tools_of(verb, &binding.roles))).collect()
+        named.into_iter().map(|(request, binding)| (verb, request, binding)).collect()
     }
 }
