@@ -98,6 +98,29 @@ fn a_failed_script_ends_on_its_notice_and_a_fixed_camera_keeps_the_run_s_time() 
 }
 
 #[test]
+fn a_script_s_mistakes_and_detours_are_not_shown_under_a_step_s_words() {
+    if !can_draw() {
+        return;
+    }
+    let desk = Desk::new();
+    desk.storm(&[&["film", "workshop/hydraulics", "-o", "f.gif"], &SMALL[..]].concat()).exits(0);
+    assert_in_order(
+        &fs::read_to_string(desk.path("f.srt")).unwrap(),
+        &[
+            "Hold test unit inlet with a wrench.",
+            "Mistake: Ana tightens supply hose end B to 8 Nm",
+            "Start return hose end A",
+            "Mistake: Ana switches pump on",
+            "Shut it down.”\n",
+            "Ana locks pump",
+            "Ben reads test unit gauge",
+            "Tighten supply hose end B to 40 Nm.",
+            "Start the pump",
+        ],
+    );
+}
+
+#[test]
 fn a_narrated_video_streams_has_chapters_and_waits_for_its_words() {
     if !has_programs() {
         return;

@@ -81,8 +81,10 @@ impl Localizer {
     /// Localizes a phrase, and adds a capital letter and a full stop.
     pub fn sentence(&self, phrase: &Phrase) -> String {
         let words = self.localize(phrase);
-        capitalised(&words)
-            + if words.trim_end_matches(END_OF_ISOLATE).ends_with(['.', '!', '?']) { "" } else { "." }
+        let unquoted = words.trim_end_matches(|last: char| {
+            last.is_whitespace() || [END_OF_ISOLATE, '”', '“', '»'].contains(&last)
+        });
+        capitalised(&words) + if unquoted.ends_with(['.', '!', '?']) { "" } else { "." }
     }
 
     pub fn datum(&self, datum: &Datum) -> String {

@@ -62,7 +62,7 @@ pub struct Warning {
 /// One step, with the work that went into it.
 #[derive(Clone, Debug, Default)]
 pub struct DoneStep {
-    /// A position in the outline. None for work that came after the last finished step.
+    /// A position in the outline. None for a detour, a mistake, or work after the last finished step.
     pub position: Option<usize>,
     pub text: String,
     /// The tick at which it was done.

@@ -109,6 +109,14 @@ impl Ledger {
         charged.flat_map(|entry| &entry.causes).any(|known| known == cause)
     }
 
+    /// Whether the actor's request in this tick was charged as a mistake of order, part, tool or value.
+    pub fn has_mistake_at(&self, tick: u64, actor: &str) -> bool {
+        let mut charged =
+            self.entries.iter().filter(|entry| entry.tick == tick && entry.actor.as_deref() == Some(actor));
+        charged
+            .any(|entry| matches!(entry.charge, Charge::Order | Charge::Part | Charge::Tool | Charge::Value))
+    }
+
     /// A rewind removes later mistakes. Other charges stay, since the trainee still knows what the help
     /// showed.
     pub fn forget_after(&mut self, tick: u64) {

@@ -72,11 +72,16 @@ pub(super) fn write(
     writer.open(&editor.stage.title, &editor.stage.about);
     let steps = &walkthrough.steps;
     let count = steps.iter().filter(|step| step.position.is_some()).count().to_string();
-    for (number, step) in (1..).zip(steps).filter(|(_, step)| step.tick >= editor.ticks.start) {
+    let mut done = 0;
+    for (number, step) in (1..).zip(steps) {
+        done += usize::from(step.position.is_some());
+        if step.tick < editor.ticks.start {
+            continue;
+        }
         // A request that goes on through the next step is shown only until its own step is done.
         let goes_on = |next: &&DoneStep| step.operations.last().is_some_and(|last| last.until > next.tick);
         let end = steps.get(number).filter(goes_on).map_or(writer.last, |_| step.tick as f64);
-        let counter = localizer.text("film-step", &[("number", &number.to_string()), ("count", &count)]);
+        let counter = localizer.text("film-step", &[("number", &done.to_string()), ("count", &count)]);
         writer.add_step(step, number, end, step.position.map(|_| counter.into()));
     }
     writer.close(notice);

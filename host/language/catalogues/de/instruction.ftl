@@ -3,6 +3,7 @@
 film-step = Schritt { $number } von { $count }
 film-warning = Warnung: { $text }
 film-caution = Vorsicht: { $text }
+film-mistake = Fehler: { $action }
 film-avoid = Das darf nicht geschehen. { $breach }
 film-answer = In diesem Fall: { $answer }
 film-yes = Ja

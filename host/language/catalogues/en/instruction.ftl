@@ -3,6 +3,7 @@
 film-step = Step { $number } of { $count }
 film-warning = Warning: { $text }
 film-caution = Caution: { $text }
+film-mistake = Mistake: { $action }
 film-avoid = This must not happen. { $breach }
 film-answer = In this case: { $answer }
 film-yes = Yes

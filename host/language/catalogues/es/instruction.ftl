@@ -3,6 +3,7 @@
 film-step = Paso { $number } de { $count }
 film-warning = Advertencia: { $text }
 film-caution = Precaución: { $text }
+film-mistake = Error: { $action }
 film-avoid = Esto no debe ocurrir. { $breach }
 film-answer = En este caso: { $answer }
 film-yes = Sí

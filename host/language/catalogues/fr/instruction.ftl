@@ -3,6 +3,7 @@
 film-step = Étape { $number } sur { $count }
 film-warning = Avertissement : { $text }
 film-caution = Attention : { $text }
+film-mistake = Erreur : { $action }
 film-avoid = Ceci ne doit pas arriver. { $breach }
 film-answer = Dans ce cas : { $answer }
 film-yes = Oui

@@ -180,7 +180,8 @@ impl<'a> Session<'a> {
 
     /// What the run has done for each step of its procedure, if it has one.
     pub fn walkthrough(&self, presenter: &Presenter) -> Option<Walkthrough> {
-        walkthrough::record(&self.run().history, presenter, self.world().tick())
+        let is_planned = self.run().standing()?.is_demonstration;
+        walkthrough::record(&self.run().history, presenter, self.world().tick(), is_planned)
     }
 
     pub fn story_scenes(&self) -> Vec<StoryScene> {

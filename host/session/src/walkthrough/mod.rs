@@ -1,8 +1,11 @@
 //! Replays a run, to find what was done for each step of its procedure. Films and manuals are made from that.
 
+mod detours;
 mod hazards;
 mod operations;
 mod outline;
+
+use std::ops::Range;
 
 use storm_language::{Localizer, capitalised};
 use storm_procedure::{Milestone, Progress, Question, StepState, Task};
@@ -21,8 +24,8 @@ const SHORTEST_WAIT: u64 = TICKS_PER_SECOND as u64;
 /// A step that has been done, before it is given its share of the requests.
 struct Completion {
     step: DoneStep,
-    /// How many requests had begun by then.
-    begun: usize,
+    /// The positions of its own deeds. Those since the previous step's are detours.
+    deeds: Range<usize>,
     subjects: Vec<Operation>,
 }
 
@@ -34,16 +37,27 @@ struct Observer<'a> {
     /// What the world has reported since the latest request began.
     notices: Vec<Phrase>,
     completions: Vec<Completion>,
+    /// The planner makes no detours, though a script may have made mistakes before it took over.
+    is_planned: bool,
 }
 
 /// None if the scenario has no procedure.
-pub(crate) fn record(history: &History, presenter: &Presenter, last: u64) -> Option<Walkthrough> {
+pub(crate) fn record(
+    history: &History,
+    presenter: &Presenter,
+    last: u64,
+    is_planned: bool,
+) -> Option<Walkthrough> {
     let mut past = history.simulation_at(0);
-    let mut observer = Observer::start(presenter, past.state())?;
+    let mut observer = Observer::start(presenter, past.state(), is_planned)?;
     while past.world().tick() < last {
         let before = past.world().clone();
         let Some(tick) = history.replay_tick(&mut past, storm_behavior::Trace::None) else { continue };
         let SimState { world, progress: Some(progress), .. } = past.state() else { break };
+        for request in history.input_at(world.tick()).into_iter().flat_map(|input| &input.requests) {
+            let is_mistake = history.ledger.has_mistake_at(world.tick(), &world.name(request.actor));
+            observer.deeds.expect(request, is_mistake);
+        }
         observer.observe_events(&tick.events, [&before, world], progress);
         tick.milestones.iter().for_each(|milestone| observer.observe(milestone, progress, world));
     }
@@ -51,7 +65,11 @@ pub(crate) fn record(history: &History, presenter: &Presenter, last: u64) -> Opt
 }
 
 impl<'a> Observer<'a> {
-    fn start(presenter: &'a Presenter, SimState { world, progress, .. }: &SimState) -> Option<Self> {
+    fn start(
+        presenter: &'a Presenter,
+        SimState { world, progress, .. }: &SimState,
+        is_planned: bool,
+    ) -> Option<Self> {
         let progress = progress.as_ref()?;
         let localizer = &presenter.localizer;
         let positions = 0..progress.procedure().steps.len();
@@ -62,6 +80,7 @@ impl<'a> Observer<'a> {
             hazards: Hazards::new(progress, world, localizer),
             notices: Vec::new(),
             completions: Vec::new(),
+            is_planned,
         };
         progress.leaves_in(StepState::Done).for_each(|step| observer.complete(step, progress, world));
         Some(observer)
@@ -87,6 +106,7 @@ impl<'a> Observer<'a> {
             Milestone::Done(step) | Milestone::Restored(step) if self.outline[step].children.is_empty() => {
                 self.complete(step, progress, world);
             }
+            Milestone::Breach(_) => self.deeds.blame_latest(),
             _ => {}
         }
     }
@@ -109,29 +129,42 @@ impl<'a> Observer<'a> {
             rules: self.hazards.take_met(position, progress.procedure()),
         };
         let subjects = outline::subjects(position, progress, world);
-        self.completions.push(Completion { step, begun: self.deeds.count(), subjects });
+        let (deeds, used) = (self.deeds.deeds(), self.completions.last().map_or(0, |last| last.deeds.end));
+        let detours = match self.is_planned {
+            true => deeds[used..].iter().rposition(|deed| deed.is_mistake).map_or(0, |last| last + 1),
+            false => detours::count(&deeds[used..], position, progress, world),
+        };
+        self.completions.push(Completion { step, deeds: used + detours..deeds.len(), subjects });
     }
 
     fn finish(self, last: u64) -> Walkthrough {
         let (deeds, tools) = self.deeds.finish(last, &self.presenter.stage);
         let mut steps: Vec<DoneStep> = Vec::new();
+        let localizer = &self.presenter.localizer;
         let mut used = 0;
-        for Completion { mut step, begun, subjects } in self.completions {
-            step.operations = operations::essential(&deeds[used..begun], step.tick, &subjects);
-            used = begun;
+        for Completion { mut step, deeds: own, subjects } in self.completions {
+            steps.extend(deeds[used..own.start].iter().filter_map(|deed| aside(deed, localizer)));
+            used = own.end;
+            step.operations = operations::essential(&deeds[own], step.tick, &subjects);
             add_looks(&mut step, subjects, &steps);
             steps.push(step);
         }
-        let unfinished = deeds[used..].iter().filter(|deed| !deed.is_errand);
-        steps.extend(unfinished.map(|Deed { operation, description, .. }| DoneStep {
-            text: self.presenter.localizer.sentence(description),
-            tick: operation.until,
-            operations: vec![operation.clone()],
-            ..DoneStep::default()
-        }));
+        steps.extend(deeds[used..].iter().filter_map(|deed| aside(deed, localizer)));
         let rules = self.hazards.finish(&mut steps, self.presenter.scenario.procedure.as_deref());
         Walkthrough { outline: self.outline, steps, rules, tools }
     }
+}
+
+/// Work that is no part of a step, under the timeline's words.
+fn aside(deed: &Deed, localizer: &Localizer) -> Option<DoneStep> {
+    let Deed { operation, description, is_errand, is_mistake, .. } = deed;
+    let text = localizer.sentence(description);
+    (*is_mistake || !is_errand).then(|| DoneStep {
+        text: if *is_mistake { localizer.text("film-mistake", &[("action", &text)]) } else { text },
+        tick: operation.until,
+        operations: vec![operation.clone()],
+        ..DoneStep::default()
+    })
 }
 
 /// Gives a step something to show while it waits for its goal, or if it has taken no work at all.

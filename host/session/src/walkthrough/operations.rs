@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use storm_protocol::{Motion, Operation, Stage, ThingId, Work};
-use storm_world::{Event, ObjectId, Phrase, World};
+use storm_world::{Event, ObjectId, Phrase, Request, World};
 
 use crate::Presenter;
 use crate::presenter::{object, thing_id};
@@ -16,6 +16,7 @@ pub(super) struct Deed {
     pub(super) operation: Operation,
     pub(super) description: Phrase,
     pub(super) is_errand: bool,
+    pub(super) is_mistake: bool,
     /// What the part has come off, or been fastened to.
     mount: Option<ThingId>,
 }
@@ -27,6 +28,8 @@ pub(super) struct DeedLog {
     running: BTreeMap<ObjectId, (usize, World)>,
     /// A request that began and ended within the latest tick, and so left no relation to examine.
     instant: Option<Phrase>,
+    /// The actor and the verb of each mistaken request that has yet to begin, since its actor walks there first.
+    mistakes: BTreeSet<(ObjectId, String)>,
 }
 
 fn held_by(actor: ObjectId, world: &World) -> BTreeSet<ObjectId> {
@@ -37,7 +40,7 @@ impl Deed {
     fn begin(work: Work, verb: &str, description: Phrase, tick: u64) -> Self {
         let operation =
             Operation { work, verb: verb.to_owned(), from: tick, until: tick, motion: Motion::Stays };
-        Self { operation, description, is_errand: false, mount: None }
+        Self { operation, description, is_errand: false, is_mistake: false, mount: None }
     }
 
     fn end(&mut self, before: &World, after: &World) {
@@ -66,8 +69,26 @@ impl Deed {
 }
 
 impl DeedLog {
-    pub(super) fn count(&self) -> usize {
-        self.deeds.len()
+    pub(super) fn deeds(&self) -> &[Deed] {
+        &self.deeds
+    }
+
+    /// Notes a request that has just been made. It replaces any earlier one of its actor that has not begun.
+    pub(super) fn expect(&mut self, request: &Request, is_mistake: bool) {
+        self.mistakes.retain(|(actor, _)| *actor != request.actor);
+        self.mistakes.extend(is_mistake.then(|| (request.actor, request.verb.clone())));
+    }
+
+    /// A rule has been broken, which is laid on the latest deed.
+    pub(super) fn blame_latest(&mut self) {
+        self.deeds.last_mut().into_iter().for_each(|deed| deed.is_mistake = true);
+    }
+
+    fn add(&mut self, mut deed: Deed) {
+        let Operation { work, verb, .. } = &deed.operation;
+        deed.is_mistake =
+            work.actor.is_some_and(|actor| self.mistakes.remove(&(object(actor), verb.clone())));
+        self.deeds.push(deed);
     }
 
     pub(super) fn observe(&mut self, event: &Event, [before, after]: [&World; 2], presenter: &Presenter) {
@@ -87,7 +108,7 @@ impl DeedLog {
                     && work.actor.map(object).is_some_and(has_role)
                 {
                     self.running.insert(*relation, (self.deeds.len(), before.clone()));
-                    self.deeds.push(Deed::begin(work, verb, description.clone(), after.tick()));
+                    self.add(Deed::begin(work, verb, description.clone(), after.tick()));
                 }
             }
             Event::Established { relation } | Event::Ended { relation, .. } => {
@@ -101,7 +122,7 @@ impl DeedLog {
                     let work = Work { actor: thing_id(after, request.actor), ..Work::on(part) };
                     let mut deed = Deed::begin(work, &request.verb, description, before.tick());
                     deed.end(before, after);
-                    self.deeds.push(deed);
+                    self.add(deed);
                 }
             }
             _ => {}
