@@ -118,6 +118,8 @@ fn a_trainee_s_window_plays_the_server_s_world_and_outlasts_its_restart() {
     let mut class = Class::serve(&office, &["s.toml", "--mode", "guide"]);
     let arguments = ["join", &class.join_url(), "--name", "Zoé"];
     let Some(mut window) = Window::open_sized(&desk, &arguments, SMALL) else { return };
+    // The camera moves again when the guide's advice comes.
+    window.find("callout \"drive\"");
     window.click("thing \"drive\"");
     window.click("choice \"Switch off");
     window.find("answer");

@@ -96,6 +96,13 @@ pub struct ShownGesture {
     pub turn: f32,
 }
 
+impl ShownGesture {
+    /// The latest of an actor's gestures that is aimed at a part, or at the site that the part goes to.
+    pub fn latest_on(acts: &[Self], part: ThingId, site: Option<ThingId>) -> Option<&Self> {
+        acts.iter().rfind(|act| act.target.is_some_and(|target| target == part || Some(target) == site))
+    }
+}
+
 /// What a camera needs to know to film one step of a story.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StoryScene {

@@ -9,6 +9,9 @@ pub struct Lesson {
     pub mode: String,
     /// Empty in an assessment, until it is over.
     pub checklist: Vec<ChecklistItem>,
+    /// How many of the required steps are done, and how many there are. None while the checklist is empty.
+    #[serde(default)]
+    pub tally: Option<(usize, usize)>,
     /// What to do next, or how the procedure has ended.
     pub instruction: String,
     pub outcome: Option<LessonResult>,

@@ -148,9 +148,13 @@ impl Viewpoint {
 }
 
 impl Stage {
+    pub fn find(&self, name: &str) -> Option<ThingId> {
+        self.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id)
+    }
+
     /// Finds a thing of an earlier stage in this stage, by its name.
     pub fn successor(&self, earlier: &Self, thing: ThingId) -> Option<ThingId> {
-        self.all().find(|(_, candidate)| candidate.name == earlier.thing(thing).name).map(|(id, _)| id)
+        self.find(&earlier.thing(thing).name)
     }
 
     /// The preferred actor if it may be commanded, or else the first actor.

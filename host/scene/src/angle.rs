@@ -45,7 +45,6 @@ impl Angle {
     /// Parses `NAME`, `NAME:THING`, a thing's name, or `X,Y,Z:X,Y,Z` for an eye and a target.
     pub fn parse(text: &str, stage: &Stage) -> Result<Self, AngleError> {
         let things = || stage.things.iter().map(|thing| thing.name.clone());
-        let find = |name: &str| stage.all().find(|(_, thing)| thing.name == name).map(|(id, _)| id);
         let (name, subject) = text.split_once(':').unzip();
         let name = name.unwrap_or(text);
         if let Some((_, view)) = stage.cameras.iter().find(|(camera_name, _)| camera_name == text) {
@@ -57,9 +56,10 @@ impl Angle {
         }
         let unknown =
             |name: &str| AngleError { what: "object", name: name.to_owned(), known: things().collect() };
-        let subject = || subject.map(|subject| find(subject).ok_or_else(|| unknown(subject))).transpose();
+        let subject =
+            || subject.map(|subject| stage.find(subject).ok_or_else(|| unknown(subject))).transpose();
         let someone = || subject()?.or(stage.actors.first().copied()).ok_or_else(|| unknown("actor"));
-        match (name, SIDES.iter().find(|side| side.0 == name), find(text)) {
+        match (name, SIDES.iter().find(|side| side.0 == name), stage.find(text)) {
             (_, Some((_, direction)), _) => Ok(Self::Side(*direction, subject()?)),
             ("orbit", ..) => Ok(subject()?.map_or(Self::Opening, Self::Close)),
             ("follow", ..) => someone().map(Self::Follow),

@@ -19,8 +19,7 @@ pub(crate) fn work_of(
     let mut things = request.targets.iter().filter_map(|target| thing_id(world, *target));
     let part = things.next()?;
     let site = things.next_back();
-    let act =
-        acts.iter().rfind(|act| act.target.is_some_and(|target| [Some(part), site].contains(&Some(target))));
+    let act = ShownGesture::latest_on(acts, part, site);
     let declared = world.catalog().kind(verb.kind).gestures.first().map(|gesture| gesture.name.as_str());
     let handling = match (act.map(|act| act.gesture.as_str()).or(declared), site) {
         (Some("look" | "inspect"), _) => Handling::Look,

@@ -34,8 +34,8 @@ impl Client {
         let lens = Lens::of_eye(pose(head)?, Mat4::IDENTITY, RAY_SCREEN);
         let distance = |actor| (player.scene.root_pose(actor).position - lens.view.eye).with_y(0.0).length();
         let first_person_actor = player.watch.actor.filter(|actor| distance(*actor) < SHARED_PLACE);
-        let work = player.work();
-        let view = View { first_person_actor, work: work.as_slice(), sees_inside: false, ..View::new(&lens) };
+        let work = player.work().map_or(&[][..], std::slice::from_ref);
+        let view = View { first_person_actor, work, sees_inside: false, ..View::new(&lens) };
         let mut drawing = player.scene.draw(&view);
         // The actor walks to the work, and must not hide it or catch the wearer's rays.
         drawing.ghosts.extend(player.watch.actor.filter(|_| !self.is_spectator));

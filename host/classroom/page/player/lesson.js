@@ -6,12 +6,6 @@ import { button, element, icon, isSpectator, text, textField, written } from "./
 /** @import { Client } from "./built/storm_web.js" */
 /** @import { Drawers } from "./drawers.js" */
 
-/** Only the outermost steps count, since the checklist shows the others only while they are under way. @param {ChecklistItem[]} checklist */
-function countSteps(checklist) {
-  const steps = checklist.filter((item) => item.depth === checklist[0].depth);
-  return { count: steps.filter((step) => step.mark === "Done" || step.mark === "Skipped").length, total: steps.length };
-}
-
 export class LessonCard {
   #status = element(".status");
   #progress = element(".progress", { "aria-hidden": "true" });
@@ -43,10 +37,10 @@ export class LessonCard {
 
   /** @param {Panels} panels @param {string} attempt */
   show({ lesson, title, about }, attempt) {
-    const steps = countSteps(lesson?.checklist ?? []);
-    const parts = [lesson?.mode ?? title, steps.total > 0 && text("steps-done", steps)];
+    const [count, total] = lesson?.tally ?? [0, 0];
+    const parts = [lesson?.mode ?? title, total > 0 && text("steps-done", { count, total })];
     refresh(this.#status, parts, () => parts.map((part) => part && written("span", part)));
-    this.#progress.style.inlineSize = `${(100 * steps.count) / (steps.total || 1)}%`;
+    this.#progress.style.inlineSize = `${(100 * count) / (total || 1)}%`;
     const instruction = lesson?.instruction ?? about;
     refresh(this.#instruction, instruction, () => instruction);
     this.element.dataset.outcome = lesson?.outcome ?? "";

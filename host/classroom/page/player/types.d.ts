@@ -13,6 +13,7 @@ interface ChecklistItem { depth: number; text: string; mark: "Waiting" | "Open" 
 interface Lesson {
   mode: string;
   checklist: ChecklistItem[];
+  tally: [done: number, total: number] | null;
   instruction: string;
   outcome: "Passed" | "NotPassed" | null;
   picture: number | null;

@@ -117,8 +117,7 @@ fn open_assembly(arguments: &Shot, scene: &mut Scene) -> Result<Option<ThingId>,
     let Some(name) = arguments.explode.as_ref().or(arguments.section.as_ref()) else { return Ok(None) };
     let stage = scene.stage.clone();
     let named = |name: &String| {
-        let found =
-            stage.all().find(|(_, thing)| thing.name == *name).map(|(thing, _)| scene.assembly_of(thing));
+        let found = stage.find(name).map(|thing| scene.assembly_of(thing));
         found.ok_or_else(|| Problem::unknown("object", name, stage.things.iter().map(|thing| &thing.name)))
     };
     let sole_thing = (stage.things.len() == 1).then_some(ThingId(0));

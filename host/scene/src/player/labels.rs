@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use storm_protocol::{Entry, StoryScene, TICKS_PER_SECOND, ThingId, Tone};
 
 use super::Player;
+use super::work_camera::unheld_subjects;
 use crate::{CalloutKind, Drawing, Lens};
 
 /// Only this many things get name tags, nearest first.
@@ -36,7 +37,7 @@ impl Signpost {
 impl Player {
     /// The callouts of the lesson's work that are in the picture.
     pub fn callouts(&self, lens: &Lens) -> Vec<ScreenCallout> {
-        let callouts = self.work().into_iter().flat_map(|work| self.scene.callouts(&work));
+        let callouts = self.work().into_iter().flat_map(|work| self.scene.callouts(work));
         let on_screen = callouts.filter_map(|callout| {
             let at = lens.pixel_of(callout.anchor.centre).filter(|_| lens.shows(callout.anchor.centre))?;
             let clearance =
@@ -54,10 +55,9 @@ impl Player {
 
     /// The way to the lesson's work, or else to its step, if that is out of the picture.
     pub fn signpost(&self, lens: &Lens) -> Option<Signpost> {
-        let subjects = self.frame().lesson.iter().flat_map(|lesson| &lesson.subjects).copied();
-        let subjects = subjects.filter(|thing| self.scene.body(*thing).is_some_and(|body| !body.is_held));
+        let subjects = unheld_subjects(&self.scene, self.frame()).into_iter();
         let places: Vec<_> = match self.work() {
-            Some(work) => vec![(work.site.unwrap_or(work.part), self.scene.work_region(&work).centre)],
+            Some(work) => vec![(work.site.unwrap_or(work.part), self.scene.work_region(work).centre)],
             None => subjects.map(|thing| (thing, self.scene.sphere_of(thing).centre)).collect(),
         };
         let (thing, place) =

@@ -155,7 +155,7 @@ impl Player {
             first_person_actor,
             subject,
             cuts_away,
-            work: work.as_slice(),
+            work: work.map_or(&[], std::slice::from_ref),
             sees_inside,
             ..View::new(&lens)
         };
@@ -164,7 +164,7 @@ impl Player {
     }
 
     /// The work that the lesson asks for, or else the work that is being done.
-    pub fn work(&self) -> Option<Work> {
+    pub fn work(&self) -> Option<&Work> {
         let is_shown = self.cutaway.chosen.is_none() && !self.is_editing && !self.is_filmed;
         work_camera::shown_work(&self.scene, self.frame(), self.watch.actor)
             .filter(|_| is_shown)

@@ -72,7 +72,7 @@ impl Player {
     /// The point at which a ring marks a thing: where the lesson's work is on it, or else its centre.
     pub fn ring_centre(&self, thing: ThingId) -> Vec3 {
         match self.work().filter(|work| work.site.unwrap_or(work.part) == thing) {
-            Some(work) => self.scene.work_region(&work).centre,
+            Some(work) => self.scene.work_region(work).centre,
             None => self.scene.own_bounds(thing).unwrap_or_else(|| self.scene.whole_bounds(thing)).centre(),
         }
     }

@@ -27,12 +27,22 @@ pub(super) struct WorkCamera {
 }
 
 /// The work that a lesson shows: what its hint asks for, or else what is being done. The flag tells which.
-pub(super) fn shown_work(scene: &Scene, frame: &Frame, actor: Option<ThingId>) -> Option<(Work, bool)> {
+pub(super) fn shown_work<'a>(
+    scene: &'a Scene,
+    frame: &'a Frame,
+    actor: Option<ThingId>,
+) -> Option<(&'a Work, bool)> {
     let lesson = frame.lesson.as_ref()?;
     let others = scene.stage.actors.iter().copied().filter(|_| lesson.is_watched || actor.is_none());
     let running = actor.into_iter().chain(others).find_map(|actor| scene.body(actor)?.work.as_deref());
     let work = lesson.next_work.as_ref().or(running).filter(|work| scene.body(work.part).is_some())?;
-    Some((work.clone(), lesson.next_work.is_none()))
+    Some((work, lesson.next_work.is_none()))
+}
+
+/// The things that a lesson's step is about, apart from those in somebody's hands.
+pub(super) fn unheld_subjects(scene: &Scene, frame: &Frame) -> Vec<ThingId> {
+    let subjects = frame.lesson.iter().flat_map(|lesson| &lesson.subjects).copied();
+    subjects.filter(|thing| scene.body(*thing).is_some_and(|body| !body.is_held)).collect()
 }
 
 /// Whether work only picks a loose thing up, or puts one down.
@@ -64,23 +74,24 @@ impl WorkCamera {
             let focus = Focus::Work(work.part, work.site, is_running);
             let radius = match is_running {
                 true => ACTING_RADIUS,
-                false if is_fetching(scene, &work) => FETCHING_RADIUS,
+                false if is_fetching(scene, work) => FETCHING_RADIUS,
                 false => CHOOSING_RADIUS,
             };
             let view = match earlier.filter(|_| is_on(&focus)) {
-                Some(view) => scene.follow_work(view, &work),
-                None => scene.wider_work_view(&work, radius, aspect, earlier),
+                Some(view) => scene.follow_work(view, work),
+                None => scene.wider_work_view(work, radius, aspect, earlier),
             };
             self.shot = Some((focus, view));
-        } else if let Some(lesson) = &frame.lesson {
+        } else {
             let is_busy = actor.and_then(|actor| scene.body(actor)).is_some_and(|body| body.work.is_some());
             let is_guided = matches!(self.shot, Some((Focus::Work(.., false), _))) && is_busy;
-            let is_placed = |thing: &ThingId| scene.body(*thing).is_some_and(|body| !body.is_held);
-            let subjects: Vec<_> = lesson.subjects.iter().copied().filter(is_placed).collect();
+            let subjects = unheld_subjects(scene, frame);
+            // The first move begins at once, or it would begin just as the trainee points at something.
+            let has_lingered = self.shot.is_none() || self.idle_seconds >= LINGER_SECONDS;
             let focus = Focus::Step(subjects.clone());
             if is_guided {
                 self.idle_seconds = 0.0;
-            } else if !is_on(&focus) && self.idle_seconds >= LINGER_SECONDS {
+            } else if !is_on(&focus) && has_lingered {
                 let view = scene.view_of_things(&subjects, actor, CHOOSING_RADIUS, aspect, earlier);
                 self.shot = view.map(|view| (focus, view)).or(self.shot.take());
             }

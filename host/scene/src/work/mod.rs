@@ -1,10 +1,12 @@
 //! Shows work as technical illustration does. `framing` chooses a close-up, `sight` finds what is in the way,
-//! `arrows` marks ways and turns, `callouts` names the part, and `assembly` explodes or cuts a whole unit.
+//! `ghosts` sees through it, `arrows` marks ways and turns, `callouts` names the part, and `assembly` explodes or
+//! cuts a whole unit.
 
 mod arrows;
 mod assembly;
 mod callouts;
 mod framing;
+mod ghosts;
 mod sight;
 #[cfg(test)]
 mod tests;
@@ -13,8 +15,8 @@ use std::collections::BTreeSet;
 
 pub(crate) use assembly::Inspection;
 pub use callouts::{Callout, CalloutKind};
+pub(crate) use ghosts::GhostMemory;
 use glam::Vec3;
-pub(crate) use sight::GhostMemory;
 use storm_model::Bounds;
 use storm_protocol::{Handling, Pose, ShownGesture, ThingId, Work};
 
@@ -88,10 +90,7 @@ impl Scene {
 
     /// The actor's gesture for this work, once it has begun.
     fn act_of(&self, work: &Work) -> Option<&ShownGesture> {
-        let is_for_work = |act: &&ShownGesture| {
-            act.target.is_some_and(|target| target == work.part || Some(target) == work.site)
-        };
-        self.body(work.actor?)?.acts.iter().rfind(is_for_work)
+        ShownGesture::latest_on(&self.body(work.actor?)?.acts, work.part, work.site)
     }
 
     /// The pose that a part will have on its site. None if it is there already, or goes to no site.

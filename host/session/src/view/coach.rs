@@ -132,6 +132,7 @@ impl Coach {
         Some(Lesson {
             mode: localizer.text(&format!("mode-{}", mode.name()), &[]),
             checklist: if is_silent { Vec::new() } else { list.localized_items(current, localizer) },
+            tally: (!is_silent).then(|| progress.tally(0)),
             instruction: step.map_or_else(
                 || if is_over { standing.localize(localizer) } else { localizer.text("on-your-own", &[]) },
                 instruction,
