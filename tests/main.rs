@@ -50,6 +50,7 @@ mod reloading;
 mod shading;
 mod spelling;
 mod stories;
+mod studio;
 mod support;
 mod temporal_plans;
 mod threads;

@@ -36,7 +36,7 @@ check = { ask = "Is it tight?", choices = { yes = "Yes", no = "No" }, answer = "
 "#;
 
 /// Runs a script of this folder. Returns whether this machine has what it needs.
-fn browse(package: &str, script: &str, given: Value) -> bool {
+pub(crate) fn browse(package: &str, script: &str, given: Value) -> bool {
     if std::process::Command::new("chromium").arg("--version").output().is_err() {
         skip("there is no chromium");
         return false;

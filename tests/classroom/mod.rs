@@ -28,7 +28,7 @@ use serde_json::Value;
 use crate::support::{Desk, Run, Stopped, file};
 
 /// Only a test that fails waits so long.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
 
 pub(crate) struct Class<'a> {
     desk: &'a Desk,
@@ -140,7 +140,7 @@ fn offline(scenario: &str, flags: &[&str], script: &str) -> Value {
 }
 
 /// With a body it is a POST.
-fn http(url: &str, body: Option<&str>, headers: &[(&str, &str)]) -> (u16, String) {
+pub(crate) fn http(url: &str, body: Option<&str>, headers: &[(&str, &str)]) -> (u16, String) {
     let agent = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)

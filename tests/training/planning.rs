@@ -250,3 +250,13 @@ fn a_threaded_part_that_lies_on_the_ground_is_picked_up() {
         hole = { is = 'hole', at = [0, 1, 0] }\n[procedure]\nsequence = ['fit']\nsteps.fit.goal = 'engaged(bolt, hole)'";
     demonstration(&Desk::with(&[("s.toml", scenario)]), "s.toml");
 }
+
+#[test]
+fn a_goal_can_name_the_tool_that_it_leaves_in_place() {
+    let scenario = "imports = ['electrical']\n[objects]\nana = { is = 'human', at = [0, 0, 1] }\n\
+        near = { is = 'padlock', at = [0.5, 0, 1] }\nfar = { is = 'padlock', at = [2, 0, 1] }\n\
+        isolator = { is = 'isolator', at = [0, 1, 0] }\n\
+        [procedure]\nsequence = ['lock']\nsteps.lock.goal = 'locks(far, isolator, ana)'";
+    let actions = demonstration(&Desk::with(&[("s.toml", scenario)]), "s.toml");
+    assert_eq!(actions.last().unwrap(), "ana locks isolator with far");
+}

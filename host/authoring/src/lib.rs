@@ -4,6 +4,7 @@
 
 pub mod completion;
 pub mod draft;
+pub mod editing;
 pub mod graph;
 pub mod library;
 mod loading;

@@ -25,6 +25,8 @@ pub struct Verification {
     pub seed_count: usize,
     /// How many interactions were tried, over all the seeds.
     pub expansions: usize,
+    /// The state from which each plan starts, with the position of its step, and then the last state.
+    pub states: Vec<(Option<usize>, SimState)>,
 }
 
 /// The script lines that do one step of the procedure.
@@ -86,6 +88,7 @@ pub fn verify(
         blockage: blockage(impasse, is_certain, &shown.proof.end).map(Box::new),
         is_certain,
     };
+    let starts = shown.proof.plans.iter().map(|(plan, state)| (Some(plan.step), state.clone()));
     Ok(Verification {
         seed: shown.seed,
         script: script(&shown.proof, localizer),
@@ -98,6 +101,7 @@ pub fn verify(
         plugin_failures: plugin_failures.into_iter().unique_by(PluginFailure::source).collect(),
         seed_count: cases.len(),
         expansions,
+        states: starts.chain([(None, shown.proof.end.clone())]).collect(),
     })
 }
 

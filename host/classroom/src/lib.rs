@@ -2,7 +2,7 @@
 //!
 //! Internal to Storm. `docs/classroom.md` is the manual, and `docs/protocol.md` has what goes over the wire.
 
-mod assets;
+pub mod assets;
 mod certificate;
 mod class;
 pub mod client;

@@ -3,13 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use csv::QuoteStyle::NonNumeric;
-use csv::Terminator::CRLF;
-use csv::WriterBuilder;
 use jiff::Timestamp;
 use serde::Serialize;
 use storm_protocol::Outcome;
 use storm_recording::{Figures, Incident, StepFigures, StepState};
+use storm_text::csv;
 use storm_training::Mode;
 
 use crate::class::Class;
@@ -200,22 +198,6 @@ pub(crate) fn by_step(class: &Class) -> Vec<ByStep> {
         }
     }
     groups.iter().map(|(scenario, records)| sum_up(scenario, records)).collect()
-}
-
-/// Puts an apostrophe before a cell that a spreadsheet would take for a formula.
-fn escape_formula(cell: &str) -> String {
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || cell.starts_with(['\t', '\r', '\n']);
-    format!("{}{cell}", if is_formula { "'" } else { "" })
-}
-
-/// Writes CSV with a byte-order mark, without which Excel misreads accents. Text is always quoted, in case
-/// the reader guesses another delimiter.
-fn csv(headings: &str, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let start = format!("\u{feff}{headings}\r\n").into_bytes();
-    let mut writer = WriterBuilder::new().terminator(CRLF).quote_style(NonNumeric).from_writer(start);
-    rows.for_each(|row| _ = writer.write_record(row.iter().map(|cell| escape_formula(cell))));
-    writer.into_inner().unwrap_or_default()
 }
 
 /// Writes CSV with the rows that `rest` makes for each result, each after the cells that identify the result.

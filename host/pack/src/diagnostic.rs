@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use storm_files::Decoded;
-use storm_world::{Code, Problem};
+use storm_world::{Code, Problem, Suggestion};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Location;
@@ -37,6 +37,8 @@ pub struct Diagnostic {
     pub help: Option<String>,
     pub code: Option<Box<Code>>,
     pub origin: Option<Origin>,
+    /// The suggestion that `help` puts in words, if it is one.
+    pub suggestion: Option<Box<Suggestion>>,
 }
 
 impl SourceFile {
@@ -112,7 +114,8 @@ impl Origin {
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        Self { message: problem.message, help: problem.help, code: problem.code, origin: None }
+        let Problem { message, help, code, suggestion, .. } = problem;
+        Self { message, help, code, origin: None, suggestion }
     }
 }
 
@@ -122,7 +125,7 @@ impl Diagnostic {
     pub const LIMIT: usize = 200;
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(help.into()), suggestion: None, ..self }
     }
 
     pub fn or_at(self, origin: &Origin) -> Self {

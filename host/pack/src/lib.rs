@@ -45,6 +45,7 @@ pub use keys::schemas;
 pub use layout::{StoryFiles, Target, Test, built_in_scenarios};
 pub use loader::{Loaded, Loader, Scenario};
 pub use messages::Untranslated;
+pub use procedure::SubProcedure;
 pub use sources::Sources;
 pub use standalone::StandaloneTrees;
 pub use story::{BoundStory, StorySource};

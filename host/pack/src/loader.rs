@@ -44,6 +44,7 @@ pub struct Scenario {
     pub tree_set: Arc<TreeSet>,
     pub actions: Actions,
     pub procedure: Option<Arc<Procedure>>,
+    pub sub_procedures: Vec<crate::SubProcedure>,
     pub catalogues: Vec<Catalogue>,
     /// The scenario's file. `sources` has every file that was read for it, except models.
     pub file: Location,
@@ -223,6 +224,7 @@ impl Loader {
         Some(Scenario {
             actions: crate::actions::read(packs, &content, &tree_set, log),
             procedure: crate::procedure::read(packs, &content, scenario_root, sources, log),
+            sub_procedures: crate::procedure::sub_procedures(packs),
             catalogues: crate::catalogues::read_all(packs, sources, log),
             imported_packs: packs.imported(),
             file: target.location().clone(),

@@ -133,6 +133,13 @@ impl Lens {
         (clip.w > 0.0).then(|| (Vec2::new(clip.x, -clip.y) / clip.w + 1.0) / 2.0 * self.screen)
     }
 
+    /// The point at a height that a pixel shows. None if the pixel looks away from that height.
+    pub fn point_at_height(&self, pixel: Vec2, height: f32) -> Option<Vec3> {
+        let ray = self.ray_through(pixel);
+        let distance = (height - ray.origin.y) / ray.direction.y;
+        (distance.is_finite() && distance > 0.0).then(|| ray.at(distance))
+    }
+
     /// Whether a point falls in the part of the screen that no panel covers.
     pub fn shows(&self, point: Vec3) -> bool {
         self.pixel_of(point).is_some_and(|pixel| self.low.cmple(pixel).all() && self.high.cmpge(pixel).all())

@@ -16,7 +16,7 @@ use crate::{Backend, Options, Presenter, presenter};
 pub struct ContentVersion {
     pub scenario: Arc<Scenario>,
     pub(crate) initial: InitialState,
-    pub(crate) first_state: SimState,
+    pub first_state: SimState,
     /// The actors that people play. If this is empty, an author plays them all.
     pub(crate) players: Vec<ObjectId>,
     pub localizer: Localizer,

@@ -12,8 +12,8 @@ use storm_world::{Event, ObjectId, World};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use crate::Answer;
-use crate::editing::TomlFile;
 use crate::run::Run;
+use crate::toml_file::TomlFile;
 
 const NOTE: &str =
     "\n# A draft, from one way of doing the job. Reword the steps, group them, and add the safety rules.\n";
@@ -61,13 +61,13 @@ pub(crate) fn write_draft(run: &Run<'_>, name: &str) -> Result<Answer, String> {
 
 /// Returns each completed request, and a map from the tick in which each was made to the tick in which it
 /// was completed.
-fn observed_requests(run: &Run<'_>) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
+pub(crate) fn observed_requests(run: &Run<'_>) -> (Vec<ObservedRequest>, BTreeMap<u64, u64>) {
     let mut past = run.history.simulation_at(0);
     let idle = Input::default();
     let mut observed = Vec::new();
     let mut ends: BTreeMap<u64, u64> = BTreeMap::new();
     let mut asked = BTreeMap::new();
-    for number in 1..=run.world().tick() {
+    for number in run.history.first_tick() + 1..=run.world().tick() {
         let input = run.history.input_at(number).unwrap_or(&idle);
         for request in &input.requests {
             asked.insert((request.actor, request.verb.clone()), past.world().clone());

@@ -18,6 +18,7 @@ mod reload;
 mod report;
 mod run;
 mod session;
+pub mod toml_file;
 mod tutor;
 mod units;
 mod view;

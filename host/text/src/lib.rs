@@ -1,11 +1,14 @@
-//! Decodes the bytes of users' files into text. It needs no disk.
+//! Decodes the bytes of users' files into text, and writes tables for spreadsheets. It needs no disk.
 //!
 //! Internal to Storm.
+
+mod spreadsheet;
 
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, ISO_8859_2, UTF_8, WINDOWS_1250};
+pub use spreadsheet::{csv, unescaped};
 
 /// Detection is far slower than decoding, so it reads only this far past the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 16 << 10;

@@ -61,7 +61,7 @@ pub fn draft(shown: &[ObservedRequest]) -> Vec<DraftedStep> {
 }
 
 impl ObservedRequest {
-    fn verb(&self) -> Option<&Verb> {
+    pub fn verb(&self) -> Option<&Verb> {
         let catalog = self.after.catalog();
         catalog.verbs().find(|verb| {
             let needs = verb.targets.iter().map(|role| catalog.relation(verb.kind).roles[*role].needs);

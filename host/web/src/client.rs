@@ -248,13 +248,13 @@ impl Client {
     }
 
     /// A control on the page may outlive the stage whose thing it names.
-    fn known(&self, thing: u32) -> Option<ThingId> {
+    pub(crate) fn known(&self, thing: u32) -> Option<ThingId> {
         Some(ThingId(thing))
             .filter(|id| self.player.iter().any(|player| id.index() < player.stage().things.len()))
     }
 
     /// Picking forgives a miss by some pixels, so larger pixels forgive more.
-    fn spot_at(&self, point: Vec2, slack: f32) -> Option<Spot> {
+    pub(crate) fn spot_at(&self, point: Vec2, slack: f32) -> Option<Spot> {
         let (lens, drawing) = self.shown.as_ref()?;
         self.player.as_ref()?.spot_at(point / slack, &lens.scaled(Vec2::splat(slack.recip())), drawing)
     }

@@ -8,6 +8,7 @@
 
 mod client;
 mod compositor;
+mod editing;
 mod graphics;
 mod headset;
 mod overlay;

@@ -69,6 +69,15 @@ pub(crate) enum Command {
         after_help = "Examples:\n  storm serve workshop\n  storm serve workshop/filter --mode assess --roster class.csv --host 0.0.0.0"
     )]
     Serve(Box<Serve>),
+    /// Make a course in a browser, with no text editor
+    #[command(after_help = "Examples:\n  storm studio my_course\n  storm studio depot/plug.toml --port 8200")]
+    Studio {
+        /// A pack's folder, or one of its scenarios. A folder that does not exist is started as a new pack
+        pack: PathBuf,
+        /// The port to listen on, on this machine only. The default is a free one
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
     /// Join a class by its link, in a window or with a script. It needs no copy of the pack
     #[command(
         after_help = "Examples:\n  storm join LINK --name \"Your name\"\n  storm join LINK --script job.script"

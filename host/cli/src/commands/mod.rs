@@ -27,6 +27,7 @@ mod shell;
 #[cfg(feature = "viewer")]
 mod shot;
 mod story;
+mod studio;
 mod tree;
 mod verify;
 #[cfg(feature = "viewer")]
@@ -57,6 +58,7 @@ pub(crate) fn execute(command: &Command, output: &Output) -> Result<bool, Failur
         Command::Replay(arguments) => replay::replay(arguments, output),
         Command::Report(arguments) => replay::report(arguments, output),
         Command::Serve(arguments) => serve::serve(arguments, output),
+        Command::Studio { pack, port } => studio::studio(pack, *port, output),
         Command::Join(arguments) => join::join(arguments, output),
         Command::Check { path, language, lists_imports } => {
             check::check(path, language.as_deref(), *lists_imports, output)

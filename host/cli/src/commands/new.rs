@@ -39,7 +39,11 @@ pub(crate) fn new(arguments: &New, output: &Output) -> Result<bool, Failure> {
     Ok(output.end(true, json!({ "files": files }), &text))
 }
 
-fn create(folder: &Path, imports: &[&str], files: Vec<(String, Vec<u8>)>) -> Result<Vec<String>, Failure> {
+pub(super) fn create(
+    folder: &Path,
+    imports: &[&str],
+    files: Vec<(String, Vec<u8>)>,
+) -> Result<Vec<String>, Failure> {
     populate(folder, |folder_name| {
         let mut name = folder_name.replace(|next: char| !next.is_alphanumeric(), "_");
         if ["", "storm", "standard", "local"].iter().chain(imports).any(|taken| *taken == name) {

@@ -22,7 +22,7 @@ pub(crate) fn verify(arguments: &Verify, output: &Output) -> Result<bool, Failur
     playable.require_procedure()?;
     let scenario = &playable.scenario;
     let localizer = playable.options.localizer(&playable.scenario)?;
-    let Verification { seed, script, conclusion, warnings, plugin_failures, seed_count, expansions } =
+    let Verification { seed, script, conclusion, warnings, plugin_failures, seed_count, expansions, .. } =
         verification::verify(scenario, arguments.seed, arguments.budget, &localizer)?;
     let commented = script
         .iter()

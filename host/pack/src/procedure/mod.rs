@@ -46,6 +46,26 @@ struct Names<'a> {
     roles: Vec<(String, usize)>,
 }
 
+/// A procedure that a step can `run`.
+pub struct SubProcedure {
+    pub name: String,
+    pub doc: String,
+    pub parameters: Vec<String>,
+}
+
+/// Errors are left for `read` to report.
+pub(crate) fn sub_procedures(packs: &Packs) -> Vec<SubProcedure> {
+    let log = &mut Log::default();
+    let entries: Vec<_> =
+        packs.documents.iter().flat_map(|(_, document)| log.entries(&document.root, "procedures")).collect();
+    let describe = |(name, table): &(crate::tree::Text, Item)| SubProcedure {
+        name: name.value.clone(),
+        doc: log.string(table, "doc").unwrap_or_default(),
+        parameters: log.texts(table, "parameters").into_iter().map(|parameter| parameter.value).collect(),
+    };
+    entries.into_iter().map(describe).collect()
+}
+
 /// `scenario` is the scenario's top-level table, if a scenario is being loaded.
 pub(crate) fn read(
     packs: &Packs,

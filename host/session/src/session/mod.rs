@@ -26,16 +26,18 @@ use storm_recording::{Content, Recording, Sink};
 use storm_script::{Line, Script};
 use storm_sim::{Input, SimState};
 use storm_training::Planner;
+use storm_training::showing::ObservedRequest;
 use storm_world::{Audience, World};
 
 use crate::debugger::Debugger;
 use crate::editing::Editor;
+use crate::history::History;
 use crate::interpreter::{Halt, Interpreter};
 use crate::recorder::Recorder;
 use crate::run::Run;
 use crate::{
     ContentVersion, Listener, Options, Presenter, Reload, ReplayError, Report, ScriptResult, Standing,
-    walkthrough,
+    drafting, walkthrough,
 };
 
 /// One run of a scenario. Each participant is identified by an index, which is called a seat. A session with no
@@ -182,6 +184,19 @@ impl<'a> Session<'a> {
     pub fn walkthrough(&self, presenter: &Presenter) -> Option<Walkthrough> {
         let is_planned = self.run().standing()?.is_demonstration;
         walkthrough::record(&self.run().history, presenter, self.world().tick(), is_planned)
+    }
+
+    /// Starts the run afresh from a state of its content.
+    pub fn start_from(&mut self, state: SimState) {
+        let version = self.version().clone();
+        self.playhead.jump_to(state.tick());
+        self.interpreter.run.history = History::starting_at(&state, &version);
+        self.interpreter.run.simulation = version.simulate(state);
+    }
+
+    /// Each request that the run has completed.
+    pub fn observed_requests(&self) -> Vec<ObservedRequest> {
+        drafting::observed_requests(self.run()).0
     }
 
     pub fn story_scenes(&self) -> Vec<StoryScene> {

@@ -32,7 +32,7 @@ pub use pieces::Piece;
 use scope::Known;
 pub use scope::Scope;
 pub use shortfall::{Atom, Closure};
-pub use syntax::Syntax;
+pub use syntax::{Form, Syntax};
 pub use template::{Reason, Template};
 
 use crate::{Problem, Value, ValueType};

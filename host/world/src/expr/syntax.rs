@@ -8,12 +8,12 @@ use crate::{Problem, Unit};
 /// An expression as it was written.
 #[derive(Clone, Debug)]
 pub struct Syntax {
-    pub(crate) form: Form,
+    pub form: Form,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+pub enum Form {
     Number(f64, Unit),
     Text(String),
     Flag(bool),
@@ -61,6 +61,25 @@ impl Syntax {
             }
         }
         units
+    }
+
+    /// Where a text uses a name as a value, up to its first invalid token. A member, a call and what a quantifier ranges
+    /// over are not such uses.
+    pub fn uses_of(name: &str, text: &str) -> Vec<Range<usize>> {
+        let tokens = std::iter::successors(next_token(text, 0).ok(), |(token, span)| {
+            next_token(text, span.end).ok().filter(|_| *token != Token::End)
+        });
+        let spans: Vec<_> = tokens.map(|(_, span)| span).collect();
+        let written = |position: Option<usize>| {
+            position.and_then(|at| spans.get(at)).map_or("", |span| &text[span.clone()])
+        };
+        let is_use = |at: &usize| {
+            let (before, after) = (written(at.checked_sub(1)), written(Some(at + 1)));
+            let is_class =
+                before == "in" || (before == "," && ["is", "has"].contains(&written(at.checked_sub(4))));
+            written(Some(*at)).trim_matches('`') == name && before != "." && after != "(" && !is_class
+        };
+        (0..spans.len()).filter(is_use).map(|at| spans[at].clone()).collect()
     }
 
     /// Parses the longest prefix of `text` that is an expression, and returns where it ends.

@@ -115,8 +115,18 @@ impl World {
                 if !direct.is_empty() {
                     return direct;
                 }
+                // The first object may be a tool, such as a padlock, and so the target of no request.
+                let mut ways = Vec::new();
+                if let [tool, target, others @ ..] = &concerned[..] {
+                    let partners = [&[*tool], others].concat();
+                    ways = of_relation(*kind, self.content.with_parts(*target).collect(), &partners);
+                    ways.retain(|way| {
+                        self.content.with_owners(*tool).any(|whole| way.tools.contains(&whole))
+                    });
+                }
                 let causes = self.indirect_causes(self.starters(&subjects, *kind));
-                self.ways_through_causes(need, causes, &partners, query)
+                ways.extend(self.ways_through_causes(need, causes, &partners, query));
+                ways
             }
             Need::Relation { kind, pattern, is_wanted: false } => {
                 let mut ways = of_relation(*kind, subjects, &[]);

@@ -35,6 +35,10 @@ export class Client {
      */
     advance(seconds: number): boolean;
     /**
+     * The low corner of the box around a thing as it is drawn, and then the high corner.
+     */
+    boundsOf(thing: number): Float32Array | undefined;
+    /**
      * What a ray meets, as JSON: a `position`, the thing that it is `on`, and that thing's `label`.
      */
     castRay(ray: Float32Array | number[]): string;
@@ -58,6 +62,7 @@ export class Client {
      * The latest entries of the log, newest first.
      */
     history(): string;
+    idOf(name: string): number | undefined;
     /**
      * Lays the scene out for a head, and its eyes then share the drawing.
      */
@@ -67,6 +72,10 @@ export class Client {
      * Returns how the picture has changed.
      */
     layOut(width: number, height: number, top: number, bottom: number, seconds: number): Motion;
+    /**
+     * The name of the thing at a place on the screen.
+     */
+    nameAt(x: number, y: number): string | undefined;
     constructor(is_spectator: boolean);
     openMenu(thing: number): void;
     /**
@@ -81,6 +90,7 @@ export class Client {
      * The file of one of the steps' pictures.
      */
     picture(position: number): Uint8Array | undefined;
+    pixelOf(x: number, y: number, z: number): Float32Array | undefined;
     /**
      * The left, top, right and bottom of the open menu, which would like this size, within an area that is
      * given likewise.
@@ -90,6 +100,7 @@ export class Client {
      * Highlights what a ray meets. With `clicks`, it also does what a click there does.
      */
     pointAlong(ray: Float32Array | number[], clicks: boolean): void;
+    pointAtHeight(x: number, y: number, height: number): Float32Array | undefined;
     /**
      * Points at a thing by its id, or at nothing.
      */
@@ -213,6 +224,7 @@ export interface InitOutput {
     readonly __wbg_graphics_free: (a: number, b: number) => void;
     readonly client_addFile: (a: number, b: number, c: number, d: number, e: number) => void;
     readonly client_advance: (a: number, b: number) => number;
+    readonly client_boundsOf: (a: number, b: number) => [number, number];
     readonly client_castRay: (a: number, b: number, c: number) => [number, number, number, number];
     readonly client_chooseCutaway: (a: number, b: number) => number;
     readonly client_click: (a: number, b: number, c: number, d: number, e: number) => void;
@@ -222,16 +234,20 @@ export interface InitOutput {
     readonly client_drawRay: (a: number, b: number, c: number, d: number) => [number, number];
     readonly client_goToWork: (a: number) => void;
     readonly client_history: (a: number) => [number, number];
+    readonly client_idOf: (a: number, b: number, c: number) => number;
     readonly client_layOut: (a: number, b: number, c: number, d: number, e: number, f: number) => number;
     readonly client_layOutForHead: (a: number, b: number, c: number) => [number, number];
+    readonly client_nameAt: (a: number, b: number, c: number) => [number, number];
     readonly client_new: (a: number) => number;
     readonly client_openMenu: (a: number, b: number) => void;
     readonly client_overlay: (a: number) => [number, number];
     readonly client_panels: (a: number) => [number, number];
     readonly client_picture: (a: number, b: number) => [number, number];
+    readonly client_pixelOf: (a: number, b: number, c: number, d: number) => [number, number];
     readonly client_placeMenu: (a: number, b: number, c: number, d: number, e: number) => [number, number];
     readonly client_pointAlong: (a: number, b: number, c: number, d: number) => [number, number];
     readonly client_pointAt: (a: number, b: number, c: number) => [number, number];
+    readonly client_pointAtHeight: (a: number, b: number, c: number, d: number) => [number, number];
     readonly client_pointAtThing: (a: number, b: number) => void;
     readonly client_preview: (a: number, b: number, c: number) => void;
     readonly client_receive: (a: number, b: number, c: number) => [number, number];
@@ -259,12 +275,12 @@ export interface InitOutput {
     readonly placeLabels: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number];
     readonly report_panics: () => void;
     readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_49: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_51: (a: number, b: number, c: any) => [number, number];
-    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_52: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_54: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_56: (a: number, b: number, c: any) => [number, number];
+    readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_57: (a: number, b: number, c: any) => [number, number];
     readonly wasm_bindgen__convert__closures_____invoke__h8072f86dd0b73ff0: (a: number, b: number, c: any, d: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h06c10a94bdf6b2c0: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h575d6897ca95f6a9: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h5e6da5f3fd204e2b: (a: number, b: number) => void;
     readonly wasm_bindgen__convert__closures_____invoke__ha8c7a6ab95ac35f7: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

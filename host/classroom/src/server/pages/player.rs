@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, html};
 use storm_language::Language;
 use storm_protocol::wire::encode;
 
-use crate::assets::{player_scripts, player_url};
+use crate::assets::{player_scripts, player_texts, player_url};
 use crate::class::Class;
 use crate::library::LibraryEntry;
 use crate::refusal::{Refusal, RefusalCode};
@@ -42,8 +42,7 @@ struct Page<'a> {
 impl Page<'_> {
     fn around(&self, entrance: Markup) -> Response {
         let url = |name| player_url(self.root, name);
-        let mut texts = self.language.texts("ui-", &["actor", "thing", "count"]);
-        texts.extend(self.language.texts("player-", &["thing", "count", "total", "value"]));
+        let texts = player_texts(self.language);
         let page = html! {
             (DOCTYPE)
             html lang=(self.language.tag) dir=(if self.language.is_right_to_left() { "rtl" } else { "ltr" }) {

@@ -1,0 +1,220 @@
+//! Turns a written instruction, or a spreadsheet of steps, into steps that have words and no goals yet.
+
+use itertools::Itertools;
+use serde::Serialize;
+use storm_world::Problem;
+
+/// The words that start a warning, and the headings of a spreadsheet's columns, in lower case.
+const WARNINGS: [&str; 12] = [
+    "warning",
+    "caution",
+    "danger",
+    "avertissement",
+    "attention",
+    "warnung",
+    "vorsicht",
+    "achtung",
+    "gefahr",
+    "advertencia",
+    "precaución",
+    "peligro",
+];
+const HINTS: [&str; 7] = ["hint", "note", "notes", "tip", "remarque", "hinweis", "nota"];
+const STEPS: [&str; 7] = ["step", "étape", "etape", "schritt", "paso", "no", "nr"];
+const INSTRUCTIONS: [&str; 10] = [
+    "instruction",
+    "instructions",
+    "description",
+    "action",
+    "task",
+    "say",
+    "text",
+    "anweisung",
+    "tâche",
+    "instrucción",
+];
+const BULLETS: [char; 8] = ['-', '*', '•', '–', '—', '◦', '▪', '\u{f0b7}'];
+const STEPS_AT_MOST: usize = 1000;
+
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct WrittenStep {
+    /// A step is a group if the next one is deeper.
+    pub depth: usize,
+    pub say: String,
+    pub warning: Option<String>,
+    pub hint: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Marker {
+    /// How many numbers it has, which is 2 for `3.1`.
+    Number(usize),
+    Letter,
+    Bullet,
+}
+
+/// Braces would be read as expressions.
+fn plain(text: &str) -> String {
+    text.split_whitespace().join(" ").replace('{', "(").replace('}', ")")
+}
+
+fn is_number(text: &str) -> bool {
+    (1..=3).contains(&text.chars().count()) && text.chars().all(char::is_numeric)
+}
+
+/// The marker that starts a line, and the rest of the line.
+fn marker(line: &str) -> Option<(Marker, &str)> {
+    if let Some(rest) = line.strip_prefix(BULLETS).filter(|rest| rest.starts_with(char::is_whitespace)) {
+        return Some((Marker::Bullet, rest));
+    }
+    let (word, after) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let is_named = STEPS[..5].contains(&word.to_lowercase().as_str());
+    let line = if is_named { after.trim_start() } else { line }.trim_start_matches('(');
+    let end = line.find(|next: char| !next.is_numeric() && next != '.').unwrap_or(line.len());
+    let (label, rest) = line.split_at(end);
+    let numbers = label.trim_end_matches('.').split('.').collect_vec();
+    let closed = rest.trim_start_matches([' ', '\u{a0}']).strip_prefix([')', ':', '、', '．', '-', '–']);
+    // A line that starts with "40 Nm" or "2.5 bar" goes on with the line before it.
+    let is_marked = is_named
+        || label.ends_with('.')
+        || closed.is_some()
+        || rest.starts_with('\t')
+        || rest.split_whitespace().next().is_some_and(|word| {
+            word.starts_with(char::is_uppercase)
+                && storm_world::Unit::parse(word.trim_end_matches(['.', ','])).is_err()
+        });
+    if numbers.iter().all(|number| is_number(number)) && is_marked {
+        return Some((Marker::Number(numbers.len()), closed.unwrap_or(rest)));
+    }
+    let mut letters = line.chars();
+    let is_lettered = letters.next()?.is_ascii_alphabetic() && matches!(letters.next()?, '.' | ')');
+    (is_lettered && letters.as_str().starts_with(char::is_whitespace))
+        .then_some((Marker::Letter, letters.as_str()))
+}
+
+/// The rest of a line that starts with one of these words and a colon.
+fn labelled<'a>(line: &'a str, words: &[&str]) -> Option<&'a str> {
+    let (word, rest) =
+        line.trim_start_matches(|first: char| !first.is_alphabetic()).split_once([':', '!'])?;
+    words.contains(&word.trim().to_lowercase().as_str()).then_some(rest)
+}
+
+fn append(text: &mut String, more: &str) {
+    *text = plain(&format!("{text} {more}"));
+}
+
+/// A warning goes with the step below it, and a note with the step above it.
+pub fn from_text(text: &str) -> Result<Vec<WrittenStep>, Problem> {
+    let lines = text
+        .split(['\n', '\r', '\u{b}', '\u{2028}'])
+        .map(storm_text::trim)
+        .filter(|line| !line.is_empty())
+        .collect_vec();
+    let is_list = lines.iter().any(|line| marker(line).is_some());
+    let (mut steps, mut open, mut warning) = (Vec::<WrittenStep>::new(), Vec::new(), None::<String>);
+    for line in lines {
+        let marked = marker(line);
+        let words = marked.map_or(line, |(_, rest)| rest);
+        match (marked, steps.last_mut()) {
+            _ if let Some(rest) = labelled(words, &WARNINGS) => append(warning.get_or_insert_default(), rest),
+            (_, Some(last)) if let Some(rest) = labelled(words, &HINTS) => {
+                append(last.hint.get_or_insert_default(), rest)
+            }
+            (None, _) if is_list && let Some(warning) = &mut warning => append(warning, line),
+            (None, Some(last)) if is_list => append(last.hint.as_mut().unwrap_or(&mut last.say), line),
+            // What stands above a list is its title.
+            (None, None) if is_list => {}
+            _ => {
+                let kind = marked.map_or(Marker::Bullet, |(kind, _)| kind);
+                open.truncate(open.iter().position(|outer| *outer == kind).unwrap_or(open.len()));
+                steps.push(WrittenStep {
+                    depth: open.len(),
+                    say: plain(words),
+                    warning: warning.take(),
+                    hint: None,
+                });
+                open.push(kind);
+            }
+        }
+    }
+    if let Some((last, warning)) = steps.last_mut().zip(warning) {
+        append(last.warning.get_or_insert_default(), &warning);
+    }
+    checked(steps)
+}
+
+/// With no heading that names it, the instructions are in the column that has the most words.
+pub fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
+    let column_in = |row: &[String], names: &[&str]| {
+        row.iter().position(|cell| names.contains(&cell.trim_end_matches([':', '.']).to_lowercase().as_str()))
+    };
+    let headings = rows
+        .iter()
+        .take(5)
+        .position(|row| [&INSTRUCTIONS[..], &STEPS].iter().any(|names| column_in(row, names).is_some()));
+    let body = &rows[headings.map_or(0, |row| row + 1)..];
+    let named = |names: &[&str]| column_in(&rows[headings?], names);
+    let length =
+        |column: &usize| body.iter().filter_map(|row| row.get(*column)).map(String::len).sum::<usize>();
+    let (warnings, hints) = (named(&WARNINGS), named(&HINTS));
+    let columns = (0..body.iter().map(Vec::len).max().unwrap_or(0))
+        .filter(|column| ![warnings, hints].contains(&Some(*column)));
+    let says = named(&INSTRUCTIONS).or(columns.max_by_key(length));
+    let mut depth = 0;
+    let step = |(position, row): (usize, &Vec<String>)| {
+        let cell =
+            |column: Option<usize>| row.get(column?).map(|cell| plain(cell)).filter(|cell| !cell.is_empty());
+        let say = cell(says)?;
+        let numbers = row[0].trim_end_matches('.').split('.').collect_vec();
+        let level = if numbers.iter().all(|number| is_number(number)) { numbers.len() - 1 } else { 0 };
+        depth = if position == 0 { 0 } else { level.min(depth + 1) };
+        let say = marker(&say).map_or(say.clone(), |(_, rest)| plain(rest));
+        Some(WrittenStep { depth, say, warning: cell(warnings), hint: cell(hints) })
+    };
+    checked(body.iter().enumerate().filter_map(step).collect())
+}
+
+fn checked(mut steps: Vec<WrittenStep>) -> Result<Vec<WrittenStep>, Problem> {
+    steps.retain(|step| !step.say.is_empty());
+    match steps.len() {
+        0 => Err(Problem::new("there are no steps in this")),
+        1..=STEPS_AT_MOST => Ok(steps),
+        _ => Err(Problem::new(format!("this has more than {STEPS_AT_MOST} steps"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outline(steps: Result<Vec<WrittenStep>, Problem>) -> String {
+        let line = |step: &WrittenStep| {
+            let notes = [("!", &step.warning), ("?", &step.hint)]
+                .map(|(sign, note)| note.as_ref().map(|note| format!(" {sign}{note}")));
+            format!("{}{}{}", ">".repeat(step.depth), step.say, notes.into_iter().flatten().join(""))
+        };
+        steps.unwrap().iter().map(line).join("|")
+    }
+
+    #[test]
+    fn an_instruction_keeps_its_groups_warnings_and_wrapped_lines() {
+        let text = "\u{feff}Pump service\r\nStep 1: Isolate\r\n  a) Stop it.\r\nWARNING: It is hot.\r\n  b) Lock {it}.\r\n\r\n\
+                    2.\tTighten to\r\n40 Nm.\r\nNote: Use a socket.\r\n2.1 Check\r\n3) Done";
+        let expected =
+            "Isolate|>Stop it.|>Lock (it). !It is hot.|Tighten to 40 Nm. ?Use a socket.|>Check|Done";
+        assert_eq!(outline(from_text(text)), expected);
+        assert_eq!(outline(from_text("Stop it.\n\nLock it.")), "Stop it.|Lock it.");
+    }
+
+    #[test]
+    fn a_spreadsheet_gives_its_steps_whatever_its_delimiter() {
+        let read = |text: &str| {
+            outline(from_rows(&super::super::spreadsheet::read_rows("a.csv", text.as_bytes()).unwrap()))
+        };
+        assert_eq!(
+            read("Step;Work to do;Warning\n1;Stop it, and wait.;\n1.1;Lock it.;Hot\n"),
+            "Stop it, and wait.|>Lock it. !Hot"
+        );
+        assert_eq!(read("Stop it, and wait.\nLock it.\nRead it.\n"), "Stop it, and wait.|Lock it.|Read it.");
+    }
+}

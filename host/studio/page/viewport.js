@@ -1,0 +1,89 @@
+// The scene. It is the trainee's own player, in a frame. While the author edits, this page takes the pointer.
+
+import { element } from "../../classroom/page/player/controls.js";
+import { listenToPointer } from "../../classroom/page/player/pointer.js";
+import { ui } from "./board.js";
+
+/** @import { Client } from "../../classroom/page/player/built/storm_web.js" */
+/** @import { loading } from "../../classroom/page/player/main.js" */
+/** @import { View } from "./types.js" */
+
+const frame = /** @type {HTMLIFrameElement} */ (element("iframe", { src: "stage", title: "The scene" }));
+/** It lies over the frame, unless the author is playing. */
+export const surface = element(".surface", { tabindex: 0, role: "application", "aria-label": "The scene. Arrow keys turn the view." });
+export const viewport = element(".viewport", {}, frame, surface);
+
+/** @type {Awaited<typeof loading>} */
+let player = null;
+/** @type {View} */
+let wanted = { is: "still", step: null };
+let opened = JSON.stringify(wanted);
+
+export function client() {
+  return player?.screen.client;
+}
+
+/** @param {View} view */
+export function show(view) {
+  wanted = view;
+  surface.hidden = view.is !== "still";
+  const name = JSON.stringify(view);
+  if (!player || name === opened || !frame.contentDocument) return;
+  opened = name;
+  frame.contentDocument.body.dataset.view = view.is;
+  player.screen.client.closeMenu();
+  player.connection.link = new URL(`view/${encodeURIComponent(name)}`, location.href);
+  player.connection.open({});
+}
+
+/** Calls `act` with the id of a thing, if the scene has it. @param {?string} name @param {(client: Client, id: number) => void} act */
+function withThing(name, act) {
+  const id = name === null ? undefined : player?.screen.client.idOf(name);
+  if (!player || id === undefined) return;
+  act(player.screen.client, id);
+  player.screen.wake();
+}
+
+/** @param {?string} name */
+export function highlight(name) {
+  withThing(name, (own, id) => own.pointAtThing(id));
+}
+
+/** @param {?string} name */
+export function zoomTo(name) {
+  withThing(name, (own, id) => own.zoomTo(id));
+}
+
+export function showOverview() {
+  player?.screen.client.showOpeningView();
+  player?.screen.wake();
+}
+
+/** A name tag counts as its thing. @param {number} x @param {number} y */
+function nameAt(x, y) {
+  const tag = /** @type {?HTMLElement | undefined} */ (frame.contentDocument?.elementFromPoint(x, y));
+  return tag?.dataset.thing ?? player?.screen.client.nameAt(x, y) ?? null;
+}
+
+/** @param {(name: ?string, x: number, y: number) => void} click */
+export function openViewport(click) {
+  const inner = () => /** @type {?(Window & {loading?: typeof loading})} */ (frame.contentWindow);
+  frame.addEventListener("load", async () => {
+    if (inner()?.loading === undefined) await new Promise((resolve) => inner()?.addEventListener("player", resolve));
+    player = (await inner()?.loading) ?? null;
+    if (!player) return surface.remove();
+    const { screen } = player;
+    // The player opens its first view as soon as it has loaded, so any other waits for that.
+    setTimeout(() => show(wanted));
+    /** @type {Partial<Client>} */
+    const editing = {
+      click: (x, y, isPrimary) => isPrimary && click(nameAt(x, y), x, y),
+      pointAt: (x, y) => (ui.placing ? undefined : screen.client.pointAt(x, y)),
+      pointAtThing: (thing) => screen.client.pointAtThing(thing),
+      steer: (...move) => screen.client.steer(...move),
+      showOpeningView: showOverview,
+    };
+    listenToPointer(surface, /** @type {Client} */ (editing));
+    for (const name of ["pointermove", "wheel", "keydown"]) surface.addEventListener(name, () => screen.wake(), { passive: true });
+  }, { once: true });
+}

@@ -1,0 +1,180 @@
+//! Loads the scenario whenever its files change, and verifies it. Each has a thread, so that a long verification
+//! delays no picture.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+use storm_authoring::editing::course::{Course, state_before, written_name};
+use storm_authoring::verification::{Conclusion, Verification, verify};
+use storm_files::Location;
+use storm_pack::Sources;
+use storm_protocol::wire::encode;
+use storm_sandbox::Sandbox;
+use storm_session::{ContentVersion, Options};
+use storm_sim::SimState;
+use storm_training::DEFAULT_BUDGET;
+use storm_world::seconds_in;
+
+use crate::{Shared, describing, documents, lock};
+
+/// How often the files are looked at for another program's edits.
+const POLL: Duration = Duration::from_millis(300);
+/// A verification cannot be stopped, so it waits this long for a further edit.
+const QUIET: Duration = Duration::from_millis(150);
+
+/// What the views show.
+#[derive(Clone, Default)]
+pub(crate) struct Scene {
+    /// The latest content that has loaded.
+    pub(crate) version: Option<Arc<ContentVersion>>,
+    pub(crate) proof: Option<Arc<Proof>>,
+}
+
+/// The states that the planner has passed through, in the content that it was given.
+pub(crate) struct Proof {
+    pub(crate) version: Arc<ContentVersion>,
+    states: Vec<(Option<usize>, SimState)>,
+}
+
+impl Proof {
+    pub(crate) fn state_before(&self, step: &str) -> Option<&SimState> {
+        state_before(step, &self.states, &self.version.scenario.file.to_string())
+    }
+
+    pub(crate) fn last_state(&self) -> Option<&SimState> {
+        self.states.last().map(|(_, state)| state)
+    }
+}
+
+/// When each file was last changed, and its length. None for a missing file.
+type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+
+fn stamps(shared: &Shared, sources: &Sources) -> Stamps {
+    let own =
+        shared.journal.pack.files("toml").into_iter().filter_map(|file| file.on_disk().map(PathBuf::from));
+    let stamp = |file: PathBuf| {
+        let stamp = file.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())));
+        (file, stamp)
+    };
+    sources.on_disk().into_keys().chain(sources.listed()).chain(own).map(stamp).collect()
+}
+
+impl Shared {
+    pub(crate) fn load(&self, scenario: &Location) -> Course {
+        Course::load(&mut lock(&self.loader), &self.journal.pack, scenario, &Options::new(Sandbox::new))
+    }
+}
+
+pub(crate) fn start(shared: &Arc<Shared>, changed: Receiver<()>) {
+    shared.board.post("built_in", &documents::built_in());
+    let (loaded, to_verify) = mpsc::channel();
+    let (for_loading, for_verifying) = (Arc::downgrade(shared), Arc::downgrade(shared));
+    thread::spawn(move || keep_loading(&for_loading, &changed, &loaded));
+    thread::spawn(move || keep_verifying(&for_verifying, &to_verify));
+}
+
+/// A revision, and its content if that has no errors.
+type Revision = (u64, Option<Arc<ContentVersion>>);
+
+fn keep_loading(shared: &Weak<Shared>, changed: &Receiver<()>, loaded: &mpsc::Sender<Revision>) {
+    let (mut sources, mut seen, mut is_edited) = (Sources::default(), Stamps::new(), false);
+    while let Some(shared) = shared.upgrade() {
+        let before = stamps(&shared, &sources);
+        if is_edited || before != seen {
+            let (revision, file) = {
+                let mut documents = lock(&shared.documents);
+                documents.revision += u64::from(!is_edited);
+                documents.post(&shared);
+                (documents.revision, shared.journal.pack.join(&documents.scenario))
+            };
+            let course = shared.load(&file);
+            post_course(&shared, &course, revision);
+            _ = loaded.send((revision, course.version.filter(|_| course.errors.is_empty())));
+            sources = course.sources;
+            // A file that changed during the load must still count as changed.
+            seen = stamps(&shared, &sources);
+            seen.iter_mut().for_each(|(file, stamp)| *stamp = before.get(file).copied().unwrap_or(*stamp));
+        }
+        drop(shared);
+        is_edited = match changed.recv_timeout(POLL) {
+            Err(RecvTimeoutError::Disconnected) => return,
+            received => received.is_ok(),
+        };
+        changed.try_iter().for_each(drop);
+    }
+}
+
+fn post_course(shared: &Shared, course: &Course, revision: u64) {
+    let import = documents::import_settings(&shared.journal.pack);
+    let state = json!({
+        "revision": revision, "errors": course.errors, "unfinished": course.unfinished, "import": import,
+    });
+    let mut topics = vec![("course".to_owned(), encode(&state))];
+    if let Some(version) = &course.version {
+        shared.scene.send_modify(|scene| scene.version = Some(version.clone()));
+        lock(&shared.documents).post(shared);
+        topics.push(("things".to_owned(), encode(&describing::things(version))));
+        topics.push(("vocabulary".to_owned(), encode(&describing::vocabulary(version))));
+    }
+    shared.board.post_together(topics);
+}
+
+fn keep_verifying(shared: &Weak<Shared>, loaded: &Receiver<Revision>) {
+    while let Ok(first) = loaded.recv() {
+        let (revision, version) =
+            std::iter::from_fn(|| loaded.recv_timeout(QUIET).ok()).last().unwrap_or(first);
+        let version = version.filter(|version| version.scenario.procedure.is_some());
+        let verified = version.and_then(|version| {
+            Some((verify(&version.scenario, None, DEFAULT_BUDGET, &version.localizer).ok()?, version))
+        });
+        let Some(shared) = shared.upgrade() else { return };
+        let mut check =
+            verified.as_ref().map_or(json!({}), |(verification, version)| describe(verification, version));
+        check["revision"] = revision.into();
+        let proof =
+            verified.map(|(verification, version)| Arc::new(Proof { version, states: verification.states }));
+        shared.scene.send_modify(|scene| scene.proof = proof);
+        shared.board.post("check", &check);
+    }
+}
+
+fn describe(verification: &Verification, version: &ContentVersion) -> Value {
+    let Some(progress) = &version.first_state.progress else { return json!({}) };
+    let (steps, file) = (&progress.procedure().steps, version.scenario.file.to_string());
+    let name = |id: &str| written_name(steps.iter().position(|step| step.id == id)?, progress, &file);
+    let names = (0..steps.len()).filter_map(|step| written_name(step, progress, &file)).unique();
+    let reached = names.filter(|name| state_before(name, &verification.states, &file).is_some());
+    let warnings = verification.warnings.iter().map(
+        |warning| json!({ "step": name(&warning.step), "code": warning.code, "message": warning.message }),
+    );
+    let failures = verification.plugin_failures.iter().map(|failure| {
+        format!(
+            "The plugin {} failed, in {} for {}: {}",
+            failure.plugin, failure.kind, failure.object, failure.cause
+        )
+    });
+    let fault = version.scenario.content.drawn_fault(verification.seed).map(|fault| &fault.label);
+    let mut check = json!({
+        "reached": reached.collect_vec(), "warnings": warnings.collect_vec(),
+        "failures": failures.collect_vec(),
+        "cases": verification.seed_count,
+    });
+    match &verification.conclusion {
+        Conclusion::Finishable { tick } => check["seconds"] = seconds_in(*tick).into(),
+        Conclusion::Blocked { blockage, is_certain } => {
+            let obstacles = blockage.iter().flat_map(|blockage| &blockage.obstacles);
+            let reasons =
+                obstacles.map(|(_, reason)| version.localizer.sentence(reason)).unique().collect_vec();
+            let step = blockage.as_ref().and_then(|blockage| name(&blockage.step.id));
+            check["stuck"] =
+                json!({ "step": step, "is_certain": is_certain, "reasons": reasons, "fault": fault });
+        }
+    }
+    check
+}

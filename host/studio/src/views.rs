@@ -1,0 +1,209 @@
+//! Serves the player in the studio's frame, in the class's own protocol. Each connection is one view.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use axum::extract::ws::{Message, WebSocket};
+use serde::Deserialize;
+use serde_json::json;
+use storm_authoring::editing::showing::shown_step;
+use storm_classroom::assets::stage_message;
+use storm_protocol::wire::{
+    FrameBaseline, PROTOCOL, Refusal, RefusalCode, ToClient, ToServer, Welcome, encode,
+};
+use storm_protocol::{Command, Frame, Update};
+use storm_sandbox::Sandbox;
+use storm_session::{ContentVersion, Options, Session, run_in_real_time};
+use storm_sim::SimState;
+use storm_training::Mode;
+use storm_world::Problem;
+use tokio::sync::mpsc::{Sender, channel};
+use tokio::task::spawn_blocking;
+
+use crate::Shared;
+use crate::checking::Scene;
+
+const HEARTBEAT: Duration = Duration::from_secs(10);
+const MESSAGES_AT_MOST: usize = 256;
+
+#[derive(Clone, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub(crate) enum View {
+    /// The world as the work on a step begins, or else at the start. It follows the edits.
+    Still {
+        step: Option<String>,
+    },
+    /// The author does a step's work, and nothing is judged. What was done is posted under `take`.
+    Show {
+        step: String,
+        actor: Option<String>,
+        take: u64,
+    },
+    Try {
+        mode: String,
+        actor: Option<String>,
+        seed: u64,
+    },
+}
+
+/// Turns updates into the messages of one connection.
+struct Encoder {
+    outbox: Sender<String>,
+    baseline: FrameBaseline,
+    /// The message of the last stage.
+    stage: String,
+}
+
+impl Encoder {
+    fn send(&mut self, update: Update) -> Result<(), ()> {
+        let text = match update {
+            Update::Stage(stage) => {
+                let blank = FrameBaseline::blank(stage.things.len());
+                let text = encode(&stage_message(stage, true));
+                if text == self.stage {
+                    return Ok(());
+                }
+                (self.baseline, self.stage) = (blank, text.clone());
+                text
+            }
+            Update::Frame(frame) => match self.baseline.delta_to(Arc::unwrap_or_clone(frame)) {
+                Some(delta) => encode(&ToClient::Frame(delta)),
+                None => return Ok(()),
+            },
+            update => encode(&ToClient::Update { update }),
+        };
+        self.outbox.blocking_send(text).map_err(drop)
+    }
+}
+
+impl Scene {
+    /// A step that the planner has not reached is shown as far as it got.
+    fn at(&self, step: Option<&str>) -> Option<(Arc<ContentVersion>, SimState)> {
+        let planned = self.proof.as_ref().zip(step).and_then(|(proof, step)| {
+            Some((proof.version.clone(), proof.state_before(step).or(proof.last_state())?.clone()))
+        });
+        planned.or_else(|| self.version.clone().map(|version| (version.clone(), version.first_state.clone())))
+    }
+}
+
+/// `token` is the view's name in its address.
+pub(crate) async fn serve(mut socket: WebSocket, shared: Arc<Shared>, view: View, token: String) {
+    // A new attempt resets the player's camera, and the author's own must stay where it is.
+    let attempt = if matches!(view, View::Try { .. }) { token.clone() } else { "edit".to_owned() };
+    let (trainee, name, scenario, title, mode, role) = Default::default();
+    let language = "en".to_owned();
+    let welcome = Welcome {
+        protocol: PROTOCOL,
+        token,
+        trainee,
+        name,
+        attempt,
+        scenario,
+        title,
+        mode,
+        role,
+        language,
+        tick: 0,
+        acknowledged: 0,
+        waiting: false,
+        ok: true,
+    };
+    let ((outbox, mut outgoing), (commands, incoming)) = (channel(MESSAGES_AT_MOST), mpsc::channel());
+    _ = outbox.try_send(encode(&ToClient::Welcome(welcome)));
+    let encoder = Encoder { outbox, baseline: FrameBaseline::default(), stage: String::new() };
+    match view {
+        View::Still { step } => drop(tokio::spawn(follow_edits(shared, step, encoder))),
+        view => drop(std::thread::spawn(move || play(&shared, &view, encoder, &incoming))),
+    }
+    let mut heartbeats = tokio::time::interval(HEARTBEAT);
+    loop {
+        let text = tokio::select! {
+            text = outgoing.recv() => match text { Some(text) => text, None => return },
+            _ = heartbeats.tick() => encode(&ToClient::Heartbeat),
+            received = socket.recv() => {
+                let Some(Ok(message)) = received else { return };
+                let message = message.to_text().ok().and_then(|text| serde_json::from_str(text).ok());
+                let Some(ToServer::Command { number, command }) = message else { continue };
+                // A script line could save or load a file, and an edit would bypass the history.
+                if !matches!(command, Command::Line(_) | Command::Edit(_) | Command::PlayScript) {
+                    _ = commands.send(command);
+                }
+                let Some(number) = number else { continue };
+                encode(&ToClient::Ack { number })
+            }
+        };
+        if socket.send(Message::text(text)).await.is_err() {
+            return;
+        }
+    }
+}
+
+async fn follow_edits(shared: Arc<Shared>, step: Option<String>, mut encoder: Encoder) {
+    let (mut scenes, outbox) = (shared.scene.subscribe(), encoder.outbox.clone());
+    let mut shown: Option<(Arc<ContentVersion>, u64)> = None;
+    for take in 0.. {
+        let wanted = scenes.borrow_and_update().at(step.as_deref());
+        let is_shown = |(version, state): &(Arc<ContentVersion>, SimState)| {
+            shown
+                .as_ref()
+                .is_some_and(|(earlier, tick)| Arc::ptr_eq(earlier, version) && *tick == state.tick())
+        };
+        if let Some((version, state)) = wanted.filter(|wanted| !is_shown(wanted)) {
+            shown = Some((version.clone(), state.tick()));
+            let sending = spawn_blocking(move || {
+                let presenter = version.presenter();
+                let frame = Frame { take, ..presenter.frame(&state.world) };
+                encoder.send(Update::Stage(presenter.stage.clone()))?;
+                encoder.send(Update::Frame(frame.into())).map(|()| encoder)
+            });
+            let Ok(Ok(returned)) = sending.await else { return };
+            encoder = returned;
+        }
+        tokio::select! {
+            _ = scenes.changed() => {}
+            () = outbox.closed() => return,
+        }
+    }
+}
+
+fn start(shared: &Shared, view: &View) -> Result<Session<'static>, Problem> {
+    let (step, actor, mode, seed) = match view {
+        View::Try { mode, actor, seed } => (None, actor, Mode::named(mode).unwrap_or_default(), Some(*seed)),
+        View::Show { step, actor, .. } => (Some(step.as_str()), actor, Mode::default(), None),
+        View::Still { step } => (step.as_deref(), &None, Mode::default(), None),
+    };
+    let (version, state) =
+        shared.scene.borrow().at(step).ok_or_else(|| Problem::new("the scenario does not load"))?;
+    let scenario = &version.scenario;
+    let first_role =
+        scenario.procedure.iter().flat_map(|procedure| &procedure.roles).map(|role| role.name.clone()).next();
+    let players = actor.clone().or(first_role).into_iter().filter(|_| mode != Mode::Demonstrate).collect();
+    let options = Options { seed, players, mode, ..Options::new(Sandbox::new) };
+    let first_error = |errors: Vec<storm_pack::Diagnostic>| {
+        Problem::new(errors.first().map(|error| error.brief()).unwrap_or_default())
+    };
+    let version = ContentVersion::new(scenario, &options).map_err(first_error)?;
+    let mut session = Session::open(version, options, None, None).map_err(first_error)?;
+    if step.is_some() {
+        session.start_from(SimState { progress: None, ..state });
+    }
+    session.open_window(0);
+    Ok(session)
+}
+
+fn play(shared: &Shared, view: &View, mut encoder: Encoder, commands: &mpsc::Receiver<Command>) {
+    let mut session = match start(shared, view) {
+        Ok(session) => session,
+        Err(problem) => {
+            let refusal = Refusal { code: RefusalCode::Unavailable, message: problem.message };
+            _ = encoder.outbox.blocking_send(encode(&ToClient::Refused(refusal)));
+            return;
+        }
+    };
+    _ = run_in_real_time(&mut session, commands, |update| encoder.send(update), || None, |_, _| {});
+    if let View::Show { take, .. } = view {
+        shared
+            .board
+            .post("shown", &json!({ "take": take, "step": shown_step(&session.observed_requests()) }));
+    }
+}
