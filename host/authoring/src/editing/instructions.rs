@@ -47,7 +47,7 @@ pub struct WrittenStep {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Marker {
-    /// How many numbers it has, which is 2 for `3.1`.
+    /// With its count of levels.
     Number(usize),
     Letter,
     Bullet,
@@ -55,11 +55,19 @@ enum Marker {
 
 /// Braces would be read as expressions.
 fn plain(text: &str) -> String {
-    text.split_whitespace().join(" ").replace('{', "(").replace('}', ")")
+    let words = text.split(|sign: char| sign.is_whitespace() || sign.is_control());
+    words.filter(|word| !word.is_empty()).join(" ").replace('{', "(").replace('}', ")")
 }
 
 fn is_number(text: &str) -> bool {
     (1..=3).contains(&text.chars().count()) && text.chars().all(char::is_numeric)
+}
+
+/// How many levels a step's number has, which is 2 for `3.1` and 1 for `3.0`.
+fn levels(label: &str) -> Option<usize> {
+    let label = label.trim_end_matches('.');
+    let numbers = label.strip_suffix(".0").unwrap_or(label).split('.').collect_vec();
+    numbers.iter().all(|number| is_number(number)).then_some(numbers.len())
 }
 
 /// The marker that starts a line, and the rest of the line.
@@ -72,7 +80,6 @@ fn marker(line: &str) -> Option<(Marker, &str)> {
     let line = if is_named { after.trim_start() } else { line }.trim_start_matches('(');
     let end = line.find(|next: char| !next.is_numeric() && next != '.').unwrap_or(line.len());
     let (label, rest) = line.split_at(end);
-    let numbers = label.trim_end_matches('.').split('.').collect_vec();
     let closed = rest.trim_start_matches([' ', '\u{a0}']).strip_prefix([')', ':', '、', '．', '-', '–']);
     // A line that starts with "40 Nm" or "2.5 bar" goes on with the line before it.
     let is_marked = is_named
@@ -83,8 +90,8 @@ fn marker(line: &str) -> Option<(Marker, &str)> {
             word.starts_with(char::is_uppercase)
                 && storm_world::Unit::parse(word.trim_end_matches(['.', ','])).is_err()
         });
-    if numbers.iter().all(|number| is_number(number)) && is_marked {
-        return Some((Marker::Number(numbers.len()), closed.unwrap_or(rest)));
+    if let Some(levels) = levels(label).filter(|_| is_marked) {
+        return Some((Marker::Number(levels), closed.unwrap_or(rest)));
     }
     let mut letters = line.chars();
     let is_lettered = letters.next()?.is_ascii_alphabetic() && matches!(letters.next()?, '.' | ')');
@@ -165,8 +172,7 @@ pub fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
         let cell =
             |column: Option<usize>| row.get(column?).map(|cell| plain(cell)).filter(|cell| !cell.is_empty());
         let say = cell(says)?;
-        let numbers = row[0].trim_end_matches('.').split('.').collect_vec();
-        let level = if numbers.iter().all(|number| is_number(number)) { numbers.len() - 1 } else { 0 };
+        let level = levels(&row[0]).map_or(0, |levels| levels - 1);
         depth = if position == 0 { 0 } else { level.min(depth + 1) };
         let say = marker(&say).map_or(say.clone(), |(_, rest)| plain(rest));
         Some(WrittenStep { depth, say, warning: cell(warnings), hint: cell(hints) })
@@ -175,7 +181,7 @@ pub fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
 }
 
 fn checked(mut steps: Vec<WrittenStep>) -> Result<Vec<WrittenStep>, Problem> {
-    steps.retain(|step| !step.say.is_empty());
+    steps.retain(|step| step.say.contains(char::is_alphabetic));
     match steps.len() {
         0 => Err(Problem::new("there are no steps in this")),
         1..=STEPS_AT_MOST => Ok(steps),
@@ -215,6 +221,7 @@ mod tests {
             read("Step;Work to do;Warning\n1;Stop it, and wait.;\n1.1;Lock it.;Hot\n"),
             "Stop it, and wait.|>Lock it. !Hot"
         );
+        assert_eq!(read("1.0,Stop it.\n2.0,Lock it.\n"), "Stop it.|Lock it.");
         assert_eq!(read("Stop it, and wait.\nLock it.\nRead it.\n"), "Stop it, and wait.|Lock it.|Read it.");
     }
 }
