@@ -20,12 +20,12 @@ pub(crate) fn starting(_: &mut Loader) -> Fallible<()> {
     let mut count: u32 = 0;
     let cold = || {
         count += 1;
-        storm(&["run", "workshop"], &caches.path().join(count.to_string()));
+        storm(&["run", "workshop/nailing"], &caches.path().join(count.to_string()));
     };
     compare(
-        "`run workshop` with a warm cache, over a cold one",
+        "`run workshop/nailing` with a warm cache, over a cold one",
         1,
-        || storm(&["run", "workshop"], &caches.path().join("warm")),
+        || storm(&["run", "workshop/nailing"], &caches.path().join("warm")),
         cold,
     );
     Ok(())
