@@ -25,6 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use certificate::Certificate;
 pub use records::CourseFormat;
+pub use server::with_guard_headers;
 pub use server::{Invitation, LtiUrls, Server};
 pub use settings::{Lrs, Settings, StartError};
 

@@ -5,11 +5,8 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Request, State, WebSocketUpgrade};
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, ORIGIN, REFERRER_POLICY,
-    X_CONTENT_TYPE_OPTIONS,
-};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_TYPE, HOST, ORIGIN};
+use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Json, Response};
 use axum::routing::{delete, get, post};
@@ -18,7 +15,7 @@ use maud::{DOCTYPE, Markup, html};
 use serde_json::{Value, json};
 use storm_authoring::editing::translating::Translation;
 use storm_authoring::editing::{instructions, spreadsheet};
-use storm_classroom::assets;
+use storm_classroom::{assets, with_guard_headers};
 use storm_language::Language;
 use storm_protocol::wire::encode;
 use storm_world::Problem;
@@ -80,16 +77,7 @@ async fn guard(request: Request, next: Next) -> Response {
     if !is_from_own_page(request.headers()) {
         return (StatusCode::FORBIDDEN, "The studio answers only its own page.").into_response();
     }
-    let mut response = next.run(request).await;
-    for (name, value) in [
-        (CONTENT_SECURITY_POLICY, POLICY),
-        (REFERRER_POLICY, "same-origin"),
-        (CACHE_CONTROL, "no-store"),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
-    }
-    response
+    with_guard_headers(next.run(request).await, POLICY)
 }
 
 /// Work that reads or writes the disk must not stall the sockets.

@@ -56,7 +56,8 @@ fn by_anybody(mut fact: Sentence, world: &World) -> Sentence {
     let is_with_part = |whole: ObjectId| {
         named.iter().any(|part| *part != whole && content.with_owners(*part).contains(&whole))
     };
-    let is_means = |own: ObjectId| content.is_humanoid(own) || is_with_owner(own) || is_with_part(own);
+    let is_means =
+        |thing: ObjectId| content.is_humanoid(thing) || is_with_owner(thing) || is_with_part(thing);
     if !named.iter().copied().all(is_means) {
         for subject in subjects.iter_mut().filter(|subject| object(subject).is_some_and(is_means)) {
             (*subject, fact.source) = (Subject::Anything, None);

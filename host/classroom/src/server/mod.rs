@@ -151,19 +151,21 @@ impl Drop for Server {
     }
 }
 
+/// URLs contain tokens, so they must not be cached or sent to other sites as referrers.
+pub fn with_guard_headers(mut response: Response, policy: &'static str) -> Response {
+    for (name, value) in [
+        (CONTENT_SECURITY_POLICY, policy),
+        (REFERRER_POLICY, "same-origin"),
+        (CACHE_CONTROL, "no-store"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
 fn router(class: Arc<Class>) -> Router {
-    let guarded = |mut response: Response| async {
-        // URLs contain tokens, so they must not be cached or sent to other sites as referrers.
-        for (name, value) in [
-            (CONTENT_SECURITY_POLICY, POLICY),
-            (REFERRER_POLICY, "same-origin"),
-            (CACHE_CONTROL, "no-store"),
-            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        ] {
-            response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
-        }
-        response
-    };
+    let guarded = |response: Response| async { with_guard_headers(response, POLICY) };
     Router::new()
         .merge(trainee::routes())
         .merge(attempts::routes())
