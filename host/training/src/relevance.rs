@@ -2,6 +2,7 @@
 
 use storm_procedure::StepState;
 use storm_sim::SimState;
+use storm_world::TICKS_PER_SECOND;
 use storm_world::means::{Change, Need};
 
 use crate::planner::lacking;
@@ -11,6 +12,8 @@ use crate::{Plan, PlanResult, Planner};
 
 /// This many open steps are always planned. The rest are planned only if they are linked to the request.
 const STEPS_ALWAYS_PLANNED: usize = 6;
+/// A request that at least halves a plan's waiting helps, if the wait is well above this many ticks.
+const NOTICEABLE_WAIT: u64 = 5 * TICKS_PER_SECOND as u64;
 
 /// The actions of a plan that change the equipment, and their changes.
 type Work = Vec<Vec<Change>>;
@@ -79,7 +82,7 @@ impl Planner {
     /// Compares the step's plans before and after the request. None if the planner finds no plan for the step.
     fn effect_on_plan(&mut self, trial: &Trial<'_>, step: usize, earlier: Option<&Plan>) -> Option<Effect> {
         let leads = [trial.request.actor];
-        let mut work = Work::new();
+        let (mut work, mut waiting) = (Work::new(), 0);
         let expansions = self.expansions;
         // What a hint has advised is right, even where a fresh plan would go another way.
         for advised in earlier.filter(|plan| plan.step == step).map(Some).into_iter().chain([None]) {
@@ -87,7 +90,7 @@ impl Planner {
             let Some(rest) = self.work_unless_next(trial.before, &plan, Some(trial)) else {
                 return Some(Effect::Helps);
             };
-            work = rest;
+            (work, waiting) = (rest, plan.waiting());
         }
         // Anyone may help with a step, but only its role may do what the step itself asks for.
         if !trial.progress.procedure().is_for(step, trial.request.actor) && trial.affects(step) {
@@ -118,7 +121,9 @@ impl Planner {
         let is_reversed = |change: &Change| rest.iter().flatten().any(|later| change.is_reversed_by(later));
         let is_setback = rest.len() > work.len();
         let is_undone_again = is_setback && trial.changes.iter().any(is_reversed);
+        let is_hastened = 2 * plan.waiting() + NOTICEABLE_WAIT <= waiting;
         let helps = rest.len() < work.len()
+            || (is_hastened && !is_out_of_turn)
             || (!is_setback && trial.changes.iter().all(is_planned))
             || (!is_undone_again && !is_out_of_turn && self.is_declared_way(trial, step));
         Some(match (helps, is_setback) {

@@ -55,6 +55,11 @@ pub enum PlanResult {
 }
 
 impl Plan {
+    /// How many ticks the plan spends waiting.
+    pub(crate) fn waiting(&self) -> u64 {
+        self.actions.iter().map(|action| if let Action::Wait(ticks) = action { *ticks } else { 0 }).sum()
+    }
+
     /// Removes from the plan what one tick has carried out.
     pub fn advance(&mut self, input: &Input, completed: &[&CompletedRequest], world: &World) {
         match self.actions.first_mut() {

@@ -13,6 +13,8 @@ const SECOND: u64 = TICKS_PER_SECOND as u64;
 pub(crate) const WAIT_INTERVAL: u64 = SECOND / 2;
 const LONGEST_ACTION: u64 = 600 * SECOND;
 const LONGEST_WAIT: u64 = 3600 * SECOND;
+/// A change that needs longer than this is slow, like pressure that only a leak lets off.
+const SHORT_WAIT: u64 = 60 * SECOND;
 /// A wait is abandoned after this many ticks without progress.
 const STALL_TIMEOUT: u64 = 2 * SECOND;
 
@@ -159,14 +161,15 @@ impl Planner {
     }
 
     /// Lets time pass while the need comes closer to being met. Without progress, it still waits `at_least`
-    /// ticks.
+    /// ticks. None if the progress is slow, and the caller is not patient.
     pub(super) fn await_need(
         &mut self,
         state: &SimState,
         need: Option<&Need>,
         at_least: u64,
         step: usize,
-    ) -> Rehearsal {
+        is_patient: bool,
+    ) -> Option<Rehearsal> {
         let mut rehearsal = self.begin(state);
         let gap = |world: &World| need.map_or(1.0, |need| world.gap(need));
         let follows_clock = need.is_some_and(|need| state.world.reads_time(need));
@@ -178,8 +181,11 @@ impl Planner {
             let now = gap(world);
             let waited = world.tick() - state.tick();
             // Progress counts only if, at this rate, the need would be met in the time that is left.
-            let is_nearer = (best - now) * LONGEST_WAIT.saturating_sub(waited) as f64
-                > now * (world.tick() - since) as f64;
+            let is_met_within = |limit: u64| {
+                (best - now) * limit.saturating_sub(waited) as f64 > now * (world.tick() - since) as f64
+            };
+            let is_nearer = is_met_within(LONGEST_WAIT);
+            let is_slow = is_nearer && !follows_clock && !is_met_within(SHORT_WAIT);
             let is_asleep = world.next_due().is_some_and(|tick| tick > world.tick() + 1);
             let is_at_work = matches!(need, Some(Need::Relation { .. })) && waited < LONGEST_ACTION;
             if is_nearer || is_asleep || is_at_work {
@@ -193,7 +199,10 @@ impl Planner {
                 || waited >= LONGEST_WAIT.max(at_least)
                 || (is_hopeless && waited >= at_least)
             {
-                return self.with_final_state(rehearsal);
+                return Some(self.with_final_state(rehearsal));
+            }
+            if is_slow && !is_patient && waited >= STALL_TIMEOUT.max(at_least) {
+                return None;
             }
         }
     }

@@ -23,6 +23,10 @@ const GUESSES_AT_MOST: u32 = 4;
 const WORTH_WAITING: f64 = 0.2;
 /// The penalty of an action that undoes a part of the goal, so that ways which keep that part are tried first.
 const SETBACK_PENALTY: u32 = 3;
+/// The penalty of a slow wait, so that the actions which might hasten it are tried first.
+const SLOWNESS_PENALTY: u32 = 3;
+/// The most tries that go to finding something quicker than a slow wait.
+const TRIES_TO_HASTEN: usize = 24;
 
 pub(super) struct Search<'a> {
     planner: &'a mut Planner,
@@ -39,6 +43,8 @@ pub(super) struct Search<'a> {
     revision: usize,
     spent: usize,
     is_truncated: bool,
+    /// When to return to the first wait that was put off, as a count of tries, and its task.
+    slow_wait: Option<(usize, usize)>,
 }
 
 /// A simulation state that the search has reached.
@@ -65,6 +71,8 @@ enum SearchTask {
     Expand(usize, u32),
     /// Tries a candidate from a node. The last number is the revision at which the candidate was chosen.
     Try(usize, Box<Candidate>, usize),
+    /// Sits out a wait that proved slow.
+    Endure(usize, Box<Candidate>),
 }
 
 impl<'a> Search<'a> {
@@ -91,6 +99,7 @@ impl<'a> Search<'a> {
             revision: 0,
             spent: 0,
             is_truncated: false,
+            slow_wait: None,
         };
         search.add_node(SearchNode::at(state.clone()));
         search
@@ -98,6 +107,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn run(mut self) -> PlanResult {
         while let Some((_, position)) = self.queue.pop() {
+            let mut found = None;
             match self.tasks[position].take() {
                 Some(SearchTask::Expand(node, slack)) => self.expand(node, slack),
                 Some(SearchTask::Try(node, candidate, revision)) if revision < self.revision => {
@@ -108,14 +118,19 @@ impl<'a> Search<'a> {
                     }
                 }
                 Some(SearchTask::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
-                Some(SearchTask::Try(node, candidate, _)) => {
-                    if let Some(last) = self.attempt(node, &candidate) {
-                        let actions = self.shortened(node, last);
-                        return PlanResult::Found(Plan { step: self.planning_context.step, actions });
-                    }
+                Some(SearchTask::Try(node, candidate, _)) if self.admits(node, &candidate) => {
+                    found = self.attempt(node, &candidate, false).map(|last| (node, last));
                 }
-                None => {}
+                Some(SearchTask::Endure(node, candidate)) => {
+                    found = self.attempt(node, &candidate, true).map(|last| (node, last));
+                }
+                Some(SearchTask::Try(..)) | None => {}
             }
+            if let Some((node, last)) = found {
+                let actions = self.shortened(node, last);
+                return PlanResult::Found(Plan { step: self.planning_context.step, actions });
+            }
+            self.stop_hastening();
         }
         let is_undecided = self.is_truncated;
         self.give_up(is_undecided)
@@ -194,16 +209,24 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries a candidate. If that completes the step, returns the last actions of the plan.
-    fn attempt(&mut self, position: usize, candidate: &Candidate) -> Option<Vec<Action>> {
+    /// Whether a candidate is still worth trying from a node. It is then marked as tried.
+    fn admits(&mut self, position: usize, candidate: &Candidate) -> bool {
         let node = &mut self.nodes[position];
-        let step = self.planning_context.step;
         let is_spent =
             candidate.is_tentative && node.guesses >= GUESSES_AT_MOST && candidate.action.actor().is_some();
-        if is_spent || node.settled.contains(&candidate.keys.0) || !node.tried.insert(candidate.keys.clone())
-        {
-            return None;
+        !is_spent && !node.settled.contains(&candidate.keys.0) && node.tried.insert(candidate.keys.clone())
+    }
+
+    /// Returns to the slow wait that was put off, once the search for a quicker way has had its tries.
+    fn stop_hastening(&mut self) {
+        if let Some((_, task)) = self.slow_wait.take_if(|(deadline, _)| self.spent >= *deadline) {
+            self.queue.push((Reverse(0), task));
         }
+    }
+
+    /// Tries a candidate. If that completes the step, returns the last actions of the plan.
+    fn attempt(&mut self, position: usize, candidate: &Candidate, is_patient: bool) -> Option<Vec<Action>> {
+        let (node, step) = (&self.nodes[position], self.planning_context.step);
         self.spent += 1;
         self.planner.expansions += 1;
         tracing::debug!(position, penalty = node.penalty + candidate.slack, keys = ?candidate.keys, "trying");
@@ -211,7 +234,10 @@ impl<'a> Search<'a> {
         let need = if let Subgoal::Need(need) = &candidate.subgoal { Some(need) } else { None };
         let (mut result, mut actions) = match &candidate.action {
             Action::Wait(at_least) => {
-                let result = self.planner.await_need(&before, need, *at_least, step);
+                let Some(result) = self.planner.await_need(&before, need, *at_least, step, is_patient) else {
+                    self.put_off(position, candidate);
+                    return None;
+                };
                 let ticks = result.state.tick() - before.tick();
                 (result, vec![Action::Wait(ticks)])
             }
@@ -240,6 +266,13 @@ impl<'a> Search<'a> {
             self.continue_from(position, candidate, (result, actions), has_helped);
         }
         None
+    }
+
+    fn put_off(&mut self, position: usize, wait: &Candidate) {
+        let deadline = self.spent + TRIES_TO_HASTEN.min(self.planner.budget.saturating_sub(self.spent) / 2);
+        self.slow_wait.get_or_insert((deadline, self.tasks.len()));
+        let penalty = self.nodes[position].penalty + wait.slack + SLOWNESS_PENALTY;
+        self.push(penalty, SearchTask::Endure(position, Box::new(wait.clone())));
     }
 
     fn continue_from(
