@@ -1,6 +1,7 @@
 //! A CAD file goes in, and a course comes out.
 
 mod clearance;
+mod corrections;
 
 use std::fs;
 use std::path::Path;

@@ -1,12 +1,15 @@
 //! What the studio does to a pack's files.
 
 use std::fs;
+use std::net::TcpStream;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
 use super::{JSON, Studio, snapshot};
+use crate::classroom::PATIENCE;
 use crate::support::{Desk, assert_says, file};
 
 /// The path of every key in a document.
@@ -167,6 +170,46 @@ fn renaming_each_object_of_the_shipped_jobs_leaves_their_scripts_passing() {
         desk.storm(&["check", "pack"]).exits(0);
         desk.storm(&["test", "pack"]).exits(0);
     }
+}
+
+#[test]
+fn a_new_name_reaches_the_packs_own_types_unless_another_scenario_needs_the_old_one() {
+    let scenario = "[objects]\nana.is = 'human'\nrig.is = 'rig'\nbolt_a.is = 'bolt'\n";
+    let desk = Desk::with(&[
+        ("pack/pack.toml", "imports = ['workshop']\n"),
+        ("pack/main.toml", scenario),
+        (
+            "pack/types/rig.toml",
+            "# Not bolt_a.\r\n[types.rig]\r\nparts.h.is = 'hole'\r\nstart = ['screwed(bolt_a, h)']\r\n",
+        ),
+    ]);
+    let mut studio = Studio::open(&desk, "pack");
+    let board = studio.edit(json!({ "is": "rename", "old": "bolt_a", "new": "keeper" }), "course");
+    assert_eq!(board["course"]["errors"], json!([]));
+    let types = fs::read_to_string(desk.path("pack/types/rig.toml")).unwrap();
+    assert_says(types, &["# Not bolt_a.\r\n", "screwed(keeper, h)']\r\n"]);
+
+    fs::copy(desk.path("pack/main.toml"), desk.path("pack/other.toml")).unwrap();
+    let (status, refusal) = studio.request("edit", Some(r#"{"is":"rename","old":"keeper","new":"stud"}"#));
+    assert!(status == 400 && refusal.contains("`other.toml` needs the name `keeper`"), "{refusal}");
+}
+
+#[test]
+fn a_class_does_not_outlive_a_studio_that_is_killed() {
+    let desk = Desk::new();
+    let mut studio = Studio::open(&desk, "pack");
+    studio.edit(json!({ "is": "copy", "example": "workshop/wheel" }), "course");
+    assert_eq!(studio.request("job", Some(r#"{"is":"class","options":[]}"#)).0, 200);
+    let link = |board: &Value| board["job:class"]["events"][0]["join_url"].as_str().map(str::to_owned);
+    let link = link(studio.until(|board| link(board).is_some())).unwrap();
+    let is_open = || TcpStream::connect(link.split('/').nth(2).unwrap()).is_ok();
+    assert!(is_open());
+    studio.server.0.kill().unwrap();
+    let pause = Duration::from_millis(20);
+    assert!((0..PATIENCE.div_duration_f32(pause) as u32).any(|_| {
+        std::thread::sleep(pause);
+        !is_open()
+    }));
 }
 
 #[test]

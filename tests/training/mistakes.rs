@@ -61,7 +61,8 @@ fn a_hose_that_is_tightened_on_the_wrong_port_is_one_mistake() {
 fn hastening_what_would_come_slowly_is_advised_and_free() {
     let script = include_str!("../../content/workshop/hydraulics.script");
     let (leaking, _) = script.split_once("ana grasp padlock").unwrap();
-    let run = Desk::new().play("workshop/hydraulics", &format!("{leaking}hint ben exact\nben open unit.bleed"));
+    let run =
+        Desk::new().play("workshop/hydraulics", &format!("{leaking}hint ben exact\nben open unit.bleed"));
     assert_says(&run.results().last().unwrap()["do"], &["open unit.bleed"]);
     assert_eq!(charges(&run.exits(0)), ["value", "order"]);
 }

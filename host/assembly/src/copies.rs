@@ -7,7 +7,7 @@ use storm_model::{Bounds, Model};
 use crate::fastener::recognise;
 use crate::grouping::Group;
 use crate::profile::Profile;
-use crate::{Body, Joint, Part, Shape, Vocabulary};
+use crate::{Body, Choices, Designation, Joint, Part, Shape, Vocabulary};
 
 /// How many points of each body must lie on the other, and how many turns are tried.
 const SAMPLES: usize = 300;
@@ -18,26 +18,33 @@ pub(crate) fn parts(
     placement: Affine3A,
     groups: Vec<Group>,
     words: &Vocabulary,
+    choices: &Choices,
 ) -> (Vec<Part>, Vec<Shape>) {
     let rest = model.rest();
     let with_body = |group: Group| Some((Body::of(model, &rest, placement, &group.meshes)?, group));
-    let (mut parts, mut shapes, mut originals) = (Vec::<Part>::new(), Vec::new(), Vec::<usize>::new());
-    for (body, group) in groups.into_par_iter().filter_map(with_body).collect::<Vec<_>>() {
-        let copied = originals.iter().find_map(|first| {
-            let original = &parts[*first];
-            let turn = turn_between(&original.body, &body)?;
-            Some((
-                original.shape,
-                body.centre + turn * (original.origin - original.body.centre),
-                turn * original.rotation,
-            ))
-        });
-        let (shape, origin, rotation) = copied.unwrap_or_else(|| {
-            let (shape, origin, rotation) = measure(&body, &group, words);
-            originals.push(parts.len());
-            shapes.push(shape);
-            (shapes.len() - 1, origin, rotation)
-        });
+    let bodies: Vec<_> = groups.into_par_iter().filter_map(with_body).collect();
+    // Each shape's first part, and what the author has said of any of its copies.
+    let (mut originals, mut copies) = (Vec::<(usize, Option<&Designation>)>::new(), Vec::new());
+    for (position, (body, group)) in bodies.iter().enumerate() {
+        let mut turns = originals.iter().map(|(first, _)| turn_between(&bodies[*first].0, body)).enumerate();
+        let copied = turns.find_map(|(shape, turn)| Some((shape, Some(turn?))));
+        let (shape, turn) = copied.unwrap_or((originals.len(), None));
+        originals.extend(turn.is_none().then_some((position, None)));
+        let designation = model.with_parents(group.nodes[0]).find_map(|node| choices.designated.get(&node));
+        originals[shape].1 = designation.or(originals[shape].1);
+        copies.push((shape, turn));
+    }
+    let measure = |(first, designation): (usize, _)| {
+        let (body, group) = &bodies[first];
+        let (shape, origin, rotation) = measure(body, group, words, designation);
+        (shape, (body.centre, origin, rotation))
+    };
+    let (shapes, frames): (Vec<_>, Vec<_>) = originals.into_iter().map(measure).unzip();
+    let mut parts = Vec::new();
+    for ((body, group), (shape, turn)) in bodies.into_iter().zip(copies) {
+        let (centre, origin, rotation) = frames[shape];
+        let (origin, rotation) =
+            turn.map_or((origin, rotation), |turn| (body.centre + turn * (origin - centre), turn * rotation));
         let (touches, rests_on, ways) = Default::default();
         parts.push(Part {
             group,
@@ -56,10 +63,16 @@ pub(crate) fn parts(
 }
 
 /// A new shape, and the frame of its first part.
-fn measure(body: &Body, group: &Group, words: &Vocabulary) -> (Shape, Vec3, Quat) {
-    let profile =
-        (group.meshes.len() == 1 || words.kind(&group.name).is_some()).then(|| Profile::of(body)).flatten();
-    let (profile, fastener) = profile.map(|profile| recognise(profile, &group.name, words)).unzip();
+fn measure(
+    body: &Body,
+    group: &Group,
+    words: &Vocabulary,
+    designation: Option<&Designation>,
+) -> (Shape, Vec3, Quat) {
+    let may_fasten = group.meshes.len() == 1 || words.kind(&group.name).is_some() || designation.is_some();
+    let profile = may_fasten.then(|| Profile::of(body)).flatten();
+    let (profile, fastener) =
+        profile.map(|profile| recognise(profile, &group.name, words, designation)).unzip();
     let (profile, fastener) = (profile, fastener.flatten());
     let axis = profile.as_ref().filter(|_| fastener.is_some()).map(|profile| profile.axis);
     let rotation = axis.map_or_else(|| square_frame(body), |axis| Quat::from_rotation_arc(Vec3::Y, axis));
@@ -68,7 +81,7 @@ fn measure(body: &Body, group: &Group, words: &Vocabulary) -> (Shape, Vec3, Quat
     let origin = profile
         .filter(|_| fastener.is_some())
         .map_or(rotation * local.base_centre(), |profile| profile.origin);
-    (Shape { size: local.size(), fastener }, origin, rotation)
+    (Shape { size: local.size(), fastener, designation: designation.cloned() }, origin, rotation)
 }
 
 /// The assembly's own frame, unless the part is askew in it. A part that is put down then lies on a face.

@@ -25,6 +25,17 @@ pub enum Drive {
     Torx,
 }
 
+/// What the author says that a part is. Whatever is not given is guessed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Designation {
+    /// None if it is no fastener.
+    pub kind: Option<Kind>,
+    pub thread: Option<String>,
+    pub drive: Option<Drive>,
+    /// In newton metres.
+    pub torque: Option<f32>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Fastener {
     pub kind: Kind,
@@ -76,7 +87,12 @@ fn thread(measured: f32, name: &str, words: &Vocabulary) -> Option<(String, f32)
 }
 
 /// Also returns the profile, turned so that a head is at its far end.
-pub(crate) fn recognise(profile: Profile, name: &str, words: &Vocabulary) -> (Profile, Option<Fastener>) {
+pub(crate) fn recognise(
+    profile: Profile,
+    name: &str,
+    words: &Vocabulary,
+    designation: Option<&Designation>,
+) -> (Profile, Option<Fastener>) {
     let count = profile.sections.len();
     let girth = |sections: &[Section]| sections.iter().map(|section| section.diameter).fold(0.0, f32::max);
     let hollow = |sections: &[Section]| sections.iter().filter(|section| section.bore.least > 0.0).count();
@@ -87,18 +103,41 @@ pub(crate) fn recognise(profile: Profile, name: &str, words: &Vocabulary) -> (Pr
         ratio => ratio > 1.0,
     };
     let profile = if is_head_first { profile.reversed() } else { profile };
-    let found = if words.is_other(name) {
-        None
-    } else if hollow(&profile.sections) == count {
-        ring(&profile, name, words)
-    } else {
-        shank(&profile, name, words)
+    let bored = hollow(&profile.sections);
+    let found = match designation {
+        Some(designation) => designated(&profile, 2 * bored > count, name, words, designation),
+        None if words.is_other(name) => None,
+        None if bored == count => ring(&profile, name, words.kind(name), words),
+        None => shank(&profile, name, words.kind(name), words),
     };
     (profile, found)
 }
 
-fn ring(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabulary) -> Option<Fastener> {
-    let named = words.kind(name).filter(|kind| matches!(kind, Kind::Nut | Kind::Washer));
+/// None if the part's shape rules the designation out.
+fn designated(
+    profile: &Profile,
+    is_bored: bool,
+    name: &str,
+    words: &Vocabulary,
+    Designation { kind, thread, drive, .. }: &Designation,
+) -> Option<Fastener> {
+    let found = match (*kind)? {
+        Kind::Nut | Kind::Washer => ring(profile, name, *kind, words).filter(|_| is_bored),
+        Kind::Screw | Kind::Pin => shank(profile, name, *kind, words),
+    };
+    let found = found.filter(|found| Some(found.kind) == *kind)?;
+    let drive = drive.unwrap_or(found.drive);
+    let flats = found.flats.filter(|_| drive == found.drive);
+    Some(Fastener { thread: thread.clone().or(found.thread.clone()), drive, flats, ..found })
+}
+
+fn ring(
+    Profile { sections, length, .. }: &Profile,
+    name: &str,
+    named: Option<Kind>,
+    words: &Vocabulary,
+) -> Option<Fastener> {
+    let named = named.filter(|kind| matches!(kind, Kind::Nut | Kind::Washer));
     let bore = median(sections.iter().map(|section| section.bore.least))?;
     let width = median(sections.iter().map(|section| section.width.least))?;
     let (roundness, flats) =
@@ -128,9 +167,13 @@ fn ring(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabula
     })
 }
 
-fn shank(Profile { sections, length, .. }: &Profile, name: &str, words: &Vocabulary) -> Option<Fastener> {
-    let (named, count) =
-        (words.kind(name).filter(|kind| matches!(kind, Kind::Screw | Kind::Pin)), sections.len());
+fn shank(
+    Profile { sections, length, .. }: &Profile,
+    name: &str,
+    named: Option<Kind>,
+    words: &Vocabulary,
+) -> Option<Fastener> {
+    let (named, count) = (named.filter(|kind| matches!(kind, Kind::Screw | Kind::Pin)), sections.len());
     // The crests of a thread give its diameter, and its point is thinner.
     let measured = sections[..count * 2 / 5].iter().map(|section| section.diameter).fold(0.0, f32::max);
     let below_head = sections.iter().position(|section| section.diameter > 1.2 * measured).unwrap_or(count);

@@ -26,23 +26,18 @@ pub(crate) struct Grouping<'a> {
     /// How many meshes each node has in it and below it.
     counts: Vec<usize>,
     whole: BTreeSet<usize>,
-    apart: BTreeSet<usize>,
+    choices: &'a Choices,
     /// Each node that is locked into another part, with that part's first node.
     joined: BTreeMap<usize, usize>,
 }
 
 impl<'a> Grouping<'a> {
-    pub(crate) fn new(model: &'a Model, words: &Vocabulary, choices: &Choices) -> Self {
+    pub(crate) fn new(model: &'a Model, words: &Vocabulary, choices: &'a Choices) -> Self {
         let mut counts = vec![0; model.nodes.len()];
         let drawn = model.order.iter().filter(|node| model.nodes[**node].has_faces());
         drawn.flat_map(|node| model.with_parents(*node)).for_each(|node| counts[node] += 1);
-        let mut grouping = Self {
-            model,
-            counts,
-            whole: choices.whole.clone(),
-            apart: choices.apart.clone(),
-            joined: BTreeMap::new(),
-        };
+        let mut grouping =
+            Self { model, counts, whole: choices.whole.clone(), choices, joined: BTreeMap::new() };
         let is_whole = |node: &usize| {
             grouping.is_sub_assembly(*node)
                 && (words.is_unit(model.part_name(*node)) || grouping.is_product(*node))
@@ -68,7 +63,7 @@ impl<'a> Grouping<'a> {
         let tops = self.model.order.iter().take_while(|top| self.model.nodes[**top].parent.is_none());
         self.counts[node] > 1
             && self.counts[node] < tops.map(|top| self.counts[*top]).sum()
-            && !self.apart.contains(&node)
+            && !self.choices.apart.contains(&node)
     }
 
     /// Exporters name a product's bodies `SOLID`, and such a product is one part.
@@ -121,13 +116,31 @@ impl<'a> Grouping<'a> {
         std::iter::successors(Some(node), |node| self.joined.get(node).copied()).last().unwrap_or(node)
     }
 
+    /// The outermost node that is taken as one part with this one, or else the node itself.
+    fn top(&self, node: usize) -> usize {
+        let is_whole = |above: &usize| {
+            self.whole.contains(above) || self.choices.joined.iter().any(|nodes| nodes.contains(above))
+        };
+        self.model.with_parents(node).filter(is_whole).last().unwrap_or(node)
+    }
+
+    /// Each node that the author has joined to another, with the first node of their part.
+    fn chosen_joins(&self) -> BTreeMap<usize, usize> {
+        let mut firsts = BTreeMap::new();
+        for nodes in &self.choices.joined {
+            let tops = nodes.iter().map(|node| self.top(*node));
+            let parts: Vec<_> = tops.map(|top| *firsts.entry(top).or_insert(top)).collect();
+            firsts.values_mut().filter(|first| parts.contains(first)).for_each(|first| *first = parts[0]);
+        }
+        firsts
+    }
+
     pub(crate) fn groups(&self) -> Vec<Group> {
-        let model = self.model;
+        let (model, chosen) = (self.model, self.chosen_joins());
         let mut groups = BTreeMap::new();
         for mesh in model.order.iter().copied().filter(|node| model.nodes[*node].has_faces()) {
-            let top =
-                model.with_parents(mesh).filter(|above| self.whole.contains(above)).last().unwrap_or(mesh);
-            let first = self.first_node(top);
+            let top = self.top(mesh);
+            let first = self.first_node(chosen.get(&top).copied().unwrap_or(top));
             // A skinned mesh is one surface over many nodes, so it cannot be taken apart.
             let first =
                 if model.is_skinned() { groups.keys().next().copied().unwrap_or(first) } else { first };
@@ -141,7 +154,8 @@ impl<'a> Grouping<'a> {
             group.meshes.push(mesh);
             if !group.nodes.contains(&top) {
                 group.nodes.push(top);
-                group.captives.extend((!model.is_skinned()).then(|| self.name(top)));
+                let is_captive = !model.is_skinned() && chosen.get(&top) != Some(&first);
+                group.captives.extend(is_captive.then(|| self.name(top)));
             }
         }
         groups.into_values().collect()

@@ -15,11 +15,11 @@ mod upright;
 mod vocabulary;
 mod ways;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use body::Body;
-pub use fastener::{Drive, Fastener, Kind};
+pub use fastener::{Designation, Drive, Fastener, Kind};
 use glam::{Affine3A, Quat, Vec3};
 pub use order::Order;
 use storm_model::Model;
@@ -37,6 +37,10 @@ pub struct Choices {
     /// Sub-assemblies that are not.
     pub apart: BTreeSet<usize>,
     pub fixed: BTreeSet<usize>,
+    /// Each list is one part, which is named after the first.
+    pub joined: Vec<Vec<usize>>,
+    /// What a part and its copies are.
+    pub designated: BTreeMap<usize, Designation>,
 }
 
 pub struct Assembly {
@@ -50,6 +54,7 @@ pub struct Shape {
     /// The sides of its box, in its own frame.
     pub size: Vec3,
     pub fastener: Option<Fastener>,
+    pub designation: Option<Designation>,
 }
 
 #[derive(Clone)]
@@ -108,7 +113,7 @@ impl Assembly {
             if groups.len() > PARTS_AT_MOST {
                 return Err(TooManyParts(groups.len()));
             }
-            let (mut parts, mut shapes) = copies::parts(model, placement, groups, words);
+            let (mut parts, mut shapes) = copies::parts(model, placement, groups, words, choices);
             grouping::choose_base(model, &mut parts, &choices.fixed);
             joints::find_touching(&mut parts);
             joints::drop_idle_fasteners(&parts, &mut shapes);

@@ -17,7 +17,7 @@ pub struct Vocabulary {
     /// The words that name a sub-assembly which is bought in.
     units: Vec<String>,
     /// Each thread's outer diameter.
-    pub(crate) threads: BTreeMap<String, f32>,
+    pub threads: BTreeMap<String, f32>,
     /// In grams per cubic centimetre, by a word of the part's name, and otherwise `default`.
     densities: BTreeMap<String, f32>,
 }
@@ -67,7 +67,7 @@ impl Vocabulary {
     }
 
     /// The thread that a name gives, such as `M6` in "M6x20" or "M2_5", or `1/4-20`.
-    pub(crate) fn named_thread(&self, name: &str) -> Option<(&str, f32)> {
+    pub fn named_thread(&self, name: &str) -> Option<(&str, f32)> {
         let name = name.to_uppercase().replace(',', ".");
         let is_in = |size: &str, name: &str| {
             name.match_indices(size).any(|(start, _)| {

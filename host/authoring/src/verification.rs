@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
 use storm_language::Localizer;
@@ -67,6 +68,17 @@ pub fn verify(
     budget: usize,
     localizer: &Localizer,
 ) -> Result<Verification, Vec<Diagnostic>> {
+    verify_unless_cancelled(scenario, given_seed, budget, localizer, &Arc::default())
+}
+
+/// Once `is_cancelled` is set, this soon returns a conclusion that is not certain.
+pub fn verify_unless_cancelled(
+    scenario: &Arc<Scenario>,
+    given_seed: Option<u64>,
+    budget: usize,
+    localizer: &Localizer,
+    is_cancelled: &Arc<AtomicBool>,
+) -> Result<Verification, Vec<Diagnostic>> {
     let mut cases = Vec::new();
     let mut expansions: usize = 0;
     let mut plugin_failures = Vec::new();
@@ -78,6 +90,7 @@ pub fn verify(
             }
         };
         let mut planner = Session::start(scenario, options, note)?.planner(budget);
+        planner.is_cancelled = is_cancelled.clone();
         cases.push(Case { seed, proof: planner.verify(true) });
         expansions += planner.expansions;
         plugin_failures.append(&mut planner.plugin_failures);

@@ -1,28 +1,47 @@
 //! Shows how soon the studio shows an edit to an assembly of 500 parts: `cargo bench --bench studio`.
 //!
-//! The server is the real one. Loading lasts from its start until its scene is ready, with the plugins cached.
+//! The server is the real one, and the course is drafted from 20 of the manual's gearboxes. Loading lasts from the
+//! server's start until its scene has been sent, with the plugins cached.
 
 #[expect(dead_code, reason = "the server loads this benchmark's scenario")]
 mod measure;
 
-use std::fmt::Write;
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use measure::{Fallible, compare, heading};
+use measure::{Fallible, heading, microseconds, print_row};
 use serde_json::{Value, json};
 use tungstenite::WebSocket;
 use tungstenite::stream::MaybeTlsStream;
 
-const PARTS: usize = 500;
+const GEARBOX: &[u8] = include_bytes!("../../../content/gearbox/models/gearbox.glb");
+const COPIES: usize = 20;
+const ROUNDS: usize = 11;
+
+type Socket = WebSocket<MaybeTlsStream<TcpStream>>;
+
+/// Where an edit is looked for.
+#[derive(Clone, Copy)]
+enum Shown {
+    Forms,
+    Scene,
+    /// The scenario has been loaded again, and its errors are known.
+    Loaded,
+}
 
 struct Studio {
     server: Child,
     url: String,
-    board: WebSocket<MaybeTlsStream<TcpStream>>,
-    edits: u64,
+    board: Socket,
+    view: Socket,
+}
+
+/// Reads until a message has this text. The page parses messages as they come, which is not timed here.
+fn read_until(socket: &mut Socket, text: &str) -> Fallible<()> {
+    while !socket.read()?.to_text()?.contains(text) {}
+    Ok(())
 }
 
 impl Studio {
@@ -32,33 +51,27 @@ impl Studio {
         let line =
             BufReader::new(server.stdout.as_mut().ok_or("no output")?).lines().next().ok_or("no line")??;
         let url = serde_json::from_str::<Value>(&line)?["url"].as_str().ok_or(line)?.to_owned();
-        let board = tungstenite::connect(format!("{}board", url.replacen("http", "ws", 1)))?.0;
-        let mut studio = Self { server, url, board, edits: 0 };
-        studio.wait_for("course", 0).map(|()| studio)
+        let connect =
+            |path: &str| tungstenite::connect(url.replacen("http", "ws", 1) + path).map(|pair| pair.0);
+        let (board, view) = (connect("board")?, connect("view/%7B%22is%22:%22still%22%7D")?);
+        let mut studio = Self { server, url, board, view };
+        read_until(&mut studio.view, r#""is":"frame""#).map(|()| studio)
     }
 
-    fn wait_for(&mut self, topic: &str, revision: u64) -> Fallible<()> {
-        loop {
-            let news: Value = serde_json::from_str(self.board.read()?.to_text()?)?;
-            news["course"]["errors"].get(0).map_or(Ok(()), |error| Err(error.to_string()))?;
-            if news[topic]["revision"].as_u64() >= Some(revision) {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Gives a part another label, and waits for a topic of the board to have it.
-    fn edit(&mut self, topic: &str) -> Fallible<()> {
-        self.edits += 1;
-        let path = ["types", "unit", "parts", &format!("p{}", self.edits), "label"];
-        let change =
-            json!({ "file": "types/unit.toml", "path": path, "was": null, "to": { "value": "renamed" } });
-        let edit = json!({ "is": "patch", "label": "Rename", "changes": [change] }).to_string();
+    fn post(&self, edit: &Value) -> Fallible<()> {
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        let mut answer =
-            agent.post(format!("{}edit", self.url)).content_type("application/json").send(edit)?;
-        let answer: Value = serde_json::from_slice(&answer.body_mut().read_to_vec()?)?;
-        self.wait_for(topic, answer["revision"].as_u64().ok_or("no revision")?)
+        agent.post(format!("{}edit", self.url)).content_type("application/json").send(edit.to_string())?;
+        Ok(())
+    }
+
+    /// Makes the first edit since the start, and waits until it is shown.
+    fn edit(&mut self, change: &Value, shown: Shown) -> Fallible<()> {
+        self.post(&json!({ "is": "patch", "label": "Edit", "changes": [change] }))?;
+        match shown {
+            Shown::Forms => read_until(&mut self.board, r#""pack":{"revision":2,"#),
+            Shown::Scene => read_until(&mut self.view, r#""is":"frame""#),
+            Shown::Loaded => read_until(&mut self.board, r#""course":{"revision":2,"errors":[]"#),
+        }
     }
 }
 
@@ -68,24 +81,63 @@ impl Drop for Studio {
     }
 }
 
+/// The gearbox's file, with its nodes repeated on a grid.
+fn gearboxes() -> Fallible<Vec<u8>> {
+    let length = u32::from_le_bytes(GEARBOX[12..16].try_into()?) as usize;
+    let (mut model, rest) =
+        (serde_json::from_slice::<Value>(&GEARBOX[20..20 + length])?, &GEARBOX[20 + length..]);
+    let one = model["nodes"].as_array().ok_or("no nodes")?.clone();
+    let copy = |copy: usize| {
+        let mut nodes = one.clone();
+        let children = Vec::from_iter((1..one.len()).map(|node| copy * one.len() + node));
+        let at = [0.35 * (copy % 5) as f64, 0.35 * (copy / 5) as f64, 0.0];
+        nodes[0] = json!({ "name": "gearbox", "children": children, "translation": at });
+        nodes
+    };
+    model["nodes"] = (0..COPIES).flat_map(copy).collect();
+    model["scenes"][0]["nodes"] = (0..COPIES).map(|copy| copy * one.len()).collect();
+    let mut text = model.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let [whole, length] = [20 + text.len() + rest.len(), text.len()].map(|size| (size as u32).to_le_bytes());
+    Ok([&GEARBOX[..8], &whole, &length, b"JSON", &text, rest].concat())
+}
+
 fn main() -> Fallible<()> {
+    let folder = tempfile::tempdir()?;
+    let (pack, model) = (folder.path().join("pack"), folder.path().join("line.glb"));
+    storm_files::write(&model, &gearboxes()?)?;
+    let mut draft = Command::new(env!("CARGO_BIN_EXE_storm"));
+    let drafted = draft.arg("new").arg(&pack).args(["--up=z", "--from"]).arg(model).output()?;
+    assert!(drafted.status.success(), "{}", String::from_utf8_lossy(&drafted.stderr));
+    let change = |file: &str, path: &[&str], value: Value| -> Fallible<Value> {
+        let saved: Value = toml::from_slice(&std::fs::read(pack.join(file))?)?;
+        let was = path.iter().fold(&saved, |table, key| &table[key]);
+        Ok(json!({ "file": file, "path": path, "was": was, "to": { "value": value } }))
+    };
+    let hint = change("main.toml", &["procedure", "steps", "strip", "hint"], json!("Begin at the top."))?;
+    let label = change("types/line.toml", &["types", "line", "parts", "gasket_7", "label"], json!("seal"))?;
+    let turn = change("main.toml", &["objects", "line", "turn"], json!(15))?;
     heading();
-    for (what, topic) in
-        [("An edit in the forms, over loading", "pack"), ("An edit in the scene, over loading", "course")]
-    {
-        let folder = tempfile::tempdir()?;
-        let (pack, mut unit) = (folder.path().join("pack"), "[types.unit.parts]\n".to_owned());
-        let mut studio = Studio::open(&pack)?;
-        for part in 0..PARTS {
-            let at = [0.05 * (part % 25) as f64, 0.0, 0.05 * (part / 25) as f64];
-            writeln!(unit, "p{part} = {{ is = 'bolt', at = {at:?}, loose = true }}")?;
+    for (what, change, shown) in [
+        ("A step's hint in the forms, over loading", &hint, Shown::Forms),
+        ("A part's name in the forms, over loading", &label, Shown::Forms),
+        ("A turn of the whole assembly in the scene, over loading", &turn, Shown::Scene),
+        ("Loading again after an edit, over loading", &label, Shown::Loaded),
+    ] {
+        let (mut edits, mut loads) = (Vec::new(), Vec::new());
+        for _ in 0..ROUNDS {
+            let mut opened = Err("not opened".into());
+            loads.push(microseconds(|| opened = Studio::open(&pack)));
+            let mut studio = opened?;
+            read_until(&mut studio.board, r#""course":{"revision":1,"errors":[]"#)?;
+            edits.push(microseconds(|| assert!(studio.edit(change, shown).is_ok())));
+            studio.post(&json!({ "is": "undo" }))?;
         }
-        storm_files::write(&pack.join("types/unit.toml"), unit.as_bytes())?;
-        storm_files::write(
-            &pack.join("main.toml"),
-            b"format = 1\nobjects.unit.is = 'unit'\nobjects.ana = { is = 'human', at = [0, 0, -1] }\n",
-        )?;
-        compare(what, 1, || assert!(studio.edit(topic).is_ok()), || assert!(Studio::open(&pack).is_ok()));
+        let [edit, load] = [edits, loads].map(|mut times| {
+            times.sort_by(f64::total_cmp);
+            times[ROUNDS / 2]
+        });
+        print_row(what, edit, load);
     }
     Ok(())
 }

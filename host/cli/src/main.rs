@@ -76,6 +76,12 @@ fn main() -> ExitCode {
     };
     let output = Output::new(arguments.json);
     memory::prepare(arguments.json);
+    if arguments.exit_with_input {
+        std::thread::spawn(|| {
+            _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+            std::process::exit(1)
+        });
+    }
     if !matches!(arguments.command, Command::Serve(_)) {
         signals::install();
     }

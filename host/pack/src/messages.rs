@@ -1,5 +1,7 @@
 //! Lists the messages that a scenario can show, for translators.
 
+use std::collections::BTreeSet;
+
 use itertools::{Itertools, chain};
 use storm_language::{Language, Localizer, slug};
 use storm_procedure::Task;
@@ -55,6 +57,17 @@ impl Scenario {
             content.faults.iter().map(|fault| (format!("fault-{}", fault.name), fault.label.clone()));
         let plain = chain!(headings, faults, roles)
             .filter(|(id, text)| !text.is_empty() && language.translation(id).is_none());
+        let catalog = &content.catalog;
+        let role_needs: BTreeSet<_> =
+            catalog.kinds().flat_map(|(id, _)| &catalog.relation(id).roles).map(|role| role.needs).collect();
+        // A part that has no size and no label, and takes part in nothing, only holds data for its owner.
+        let is_mentioned = |spec: &ObjectSpec| {
+            let mut interfaces =
+                spec.archetype.kinds.iter().flat_map(|kind| catalog.kind(*kind).interfaces());
+            !spec.label.contains('.')
+                || spec.archetype.size.max_element() > 0.0
+                || interfaces.any(|interface| role_needs.contains(&interface))
+        };
         // People's names need no translation, and nor do letters and numbers that name parts.
         let needs_translation = |(position, spec): &(usize, &ObjectSpec)| {
             let is_personal =
@@ -62,6 +75,7 @@ impl Scenario {
             let piece = spec.label.rsplit('.').next().unwrap_or_default();
             !is_personal
                 && !spec.archetype.kinds.is_empty()
+                && is_mentioned(spec)
                 && (spec.owner.is_none()
                     || (piece.len() > 1
                         && !piece.contains(char::is_numeric)

@@ -8,7 +8,8 @@ const RETRY_MILLISECONDS = 1000;
 export const board = {
   pack: { revision: -1, name: "", scenario: "", scenarios: [], files: [], languages: [], undo: null, redo: null },
   built_in: { libraries: [], examples: [] },
-  course: { revision: -1, errors: [], unfinished: [], import: null },
+  course: { revision: -1, errors: [], unfinished: [] },
+  import: null,
   check: { revision: -1 },
   things: [],
   vocabulary: { types: [], capacities: [], relations: [], verbs: [], procedures: [] },
@@ -21,6 +22,8 @@ export const ui = {
   tab: "scene",
   /** @type {?string} */
   thing: null,
+  /** The imported parts that are selected with that thing. @type {string[]} */
+  others: [],
   /** @type {?string} */
   step: null,
   /** The path of a rule or of a fault. @type {?Path} */
@@ -45,7 +48,7 @@ export function onChange(listener) {
 
 /** @param {Partial<typeof ui>} changes */
 export function update(changes = {}) {
-  Object.assign(ui, changes);
+  Object.assign(ui, "thing" in changes ? { others: [] } : {}, changes);
   for (const listener of [...listeners]) listener();
 }
 

@@ -170,10 +170,10 @@ export function followScene() {
     sought = null;
   }
   const isEditing = ui.tab === "scene" && !ui.playing;
-  const selected = isEditing && ui.thing ? drawnBox(ui.thing) : null;
+  const selected = isEditing && ui.thing ? [ui.thing, ...ui.others].flatMap((name) => drawnBox(name) ?? []) : [];
   const place = isEditing ? movable()?.place : null;
   const [middle, ahead] = place ? [0, 0.1].map((metres) => pixelOf(place.position.map((at, axis) => at + metres * [place.front[0], 0, place.front[1]][axis]))) : [];
-  set(box, "d", selected ? outlineOf(selected) : "");
+  set(box, "d", selected.map(outlineOf).join(""));
   set(ghost, "d", preview && isEditing ? outlineOf(preview) : "");
   const length = middle && ahead ? Math.hypot(ahead[0] - middle[0], ahead[1] - middle[1]) || 1 : 1;
   const knob = middle && ahead && [0, 1].map((axis) => middle[axis] + ((ahead[axis] - middle[axis]) * KNOB_DISTANCE) / length);

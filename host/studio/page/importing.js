@@ -1,17 +1,18 @@
 // Brings in a starting point: a CAD model, or a built-in example.
 
-import { button, element, textField } from "../../classroom/page/player/controls.js";
-import { board, onChange, update } from "./board.js";
-import { labelOf } from "./course.js";
+import { button, element } from "../../classroom/page/player/controls.js";
+import { board, listOf, onChange, update } from "./board.js";
+import { labelOf, thingNamed } from "./course.js";
 import { ask, chooseFiles, notify } from "./dialogs.js";
-import { choice, list, matches, row, searchable } from "./forms.js";
+import { choice, list, matches, row, searchable, tick, words } from "./forms.js";
 import { jobErrors, jobProgress } from "./publishing.js";
 import { request, send } from "./saving.js";
 import { showOverview } from "./viewport.js";
 
-/** @import { JobStatus } from "./types.js" */
+/** @import { ImportOptions, JobStatus } from "./types.js" */
 
 const MODEL = /\.(step|stp|p21|glb|gltf)$/i;
+const CHANGES = { added: "New", removed: "Gone", moved: "Moved", reshaped: "Changed in shape", kept: "Your values have stayed for", retired: "Your edits are now comments for" };
 /** The new scene takes a moment to arrive. */
 const OVERVIEW_MILLISECONDS = 600;
 
@@ -29,20 +30,27 @@ function upload(file, report) {
 /** @param {JobStatus} job */
 function summary({ events }) {
   const parts = events.filter((event) => event.event === "part");
-  const stuck = events.at(-1)?.stuck ?? [];
-  const changes = events.filter((event) => event.event === "change").map((event) => `${labelOf(event.name)}: ${event.change}`);
+  const stuck = [...new Set(events.at(-1)?.stuck ?? [])].map((name) => name.split(/ in (?=\S+$)/).map(labelOf).join(" in "));
+  const changes = Object.entries(CHANGES).flatMap(([change, heading]) => {
+    const names = events.filter((event) => event.change === change).map((event) => (thingNamed(event.name) ? labelOf(event.name) : words(event.name.split(".").at(-1))));
+    return names.length > 0 ? `${heading}: ${names.join(", ")}.` : [];
+  });
   return [
     element("p", {}, `Storm found ${parts.length} parts, of which ${parts.filter((part) => part.role === "fastener").length} are fasteners, and drafted the steps. Its guesses are listed beside the scene.`),
-    stuck.length > 0 && element("p", {}, `These cannot be freed, and stay fixed: ${stuck.map(labelOf).join(", ")}.`),
+    stuck.length > 0 && element("p", {}, `These cannot be freed, and stay fixed: ${stuck.join(", ")}.`),
     events.filter((event) => event.event === "warning").map(() => element("p", {}, "The model's size is doubtful. Check its unit under Import options.")),
-    changes.length > 0 && element("ul", {}, changes.map((change) => element("li", {}, change))),
+    changes.map((change) => element("p", {}, change)),
   ];
 }
 
-/** @param {File[]} files @param {?string} model @param {string[][]} options */
-async function runImport(files, model, options) {
-  const [words, bar] = [element("p", { role: "status" }), /** @type {HTMLProgressElement} */ (element("progress"))];
-  const [result, footer] = [element(".stack", {}, words, bar), element("footer")];
+/**
+ * A small correction leaves the camera where it is, and needs no summary unless it has made a part stick.
+ * @param {File[]} files @param {?string} model @param {string[][]} options
+ */
+async function runImport(files, model, options, isSmall = false) {
+  const wasStuck = board.import?.parts.filter((part) => !part.is_base && !thingNamed(`${board.import?.unit}.${part.name}`)?.is_loose).length ?? 0;
+  const [status, bar] = [element("p", { role: "status" }), /** @type {HTMLProgressElement} */ (element("progress"))];
+  const [result, footer] = [element(".stack", {}, status, bar), element("footer")];
   let isOver = false;
   let stop = () => {};
   const run = async (/** @type {() => void} */ close) => {
@@ -54,7 +62,7 @@ async function runImport(files, model, options) {
     footer.append(button("Cancel", close));
     try {
       for (const file of files) {
-        words.textContent = `Reading ${file.name}…`;
+        status.textContent = `Reading ${file.name}…`;
         await upload(file, (share) => (bar.value = share));
       }
       if (isOver) return;
@@ -63,18 +71,20 @@ async function runImport(files, model, options) {
       stop = onChange(() => {
         const job = board["job:import"];
         if (!job || job === earlier || isOver) return;
-        words.textContent = jobProgress(job) || "Finding the parts, the fasteners and the order in which they come out…";
+        status.textContent = jobProgress(job) || "Finding the parts, the fasteners and the order in which they come out…";
         if (job.has_succeeded === null) return;
         finish(job.has_succeeded ? summary(job) : jobErrors(job));
-        if (job.has_succeeded) setTimeout(showOverview, OVERVIEW_MILLISECONDS);
-        update({ thing: null, step: null });
+        if (!job.has_succeeded) return;
+        if (!isSmall) setTimeout(showOverview, OVERVIEW_MILLISECONDS);
+        else if (job.events.at(-1)?.stuck.length <= wasStuck) close();
+        update(isSmall ? { step: null } : { thing: null, step: null });
       });
       await request("job", { is: "import", model, options });
     } catch (error) {
       finish(element(".finding.error", {}, error instanceof Error ? error.message : ""));
     }
   };
-  await ask("Importing", (close) => {
+  await ask(model ? "Importing" : "Drafting again", (close) => {
     run(() => close());
     return [result, footer];
   });
@@ -88,8 +98,8 @@ export async function importModel(files) {
   const models = files.filter((file) => MODEL.test(file.name));
   if (models.length === 0) return notify("Choose a STEP, glTF or GLB file. For a glTF file, or an assembly whose parts are in other files, choose those files with it.");
   /** @type {File | undefined} */
-  const model = models.length === 1 && !board.course.import ? models[0] : await ask(models.length > 1 ? "Which is the whole assembly?" : "Bring in a revised model?", (close) => [
-    board.course.import && element("p", {}, "This takes the place of the course's model. Your edits stay, and Undo takes it back."),
+  const model = models.length === 1 && !board.import ? models[0] : await ask(models.length > 1 ? "Which is the whole assembly?" : "Bring in a revised model?", (close) => [
+    board.import && element("p", {}, "This takes the place of the course's model. Your edits stay, and Undo takes it back."),
     element(".choices", {}, models.map((file) => choice(file.name, "", () => close(file)))),
   ]);
   if (model) await runImport(files, model.name, []);
@@ -99,28 +109,30 @@ export async function chooseModel() {
   await importModel(await chooseFiles("", true));
 }
 
+/** The options that are not given stay as they were. @param {Partial<ImportOptions>} options */
+export function redraft(options, isSmall = false) {
+  const given = Object.entries(options).map(([option, values]) => [option, ...listOf(values).filter(Boolean)]);
+  return runImport([], null, given.flatMap(([option, ...values]) => (values.length > 0 ? values.map((value) => [option, value]) : [["forget", option]])), isSmall);
+}
+
 export async function importOptions() {
-  const earlier = board.course.import;
-  if (!earlier) return;
-  /** @type {Record<string, string>} */
-  const chosen = { up: earlier.up ?? "y", unit: earlier.unit ?? "", replace: earlier.replace ?? "" };
-  const names = { fixed: earlier.fixed, whole: earlier.whole, apart: earlier.apart };
-  const boxes = Object.fromEntries(Object.entries(names).map(([option, given]) => [option, textField({ value: given.join(", ") })]));
-  const choose = (/** @type {string} */ option, /** @type {string[][]} */ options) => list(option, options, chosen[option], (value) => (chosen[option] = value));
-  const parts = board.things.filter((thing) => thing.is_loose && thing.owner).map((thing) => [thing.name.split(".").at(-1) ?? "", `Renew ${labelOf(thing.name)}`]);
+  if (!board.import) return;
+  const { options, unit, parts } = board.import;
+  const chosen = { up: options.up ?? "y", unit: options.unit ?? "", replace: options.replace ?? "" };
+  const undecided = { whole: [], apart: [], fixed: [], join: [], fastener: [] };
+  const hasDecided = [options.whole, options.apart, options.fixed, options.join, options.fastener].flat().length > 0;
+  let forgets = false;
+  const choose = (/** @type {keyof typeof chosen} */ option, /** @type {string[][]} */ values) => list(option, values, chosen[option], (value) => (chosen[option] = value));
+  const renewals = parts.filter(({ name }) => thingNamed(`${unit}.${name}`)?.is_loose).map(({ name }) => [name, `Renew ${labelOf(`${unit}.${name}`)}`]);
   const isConfirmed = await ask("Import options", (close) => [
-    row("The job", choose("replace", [["", "Strip it down and rebuild it"], ...parts])),
+    row("The job", choose("replace", [["", "Strip it down and rebuild it"], ...renewals])),
     row("Which way is up in the model", choose("up", [["y", "Y"], ["z", "Z"]])),
-    row("The model's unit", choose("unit", [["", "As the file says"], ...["mm", "cm", "m", "in"].map((unit) => [unit, unit])])),
-    row("Parts that stay fixed", boxes.fixed, "Give their names in the model, with commas between. If there are none, Storm guesses the base."),
-    row("Sub-assemblies that are one part", boxes.whole, "A bought-in motor is an example."),
-    row("Sub-assemblies that come apart", boxes.apart),
+    row("The model's unit", choose("unit", [["", "As the file says"], ...["mm", "cm", "m", "in"].map((name) => [name, name])])),
+    element("p.quiet", {}, "To fix a part, to group parts, or to mark a fastener, select the part in the scene."),
+    hasDecided && tick("forget", "Forget what I have fixed, grouped and marked", false, (isTicked) => (forgets = isTicked)),
     element("footer", {}, button("Draft again, and keep my edits", () => close(true), { class: "primary" })),
   ]);
-  if (!isConfirmed) return;
-  const lists = Object.entries(boxes).map(([option, box]) => [option, ...box.value.split(",").map((name) => name.trim())]);
-  const given = [...Object.entries(chosen), ...lists].map(([option, ...values]) => [option, ...values.filter(Boolean)]);
-  await runImport([], null, given.flatMap(([option, ...values]) => (values.length > 0 ? values.map((value) => [option, value]) : [["forget", option]])));
+  if (isConfirmed) await redraft({ ...chosen, ...(forgets ? undecided : {}) });
 }
 
 export async function chooseExample() {

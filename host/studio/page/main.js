@@ -10,6 +10,7 @@ import { bringIntoView, followScene, handles, placeAt } from "./handles.js";
 import { importModel } from "./importing.js";
 import { addBundle } from "./library.js";
 import { SPREADSHEET, diagram, drawOutline, outlinePanel, pasteSteps } from "./outline.js";
+import { select, selectionForm } from "./parts.js";
 import { banner, drawPlaying } from "./playing.js";
 import { drawPublishing, publishingSheet } from "./publishing.js";
 import { drawSafetyPanel, safetyForm, safetyPanel } from "./safety.js";
@@ -64,6 +65,7 @@ function reportContent() {
 function formContent() {
   if (ui.tab === "safety") return safetyForm();
   if (ui.tab === "procedure") return ui.step !== null && valueAt(stepPath(ui.step)) ? stepForm(ui.step) : procedureForm();
+  if (ui.others.length > 0) return selectionForm();
   const thing = thingNamed(ui.thing) ?? (ui.thing && valueAt(["objects", ui.thing]) ? placeholder(ui.thing) : null);
   return thing ? thingForm(thing) : courseForm();
 }
@@ -87,7 +89,7 @@ function draw() {
     if (subject) bringIntoView(subject);
   }
   selection = selected;
-  redraw(form, [selected, ...files, board.sentences, board.things, board.vocabulary, findings(), verdict()[0], values, editsCopies, [...intended].join()], formContent);
+  redraw(form, [selected, ui.others.join(), ...files, board.import, board.sentences, board.things, board.vocabulary, findings(), verdict()[0], values, editsCopies, [...intended].join()], formContent);
 }
 
 addEventListener("keydown", (event) => {
@@ -109,9 +111,9 @@ addEventListener("drop", (event) => {
 });
 addEventListener("beforeunload", (event) => (ui.saving > 0 || document.querySelector("[data-unsaved]")) && event.preventDefault());
 
-openViewport((name, x, y) => {
+openViewport((name, x, y, adds) => {
   if (ui.placing) placeAt(x, y);
-  else if (ui.tab === "scene") update({ thing: name });
+  else if (ui.tab === "scene") select(name, adds);
 });
 onChange(draw);
 connect();

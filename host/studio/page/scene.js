@@ -7,6 +7,7 @@ import { findingCard, findings, findingsAt, mark } from "./findings.js";
 import { action, matches, redraw, row, textRow, tool } from "./forms.js";
 import { chooseExample, chooseModel, importOptions } from "./importing.js";
 import { openLibrary } from "./library.js";
+import { select } from "./parts.js";
 import { Key } from "./saving.js";
 import { sentenceList } from "./sentences.js";
 import { guessCards } from "./thing.js";
@@ -41,9 +42,10 @@ function rows(thing, parts, depth) {
   const build = () => {
     const home = board.course.errors.length > 0 ? definitionOf(thing) : null;
     const attributes = { class: "entry", dir: "auto", "data-key": thing.name, "data-thing": thing.name, pointerenter: () => highlight(thing.name), dblclick: () => zoomTo(thing.name) };
-    const made = element(".row", { role: "listitem", "aria-current": ui.thing === thing.name && "true" },
+    const click = (/** @type {MouseEvent} */ event) => select(thing.name, event.shiftKey || event.ctrlKey || event.metaKey);
+    const made = element(".row", { role: "listitem", "aria-current": [ui.thing, ...ui.others].includes(thing.name) && "true" },
       inner.length > 0 ? tool("down", `${isOpen ? "Fold" : "Unfold"} ${labelOf(thing.name)}`, toggle) : element("span.gap"),
-      button(labelOf(thing.name), () => update({ thing: thing.name }), attributes), home && mark(findingsAt(home.path, home.file)));
+      element("button", { type: "button", click, ...attributes }, labelOf(thing.name)), home && mark(findingsAt(home.path, home.file)));
     made.classList.toggle("is-folded", !isOpen);
     made.style.setProperty("--depth", String(depth));
     return made;
@@ -52,7 +54,7 @@ function rows(thing, parts, depth) {
 }
 
 export function drawScenePanel() {
-  redraw(tree, [board.things, ui.thing, findings(), search.value, [...unfolded].join()], () => {
+  redraw(tree, [board.things, ui.thing, ui.others.join(), findings(), search.value, [...unfolded].join()], () => {
     /** @type {Map<?string, Thing[]>} */
     const parts = new Map();
     // An object that has an error is not among the things, and must still be reached.
@@ -74,7 +76,7 @@ export function placeholder(name) {
 }
 
 export function courseForm() {
-  const isBare = !valueAt(["procedure"]) && !board.course.import;
+  const isBare = !valueAt(["procedure"]) && !board.import;
   const start = element(".start", {},
     element("p", {}, "Drop a STEP or glTF file on this page, and Storm drafts a strip-down from it. Or add things from the library, and then write the steps."),
     action("upload", "Import a CAD file", chooseModel, "primary"), button("Copy an example", chooseExample));
@@ -86,7 +88,7 @@ export function courseForm() {
     textRow("What it is about", new Key(["about"]), { isLong: true, help: "Trainees read this before they start." }),
     findingsAt(["start"]).map((finding) => findingCard(finding)),
     row("At the start", sentenceList(new Key(["start"]), "At the start", "relations"), "What is fitted, screwed or held before the work begins."),
-    board.course.import && row("The imported model", element(".stack", {}, guesses, button("Import options", importOptions))),
+    board.import && row("The imported model", element(".stack", {}, guesses, button("Import options", importOptions))),
     !isBare && button("Copy an example into this pack", chooseExample, { class: "link" }),
   ];
 }

@@ -6,6 +6,7 @@ import { capacitiesOf, definitionOf, labelOf, provides, thingNamed, typeDefiniti
 import { ask } from "./dialogs.js";
 import { findingCard, findingsAt, sentence } from "./findings.js";
 import { action, capitalised, choice, fold, freeName, list, listRow, matches, plain, quantity, row, searchable, textBox, tick, tool, unfold, words } from "./forms.js";
+import { draftedPart, partRows } from "./parts.js";
 import { pickThing, pickThings } from "./picker.js";
 import { Key, edit, request, send, setting } from "./saving.js";
 import { zoomTo } from "./viewport.js";
@@ -32,12 +33,12 @@ function fetchValues(name) {
 }
 
 /** A card for each of the importer's guesses. @param {string} file @param {(path: Path) => boolean} isWanted */
-export function guessCards(file, isWanted) {
+export function guessCards(file, isWanted, isOnItsForm = false) {
   return (board[`file:${file}`]?.guesses ?? []).filter(([path]) => isWanted(path)).map(([path, guess]) => {
     const thing = board.things.find((candidate) => (path[2] === "parts" ? candidate.name.endsWith(`.${path[3]}`) : candidate.lineage[0] === path[1]));
     const look = () => update(thing ? { tab: "scene", thing: thing.name } : { tab: "procedure", step: path[2] });
-    return element(".finding.guess", {}, element("p", { dir: "auto" }, element("b", {}, `Guess${thing ? `, ${labelOf(thing.name)}` : ""}: `), guess),
-      element(".buttons", {}, button("That is right", () => edit("Accept a guess", () => [{ path, file, to: "accepted" }])), button("Look", look)));
+    return element(".finding.guess", {}, element("p", { dir: "auto" }, element("b", {}, `Guess${thing && !isOnItsForm ? `, ${labelOf(thing.name)}` : ""}: `), guess),
+      element(".buttons", {}, button("That is right", () => edit("Accept a guess", () => [{ path, file, to: "accepted" }])), !isOnItsForm && button("Look", look)));
   });
 }
 
@@ -146,7 +147,7 @@ export function thingForm(thing) {
   const copies = typeHome ? board.things.filter((other) => other.lineage[0] === thing.lineage[0]).length : 0;
   const holder = typeHome && copies > 1 && editsCopies ? new Key(typeHome.path, typeHome.file) : own;
   const isAbout = (/** @type {Path} */ start) => (/** @type {Path} */ path) => path.length === start.length && startsWith(path, start);
-  const label = own.at("label");
+  const [label, drafted] = [own.at("label"), draftedPart(thing.name)];
   const relabel = (/** @type {string} */ text) => {
     const earlier = labelOf(thing.name);
     return label.save(`Rename ${earlier}`, { value: text || null }, () => (text ? rewordings(earlier, text) : []));
@@ -155,11 +156,12 @@ export function thingForm(thing) {
   return [
     heading,
     owner && button(`A part of ${labelOf(owner)}`, () => update({ thing: owner }), { class: "link" }),
-    type?.doc && element("p.quiet", {}, sentence(plain(type.doc))),
+    !drafted && type?.doc && element("p.quiet", {}, sentence(plain(type.doc))),
     findingsAt(home.path, home.file).map((finding) => findingCard(finding)),
-    guessCards(home.file, isAbout(home.path)), typeHome && guessCards(typeHome.file, isAbout(typeHome.path)),
+    guessCards(home.file, isAbout(home.path), true), typeHome && guessCards(typeHome.file, isAbout(typeHome.path), true),
     row("Name", textBox(label.id, label.value ?? labelOf(thing.name), relabel), "Trainees see this name."),
     !owner && placeRows(own, thing),
+    drafted && partRows(drafted),
     element("h3", {}, "What it is and does"),
     copies > 1 && tick("copies", `Change all ${copies} alike`, editsCopies, (isTicked) => {
       editsCopies = isTicked;

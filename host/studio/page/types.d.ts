@@ -35,7 +35,11 @@ export interface Vocabulary {
 }
 
 export interface KeyError { message: string; help: string | null; file: string | null; line: number | null; path: Path; fix: [string, string] | null }
-export interface ImportSettings { unit: string | null; up: string | null; whole: string[]; apart: string[]; fixed: string[]; replace: string | null }
+export interface ImportOptions {
+  unit: string | null; up: string | null; replace: string | null;
+  whole: string[]; apart: string[]; fixed: string[]; join: string[]; fastener: string[];
+}
+export interface DraftedPart { name: string; node: string; within: string[]; whole: string | null; is_base: boolean; fastener: string; shape: number }
 export interface Check {
   revision: number;
   /** These are there only if the procedure has been verified. */
@@ -49,7 +53,8 @@ export interface WrittenStep { depth: number; say: string; warning: string | nul
 export interface Board {
   pack: { revision: number; name: string; scenario: string; scenarios: string[]; files: string[]; languages: string[]; undo: string | null; redo: string | null };
   built_in: { libraries: string[]; examples: { name: string; title: string; about: string }[] };
-  course: { revision: number; errors: KeyError[]; unfinished: Path[]; import: ImportSettings | null };
+  course: { revision: number; errors: KeyError[]; unfinished: Path[] };
+  import: { options: ImportOptions; unit: string; parts: DraftedPart[] } | null;
   check: Check;
   things: Thing[];
   vocabulary: Vocabulary;

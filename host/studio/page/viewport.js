@@ -65,7 +65,7 @@ function nameAt(x, y) {
   return tag?.dataset.thing ?? player?.screen.client.nameAt(x, y) ?? null;
 }
 
-/** @param {(name: ?string, x: number, y: number) => void} click */
+/** @param {(name: ?string, x: number, y: number, adds: boolean) => void} click */
 export function openViewport(click) {
   const inner = () => /** @type {?(Window & {loading?: typeof loading})} */ (frame.contentWindow);
   frame.addEventListener("load", async () => {
@@ -75,9 +75,11 @@ export function openViewport(click) {
     const { screen } = player;
     // The player opens its first view as soon as it has loaded, so any other waits for that.
     setTimeout(() => show(wanted));
+    let adds = false;
+    surface.addEventListener("pointerdown", (event) => (adds = event.shiftKey || event.ctrlKey || event.metaKey));
     /** @type {Partial<Client>} */
     const editing = {
-      click: (x, y, isPrimary) => isPrimary && click(nameAt(x, y), x, y),
+      click: (x, y, isPrimary) => isPrimary && click(nameAt(x, y), x, y, adds),
       pointAt: (x, y) => (ui.placing ? undefined : screen.client.pointAt(x, y)),
       pointAtThing: (thing) => screen.client.pointAtThing(thing),
       steer: (...move) => screen.client.steer(...move),

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -10,9 +11,9 @@ use std::time::{Duration, SystemTime};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
+use storm_authoring::editing::FileEdits;
 use storm_authoring::editing::course::{Course, state_before, written_name};
-use storm_authoring::verification::{Conclusion, Verification, verify};
-use storm_files::Location;
+use storm_authoring::verification::{Conclusion, Verification, verify_unless_cancelled};
 use storm_pack::Sources;
 use storm_protocol::wire::encode;
 use storm_sandbox::Sandbox;
@@ -25,8 +26,6 @@ use crate::{Shared, describing, documents, lock};
 
 /// How often the files are looked at for another program's edits.
 const POLL: Duration = Duration::from_millis(300);
-/// A verification cannot be stopped, so it waits this long for a further edit.
-const QUIET: Duration = Duration::from_millis(150);
 
 /// What the views show.
 #[derive(Clone, Default)]
@@ -34,6 +33,8 @@ pub(crate) struct Scene {
     /// The latest content that has loaded.
     pub(crate) version: Option<Arc<ContentVersion>>,
     pub(crate) proof: Option<Arc<Proof>>,
+    /// The scenario's `objects` as they are now written, which may be newer than the content.
+    pub(crate) objects: Arc<Value>,
 }
 
 /// The states that the planner has passed through, in the content that it was given.
@@ -66,8 +67,14 @@ fn stamps(shared: &Shared, sources: &Sources) -> Stamps {
 }
 
 impl Shared {
-    pub(crate) fn load(&self, scenario: &Location) -> Course {
-        Course::load(&mut lock(&self.loader), &self.journal.pack, scenario, &Options::new(Sandbox::new))
+    pub(crate) fn load(&self, scenario: &str, unsaved: &FileEdits) -> Course {
+        Course::load(
+            &mut lock(&self.loader),
+            &self.journal.pack,
+            scenario,
+            unsaved,
+            &Options::new(Sandbox::new),
+        )
     }
 }
 
@@ -79,23 +86,29 @@ pub(crate) fn start(shared: &Arc<Shared>, changed: Receiver<()>) {
     thread::spawn(move || keep_verifying(&for_verifying, &to_verify));
 }
 
-/// A revision, and its content if that has no errors.
-type Revision = (u64, Option<Arc<ContentVersion>>);
+/// A revision, its content if that has no errors, and whether a later one has begun to load.
+type Revision = (u64, Option<Arc<ContentVersion>>, Arc<AtomicBool>);
 
 fn keep_loading(shared: &Weak<Shared>, changed: &Receiver<()>, loaded: &mpsc::Sender<Revision>) {
     let (mut sources, mut seen, mut is_edited) = (Sources::default(), Stamps::new(), false);
+    let mut is_outdated = Arc::<AtomicBool>::default();
     while let Some(shared) = shared.upgrade() {
         let before = stamps(&shared, &sources);
         if is_edited || before != seen {
+            std::mem::take(&mut is_outdated).store(true, Ordering::Relaxed);
             let (revision, file) = {
                 let mut documents = lock(&shared.documents);
                 documents.revision += u64::from(!is_edited);
                 documents.post(&shared);
-                (documents.revision, shared.journal.pack.join(&documents.scenario))
+                (documents.revision, documents.scenario.clone())
             };
-            let course = shared.load(&file);
+            let course = shared.load(&file, &FileEdits::new());
             post_course(&shared, &course, revision);
-            _ = loaded.send((revision, course.version.filter(|_| course.errors.is_empty())));
+            _ = loaded.send((
+                revision,
+                course.version.filter(|_| course.errors.is_empty()),
+                is_outdated.clone(),
+            ));
             sources = course.sources;
             // A file that changed during the load must still count as changed.
             seen = stamps(&shared, &sources);
@@ -111,10 +124,7 @@ fn keep_loading(shared: &Weak<Shared>, changed: &Receiver<()>, loaded: &mpsc::Se
 }
 
 fn post_course(shared: &Shared, course: &Course, revision: u64) {
-    let import = documents::import_settings(&shared.journal.pack);
-    let state = json!({
-        "revision": revision, "errors": course.errors, "unfinished": course.unfinished, "import": import,
-    });
+    let state = json!({ "revision": revision, "errors": course.errors, "unfinished": course.unfinished });
     let mut topics = vec![("course".to_owned(), encode(&state))];
     if let Some(version) = &course.version {
         shared.scene.send_modify(|scene| scene.version = Some(version.clone()));
@@ -127,12 +137,17 @@ fn post_course(shared: &Shared, course: &Course, revision: u64) {
 
 fn keep_verifying(shared: &Weak<Shared>, loaded: &Receiver<Revision>) {
     while let Ok(first) = loaded.recv() {
-        let (revision, version) =
-            std::iter::from_fn(|| loaded.recv_timeout(QUIET).ok()).last().unwrap_or(first);
+        let (revision, version, is_outdated) = loaded.try_iter().last().unwrap_or(first);
         let version = version.filter(|version| version.scenario.procedure.is_some());
         let verified = version.and_then(|version| {
-            Some((verify(&version.scenario, None, DEFAULT_BUDGET, &version.localizer).ok()?, version))
+            let (scenario, localizer) = (&version.scenario, &version.localizer);
+            let verification =
+                verify_unless_cancelled(scenario, None, DEFAULT_BUDGET, localizer, &is_outdated);
+            Some((verification.ok()?, version))
         });
+        if is_outdated.load(Ordering::Relaxed) {
+            continue;
+        }
         let Some(shared) = shared.upgrade() else { return };
         let mut check =
             verified.as_ref().map_or(json!({}), |(verification, version)| describe(verification, version));

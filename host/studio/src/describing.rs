@@ -31,8 +31,9 @@ fn capacities<'a>(archetype: &Archetype, catalog: &'a Catalog) -> Vec<&'a str> {
 pub(crate) fn things(version: &ContentVersion) -> Vec<Value> {
     let (world, stage) = (&version.first_state.world, &version.presenter().stage);
     let content = world.content();
-    let drawn: BTreeSet<_> =
-        stage.things.iter().filter(|thing| thing.look.is_some()).map(|thing| &thing.name).collect();
+    let has_pieces = |look: u32| !stage.looks[look as usize].pieces.is_empty();
+    let drawn = stage.things.iter().filter(|thing| thing.look.is_some_and(has_pieces));
+    let drawn: BTreeSet<_> = drawn.map(|thing| &thing.name).collect();
     let describe = |(position, spec): (usize, &ObjectSpec)| {
         let object = ObjectId::authored(position);
         let pose = world.pose(object).unwrap_or(spec.pose);

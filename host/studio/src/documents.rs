@@ -2,9 +2,11 @@
 //! shown before the scenario has been loaded again.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::{Value, json};
-use storm_authoring::draft::Record;
+use storm_authoring::draft::{RECORD, Record};
 use storm_authoring::editing::Journal;
 use storm_authoring::editing::patch::{built_in_libraries, guesses, table_to_json};
 use storm_authoring::editing::sentences::read_sentences;
@@ -26,6 +28,16 @@ pub(crate) struct Documents {
     pub(crate) revision: u64,
     /// Each file as it was last posted.
     posted: BTreeMap<String, (Digest, Value)>,
+    /// The files that an edit has just written, so that they need not be parsed again.
+    pub(crate) patched: BTreeMap<String, (Digest, TomlFile)>,
+    /// The record of the last import, as it was last posted.
+    record: Option<Digest>,
+}
+
+#[derive(Serialize)]
+struct PostedFile<'a> {
+    toml: &'a Value,
+    guesses: Vec<(Vec<String>, String)>,
 }
 
 pub(crate) fn scenarios(journal: &Journal) -> Vec<String> {
@@ -50,7 +62,7 @@ impl Documents {
     pub(crate) fn new(journal: &Journal, chosen: Option<&Location>) -> Self {
         let file = chosen.cloned().or_else(|| Target::Pack(journal.pack.clone()).scenario().ok());
         let scenario = file.and_then(|file| journal.pack.path_to(&file.canonical())).unwrap_or_default();
-        Self { scenario, revision: 0, posted: BTreeMap::new() }
+        Self { scenario, revision: 0, posted: BTreeMap::new(), patched: BTreeMap::new(), record: None }
     }
 
     pub(crate) fn post(&mut self, shared: &Shared) {
@@ -66,17 +78,29 @@ impl Documents {
         for path in &files {
             let (Ok(file), Ok(Some(bytes))) = (journal.locate(path), journal.read(path)) else { continue };
             let digest = Digest::of(&bytes);
+            let patched = self.patched.remove(path).filter(|(written, _)| *written == digest);
             // A file that is not valid TOML stays on the board as it last was, and the load reports the error.
             if self.posted.get(path).is_none_or(|(posted, _)| *posted != digest)
-                && let Ok(TomlFile { document, .. }) = TomlFile::read(&file)
+                && let Ok(TomlFile { document, .. }) =
+                    patched.map_or_else(|| TomlFile::read(&file), |(_, toml)| Ok(toml))
             {
                 let toml = table_to_json(document.as_table());
-                topics.push((
-                    format!("file:{path}"),
-                    encode(&json!({ "toml": toml, "guesses": guesses(document.as_table()) })),
-                ));
+                let file = PostedFile { toml: &toml, guesses: guesses(document.as_table()) };
+                topics.push((format!("file:{path}"), encode(&file)));
                 self.posted.insert(path.clone(), (digest, toml));
             }
+        }
+        if let Some((_, toml)) = self.posted.get(&self.scenario) {
+            shared.scene.send_if_modified(|scene| {
+                let is_changed = *scene.objects != toml["objects"];
+                scene.objects =
+                    if is_changed { Arc::new(toml["objects"].clone()) } else { scene.objects.clone() };
+                is_changed
+            });
+        }
+        let record = journal.read(RECORD).ok().flatten().map(|bytes| Digest::of(&bytes));
+        if std::mem::replace(&mut self.record, record) != record {
+            topics.push(("import".to_owned(), encode(&last_import(pack))));
         }
         if let Some((version, (_, toml))) =
             shared.scene.borrow().version.as_ref().zip(self.posted.get(&self.scenario))
@@ -105,9 +129,13 @@ impl Documents {
     }
 }
 
-/// The options of the pack's last import, if it has had one.
-pub(crate) fn import_settings(pack: &Location) -> Value {
-    json!(Record::read(pack).ok().flatten().map(|record| record.settings))
+/// The options of the pack's last import and what it decided, if the pack has had one.
+fn last_import(pack: &Location) -> Value {
+    let record = Record::read(pack).ok().flatten();
+    json!(
+        record
+            .map(|record| json!({ "options": record.settings, "unit": record.unit, "parts": record.parts }))
+    )
 }
 
 /// What Storm itself has to offer, which never changes.

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use storm_authoring::editing::course::KeyError;
 use storm_authoring::editing::patch::{self, Change, PatchError};
 use storm_authoring::editing::translating::Translation;
-use storm_authoring::editing::{FileEdits, rename_object, starting};
-use storm_files::Location;
+use storm_authoring::editing::{FileEdits, follow_errors, rename_object, starting};
+use storm_files::{Digest, Location};
 use storm_pack::Diagnostic;
 use storm_session::ContentVersion;
 use storm_world::Problem;
@@ -93,18 +93,20 @@ impl Shared {
         let journal = &self.journal;
         let revision = self.change(|documents| -> Result<(), Refusal> {
             match edit {
-                Edit::Patch { label, changes } => journal.save(&label, patch::apply(journal, &changes)?)?,
+                Edit::Patch { label, changes } => {
+                    let mut edits = FileEdits::new();
+                    for (path, toml) in patch::apply(journal, &changes)? {
+                        let bytes = toml.bytes();
+                        documents.patched.insert(path.clone(), (Digest::of(&bytes), toml));
+                        edits.insert(path, Some(bytes));
+                    }
+                    journal.save(&label, edits)?;
+                }
                 Edit::Undo => journal.undo()?,
                 Edit::Redo => journal.redo()?,
                 Edit::Rename { old, new } => {
-                    let edits = rename_object(
-                        journal,
-                        &documents.scenario,
-                        &self.version()?.scenario.content,
-                        [&old, &new],
-                    )?;
-                    self.require_no_new_error(&documents.scenario, &edits)?;
-                    journal.save(&format!("Rename {old}"), edits)?;
+                    journal
+                        .save(&format!("Rename {old}"), self.renaming(&documents.scenario, [&old, &new])?)?;
                 }
                 Edit::Translate { language, translations } => {
                     let edits = Translation::open(journal, &self.version()?.scenario, &language)?
@@ -128,20 +130,23 @@ impl Shared {
         Ok(json!({ "revision": revision }))
     }
 
-    /// A type or a tree may use an object's name too, and an imported one cannot be changed.
-    fn require_no_new_error(&self, scenario: &str, edits: &FileEdits) -> Result<(), Problem> {
-        let pack = &self.journal.pack;
-        let file = pack.join(scenario);
-        let unsaved = edits.iter().filter_map(|(path, bytes)| Some((pack.join(path), bytes.clone()?.into())));
-        let edited = file.with_edits(unsaved);
-        let after = self.load(&edited).errors;
-        let before = if after.is_empty() { Vec::new() } else { self.load(&file).errors };
-        let is_new = |error: &&KeyError| before.iter().all(|known| known.file != error.file);
-        let Some(file) = after.iter().find(is_new).map(|error| error.file.as_deref().unwrap_or(scenario))
-        else {
-            return Ok(());
+    /// It is refused if an imported pack uses the name, or another scenario shares a file that does.
+    fn renaming(&self, scenario: &str, names: [&str; 2]) -> Result<FileEdits, Problem> {
+        let mut edits = rename_object(&self.journal, scenario, &self.version()?.scenario.content, names)?;
+        let mut errors = self.load(scenario, &edits).errors;
+        let mut is_shared = false;
+        while follow_errors(&self.journal, &errors, names, &mut edits) {
+            (errors, is_shared) = (self.load(scenario, &edits).errors, true);
+        }
+        let is_worse = |scenario: &str, after: &[KeyError]| {
+            !after.is_empty() && after.len() > self.load(scenario, &FileEdits::new()).errors.len()
         };
-        Err(Problem::new(format!("`{file}` depends on this name in a way that the studio cannot follow")))
+        let mut others = scenarios(&self.journal).into_iter().filter(|other| is_shared && other != scenario);
+        let file = match is_worse(scenario, &errors) {
+            true => Some(errors[0].file.clone().unwrap_or_else(|| scenario.to_owned())),
+            false => others.find(|other| is_worse(other, &self.load(other, &edits).errors)),
+        };
+        file.map_or(Ok(edits), |file| Err(Problem::new(format!("`{file}` needs the name `{}`", names[0]))))
     }
 
     /// Adds a step's picture or a partner's bundle to the pack, and returns its path. It replaces no other file.

@@ -19,7 +19,8 @@ use storm_world::Problem;
 use crate::{Shared, lock};
 
 /// The options that a page may give each command.
-const IMPORT_OPTIONS: [&str; 7] = ["up", "unit", "whole", "apart", "fixed", "replace", "forget"];
+const IMPORT_OPTIONS: [&str; 9] =
+    ["up", "unit", "whole", "apart", "fixed", "join", "fastener", "replace", "forget"];
 const CLASS_OPTIONS: [&str; 5] = ["mode", "lang", "host", "url", "lms"];
 const EVENTS_AT_MOST: usize = 3000;
 
@@ -169,7 +170,11 @@ impl Shared {
                 }
             }
         }
-        command.arg("--json").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(["--json", "--exit-with-input"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child =
             command.spawn().map_err(|error| Problem::new(format!("cannot start Storm again: {error}")))?;
         let streams = (child.stdout.take(), child.stderr.take());

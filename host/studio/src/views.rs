@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use axum::extract::ws::{Message, WebSocket};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
+use storm_authoring::editing::preview::show_edits;
 use storm_authoring::editing::showing::shown_step;
 use storm_classroom::assets::stage_message;
 use storm_protocol::wire::{
@@ -140,20 +141,28 @@ pub(crate) async fn serve(mut socket: WebSocket, shared: Arc<Shared>, view: View
 
 async fn follow_edits(shared: Arc<Shared>, step: Option<String>, mut encoder: Encoder) {
     let (mut scenes, outbox) = (shared.scene.subscribe(), encoder.outbox.clone());
-    let mut shown: Option<(Arc<ContentVersion>, u64)> = None;
+    let mut shown: Option<(Arc<ContentVersion>, u64, Arc<Value>)> = None;
     for take in 0.. {
-        let wanted = scenes.borrow_and_update().at(step.as_deref());
-        let is_shown = |(version, state): &(Arc<ContentVersion>, SimState)| {
-            shown
-                .as_ref()
-                .is_some_and(|(earlier, tick)| Arc::ptr_eq(earlier, version) && *tick == state.tick())
-        };
-        if let Some((version, state)) = wanted.filter(|wanted| !is_shown(wanted)) {
-            shown = Some((version.clone(), state.tick()));
+        let scene = scenes.borrow_and_update().clone();
+        if let Some((version, state)) = scene.at(step.as_deref()) {
+            let earlier = shown.replace((version.clone(), state.tick(), scene.objects.clone()));
+            let earlier = earlier.filter(|(earlier, ..)| Arc::ptr_eq(earlier, &version));
+            let is_staged = earlier.is_some();
+            let is_shown = earlier.is_some_and(|(_, tick, objects)| {
+                tick == state.tick() && Arc::ptr_eq(&objects, &scene.objects)
+            });
             let sending = spawn_blocking(move || {
+                if is_shown {
+                    return Ok(encoder);
+                }
                 let presenter = version.presenter();
-                let frame = Frame { take, ..presenter.frame(&state.world) };
-                encoder.send(Update::Stage(presenter.stage.clone()))?;
+                let mut frame = Frame { take, ..presenter.frame(&state.world) };
+                if state.tick() == version.first_state.tick() {
+                    show_edits(&mut frame, &state.world, &scene.objects);
+                }
+                if !is_staged {
+                    encoder.send(Update::Stage(presenter.stage.clone()))?;
+                }
                 encoder.send(Update::Frame(frame.into())).map(|()| encoder)
             });
             let Ok(Ok(returned)) = sending.await else { return };

@@ -1,5 +1,6 @@
 //! Drafts a course from a model: the unit's parts and what holds them, a workshop, and a procedure.
 
+mod choices;
 mod merge;
 mod naming;
 mod procedure;
@@ -10,19 +11,19 @@ mod tools;
 mod unit;
 mod workshop;
 
-use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 use glam::{Affine3A, Vec3};
 use itertools::Itertools;
 pub use record::{Change, RECORD, Record, Settings};
-use storm_assembly::{Assembly, Choices, Joint, Kind, PARTS_AT_MOST, TooManyParts, Vocabulary};
+use storm_assembly::{Assembly, Choices, Designation, Joint, Kind, PARTS_AT_MOST, TooManyParts, Vocabulary};
 use storm_files::Location;
-use storm_model::{FILE_BYTES, Model};
+use storm_model::FILE_BYTES;
 use storm_pack::{Diagnostic, LoadedModel, Loader, ModelFrame};
 use storm_session::Options;
 use storm_world::Problem;
 
+use choices::Nodes;
 use naming::Names;
 pub use naming::answers_to;
 use threads::Thread;
@@ -80,6 +81,8 @@ pub enum Role {
 /// What has been found out about the model, from which each file is written.
 struct Findings<'a> {
     source: &'a Source<'a>,
+    nodes: Nodes<'a>,
+    choices: Choices,
     assembly: Assembly,
     names: Names,
     /// For each shape.
@@ -112,11 +115,8 @@ pub fn draft(
     let placement = Affine3A::from_scale(Vec3::splat(1000.0))
         * Affine3A::from_translation(-bounds.base_centre())
         * source.frame.matrix();
-    let choices = Choices {
-        whole: named_nodes(model, &settings.whole).map_err(|problem| fail(problem.within("--whole")))?,
-        apart: named_nodes(model, &settings.apart).map_err(|problem| fail(problem.within("--apart")))?,
-        fixed: named_nodes(model, &settings.fixed).map_err(|problem| fail(problem.within("--fixed")))?,
-    };
+    let nodes = Nodes::of(model);
+    let choices = nodes.choices(&settings, &words).map_err(fail)?;
     let assembly = Assembly::find(model, placement, &words, &choices).map_err(|TooManyParts(count)| {
         let problem =
             Problem::new(format!("the model has {count} parts, and a course can have {PARTS_AT_MOST}"));
@@ -125,7 +125,8 @@ pub fn draft(
         ))
     })?;
     let (threads, library) = (threads::look_up(&assembly, loader, options)?, threads::load(loader, &[])?);
-    let names = Names::new(&assembly, &threads, source.stem, &library, (earlier, bounds.base_centre()));
+    let names =
+        Names::new((&assembly, &nodes), &threads, source.stem, &library, (earlier, bounds.base_centre()));
     let mass = |shape: usize| {
         let part = assembly.parts.iter().find(|part| part.shape == shape);
         part.map_or(0.0, |part| (part.body.volume * words.density(&part.group.name) / 1e6).max(1e-4))
@@ -141,6 +142,8 @@ pub fn draft(
     let findings = Findings {
         nuts,
         source,
+        nodes,
+        choices,
         assembly,
         names,
         threads,
@@ -149,6 +152,7 @@ pub fn draft(
         size: bounds.size(),
         foot: bounds.base_centre(),
     };
+    findings.require_designations().map_err(fail)?;
     let renewed = settings.replace.as_ref().map(|name| findings.renewal(name)).transpose();
     let renewed = renewed.map_err(|problem| fail(problem.within("--replace")))?;
     let mut job = renewed
@@ -175,22 +179,6 @@ fn vocabulary() -> Result<Vocabulary, Problem> {
     let file = Location::built_in("mechanical/import/words.toml");
     let bytes = file.read(FILE_BYTES).map_err(|error| file.unreadable(&error))?;
     toml::from_slice(&bytes).map_err(|error| Problem::new(format!("`{file}` is damaged: {error}")))
-}
-
-/// Every node that has one of these names.
-fn named_nodes(model: &Model, names: &[String]) -> Result<BTreeSet<usize>, Problem> {
-    let mut nodes = BTreeSet::new();
-    for name in names {
-        let found =
-            model.order.iter().copied().filter(|node| answers_to(model.part_name(*node), name)).collect_vec();
-        if found.is_empty() {
-            let problem =
-                Problem::unknown("node", name, model.order.iter().map(|node| model.part_name(*node)));
-            return Err(problem.or_help("`storm shot MODEL -o FILE.png` lists what a model has"));
-        }
-        nodes.extend(found);
-    }
-    Ok(nodes)
 }
 
 fn model_files(Source { read, file_name, .. }: &Source<'_>) -> Result<Vec<(String, Vec<u8>)>, Problem> {
@@ -232,6 +220,37 @@ impl Findings<'_> {
             && self.is_loose(part)
             && suits(part)
             && self.copies(part).all(|copy| suits(copy) || self.nuts_on(copy).is_empty())
+    }
+
+    fn require_designations(&self) -> Result<(), Problem> {
+        for (part, shape) in
+            self.assembly.parts.iter().map(|part| &self.assembly.shapes[part.shape]).enumerate()
+        {
+            let Some(kind) = shape.designation.as_ref().and_then(|designation| designation.kind) else {
+                continue;
+            };
+            if shape.fastener.is_none() {
+                let lack = if matches!(kind, Kind::Nut | Kind::Washer) { "bore" } else { "shank" };
+                let name =
+                    choices::write_designation(&Designation { kind: Some(kind), ..Designation::default() });
+                let label = &self.names.labels[part];
+                return Err(Problem::new(format!(
+                    "{label} cannot be a {name}, since it has no round {lack}"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a part has been taken for, with every detail.
+    fn designation(&self, part: usize) -> Designation {
+        let (kind, thread) = (self.assembly.fastener(part).map(|fastener| fastener.kind), self.thread(part));
+        Designation {
+            kind,
+            thread: thread.map(|thread| thread.size.clone()),
+            drive: thread.map(|thread| thread.drive).filter(|_| kind == Some(Kind::Screw)),
+            torque: thread.map(|thread| text::rounded(thread.figures.torque, 1) as f32),
+        }
     }
 
     fn renewal(&self, name: &str) -> Result<procedure::Job, Problem> {

@@ -8,6 +8,7 @@ use storm_assembly::{Assembly, Kind};
 use storm_pack::Scenario;
 
 use super::Record;
+use super::choices::Nodes;
 use super::text::rounded;
 use super::threads::Thread;
 
@@ -134,7 +135,7 @@ pub(super) fn unique(stem: &str, is_numbered: bool, taken: &mut BTreeSet<String>
 impl Names {
     /// `offset` takes a position in the unit to the model's own frame, in which the earlier draft's are given.
     pub(super) fn new(
-        assembly: &Assembly,
+        (assembly, nodes): (&Assembly, &Nodes<'_>),
         threads: &[Option<Thread>],
         file_stem: &str,
         library: &Scenario,
@@ -162,15 +163,22 @@ impl Names {
         ];
         let inner = keywords().chain(fields).chain(DRAFTED_PARTS).collect();
         let nouns = (0..assembly.parts.len()).map(|part| noun(assembly, threads, part)).collect_vec();
-        let stems = nouns.iter().map(|noun| identifier(noun, &inner)).collect_vec();
+        let centre = |part: usize| assembly.parts[part].body.bounds.centre() + 1000.0 * offset;
+        // A part that has only been taken for something else keeps its name, which the author's steps may use.
+        let stem = |part: usize| {
+            let node = nodes.sole_name(assembly.parts[part].group.nodes[0]);
+            let mut olds = earlier.iter().flat_map(|record| &record.parts);
+            let same = olds.find(|old| old.node == node && centre(part).distance(old.centre.into()) < 1.0);
+            same.map_or_else(|| identifier(&nouns[part], &inner), |old| old.stem.clone())
+        };
+        let stems = (0..nouns.len()).map(stem).collect_vec();
         let (counts, mut kept) = (stems.iter().counts(), BTreeMap::new());
         let mut taken: BTreeSet<_> =
             earlier.iter().flat_map(|record| &record.parts).map(|part| part.name.clone()).collect();
         // A part keeps the name of the nearest part that had its stem.
         let pairs = earlier.iter().flat_map(|record| &record.parts).cartesian_product(0..stems.len());
-        let distance = |(old, part): &(&super::record::Part, usize)| {
-            (assembly.parts[*part].body.bounds.centre() + 1000.0 * offset).distance(old.centre.into()) as u64
-        };
+        let distance =
+            |(old, part): &(&super::record::Part, usize)| centre(*part).distance(old.centre.into()) as u64;
         let mut reused = BTreeSet::new();
         for (old, part) in pairs.filter(|(old, part)| old.stem == stems[*part]).sorted_by_key(distance) {
             if !kept.contains_key(&part) && reused.insert(&old.name) {

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use storm_files::Location;
 use storm_model::FILE_BYTES;
 use storm_world::Problem;
 
+use super::choices::write_designation;
 use super::merge::merge;
 use super::{Draft, Findings};
 
@@ -18,34 +20,48 @@ const FORMAT: u32 = 1;
 
 /// The options of an import, which the next import of the pack uses again.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Settings {
     pub unit: Option<String>,
     pub up: Option<String>,
     pub whole: Vec<String>,
     pub apart: Vec<String>,
     pub fixed: Vec<String>,
+    pub join: Vec<String>,
+    pub fastener: Vec<String>,
     pub replace: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     format: u32,
-    pub(super) unit: String,
+    pub unit: String,
     pub(super) title: String,
     pub model: String,
     pub settings: Settings,
-    pub(super) parts: Vec<Part>,
+    pub parts: Vec<Part>,
     /// The text of each file as it was drafted.
     files: BTreeMap<String, String>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Part {
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Part {
     pub(super) name: String,
     pub(super) stem: String,
     /// In millimetres, from the model's origin.
     pub(super) centre: [f32; 3],
     volume: f32,
+    /// The rest is in the options' own words, so that the studio can change what was decided about one part.
+    pub(super) node: String,
+    /// The sub-assemblies that it is in, from the innermost.
+    within: Vec<String>,
+    /// The sub-assembly that it is, if that is taken as one part.
+    whole: Option<String>,
+    is_base: bool,
+    fastener: String,
+    /// Copies have the same number.
+    shape: usize,
 }
 
 pub enum Change {
@@ -61,12 +77,25 @@ pub enum Change {
 
 impl Record {
     pub(super) fn new(findings: &Findings<'_>, settings: Settings, files: &[(String, String)]) -> Self {
-        let names = &findings.names;
+        let (names, nodes, model) = (&findings.names, &findings.nodes, &findings.source.read.model);
+        let firsts = findings.assembly.parts.iter().map(|part| part.group.nodes[0]);
+        let counts = firsts.flat_map(|first| model.with_parents(first)).counts();
+        let within = |node: usize| {
+            let above = model.with_parents(node).dedup_by(|inner, outer| counts[inner] == counts[outer]);
+            let above = above.filter(|node| (2..findings.assembly.parts.len()).contains(&counts[node]));
+            above.map(|node| nodes.common_name(node)).collect()
+        };
         let part = |(index, part): (usize, &storm_assembly::Part)| Part {
             name: names.parts[index].clone(),
             stem: names.stems[index].clone(),
             centre: (((part.body.bounds.centre() + 1000.0 * findings.foot) * 4.0).round() / 4.0).into(),
             volume: part.body.volume.round(),
+            node: nodes.sole_name(part.group.nodes[0]),
+            within: within(part.group.nodes[0]),
+            whole: part.group.is_unit.then(|| nodes.common_name(part.group.nodes[0])),
+            is_base: part.is_base,
+            fastener: write_designation(&findings.designation(index)),
+            shape: part.shape,
         };
         Self {
             format: FORMAT,

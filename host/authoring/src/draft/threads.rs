@@ -24,8 +24,9 @@ pub(super) struct Thread {
     has_head: bool,
     /// The shank's length, in millimetres.
     length: f32,
-    /// The key that sets its `head`, if that is not the standard one.
-    head_given: String,
+    /// Its head and its torque, if they are not the standard ones.
+    drawn_head: Option<f32>,
+    given_torque: Option<f32>,
     pub(super) figures: Figures,
 }
 
@@ -47,8 +48,8 @@ impl Thread {
             .clone()
             .unwrap_or_else(|| format!("M{diameter}{}", if diameter > 68.0 { "x6" } else { "" }));
         let Fastener { drive, kind, has_head, length, .. } = *fastener;
-        let (head_given, figures) = Default::default();
-        Self { size, drive, kind, has_head, length, head_given, figures }
+        let (drawn_head, given_torque, figures) = Default::default();
+        Self { size, drive, kind, has_head, length, drawn_head, given_torque, figures }
     }
 
     pub(super) fn drive_name(&self) -> &'static str {
@@ -73,9 +74,10 @@ impl Thread {
     /// The library's type for it, and the keys that set that type's thread.
     pub(super) fn keys(&self) -> (&'static str, String) {
         let mut keys = format!(
-            "with.thread = {{ size = {}{} }}, with.fastener = {{ class = \"8.8\"",
+            "with.thread = {{ size = {}{}{} }}, with.fastener = {{ class = \"8.8\"",
             toml_string(&self.size),
-            self.head_given
+            self.drawn_head.map(|head| format!(", head = \"{head} mm\"")).unwrap_or_default(),
+            self.given_torque.map(|torque| format!(", rated_torque = \"{torque} Nm\"")).unwrap_or_default(),
         );
         if self.kind == Kind::Screw {
             keys += &format!(
@@ -103,14 +105,19 @@ pub(super) fn look_up(
         })
         .collect_vec();
     let mut threads = fasteners.iter().map(|fastener| fastener.map(Thread::new)).collect_vec();
-    for nut in &assembly.parts {
+    let given = |shape: usize| assembly.shapes[shape].designation.clone().unwrap_or_default();
+    for (shape, thread) in threads.iter_mut().enumerate() {
+        thread.iter_mut().for_each(|thread| thread.given_torque = given(shape).torque);
+    }
+    for part in &assembly.parts {
+        let Joint::On(host) = part.joint else { continue };
+        let host = assembly.parts[host].shape;
+        let Ok([Some(nut), Some(bolt)]) = threads.get_disjoint_mut([part.shape, host]) else { continue };
         // A bolt's shank is a better guide to the size than a nut's bore.
-        if let Joint::On(host) = nut.joint
-            && let (Some(bolt), Some(thread)) =
-                (threads[assembly.parts[host].shape].clone(), &mut threads[nut.shape])
-        {
-            thread.size = bolt.size;
-        }
+        bolt.size = given(host).thread.or(given(part.shape).thread).unwrap_or(bolt.size.clone());
+        nut.size.clone_from(&bolt.size);
+        nut.given_torque = nut.given_torque.or(bolt.given_torque);
+        bolt.given_torque = bolt.given_torque.or(nut.given_torque);
     }
     let mut ask = |threads: &[&Thread]| -> Result<Vec<Figures>, Vec<Diagnostic>> {
         let session = Session::start(&load(loader, threads)?, options.clone(), |_, _| {})?;
@@ -134,7 +141,7 @@ pub(super) fn look_up(
             .filter(|flats| is_drawn && (flats / thread.figures.head - 1.0).abs() > HEAD_TOLERANCE)
         {
             thread.figures.head = ((2.0 * flats).round() / 2.0).max(0.5);
-            thread.head_given = format!(", head = \"{} mm\"", thread.figures.head);
+            thread.drawn_head = Some(thread.figures.head);
         }
     }
     Ok(threads)

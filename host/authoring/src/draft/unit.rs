@@ -47,8 +47,11 @@ impl Findings<'_> {
         }
         for part in all().filter(|part| !self.is_loose(*part)) {
             let fixed = &self.assembly.parts[part];
-            let reason =
-                if fixed.is_base { "guess: it is the base" } else { "It cannot be freed, and stays fixed" };
+            let reason = match (fixed.is_base, self.choices.fixed.is_empty()) {
+                (true, true) => "guess: it is the base",
+                (true, false) => "It is meant to stay fixed",
+                (false, _) => "It cannot be freed, and stays fixed",
+            };
             let size = metres(self.assembly.shapes[fixed.shape].size / 1000.0);
             _ = writeln!(
                 text,
@@ -93,9 +96,13 @@ impl Findings<'_> {
                 "",
                 |fastener| if fastener.is_named { "by its name and its shape" } else { "by its shape" },
             );
+        let guess = |noun: &str| match self.assembly.shapes[shape].designation {
+            Some(_) => String::new(),
+            None => format!("# guess: a {noun}, {reason}.\n"),
+        };
         let Some(thread) = self.thread(part) else {
             let kind = fastener.map(|fastener| if fastener.kind == Kind::Pin { "pin" } else { "washer" });
-            let note = kind.map(|kind| format!("# guess: a {kind}, {reason}.\n")).unwrap_or_default();
+            let note = kind.map(guess).unwrap_or_default();
             keys += if kind == Some("pin") { ", lies = true" } else { "" };
             return format!("{note}{} = {{ is = \"thing\", {keys} }}\n", key(name));
         };
@@ -107,15 +114,15 @@ impl Findings<'_> {
         };
         let grip = metres(Vec3::Y * size.y);
         format!(
-            "# guess: a {}, {reason}.\n{} = {{ is = \"{base}\", {threaded}, {keys}{end}, grip.at = {grip} }}\n",
-            thread.noun(),
+            "{}{} = {{ is = \"{base}\", {threaded}, {keys}{end}, grip.at = {grip} }}\n",
+            guess(thread.noun()),
             key(name)
         )
     }
 
     fn note(&self, part: usize) -> String {
         match &self.assembly.parts[part].group {
-            group if group.is_unit => {
+            group if group.is_unit && !self.choices.whole.contains(&group.nodes[0]) => {
                 "# guess: this sub-assembly is bought in, and is not taken apart.\n".to_owned()
             }
             group if !group.captives.is_empty() => {

@@ -13,6 +13,8 @@ use storm_sim::SimState;
 use storm_world::Suggestion;
 use toml_edit::{Document, DocumentMut, Item, TableLike, value};
 
+use super::FileEdits;
+
 const GROUPS: [&str; 3] = ["sequence", "any_order", "one_of"];
 
 pub struct Course {
@@ -35,6 +37,8 @@ pub struct KeyError {
     pub path: Vec<String>,
     /// A misspelled name, and the name that was probably meant.
     pub fix: Option<[String; 2]>,
+    #[serde(skip)]
+    pub(super) origin: Option<Origin>,
 }
 
 fn lacks_task(step: &dyn TableLike) -> bool {
@@ -82,14 +86,24 @@ fn stand_in(document: &mut DocumentMut) -> Vec<[String; 3]> {
 }
 
 impl Course {
-    pub fn load(loader: &mut Loader, pack: &Location, file: &Location, options: &Options) -> Self {
-        let mut document = TomlFile::read(file).ok().map(|toml| toml.document);
+    /// Loads the scenario as it would be if these edits were saved.
+    pub fn load(
+        loader: &mut Loader,
+        pack: &Location,
+        scenario: &str,
+        unsaved: &FileEdits,
+        options: &Options,
+    ) -> Self {
+        let unsaved =
+            unsaved.iter().filter_map(|(path, bytes)| Some((pack.join(path), bytes.clone()?.into())));
+        let file = pack.join(scenario).with_edits(unsaved.clone());
+        let mut document = TomlFile::read(&file).ok().map(|toml| toml.document);
         let unfinished = document.as_mut().map(stand_in).unwrap_or_default();
         let mut sources = Sources::default();
         let mut start = |document: Option<&DocumentMut>| {
             let edits = document.map(|document| (file.clone(), document.to_string().into_bytes().into()));
             let Loaded { scenario, diagnostics, sources: read, .. } =
-                loader.load(&Target::Scenario(file.with_edits(edits)));
+                loader.load(&Target::Scenario(file.with_edits(unsaved.clone().chain(edits))));
             sources.merge(&read);
             ContentVersion::new(&scenario.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)?, options)
         };
@@ -139,6 +153,7 @@ impl KeyError {
             line: origin.map(Origin::line),
             path: origin.and_then(path).unwrap_or_default(),
             fix,
+            origin: origin.cloned(),
         }
     }
 }

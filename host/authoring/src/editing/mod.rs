@@ -7,6 +7,7 @@ pub mod course;
 pub mod instructions;
 mod journal;
 pub mod patch;
+pub mod preview;
 mod renaming;
 pub mod sentences;
 pub mod showing;
@@ -15,7 +16,7 @@ pub mod starting;
 pub mod translating;
 
 pub use journal::{FileEdits, Journal, STUDIO_FOLDER};
-pub use renaming::rename_object;
+pub use renaming::{follow_errors, rename_object};
 
 /// The scenario of a new pack: a workshop, with a bench and a fitter.
 pub const STARTER: &str = include_str!("starter.toml");

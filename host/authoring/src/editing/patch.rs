@@ -10,8 +10,8 @@ use storm_session::toml_file::{TomlFile, set, subtable};
 use storm_world::Problem;
 use toml_edit::{Array, InlineTable, Item, Table, TableLike, Value};
 
+use super::Journal;
 use super::sentences::{Sentence, write_expression};
-use super::{FileEdits, Journal};
 
 /// These tables get a heading of their own, and each of their entries gets one line.
 const COLLECTIONS: [&[&str]; 6] = [
@@ -118,7 +118,7 @@ pub fn guesses(table: &dyn TableLike) -> Vec<(Vec<String>, String)> {
 }
 
 /// The files as they are after all the changes. Nothing is written.
-pub fn apply(journal: &Journal, changes: &[Change]) -> Result<FileEdits, PatchError> {
+pub fn apply(journal: &Journal, changes: &[Change]) -> Result<BTreeMap<String, TomlFile>, PatchError> {
     let mut files = BTreeMap::new();
     for (position, change) in changes.iter().enumerate() {
         let file = match files.entry(change.file.clone()) {
@@ -138,7 +138,7 @@ pub fn apply(journal: &Journal, changes: &[Change]) -> Result<FileEdits, PatchEr
         let Some(file) = files.get_mut(&change.file) else { continue };
         change.make(file.document.as_table_mut()).map_err(Problem::new)?;
     }
-    Ok(files.into_iter().map(|(path, file)| (path, Some(file.bytes()))).collect())
+    Ok(files)
 }
 
 pub(super) fn open(journal: &Journal, path: &str) -> Result<TomlFile, Problem> {
@@ -255,7 +255,7 @@ mod tests {
             to: NewValue::Value(to.clone()),
         };
         let edits = apply(&journal, &Vec::from_iter(changes.iter().map(change)))?;
-        Ok(String::from_utf8(edits["a.toml"].clone().unwrap()).unwrap())
+        Ok(String::from_utf8(edits["a.toml"].bytes()).unwrap())
     }
 
     #[test]

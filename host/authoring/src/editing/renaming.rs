@@ -9,6 +9,7 @@ use storm_training::showing::quote_path;
 use storm_world::{Content, Problem, Scalar, Syntax};
 use toml_edit::{Item, Key, TableLike, Value};
 
+use super::course::KeyError;
 use super::{FileEdits, Journal, patch};
 
 /// The keys whose texts are words with `{expression}`s in them.
@@ -72,6 +73,40 @@ pub fn rename_object(
         edits.insert(path, Some(text.split_inclusive('\n').map(line).collect::<String>().into()));
     }
     Ok(edits)
+}
+
+/// Renames the uses that the loader has reported, in the pack's own files. Only the loader knows which words of a
+/// type or a tree mean an object. Returns whether it has changed anything.
+pub fn follow_errors(
+    journal: &Journal,
+    errors: &[KeyError],
+    [old, new]: [&str; 2],
+    edits: &mut FileEdits,
+) -> bool {
+    let mut follow = |error: &KeyError| {
+        let (path, origin) = error.file.as_ref().zip(error.origin.as_ref())?;
+        let text = &origin.file.text;
+        let start = text[..origin.span.start].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].lines().next()?;
+        let is_word_part = |next: char| next.is_alphanumeric() || next == '_';
+        let is_use = |at: &usize| {
+            origin.span.contains(&(start + at))
+                && !line[..*at].ends_with(|next| is_word_part(next) || next == '.')
+                && !line[at + old.len()..].starts_with(is_word_part)
+        };
+        let column = line.match_indices(old).map(|(at, _)| at).find(is_use)?;
+        let bytes = edits.get(path).cloned().unwrap_or_else(|| journal.read(path).ok()?)?;
+        let mut saved = String::from_utf8(bytes).ok()?;
+        // The loader may have been given other line ends, or stand-ins for unfinished steps.
+        let lines = saved.match_indices(line).map(|(at, _)| at);
+        let at =
+            lines.min_by_key(|at| saved[..*at].matches('\n').count().abs_diff(origin.line() - 1))? + column;
+        saved.replace_range(at..at + old.len(), new);
+        edits.insert(path.clone(), Some(saved.into()));
+        Some(())
+    };
+    errors.iter().filter(|error| error.message.contains(&format!("`{old}`"))).filter_map(&mut follow).count()
+        > 0
 }
 
 /// The scripts that run on a scenario, and its translations.

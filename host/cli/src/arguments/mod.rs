@@ -16,6 +16,9 @@ pub(crate) struct Arguments {
     /// Print one JSON object per line
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// Exit once standard input closes, so that a command cannot outlive the program that started it
+    #[arg(long, global = true, hide = true)]
+    pub(crate) exit_with_input: bool,
 }
 
 #[derive(Subcommand)]
@@ -567,8 +570,14 @@ pub(crate) struct New {
     /// Keep the parts of this name fixed, in place of the guessed base. Can be repeated
     #[arg(long, value_name = "NAME", requires = "from")]
     pub(crate) fixed: Vec<String>,
+    /// Take these parts as one, which is named after the first. Can be repeated
+    #[arg(long, value_name = "NAME+NAME", requires = "from")]
+    pub(crate) join: Vec<String>,
+    /// Say what a part and its copies are, such as `bolt=screw,M8,socket,25 Nm` or `knob=none`. Can be repeated
+    #[arg(long, value_name = "NAME=KIND", requires = "from")]
+    pub(crate) fastener: Vec<String>,
     /// Drop this option of the course's last import. Can be repeated
-    #[arg(long, value_name = "OPTION", requires = "from", value_parser = ["replace", "whole", "apart", "fixed", "unit", "up"])]
+    #[arg(long, value_name = "OPTION", requires = "from", value_parser = ["replace", "whole", "apart", "fixed", "join", "fastener", "unit", "up"])]
     pub(crate) forget: Vec<String>,
     #[command(flatten)]
     pub(crate) frame: Frame,

@@ -120,6 +120,8 @@ fn settings(arguments: &New, earlier: Settings) -> Settings {
         whole: several("whole", &arguments.whole, earlier.whole, &arguments.apart),
         apart: several("apart", &arguments.apart, earlier.apart, &arguments.whole),
         fixed: several("fixed", &arguments.fixed, earlier.fixed, &[]),
+        join: several("join", &arguments.join, earlier.join, &[]),
+        fastener: several("fastener", &arguments.fastener, earlier.fastener, &[]),
         replace: one("replace", &arguments.replace, earlier.replace),
     }
 }

@@ -94,13 +94,13 @@ impl ModelSpec {
 
 /// Finds one of a model's nodes or clips, by its name or its number. `all` has the numbers and names.
 pub(super) fn find(what: &str, item: &Item, all: &[(usize, &str)]) -> Result<usize, Diagnostic> {
-    let is_number = matches!(item.value, Toml::Number(_));
-    let wanted = if is_number { item.whole_number()?.to_string() } else { item.text()?.value };
+    let wanted_number = matches!(item.value, Toml::Number(_)).then(|| item.whole_number()).transpose()?;
+    let wanted = if let Some(number) = wanted_number { number.to_string() } else { item.text()?.value };
     let is_meant = |(number, name): &&(usize, &str)| {
         // Exporters put the armature's name and a bar before a clip's.
         let is_named =
-            *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
-        if is_number { number.to_string() == wanted } else { is_named }
+            || *name == wanted || name.rsplit_once('|').is_some_and(|(_, short_name)| short_name == wanted);
+        wanted_number.map_or_else(is_named, |wanted| *number as u64 == wanted)
     };
     match all.iter().filter(is_meant).collect::<Vec<_>>().as_slice() {
         [(only, _)] => Ok(*only),

@@ -11,6 +11,9 @@ mod pruning;
 mod rehearsal;
 mod search;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 pub use impasse::{Impasse, Obstacle};
 pub(crate) use pieces::lacking;
 pub(crate) use rehearsal::{Rehearsal, WAIT_INTERVAL, broken_rules};
@@ -35,6 +38,8 @@ pub struct Planner {
     pub expansions: usize,
     /// The first failure of each capacity, relation or node in its rehearsals.
     pub plugin_failures: Vec<PluginFailure>,
+    /// Once another thread sets this, each search ends as if its budget had run out.
+    pub is_cancelled: Arc<AtomicBool>,
     /// Of a goal that is planned in pieces, the piece about these objects comes first.
     pub(crate) focus: Vec<ObjectId>,
 }
@@ -85,6 +90,7 @@ impl Planner {
             budget,
             expansions: 0,
             plugin_failures: Vec::new(),
+            is_cancelled: Arc::default(),
             focus: Vec::new(),
         }
     }

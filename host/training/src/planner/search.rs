@@ -4,6 +4,7 @@
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
+use std::sync::atomic::Ordering;
 
 use itertools::{Itertools, chain};
 use storm_procedure::{Milestone, Progress};
@@ -117,6 +118,7 @@ impl<'a> Search<'a> {
                         self.expand(node, candidate.slack);
                     }
                 }
+                Some(_) if self.planner.is_cancelled.load(Ordering::Relaxed) => return self.give_up(true),
                 Some(SearchTask::Try(..)) if self.spent >= self.planner.budget => return self.give_up(true),
                 Some(SearchTask::Try(node, candidate, _)) if self.admits(node, &candidate) => {
                     found = self.attempt(node, &candidate, false).map(|last| (node, last));

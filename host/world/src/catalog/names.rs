@@ -93,6 +93,14 @@ impl Catalog {
             .ok_or_else(|| Problem::new(format!("no pack defines this version of the interface `{text}`")))
     }
 
+    /// Whether any interface or kind has this name. It spares a caller who needs no error the search for a
+    /// suggestion.
+    pub(crate) fn has_name(&self, text: &str) -> bool {
+        let interfaces = self.interfaces().map(|(_, interface)| &interface.name);
+        let mut names = interfaces.chain(self.kinds().map(|(_, kind)| &kind.name));
+        names.any(|name| name.short == text || name.full == text)
+    }
+
     /// Finds what `with` can give to an object: a capacity, or a relation over its own parts.
     pub fn find_capacity(&self, from: PackId, text: &str) -> Result<KindId, Problem> {
         let all =

@@ -121,7 +121,8 @@ impl Checker<'_> {
         };
         let catalog = self.scope.catalog()?;
         let types = || catalog.type_names().filter(|_| may_be_type);
-        let found = catalog.resolve("type", self.scope.pack, name, types().map(|name| (name, name)));
+        let namesakes = types().filter(|known| known.short == *name || known.full == *name);
+        let found = catalog.resolve("type", self.scope.pack, name, namesakes.map(|name| (name, name)));
         let interface = catalog.find_interface(self.scope.pack, name).ok();
         // Verbs and guards mostly name interfaces, so there a type wins only if its pack shadows the
         // interface's.

@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
                 let leads_on =
                     |field: Typed| field.value_type.is(Scalar::Object) || field.value_type.is(Scalar::Vector);
                 if self.may_have_part(&object, segment)
-                    && !self.member_of(object.clone(), segment).is_ok_and(leads_on)
+                    && !self.try_member(object.clone(), segment).is_some_and(leads_on)
                 {
                     object = child(object, segment);
                     continue;
@@ -74,6 +74,9 @@ impl<'a> Checker<'a> {
             return Ok(None);
         }
         let catalog = self.scope.catalog()?;
+        if !catalog.has_name(qualifier) {
+            return Ok(None);
+        }
         let mut named: Vec<_> = catalog.find_interface(self.scope.pack, qualifier).into_iter().collect();
         if let Ok(capacity) = catalog.find_capacity(self.scope.pack, qualifier) {
             named.extend(catalog.kind(capacity).interfaces());
@@ -103,7 +106,8 @@ impl<'a> Checker<'a> {
             return Err(Problem::new("this path can be read in too many ways"));
         }
         let direct = self.field(object.clone(), vec![candidate])?;
-        let linked = self.member_of(object.clone(), qualifier).and_then(|other| self.member_of(other, name));
+        let linked =
+            self.try_member(object.clone(), qualifier).and_then(|other| self.try_member(other, name));
         let has_interface = match object.known {
             Known::Implements(interface) => interface == candidate.0,
             Known::Own(kind) => self.scope.catalog()?.kind(kind).columns_of(candidate.0).is_some(),
@@ -113,7 +117,7 @@ impl<'a> Checker<'a> {
         let is_unknown = self.spec(object.known).is_none();
         let node = match linked {
             // `x.switch.on` stays one field, of `x` or else of its part `switch`, so that it can be assigned.
-            Ok(Typed { node: Node::Field(part, of_part), value_type, .. })
+            Some(Typed { node: Node::Field(part, of_part), value_type, .. })
                 if self.may_have_part(&object, qualifier) && matches!(*part, Node::Child(..)) =>
             {
                 if has_interface || !value_type.agrees_with(&direct.value_type) {
@@ -123,7 +127,7 @@ impl<'a> Checker<'a> {
                 let others = of_part.into_iter().filter(|other| *other != candidate);
                 Node::Field(implementer.into(), [candidate].into_iter().chain(others).collect())
             }
-            Ok(linked) if is_unknown && linked.value_type.agrees_with(&direct.value_type) => {
+            Some(linked) if is_unknown && linked.value_type.agrees_with(&direct.value_type) => {
                 Node::Choice(test(), direct.node.into(), linked.node.into())
             }
             _ => return Ok(direct),
@@ -156,6 +160,20 @@ impl<'a> Checker<'a> {
     }
 
     fn member_of(&self, object: Typed, name: &str) -> Result<Typed, Problem> {
+        self.member_or_else(object, name, |known, interfaces| self.missing(known, interfaces, name))
+    }
+
+    /// For one of several readings of a path. It looks for no suggestion, which would take most of the time.
+    fn try_member(&self, object: Typed, name: &str) -> Option<Typed> {
+        self.member_or_else(object, name, |_, _| Problem::new("")).ok()
+    }
+
+    fn member_or_else(
+        &self,
+        object: Typed,
+        name: &str,
+        missing: impl FnOnce(Known, &[InterfaceId]) -> Problem,
+    ) -> Result<Typed, Problem> {
         let axis = ["x", "y", "z"].iter().position(|axis| *axis == name);
         let wanted = if axis.is_some() { ValueType::POSITION } else { ValueType::OBJECT };
         let object = object.convert_if_dynamic(&wanted);
@@ -193,7 +211,7 @@ impl<'a> Checker<'a> {
             return Ok(child(object, name));
         }
         if found.is_empty() {
-            return Err(self.missing(object.known, &interfaces, name));
+            return Err(missing(object.known, &interfaces));
         }
         let found = self.disambiguate(object.known, found, name)?;
         self.field(object, found)
