@@ -25,6 +25,13 @@ async function buildScene(author, model) {
   for (const tool of ["padlock", "caliper", "isolator"]) await author.add(tool, "Tool bench");
   await form.locator("summary", { hasText: "Switch" }).click();
   await form.getByLabel("On", { exact: true }).check();
+  await page.getByLabel("Find a thing").fill("nut");
+  await author.press("nut 1");
+  await author.press(/^A nut, M10/);
+  await dialog.getByLabel("Torque, in Nm").fill("32");
+  await author.press("Apply");
+  await form.getByText("A nut, M10, 32 Nm").waitFor();
+  await author.isFinishable();
   await page.getByLabel("Find a thing").fill("rod");
   await author.press("rod");
   await author.press("Add a capacity");

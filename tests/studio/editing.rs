@@ -1,16 +1,18 @@
 //! What the studio does to a pack's files.
 
 use std::fs;
+use std::io::{Cursor, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
+use storm_authoring::editing::instructions::from_spreadsheet;
 
 use super::{JSON, Studio, snapshot};
 use crate::classroom::PATIENCE;
-use crate::support::{Desk, assert_says, file};
+use crate::support::{Desk, assert_says, file, plugin};
 
 /// The path of every key in a document.
 fn paths(value: &Value) -> Vec<Vec<String>> {
@@ -210,6 +212,56 @@ fn a_class_does_not_outlive_a_studio_that_is_killed() {
         std::thread::sleep(pause);
         !is_open()
     }));
+}
+
+#[test]
+fn a_rebuilt_plugin_changes_the_forms() {
+    let desk = Desk::with(&[("pack/pack.toml", "plugins = ['p.wasm']\n"), ("pack/main.toml", "[objects]\n")]);
+    desk.write("pack/p.wasm", plugin("cooling"));
+    let mut studio = Studio::open(&desk, "pack");
+    let earlier = studio.board["vocabulary"]["capacities"].clone();
+    desk.write("pack/p.wasm", plugin("cooling_next"));
+    let board = studio.until(|board| board["vocabulary"]["capacities"] != earlier);
+    assert_eq!(board["course"]["errors"], json!([]));
+}
+
+/// An OpenDocument workbook. A sheet's rows are lines, and its cells have bars between them.
+fn workbook(sheets: &[&str]) -> Vec<u8> {
+    let cell = |text| {
+        format!("<table:table-cell office:value-type='string'><text:p>{text}</text:p></table:table-cell>")
+    };
+    let row = |line: &str| {
+        format!(
+            "<table:table-row>{}</table:table-row>",
+            String::from_iter(line.split('|').map(|text| cell(text.to_owned())))
+        )
+    };
+    let sheet = |(number, rows): (usize, &&str)| {
+        format!(
+            "<table:table table:name='s{number}'>{}</table:table>",
+            String::from_iter(rows.lines().map(row))
+        )
+    };
+    let content = String::from_iter(sheets.iter().enumerate().map(sheet));
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &format!("<office:spreadsheet>{content}</office:spreadsheet>")),
+    ] {
+        writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(text.as_bytes()).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_workbooks_steps_are_found_behind_its_cover_and_its_title_block() {
+    let title = "Description:|Overhaul of the feed pump\nIssue:|3\nAuthor:|Maintenance\nSite:|North\nArea:|2\nDue:|May\n";
+    let steps = format!("{title}Step|Action|Warning\n1|Shut the valve.|It is hot.\n2|Drain the pump.|");
+    let found = from_spreadsheet("job.ods", &workbook(&[title, &steps])).unwrap();
+    let read = found.iter().map(|step| (step.say.as_str(), step.warning.as_deref()));
+    assert_eq!(Vec::from_iter(read), [("Shut the valve.", Some("It is hot.")), ("Drain the pump.", None)]);
 }
 
 #[test]

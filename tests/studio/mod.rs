@@ -4,6 +4,7 @@ mod access;
 #[cfg(all(feature = "step", feature = "viewer"))]
 mod browser;
 mod editing;
+mod preview;
 mod sentences;
 
 use std::collections::BTreeMap;

@@ -146,7 +146,7 @@ export function selectionForm() {
   return [
     element("h2", {}, `${parts.length} parts`),
     element("p", { dir: "auto" }, parts.map((part) => labelOf(nameOf(part))).join(", ")),
-    element(".buttons", {}, action("group", "Group into one part", () => join(parts), "primary"), button("Keep them fixed", () => fix(parts, true))),
+    element(".stack", {}, action("group", "Group into one part", () => join(parts), "primary"), button("Keep them fixed", () => fix(parts, true))),
     element("p.quiet", {}, "A group comes off as one, and has the name of its first part."),
   ];
 }

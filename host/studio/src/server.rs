@@ -162,7 +162,7 @@ async fn pasted_steps(text: String) -> Answer {
 }
 
 async fn spreadsheet_steps(Path(name): Path<String>, bytes: Bytes) -> Answer {
-    blocking(move || Ok(Json(json!(instructions::from_rows(&spreadsheet::read_rows(&name, &bytes)?)?)))).await
+    blocking(move || Ok(Json(json!(instructions::from_spreadsheet(&name, &bytes)?)))).await
 }
 
 async fn translation(State(shared): Studio, Path(tag): Path<String>) -> Answer {
@@ -193,7 +193,7 @@ async fn translation_from_sheet(
     bytes: Bytes,
 ) -> Answer {
     blocking(move || {
-        let rows = spreadsheet::read_rows(&name, &bytes)?;
+        let rows = spreadsheet::read_rows(&name, &bytes, |rows| rows[0].contains(&language))?;
         let translations =
             Translation::open(&shared.journal, &shared.version()?.scenario, &language)?.read_sheet(&rows)?;
         shared.edit(Edit::Translate { language, translations }).map(Json)

@@ -4,6 +4,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use storm_world::Problem;
 
+use super::spreadsheet::read_rows;
+
 /// The words that start a warning, and the headings of a spreadsheet's columns, in lower case.
 const WARNINGS: [&str; 12] = [
     "warning",
@@ -34,6 +36,8 @@ const INSTRUCTIONS: [&str; 10] = [
     "instrucción",
 ];
 const BULLETS: [char; 8] = ['-', '*', '•', '–', '—', '◦', '▪', '\u{f0b7}'];
+/// How far down a sheet its headings may be.
+const TITLE_ROWS: usize = 30;
 const STEPS_AT_MOST: usize = 1000;
 
 #[derive(Debug, Default, PartialEq, Serialize)]
@@ -150,15 +154,37 @@ pub fn from_text(text: &str) -> Result<Vec<WrittenStep>, Problem> {
     checked(steps)
 }
 
-/// With no heading that names it, the instructions are in the column that has the most words.
-pub fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
-    let column_in = |row: &[String], names: &[&str]| {
-        row.iter().position(|cell| names.contains(&cell.trim_end_matches([':', '.']).to_lowercase().as_str()))
+fn column_in(row: &[String], names: &[&str]) -> Option<usize> {
+    row.iter().position(|cell| names.contains(&cell.trim_end_matches([':', '.']).to_lowercase().as_str()))
+}
+
+/// How many known headings a sheet has, and their row. A title block above them may have a "Description" too.
+fn heading_row(rows: &[Vec<String>]) -> Option<(usize, usize)> {
+    let count = |(position, row): (usize, &Vec<String>)| {
+        let [says, steps, warnings, hints] = [&INSTRUCTIONS[..], &STEPS, &WARNINGS, &HINTS]
+            .map(|names| usize::from(column_in(row, names).is_some()));
+        let is_caption = row.iter().any(|cell| cell.ends_with(':')) && says + steps + warnings + hints == 1;
+        // A step's own cells may say "No" or "Action" too.
+        let has_sentence = row.iter().any(|cell| {
+            let words = cell.split_whitespace().count();
+            words > 5 || (words > 2 && cell.ends_with('.'))
+        });
+        (says + steps > 0 && !has_sentence)
+            .then_some(((2 * (says + steps + warnings + hints)).saturating_sub(is_caption.into()), position))
     };
-    let headings = rows
-        .iter()
-        .take(5)
-        .position(|row| [&INSTRUCTIONS[..], &STEPS].iter().any(|names| column_in(row, names).is_some()));
+    rows.iter().take(TITLE_ROWS).enumerate().filter_map(count).rev().max_by_key(|(count, _)| *count)
+}
+
+/// A workbook may begin with a cover, so the sheet with the most known headings is read, or else the longest.
+pub fn from_spreadsheet(name: &str, bytes: &[u8]) -> Result<Vec<WrittenStep>, Problem> {
+    from_rows(&read_rows(name, bytes, |rows| {
+        heading_row(rows).map_or((0, rows.len()), |(count, _)| (count, 0))
+    })?)
+}
+
+/// With no heading that names it, the instructions are in the column that has the most words.
+fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
+    let headings = heading_row(rows).map(|(_, position)| position);
     let body = &rows[headings.map_or(0, |row| row + 1)..];
     let named = |names: &[&str]| column_in(&rows[headings?], names);
     let length =
@@ -214,9 +240,7 @@ mod tests {
 
     #[test]
     fn a_spreadsheet_gives_its_steps_whatever_its_delimiter() {
-        let read = |text: &str| {
-            outline(from_rows(&super::super::spreadsheet::read_rows("a.csv", text.as_bytes()).unwrap()))
-        };
+        let read = |text: &str| outline(from_spreadsheet("a.csv", text.as_bytes()));
         assert_eq!(
             read("Step;Work to do;Warning\n1;Stop it, and wait.;\n1.1;Lock it.;Hot\n"),
             "Stop it, and wait.|>Lock it. !Hot"
