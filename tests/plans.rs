@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::errands::{DOMAIN, PLAN, PROBLEM};
 use crate::stories::{assert_one_thing_at_a_time, overlap, spans};
@@ -57,9 +57,25 @@ fn a_false_literal_comes_with_its_step_its_line_and_its_cause() {
 }
 
 #[test]
+fn the_metric_the_broken_preferences_and_the_values_in_a_failure_are_reported() {
+    let desk = errands(PLAN);
+    desk.replace("p.pddl", "(:goal (and", "(:goal (and (preference homely (at ada home))");
+    desk.replace("p.pddl", "minimize (total-cost)", "minimize (+ (total-cost) (* 10 (is-violated homely)))");
+    let end = perform(&desk, &[]).exits(0).end();
+    assert_eq!(end["metric"], 12.0);
+    assert_eq!(end["broken_preferences"], json!({ "homely": 1 }));
+    let run = desk.storm(&["story", "plan", "--domain", "d.pddl", "--problem", "p.pddl"]).exits(0);
+    assert_says(run.stdout, &["`homely` is broken", "The metric is 12"]);
+    desk.replace("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (< (total-cost) 2))");
+    let end = perform(&desk, &[]).exits(1).end();
+    assert_eq!([&end["failed_step"], &end["cause"]], [4, 2]);
+    assert_eq!([&end["values"], &end["metric"]], [&json!({ "(total-cost)": 2.0 }), &Value::Null]);
+}
+
+#[test]
 fn a_refusal_names_the_file_that_is_at_fault() {
     let cases = [
-        ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (> (total-cost) 1))", "numeric", 11),
+        ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (oneof (at ?w ?p)))", "uncertainty", 11),
         ("plan", "(rampage", "(riot", "`riot`", 4),
     ];
     for (name, old, new, message, line) in cases {

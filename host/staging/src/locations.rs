@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use storm_story::{Atom, CheckedStep};
+use storm_story::{Atom, CheckedStep, StateVariable};
 
 use crate::Stager;
 use crate::lexicon::Role;
@@ -32,7 +32,8 @@ impl Locations {
             stager.checked.start.iter().filter(|atom| stager.placing(atom).is_some()).collect();
         // If two people have the same thing, the one who uses it first is shown with it.
         let first_use = |atom: &&Atom| {
-            stager.checked.steps.iter().position(|step| step.read.contains(*atom)).unwrap_or(usize::MAX)
+            let fact = StateVariable::Fact((*atom).clone());
+            stager.checked.steps.iter().position(|step| step.read.contains(&fact)).unwrap_or(usize::MAX)
         };
         atoms.sort_by_cached_key(|atom| std::cmp::Reverse(first_use(atom)));
         let mut locations = Self::default();

@@ -8,7 +8,7 @@ use storm_world::Problem;
 use crate::failure::Failure;
 use crate::mapping::{ActionMapping, Mapping, negated, substitute};
 use crate::order::OrderDeriver;
-use crate::pddl::{Atom, CheckedPlan, CheckedStep, Task};
+use crate::pddl::{Atom, CheckedPlan, CheckedStep, Quality, StateVariable, Task};
 use crate::plan::{Call, Heading, Ordering, Plan, Word};
 
 /// A story whose actions, objects and facts are still text.
@@ -23,6 +23,7 @@ pub struct Draft {
     pub(crate) steps: Vec<DraftStep>,
     /// The error that checking the plan against its PDDL found, if any.
     pub(crate) plan_error: Option<Failure>,
+    pub(crate) quality: Option<Quality>,
     /// The plan is a plain sequence. Steps that share an object keep their order, and a step whose
     /// precondition is false waits for the earlier ones.
     pub(crate) is_sequence: bool,
@@ -66,7 +67,7 @@ pub enum DraftPart {
 /// Something that steps read or write, and that therefore orders them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Resource {
-    Fact(Atom),
+    State(StateVariable),
     Body(String),
     /// An agent's intentions. An agent does not act before the step that last changed them.
     Motive(String),
@@ -141,20 +142,26 @@ impl Draft {
             title: task.name.clone(),
             steps,
             plan_error: Failure::of_check(plan, checked),
+            quality: checked.verdict.as_ref().ok().cloned(),
             is_checked: true,
             ..Self::default()
         };
         let mut deriver = OrderDeriver::new();
-        for (position, CheckedStep { schema, arguments, read, changed, .. }) in
+        let all_read: BTreeSet<&StateVariable> = checked.steps.iter().flat_map(|step| &step.read).collect();
+        for (position, CheckedStep { schema, arguments, read, changed, updated, .. }) in
             checked.steps.iter().enumerate()
         {
             let agents =
                 task.schemas[*schema].agents.iter().map(|agent| Resource::Motive(arguments[*agent].clone()));
             let motives =
                 changed.keys().filter(|atom| atom[0] == "intends").filter_map(|atom| atom.get(1).cloned());
-            let writes = changed.keys().cloned().map(Resource::Fact).chain(motives.map(Resource::Motive));
+            // A fluent that no step reads, such as the total cost, orders nothing.
+            let fluents =
+                updated.iter().cloned().map(StateVariable::Fluent).filter(|fluent| all_read.contains(fluent));
+            let variables = changed.keys().cloned().map(StateVariable::Fact).chain(fluents);
+            let writes = variables.map(Resource::State).chain(motives.map(Resource::Motive));
             let reads =
-                read.iter().cloned().map(Resource::Fact).chain(agents.filter(|_| plan.orderings.is_none()));
+                read.iter().cloned().map(Resource::State).chain(agents.filter(|_| plan.orderings.is_none()));
             draft.steps[position].after =
                 deriver.add(position, reads, writes.chain(bodies(position).into_iter().map(Resource::Body)));
         }

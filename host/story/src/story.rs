@@ -11,6 +11,7 @@ use crate::action::{Actions, ParameterKind};
 use crate::draft::{Draft, DraftPart, DraftStep};
 use crate::failure::Failure;
 use crate::order::OrderDeriver;
+use crate::pddl::Quality;
 use crate::plan::{Call, Heading, Word};
 
 /// The parts of a scenario that a story is bound to and performed with.
@@ -27,6 +28,8 @@ pub struct Story {
     pub(crate) opening: Vec<(ImposedEffect, bool)>,
     pub steps: Vec<Step>,
     pub(crate) plan_error: Option<Failure>,
+    /// How good the plan is, if it was checked against PDDL and is valid.
+    pub quality: Option<Quality>,
     pub(crate) is_sequence: bool,
     pub(crate) is_checked: bool,
 }
@@ -227,6 +230,7 @@ impl Story {
             opening,
             steps,
             plan_error: plan_error.clone(),
+            quality: draft.quality.clone(),
             is_sequence,
             is_checked,
         })

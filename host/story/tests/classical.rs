@@ -1,7 +1,7 @@
 //! Verdicts on plans whose actions take no time.
 
 use crate::errands::{DOMAIN, PLAN, PROBLEM};
-use crate::{assert_says, verdict};
+use crate::{assert_fails, assert_says, verdict};
 
 /// `PLAN` as each planner prints it.
 pub(crate) fn forms() -> [String; 6] {
@@ -37,7 +37,7 @@ fn every_form_of_a_plan_gives_the_same_valid_steps() {
 #[test]
 fn what_is_unsupported_or_wrong_is_refused_by_name_and_line() {
     let cases = [
-        ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (> (total-cost) 1))", "numeric", 11),
+        ("d.pddl", "(armed ?w) (at ?w ?p))", "(armed ?w) (oneof (at ?w ?p)))", "uncertainty", 11),
         ("d.pddl", "(:action grab", "(:process grab", ":process", 9),
         ("plan", "(grab axe ada mill)", "(grab axe ada)", "`grab` takes 3", 3),
         ("plan", "(grab axe", "(grab saw", "`saw`", 3),
@@ -50,4 +50,24 @@ fn what_is_unsupported_or_wrong_is_refused_by_name_and_line() {
         assert_says(&refusal.message, message);
         assert_eq!(line_of(&changed, refusal.span.start), line);
     }
+}
+
+#[test]
+fn a_precondition_determines_the_local_variables() {
+    let domain = DOMAIN.replace("?w - person ?from - place)", "?w - person) :vars (?from - place)");
+    let run = |plan| verdict(&domain, PROBLEM, plan).expect("a verdict");
+    assert_eq!(run("(go mill ada)\n(go mill bo)\n(grab axe ada mill)\n(rampage ada mill)"), None);
+    assert_fails(run("(go mill ada)\n(go mill ada)"), 2, "(at Ada ?from)");
+}
+
+#[test]
+fn a_recursive_predicate_follows_each_change() {
+    let domain = "(define (domain grid)
+      (:derived (live ?x) (or (source ?x) (exists (?y) (and (wire ?y ?x) (live ?y)))))
+      (:action cut :parameters (?x ?y) :effect (not (wire ?x ?y)))
+      (:action use :parameters (?x) :precondition (live ?x)))";
+    let problem = "(define (problem ring) (:objects a b c d)
+      (:init (source d) (wire d c) (wire c b) (wire b a) (wire a c)) (:goal (and)))";
+    let failure = verdict(domain, problem, "(use a)\n(cut d c)\n(use d)\n(use a)").expect("a verdict");
+    assert_eq!(assert_fails(failure, 4, "(live a)").cause, Some(2));
 }

@@ -1,13 +1,14 @@
 //! Mangled plans and PDDL may be refused, but cause no panic.
 
 use crate::fuzzing::fuzz;
-use crate::{classical, errands, temporal, verdict};
+use crate::{classical, constraints, errands, logs, numeric, temporal, verdict};
 
 const SCRAPS: [&str; 18] = [
     "(", ")", "()", " - ", "?x", ":", ";", "[", "]", "<", ",", "not", "and", "either", "forall", "when", "=",
     "(a)",
 ];
 const TEMPORAL_PLAN: &str = "0: (go ida shed gate) [2.5]\n0: (flash shed) [4]\n1: (watch shed) [2]\n3: (ring gate)\n3.5: (pay shed gate)";
+const NUMERIC_PLAN: &str = "0: (drain a) [4]\n1: (fill a) [2]\n5: (pour a b)\n6: (top-up a) [2.5]";
 const PARTIAL_PLAN: &str =
     "(define (plan p) (:steps (go mill ada home) (grab axe ada mill)) (:orderings (0 1)))";
 
@@ -32,10 +33,11 @@ fn mangle(files: [&str; 3], position: usize) {
 
 #[test]
 fn mangled_plans_never_panic() {
-    for plan in classical::forms().iter().map(String::as_str).chain([PARTIAL_PLAN]) {
+    for plan in classical::forms().iter().map(String::as_str).chain([PARTIAL_PLAN]).chain(logs::LOGS) {
         mangle([errands::DOMAIN, errands::PROBLEM, plan], 2);
     }
     mangle([&temporal_domain(), temporal::PROBLEM, TEMPORAL_PLAN], 2);
+    mangle([numeric::DOMAIN, numeric::PROBLEM, NUMERIC_PLAN], 2);
 }
 
 #[test]
@@ -43,5 +45,10 @@ fn mangled_pddl_never_panics() {
     for position in [0, 1] {
         mangle([errands::DOMAIN, errands::PROBLEM, errands::PLAN], position);
         mangle([&temporal_domain(), temporal::PROBLEM, TEMPORAL_PLAN], position);
+        mangle([numeric::DOMAIN, numeric::PROBLEM, NUMERIC_PLAN], position);
+        mangle(
+            [constraints::DOMAIN, &constraints::problem(constraints::PREFERENCES), "(on a)\n(on b)"],
+            position,
+        );
     }
 }

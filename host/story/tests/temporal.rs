@@ -3,7 +3,7 @@
 use storm_story::Failure;
 use storm_world::Problem;
 
-use crate::{assert_says, verdict};
+use crate::{assert_fails, assert_says, verdict};
 
 const GO: &str = "(:durative-action go :parameters (?w - worker ?a ?b - place) :duration DURATION
   :condition (at start (at ?w ?a)) :effect (and (at start (not (at ?w ?a))) (at end (at ?w ?b))))";
@@ -40,14 +40,6 @@ fn lasting(duration: &str, length: &str) -> Option<Failure> {
 
 fn overlapping(plan: &str) -> Option<Failure> {
     check("(= ?duration 5)", OTHERS, &plan.replace(", ", "\n")).expect("a verdict")
-}
-
-#[track_caller]
-fn assert_fails(failure: Option<Failure>, step: usize, says: &str) -> Failure {
-    let failure = failure.expect("an invalid plan");
-    assert_eq!(failure.step.as_ref().map(|(number, ..)| *number), Some(step), "{failure:?}");
-    assert_says(&failure.message, says);
-    failure
 }
 
 #[test]
@@ -88,10 +80,15 @@ fn a_step_with_no_duration_or_no_cost_is_not_applicable() {
 fn what_cannot_be_checked_is_refused() {
     for (duration, others, says) in [
         ("(or (= ?duration 1) (= ?duration 2))", "", "a constraint on the duration"),
-        ("(= ?duration (total-cost))", "", "numeric fluents"),
         ("(= ?duration (max (speed) 1))", "", "`max`"),
         ("(= ?duration (far ?a ?c))", "", "`?c`"),
-        ("()", "(:action idle :precondition (not (= speed 4)))", "numeric fluents"),
+        ("()", "(:action idle :precondition (> #t 4))", "`#t`"),
+        ("()", "(:action idle :parameters (?w ?p) :effect (assign (site ?w) ?p))", "object fluents"),
+        ("()", "(:event slip :parameters ())", "processes and events"),
+        ("()", "(:durative-action idle :effect (increase (speed) 2))", "(* #t RATE)"),
+        ("()", "(:durative-action idle :effect (when (at end (lit gate)) (at start (lit gate))))", "later"),
+        ("()", "(:constraints (always (sometime (lit gate))))", "`sometime`"),
+        ("()", "(:constraints (within (lit gate)))", "(within TIME CONDITION)"),
         ("()", "(:durative-action idle :effect (over all (lit gate)))", "not `over all`"),
     ] {
         let refusal = check(duration, others, "0: (go ida shed gate) [1]").expect_err("a refusal");
@@ -140,4 +137,33 @@ fn an_invariant_holds_between_the_start_and_the_end() {
     assert_eq!(failure.cause, Some(1));
     assert_fails(overlapping("0: (watch shed) [4], 0.001: (flash shed) [9]"), 1, "(lit shed)");
     assert_fails(overlapping("0: (watch gate) [4], 1: (douse gate), 1.001: (light gate)"), 1, "(lit gate)");
+}
+
+#[test]
+fn a_timed_literal_opens_and_closes_a_window() {
+    let problem = PROBLEM.replace("(lit gate)", "(at 10 (lit dock)) (at 20 (not (lit dock)))");
+    let run = |plan| verdict(&domain("()", OTHERS), &problem, plan).expect("a verdict");
+    assert_eq!(run("10: (watch dock) [10]"), None);
+    assert_eq!(run("10.001: (glance dock)"), None);
+    assert_fails(run("9: (watch dock) [3]"), 1, "No step has made it true");
+    assert_fails(run("18: (watch dock) [3]"), 1, "A timed literal made it false at time 20");
+    assert_fails(run("10: (glance dock)"), 1, "which a timed literal adds");
+}
+
+#[test]
+fn an_effect_at_the_end_may_depend_on_the_start_or_the_whole_step() {
+    let problem = PROBLEM.replace("(:goal (and))", "(:goal (checked gate))");
+    let is_checked = |timing: &str, plan: &str| {
+        let survey = format!(
+            "{OTHERS} (:durative-action survey :duration (= ?duration 4)
+              :effect (forall (?p - place) (when ({timing} (lit ?p)) (at end (checked ?p)))))"
+        );
+        let plan = format!("1: (survey) [4]\n{plan}");
+        verdict(&domain("()", &survey), &problem, &plan).expect("a verdict").is_none()
+    };
+    let plans =
+        ["", "2: (douse gate)", "2: (douse gate)\n3: (light gate)", "0: (douse gate)\n3: (light gate)"];
+    assert_eq!(plans.map(|plan| is_checked("at start", plan)), [true, true, true, false]);
+    assert_eq!(plans.map(|plan| is_checked("over all", plan)), [true, false, false, false]);
+    assert_eq!(plans.map(|plan| is_checked("at end", plan)), [true, false, true, true]);
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
 use storm_authoring::ScriptChoice;
 use storm_authoring::graph;
 use storm_files::{Batch, Location};
@@ -11,7 +12,7 @@ use storm_pack::{BoundStory, Diagnostic, StoryFiles, StorySource, Target};
 use storm_sandbox::Sandbox;
 use storm_script::Script;
 use storm_session::{ContentVersion, Options, Report, Session};
-use storm_story::Draft;
+use storm_story::{Draft, Metric, Quality, format_number};
 use storm_world::Problem;
 
 use crate::arguments::Story;
@@ -84,6 +85,7 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     #[cfg(not(feature = "viewer"))]
     batch.commit()?;
     let details = json::merged(json::ending(&ending), position(tick, &hash));
+    let details = json::merged(details, numbers(story.quality.as_ref(), ending.failure.as_ref()));
     #[cfg(feature = "viewer")]
     let details = {
         let notice = ending.failure.as_ref().map(|failure| failure.message.as_str());
@@ -92,13 +94,44 @@ pub(crate) fn story(arguments: &Story, output: &Output) -> Result<bool, Failure>
     };
     let status = if ending.failure.is_some() { "Failed" } else { "Done" };
     let plural = if ending.performed == 1 { "" } else { "s" };
+    let quality: String = story.quality.iter().flat_map(describe).map(|line| format!("\n{line}")).collect();
     let text = format!(
-        "\n{status} at {}, after {} step{plural} (tick {tick}, state {hash})",
+        "{quality}\n{status} at {}, after {} step{plural} (tick {tick}, state {hash})",
         clock(tick),
         ending.performed
     );
     output.end(ending.failure.is_none(), details, &text);
     Ok(ending.failure.is_none())
+}
+
+/// The keys of `end` that give a valid plan's quality, and the values in a failure.
+fn numbers(quality: Option<&Quality>, failure: Option<&storm_story::Failure>) -> Value {
+    let mut keys = Map::new();
+    if let Some(Quality { metric, broken_preferences }) = quality {
+        keys.extend(metric.map(|metric| ("metric".to_owned(), metric.value.into())));
+        keys.insert("broken_preferences".to_owned(), json::to_value(broken_preferences));
+    }
+    if let Some(failure) = failure.filter(|failure| !failure.readings.is_empty()) {
+        let values = failure.readings.iter().map(|reading| (reading.fluent.clone(), reading.value));
+        keys.insert("values".to_owned(), values.collect());
+    }
+    keys.into()
+}
+
+/// A line for each broken preference, and one for the metric.
+fn describe(quality: &Quality) -> impl Iterator<Item = String> {
+    let preferences = quality.broken_preferences.iter().map(|(name, count)| match count {
+        1 => format!("The preference `{name}` is broken."),
+        _ => format!("The preference `{name}` is broken {count} times."),
+    });
+    preferences.chain(quality.metric.map(|Metric { is_maximized, value }| match value.map(format_number) {
+        Some(value) => {
+            format!("The metric is {value}, and {} is better.", if is_maximized { "more" } else { "less" })
+        }
+        None => {
+            "The metric is undefined: it reads a fluent that has no value, or divides by zero.".to_owned()
+        }
+    }))
 }
 
 /// Finds the story's files, and checks that no output would overwrite one of them.

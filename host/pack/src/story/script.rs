@@ -50,5 +50,5 @@ pub(super) fn read(root: &Item, log: &mut Log) -> (Plan, Vec<Notes>) {
             }
         }
     }
-    (Plan { steps: calls, orderings: is_ordered.then_some(orderings) }, notes)
+    (Plan { steps: calls, orderings: is_ordered.then_some(orderings), ..Plan::default() }, notes)
 }

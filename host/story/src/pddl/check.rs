@@ -1,13 +1,14 @@
 //! Checks a plan against its domain and problem, before anything is performed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use storm_world::Problem;
 
-use super::formula::{Formula, Variable};
-use super::state::{Changes, State, check_atom_limit};
-use super::{Atom, Schema, SnapAction, Task, timeline};
+use super::apply::Changes;
+use super::formula::Variable;
+use super::timeline::Timeline;
+use super::{Atom, History, Moment, PlanError, Quality, Schema, StateVariable, Task};
 use crate::plan::{Call, Plan, Word};
 
 /// The result of checking a plan.
@@ -15,45 +16,35 @@ pub struct CheckedPlan {
     pub start: BTreeSet<Atom>,
     /// The steps that can be performed, in sequence.
     pub steps: Vec<CheckedStep>,
-    pub(crate) error: Option<PlanError>,
+    pub history: History,
+    /// How good the plan is, or else why it is not valid.
+    pub verdict: Result<Quality, PlanError>,
 }
 
-/// One step, with the atoms that it reads and changes.
+/// One step, with what it reads and changes.
 pub struct CheckedStep {
     /// The step's position in the plan.
     pub position: usize,
     pub schema: usize,
     pub arguments: Vec<String>,
-    pub read: BTreeSet<Atom>,
+    /// The moment just before it starts.
+    pub start: Moment,
+    /// The moment just after it ends.
+    pub end: Moment,
+    pub read: BTreeSet<StateVariable>,
+    /// The facts that it changes when the steps are performed whole, one after another.
     pub changed: Changes,
-}
-
-/// Why a plan is not valid.
-pub(crate) struct PlanError {
-    /// None if the goal is not reached.
-    pub(crate) step: Option<usize>,
-    pub(crate) condition: String,
-    /// The step that made the condition false. None if it was never true.
-    pub(crate) cause: Option<usize>,
-    /// What is wrong, unless it is just that the condition is false.
-    pub(crate) reason: Option<String>,
+    /// The fluents that it changes.
+    pub updated: BTreeSet<Atom>,
 }
 
 /// A step of the plan, matched to its action schema.
 pub(super) struct BoundStep<'a> {
     pub(super) position: usize,
-    schema: usize,
+    pub(super) schema: usize,
     pub(super) definition: &'a Schema,
-    arguments: Vec<String>,
+    pub(super) arguments: Vec<String>,
     pub(super) call: &'a Call,
-}
-
-pub(super) struct Checker<'a> {
-    pub(super) task: &'a Task,
-    pub(super) state: State<'a>,
-    /// For each atom, the sequence number of its last change, and the step that made the change.
-    writers: BTreeMap<Atom, (usize, usize)>,
-    changes: usize,
 }
 
 impl Task {
@@ -67,7 +58,10 @@ impl Task {
         let sequence = plan.sequence().map_err(|cycle| vec![cycle])?.into_iter();
         let (steps, errors): (Vec<_>, Vec<_>) =
             sequence.map(|position| self.bind(position, &plan.steps[position])).partition_result();
-        if errors.is_empty() { self.simulate(&steps).map_err(|error| vec![error]) } else { Err(errors) }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        Timeline::check(self, plan, &steps).map_err(|error| vec![error])
     }
 
     fn bind<'a>(&'a self, position: usize, call: &'a Call) -> Result<BoundStep<'a>, Problem> {
@@ -107,113 +101,5 @@ impl Task {
             return Err(problem.at(word.span.clone()));
         }
         Ok(())
-    }
-
-    fn simulate(&self, steps: &[BoundStep<'_>]) -> Result<CheckedPlan, Problem> {
-        let is_temporal = timeline::is_temporal(steps);
-        let mut checker = Checker::new(self)?;
-        let start = checker.state.atoms.clone();
-        let mut plan_error = if is_temporal { Checker::new(self)?.check_timeline(steps)? } else { None };
-        let mut checked_steps = Vec::new();
-        let mut kept: usize = 0;
-        // A temporal plan was validated above. It is still performed as a sequence.
-        for step in steps {
-            let mut changed = Changes::new();
-            let schema = step.definition;
-            for (snap_action, invariant) in [(&schema.start, None), (&schema.end, Some(&schema.invariant))] {
-                // The atoms that an invariant reads also order the performance.
-                if let Some(invariant) = invariant {
-                    checker.test(invariant, Some(step))?;
-                }
-                let found = checker.test_snap_action(snap_action, step)?;
-                plan_error = plan_error.or(found.filter(|_| !is_temporal));
-                let effects = checker.state.evaluate_effects(&snap_action.changes, &mut step.names())?;
-                for (atom, is_true) in checker.apply(vec![(effects, step)])? {
-                    if changed.remove(&atom).is_none() {
-                        changed.insert(atom, is_true);
-                    }
-                }
-            }
-            if plan_error.as_ref().is_some_and(|plan_error| plan_error.step == Some(step.position)) {
-                break;
-            }
-            let read = std::mem::take(&mut checker.state.read);
-            kept += read.len() + changed.len();
-            check_atom_limit(kept)?;
-            let BoundStep { position, schema, ref arguments, .. } = *step;
-            checked_steps.push(CheckedStep { position, schema, arguments: arguments.clone(), read, changed });
-        }
-        if plan_error.is_none() && !is_temporal {
-            plan_error = checker.test(&self.goal, None)?;
-        }
-        Ok(CheckedPlan { start, steps: checked_steps, error: plan_error })
-    }
-}
-
-impl BoundStep<'_> {
-    pub(super) fn names(&self) -> Vec<&str> {
-        self.arguments.iter().map(String::as_str).collect()
-    }
-
-    pub(super) fn error(&self, condition: String, reason: String) -> PlanError {
-        PlanError { step: Some(self.position), condition, cause: None, reason: Some(reason) }
-    }
-}
-
-impl<'a> Checker<'a> {
-    fn new(task: &'a Task) -> Result<Self, Problem> {
-        Ok(Self { task, state: State::initial(task)?, writers: BTreeMap::new(), changes: 0 })
-    }
-
-    pub(super) fn test(
-        &mut self,
-        condition: &Formula,
-        step: Option<&'a BoundStep<'_>>,
-    ) -> Result<Option<PlanError>, Problem> {
-        let falsehood =
-            self.state.false_part(condition, &mut step.map(BoundStep::names).unwrap_or_default())?;
-        Ok(falsehood.map(|(condition, atoms)| {
-            let cause = atoms.iter().filter_map(|atom| self.writers.get(atom)).max().map(|(_, step)| *step);
-            PlanError { step: step.map(|step| step.position), condition, cause, reason: None }
-        }))
-    }
-
-    pub(super) fn test_snap_action(
-        &mut self,
-        snap_action: &SnapAction,
-        step: &'a BoundStep<'_>,
-    ) -> Result<Option<PlanError>, Problem> {
-        if let Some(plan_error) = self.test(&snap_action.condition, Some(step))? {
-            return Ok(Some(plan_error));
-        }
-        let read = self.state.evaluate_effects(&snap_action.costs, &mut step.names())?;
-        let undefined = read.keys().find(|function| !self.task.functions.contains_key(*function));
-        Ok(undefined.map(|function| self.undefined(step, function, "cost")))
-    }
-
-    pub(super) fn undefined(&self, step: &BoundStep<'_>, function: &Atom, what: &str) -> PlanError {
-        let function = self.task.format_atom(function);
-        let reason = format!("`{function}` has no value in the problem, so the step has no {what}");
-        step.error(function, reason)
-    }
-
-    /// Applies the effects of steps that happen together and do not interfere.
-    pub(super) fn apply(&mut self, step_effects: Vec<(Changes, &BoundStep<'_>)>) -> Result<Changes, Problem> {
-        let mut authors = BTreeMap::new();
-        let mut together = Changes::new();
-        let mut last = 0;
-        for (effects, step) in step_effects {
-            authors.extend(effects.keys().map(|atom| (atom.clone(), step.position)));
-            together.extend(effects);
-            last = step.position;
-        }
-        let changed = self.state.apply(together)?;
-        self.changes += 1;
-        // A change to a derived atom is attributed to a step that changed an atom directly.
-        let deriver = changed.keys().filter_map(|atom| authors.get(atom).copied()).max().unwrap_or(last);
-        for atom in changed.keys() {
-            self.writers.insert(atom.clone(), (self.changes, authors.get(atom).copied().unwrap_or(deriver)));
-        }
-        Ok(changed)
     }
 }

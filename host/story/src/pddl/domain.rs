@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use storm_world::{Problem, Suggestion};
 
-use super::formula::{Formula, Pattern, Term, typed, variables};
+use super::effect::{Effects, Enclosure, TimedEffects};
+use super::formula::{Pattern, Term, typed, variables};
+use super::requirement::{Conditions, Context, Operator};
 use super::{Rule, Schema, SnapAction, Task, definition, unsupported};
 use crate::sexp::Sexp;
 
@@ -27,24 +28,6 @@ impl<'a> Keyed<'a> {
 
     fn list(&self, key: &str) -> Result<&'a [Sexp], Problem> {
         self.0.get(key).map_or(Ok(&[]), |item| item.list())
-    }
-}
-
-/// The parts of a durative action's condition or effect, each with `start`, `end` or `all`.
-fn timed(item: &Sexp) -> Result<Vec<(String, &Sexp)>, Problem> {
-    match item.call() {
-        None if item.list()?.is_empty() => Ok(Vec::new()),
-        Some((word, all)) if word == "and" => all.iter().map(timed).flatten_ok().try_collect(),
-        Some((word, [when, inner]))
-            if ["at start", "at end", "over all"]
-                .contains(&&*format!("{word} {}", when.to_text().to_lowercase())) =>
-        {
-            Ok(vec![(when.name()?, inner)])
-        }
-        Some((word, _)) if word == "increase" || word == "decrease" => {
-            Err(unsupported(item, "continuous effects"))
-        }
-        _ => Err(unsupported(item, "anything in a durative action but `at start`, `at end` and `over all`")),
     }
 }
 
@@ -71,18 +54,20 @@ impl Task {
                 ":derived" => rules.push(task.rule(section, items)?),
                 ":axiom" => task.add_axiom(items)?,
                 ":process" | ":event" => return Err(unsupported(section, "processes and events")),
-                ":constraints" => return Err(unsupported(section, "trajectory constraints")),
+                ":constraints" => task.add_constraints(items)?,
                 ":task" | ":method" => return Err(unsupported(section, "hierarchical tasks")),
                 _ => return Err(unsupported(section, "this section of a domain")),
             }
         }
+        rules.iter().try_for_each(|rule| task.require_discrete(rule))?;
         task.derived = stratify(rules)?;
         Ok(task)
     }
 
     fn add_schema(&mut self, section: &Sexp, items: &[Sexp], is_durative: bool) -> Result<(), Problem> {
         let (name, rest) = items.split_first().ok_or_else(|| section.error("an action needs a name"))?;
-        let extra_keys: &[&str] = if is_durative { &[":duration", ":condition"] } else { &[":precondition"] };
+        let extra_keys: &[&str] =
+            if is_durative { &[":duration", ":condition"] } else { &[":vars", ":precondition"] };
         let keyed =
             Keyed::read(rest, &[&[":parameters", ":effect", ":agents", ":consent"], extra_keys].concat())?;
         let parameters = variables(keyed.list(":parameters")?)?;
@@ -91,36 +76,58 @@ impl Task {
         };
         let agents: Vec<usize> =
             keyed.list(":agents")?.iter().chain(keyed.list(":consent")?).filter_map(position).collect();
-        let mut start = SnapAction::default();
-        let mut end = SnapAction::default();
-        let mut conditions: BTreeMap<String, Vec<Formula>> = BTreeMap::new();
-        let parts = |key: &str| match keyed.0.get(key) {
-            Some(item) if is_durative => timed(item),
-            item => Ok(item.map(|item| ("start".to_owned(), *item)).into_iter().collect()),
+        let locals = variables(keyed.list(":vars")?)?;
+        let scope = [&parameters[..], &locals].concat();
+        let (key, context) = match is_durative {
+            true => (":condition", Context::Durative),
+            false => (":precondition", Context::Under(Operator::AtStart)),
         };
-        for (when, item) in parts(extra_keys[extra_keys.len() - 1])? {
-            conditions.entry(when).or_default().push(self.formula(item, &parameters)?);
+        let conditions = keyed.0.get(key).map(|item| self.conditions(item, &scope, context));
+        let mut conditions: Conditions = conditions.transpose()?.unwrap_or_default();
+        let mut effects = TimedEffects::default();
+        match keyed.0.get(":effect") {
+            Some(item) if is_durative => {
+                self.add_timed_effects(item, &scope, &Enclosure::default(), &mut effects)?
+            }
+            Some(item) => self.add_effects(item, &scope, &Enclosure::default(), &mut effects.start)?,
+            None => {}
         }
-        for (when, item) in parts(":effect")? {
-            let snap_action = match when.as_str() {
-                "start" => &mut start,
-                "end" => &mut end,
-                _ => return Err(item.error("an effect happens `at start` or `at end`, not `over all`")),
-            };
-            for change in self.effect(item, &parameters)? {
-                if change.is_cost { snap_action.costs.push(change) } else { snap_action.changes.push(change) }
+        let mut snap_action = |timing, effects| SnapAction {
+            condition: conditions.take(timing),
+            duration: Vec::new(),
+            effects,
+        };
+        let mut start = snap_action(Operator::AtStart, effects.start);
+        let mut end = snap_action(Operator::AtEnd, effects.end);
+        let name = self.intern_name(name)?;
+        if let Some(item) = keyed.0.get(":duration") {
+            for (is_at_end, constraint) in self.duration_constraints(item, &scope)? {
+                if is_at_end { &mut end } else { &mut start }.duration.push(constraint);
             }
         }
-        let mut condition = |when: &str| Formula::And(conditions.remove(when).unwrap_or_default());
-        start.condition = condition("start");
-        end.condition = condition("end");
-        let invariant = condition("all");
-        let name = self.intern_name(name)?;
-        let constraints =
-            keyed.0.get(":duration").map(|item| self.constraints(item, &parameters)).transpose()?;
-        let duration = is_durative.then(|| constraints.unwrap_or_default());
-        self.schemas.push(Schema { name, parameters, agents, start, end, invariant, duration });
+        self.schemas.push(Schema {
+            name,
+            parameters,
+            agents,
+            locals,
+            is_durative,
+            start,
+            end,
+            invariants: conditions.hard,
+            preferences: conditions.soft,
+            flows: effects.flows,
+        });
         Ok(())
+    }
+
+    /// Predicates are derived at happenings, so a rule would miss a value that changes between them.
+    fn require_discrete(&self, rule: &Rule) -> Result<(), Problem> {
+        let mut flows = self.schemas.iter().flat_map(|schema| &schema.flows);
+        let Some(flow) = flows.find(|flow| rule.reads(&flow.fluent.predicate)) else { return Ok(()) };
+        let name = &flow.fluent.predicate;
+        let message =
+            format!("Storm does not support predicates that are derived from continuous change (`{name}`)");
+        Err(Problem::new(message).at(rule.span.clone()))
     }
 
     fn rule(&mut self, section: &Sexp, items: &[Sexp]) -> Result<Rule, Problem> {
@@ -136,14 +143,15 @@ impl Task {
         let keyed = Keyed::read(items, &[":vars", ":context", ":implies"])?;
         let declared = variables(keyed.list(":vars")?)?;
         let context = keyed.0.get(":context").map(|item| self.formula(item, &declared)).transpose()?;
-        let mut changes =
-            keyed.0.get(":implies").map_or(Ok(Vec::new()), |item| self.effect(item, &declared))?;
-        changes.retain(|change| !change.is_cost);
-        for change in &mut changes {
-            change.variables = [&declared[..], &change.variables].concat();
-            change.conditions.extend(context.clone().map(|context| (declared.len(), context)));
+        let enclosure = Enclosure::default().forall(&declared).when(&declared, context.unwrap_or_default());
+        let mut effects = Effects::default();
+        if let Some(item) = keyed.0.get(":implies") {
+            self.add_effects(item, &declared, &enclosure, &mut effects)?;
+            if !effects.updates.is_empty() {
+                return Err(item.error("an axiom implies facts, and cannot change a number"));
+            }
         }
-        self.axioms.push(changes);
+        self.axioms.push(effects);
         Ok(())
     }
 }
@@ -154,8 +162,10 @@ fn stratify(rules: Vec<Rule>) -> Result<Vec<Vec<Rule>>, Problem> {
         rules.iter().map(|rule| (rule.head.predicate.clone(), 0)).collect();
     let level = |rule: &Rule, levels: &BTreeMap<String, usize>| {
         let mut read = Vec::new();
-        rule.body.predicates(false, &mut read);
-        let level = |(name, is_negated): (&str, bool)| Some(levels.get(name)? + usize::from(is_negated));
+        rule.body.patterns(false, &mut read);
+        let level = |(pattern, is_negated): (&Pattern, bool)| {
+            Some(levels.get(&pattern.predicate)? + usize::from(is_negated))
+        };
         read.into_iter().filter_map(level).max().unwrap_or(0)
     };
     while let Some(rule) = rules.iter().find(|rule| level(rule, &levels) > levels[&rule.head.predicate]) {

@@ -1,10 +1,12 @@
-//! Conditions and effects.
+//! Conditions on one state.
 
 use itertools::Itertools;
 use storm_world::Problem;
 
-use super::duration::TOTAL_COST;
-use super::{Task, unsupported};
+use super::effect::Assignment;
+use super::quantity::{Comparison, Relation};
+use super::requirement::is_modal;
+use super::{Atom, Task, unsupported};
 use crate::sexp::{Form, Sexp};
 
 #[derive(Clone, Debug)]
@@ -33,23 +35,12 @@ pub struct Pattern {
 #[derive(Clone, Debug)]
 pub(super) enum Formula {
     Atom(Pattern),
+    Compare(Comparison),
     Not(Box<Formula>),
     And(Vec<Formula>),
     Or(Vec<Formula>),
     Forall(Vec<Variable>, Box<Formula>),
     Exists(Vec<Variable>, Box<Formula>),
-}
-
-/// One literal of an effect, with the `forall` and `when` around it.
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub pattern: Pattern,
-    pub adds: bool,
-    /// The pattern is a function that a cost reads, and not a literal.
-    pub(super) is_cost: bool,
-    pub(super) variables: Vec<Variable>,
-    /// Each `when` condition, with the number of variables that are in scope for it.
-    pub(super) conditions: Vec<(usize, Formula)>,
 }
 
 impl Default for Formula {
@@ -58,9 +49,28 @@ impl Default for Formula {
     }
 }
 
-impl Change {
-    pub fn is_unconditional(&self) -> bool {
-        self.variables.is_empty() && self.conditions.is_empty()
+impl Term {
+    pub(super) fn ground(&self, bound: &[&str]) -> String {
+        match self {
+            Self::Name(name) => name.clone(),
+            Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
+            Self::Nested(terms) => format!("({})", terms.iter().map(|term| term.ground(bound)).join(" ")),
+        }
+    }
+
+    /// How many of the first `limit` variables must be bound before it can be grounded.
+    fn reach(&self, limit: usize) -> usize {
+        match self {
+            Self::Variable(position) if *position < limit => position + 1,
+            Self::Nested(terms) => terms.iter().map(|term| term.reach(limit)).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+}
+
+impl Pattern {
+    pub(super) fn ground(&self, bound: &[&str]) -> Atom {
+        [self.predicate.clone()].into_iter().chain(self.terms.iter().map(|term| term.ground(bound))).collect()
     }
 }
 
@@ -100,17 +110,6 @@ pub(super) fn variables(items: &[Sexp]) -> Result<Vec<Variable>, Problem> {
     typed(items)?.into_iter().map(variable).collect()
 }
 
-fn unsupported_feature(word: &str) -> Option<&'static str> {
-    Some(match word {
-        "<" | ">" | "<=" | ">=" | "increase" | "decrease" | "assign" | "scale-up" | "scale-down" => {
-            "numeric fluents"
-        }
-        "preference" => "preferences",
-        "probabilistic" | "oneof" | "unknown" => "uncertainty",
-        _ => return None,
-    })
-}
-
 impl Task {
     fn term(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Term, Problem> {
         match &item.form {
@@ -132,27 +131,18 @@ impl Task {
     pub(super) fn pattern(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Pattern, Problem> {
         let (predicate, arguments) =
             item.call().ok_or_else(|| item.error("expected a literal, such as `(at ?x ?y)`"))?;
-        if let Some(feature) = unsupported_feature(&predicate) {
-            return Err(unsupported(item, feature));
+        if ["probabilistic", "oneof", "unknown"].contains(&predicate.as_str()) {
+            return Err(unsupported(item, "uncertainty"));
         }
-        let is_number = |argument: &Sexp| {
-            argument.word().is_none_or(|word| word.parse::<f64>().is_ok_and(f64::is_finite))
-        };
-        // A function with no arguments may be written without its parentheses.
-        let is_function =
-            |argument: &Sexp| argument.name().is_ok_and(|name| self.function_names.contains(&name));
-        if predicate == "="
-            && arguments.iter().any(|argument| argument.word().is_none() || is_function(argument))
-            && arguments.iter().all(|argument| is_number(argument) || is_function(argument))
-        {
-            return Err(unsupported(item, "numeric fluents"));
-        }
-        if predicate == "=" && arguments.iter().any(|argument| argument.word().is_none()) {
-            return Err(unsupported(item, "object fluents"));
-        }
-        if ["and", "or", "not", "imply", "forall", "exists", "when"].contains(&predicate.as_str())
-            || (predicate == "=" && arguments.len() != 2)
-        {
+        let is_connective =
+            ["and", "or", "not", "imply", "forall", "exists", "when"].contains(&predicate.as_str());
+        let is_equality = predicate == "=" && arguments.len() == 2;
+        let is_comparison = Relation::of(&predicate).is_some();
+        // These words are free for predicates, whose arguments are names.
+        let is_keyword =
+            predicate == "preference" || is_modal(&predicate) || Assignment::of(&predicate).is_some();
+        let has_list = arguments.iter().any(|argument| argument.word().is_none());
+        if is_connective || (is_comparison && !is_equality) || ((is_keyword || is_equality) && has_list) {
             return Err(item.error(format!("this `{predicate}` is malformed, or cannot stand here")));
         }
         self.intern_name(&item.list()?[0])?;
@@ -164,6 +154,11 @@ impl Task {
             return Ok(Formula::default());
         }
         let (word, rest) = item.call().unwrap_or_default();
+        if let (Some(relation), [left, right]) = (Relation::of(&word), rest)
+            && (relation != Relation::Equal || self.is_numeric(left, scope) || self.is_numeric(right, scope))
+        {
+            return self.comparison(relation, [left, right], scope).map(Formula::Compare);
+        }
         let mut all = |items: &[Sexp]| items.iter().map(|operand| self.formula(operand, scope)).try_collect();
         Ok(match (word.as_str(), rest) {
             ("and", _) => Formula::And(all(rest)?),
@@ -183,58 +178,60 @@ impl Task {
         })
     }
 
-    pub(super) fn effect(&mut self, item: &Sexp, scope: &[Variable]) -> Result<Vec<Change>, Problem> {
-        let literal = |pattern: Pattern, adds: bool| Change {
-            pattern,
-            adds,
-            is_cost: false,
-            variables: Vec::new(),
-            conditions: Vec::new(),
+    pub(super) fn format_formula(&self, formula: &Formula, bound: &[&str]) -> String {
+        let all = |word: &str, all: &[Formula]| {
+            all.iter().fold(format!("({word}"), |text, part| text + " " + &self.format_formula(part, bound))
+                + ")"
         };
-        if item.list()?.is_empty() {
-            return Ok(Vec::new());
+        match formula {
+            Formula::Atom(pattern) => self.format_atom(&pattern.ground(bound)),
+            Formula::Compare(Comparison { relation, sides }) => {
+                let [left, right] = sides.each_ref().map(|side| self.format_quantity(side, bound));
+                format!("({} {left} {right})", relation.symbol())
+            }
+            Formula::Not(inner) => all("not", std::slice::from_ref(inner)),
+            Formula::And(parts) => all("and", parts),
+            Formula::Or(parts) => all("or", parts),
+            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
+                let word = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
+                let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
+                let body = self.format_formula(inner, &[bound, &names].concat());
+                format!("({word} ({}) {body})", names.join(" "))
+            }
         }
-        let (word, rest) = item.call().unwrap_or_default();
-        Ok(match (word.as_str(), rest) {
-            ("and", _) => rest.iter().map(|part| self.effect(part, scope)).flatten_ok().try_collect()?,
-            ("not", [inner]) => vec![literal(self.pattern(inner, scope)?, false)],
-            // A plan's cost does not change what happens, so it only matters that the cost has a value.
-            ("increase", [total, cost])
-                if total.to_text().eq_ignore_ascii_case(&format!("({TOTAL_COST})")) =>
-            {
-                let cost = self.quantity(cost, scope)?;
-                let read = cost.functions().into_iter().filter(|function| function.predicate != TOTAL_COST);
-                read.map(|function| Change { is_cost: true, ..literal(function.clone(), true) }).collect()
-            }
-            ("when", [condition, inner]) => {
-                let condition = self.formula(condition, scope)?;
-                let mut changes = self.effect(inner, scope)?;
-                for change in &mut changes {
-                    change.conditions.push((scope.len(), condition.clone()));
-                }
-                changes
-            }
-            ("forall", [declared, inner]) => {
-                let quantified = variables(declared.list()?)?;
-                let mut changes = self.effect(inner, &[scope, &quantified].concat())?;
-                for change in &mut changes {
-                    change.variables = [&quantified[..], &change.variables].concat();
-                }
-                changes
-            }
-            _ => vec![literal(self.pattern(item, scope)?, true)],
-        })
     }
 }
 
 impl Formula {
-    /// Collects each predicate in the formula, with whether it is negated.
-    pub(super) fn predicates<'a>(&'a self, is_negated: bool, found: &mut Vec<(&'a str, bool)>) {
+    /// Collects each predicate and function in the formula, with whether it is negated.
+    pub(super) fn patterns<'a>(&'a self, is_negated: bool, found: &mut Vec<(&'a Pattern, bool)>) {
         match self {
-            Self::Atom(pattern) => found.push((&pattern.predicate, is_negated)),
-            Self::Not(inner) => inner.predicates(!is_negated, found),
-            Self::And(all) | Self::Or(all) => all.iter().for_each(|part| part.predicates(is_negated, found)),
-            Self::Forall(_, inner) | Self::Exists(_, inner) => inner.predicates(is_negated, found),
+            Self::Atom(pattern) => found.push((pattern, is_negated)),
+            Self::Compare(comparison) => {
+                found.extend(comparison.functions().map(|function| (function, false)))
+            }
+            Self::Not(inner) => inner.patterns(!is_negated, found),
+            Self::And(all) | Self::Or(all) => all.iter().for_each(|part| part.patterns(is_negated, found)),
+            Self::Forall(_, inner) | Self::Exists(_, inner) => inner.patterns(is_negated, found),
+        }
+    }
+
+    /// How many of the first `limit` variables must be bound before it can be tested.
+    pub(super) fn reach(&self, limit: usize) -> usize {
+        let mut patterns = Vec::new();
+        self.patterns(false, &mut patterns);
+        let terms = patterns.iter().flat_map(|(pattern, _)| &pattern.terms);
+        terms.map(|term| term.reach(limit)).max().unwrap_or(0)
+    }
+
+    /// Collects the parts that must each have the truth given with them, for the formula to have this one.
+    pub(super) fn conjuncts<'a>(&'a self, truth: bool, found: &mut Vec<(&'a Self, bool)>) {
+        match (self, truth) {
+            (Self::Not(inner), _) => inner.conjuncts(!truth, found),
+            (Self::And(all), true) | (Self::Or(all), false) => {
+                all.iter().for_each(|part| part.conjuncts(truth, found));
+            }
+            _ => found.push((self, truth)),
         }
     }
 }

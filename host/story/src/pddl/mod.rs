@@ -1,25 +1,45 @@
 //! PDDL as people write it. Names are kept in lower case, and shown as they were typed.
 
+mod apply;
 mod check;
+mod derive;
 mod domain;
 mod duration;
+mod effect;
+mod error;
+mod flow;
 mod formula;
+mod history;
+mod interference;
 mod problem;
+mod quality;
+mod quantity;
+mod requirement;
+mod schedule;
 mod state;
 mod timeline;
+mod trajectory;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use check::{CheckedPlan, CheckedStep};
-use duration::Constraint;
+pub use effect::Change;
+use effect::{Effects, Update};
+pub(crate) use error::Reason;
+pub use error::{PlanError, Reading};
 use formula::Formula;
-pub use formula::{Change, Pattern, Term, Variable};
+pub use formula::{Pattern, Term, Variable};
+pub use history::{Cause, History, Moment, StateVariable};
 use itertools::Itertools;
+pub use quality::{Metric, Quality};
+pub use quantity::format_number;
+use quantity::{Comparison, Quantity};
+use requirement::{Conditions, Preference, Requirement};
 use storm_world::Problem;
 
 use crate::sexp::Sexp;
 
-/// A predicate and its arguments.
+/// A predicate or a function, and its arguments.
 pub type Atom = Vec<String>;
 
 /// A planning task: a domain, and a problem in that domain.
@@ -36,12 +56,18 @@ pub struct Task {
     /// The rules of derived predicates, in strata. A rule negates only predicates from earlier strata.
     derived: Vec<Vec<Rule>>,
     /// The changes of each `:axiom`, which are applied after each step until nothing more changes.
-    axioms: Vec<Vec<Change>>,
+    axioms: Vec<Effects>,
     pub(crate) start: BTreeSet<Atom>,
     /// The names in `:functions`.
     function_names: BTreeSet<String>,
     functions: BTreeMap<Atom, f64>,
+    /// What the problem itself changes, each with its time.
+    timed_literals: Vec<(f64, SnapAction)>,
     goal: Formula,
+    /// The trajectory constraints, and the preferences of those and of the goal.
+    constraints: Conditions,
+    /// Whether more is better, and the quantity.
+    metric: Option<(bool, Quantity)>,
 }
 
 /// An action of the domain.
@@ -50,21 +76,25 @@ pub struct Schema {
     pub parameters: Vec<Variable>,
     /// Glaive's `:agents`, as positions among the parameters.
     pub agents: Vec<usize>,
+    /// PDDL 1.2's `:vars`, which a plan leaves out and the precondition determines.
+    locals: Vec<Variable>,
+    is_durative: bool,
     /// An action that takes no time has only a start.
     start: SnapAction,
     end: SnapAction,
-    invariant: Formula,
-    /// None unless it is a durative action.
-    duration: Option<Vec<Constraint>>,
+    invariants: Vec<Requirement>,
+    preferences: Vec<Preference>,
+    /// The continuous effects.
+    flows: Vec<Update>,
 }
 
 /// The condition and the effects at one end of an action.
 #[derive(Default)]
 struct SnapAction {
     condition: Formula,
-    changes: Vec<Change>,
-    /// The functions that the costs read. The action is not applicable if one of them has no value.
-    costs: Vec<Change>,
+    /// The constraints on the step's duration that are tested at this end.
+    duration: Vec<Comparison>,
+    effects: Effects,
 }
 
 /// The definition of a derived predicate.
@@ -77,7 +107,15 @@ struct Rule {
 
 impl Schema {
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.start.changes.iter().chain(&self.end.changes)
+        self.start.effects.changes.iter().chain(&self.end.effects.changes)
+    }
+}
+
+impl Rule {
+    fn reads(&self, name: &str) -> bool {
+        let mut patterns = Vec::new();
+        self.body.patterns(false, &mut patterns);
+        patterns.iter().any(|(pattern, _)| pattern.predicate == name)
     }
 }
 
@@ -92,7 +130,7 @@ impl Task {
         self.spellings.get(name).map_or(name, String::as_str)
     }
 
-    pub(crate) fn format_atom(&self, atom: &Atom) -> String {
+    pub fn format_atom(&self, atom: &Atom) -> String {
         format!("({})", atom.iter().map(|name| self.original_spelling(name)).join(" "))
     }
 

@@ -1,25 +1,45 @@
-//! The atoms that are true, and how conditions are tested and effects applied.
+//! Tests conditions, at any moment of a plan's history.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::rc::Rc;
 
-use itertools::Itertools;
 use storm_world::Problem;
 
-use super::formula::{Change, Formula, Pattern, Term, Variable};
-use super::{Atom, SnapAction, Task};
+use super::formula::{Formula, Pattern, Variable};
+use super::quantity::{Arithmetic, Comparison, DURATION, Fault, Linear, Quantity};
+use super::{Atom, History, Moment, Rule, StateVariable, Task};
 use crate::limits::{ATOMS, LITERALS};
 
-/// Atoms, each with its new truth value.
-pub(crate) type Changes = BTreeMap<Atom, bool>;
+/// The objects that the variables in scope stand for.
+pub(super) type Binding<'a> = Vec<&'a str>;
+
+/// The part of the history that a step or the whole plan takes up.
+#[derive(Clone, Default)]
+pub(super) struct Span {
+    /// The moments that conditions `at start` and `at end` see.
+    pub(super) start: Moment,
+    pub(super) end: Moment,
+    /// The happenings whose resulting states lie within it.
+    pub(super) during: Range<usize>,
+    pub(super) duration: Option<f64>,
+}
 
 pub(super) struct State<'a> {
-    task: &'a Task,
-    pub(super) atoms: BTreeSet<Atom>,
-    /// The atoms that have been tested since this set was last emptied.
-    pub(super) read: BTreeSet<Atom>,
+    pub(super) task: &'a Task,
+    pub(super) history: History,
+    /// The moment at which conditions are tested.
+    pub(super) now: Moment,
+    /// The step or the plan whose conditions are tested.
+    pub(super) span: Span,
+    /// What has been tested, while that is being recorded.
+    pub(super) read: Option<BTreeSet<StateVariable>>,
+    /// While some rules are being applied: those, and the atoms of theirs that a test has found false.
+    pub(super) missed: Option<(&'a [Rule], Vec<Atom>)>,
+    /// By how much `=`, `<=` and `>=` may be missed.
+    tolerance: f64,
     /// A cache of the objects that match each list of types.
-    ranges: BTreeMap<Vec<String>, Rc<[&'a str]>>,
+    ranges: BTreeMap<&'a [String], Rc<[&'a str]>>,
     work: u64,
 }
 
@@ -33,49 +53,60 @@ fn too_large(limit: String) -> Problem {
         .or_help("give types to the variables of quantifiers, axioms and derived predicates")
 }
 
-impl Term {
-    fn ground(&self, bound: &[&str]) -> String {
-        match self {
-            Self::Name(name) => name.clone(),
-            Self::Variable(position) => bound.get(*position).copied().unwrap_or("?").to_owned(),
-            Self::Nested(terms) => format!("({})", terms.iter().map(|term| term.ground(bound)).join(" ")),
-        }
-    }
-}
-
-impl Pattern {
-    pub(super) fn ground(&self, bound: &[&str]) -> Atom {
-        [self.predicate.clone()].into_iter().chain(self.terms.iter().map(|term| term.ground(bound))).collect()
-    }
+pub(super) fn fluents<'a>(
+    functions: impl IntoIterator<Item = &'a Pattern>,
+    bound: &[&str],
+) -> impl Iterator<Item = StateVariable> {
+    functions.into_iter().map(|function| StateVariable::Fluent(function.ground(bound)))
 }
 
 impl<'a> State<'a> {
-    pub(super) fn initial(task: &'a Task) -> Result<Self, Problem> {
-        let mut state =
-            Self { task, atoms: task.start.clone(), read: BTreeSet::new(), ranges: BTreeMap::new(), work: 0 };
-        state.apply(Changes::new())?;
-        Ok(state)
+    pub(super) fn new(task: &'a Task, history: History, tolerance: f64) -> Self {
+        let (now, span) = Default::default();
+        Self {
+            task,
+            history,
+            now,
+            span,
+            read: None,
+            missed: None,
+            tolerance,
+            ranges: BTreeMap::new(),
+            work: 0,
+        }
     }
 
-    fn count_work(&mut self) -> Result<(), Problem> {
+    pub(super) fn count_work(&mut self) -> Result<(), Problem> {
         self.work += 1;
-        check_atom_limit(self.atoms.len().max(self.read.len()))?;
+        check_atom_limit(self.history.fact_count().max(self.read.as_ref().map_or(0, BTreeSet::len)))?;
         if self.work > LITERALS { Err(too_large(format!("{LITERALS} literals"))) } else { Ok(()) }
     }
 
-    /// Tries every binding of the variables, until `visit` returns something.
-    fn search<Found>(
-        &mut self,
-        variables: &[Variable],
-        bound: &mut Vec<&'a str>,
-        visit: &mut impl FnMut(&mut Self, &mut Vec<&'a str>) -> Result<Option<Found>, Problem>,
-    ) -> Result<Option<Found>, Problem> {
-        let Some((first, rest)) = variables.split_first() else { return visit(self, bound) };
+    /// Does something as if it were another moment.
+    pub(super) fn at<Output>(&mut self, moment: Moment, work: impl FnOnce(&mut Self) -> Output) -> Output {
+        let now = std::mem::replace(&mut self.now, moment);
+        let output = work(self);
+        self.now = now;
+        output
+    }
+
+    /// The objects that a variable ranges over.
+    pub(super) fn range(&mut self, variable: &'a Variable) -> Rc<[&'a str]> {
         let task = self.task;
         let fitting =
-            || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, first)).collect();
-        let range = self.ranges.entry(first.types.clone()).or_insert_with(fitting).clone();
-        for object in range.iter().copied() {
+            || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, variable)).collect();
+        self.ranges.entry(&variable.types).or_insert_with(fitting).clone()
+    }
+
+    /// Tries every binding of the variables, until `visit` returns something.
+    pub(super) fn search<Found>(
+        &mut self,
+        variables: &'a [Variable],
+        bound: &mut Binding<'a>,
+        visit: &mut impl FnMut(&mut Self, &mut Binding<'a>) -> Result<Option<Found>, Problem>,
+    ) -> Result<Option<Found>, Problem> {
+        let Some((first, rest)) = variables.split_first() else { return visit(self, bound) };
+        for object in self.range(first).iter().copied() {
             self.count_work()?;
             bound.push(object);
             let found = self.search(rest, bound, visit)?;
@@ -87,41 +118,128 @@ impl<'a> State<'a> {
         Ok(None)
     }
 
-    fn holds(&mut self, formula: &Formula, bound: &mut Vec<&'a str>) -> Result<bool, Problem> {
-        Ok(match formula {
-            Formula::Atom(pattern) => {
+    pub(super) fn for_each_binding(
+        &mut self,
+        variables: &'a [Variable],
+        bound: &mut Binding<'a>,
+        mut visit: impl FnMut(&mut Self, &mut Binding<'a>) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.search::<()>(variables, bound, &mut |state, bound| visit(state, bound).map(|()| None)).map(drop)
+    }
+
+    /// The first binding of the variables that gives a formula a truth. Each conjunct is tested as soon as its
+    /// own variables are bound, which spares the search most combinations.
+    pub(super) fn witness(
+        &mut self,
+        variables: &'a [Variable],
+        (formula, truth): (&'a Formula, bool),
+        bound: &mut Binding<'a>,
+    ) -> Result<Option<Binding<'a>>, Problem> {
+        let mut conjuncts = Vec::new();
+        formula.conjuncts(truth, &mut conjuncts);
+        let limit = bound.len() + variables.len();
+        let staged =
+            conjuncts.into_iter().map(|(part, truth)| (part.reach(limit).max(bound.len()), part, truth));
+        self.extend_witness(variables, &staged.collect::<Vec<_>>(), bound)
+    }
+
+    fn extend_witness(
+        &mut self,
+        variables: &'a [Variable],
+        conjuncts: &[(usize, &'a Formula, bool)],
+        bound: &mut Binding<'a>,
+    ) -> Result<Option<Binding<'a>>, Problem> {
+        let depth = bound.len();
+        for (_, part, truth) in conjuncts.iter().filter(|(reach, ..)| *reach == depth) {
+            // The part's own quantifiers number their variables after all of these.
+            bound.resize(depth + variables.len(), "");
+            let is_met = self.is(part, *truth, bound)?;
+            bound.truncate(depth);
+            if !is_met {
+                return Ok(None);
+            }
+        }
+        let Some((next, rest)) = variables.split_at_checked(1) else { return Ok(Some(bound.clone())) };
+        self.search(next, bound, &mut |state, bound| state.extend_witness(rest, conjuncts, bound))
+    }
+
+    pub(super) fn holds(&mut self, formula: &'a Formula, bound: &mut Binding<'a>) -> Result<bool, Problem> {
+        self.is(formula, true, bound)
+    }
+
+    /// Whether a formula has a truth. A comparison that has no value is neither true nor false.
+    fn is(&mut self, formula: &'a Formula, truth: bool, bound: &mut Binding<'a>) -> Result<bool, Problem> {
+        Ok(match (formula, truth) {
+            (Formula::Atom(pattern), _) => {
                 self.count_work()?;
                 let atom = pattern.ground(bound);
-                let is_true = if atom[0] == "=" { atom[1] == atom[2] } else { self.atoms.contains(&atom) };
-                self.read.insert(atom);
-                is_true
+                if atom[0] == "=" {
+                    return Ok((atom[1] == atom[2]) == truth);
+                }
+                let is_true = self.history.holds(&atom, self.now.happening);
+                if let Some(read) = &mut self.read {
+                    read.insert(StateVariable::Fact(atom));
+                } else if let Some((rules, missed)) = &mut self.missed
+                    && !is_true
+                    && rules.iter().any(|rule| rule.head.predicate == atom[0])
+                {
+                    missed.push(atom);
+                }
+                is_true == truth
             }
-            Formula::Not(inner) => !self.holds(inner, bound)?,
-            Formula::And(all) | Formula::Or(all) => {
-                let decisive = matches!(formula, Formula::Or(_));
+            (Formula::Compare(comparison), _) => {
+                self.count_work()?;
+                let difference = self.difference(comparison, bound);
+                difference.is_ok_and(|difference| {
+                    comparison.relation.holds(difference.value, self.tolerance) == truth
+                })
+            }
+            (Formula::Not(inner), _) => self.is(inner, !truth, bound)?,
+            (Formula::And(all) | Formula::Or(all), _) => {
+                let needs_all = matches!(formula, Formula::And(_)) == truth;
                 for part in all {
-                    if self.holds(part, bound)? == decisive {
-                        return Ok(decisive);
+                    if self.is(part, truth, bound)? != needs_all {
+                        return Ok(!needs_all);
                     }
                 }
-                !decisive
+                needs_all
             }
-            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
-                let decisive = matches!(formula, Formula::Exists(..));
-                let mut decides = |state: &mut Self, bound: &mut Vec<&'a str>| {
-                    Ok((state.holds(inner, bound)? == decisive).then_some(()))
+            (Formula::Exists(variables, inner), true) | (Formula::Forall(variables, inner), false) => {
+                self.witness(variables, (inner, truth), bound)?.is_some()
+            }
+            (Formula::Exists(variables, inner) | Formula::Forall(variables, inner), _) => {
+                let mut differs = |state: &mut Self, bound: &mut Binding<'a>| {
+                    Ok((!state.is(inner, truth, bound)?).then_some(()))
                 };
-                self.search(variables, bound, &mut decides)?.is_some() == decisive
+                self.search(variables, bound, &mut differs)?.is_none()
             }
         })
     }
 
-    /// If a formula is false, returns the text of its smallest false part and the atoms that this part read.
+    pub(super) fn evaluate(&mut self, quantity: &Quantity, bound: &[&str]) -> Result<Linear, Fault> {
+        quantity.evaluate(bound, &mut |fluent| {
+            if fluent[0] == DURATION {
+                return self.span.duration.map(Linear::constant);
+            }
+            if let Some(read) = &mut self.read {
+                read.insert(StateVariable::Fluent(fluent.clone()));
+            }
+            self.history.value(fluent, self.now)
+        })
+    }
+
+    /// The left side less the right.
+    pub(super) fn difference(&mut self, comparison: &Comparison, bound: &[&str]) -> Result<Linear, Fault> {
+        let [left, right] = &comparison.sides;
+        Arithmetic::Subtract.apply(self.evaluate(left, bound)?, self.evaluate(right, bound)?)
+    }
+
+    /// If a formula does not hold, returns its smallest part that does not, with that part's binding.
     pub(super) fn false_part(
         &mut self,
-        formula: &Formula,
-        bound: &mut Vec<&'a str>,
-    ) -> Result<Option<(String, BTreeSet<Atom>)>, Problem> {
+        formula: &'a Formula,
+        bound: &mut Binding<'a>,
+    ) -> Result<Option<(&'a Formula, Binding<'a>)>, Problem> {
         match formula {
             Formula::And(all) => {
                 all.iter().find_map(|part| self.false_part(part, bound).transpose()).transpose()
@@ -129,180 +247,52 @@ impl<'a> State<'a> {
             Formula::Forall(variables, inner) => {
                 self.search(variables, bound, &mut |state, bound| state.false_part(inner, bound))
             }
-            _ => {
-                let earlier = std::mem::take(&mut self.read);
-                let is_true = self.holds(formula, bound)?;
-                let atoms = std::mem::replace(&mut self.read, earlier);
-                self.read.extend(atoms.iter().cloned());
-                Ok((!is_true).then(|| (self.format_formula(formula, bound), atoms)))
-            }
+            _ => Ok((!self.holds(formula, bound)?).then(|| (formula, bound.clone()))),
         }
     }
 
-    fn format_formula(&self, formula: &Formula, bound: &[&str]) -> String {
-        let all = |word: &str, all: &[Formula]| {
-            all.iter().fold(format!("({word}"), |text, part| text + " " + &self.format_formula(part, bound))
-                + ")"
-        };
-        match formula {
-            Formula::Atom(pattern) => self.task.format_atom(&pattern.ground(bound)),
-            Formula::Not(inner) => all("not", std::slice::from_ref(inner)),
-            Formula::And(parts) => all("and", parts),
-            Formula::Or(parts) => all("or", parts),
-            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
-                let word = if matches!(formula, Formula::Forall(..)) { "forall" } else { "exists" };
-                let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
-                let body = self.format_formula(inner, &[bound, &names].concat());
-                format!("({word} ({}) {body})", names.join(" "))
-            }
-        }
-    }
-
-    fn fires(&mut self, change: &Change, bound: &[&'a str]) -> Result<bool, Problem> {
-        for (seen, condition) in &change.conditions {
-            if !self.holds(condition, &mut bound[..*seen].to_vec())? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Every atom in a snap action's condition and in the conditions of its effects that fire, whether or not
-    /// it decides them, and all that those atoms are derived from.
-    pub(super) fn dependencies(
+    /// Visits every atom and comparison of a formula, under every binding of its quantifiers.
+    pub(super) fn for_each_leaf(
         &mut self,
-        snap_action: &SnapAction,
-        bound: &mut Vec<&'a str>,
-    ) -> Result<BTreeSet<Atom>, Problem> {
-        let mut open = BTreeSet::new();
-        self.mentions(&snap_action.condition, bound, &mut open)?;
-        let changes = snap_action.changes.iter().chain(&snap_action.costs);
-        for change in changes.filter(|change| !change.conditions.is_empty()) {
-            self.search::<()>(&change.variables, bound, &mut |state, bound| {
-                if state.fires(change, bound)? {
-                    for (seen, condition) in &change.conditions {
-                        state.mentions(condition, &mut bound[..*seen].to_vec(), &mut open)?;
-                    }
-                }
-                Ok(None)
-            })?;
-        }
-        let task = self.task;
-        let mut found = BTreeSet::new();
-        while let Some(atom) = open.pop_first() {
-            if !found.insert(atom.clone()) {
-                continue;
-            }
-            check_atom_limit(found.len())?;
-            let objects = atom[1..].iter().filter_map(|name| task.object_types.get_key_value(name));
-            let mut arguments: Vec<&'a str> = objects.map(|(name, _)| name.as_str()).collect();
-            for rule in task.derived.iter().flatten().filter(|rule| rule.head.predicate == atom[0]) {
-                let fits = |(object, variable): (&&str, _)| task.fits(object, variable);
-                if rule.variables.len() == arguments.len() && arguments.iter().zip(&rule.variables).all(fits)
-                {
-                    self.mentions(&rule.body, &mut arguments, &mut open)?;
-                }
-            }
-        }
-        Ok(found)
-    }
-
-    fn mentions(
-        &mut self,
-        formula: &Formula,
-        bound: &mut Vec<&'a str>,
-        found: &mut BTreeSet<Atom>,
+        formula: &'a Formula,
+        bound: &mut Binding<'a>,
+        visit: &mut impl FnMut(&mut Self, &'a Formula, &[&str]) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         match formula {
-            Formula::Atom(pattern) => {
-                self.count_work()?;
-                found.insert(pattern.ground(bound));
-                check_atom_limit(found.len())
+            Formula::Atom(_) | Formula::Compare(_) => {
+                self.count_work().and_then(|()| visit(self, formula, bound))
             }
-            Formula::Not(inner) => self.mentions(inner, bound, found),
+            Formula::Not(inner) => self.for_each_leaf(inner, bound, visit),
             Formula::And(all) | Formula::Or(all) => {
-                all.iter().try_for_each(|part| self.mentions(part, bound, found))
+                all.iter().try_for_each(|part| self.for_each_leaf(part, bound, visit))
             }
-            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => self
-                .search::<()>(variables, bound, &mut |state, bound| {
-                    state.mentions(inner, bound, found).map(|()| None)
+            Formula::Forall(variables, inner) | Formula::Exists(variables, inner) => {
+                self.for_each_binding(variables, bound, |state, bound| {
+                    state.for_each_leaf(inner, bound, visit)
                 })
-                .map(drop),
+            }
         }
     }
 
-    /// Evaluates effects without applying them. An atom that is both added and deleted is added.
-    pub(super) fn evaluate_effects(
+    /// Every fact and fluent in the formulas, whether or not it decides them.
+    pub(super) fn mentions(
         &mut self,
-        changes: &[Change],
-        bound: &mut Vec<&'a str>,
-    ) -> Result<Changes, Problem> {
-        let mut effects = Changes::new();
-        for change in changes {
-            self.search::<()>(&change.variables, bound, &mut |state, bound| {
-                if !state.fires(change, bound)? {
-                    return Ok(None);
+        formulas: &'a [Formula],
+        bound: &mut Binding<'a>,
+    ) -> Result<BTreeSet<StateVariable>, Problem> {
+        let mut found = BTreeSet::new();
+        for formula in formulas {
+            self.for_each_leaf(formula, bound, &mut |_, leaf, bound| {
+                match leaf {
+                    Formula::Compare(comparison) => found.extend(fluents(comparison.functions(), bound)),
+                    Formula::Atom(pattern) if pattern.predicate != "=" => {
+                        found.insert(StateVariable::Fact(pattern.ground(bound)));
+                    }
+                    _ => {}
                 }
-                *effects.entry(change.pattern.ground(bound)).or_default() |= change.adds;
-                check_atom_limit(effects.len()).map(|()| None)
+                check_atom_limit(found.len())
             })?;
         }
-        Ok(effects)
-    }
-
-    /// Applies effects, derived predicates and axioms. Returns the atoms that really changed.
-    pub(super) fn apply(&mut self, effects: Changes) -> Result<Changes, Problem> {
-        let read = std::mem::take(&mut self.read);
-        let mut changed = Changes::new();
-        self.set(effects, &mut changed);
-        let mut is_settled = false;
-        while !is_settled {
-            self.derive(&mut changed)?;
-            is_settled = true;
-            for axiom in &self.task.axioms {
-                self.count_work()?;
-                let implied = self.evaluate_effects(axiom, &mut Vec::new())?;
-                is_settled &= !self.set(implied, &mut changed);
-            }
-        }
-        self.read = read;
-        Ok(changed)
-    }
-
-    /// Returns whether any atom changed. An atom that changes back is removed from `changed`.
-    fn set(&mut self, effects: Changes, changed: &mut Changes) -> bool {
-        let flipped: Changes =
-            effects.into_iter().filter(|(atom, is_true)| self.atoms.contains(atom) != *is_true).collect();
-        for (atom, is_true) in &flipped {
-            _ = if *is_true { self.atoms.insert(atom.clone()) } else { self.atoms.remove(atom) };
-            if changed.remove(atom).is_none() {
-                changed.insert(atom.clone(), *is_true);
-            }
-        }
-        !flipped.is_empty()
-    }
-
-    fn derive(&mut self, changed: &mut Changes) -> Result<(), Problem> {
-        for stratum in &self.task.derived {
-            let is_in_stratum = |atom: &&Atom| stratum.iter().any(|rule| rule.head.predicate == atom[0]);
-            let mut effects: Changes =
-                self.atoms.iter().filter(is_in_stratum).map(|atom| (atom.clone(), false)).collect();
-            self.set(std::mem::take(&mut effects), changed);
-            loop {
-                for rule in stratum {
-                    self.search::<()>(&rule.variables, &mut Vec::new(), &mut |state, bound| {
-                        let atom = rule.head.ground(bound);
-                        let is_new = !state.atoms.contains(&atom) && state.holds(&rule.body, bound)?;
-                        effects.extend(is_new.then_some((atom, true)));
-                        state.read.clear();
-                        check_atom_limit(effects.len()).map(|()| None)
-                    })?;
-                }
-                if !self.set(std::mem::take(&mut effects), changed) {
-                    break;
-                }
-            }
-        }
-        Ok(())
+        Ok(found)
     }
 }

@@ -1,4 +1,4 @@
-//! Plans with a step on each line: Fast Downward, pyperplan, FF, temporal planners, unified-planning and Sabre.
+//! Plans with a step on each line, whether alone or in a log.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,100 +6,152 @@ use std::ops::Range;
 use itertools::chain;
 use storm_world::Problem;
 
-use super::{Call, Ordering, Plan};
+use super::{Call, Ordering, Plan, log};
 
-/// A line, without its comment and the space around it.
+/// A line, without the space around it and the tags that a logger has put before it.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+pub(super) struct Line<'a> {
     start: usize,
-    text: &'a str,
+    /// It ends where the comment starts.
+    pub(super) text: &'a str,
+    comment_start: usize,
+    pub(super) comment: &'a str,
+    pub(super) is_tagged: bool,
 }
 
 impl<'a> Line<'a> {
-    fn span(self) -> Range<usize> {
+    fn new(start: usize, whole: &'a str) -> Self {
+        // LPG has a semicolon between brackets, where it starts no comment.
+        let mut is_bracketed = false;
+        let is_comment = |next: char| {
+            is_bracketed = next == '[' || (is_bracketed && next != ']');
+            next == ';' && !is_bracketed
+        };
+        let (text, comment) = whole.split_at(whole.find(is_comment).unwrap_or(whole.len()));
+        let comment_start = start + text.len();
+        let mut line =
+            Self { start, text, comment_start, comment: comment.trim_end(), is_tagged: false }.after(0);
+        // ROS starts a line with `[node-1] [INFO] [17.5] [planner]: `.
+        while let Some((_, rest)) = line.text.strip_prefix('[').and_then(|tagged| tagged.split_once(']'))
+            && !rest.is_empty()
+        {
+            let length = line.text.len() - rest.strip_prefix(':').unwrap_or(rest).len();
+            line = Self { is_tagged: true, ..line.after(length) };
+        }
+        line
+    }
+
+    pub(super) fn span(self) -> Range<usize> {
         self.start..self.start + self.text.len()
     }
 
-    fn after(self, count: usize) -> Self {
+    pub(super) fn comment_span(self) -> Range<usize> {
+        self.comment_start..self.comment_start + self.comment.len()
+    }
+
+    pub(super) fn after(self, count: usize) -> Self {
         let text = self.text[count..].trim_start();
-        Self { start: self.start + self.text.len() - text.len(), text: text.trim_end() }
+        Self { start: self.start + self.text.len() - text.len(), text: text.trim_end(), ..self }
     }
 
-    /// Splits off the line's number, as in `3: …` or `3) …`.
-    fn numbered(self) -> Option<(&'a str, Self)> {
-        let number = self.text.split([':', ')']).next()?;
+    pub(super) fn before(self, count: usize) -> Self {
+        Self { text: self.text[..count].trim_end(), ..self }
+    }
+
+    /// Splits off the line's number, as in `3: …`, `3) …` or `3 (…`.
+    pub(super) fn numbered(self) -> Option<(&'a str, Self)> {
+        let end = self.text.find([':', ')', '('])?;
+        let number = self.text[..end].trim();
         let is_number = number.starts_with(|first: char| first.is_ascii_digit())
-            && number.trim().parse().is_ok_and(f64::is_finite);
-        (is_number && number.len() < self.text.len()).then(|| (number.trim(), self.after(number.len() + 1)))
+            && number.parse().is_ok_and(f64::is_finite);
+        is_number.then(|| (number, self.after(end + usize::from(!self.text[end..].starts_with('(')))))
     }
 
-    /// If this is the first line of a plan from FF, the text after `step`.
-    fn ff_opening(self) -> Option<Self> {
-        let rest =
-            self.text.get(..4).filter(|word| word.eq_ignore_ascii_case("step")).map(|_| self.after(4))?;
-        rest.numbered().filter(|(number, _)| *number == "0").map(|_| rest)
+    /// Whether it belongs in a plan, and is neither a step nor an ordering.
+    fn is_aside(self) -> bool {
+        let titles =
+            ["PartialOrderPlan:", "SequentialPlan:", "TimeTriggeredPlan:", "actions:", "constraints:"];
+        // Sabre gives the reasons for its steps, and ENHSP marks the time between them.
+        self.text.is_empty()
+            || titles.contains(&self.text)
+            || self.text.starts_with('|')
+            || self.text.starts_with("goal(")
+            || self.text.contains("--waiting--")
+    }
+}
+
+/// What follows a step's name and arguments.
+#[derive(Default)]
+struct Timing {
+    start: Option<f64>,
+    duration: Option<f64>,
+    is_unseparated: bool,
+}
+
+impl Timing {
+    /// Parses `[2]`, LPG's `[2])` and `[D:2; C:1]`, and PlanSys2's `2` and `[START, 2]`.
+    fn read(text: &str) -> Option<Self> {
+        let length =
+            |text: &str| text.trim().parse().ok().filter(|length: &f64| length.is_finite() && *length >= 0.0);
+        if text.is_empty() {
+            return Some(Self::default());
+        }
+        let inside = match text.strip_prefix('[') {
+            Some(rest) => rest.strip_suffix(')').unwrap_or(rest).trim_end().strip_suffix(']')?,
+            None => text,
+        };
+        let costed = inside.strip_prefix("D:").and_then(|rest| rest.split_once(';'));
+        let (start, duration) = match (costed, inside.split_once(", ")) {
+            (Some((duration, _)), _) => (None, duration),
+            (None, Some((start, duration))) => (Some(length(start)?), duration),
+            (None, None) => (None, inside),
+        };
+        Some(Self { start, duration: Some(length(duration)?), is_unseparated: costed.is_some() })
     }
 }
 
 pub(super) fn read(text: &str) -> Result<Plan, Problem> {
     let line = |start: &mut usize, whole| {
-        let whole: &str = whole;
-        let trimmed = Line { start: *start, text: whole.split(';').next().unwrap_or_default() }.after(0);
-        *start += whole.len();
-        Some(trimmed)
+        let line = Line::new(*start, whole);
+        *start += str::len(whole);
+        Some(line)
     };
-    let mut lines: Vec<Line<'_>> =
-        text.split_inclusive('\n').scan(0, line).filter(|line| !line.text.is_empty()).collect();
-    // A log may hold several plans, each better than the one before.
-    if let Some((at, first)) =
-        lines.iter().enumerate().rev().find_map(|(at, line)| Some((at, line.ff_opening()?)))
-    {
-        let later = lines[at + 1..].iter().copied().take_while(|line| line.numbered().is_some());
-        lines = [first].into_iter().chain(later).filter(|line| !line.text.ends_with("REACH-GOAL")).collect();
-    }
+    let lines: Vec<Line<'_>> = text.split_inclusive(['\n', '\r']).scan(0, line).collect();
+    let is_readable = |line: Line<'_>| line.is_aside() || step(text, line).is_ok();
+    let lines = log::find_plan(&lines, is_readable)?.unwrap_or(lines);
     let mut plan = Plan::default();
     let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
     let mut is_constraint = false;
     for line in lines {
         match line.text {
             "PartialOrderPlan:" => plan.orderings = Some(Vec::new()),
-            "SequentialPlan:" | "TimeTriggeredPlan:" | "actions:" => {}
             "constraints:" => is_constraint = true,
-            other if other.starts_with('|') || other.starts_with("goal(") => {}
+            _ if line.is_aside() => {}
             _ if is_constraint => plan.orderings.get_or_insert_default().extend(constraint(line, &numbers)?),
             _ => {
                 numbers.extend(line.numbered().map(|(number, _)| (number, plan.steps.len())));
-                plan.steps.push(step(text, line)?);
+                let (call, timing) = step(text, line)?;
+                plan.is_unseparated |= timing.is_unseparated;
+                plan.steps.push(call);
             }
         }
     }
     Ok(plan)
 }
 
-fn step(text: &str, line: Line<'_>) -> Result<Call, Problem> {
-    let (start, rest) = line.numbered().map_or((None, line), |(at, rest)| (Some(at), rest));
-    let (call, timing) =
-        rest.text.split_once('[').map_or((rest.text, None), |(call, timing)| (call, Some(timing)));
-    let duration = |timing: &str| {
-        let (inside, beyond) = timing.split_once(']')?;
-        // LPG adds a stray `)`.
-        let length: f64 = inside.trim().parse().ok()?;
-        (matches!(beyond.trim(), "" | ")") && length.is_finite() && length >= 0.0).then_some(length)
-    };
-    let unreadable = || {
-        let problem = Problem::new("this is not a step of any form of plan that Storm reads");
-        problem.or_help("a step is `(walk ana saloon)`, or `0.5: (walk ana saloon) [2.0]`").at(line.span())
-    };
-    let call = Call::read(text, rest.start..rest.start + call.trim_end().len())?;
-    if chain([&call.action], &call.arguments).any(|word| word.text.contains([':', '='])) {
-        return Err(unreadable());
-    }
-    Ok(Call {
-        start: start.and_then(|start| start.parse().ok()),
-        duration: timing.map(|timing| duration(timing).ok_or_else(unreadable)).transpose()?,
-        span: line.span(),
-        ..call
-    })
+pub(super) fn unreadable(line: Line<'_>) -> Problem {
+    let problem = Problem::new("this is not a step of any form of plan that Storm reads");
+    problem.or_help("a step is `(walk ana saloon)`, or `0.5: (walk ana saloon) [2.0]`").at(line.span())
+}
+
+fn step(text: &str, line: Line<'_>) -> Result<(Call, Timing), Problem> {
+    let (start, rest) = line.numbered().map_or((None, line), |(at, rest)| (at.parse().ok(), rest));
+    let closing = rest.text.rfind(')').filter(|_| rest.text.starts_with('(')).map(|at| at + 1);
+    let end = rest.text.find('[').or(closing).unwrap_or(rest.text.len());
+    let call = Call::read(text, rest.before(end).span())?;
+    let is_odd = chain([&call.action], &call.arguments).any(|word| word.text.contains([':', '=']));
+    let timing = Timing::read(rest.after(end).text).filter(|_| !is_odd).ok_or_else(|| unreadable(line))?;
+    Ok((Call { start: timing.start.or(start), duration: timing.duration, span: line.span(), ..call }, timing))
 }
 
 /// Parses an ordering constraint, such as `7 < 8 ,9`.

@@ -2,6 +2,7 @@
 
 mod glaive;
 mod lines;
+mod log;
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -18,6 +19,8 @@ pub struct Plan {
     pub steps: Vec<Call>,
     /// None for a plain sequence.
     pub orderings: Option<Vec<Ordering>>,
+    /// The plan leaves no gap between a step and those that need it, and rounds its durations, as LPG's log does.
+    pub is_unseparated: bool,
 }
 
 /// Says that one step comes before another, by their positions in the plan.
