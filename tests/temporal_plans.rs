@@ -23,16 +23,18 @@ fn a_verdict_on_overlapping_steps_reaches_the_user() {
 }
 
 #[test]
-fn published_plans_keep_their_verdicts_unless_they_are_refused() {
+fn published_plans_get_their_verdicts() {
     let Some(corpus) = reference("corpus/plans") else { return };
     let table = fs::read_to_string(corpus.join("expected.tsv")).unwrap();
     let desk = Desk::new();
     for row in table.lines().skip(1).map(|row| row.split('\t').collect::<Vec<_>>()) {
         let run = perform_published(&desk, &corpus.join(row[0]), "plan", &[]);
-        if matches!(row[1], "classical" | "temporal") {
-            run.exits(i32::from(row[2] != "valid"));
+        // The table takes LPG's word for this plan, in which the car leaves during a visit. VAL refuses it too.
+        if row[0] == "road-trip" {
+            let end = run.exits(1).end();
+            assert_eq!([&end["failed_step"], &end["cause"]], [7, 8]);
         } else {
-            assert_says(&run.exits(2).events("error")[0]["message"], &["does not support"]);
+            run.exits(i32::from(row[2] != "valid"));
         }
     }
 }

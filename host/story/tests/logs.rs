@@ -17,7 +17,7 @@ pub(crate) const LOGS: [&str; 10] = [
     "[t=0.1s, 9 KB] Solution found!\ngo a c (7)\n[t=0.1s, 9 KB] Plan length: 1 step(s).\n[t=0.2s, 9 KB] Solution found!\n\
      go a b (1)\nrest  (0)\n[t=0.2s, 9 KB] Plan length: 2 step(s).\nSolution found.",
     "> get plan\nplan: \n0:\t(go a b)\t[5]\n5.001:\t(rest)\t[3]\n> quit",
-    "plan:\n0\t(go a b)\t5\n5.001\t(rest)\t3",
+    "plan:\n0\t(go a b)\t5\n\x1b[1;32m5.001\t(rest)\t3\x1b[0m",
     "[node-1] [INFO] [17.5] [logger]: [Executing Plan] Executing Plan with 2 actions\n\
      [node-1] \t(go a b) [0, 5]\n[node-1] \t(rest) [5.001, 3]\n[node-1] [INFO] [18.5] [logger]: done",
     "An unknown planner, version: 2\n0: (go a c) [9]\nbound: 9\n0: (go a b) [5]\n; a plan found by luck\n5.1: (rest) [3]",
@@ -68,10 +68,13 @@ fn a_damaged_line_never_shortens_a_plan_in_silence() {
         ("0: (go a b) [5]\noops: what\n6: (rest) [3]", "oops: what"),
         ("plan:\n0: (go a b) [5]\noops: what\n6: (rest) [3]", "oops: what"),
         ("plan:\n0: (go a b) [5]\n6: (rest) [3", "6: (rest) [3"),
+        ("Solution found!\ngo a b (1) x\nrest (1)\nPlan length: 2 step(s).", "Plan length: 2 step(s)."),
         ("(go a b)\nnote: one\nnote: two\n(rest)", "note: one"),
     ] {
         assert_eq!(&log[Plan::read(log).expect_err(log).span], line);
     }
+    let plain = Plan::read("; a plan found by hand\ngo a b\n(rest)\ngo b a").expect("a valid plan");
+    assert_eq!(plain.steps.len(), 3);
 }
 
 #[test]

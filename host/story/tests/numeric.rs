@@ -97,6 +97,8 @@ fn an_invariant_is_held_between_happenings() {
     // Both ends of the step meet the condition.
     let failure = assert_fails(run("0: (avoid a) [4], 1: (drain a) [2.5]"), 1, "at time 2.5");
     assert_eq!(failure.cause, Some(2));
+    let failure = assert_fails(run("0: (drain a) [9], 1: (fill a) [1]"), 1, "just after time 6.5");
+    assert_eq!(failure.cause, Some(1));
     // The earliest failure counts, and not that of the earliest step.
     assert_fails(run("0: (drain a) [9], 1: (draw b)"), 2, "(level b)");
     assert_fails(run("0: (drain a) [9], 6: (draw b)"), 1, "(level a)");

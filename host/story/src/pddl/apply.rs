@@ -107,8 +107,8 @@ impl<'a> State<'a> {
         })
     }
 
-    /// Applies outcomes that do not interfere, at the present happening. Returns the facts that changed, and the
-    /// cause that is given for the derived ones, which is that of a direct change.
+    /// Applies outcomes that do not interfere, at the present happening. Returns the facts that changed, and
+    /// the cause that is given for the derived ones, which is that of a direct change.
     pub(super) fn apply(
         &mut self,
         outcomes: &[(Outcome, Cause)],

@@ -98,7 +98,8 @@ impl Enclosure {
         Self { conditions: self.conditions.iter().cloned().chain(added).collect(), ..self.clone() }
     }
 
-    /// The enclosure of an effect at one end of a step, for which a condition at that end is one on the present.
+    /// The enclosure of an effect at one end of a step, for which a condition at that end is one on the
+    /// present.
     fn at(&self, timing: Operator, effect: &Sexp) -> Result<Self, Problem> {
         let mut enclosure = self.clone();
         for (_, Requirement { operator, .. }) in &mut enclosure.conditions {

@@ -107,7 +107,8 @@ impl<'a> State<'a> {
         changes.reduce(|one, other| if other > one { other } else { one }).map(|(_, cause)| cause)
     }
 
-    /// A constraint that forbids something fails the step that does it. One that demands something fails the goal.
+    /// A constraint that forbids something fails the step that does it. One that demands something fails the
+    /// goal.
     pub(super) fn constraint_error(
         &mut self,
         constraint: &'a Requirement,

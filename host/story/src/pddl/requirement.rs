@@ -110,7 +110,8 @@ impl Conditions {
 }
 
 impl Task {
-    /// Splits a condition at each `and` and `forall`, so that the parts can be followed through time one by one.
+    /// Splits a condition at each `and` and `forall`, so that the parts can be followed through time one by
+    /// one.
     pub(super) fn conditions(
         &mut self,
         item: &Sexp,

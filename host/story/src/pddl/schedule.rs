@@ -54,8 +54,10 @@ pub(super) fn happenings<'a>(task: &'a Task, plan: &Plan, steps: &[BoundStep<'a>
         points.push(Point { time: start, rank: Some(rank), edge, snap_action: &schema.start });
         if schema.is_durative {
             let end = start + step.call.duration.unwrap_or(0.0);
-            let later = &instants[instants.partition_point(|time| *time <= start.max(end - ROUNDING))..];
-            let met = later.first().filter(|time| plan.is_unseparated && **time < end + ROUNDING);
+            // LPG also keeps its times in single precision.
+            let error = ROUNDING + end * 2.0 * f64::from(f32::EPSILON);
+            let later = &instants[instants.partition_point(|time| *time <= start.max(end - error))..];
+            let met = later.first().filter(|time| plan.is_unseparated && **time < end + error);
             points.push(Point {
                 time: *met.unwrap_or(&end),
                 rank: Some(rank),
@@ -90,7 +92,8 @@ pub(super) fn happenings<'a>(task: &'a Task, plan: &Plan, steps: &[BoundStep<'a>
 }
 
 fn start_times(plan: &Plan, steps: &[BoundStep<'_>]) -> Vec<f64> {
-    // Among instantaneous steps, numbers that order only some of them, or that orderings overrule, are labels.
+    // Among instantaneous steps, numbers that order only some of them, or that orderings overrule, are
+    // labels.
     let are_labels = steps.iter().all(|step| !step.definition.is_durative)
         && (plan.orderings.is_some() || steps.iter().any(|step| step.call.start.is_none()));
     // As in VAL, steps that have no time start at 1, 2, 3 and so on.

@@ -127,8 +127,8 @@ impl<'a> State<'a> {
         self.search::<()>(variables, bound, &mut |state, bound| visit(state, bound).map(|()| None)).map(drop)
     }
 
-    /// The first binding of the variables that gives a formula a truth. Each conjunct is tested as soon as its
-    /// own variables are bound, which spares the search most combinations.
+    /// The first binding of the variables that gives a formula a truth. Each conjunct is tested as soon as
+    /// its own variables are bound, which spares the search most combinations.
     pub(super) fn witness(
         &mut self,
         variables: &'a [Variable],

@@ -76,7 +76,8 @@ impl<'a> Timeline<'a> {
         self.steps.iter().take_while(|step| Some(step.position) != failed).count()
     }
 
-    /// Returns the first error. It goes on until the earlier steps have ended, since those are performed whole.
+    /// Returns the first error. It goes on until the earlier steps have ended, since those are performed
+    /// whole.
     fn run(&mut self, happenings: &[Happening<'a>]) -> Result<Option<PlanError>, Problem> {
         let mut first = None;
         let mut last = happenings.len();
@@ -114,16 +115,11 @@ impl<'a> Timeline<'a> {
                 error = found.map(|error| PlanError { step: step.map(|step| step.position), ..error });
             }
             if let Some(rank) = point.rank {
-                self.runs[rank].updated.extend(outcome.adjustments.keys().cloned());
+                let (step, updated) = (&self.steps[rank], &mut self.runs[rank].updated);
+                updated.extend(outcome.adjustments.keys().cloned());
                 match point.edge {
-                    Edge::Start => {
-                        self.runs[rank].updated.extend(self.flows.start(
-                            &mut self.state,
-                            &self.steps[rank],
-                            &mut bound,
-                        )?);
-                    }
-                    Edge::End => self.flows.stop(&self.steps[rank]),
+                    Edge::Start => self.flows.start(&mut self.state, (step, &mut bound), updated)?,
+                    Edge::End => self.flows.stop(step, updated),
                     Edge::Whole => {}
                 }
                 self.leave(rank)?;
@@ -135,12 +131,17 @@ impl<'a> Timeline<'a> {
         }
         self.state.now = self.state.history.after(number);
         let (mut changed, deriver) = self.state.apply(&outcomes)?;
-        changed.retain(|atom, _| outcomes.iter().all(|(outcome, _)| !outcome.changes.contains_key(atom)));
+        // What remains was derived.
+        outcomes
+            .iter()
+            .flat_map(|(outcome, _)| outcome.changes.keys())
+            .for_each(|atom| _ = changed.remove(atom));
         for (point, (outcome, cause)) in happening.points.iter().zip(outcomes) {
             let written = match point.rank {
                 Some(rank) => &mut self.runs[rank].written,
                 None => self.timed.entry(number).or_default(),
             };
+            outcome.adjustments.keys().for_each(|fluent| self.flows.invalidate(fluent, cause));
             self.kept += outcome.changes.len() + outcome.adjustments.len();
             for atom in outcome.changes.into_keys() {
                 let is_true = self.state.history.holds(&atom, number);

@@ -145,8 +145,8 @@ impl<'a> State<'a> {
     }
 
     /// Divides the states after some happenings into phases, at the happenings that change what the formulas
-    /// mention, and wherever continuous change makes a comparison's sides cross. Also returns whether all that
-    /// change is linear. If it is not, crossings are missing.
+    /// mention, and wherever continuous change makes a comparison's sides cross. Also returns whether all
+    /// that change is linear. If it is not, crossings are missing.
     pub(super) fn phases(
         &mut self,
         formulas: &'a [Formula],

@@ -21,6 +21,7 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(start: usize, whole: &'a str) -> Self {
+        let (start, whole) = without_colours(start, whole);
         // LPG has a semicolon between brackets, where it starts no comment.
         let mut is_bracketed = false;
         let is_comment = |next: char| {
@@ -68,7 +69,7 @@ impl<'a> Line<'a> {
     }
 
     /// Whether it belongs in a plan, and is neither a step nor an ordering.
-    fn is_aside(self) -> bool {
+    pub(super) fn is_aside(self) -> bool {
         let titles =
             ["PartialOrderPlan:", "SequentialPlan:", "TimeTriggeredPlan:", "actions:", "constraints:"];
         // Sabre gives the reasons for its steps, and ENHSP marks the time between them.
@@ -78,6 +79,24 @@ impl<'a> Line<'a> {
             || self.text.starts_with("goal(")
             || self.text.contains("--waiting--")
     }
+}
+
+/// Takes a terminal's colour codes from both ends of a line.
+fn without_colours(start: usize, whole: &str) -> (usize, &str) {
+    let is_parameter = |next: char| next.is_ascii_digit() || next == ';';
+    let mut text = whole.trim_end();
+    while let Some(rest) =
+        text.strip_suffix('m').and_then(|rest| rest.trim_end_matches(is_parameter).strip_suffix("\x1b["))
+    {
+        text = rest;
+    }
+    let end = start + text.len();
+    while let Some(rest) =
+        text.strip_prefix("\x1b[").and_then(|rest| rest.trim_start_matches(is_parameter).strip_prefix('m'))
+    {
+        text = rest;
+    }
+    (end - text.len(), text)
 }
 
 /// What follows a step's name and arguments.

@@ -80,8 +80,11 @@ impl Form {
                     .then_some(line)
             }
             Self::Costed => {
-                let (call, cost) = line.text.strip_suffix(')')?.rsplit_once(" (")?;
-                let is_plain = call.chars().all(|next| next.is_alphanumeric() || "-_ ".contains(next));
+                let (call, cost) = line.text.strip_suffix(')')?.rsplit_once('(')?;
+                let is_plain = call.ends_with(char::is_whitespace)
+                    && call
+                        .chars()
+                        .all(|next| next.is_alphanumeric() || next.is_whitespace() || "-_".contains(next));
                 (is_plain && !line.is_tagged && cost.parse::<u64>().is_ok()).then(|| line.before(call.len()))
             }
             Self::Bare => opens_call(line.text).then_some(line),
@@ -112,6 +115,23 @@ impl Form {
 }
 
 impl Block<'_> {
+    /// Fast Downward's steps look much like its other lines, so a damaged one is noticed by the count after
+    /// them.
+    fn require_stated_length(&self, lines: &[Line<'_>]) -> Result<(), Problem> {
+        let stated = lines.iter().rev().find_map(|line| {
+            let (count, _) = line.text.strip_prefix("Plan length: ")?.split_once(" step")?;
+            Some((line.span(), count.parse::<usize>().ok()?))
+        });
+        let found = self.steps.len();
+        match stated {
+            Some((span, count)) if span.start > self.steps[0].span().start && count != found => Err(
+                Problem::new(format!("the plan has {count} steps by this line, and Storm can read {found}"))
+                    .at(span),
+            ),
+            _ => Ok(()),
+        }
+    }
+
     fn is_restarted_by(&self, step: &Line<'_>) -> bool {
         let [first, last] = [self.steps.first(), self.steps.last()].map(|line| time(line?));
         time(step).is_some_and(|time| Some(time) <= first || Some(time) < last)
@@ -132,12 +152,19 @@ pub(super) fn find_plan<'a>(
         !line.text.is_empty() && Form::Timed.step(**line).is_none() && !is_readable(**line)
     };
     let noise = lines.iter().filter(is_noise).take(2).count();
+    let may_be_log = noise > 0 || lines.iter().any(|line| is_heading(line.text));
     for form in [Form::Timed, Form::Costed, Form::Bare] {
         let mut blocks = form.blocks(lines);
-        let is_announced = blocks.iter().any(|block| block.has_heading && block.interruption.is_some());
+        let is_announced =
+            may_be_log && blocks.iter().any(|block| block.has_heading && block.interruption.is_some());
         let is_log = match form {
             Form::Timed => is_announced || noise > 1 || blocks.iter().skip(1).any(|block| block.has_heading),
-            Form::Costed => is_announced || noise == 0,
+            Form::Costed => {
+                is_announced
+                    || lines
+                        .iter()
+                        .all(|line| line.text.is_empty() || line.is_tagged || form.step(*line).is_some())
+            }
             Form::Bare => is_announced,
         };
         match blocks.pop() {
@@ -148,7 +175,7 @@ pub(super) fn find_plan<'a>(
             {
                 return Err(unreadable(line));
             }
-            Some(block) => return Ok(Some(block.steps)),
+            Some(block) => return block.require_stated_length(lines).map(|()| Some(block.steps)),
             None => {}
         }
     }
@@ -168,7 +195,8 @@ fn ff_plan<'a>(lines: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
     Some(steps.filter(|line| !line.text.ends_with("REACH-GOAL")).collect())
 }
 
-/// Tells apart a log whose plan is empty, a log that has none, and a plan whose steps have no distinctive form.
+/// Tells apart a log whose plan is empty, a log that has none, and a plan whose steps have no distinctive
+/// form.
 fn without_steps<'a>(lines: &[Line<'a>], noise: usize) -> Result<Option<Vec<Line<'a>>>, Problem> {
     let last_text = lines.iter().rposition(|line| !line.text.is_empty());
     let ends_with_heading = lines[last_text.unwrap_or(0)..].iter().any(|line| is_heading(line.comment));
@@ -185,8 +213,9 @@ fn without_steps<'a>(lines: &[Line<'a>], noise: usize) -> Result<Option<Vec<Line
     }
     let written = lines.iter().filter(|line| !line.text.is_empty()).collect_vec();
     // A list of steps starts with one, whatever is wrong further on.
-    let is_list =
-        written.first().is_some_and(|line| line.numbered().is_some() || line.text.ends_with([')', ']', ':']));
+    let is_list = written
+        .first()
+        .is_some_and(|line| line.numbered().is_some() || line.is_aside() || line.text.ends_with(')'));
     let Some(last) = written.last().filter(|_| noise > 1 && !is_list) else { return Ok(None) };
     let help = "the planner may have stopped early, or have written its plan to a file of its own";
     Err(Problem::new("this log holds no plan in any form that Storm reads").or_help(help).at(last.span()))

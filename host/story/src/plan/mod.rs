@@ -19,7 +19,8 @@ pub struct Plan {
     pub steps: Vec<Call>,
     /// None for a plain sequence.
     pub orderings: Option<Vec<Ordering>>,
-    /// The plan leaves no gap between a step and those that need it, and rounds its durations, as LPG's log does.
+    /// The plan leaves no gap between a step and those that need it, and rounds its durations, as LPG's log
+    /// does.
     pub is_unseparated: bool,
 }
 
