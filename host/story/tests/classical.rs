@@ -70,4 +70,8 @@ fn a_recursive_predicate_follows_each_change() {
       (:init (source d) (wire d c) (wire c b) (wire b a) (wire a c)) (:goal (and)))";
     let failure = verdict(domain, problem, "(use a)\n(cut d c)\n(use d)\n(use a)").expect("a verdict");
     assert_eq!(assert_fails(failure, 4, "(live a)").cause, Some(2));
+    // Wires that nothing cuts are found through an index, which must keep to their direction.
+    let fixed = domain.replace("(not (wire ?x ?y))", "(not (source ?x))");
+    let problem = problem.replace("(wire c b)", "(wire b c)");
+    assert_fails(verdict(&fixed, &problem, "(use c)\n(use b)").expect("a verdict"), 2, "(live b)");
 }

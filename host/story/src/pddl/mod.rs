@@ -17,6 +17,7 @@ mod quantity;
 mod requirement;
 mod schedule;
 mod state;
+mod statics;
 mod timeline;
 mod trajectory;
 

@@ -8,6 +8,7 @@ use storm_world::Problem;
 
 use super::formula::{Formula, Pattern, Variable};
 use super::quantity::{Arithmetic, Comparison, DURATION, Fault, Linear, Quantity};
+use super::statics::Statics;
 use super::{Atom, History, Moment, Rule, StateVariable, Task};
 use crate::limits::{ATOMS, LITERALS};
 
@@ -40,6 +41,7 @@ pub(super) struct State<'a> {
     tolerance: f64,
     /// A cache of the objects that match each list of types.
     ranges: BTreeMap<&'a [String], Rc<[&'a str]>>,
+    statics: Statics<'a>,
     work: u64,
 }
 
@@ -72,6 +74,7 @@ impl<'a> State<'a> {
             missed: None,
             tolerance,
             ranges: BTreeMap::new(),
+            statics: Statics::new(task),
             work: 0,
         }
     }
@@ -91,7 +94,7 @@ impl<'a> State<'a> {
     }
 
     /// The objects that a variable ranges over.
-    pub(super) fn range(&mut self, variable: &'a Variable) -> Rc<[&'a str]> {
+    fn range(&mut self, variable: &'a Variable) -> Rc<[&'a str]> {
         let task = self.task;
         let fitting =
             || task.objects.iter().map(String::as_str).filter(|object| task.fits(object, variable)).collect();
@@ -106,10 +109,21 @@ impl<'a> State<'a> {
         visit: &mut impl FnMut(&mut Self, &mut Binding<'a>) -> Result<Option<Found>, Problem>,
     ) -> Result<Option<Found>, Problem> {
         let Some((first, rest)) = variables.split_first() else { return visit(self, bound) };
-        for object in self.range(first).iter().copied() {
+        let objects = self.range(first);
+        self.try_objects(&objects, bound, &mut |state, bound| state.search(rest, bound, visit))
+    }
+
+    /// Binds one more variable to each object in turn, until `visit` returns something.
+    fn try_objects<Found>(
+        &mut self,
+        objects: &[&'a str],
+        bound: &mut Binding<'a>,
+        visit: &mut impl FnMut(&mut Self, &mut Binding<'a>) -> Result<Option<Found>, Problem>,
+    ) -> Result<Option<Found>, Problem> {
+        for object in objects {
             self.count_work()?;
             bound.push(object);
-            let found = self.search(rest, bound, visit)?;
+            let found = visit(self, bound)?;
             bound.pop();
             if found.is_some() {
                 return Ok(found);
@@ -160,7 +174,20 @@ impl<'a> State<'a> {
             }
         }
         let Some((next, rest)) = variables.split_at_checked(1) else { return Ok(Some(bound.clone())) };
-        self.search(next, bound, &mut |state, bound| state.extend_witness(rest, conjuncts, bound))
+        let mut extend =
+            |state: &mut Self, bound: &mut Binding<'a>| state.extend_witness(rest, conjuncts, bound);
+        // A step's own conditions try the objects in their declared order, which decides what the step reads.
+        let narrowing = conjuncts.iter().filter(|_| self.read.is_none());
+        let narrowed = narrowing.filter_map(|(_, part, truth)| self.statics.candidates(part, *truth, bound));
+        let Some(mut objects) = narrowed.min_by_key(Vec::len) else {
+            return self.search(next, bound, &mut extend);
+        };
+        objects.sort_unstable();
+        objects.dedup();
+        objects.retain(|object| {
+            self.task.object_types.contains_key(*object) && self.task.fits(object, &next[0])
+        });
+        self.try_objects(&objects, bound, &mut extend)
     }
 
     pub(super) fn holds(&mut self, formula: &'a Formula, bound: &mut Binding<'a>) -> Result<bool, Problem> {
