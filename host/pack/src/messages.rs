@@ -73,13 +73,17 @@ impl Scenario {
             let is_personal =
                 content.with_owners(ObjectId::authored(*position)).any(|owner| content.is_humanoid(owner));
             let piece = spec.label.rsplit('.').next().unwrap_or_default();
+            let is_word = |text: &str| {
+                text.len() > 1
+                    && !text.contains(char::is_numeric)
+                    && text.chars().any(|letter| !letter.is_uppercase())
+            };
+            // An author's own label, such as "cap screw 2", needs it if any of it is a word.
+            let is_written = piece.contains(' ') && piece.split(' ').any(is_word);
             !is_personal
-                && !spec.archetype.kinds.is_empty()
+                && (is_written || !spec.archetype.kinds.is_empty())
                 && is_mentioned(spec)
-                && (spec.owner.is_none()
-                    || (piece.len() > 1
-                        && !piece.contains(char::is_numeric)
-                        && piece.chars().any(|letter| !letter.is_uppercase())))
+                && (spec.owner.is_none() || is_word(piece) || is_written)
         };
         let labels = content.objects.iter().enumerate().filter(needs_translation);
         let labels = labels.filter(|(_, spec)| !localizer.has_label(&spec.name, &spec.label));

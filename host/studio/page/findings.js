@@ -2,7 +2,7 @@
 
 import { button, element } from "../../classroom/page/player/controls.js";
 import { board, startsWith, update, valueAt } from "./board.js";
-import { definitionOf, groupKey, labelOf, outline, stepPath, stepWords } from "./course.js";
+import { definitionOf, groupKey, labelOf, outline, stepPath, stepWords, thingNamed } from "./course.js";
 import { capitalised, plain, words } from "./forms.js";
 import { edit, setting } from "./saving.js";
 
@@ -20,6 +20,33 @@ export function sentence(text) {
   return capitalised(text.replace(/`([^`]*)`/g, "“$1”")).replace(/(?<![.?!])$/, ".");
 }
 
+/** The planner quotes a condition as it is written, and an author has never seen that. @param {string} reason */
+function withoutCode(reason) {
+  const worded = reason.replace(/(!?)\b(\w+)\(([^()]*)\)/g, (code, /** @type {string} */ not, /** @type {string} */ name, /** @type {string} */ list) => {
+    const relation = board.vocabulary.relations.find((known) => known.name === name);
+    const subjects = list.split(",").map((subject) => subject.trim());
+    const subject = (/** @type {string} */ role) => subjects[relation?.roles.findIndex((known) => known.name === role) ?? -1]?.replace(/^_$/, "") || "something";
+    return relation?.phrase ? `${not && "not: "}${relation.phrase.replace(/\{(\w+)\}/g, (_, role) => labelOf(subject(role)))}` : code;
+  });
+  return sentence(worded.replace(/[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}\p{N}_]+)+/gu, (path) => (thingNamed(path) ? labelOf(path) : path)));
+}
+
+/** Steps whose words give one figure, and whose goal demands another in the same unit. @returns {Finding[]} */
+function disagreements() {
+  const QUANTITY = /(?<![\w.,])(\d+(?:[.,]\d+)?) ?(Nm|bar|psi|[km]?Pa|[mc]m|[mk]?[VA]|°C|L|rpm)(?![\p{L}\p{N}/])/gu;
+  const figures = (/** @type {unknown} */ text) => [...String(text ?? "").matchAll(QUANTITY)].map(([whole, number, unit]) => ({ whole, number: Number(number.replace(",", ".")), unit }));
+  return outline().flatMap(({ name }) => {
+    const path = [...stepPath(name), "say"];
+    const say = valueAt(path);
+    // Only a goal of the form `abs(value - figure) <= tolerance` demands one figure.
+    const [wanted] = figures(/abs\([^<]*? - ([^<()]*)\) <=/.exec(valueAt([...stepPath(name), "goal"]) ?? "")?.[1]);
+    const said = figures(say).filter(({ unit }) => unit === wanted?.unit);
+    if (said.length === 0 || said.some(({ number }) => number === wanted.number)) return [];
+    const reword = () => edit("Mend an instruction", () => [setting(path, say.replace(said[0].whole, wanted.whole))]);
+    return { tone: "warning", text: `The instruction says ${said[0].whole}, but the trainee is marked on ${wanted.whole}.`, path, fix: [`Say ${wanted.whole}`, reword] };
+  });
+}
+
 /** @param {KeyError} error @returns {Finding} */
 function ofError({ message, help, path, file, line, fix }) {
   const replace = (/** @type {Toml} */ value) => (typeof value === "string" && fix ? value.replace(new RegExp(`(?<![\\w])${fix[0].replace(/\W/g, "\\$&")}(?![\\w])`), () => fix[1]) : value);
@@ -27,8 +54,10 @@ function ofError({ message, help, path, file, line, fix }) {
   const fixed = Array.isArray(value) ? value.map(replace) : replace(value);
   const apply = () => edit("Mend a name", () => [{ ...setting(path, fixed, file ?? undefined), was: value }]);
   const isFixable = fix && JSON.stringify(fixed) !== JSON.stringify(value);
-  const details = [!isFixable && help && sentence(help), file && !placeOf({ path, file }) && `In ${file}${path.length > 0 ? `, at ${path.join(".")}` : `, line ${line}`}.`];
-  return { tone: "error", text: sentence(message), details: details.filter((detail) => typeof detail === "string"), path, file, fix: isFixable ? [`Use “${plain(`\`${fix[1]}\``)}”`, apply] : undefined };
+  const gone = /^unknown object `(.*)`$|has no field or part `(.*)`$/.exec(message);
+  const text = gone ? `This needs “${words(gone[1] ?? gone[2])}”, which the scene does not have. Choose something else, or undo its removal.` : sentence(message);
+  const details = [!isFixable && !gone && help && sentence(help), file && !placeOf({ path, file }) && `In ${file}${path.length > 0 ? `, at ${path.join(".")}` : `, line ${line}`}.`];
+  return { tone: "error", text, details: details.filter((detail) => typeof detail === "string"), path, file, fix: isFixable ? [`Use “${plain(`\`${fix[1]}\``)}”`, apply] : undefined };
 }
 
 /** @param {Path} path @returns {Finding} */
@@ -59,10 +88,11 @@ export function findings() {
     ...course.errors.map(ofError),
     ...failures.map((text) => /** @type {Finding} */ ({ tone: "error", text, path: [] })),
     ...(stuck ? [/** @type {Finding} */ ({
-      tone: "error", path: stepPath(stuck.step), details: stuck.reasons.slice(0, REASONS_AT_MOST).map(sentence),
+      tone: "error", path: stepPath(stuck.step), details: stuck.reasons.slice(0, REASONS_AT_MOST).map(withoutCode),
       text: stuck.is_certain ? `A trainee cannot finish this${when}.` : `No way to finish this was found${when}. Smaller steps may help.`,
     })] : []),
     ...course.unfinished.map(ofUnfinished),
+    ...disagreements(),
     ...warnings.filter(({ step }) => !isUnfinished(step)).map(({ step, code, message }) => /** @type {Finding} */ ({ tone: "warning", text: WARNINGS[code] ?? sentence(message), path: stepPath(step) })),
   ];
   cached = [sources, all];

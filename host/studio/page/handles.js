@@ -132,10 +132,21 @@ function drag(handle, follow) {
   });
 }
 
+/** A camera that looks at a thing goes with it. @param {Thing} thing @param {number[]} shift In metres. */
+export function cameraMoves({ place }, shift) {
+  if (!place || !shift.every(Number.isFinite)) return [];
+  const middle = place.position.with(1, place.position[1] + place.size[1] / 2);
+  const isAimed = (/** @type {string} */ name) => Math.hypot(...middle.map((metres, axis) => metres - valueAt(["cameras", name, "target"])?.[axis])) < Math.hypot(...place.size) / 4;
+  const paths = Object.keys(valueAt(["cameras"]) ?? {}).filter(isAimed).flatMap((name) => ["at", "target"].map((key) => ["cameras", name, key]));
+  const moved = (/** @type {number[]} */ point) => point.map((metres, axis) => Math.round((metres + shift[axis]) * 1000) / 1000);
+  return paths.every((path) => moved(valueAt(path)).every(Number.isFinite)) ? paths.map((path) => setting(path, moved(valueAt(path)))) : [];
+}
+
 drag(mover, (thing, _, now) => {
   const spot = spotAt(now, thing);
   const path = ["objects", thing.name];
-  const save = () => edit(`Move ${labelOf(thing.name)}`, () => [setting([...path, "on"], spot?.on), setting([...path, "at"], spot?.at)]);
+  const shift = thing.place.position.map((metres, axis) => (spot?.point[axis] ?? metres) - metres);
+  const save = () => edit(`Move ${labelOf(thing.name)}`, () => [setting([...path, "on"], spot?.on), setting([...path, "at"], spot?.at), ...cameraMoves(thing, shift)]);
   return spot && { place: { ...thing.place, position: spot.point }, save };
 });
 

@@ -12,7 +12,7 @@ import { showOverview } from "./viewport.js";
 /** @import { ImportOptions, JobStatus } from "./types.js" */
 
 const MODEL = /\.(step|stp|p21|glb|gltf)$/i;
-const CHANGES = { added: "New", removed: "Gone", moved: "Moved", reshaped: "Changed in shape", kept: "Your values have stayed for", retired: "Your edits are now comments for" };
+const CHANGES = { added: "New", removed: "Gone", moved: "Moved", reshaped: "Changed in shape", kept: "These keep your values, so check them", retired: "You had edited these, which are gone. Undo brings them back" };
 /** The new scene takes a moment to arrive. */
 const OVERVIEW_MILLISECONDS = 600;
 
@@ -30,13 +30,14 @@ function upload(file, report) {
 /** @param {JobStatus} job */
 function summary({ events }) {
   const parts = events.filter((event) => event.event === "part");
+  const fasteners = parts.filter((part) => part.role === "fastener").length;
   const stuck = [...new Set(events.at(-1)?.stuck ?? [])].map((name) => name.split(/ in (?=\S+$)/).map(labelOf).join(" in "));
   const changes = Object.entries(CHANGES).flatMap(([change, heading]) => {
-    const names = events.filter((event) => event.change === change).map((event) => (thingNamed(event.name) ? labelOf(event.name) : words(event.name.split(".").at(-1))));
+    const names = events.filter((event) => event.change === change).map((event) => (thingNamed(event.name) ? labelOf(event.name) : words(event.name.replace(/^(procedure\.steps|objects|[^.]+)\./, "").replaceAll(".", ", "))));
     return names.length > 0 ? `${heading}: ${names.join(", ")}.` : [];
   });
   return [
-    element("p", {}, `Storm found ${parts.length} parts, of which ${parts.filter((part) => part.role === "fastener").length} are fasteners, and drafted the steps. Its guesses are listed beside the scene.`),
+    element("p", {}, `Storm found ${parts.length === 1 ? "1 part" : `${parts.length} parts`}, of which ${fasteners === 1 ? "1 is a fastener" : `${fasteners} are fasteners`}, and drafted the steps. Its guesses are listed beside the scene.`),
     stuck.length > 0 && element("p", {}, `These cannot be freed, and stay fixed: ${stuck.join(", ")}.`),
     events.filter((event) => event.event === "warning").map(() => element("p", {}, "The model's size is doubtful. Check its unit under Import options.")),
     changes.map((change) => element("p", {}, change)),
@@ -44,7 +45,7 @@ function summary({ events }) {
 }
 
 /**
- * A small correction leaves the camera where it is, and needs no summary unless it has made a part stick.
+ * A small correction leaves the camera where it is, and needs no summary unless it has made a part stick or has met an edit.
  * @param {File[]} files @param {?string} model @param {string[][]} options
  */
 async function runImport(files, model, options, isSmall = false) {
@@ -76,7 +77,7 @@ async function runImport(files, model, options, isSmall = false) {
         finish(job.has_succeeded ? summary(job) : jobErrors(job));
         if (!job.has_succeeded) return;
         if (!isSmall) setTimeout(showOverview, OVERVIEW_MILLISECONDS);
-        else if (job.events.at(-1)?.stuck.length <= wasStuck) close();
+        else if (job.events.at(-1)?.stuck.length <= wasStuck && !job.events.some((event) => event.file)) close();
         update(isSmall ? { step: null } : { thing: null, step: null });
       });
       await request("job", { is: "import", model, options });

@@ -1,8 +1,8 @@
 // The library of types, from every pack that the course imports.
 
 import { button, element } from "../../classroom/page/player/controls.js";
-import { board, listOf, onChange, update, valueAt } from "./board.js";
-import { ask, chooseFiles } from "./dialogs.js";
+import { board, listOf, onChange, until, update, valueAt } from "./board.js";
+import { ask, chooseFiles, notify } from "./dialogs.js";
 import { capitalised, list, matches, plain, redraw, searchable, words } from "./forms.js";
 import { edit, inTurn, request, setting } from "./saving.js";
 
@@ -25,7 +25,14 @@ export async function attach(file) {
 /** @param {File} file */
 export async function addBundle(file) {
   const path = await attach(file);
-  if (path) await addImport(path);
+  const known = new Set(board.vocabulary.types.map((type) => type.full));
+  if (!path || !(await addImport(path))) return;
+  await until(() => board.course.revision >= board.pack.revision);
+  const added = board.vocabulary.types.filter((type) => !known.has(type.full));
+  const search = /** @type {?HTMLInputElement} */ (document.querySelector("dialog[open] input[type=search]"));
+  if (!search || added.length === 0) return notify(added.length > 0 ? `The library now has the things of ${file.name}.` : `${file.name} has added nothing to the library.`);
+  search.value = added[0].full.split(":")[0];
+  search.dispatchEvent(new Event("input"));
 }
 
 export async function openLibrary() {

@@ -2,7 +2,7 @@
 
 import { button, element } from "../../classroom/page/player/controls.js";
 import { board } from "./board.js";
-import { exampleOf, inOrderOfLabels, labelOf, readableFields, thingNamed } from "./course.js";
+import { exampleOf, inOrderOfLabels, labelOf, provides, readableFields, thingNamed } from "./course.js";
 import { ask } from "./dialogs.js";
 import { choice, list, matches, searchable, tick, words } from "./forms.js";
 import { highlight } from "./viewport.js";
@@ -12,7 +12,10 @@ import { highlight } from "./viewport.js";
 /** A person's hands and a part that does nothing are seldom meant, so they come last. @param {(thing: Thing) => boolean} fits @param {string} search */
 function candidates(fits, search) {
   const rank = (/** @type {Thing} */ thing) => (thingNamed(thing.owner)?.is_person || thing.capacities.length === 0 ? 2 : Number(thing.owner !== null && !thing.is_loose));
-  const found = board.things.filter((thing) => fits(thing) && matches(`${labelOf(thing.name)} ${thing.lineage[0] ?? ""}`, search));
+  const needs = [...new Set(board.vocabulary.relations.flatMap(({ roles }) => roles.map((role) => role.needs)))].filter((need) => need !== "object");
+  // A part such as another's way out only holds data.
+  const isReal = (/** @type {Thing} */ thing) => !thing.owner || thing.is_drawn || needs.some((need) => provides(thing, need));
+  const found = board.things.filter((thing) => fits(thing) && isReal(thing) && matches(`${labelOf(thing.name)} ${thing.lineage[0] ?? ""}`, search));
   return inOrderOfLabels(found).sort((one, other) => rank(one) - rank(other));
 }
 

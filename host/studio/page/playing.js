@@ -7,6 +7,7 @@ import { notify } from "./dialogs.js";
 import { capitalised, list, redraw, words } from "./forms.js";
 import { addThing } from "./handles.js";
 import { edit, setting } from "./saving.js";
+import { languageName } from "./translating.js";
 import { show } from "./viewport.js";
 
 const MODES = [["guide", "Guided"], ["practise", "Practice"], ["assess", "Assessment"], ["demonstrate", "Demonstration"]];
@@ -17,8 +18,8 @@ export const banner = element(".banner", { role: "status" });
 let take = Date.now() % 1_000_000_000;
 /** @type {typeof ui.playing} */
 let playing = null;
-/** @type {?string} */
-let role = null;
+/** What the author has chosen for a try. An empty text leaves it to Storm. */
+const chosen = { role: "", fault: "", language: "" };
 
 /** A step takes its role from its group. @param {?string} name @returns {?string} */
 function roleOf(name) {
@@ -46,13 +47,17 @@ function bannerContent() {
   }
   if (ui.playing) {
     const { try: mode } = ui.playing;
-    const again = (/** @type {string} */ chosen, chosenRole = role) => {
-      role = chosenRole;
-      update({ playing: { try: chosen } });
-    };
+    const again = (/** @type {string} */ next) => update({ playing: { try: next } });
+    const choose = (/** @type {keyof typeof chosen} */ what, /** @type {string[][]} */ options) => options.length > 1 && list(what, options, chosen[what] || options[0][0], (value) => {
+      chosen[what] = value;
+      again(mode);
+    }, capitalised(what));
+    const faults = Object.entries(valueAt(["faults"]) ?? {}).filter(([, fault]) => fault.drawn).map(([name, fault]) => [name, fault.label ?? words(name)]);
     return [
       element("b", {}, "Trying the course"), list("mode", MODES, mode, again, "Mode"),
-      roles().length > 1 && list("role", roles().map((name) => [name, `As ${words(name)}`]), role ?? roles()[0], (name) => again(mode, name), "Role"),
+      choose("role", roles().map((name) => [name, `As ${labelOf(name)}`])),
+      choose("fault", [["", "Any fault"], ...faults]),
+      choose("language", [["", "As it is written"], ...board.pack.languages.map((tag) => [tag, languageName(tag)])]),
       element("span.grow"), button("Start again", () => again(mode)), button("Back to editing", stop, { class: "primary" }),
     ];
   }
@@ -67,6 +72,6 @@ export function drawPlaying() {
   playing = ui.playing;
   if (!playing) show({ is: "still", step: ui.tab === "procedure" ? ui.step : null });
   else if ("show" in playing) show({ is: "show", step: playing.show, actor: roleOf(playing.show), take });
-  else show({ is: "try", mode: playing.try, actor: role && roles().includes(role) ? role : null, seed: take });
+  else show({ is: "try", mode: playing.try, actor: roles().includes(chosen.role) ? chosen.role : null, seed: take, fault: chosen.fault || null, language: board.pack.languages.includes(chosen.language) ? chosen.language : null });
   redraw(banner, [ui.playing, ui.placing], bannerContent);
 }

@@ -4,7 +4,7 @@ import { button, element } from "../../classroom/page/player/controls.js";
 import { board, listOf, startsWith, ui, update, valueAt } from "./board.js";
 import { outline, stepWords } from "./course.js";
 import { findingCard, findings, findingsAt, mark } from "./findings.js";
-import { action, capitalised, fold, freeName, list, listRow, redraw, row, textRow, tick, tickRow, tool, words } from "./forms.js";
+import { action, capitalised, fold, freeName, list, listRow, redraw, row, textBox, textRow, tick, tickRow, tool, words } from "./forms.js";
 import { Key, edit, setting } from "./saving.js";
 import { sentenceList } from "./sentences.js";
 import { intend, intended } from "./step.js";
@@ -13,6 +13,7 @@ import { intend, intended } from "./step.js";
 
 const RULES = ["procedure", "rules"];
 const FAULTS = ["faults"];
+const BROKEN = "A safety rule was broken";
 const SEVERITIES = [["minor", "Minor: a small deduction"], ["", "Serious: a large deduction"], ["critical", "Critical: the attempt fails"]];
 
 export const safetyPanel = element(".panel.scrolls");
@@ -24,7 +25,7 @@ function namesIn(collection) {
 
 async function addRule() {
   const path = [...RULES, freeName("rule", (taken) => valueAt([...RULES, taken]), "rule")];
-  if (await edit("Add a rule", () => [setting([...path, "say"], "A safety rule was broken.")])) update({ safety: path });
+  if (await edit("Add a rule", () => [setting([...path, "say"], `${BROKEN}.`)])) update({ safety: path });
 }
 
 /** With one fault alone, every trainee would meet it, so the first comes with a sound machine. */
@@ -61,16 +62,22 @@ function ruleRows(rule) {
     intend(rule.id, other);
     edit("Change a rule", () => [setting([...rule.path, other], rule.value[kind]), setting([...rule.path, kind], null)]);
   };
-  const during = rule.at("during");
+  const [during, warning, say] = ["during", "warning", "say"].map((key) => rule.at(key));
+  // Until the author words the breach, it quotes the rule.
+  const breach = (/** @type {string | undefined} */ text) => (text ? `${BROKEN}: “${text}”` : `${BROKEN}.`);
+  const reword = (/** @type {string} */ text) => {
+    const isUnworded = [breach(warning.value), breach("")].includes(valueAt(say.path));
+    return warning.save("Word a rule", { value: text || null }, () => (isUnworded ? [setting(say.path, breach(text))] : []));
+  };
   const limit = (/** @type {string} */ name, /** @type {boolean} */ isTicked) => edit("Change when a rule applies", () => {
     const names = [...listOf(valueAt(during.path)).filter((other) => other !== name), ...(isTicked ? [name] : [])];
     return [setting(during.path, names.length > 0 ? names : null)];
   });
   return [
-    textRow("The rule, in words", rule.at("warning"), { isLong: true, placeholder: "Never open the machine before it is locked out.", help: "Films and manuals give it before the steps where it matters." }),
-    list(`${rule.id} kind`, [["never", "It must never be that"], ["always", "It must always be that"]], kind, turn, "Kind of rule"),
+    row("The rule, in words", textBox(warning.id, warning.value, reword, { isLong: true, placeholder: "Never open the machine before it is locked out." }), "Films and manuals give it before the steps where it matters."),
+    list(`${rule.id} kind`, [["never", "This must never happen"], ["always", "This must always be so"]], kind, turn, "Kind of rule"),
     sentenceList(rule.at(kind), "The rule"),
-    textRow("When it is broken, say", rule.at("say"), { isLong: true }),
+    textRow("When it is broken, say", say, { isLong: true }),
     rule.value.severity === "serious" ? listRow("How grave it is", rule.at("severity"), SEVERITIES.map(([value, text]) => [value || "serious", text])) : listRow("How grave it is", rule.at("severity"), SEVERITIES),
     element(".folds", {}, fold("during", "Only during some steps", () => outline().map(({ name, number }) => tick(`${during.id} ${name}`, `${number} ${stepWords(name)}`, listOf(during.value).includes(name), (isTicked) => limit(name, isTicked))), "during" in rule.value)),
   ];

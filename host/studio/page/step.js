@@ -60,7 +60,7 @@ async function chooseAction(key) {
     .map((each) => () => choice(capitalised(each.words), plain(each.doc), () => close(each)))).parts, "aside");
   const targets = [];
   for (const need of verb?.needs ?? []) {
-    const target = await pickThing(`${capitalised(verb?.words ?? "")} what?`, (thing) => provides(thing, need));
+    const target = await pickThing(`${capitalised(verb?.words ?? "")}: which thing?`, (thing) => provides(thing, need));
     if (!target) return;
     targets.push(target.path);
   }
@@ -180,8 +180,8 @@ export function stepForm(name) {
     kind === "ask" && questionRows(step),
     kind === "run" && subProcedureRows(step),
     element(".folds", {},
-      fold("help", "Warning, hint and picture", () => [textRow("Warning", step.at("warning"), { isLong: true, help: "Films and manuals give it before the step." }), textRow("Hint", step.at("hint"), { isLong: true }), pictureRow(step.at("picture"))]),
-      fold("who", "Who, and with what", () => [listRow("Role", step.at("role"), [["", "Anybody"], ...roles().map((role) => [role, capitalised(words(role))])]), thingsRow("Tools", step.at("tool"), "Any tool that works", "Using another tool is a mistake.")]),
+      fold("help", "Warning, hint and picture", () => [textRow("Warning", step.at("warning"), { isLong: true, help: "Trainees see it at this step, except in an assessment." }), textRow("Hint", step.at("hint"), { isLong: true }), pictureRow(step.at("picture"))]),
+      fold("who", "Who, and with what", () => [listRow("Role", step.at("role"), [["", "Anybody"], ...roles().map((role) => [role, capitalised(labelOf(role))])]), thingsRow("Tools", step.at("tool"), "Any tool that works", "Using another tool is a mistake.")]),
       fold("when", "When, and how often", () => [
         row("Only if", sentenceList(step.at("when"), "Only if")), tickRow("It may be left out", step.at("optional")), repeatRows(step), keepRow(step, name),
         textRow("Time limit", step.at("time_limit"), { read: quantity("s"), placeholder: "None" }),

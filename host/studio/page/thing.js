@@ -6,6 +6,7 @@ import { capacitiesOf, definitionOf, labelOf, provides, thingNamed, typeDefiniti
 import { ask } from "./dialogs.js";
 import { findingCard, findingsAt, sentence } from "./findings.js";
 import { action, capitalised, choice, fold, freeName, list, listRow, matches, plain, quantity, row, searchable, textBox, tick, tool, unfold, words } from "./forms.js";
+import { cameraMoves } from "./handles.js";
 import { draftedPart, partRows } from "./parts.js";
 import { pickThing, pickThings } from "./picker.js";
 import { Key, edit, request, send, setting } from "./saving.js";
@@ -98,8 +99,14 @@ async function addCapacity(own, thing) {
 /** @param {Key} own @param {Thing} thing */
 function placeRows(own, thing) {
   const at = own.at("at");
+  const moveAlong = (/** @type {number} */ index, /** @type {Toml} */ metres) => {
+    const [from, to] = [at.value ?? [0, 0, 0], (at.value ?? [0, 0, 0]).with(index, metres)];
+    const [sine, cosine] = thingNamed(thing.place?.support ?? null)?.place?.front ?? [0, 1];
+    const [x, y, z] = [0, 1, 2].map((axis) => Number(to[axis]) - Number(from[axis]));
+    return at.save(`Move ${labelOf(thing.name)}`, { value: to }, () => cameraMoves(thing, [x * cosine + z * sine, y, z * cosine - x * sine]));
+  };
   const axis = (/** @type {string} */ name, /** @type {number} */ index) => element("label", {}, name, textBox(`${at.id} ${index}`, at.value?.[index],
-    (text) => at.set(`Move ${labelOf(thing.name)}`, (at.value ?? [0, 0, 0]).with(index, quantity("")(text || "0"))), { placeholder: "0" }));
+    (text) => moveAlong(index, quantity("")(text || "0")), { placeholder: "0" }));
   const turn = own.at("turn");
   const tops = board.things.filter((other) => other.place && other.name !== thing.name && provides(other, "surface"));
   const standOn = (/** @type {string} */ name) => edit(`Move ${labelOf(thing.name)}`, () => [setting([...own.path, "on"], name || null), setting(at.path, name ? null : thing.place?.position.map((metres, index) => (index === 1 ? 0 : Math.round(100 * metres) / 100)))]);
@@ -148,11 +155,14 @@ export function thingForm(thing) {
   const holder = typeHome && copies > 1 && editsCopies ? new Key(typeHome.path, typeHome.file) : own;
   const isAbout = (/** @type {Path} */ start) => (/** @type {Path} */ path) => path.length === start.length && startsWith(path, start);
   const [label, drafted] = [own.at("label"), draftedPart(thing.name)];
-  const relabel = (/** @type {string} */ text) => {
-    const earlier = labelOf(thing.name);
-    return label.save(`Rename ${earlier}`, { value: text || null }, () => (text ? rewordings(earlier, text) : []));
-  };
   const rename = async (/** @type {string} */ name) => (await send({ is: "rename", old: thing.name, new: name })) && update({ thing: name });
+  const relabel = async (/** @type {string} */ text) => {
+    const earlier = labelOf(thing.name);
+    const isSaved = await label.save(`Rename ${earlier}`, { value: text || null }, () => (text ? rewordings(earlier, text) : []));
+    // Until there is a list of roles, a person's role has the name that the person has in the files.
+    const name = freeName(text, (taken) => taken !== thing.name && thingNamed(taken), thing.name);
+    if (isSaved && text && thing.is_person && !owner && !valueAt(["procedure", "roles"]) && name !== thing.name) await rename(name);
+  };
   return [
     heading,
     owner && button(`A part of ${labelOf(owner)}`, () => update({ thing: owner }), { class: "link" }),

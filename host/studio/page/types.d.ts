@@ -68,7 +68,7 @@ export interface Board {
 export type View =
   | { is: "still"; step: string | null }
   | { is: "show"; step: string; actor: string | null; take: number }
-  | { is: "try"; mode: string; actor: string | null; seed: number };
+  | { is: "try"; mode: string; actor: string | null; seed: number; fault: string | null; language: string | null };
 
 /** Something that needs the author's attention, and where it is. */
 export interface Finding {

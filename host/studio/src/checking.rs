@@ -98,6 +98,8 @@ fn keep_loading(shared: &Weak<Shared>, changed: &Receiver<()>, loaded: &mpsc::Se
             std::mem::take(&mut is_outdated).store(true, Ordering::Relaxed);
             let (revision, file) = {
                 let mut documents = lock(&shared.documents);
+                // An edit that was being saved has been counted already.
+                is_edited |= changed.try_iter().count() > 0;
                 documents.revision += u64::from(!is_edited);
                 documents.post(&shared);
                 (documents.revision, documents.scenario.clone())

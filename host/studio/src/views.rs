@@ -31,19 +31,16 @@ const MESSAGES_AT_MOST: usize = 256;
 #[serde(tag = "is", rename_all = "snake_case")]
 pub(crate) enum View {
     /// The world as the work on a step begins, or else at the start. It follows the edits.
-    Still {
-        step: Option<String>,
-    },
+    Still { step: Option<String> },
     /// The author does a step's work, and nothing is judged. What was done is posted under `take`.
-    Show {
-        step: String,
-        actor: Option<String>,
-        take: u64,
-    },
+    Show { step: String, actor: Option<String>, take: u64 },
     Try {
         mode: String,
         actor: Option<String>,
+        /// With a fault, the first seed from this one on that draws it is used.
         seed: u64,
+        fault: Option<String>,
+        language: Option<String>,
     },
 }
 
@@ -177,7 +174,9 @@ async fn follow_edits(shared: Arc<Shared>, step: Option<String>, mut encoder: En
 
 fn start(shared: &Shared, view: &View) -> Result<Session<'static>, Problem> {
     let (step, actor, mode, seed) = match view {
-        View::Try { mode, actor, seed } => (None, actor, Mode::named(mode).unwrap_or_default(), Some(*seed)),
+        View::Try { mode, actor, seed, .. } => {
+            (None, actor, Mode::named(mode).unwrap_or_default(), Some(*seed))
+        }
         View::Show { step, actor, .. } => (Some(step.as_str()), actor, Mode::default(), None),
         View::Still { step } => (step.as_deref(), &None, Mode::default(), None),
     };
@@ -187,7 +186,15 @@ fn start(shared: &Shared, view: &View) -> Result<Session<'static>, Problem> {
     let first_role =
         scenario.procedure.iter().flat_map(|procedure| &procedure.roles).map(|role| role.name.clone()).next();
     let players = actor.clone().or(first_role).into_iter().filter(|_| mode != Mode::Demonstrate).collect();
-    let options = Options { seed, players, mode, ..Options::new(Sandbox::new) };
+    let (fault, language) = if let View::Try { fault, language, .. } = view {
+        (fault.as_ref(), language.clone())
+    } else {
+        (None, None)
+    };
+    let draws = |seed: &u64| scenario.content.drawn_fault(*seed).map(|drawn| &drawn.name) == fault;
+    let seed = seed
+        .map(|first| (first..u64::MAX).take(2 * scenario.content.faults.len()).find(draws).unwrap_or(first));
+    let options = Options { seed, players, mode, language, ..Options::new(Sandbox::new) };
     let first_error = |errors: Vec<storm_pack::Diagnostic>| {
         Problem::new(errors.first().map(|error| error.brief()).unwrap_or_default())
     };

@@ -105,7 +105,7 @@ fn noun(assembly: &Assembly, threads: &[Option<Thread>], part: usize) -> String 
         .collect_array()
         .unwrap_or_default();
     match (assembly.fastener(part), &threads[shape]) {
-        (Some(fastener), _) if fastener.is_named && given.chars().count() <= SHORT => given,
+        (Some(fastener), _) if fastener.is_named && (1..=SHORT).contains(&given.chars().count()) => given,
         (Some(nut), Some(thread)) if nut.kind == Kind::Nut => format!("{} nut", thread.size),
         (Some(screw), Some(thread)) => {
             format!("{} × {} {}", thread.size, screw.length.round(), thread.noun())

@@ -22,6 +22,7 @@ const WARNINGS: [&str; 12] = [
     "peligro",
 ];
 const HINTS: [&str; 7] = ["hint", "note", "notes", "tip", "remarque", "hinweis", "nota"];
+const TOOLS: [&str; 6] = ["tool", "tools", "outil", "outillage", "werkzeug", "herramienta"];
 const STEPS: [&str; 7] = ["step", "étape", "etape", "schritt", "paso", "no", "nr"];
 const INSTRUCTIONS: [&str; 10] = [
     "instruction",
@@ -189,21 +190,30 @@ fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
     let named = |names: &[&str]| column_in(&rows[headings?], names);
     let length =
         |column: &usize| body.iter().filter_map(|row| row.get(*column)).map(String::len).sum::<usize>();
-    let (warnings, hints) = (named(&WARNINGS), named(&HINTS));
+    let (warnings, hints, tools) = (named(&WARNINGS), named(&HINTS), named(&TOOLS));
     let columns = (0..body.iter().map(Vec::len).max().unwrap_or(0))
-        .filter(|column| ![warnings, hints].contains(&Some(*column)));
+        .filter(|column| ![warnings, hints, tools].contains(&Some(*column)));
     let says = named(&INSTRUCTIONS).or(columns.max_by_key(length));
-    let mut depth = 0;
-    let step = |(position, row): (usize, &Vec<String>)| {
+    // The numbers of the steps that the next one may be in, each with its closing point.
+    let mut outer = Vec::<String>::new();
+    let step = |row: &Vec<String>| {
         let cell =
             |column: Option<usize>| row.get(column?).map(|cell| plain(cell)).filter(|cell| !cell.is_empty());
-        let say = cell(says)?;
-        let level = levels(&row[0]).map_or(0, |levels| levels - 1);
-        depth = if position == 0 { 0 } else { level.min(depth + 1) };
+        let is_numbered = levels(&row[0]).is_some();
+        // A line to sign on is no step.
+        let say = cell(says).filter(|say| is_numbered || !say.contains("___"))?;
+        let number = row[0].trim_end_matches('.');
+        outer.retain(|outer| is_numbered && number.starts_with(outer));
+        let depth = outer.len();
+        outer.extend(is_numbered.then(|| format!("{}.", number.strip_suffix(".0").unwrap_or(number))));
         let say = marker(&say).map_or(say.clone(), |(_, rest)| plain(rest));
-        Some(WrittenStep { depth, say, warning: cell(warnings), hint: cell(hints) })
+        let tool = cell(tools)
+            .zip(headings.zip(tools))
+            .map(|(tool, (row, column))| format!("{}: {tool}", plain(&rows[row][column])));
+        let hint = Some(cell(hints).into_iter().chain(tool).join(" ")).filter(|hint| !hint.is_empty());
+        Some(WrittenStep { depth, say, warning: cell(warnings), hint })
     };
-    checked(body.iter().enumerate().filter_map(step).collect())
+    checked(body.iter().filter_map(step).collect())
 }
 
 fn checked(mut steps: Vec<WrittenStep>) -> Result<Vec<WrittenStep>, Problem> {
@@ -244,6 +254,10 @@ mod tests {
         assert_eq!(
             read("Step;Work to do;Warning\n1;Stop it, and wait.;\n1.1;Lock it.;Hot\n"),
             "Stop it, and wait.|>Lock it. !Hot"
+        );
+        assert_eq!(
+            read("1.1,Stop it.\n1.2,Lock it.\n1.2.1,Try it.\n,Signed: ____\n"),
+            "Stop it.|Lock it.|>Try it."
         );
         assert_eq!(read("1.0,Stop it.\n2.0,Lock it.\n"), "Stop it.|Lock it.");
         assert_eq!(read("Stop it, and wait.\nLock it.\nRead it.\n"), "Stop it, and wait.|Lock it.|Read it.");

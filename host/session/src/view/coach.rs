@@ -4,12 +4,13 @@ use storm_language::Localizer;
 use storm_protocol::{Lesson, LessonResult, Work};
 use storm_sim::{SimState, Simulation};
 use storm_training::{Action, Advice, DEFAULT_BUDGET, Mode, Next, Planner};
-use storm_world::ObjectId;
+use storm_world::{ObjectId, Scalar};
 
 use crate::platform::Task;
 use crate::presenter::thing_id;
 use crate::run::Run;
 use crate::tutor::Tutor;
+use crate::walkthrough::outline::yes_or_no;
 use crate::work::{things_of_step, work_of};
 use crate::{Answer, Hint, Report, StepDescription};
 use storm_script::Command;
@@ -139,7 +140,12 @@ impl Coach {
             ),
             outcome: is_over.then_some(result),
             picture: step.and_then(picture),
-            choices: question.map(|(_, question)| question.choices.iter().map(choice).collect()),
+            choices: question.map(|(_, question)| match question.answer.expression.value_type().scalar {
+                Scalar::Flag => [("yes", true), ("no", false)]
+                    .map(|(name, flag)| (name.to_owned(), yes_or_no(flag, localizer)))
+                    .into(),
+                _ => question.choices.iter().map(choice).collect(),
+            }),
             hint: hint.map(|hint| hint.localize(localizer)),
             highlight: highlight.and_then(|object| thing_id(world, object)),
             subjects: subjects.unwrap_or_default(),
@@ -152,4 +158,25 @@ impl Coach {
             rule: standing.scoring_rule(localizer, !is_silent),
         })
     }
+}
+
+/// The warnings of the actor's step, and of the groups that it is in. An assessment gives none.
+pub(super) fn warnings(
+    state: &SimState,
+    actor: Option<ObjectId>,
+    mode: Mode,
+    localizer: &Localizer,
+) -> Vec<String> {
+    let Some(progress) =
+        state.progress.as_ref().filter(|progress| mode != Mode::Assess && !progress.is_finished())
+    else {
+        return Vec::new();
+    };
+    let procedure = progress.procedure();
+    let steps = progress.current(actor).into_iter().flat_map(|step| procedure.with_ancestors(step));
+    let word = |warning| {
+        localizer
+            .text("film-warning", &[("text", &localizer.localize(&progress.fill(warning, &state.world)))])
+    };
+    steps.filter_map(|step| procedure.steps[step].warning.as_ref()).map(word).collect()
 }

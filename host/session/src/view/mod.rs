@@ -151,7 +151,9 @@ impl View {
     /// The bodies, the lesson and the panels for a state of the session.
     pub(crate) fn frame(&self, run: &Run<'_>, state: &SimState, presenter: &Presenter) -> Frame {
         let mut frame = presenter.frame(&state.world);
-        frame.lesson = self.coach.lesson(run, state, self.focus.actor.map(object), &presenter.localizer);
+        let actor = self.focus.actor.map(object);
+        frame.lesson = self.coach.lesson(run, state, actor, &presenter.localizer);
+        frame.notices = coach::warnings(state, actor, run.options.mode, &presenter.localizer);
         let version = run.history.version_at(state.tick());
         self.focus.fill_panels(version, &state.world, &presenter.localizer, &mut frame);
         frame

@@ -3,7 +3,7 @@
 mod detours;
 mod hazards;
 mod operations;
-mod outline;
+pub(crate) mod outline;
 
 use std::ops::Range;
 

@@ -55,7 +55,7 @@ pub(super) fn describe(
     }
 }
 
-pub(super) fn yes_or_no(flag: bool, localizer: &Localizer) -> String {
+pub(crate) fn yes_or_no(flag: bool, localizer: &Localizer) -> String {
     localizer.text(if flag { "film-yes" } else { "film-no" }, &[])
 }
 
