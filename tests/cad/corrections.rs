@@ -11,6 +11,7 @@ const MODEL: &str = "content/gearbox/models/gearbox.glb";
 fn parts_are_joined_fixed_and_designated_and_keep_their_names() {
     let desk = Desk::new();
     draft(&desk, file(MODEL), &["--up=z"]).exits(0);
+    desk.replace("course/types/gearbox.toml", "label = \"cover\"", "label = \"lid\"");
     let corrections = [
         "--join=cover+gasket",
         "--fixed=housing",
@@ -25,7 +26,10 @@ fn parts_are_joined_fixed_and_designated_and_keep_their_names() {
     let changes = run.events("change");
     let removed = changes.iter().filter(|change| change["change"] == "removed").map(|change| &change["name"]);
     assert_eq!(Vec::from_iter(removed), ["gearbox.gasket"]);
-    assert_says(fs::read_to_string(desk.path("course/main.toml")).unwrap(), &["7.5 Nm", "8 mm spanner"]);
+    assert_says(
+        fs::read_to_string(desk.path("course/main.toml")).unwrap(),
+        &["7.5 Nm", "8 mm spanner", "Fit the lid."],
+    );
     assert_teaches(&desk);
 }
 

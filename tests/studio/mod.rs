@@ -6,6 +6,7 @@ mod browser;
 mod editing;
 mod preview;
 mod sentences;
+mod trying;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -31,6 +32,13 @@ struct Studio {
     _output: Lines<BufReader<ChildStdout>>,
 }
 
+fn connect(url: &str) -> WebSocket<TcpStream> {
+    let request = url.replacen("http", "ws", 1).into_client_request().unwrap();
+    let stream = TcpStream::connect(request.uri().authority().unwrap().as_str()).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    tungstenite::client(request, stream).unwrap().0
+}
+
 impl Studio {
     fn open(desk: &Desk, pack: &str) -> Self {
         Self::start(desk.command(&["studio", pack, "--json"]))
@@ -42,10 +50,7 @@ impl Studio {
         let listening: Value = serde_json::from_str(&output.next().unwrap().unwrap()).unwrap();
         assert_eq!(listening["event"], "listening", "{listening}");
         let url = listening["url"].as_str().unwrap().to_owned();
-        let request = format!("{}board", url.replacen("http", "ws", 1)).into_client_request().unwrap();
-        let stream = TcpStream::connect(request.uri().authority().unwrap().as_str()).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let socket = tungstenite::client(request, stream).unwrap().0;
+        let socket = connect(&format!("{url}board"));
         let mut studio = Self { server, url, socket, board: json!({}), _output: output };
         studio.until(|board| board["course"].is_object());
         studio

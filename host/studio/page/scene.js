@@ -54,10 +54,10 @@ function rows(thing, parts, depth) {
 }
 
 export function drawScenePanel() {
-  redraw(tree, [board.things, ui.thing, ui.others.join(), findings(), search.value, [...unfolded].join()], () => {
+  redraw(tree, [board.things, board[`file:${board.pack.scenario}`], ui.thing, ui.others.join(), findings(), search.value, [...unfolded].join()], () => {
     /** @type {Map<?string, Thing[]>} */
     const parts = new Map();
-    // An object that has an error is not among the things, and must still be reached.
+    // An object that has an error, or is not loaded yet, is not among the things, and must still be reached.
     const broken = Object.keys(valueAt(["objects"]) ?? {}).filter((name) => !thingNamed(name) && !valueAt(["objects", name, "count"]));
     const wanted = search.value.trim();
     for (const thing of inOrderOfLabels([...board.things, ...broken.map(placeholder)])) {

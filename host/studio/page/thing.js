@@ -159,9 +159,13 @@ export function thingForm(thing) {
   const relabel = async (/** @type {string} */ text) => {
     const earlier = labelOf(thing.name);
     const isSaved = await label.save(`Rename ${earlier}`, { value: text || null }, () => (text ? rewordings(earlier, text) : []));
+    if (!isSaved || !text) return;
+    // The lists have the name at once, although a large assembly takes a moment to load again.
+    board.things = board.things.map((other) => (other.name === thing.name ? { ...other, label: text } : other));
+    update();
     // Until there is a list of roles, a person's role has the name that the person has in the files.
     const name = freeName(text, (taken) => taken !== thing.name && thingNamed(taken), thing.name);
-    if (isSaved && text && thing.is_person && !owner && !valueAt(["procedure", "roles"]) && name !== thing.name) await rename(name);
+    if (thing.is_person && !owner && !valueAt(["procedure", "roles"]) && name !== thing.name) await rename(name);
   };
   return [
     heading,

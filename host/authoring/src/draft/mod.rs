@@ -11,6 +11,7 @@ mod tools;
 mod unit;
 mod workshop;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use glam::{Affine3A, Vec3};
@@ -43,6 +44,8 @@ pub struct Source<'a> {
     /// The name that the model's file gets in the pack.
     pub file_name: &'a str,
     pub stem: &'a str,
+    /// What the author calls the parts of an earlier draft, by their names.
+    pub labels: BTreeMap<String, String>,
 }
 
 pub struct Draft {

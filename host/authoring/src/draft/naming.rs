@@ -189,8 +189,13 @@ impl Names {
             kept.entry(part).or_insert_with(|| unique(&stems[part], counts[&stems[part]] > 1, &mut taken));
         }
         let parts = kept.into_values().collect_vec();
-        let numbered =
-            |part: usize| nouns[part].clone() + &parts[part][stems[part].len()..].replace('_', " ");
+        let namesakes = nouns.iter().counts();
+        let numbered = |part: usize| {
+            let is_sole_of_new_kind =
+                namesakes[&nouns[part]] == 1 && stems[part] != identifier(&nouns[part], &inner);
+            let number = if is_sole_of_new_kind { "" } else { &parts[part][stems[part].len()..] };
+            nouns[part].clone() + &number.replace('_', " ")
+        };
         let mut taken = outer.iter().map(|name| (*name).to_owned()).chain([unit.clone()]).collect();
         let shape_name = |shape: usize| {
             let first = assembly.parts.iter().position(|part| part.shape == shape).unwrap_or_default();

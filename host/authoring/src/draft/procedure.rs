@@ -92,12 +92,15 @@ impl Findings<'_> {
     fn phrase(&self, parts: &[usize]) -> String {
         let (nouns, labels) =
             (&self.names.nouns, parts.iter().map(|part| self.names.labels[*part].as_str()).collect_vec());
+        let given = |part: &usize| self.source.labels.get(&self.names.parts[*part]);
+        let spoken =
+            parts.iter().map(|part| given(part).unwrap_or(&self.names.labels[*part]).as_str()).collect_vec();
         let noun = &nouns[parts[0]];
         let is_all = nouns.iter().filter(|other| *other == noun).count() == parts.len();
         match parts.len() {
-            _ if parts.iter().any(|part| nouns[*part] != *noun) => english_list(&labels),
-            1 if is_all => format!("the {noun}"),
-            1 => labels.concat(),
+            _ if parts.iter().any(|part| nouns[*part] != *noun) => english_list(&spoken),
+            1 if is_all => format!("the {}", given(&parts[0]).unwrap_or(noun)),
+            1 => spoken.concat(),
             2 if is_all => format!("both {}", plural(noun)),
             _ if is_all && noun.starts_with(|first: char| first.is_ascii_digit()) => {
                 format!("all the {}", plural(noun))

@@ -153,6 +153,26 @@ impl Record {
         Ok(changes)
     }
 
+    /// The labels that the author has given to parts in place of the drafted ones.
+    pub fn edited_labels(&self, pack: &Location) -> BTreeMap<String, String> {
+        let path = format!("types/{}.toml", self.unit);
+        let labels = |text: &String| -> Option<BTreeMap<String, String>> {
+            let file = text.parse::<toml::Table>().ok()?;
+            let parts = file.get("types")?.get(&self.unit)?.get("parts")?.as_table()?.iter();
+            Some(
+                parts
+                    .filter_map(|(name, part)| Some((name.clone(), part.get("label")?.as_str()?.to_owned())))
+                    .collect(),
+            )
+        };
+        let [drafted, mut edited] =
+            [self.files.get(&path), read_text(&pack.join(&path)).ok().flatten().as_ref()]
+                .map(|text| text.and_then(labels).unwrap_or_default());
+        // Braces would be read as an expression in a step's words.
+        edited.retain(|name, label| drafted.get(name) != Some(label) && !label.contains(['{', '}']));
+        edited
+    }
+
     fn part_changes(&self, new: &Self) -> Vec<Change> {
         let find = |parts: &'_ [Part], name: &str| parts.iter().position(|part| part.name == name);
         let path = |part: &Part| format!("{}.{}", self.unit, part.name);

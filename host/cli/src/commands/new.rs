@@ -77,6 +77,7 @@ fn from_model(path: &Path, arguments: &New, output: &Output) -> Result<bool, Fai
         unit: &opened.unit,
         file_name,
         stem: &model.stem(),
+        labels: earlier.as_ref().map(|record| record.edited_labels(&pack)).unwrap_or_default(),
     };
     let mut draft =
         draft::draft(&source, settings, earlier.as_ref(), (&mut loader()?, &Options::new(Sandbox::new)))?;
