@@ -1,6 +1,8 @@
 //! Shows a move or a turn before the scenario has been loaded again. The load has the last word, so
 //! whatever is not plain here is left to it.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use serde_json::Value;
 use storm_pack::to_viewer_pose;
@@ -40,22 +42,17 @@ fn edited_pose(object: ObjectId, spec: &ObjectSpec, entry: &Value, world: &World
 /// `frame` shows `world`, which is at its start, and `objects` is the scenario's table of that name.
 pub fn show_edits(frame: &mut Frame, world: &World, objects: &Value) {
     let content = world.content();
-    for (position, spec) in content.objects.iter().enumerate().filter(|(_, spec)| spec.owner.is_none()) {
+    let shift = |(position, spec): (usize, &ObjectSpec)| {
         let object = ObjectId::authored(position);
-        let Some(entry) = objects.get(&spec.name) else { continue };
-        let Some((new, old)) = edited_pose(object, spec, entry, world).zip(world.pose(object)) else {
-            continue;
-        };
-        let shift = to_viewer_pose(new.then(old.inverse()));
-        let goes_along = |other: ObjectId| {
-            let beneath = |carrier| {
-                std::iter::successors(Some(carrier), |above| content.spec(*above)?.support_or_owner())
-            };
-            world.with_carriers(other).flat_map(beneath).any(|below| below == object)
-        };
-        for (other, body) in frame.bodies.iter_mut().enumerate().take(content.objects.len()) {
-            let moved = body.as_mut().filter(|_| goes_along(ObjectId::authored(other)));
-            moved.into_iter().for_each(|body| body.pose = shift * body.pose);
+        let new = edited_pose(object, spec, objects.get(&spec.name)?, world)?;
+        Some((object, to_viewer_pose(new.then(world.pose(object)?.inverse()))))
+    };
+    let shifts: BTreeMap<_, _> = content.objects.iter().enumerate().filter_map(shift).collect();
+    let beneath = |top| std::iter::successors(Some(top), |above| content.spec(*above)?.support_or_owner());
+    for (position, body) in frame.bodies.iter_mut().enumerate().take(content.objects.len()) {
+        let mut bearers = world.with_carriers(ObjectId::authored(position)).flat_map(beneath);
+        if let Some((body, shift)) = body.as_mut().zip(bearers.find_map(|bearer| shifts.get(&bearer))) {
+            body.pose = *shift * body.pose;
         }
     }
 }
