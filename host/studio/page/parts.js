@@ -24,9 +24,9 @@ export function draftedPart(name) {
   return board.import?.parts.find((part) => nameOf(part) === name);
 }
 
-/** @template {keyof ImportOptions} Option @param {Option} option */
+/** @param {"whole" | "apart" | "join" | "fastener"} option */
 function earlier(option) {
-  return /** @type {ImportOptions} */ (board.import?.options)[option];
+  return board.import?.options[option] ?? [];
 }
 
 /** Drafts again, and keeps the part selected. @param {DraftedPart} part @param {Partial<ImportOptions>} options */

@@ -29,7 +29,9 @@ fn edited_pose(object: ObjectId, spec: &ObjectSpec, entry: &Value, world: &World
     let is_same = base == spec.support.map(|support| support.object)
         && at.abs_diff_eq(spec.pose.position, 1e-6)
         && rotation.abs_diff_eq(spec.pose.rotation, 1e-6);
-    if is_same || world.attachment(object).is_some() {
+    let is_held = world.with_carriers(object).skip(1).any(|carrier| world.is_humanoid(carrier));
+    // A starting fact overrules the entry.
+    if is_same || is_held || world.is_fastened(object) {
         return None;
     }
     let top = match base {
