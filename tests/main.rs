@@ -57,6 +57,7 @@ mod threads;
 mod trades;
 mod training;
 mod tree_debugging;
+mod tree_dry_runs;
 mod tree_files;
 mod tree_rules;
 mod tree_traces;

@@ -79,7 +79,8 @@ fn every_published_file_passes_the_check() {
     assert!(ends.len() > 30);
     let unknown = check("nav2/nav2_bt_navigator/behavior_trees/follow_point.xml")["unknown"].to_string();
     assert!(
-        unknown.contains("PipelineSequence")
+        unknown.contains("GoalUpdater")
+            && !unknown.contains("PipelineSequence")
             && unknown.contains("FollowPath")
             && !unknown.contains("\"Sequence")
     );

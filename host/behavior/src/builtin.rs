@@ -206,6 +206,23 @@ impl Builtin {
         }
     }
 
+    /// Whether format 3 had no such node, so that programs of that time were free to use its name.
+    pub(crate) fn is_new_in_version_4(&self) -> bool {
+        const PREFIXES: [&str; 3] = ["Async", "Loop", "Script"];
+        const NAMES: [&str; 9] = [
+            "ParallelAll",
+            "Precondition",
+            "RunOnce",
+            "SkipUnlessUpdated",
+            "Sleep",
+            "TryCatch",
+            "UnsetBlackboard",
+            "WaitValueUpdate",
+            "WasEntryUpdated",
+        ];
+        NAMES.contains(&self.name) || PREFIXES.iter().any(|prefix| self.name.starts_with(prefix))
+    }
+
     /// Whether the node also accepts the ports of the tree or verb that it names.
     pub(crate) fn has_extra_ports(&self) -> bool {
         matches!(self.name, "StartEvent" | "Do")

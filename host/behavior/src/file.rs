@@ -33,7 +33,9 @@ impl TreeFile {
             return Err(root.problem(format!("a file of trees starts with `<root>`, not `<{}>`", root.tag)));
         }
         const SECTIONS: [&str; 3] = ["BehaviorTree", "include", "TreeNodesModel"];
-        if let Some(unknown) = root.children.iter().find(|child| !SECTIONS.contains(&child.tag.as_str())) {
+        // An old tutorial of BehaviorTree.CPP gave the spelling `TreeNodeModel`, which that library ignores.
+        let is_known = |tag: &str| SECTIONS.contains(&tag) || tag == "TreeNodeModel";
+        if let Some(unknown) = root.children.iter().find(|child| !is_known(&child.tag)) {
             return Err(Problem::unknown("section", &unknown.tag, SECTIONS).at(unknown.span.clone()));
         }
         let is_version_3 = match root.attribute("BTCPP_format") {

@@ -26,7 +26,7 @@ mod xml;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use compile::{CompileMode, CompileReport};
+pub use compile::{Assumptions, CompileMode, CompileReport, Given};
 pub use event::{BehaviorEvent, EndStatus, NodeSource, SmartEventInfo, Visit, VisitKind};
 pub use file::{SpannedText, TreeFile};
 pub use library::{Library, TreeDiagnostic};

@@ -6,7 +6,7 @@ use storm_world::{Content, Problem};
 
 use crate::limits::TREES;
 use crate::xml::Element;
-use crate::{Parameter, TreeFile};
+use crate::{Given, Parameter, TreeFile};
 
 /// An error or a warning in a file of trees. Its span counts from the start of the file.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Library<'a> {
     pub(crate) content: &'a Content,
     pub(crate) files: &'a [(PackId, TreeFile)],
     pub(crate) definitions: Vec<Definition<'a>>,
+    /// What a dry run is told about the program that the trees were written for.
+    pub given: Given,
 }
 
 impl<'a> Library<'a> {
@@ -39,7 +41,7 @@ impl<'a> Library<'a> {
         files: &'a [(PackId, TreeFile)],
         errors: &mut Vec<TreeDiagnostic>,
     ) -> Self {
-        let mut library = Self { content, files, definitions: Vec::new() };
+        let mut library = Self { content, files, definitions: Vec::new(), given: Given::default() };
         let all = || (0..files.len()).flat_map(|file| files[file].1.trees().map(move |tree| (file, tree)));
         match all().nth(TREES) {
             Some((file, element)) => {

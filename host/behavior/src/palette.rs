@@ -38,7 +38,7 @@ fn category(shape: Shape) -> &'static str {
     }
 }
 
-fn of_builtin(builtin: &Builtin) -> Listing {
+pub(crate) fn of_builtin(builtin: &Builtin) -> Listing {
     let is_output = |name: &str| builtin.name == "ForEach" && matches!(name, "item" | "index");
     let port = |(name, type_name, default): &builtin::Port| Port {
         name: (*name).to_owned(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use storm_world::catalog::{NodeId, VerbForm};
-use storm_world::{Expression, Value, ValueType};
+use storm_world::{Expression, Problem, Value, ValueType};
 
 use crate::walk::{Link, Relay};
 
@@ -138,6 +138,8 @@ pub(crate) struct Hooks {
     pub(crate) on_failure: Script,
     pub(crate) on_halted: Script,
     pub(crate) post: Script,
+    /// In a dry run, the entries that the node may write, each with the value that it gets if it is not set.
+    pub(crate) stand_ins: Vec<(Slot, Value)>,
 }
 
 /// A duration, and the length of its unit in seconds.
@@ -248,6 +250,8 @@ pub(crate) enum Op {
         kind: NodeId,
         is_action: bool,
         fields: Box<[FieldSource]>,
+        /// The flag of its memory that is cleared when the node is reset.
+        reset_flag: Option<Slot>,
     },
 }
 
@@ -291,6 +295,15 @@ impl Status {
             Self::Halted => "HALTED",
             Self::Stopping => "STOPPING",
         }
+    }
+
+    /// Parses the results of a mock, such as `RRS`.
+    pub fn from_letters(letters: &str) -> Result<Vec<Self>, Problem> {
+        let results = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
+        let status = |letter: char| Some(results["SFRK".find(letter.to_ascii_uppercase())?]);
+        let all: Option<Vec<Self>> = letters.trim().chars().map(status).collect();
+        all.filter(|all| !all.is_empty())
+            .ok_or_else(|| Problem::new("write the letters S, F, R and K, such as `RRS`"))
     }
 
     /// Parses a status that a node can return.

@@ -8,11 +8,12 @@ use crate::{BuildError, Progress, rust};
 
 /// Each folder of plugin crates, and where their components go. A crate that is also a pack keeps its
 /// component in its own folder.
-const GROUPS: [(&str, &str); 6] = [
+const GROUPS: [(&str, &str); 7] = [
     ("plugins/standard", "content/standard/plugins"),
     ("plugins/electrical", "content/electrical/plugins"),
     ("plugins/handling", "content/handling/plugins"),
     ("plugins/mechanical", "content/mechanical/plugins"),
+    ("plugins/nav2", "content/nav2/plugins"),
     ("plugins/examples", "tests/scenarios/plugins"),
     ("plugins/testing", "tests/scenarios/plugins"),
 ];

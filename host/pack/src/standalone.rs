@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use storm_behavior::{
-    CompileMode, CompileReport, DefaultTree, Library, SpannedText, TreeDiagnostic, TreeSet,
+    Assumptions, CompileMode, CompileReport, DefaultTree, Given, Library, SpannedText, TreeDiagnostic,
+    TreeSet,
 };
 use storm_world::plugin::Plugin;
 use storm_world::{Archetype, Content, ObjectId, ObjectSpec, Pose, Problem};
@@ -13,6 +14,9 @@ use crate::packs::Packs;
 use crate::tree::Log;
 use crate::{Diagnostic, Loader, Location, Sources, Target, behavior};
 
+/// The pack that a file outside any pack uses. Like every pack, it brings the standard one.
+const FOREIGN_FILES_PACK: &str = "nav2";
+
 /// A file of trees that is compiled without a scenario, for `storm tree`.
 pub struct StandaloneTrees {
     pub content: Arc<Content>,
@@ -21,6 +25,8 @@ pub struct StandaloneTrees {
     /// The node types and subtrees that nothing provides.
     pub unknown: Vec<String>,
     pub warnings: Vec<Diagnostic>,
+    /// What a dry run of each tree makes up, with a warning for each parent that acts as a `Sequence`.
+    pub assumptions: Vec<(Assumptions, Vec<Diagnostic>)>,
     /// The trees that the file itself defines.
     pub defined: Vec<usize>,
     /// The tree that the file names as its main tree, or else the first that no other tree uses.
@@ -37,15 +43,16 @@ impl StandaloneTrees {
 
 impl Loader {
     /// The file can use the nodes, verbs and trees of `pack`, or else of its enclosing pack, or else of the
-    /// standard pack.
+    /// packs `standard` and `nav2`.
     pub fn standalone_trees(
         &mut self,
         file: &Location,
         pack: Option<Target>,
+        given: Given,
     ) -> Result<StandaloneTrees, Vec<Diagnostic>> {
         let pack = pack.or_else(|| enclosing_pack(file).map(Target::Pack));
         let setting = if pack.is_some() { CompileMode::DryRun } else { CompileMode::ForeignFile };
-        let target = pack.unwrap_or(Target::Pack(Location::built_in("standard")));
+        let target = pack.unwrap_or(Target::Pack(Location::built_in(FOREIGN_FILES_PACK)));
         let mut log = Log::default();
         let mut sources = Sources::default();
         let mut packs = Packs::gather(&target, Sources::default(), &mut log);
@@ -59,7 +66,8 @@ impl Loader {
         let content = Arc::new(Content::new(catalog, file_pack, types, vec![agent()]));
 
         let mut findings = CompileReport::default();
-        let library = Library::new(&content, &files.parsed, &mut findings.errors);
+        let mut library = Library::new(&content, &files.parsed, &mut findings.errors);
+        library.given = given;
         let tree_set = TreeSet::compile(&library, setting, &mut findings);
         let mut unknown: Vec<String> = findings.unknown.into_keys().collect();
         let main = match files.parsed[position].1.main_tree() {
@@ -81,7 +89,21 @@ impl Loader {
         }
         let warnings = located(&findings.warnings);
         let defined = library.defined_in(position).collect();
-        Ok(StandaloneTrees { warnings, defined, main, unknown, tree_set, plugins, content: content.clone() })
+        let with_warnings = |assumptions: Assumptions| {
+            let warnings = located(&assumptions.sequences.values().cloned().collect::<Vec<_>>());
+            (assumptions, warnings)
+        };
+        let assumptions = findings.assumptions.into_iter().map(with_warnings).collect();
+        Ok(StandaloneTrees {
+            warnings,
+            assumptions,
+            defined,
+            main,
+            unknown,
+            tree_set,
+            plugins,
+            content: content.clone(),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use storm_world::{Problem, Value, ValueType};
+use storm_world::{Value, ValueType};
 
 use super::{Compiler, Site, missing_port, ports_of, unknown_port};
 use crate::builtin::{Builtin, Port, modern_port};
@@ -124,10 +124,13 @@ impl<'a> Compiler<'a> {
             }
             "StartEvent" => {
                 let priority = integer(self, "priority");
-                self.start_event(&ports["tree"], priority, element, site)?
+                self.start_event(&ports["tree"], priority, element, site, node)?
             }
-            "Do" => self.verb(ports["verb"].value.trim(), element, site)?,
-            "Mock" => self.ok_or_report(site, mock_statuses(&ports["returns"])).map(Op::Mock)?,
+            "Do" => self.verb(ports["verb"].value.trim(), element, site, node)?,
+            "Mock" => {
+                let port = &ports["returns"];
+                self.ok_or_report_in(site, port, Status::from_letters(&port.value)).map(Op::Mock)?
+            }
             _ => {
                 let input = |(name, ..): &Port| match ports.get(name) {
                     Some(port) => self.input(site, port, None),
@@ -139,7 +142,8 @@ impl<'a> Compiler<'a> {
         };
         let register = match op {
             Op::Timeout(_) | Op::Delay(_) | Op::Sleep(_) | Op::WaitUntil(..) => Some("due"),
-            Op::Repeat { .. } | Op::Loop { .. } | Op::Mock(_) => Some("count"),
+            Op::Repeat { .. } | Op::Loop { .. } => Some("count"),
+            Op::Mock(_) if name == "Mock" => Some("count"),
             Op::RunOnce { .. } | Op::Updated { .. } => Some("seen"),
             _ => None,
         };
@@ -188,13 +192,4 @@ impl<'a> Compiler<'a> {
         self.count_writes(site, entry);
         Some(Op::Updated { entry, otherwise })
     }
-}
-
-/// Parses the `returns` port of a `Mock`.
-fn mock_statuses(port: &Attribute) -> Result<Vec<Status>, Problem> {
-    let status =
-        |letter: char| Some([Success, Failure, Running, Skipped]["SFRK".find(letter.to_ascii_uppercase())?]);
-    let all: Option<Vec<Status>> = port.value.trim().chars().map(status).collect();
-    all.filter(|all| !all.is_empty())
-        .ok_or_else(|| port.locate(Problem::new("write the letters S, F, R and K, such as `RRS`")))
 }

@@ -5,11 +5,14 @@ use storm_world::catalog::{Field, NodeId};
 use storm_world::declarations::{Flow, Shape};
 use storm_world::{Problem, Scalar, Value, ValueType};
 
-use super::{CompileMode, Compiler, Site, identify, missing_port, placeholder, ports_of, unknown_port};
+use super::{CompileMode, Compiler, Site, identify, missing_port, ports_of, unknown_port};
 use crate::builtin::child_counts;
 use crate::library::Definition;
 use crate::program::{FieldSource, Index, Input, Op};
 use crate::xml::{Attribute, Element};
+
+/// The flag in a node's memory that the host clears when the node is reset.
+const RESET_FLAG: &str = "ticked_since_reset";
 
 impl Compiler<'_> {
     pub(super) fn plugin(&mut self, id: NodeId, element: &Element, site: &Site, node: Index) -> Option<Op> {
@@ -22,14 +25,24 @@ impl Compiler<'_> {
         }
         let fields: Vec<_> =
             all().map(|(field, flow)| self.field_source((field, *flow), element, site, node)).collect();
-        let fields = is_valid.and(fields.into_iter().collect())?;
-        if self.mode != CompileMode::Scenario && !kind.is_abstract() {
-            return Some(placeholder(element));
+        let fields: Box<[FieldSource]> = is_valid.and(fields.into_iter().collect())?;
+        let is_parent = !element.children.is_empty();
+        // A dry run has an agent, so a parent that only looks at the agent can run.
+        let has_objects = kind.fields.iter().any(|field| field.value_type.scalar == Scalar::Object);
+        let needs_world = if is_parent { has_objects } else { !kind.is_abstract() };
+        if self.mode != CompileMode::Scenario && needs_world {
+            return Some(self.placeholder(element, site, node));
         }
         if !kind.wordings.is_empty() || !kind.requests.is_empty() {
             self.add_reason_entry(site);
         }
-        Some(Op::Plugin { kind: id, is_action: kind.shape == Shape::Action, fields })
+        let reset_flag = all().zip(&fields).find_map(|((field, flow), source)| match (flow, source) {
+            (Flow::Memory, FieldSource::Entry { slot, .. }) if is_parent && field.name == RESET_FLAG => {
+                field.value_type.is(Scalar::Flag).then_some(*slot)
+            }
+            _ => None,
+        });
+        Some(Op::Plugin { kind: id, is_action: kind.shape == Shape::Action, fields, reset_flag })
     }
 
     fn field_source(
@@ -77,7 +90,7 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn verb(&mut self, verb: &str, element: &Element, site: &Site) -> Option<Op> {
+    pub(super) fn verb(&mut self, verb: &str, element: &Element, site: &Site, node: Index) -> Option<Op> {
         self.check_child_count(element, site, 0..=0)?;
         let is_argument =
             |port: &&Attribute| port.name != "actor" && (port.name != "verb" || identify(element).0 == verb);
@@ -93,7 +106,7 @@ impl Compiler<'_> {
             pairs.map(|(port, field)| self.input(site, port, Some(&field.value_type))).collect_vec();
         let op = Op::Verb { actor: actor?, arguments: arguments.into_iter().collect::<Option<_>>()?, form };
         self.add_reason_entry(site);
-        Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
+        Some(if self.mode == CompileMode::Scenario { op } else { self.placeholder(element, site, node) })
     }
 
     pub(super) fn start_event(
@@ -102,6 +115,7 @@ impl Compiler<'_> {
         priority: Option<Input>,
         element: &Element,
         site: &Site,
+        node: Index,
     ) -> Option<Op> {
         let tree =
             self.ok_or_report_in(site, named, self.library.find(self.pack(site), named.value.trim()))?;
@@ -123,6 +137,6 @@ impl Compiler<'_> {
         }
         let op = Op::StartEvent { tree, priority, arguments: arguments.into_iter().collect::<Option<_>>()? };
         self.add_reason_entry(site);
-        Some(if self.mode == CompileMode::Scenario { op } else { placeholder(element) })
+        Some(if self.mode == CompileMode::Scenario { op } else { self.placeholder(element, site, node) })
     }
 }

@@ -2,6 +2,7 @@
 
 mod blackboard;
 mod builtins;
+mod dry_run;
 mod leaves;
 mod ports;
 mod scripts;
@@ -16,10 +17,12 @@ use storm_world::{Catalog, Problem};
 
 use crate::builtin::{self, ADDED, Builtin, STANDARD};
 use crate::limits::{CHILDREN, NESTING, NODES, NODES_PER_TREE};
-use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, SeriesKind, Slot, Status};
+use crate::program::{Index, Label, Node, Op, Program, ProgramId, ROOT, Slot, Status};
 use crate::xml::{Attribute, Element};
 use crate::{Library, TreeDiagnostic, palette, walk};
 use blackboard::Blackboard;
+use dry_run::Usage;
+pub use dry_run::{Assumptions, Given};
 
 /// The errors and warnings from compiling trees.
 #[derive(Default)]
@@ -28,6 +31,8 @@ pub struct CompileReport {
     /// The node types and subtrees that nothing provides, each with its first use.
     pub unknown: BTreeMap<String, TreeDiagnostic>,
     pub warnings: Vec<TreeDiagnostic>,
+    /// What a dry run of each tree would make up, in the order of the trees.
+    pub assumptions: Vec<Assumptions>,
     /// How many nodes have been compiled, in all trees together.
     nodes: usize,
 }
@@ -71,6 +76,8 @@ pub(crate) struct Compiler<'a> {
     /// The error for the first object that the tree names and the scenario lacks.
     missing_object: Option<TreeDiagnostic>,
     nodes: usize,
+    usage: Usage,
+    assumptions: Assumptions,
 }
 
 /// What implements an element's tag.
@@ -109,10 +116,15 @@ impl<'a> Compiler<'a> {
             bodies,
             missing_object: None,
             nodes: 0,
+            usage: Usage::default(),
+            assumptions: Assumptions::default(),
         };
         compiler.root(tree, program);
         while let Some((element, site, place)) = compiler.bodies.pop_front() {
             compiler.node(element, &site, (ROOT, 0), place);
+        }
+        if mode != CompileMode::Scenario {
+            compiler.finish_dry_run(program);
         }
         for compiled in &mut compiler.programs[program as usize..] {
             compiled.links = walk::links(&compiled.nodes);
@@ -189,12 +201,13 @@ impl<'a> Compiler<'a> {
             Ok(Provider::Builtin(builtin)) => self.builtin(builtin, element, &site, index),
             Ok(Provider::Tree(tree)) => self.subtree(tree, element, &site, index),
             Ok(Provider::Plugin(kind)) => self.plugin(kind, element, &site, index),
-            Ok(Provider::Verb) => self.verb(tag, element, &site),
+            Ok(Provider::Verb) => self.verb(tag, element, &site, index),
             Err(problem) => {
                 let diagnostic =
                     TreeDiagnostic { file: site.file, problem: problem.at(element.span.clone()) };
                 self.compile_report.unknown.entry(tag.to_owned()).or_insert(diagnostic);
-                Some(placeholder(element))
+                self.add_stand_ins(element, &site, index);
+                Some(self.placeholder(element, &site, index))
             }
         };
         if !is_subtree && !matches!(op, Some(Op::ForEach { .. })) {
@@ -252,8 +265,12 @@ impl<'a> Compiler<'a> {
     ) -> Result<Provider, Problem> {
         let catalog = self.catalog();
         let pack = self.pack(site);
+        let is_foreign = self.mode == CompileMode::ForeignFile;
         if let Some(builtin) = builtin::standard(tag).filter(|_| !is_subtree) {
-            return Ok(Provider::Builtin(builtin));
+            let is_version_3 = self.library.files[site.file].1.is_version_3;
+            let may_be_other = is_foreign && is_version_3 && builtin.is_new_in_version_4();
+            let found = Provider::Builtin(builtin);
+            return if may_be_other { self.require_fit(found, element, site) } else { Ok(found) };
         }
         let tree = self.library.find(pack, tag);
         let is_in_pack = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
@@ -270,16 +287,8 @@ impl<'a> Compiler<'a> {
         let verb = catalog.verbs().any(|verb| verb.name == tag).then_some(Provider::Verb);
         let node = plugin.as_ref().ok().copied().map(Provider::Plugin).or(added).or(verb);
         let found = node.filter(|_| !is_subtree).or(tree.ok().filter(|_| is_subtree || element.tag == tag));
-        let is_foreign = self.mode == CompileMode::ForeignFile;
         match found {
-            Some(found) if is_foreign && self.is_other_node(&found, tag, element) => {
-                let problem = element.problem(format!(
-                    "`{tag}` does not fit Storm's node of that name, so it is taken for another program's"
-                ));
-                let warning = TreeDiagnostic { file: site.file, problem: problem.clone() };
-                self.compile_report.warnings.push(warning);
-                Err(problem)
-            }
+            Some(found) if is_foreign => self.require_fit(found, element, site),
             Some(found) => Ok(found),
             None if catalog.nodes().filter(|(_, node)| node.name.short == tag).count() > 1 => {
                 plugin.map(Provider::Plugin)
@@ -294,12 +303,31 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Warns and fails if the element must be another program's node of the same name.
+    fn require_fit(
+        &mut self,
+        provider: Provider,
+        element: &Element,
+        site: &Site,
+    ) -> Result<Provider, Problem> {
+        let tag = identify(element).0;
+        if !self.is_other_node(&provider, tag, element) {
+            return Ok(provider);
+        }
+        let problem = element.problem(format!(
+            "`{tag}` does not fit Storm's node of that name, so it is taken for another program's"
+        ));
+        self.compile_report.warnings.push(TreeDiagnostic { file: site.file, problem: problem.clone() });
+        Err(problem)
+    }
+
     /// Whether the element's ports differ from the provider's by more than a typo would explain.
     fn is_other_node(&self, provider: &Provider, tag: &str, element: &Element) -> bool {
         let ports = match provider {
             Provider::Tree(tree) => {
                 self.library.definitions[*tree].parameters.iter().map(palette::of_parameter).collect()
             }
+            Provider::Builtin(builtin) => palette::of_builtin(builtin).ports,
             _ => palette::entry(self.catalog(), tag).map(|listing| listing.ports).unwrap_or_default(),
         };
         let names = || ports.iter().map(|port| port.name.as_str());
@@ -363,14 +391,6 @@ fn unknown_port(node: &str, port: &Attribute, known: impl Iterator<Item: AsRef<s
 
 fn missing_port(node: &str, port: &str, element: &Element) -> Problem {
     element.problem(format!("`{node}` needs `{port}`"))
-}
-
-/// The replacement for a node that nothing provides, or that cannot run without a world.
-fn placeholder(element: &Element) -> Op {
-    match element.children.is_empty() || identify(element).1 {
-        true => Op::Constant(Status::Success),
-        false => Op::Series { ends_on: Status::Failure, kind: SeriesKind::Plain },
-    }
 }
 
 /// Hashes an element and its descendants, whatever the order of their attributes.

@@ -30,7 +30,7 @@ pub(super) fn is_key(text: &str) -> bool {
 }
 
 /// Parses a constant in a port, a default or an argument.
-fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
+pub(super) fn literal(content: &Content, text: &str, wanted: &ValueType) -> Result<Value, Problem> {
     let item_type = wanted.clone().listed(false);
     let mismatch = || Problem::new(format!("expected {wanted}, found `{text}`"));
     let value = match wanted.scalar {
@@ -90,6 +90,9 @@ impl Compiler<'_> {
         wanted: Option<&ValueType>,
     ) -> Result<Input, Problem> {
         let text = &port.value;
+        if let Some(number) = self.library.given.enum_for(text, wanted) {
+            return Ok(Input::Constant(number));
+        }
         let wanted = wanted.cloned().unwrap_or(ValueType::TEXT);
         let is_place =
             wanted.agrees_with(&ValueType::POSITION) && text.trim().starts_with(char::is_alphabetic);
@@ -126,6 +129,7 @@ impl Compiler<'_> {
             AGENT => (Input::Agent, Some(ValueType::OBJECT)),
             _ if self.names_entry(site, inner) => {
                 let slot = self.slot(site, inner);
+                self.note_port_read(site, slot);
                 (Input::Entry(slot), self.entry(site, slot).value_type.clone())
             }
             _ => {
@@ -158,6 +162,7 @@ impl Compiler<'_> {
     ) -> Option<Slot> {
         let key = braced(port).unwrap_or(port.value.trim());
         let slot = self.slot(site, key);
+        self.note_write(site, slot);
         let fit = match (self.entry(site, slot).value_type.clone(), written) {
             _ if key == AGENT => Err(Problem::new("`self` cannot be set")),
             (Some(declared), Some(written)) => require_compatible(&declared, written, key)
@@ -235,6 +240,7 @@ impl Compiler<'_> {
                 };
             }
         }
+        self.note_reads(site, syntax);
         Ok(Formula { expression: Expression::of_tree(syntax, source, &scope, wanted)?, slots })
     }
 
@@ -255,6 +261,14 @@ impl Compiler<'_> {
         let lasts_while = given[3].and_then(|hook| self.condition(site, hook));
         let [on_success, on_failure, on_halted, post] = [4, 5, 6, 7]
             .map(|position| given[position].and_then(|hook| self.script(site, hook)).unwrap_or_default());
-        Some(Box::new(Hooks { shortcuts, lasts_while, on_success, on_failure, on_halted, post }))
+        Some(Box::new(Hooks {
+            shortcuts,
+            lasts_while,
+            on_success,
+            on_failure,
+            on_halted,
+            post,
+            stand_ins: Vec::new(),
+        }))
     }
 }

@@ -48,6 +48,7 @@ impl Compiler<'_> {
                 return Err(Problem::new("`self` cannot be set").at(syntax.span.clone()));
             }
             let slot = self.slot(site, name);
+            self.note_write(site, slot);
             let declared = self.entry(site, slot).value_type.clone();
             if let Some((declared, wanted)) = declared.as_ref().zip(wanted) {
                 let fit = require_compatible(declared, wanted, name);

@@ -165,7 +165,10 @@ impl<'a> Compiler<'a> {
                 self.entry(inner, slot).initial = Some(value);
                 None
             }
-            input => Some((slot, input)),
+            input => {
+                self.note_write(inner, slot);
+                Some((slot, input))
+            }
         }
     }
 
@@ -230,6 +233,7 @@ impl<'a> Compiler<'a> {
             let port = element.filled(name)?;
             let slot = self.add_entry(&inner, braced(port).unwrap_or(port.value.trim()));
             self.entry(&inner, slot).value_type = value_type;
+            self.note_write(&inner, slot);
             Some(slot)
         };
         let item = add_port_entry("item", list.map(|list| list.listed(false)));
@@ -240,7 +244,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Parses an untyped argument as a number, unless that would lose digits, as with a long id.
-fn plain_number(text: &str) -> Option<f64> {
+pub(super) fn plain_number(text: &str) -> Option<f64> {
     let number: f64 = text.parse().ok()?;
     (!text.starts_with('+') && number.abs() < 1e15).then_some(number + 0.0)
 }

@@ -9,7 +9,7 @@ use crate::BehaviorEvent;
 use crate::limits::{CALLS_PER_NODE, CALLS_PER_TICK};
 use crate::memory::{Mark, asked};
 use crate::program::Status::{Failure, Running, Skipped, Stopping, Success};
-use crate::program::{FieldSource, Index, Input, Op};
+use crate::program::{FieldSource, Index, Input, Op, ROOT};
 
 /// A plugin's answer for one row.
 pub(super) struct Answer<'a> {
@@ -22,7 +22,12 @@ impl Walk<'_, '_> {
     #[inline]
     pub(super) fn enter_plugin(&mut self, index: Index, mark: Mark) -> Result<Step, NodeError> {
         let cue = match mark.count() {
-            _ if !mark.is(Running) => Cue::Start,
+            _ if !mark.is(Running) => {
+                if !self.node(index).children.is_empty() {
+                    self.start_parent(index);
+                }
+                Cue::Start
+            }
             0 => Cue::Tick,
             _ if !self.node(index).children.is_empty() => Cue::Tick,
             asked::WAITING => return Ok(Step::Leave(index, Running)),
@@ -32,6 +37,30 @@ impl Walk<'_, '_> {
             }
         };
         self.call(index, cue)
+    }
+
+    /// As in BehaviorTree.CPP, a control node can tick a child that has ended without resetting it. Of the
+    /// nodes here only a plugin's does, so under any other parent each start follows a reset.
+    #[inline(never)]
+    fn start_parent(&mut self, index: Index) {
+        let node = self.node(index);
+        let catalog = self.scheduler.world.catalog();
+        let is_under_plugin_control = match self.node(node.parent).op {
+            Op::Plugin { kind, .. } => index != ROOT && catalog.node(kind).shape == Shape::Control,
+            _ => false,
+        };
+        if !is_under_plugin_control {
+            self.reset(index);
+        }
+        node.children.iter().for_each(|child| self.reset(*child));
+    }
+
+    /// Clears the flag by which a plugin's node knows that it has run since it was last reset.
+    pub(super) fn reset(&mut self, index: Index) {
+        if let Op::Plugin { reset_flag: Some(slot), .. } = self.node(index).op {
+            // The entry is a flag, so the value always fits.
+            _ = self.write(slot, Value::Flag(false));
+        }
     }
 
     #[inline]
@@ -100,7 +129,7 @@ impl Walk<'_, '_> {
     #[inline]
     pub(super) fn take_answer(&mut self, index: Index, answer: Answer<'_>) -> Step {
         let node = self.node(index);
-        let Op::Plugin { fields, is_action, kind } = &node.op else { return Step::Done };
+        let Op::Plugin { fields, is_action, kind, .. } = &node.op else { return Step::Done };
         for (source, column) in fields.iter().zip(answer.columns) {
             match (source, column) {
                 (_, NodeColumn::Unchanged) => {}
@@ -196,7 +225,10 @@ impl Walk<'_, '_> {
         self.mark(index).set_count(position);
         match reply {
             Reply::TickChild(_) => Step::Enter(child),
-            _ => self.halt_then([child], Step::Call(index, Cue::ChildHalted)),
+            _ => {
+                self.reset(child);
+                self.halt_then([child], Step::Call(index, Cue::ChildHalted))
+            }
         }
     }
 

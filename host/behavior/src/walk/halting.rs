@@ -76,6 +76,7 @@ impl Walk<'_, '_> {
         }
         let has_work = catches || matches!(node.op, Op::Plugin { .. } | Op::ForEach { .. });
         stops.extend(has_work.then_some(index));
+        self.reset(index);
         self.mark(index).set_status(if has_work { Stopping } else { Halted });
         if !keeps_position(&node.op, Halted) {
             self.mark(index).set_count(0);

@@ -186,9 +186,18 @@ impl<'a> Walk<'a, '_> {
                 return Ok(Some(Step::Leave(node, *result)));
             }
         }
-        let Some(test) = &hooks.lasts_while else { return Ok(None) };
-        self.task().wake = 0;
-        Ok((!self.holds(test)?).then(|| self.halt_then([node], Step::Leave(node, Status::Skipped))))
+        if let Some(test) = &hooks.lasts_while {
+            self.task().wake = 0;
+            if !self.holds(test)? {
+                return Ok(Some(self.halt_then([node], Step::Leave(node, Status::Skipped))));
+            }
+        }
+        for (slot, value) in &hooks.stand_ins {
+            if self.entry(*slot).is_none() {
+                self.write(*slot, value.clone())?;
+            }
+        }
+        Ok(None)
     }
 
     #[inline]

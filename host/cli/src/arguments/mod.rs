@@ -1,11 +1,13 @@
 //! The command line. Doc comments in these types are the help text that users see.
 mod classroom;
+mod tree;
 
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub(crate) use classroom::{Join, Reporting, Serve};
 use storm_training::{DEFAULT_BUDGET, Mode};
+pub(crate) use tree::GivenArguments;
 
 /// A host for interactive 3D scenarios.
 #[derive(Parser)]
@@ -176,8 +178,10 @@ pub(crate) enum TreeCommand {
         after_help = "Examples:\n  storm tree check patrol.xml\n  storm tree check patrol.xml --pack market"
     )]
     Check(TreeFile),
-    /// Tick a tree with no world, and print the leaves of each tick. Verbs and unknown leaves succeed
-    #[command(after_help = "Example:\n  storm tree run patrol.xml --ticks 12")]
+    /// Tick a tree with no world, and print the leaves of each tick. Verbs and unknown leaves succeed unless mocked
+    #[command(
+        after_help = "Examples:\n  storm tree run patrol.xml --ticks 12\n  storm tree run navigate.xml --mock FollowPath=RRF --set battery=0.2 --enum DOCKED=2"
+    )]
     Run {
         #[command(flatten)]
         file: TreeFile,
@@ -190,6 +194,8 @@ pub(crate) enum TreeCommand {
         /// The seed of all chance
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
+        #[command(flatten)]
+        given: GivenArguments,
     },
     /// Write the nodes, verbs and trees that a pack can use as models, which Groot2 imports
     #[command(after_help = "Example:\n  storm tree palette --pack market -o palette.xml")]

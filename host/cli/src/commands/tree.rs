@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 use storm_authoring::load_without_script;
 use storm_behavior::palette::{self, Listing};
-use storm_behavior::{BehaviorEvent, Status, Trace, Visit, VisitKind};
+use storm_behavior::{Assumptions, BehaviorEvent, Given, Status, Trace, Visit, VisitKind};
 use storm_files::Location;
 use storm_language::Localizer;
 use storm_pack::{StandaloneTrees, Target};
@@ -24,21 +24,23 @@ use crate::output::{Output, wrap};
 pub(crate) fn tree(command: &TreeCommand, output: &Output) -> Result<bool, Failure> {
     match command {
         TreeCommand::Check(file) => check(file, output),
-        TreeCommand::Run { file, ticks, tree, seed } => run(file, *ticks, *seed, tree.as_deref(), output),
+        TreeCommand::Run { file, ticks, tree, seed, given } => {
+            run(file, given.into(), *ticks, *seed, tree.as_deref(), output)
+        }
         TreeCommand::Palette { pack, output: file } => export(pack, file.as_deref(), output),
     }
 }
 
-fn read(TreeFile { file, pack }: &TreeFile) -> Result<StandaloneTrees, Failure> {
+fn read(TreeFile { file, pack }: &TreeFile, given: Given) -> Result<StandaloneTrees, Failure> {
     let mut loader = loader()?;
     let pack = pack.as_deref().map(Target::find).transpose()?;
-    let trees = loader.standalone_trees(&Location::Disk(file.clone()), pack)?;
+    let trees = loader.standalone_trees(&Location::Disk(file.clone()), pack, given)?;
     trees.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
     Ok(trees)
 }
 
 fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
-    let trees = read(file)?;
+    let trees = read(file, Given::default())?;
     let names: Vec<&str> =
         trees.defined.iter().map(|tree| trees.tree_set.trees[*tree].name.short.as_str()).collect();
     let mut text = match names.as_slice() {
@@ -51,21 +53,34 @@ fn check(file: &TreeFile, output: &Output) -> Result<bool, Failure> {
     Ok(output.end(true, json!({ "trees": names, "unknown": trees.unknown }), &text))
 }
 
-fn run(file: &TreeFile, ticks: u64, seed: u64, name: Option<&str>, output: &Output) -> Result<bool, Failure> {
-    let mut trees = read(file)?;
+fn run(
+    file: &TreeFile,
+    given: Given,
+    ticks: u64,
+    seed: u64,
+    name: Option<&str>,
+    output: &Output,
+) -> Result<bool, Failure> {
+    let mut trees = read(file, given)?;
     let no_main_tree = || {
         Problem::new(format!("`{}` has no main tree", file.file.display())).or_help("name one with `--tree`")
     };
-    trees.assign_to_agent(match name {
+    let tree = match name {
         Some(name) => trees.tree_set.find(&trees.content, trees.content.pack, name)?,
         None => trees.main.ok_or_else(no_main_tree)?,
-    });
-    if !trees.unknown.is_empty() {
-        let unknown = trees.unknown.join(", ");
-        tracing::info!(
-            "nothing here provides {unknown}: such a leaf succeeds, and such a parent is a Sequence"
-        );
+    };
+    trees.assign_to_agent(tree);
+    let (Assumptions { sequences, stand_ins, enums, unset, misfits }, warnings) =
+        trees.assumptions.swap_remove(tree);
+    if let Some(misfit) = misfits.into_iter().next() {
+        return Err(misfit.into());
     }
+    warnings.iter().for_each(|warning| tracing::warn!("{}", warning.headline()));
+    let leaves = trees.unknown.iter().filter(|name| !sequences.contains_key(*name));
+    note("these unknown leaves succeed, unless `--mock` gives their results", leaves);
+    note("these entries get stand-ins, unless `--set` gives their values", &stand_ins);
+    note("these names are taken for enums, whose numbers `--enum` can give", &enums);
+    note("nothing sets these entries, whose values `--set` can give", &unset);
     let plugins = Box::new(Sandbox::new(&trees.plugins));
     let started = Simulation::start((trees.content, Arc::new(trees.tree_set), None), seed, plugins);
     let english = Localizer::english(Audience::Author);
@@ -101,7 +116,20 @@ fn run(file: &TreeFile, ticks: u64, seed: u64, name: Option<&str>, output: &Outp
             format!("{number:>5}  {:<9}{}{halts}", status.name(), ticked.join(", ")).trim_end(),
         );
     }
-    Ok(output.end(true, json!({ "ticks": ticks, "status": status.name() }), ""))
+    let sequences: Vec<&String> = sequences.keys().collect();
+    let end = json!({
+        "ticks": ticks, "status": status.name(), "sequences": sequences, "stand_ins": stand_ins, "enums": enums,
+        "unset": unset,
+    });
+    Ok(output.end(true, end, ""))
+}
+
+/// Says what a dry run makes up for some names, if there are any.
+fn note<'a>(assumption: &str, names: impl IntoIterator<Item = &'a String>) {
+    let names: Vec<&str> = names.into_iter().map(String::as_str).collect();
+    if !names.is_empty() {
+        tracing::info!("{assumption}: {}", names.join(", "));
+    }
 }
 
 fn export(pack: &Path, file: Option<&Path>, output: &Output) -> Result<bool, Failure> {
