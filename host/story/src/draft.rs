@@ -62,6 +62,8 @@ pub enum DraftPart {
     Make(String),
     /// A check, and the fact to make if that is false.
     MakeUnless(String, String),
+    /// Waits for these steps to finish, for as long as the story can go on without this one finishing.
+    Outlast(Vec<usize>),
 }
 
 /// Something that steps read or write, and that therefore orders them.
@@ -132,20 +134,48 @@ impl Draft {
         if errors.is_empty() { Ok(draft) } else { Err(errors) }
     }
 
-    /// Orders the steps of a checked plan. `bodies` gives the bodies that a step's performance needs.
-    pub fn checked(
-        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
-        steps: Vec<DraftStep>,
-        bodies: impl Fn(usize) -> Vec<String>,
-    ) -> Self {
-        let mut draft = Self {
+    fn unordered((task, plan, checked): (&Task, &Plan, &CheckedPlan), steps: Vec<DraftStep>) -> Self {
+        Self {
             title: task.name.clone(),
             steps,
             plan_error: Failure::of_check(plan, checked),
             quality: checked.verdict.as_ref().ok().cloned(),
             is_checked: true,
             ..Self::default()
-        };
+        }
+    }
+
+    /// Orders the steps of a temporal plan by their times. A step waits for those that end before it starts,
+    /// and for those that need one of its `bodies`.
+    pub fn timed(
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
+        steps: Vec<DraftStep>,
+        bodies: impl Fn(usize) -> Vec<String>,
+    ) -> Self {
+        let mut draft = Self::unordered((task, plan, checked), steps);
+        let mut deriver = OrderDeriver::new();
+        let mut running: Vec<usize> = Vec::new();
+        // Each step takes over what the last one waits for, so that steps start in the plan's order.
+        let mut after = BTreeSet::new();
+        for (position, step) in checked.steps.iter().enumerate() {
+            let has_ended = |other: &mut usize| checked.steps[*other].end.happening <= step.start.happening;
+            let ended = running.extract_if(.., has_ended);
+            let added = ended.chain(deriver.add(position, [], bodies(position))).collect_vec();
+            after.extend(&added);
+            after.retain(|step| added.iter().all(|later| !draft.steps[*later].after.contains(step)));
+            draft.steps[position].after.clone_from(&after);
+            running.push(position);
+        }
+        draft
+    }
+
+    /// Orders the steps of a checked plan. `bodies` gives the bodies that a step's performance needs.
+    pub fn checked(
+        (task, plan, checked): (&Task, &Plan, &CheckedPlan),
+        steps: Vec<DraftStep>,
+        bodies: impl Fn(usize) -> Vec<String>,
+    ) -> Self {
+        let mut draft = Self::unordered((task, plan, checked), steps);
         let mut deriver = OrderDeriver::new();
         let all_read: BTreeSet<&StateVariable> = checked.steps.iter().flat_map(|step| &step.read).collect();
         for (position, CheckedStep { schema, arguments, read, changed, updated, .. }) in

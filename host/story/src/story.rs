@@ -58,6 +58,8 @@ pub(crate) enum Part {
     Make(ImposedEffect),
     /// The effect is imposed only if the check is false.
     MakeUnless(Expression, ImposedEffect),
+    /// Waits for these steps to finish.
+    Outlast(Vec<usize>),
 }
 
 /// One performance of one of the world's actions.
@@ -88,6 +90,10 @@ impl Step {
 
     pub(crate) fn action_calls(&self) -> impl Iterator<Item = &ActionCall> {
         self.parts.iter().flat_map(Part::action_calls)
+    }
+
+    pub(crate) fn outlasts_others(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Outlast(_)))
     }
 
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
@@ -161,6 +167,7 @@ impl StoryContext<'_> {
         let part = |part: &DraftPart| match part {
             DraftPart::Do(calls) => calls.iter().map(|call| self.bind_call(call)).try_collect().map(Part::Do),
             DraftPart::Make(fact) => compile_effect(fact).map(Part::Make),
+            DraftPart::Outlast(steps) => Ok(Part::Outlast(steps.clone())),
             DraftPart::MakeUnless(wanted, fact) => {
                 Ok(Part::MakeUnless(check(wanted)?, compile_effect(fact)?))
             }

@@ -55,7 +55,7 @@ impl<'a> Manager<'a> {
     /// Resumes from `progress` if that is given.
     pub fn new(story: &'a Story, context: StoryContext<'a>, progress: Option<Progress>) -> Self {
         let progress = progress.map_or_else(|| Progress::initial(story), Progress::without_marks);
-        let performer = Performer { story, context, progress, problems: Vec::new() };
+        let performer = Performer { story, context, progress, problems: Vec::new(), is_rehearsal: false };
         Self { performer, history: WorldHistory::default(), events: Vec::new() }
     }
 
@@ -161,12 +161,14 @@ impl<'a> Manager<'a> {
             return 0;
         }
         let mut fork = simulation.fork();
-        let mut rehearsal = self.performer.clone();
+        let mut rehearsal = Performer { is_rehearsal: true, ..self.performer.clone() };
         rehearsal.start(step, fork.world());
         let mut last: (u64, Option<usize>) = (self.progress().last_finish, None);
         while !rehearsal.progress.running.is_empty() {
             let tick = fork.tick(&StoryCommand::input(rehearsal.next_command(fork.world())));
-            for finished in rehearsal.observe(fork.world(), &tick) {
+            // A step that outlasts others ends when they do, which no delay would change.
+            let has_own_end = |step: &usize| !self.performer.story.steps[*step].outlasts_others();
+            for finished in rehearsal.observe(fork.world(), &tick).into_iter().filter(has_own_end) {
                 let gap = ticks_in(FINISH_GAP_SECONDS);
                 let apart = fork.world().tick() - last.0;
                 if apart < gap {

@@ -6,7 +6,7 @@ use storm_sim::Tick;
 use storm_world::{Expression, ObjectId, Value, World, ticks_in};
 
 use super::progress::Running;
-use super::{Progress, StoryCommand};
+use super::{FINISH_GAP_SECONDS, Progress, StoryCommand};
 use crate::action::{Action, Mark, holds};
 use crate::failure::Failure;
 use crate::limits::ACTION_SECONDS;
@@ -29,6 +29,8 @@ pub(super) struct Performer<'a> {
     pub(super) progress: Progress,
     /// Problems in steps whose performance is a guess. They do not fail the story.
     pub(super) problems: Vec<(usize, String)>,
+    /// In a rehearsal, no further step starts.
+    pub(super) is_rehearsal: bool,
 }
 
 impl<'a> Performer<'a> {
@@ -44,13 +46,31 @@ impl<'a> Performer<'a> {
         self.action(action_call).format_condition(world, condition, &action_call.arguments)
     }
 
-    pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
+    fn is_unclaimed(&self, step: usize) -> bool {
         let claims = &self.story.steps[step].claims;
+        self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
+    }
+
+    /// Whether a running step has come to wait for others that have not finished.
+    fn is_waiting(&self, step: usize) -> bool {
+        let part = self.story.steps[step].parts.get(self.progress.running[&step].part);
+        let is_unfinished = |other: &usize| !self.progress.done.contains(other);
+        matches!(part, Some(Part::Outlast(others)) if others.iter().any(is_unfinished))
+    }
+
+    /// Whether some step can run or start while the waiting ones go on waiting.
+    fn can_go_on(&self) -> bool {
+        let may_start = !self.is_rehearsal && self.progress.failure.is_none();
+        self.progress.running.keys().any(|step| !self.is_waiting(*step))
+            || (may_start && self.progress.ready.iter().any(|step| self.is_unclaimed(*step)))
+    }
+
+    pub(super) fn is_free(&self, step: usize, world: &World) -> bool {
         let has_marks = |action_call: &ActionCall| {
             let mut marks = self.action(action_call).marks.iter();
             marks.all(|mark| !matches!(self.choose_mark(mark, action_call, world), Ok(None)))
         };
-        self.progress.running.keys().all(|other| self.story.steps[*other].claims.is_disjoint(claims))
+        self.is_unclaimed(step)
             && self.action_calls(step, 0).iter().all(has_marks)
             && !(self.story.is_sequence && self.would_overtake(step, world))
     }
@@ -158,7 +178,7 @@ impl<'a> Performer<'a> {
                 Some(Part::Do(action_calls)) => action_calls
                     .get(running.started)
                     .map_or(Ok(None), |action_call| self.start_command(step, action_call, world)),
-                None => Ok(None),
+                Some(Part::Outlast(_)) | None => Ok(None),
             };
             match command {
                 Ok(None) => {}
@@ -219,8 +239,13 @@ impl<'a> Performer<'a> {
         let step = &self.story.steps[position];
         let running = self.progress.running[&position].clone();
         let action_calls = self.action_calls(position, running.part);
-        if running.part < step.parts.len() {
-            if running.started < action_calls.len().max(1) || !running.events.is_empty() {
+        if self.is_waiting(position) && self.can_go_on() {
+            self.progress.running.insert(position, Running { deadline: u64::MAX, ..running });
+            return false;
+        }
+        if let Some(part) = step.parts.get(running.part) {
+            let commands = if matches!(part, Part::Outlast(_)) { 0 } else { action_calls.len().max(1) };
+            if running.started < commands || !running.events.is_empty() {
                 return false;
             }
             let unmet = self.first_false(action_calls, |action| &action.effects, world);
@@ -233,7 +258,11 @@ impl<'a> Performer<'a> {
                     self.fail(position, world, |failure| failure.because(&format!("`{condition}` is false")))
                 }
                 _ => {
-                    let settling = if action_calls.is_empty() { ticks_in(SETTLING_SECONDS) } else { 0 };
+                    let settling = match part {
+                        Part::Do(_) => 0,
+                        Part::Outlast(_) => ticks_in(FINISH_GAP_SECONDS),
+                        Part::Make(_) | Part::MakeUnless(..) => ticks_in(SETTLING_SECONDS),
+                    };
                     let lasts_until = running.lasts_until.max(world.tick() + settling);
                     let deadline = world.tick() + ticks_in(ACTION_SECONDS);
                     let is_needless =
@@ -242,6 +271,10 @@ impl<'a> Performer<'a> {
                     let part = running.part + 1 + skipped;
                     let next = Running { part, lasts_until, deadline, ..Running::default() };
                     self.progress.running.insert(position, next);
+                    if self.is_waiting(position) {
+                        // The marks that this step has left may be all that another was waiting for.
+                        self.progress.retry = self.progress.retry.min(world.tick());
+                    }
                 }
             }
             return false;
