@@ -49,6 +49,7 @@ mod reloading;
 #[cfg(feature = "viewer")]
 mod shading;
 mod spelling;
+mod staging;
 mod stories;
 mod studio;
 mod support;

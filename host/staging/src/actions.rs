@@ -8,6 +8,7 @@ use storm_story::{ActionMapping, CheckedStep, Mapping, Schema, substitute};
 use crate::Stager;
 use crate::lexicon::{Role, meaning_of};
 use crate::locations::Locations;
+use crate::sorts::subjects;
 
 /// A step moves one of its arguments between holders. Each field is a position among the arguments.
 #[derive(Clone, Copy)]
@@ -32,6 +33,11 @@ pub(crate) struct Sample<'a> {
 impl Sample<'_> {
     pub(crate) fn is(&self, position: usize, role: Role) -> bool {
         self.roles[position] == Some(role)
+    }
+
+    /// Whether the step changes an argument's own facts or numbers.
+    pub(crate) fn changes(&self, position: usize) -> bool {
+        subjects(self.step).any(|subject| *subject == self.step.arguments[position])
     }
 
     pub(crate) fn variable(&self, position: usize) -> String {
@@ -104,11 +110,17 @@ impl Stager<'_> {
             meanings.any(|meaning| meaning.whereabouts().is_none())
         };
         let is_able = |position: &usize| match sample.roles[*position] {
+            Some(Role::Vehicle) if sample.transfers.is_empty() => *position == 0,
             Some(Role::Vehicle) => sample.transfers.iter().any(|transfer| transfer.thing == *position),
-            role => role.is_some_and(Role::moves),
+            role => role.is_some_and(|role| role.moves() || role == Role::Machine),
         };
         let likeliest = (0..sample.roles.len()).filter(is_able).min_by_key(|position| {
-            (sample.is(*position, Role::Vehicle), suffers(*position), !acts(*position))
+            (
+                sample.is(*position, Role::Machine),
+                sample.is(*position, Role::Vehicle),
+                suffers(*position),
+                !acts(*position),
+            )
         });
         sample.schema.agents.iter().copied().find(is_able).or(likeliest)
     }
@@ -121,7 +133,12 @@ impl Stager<'_> {
         let of_role =
             |role: Role| (0..sample.roles.len()).filter(is_other).find(|position| sample.is(*position, role));
         let handed = sample.prop_transfers().next().map(|transfer| transfer.thing);
-        let thing = handed.or([Role::Prop, Role::Animal, Role::Vehicle].into_iter().find_map(of_role));
+        let changed = (0..sample.roles.len())
+            .filter(is_other)
+            .find(|position| sample.is(*position, Role::Prop) && sample.changes(*position));
+        let thing = handed
+            .or(changed)
+            .or([Role::Prop, Role::Animal, Role::Vehicle, Role::Machine].into_iter().find_map(of_role));
         let target = of_role(Role::Person).or(thing.filter(|_| sample.destination().is_none()));
         let named = chain(&sample.words, [&sample.words.concat()])
             .find_map(|word| meaning_of(&self.lexicon.gestures, word));

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use crate::Stager;
-use crate::actions::Sample;
+use crate::actions::{Sample, Transfer};
 use crate::lexicon::{Role, words};
 
 fn third_person(verb: &str) -> String {
@@ -58,22 +60,34 @@ impl Stager<'_> {
         let (variable, destination) = (|position: usize| sample.variable(position), sample.destination());
         let mut said: BTreeSet<usize> = agent.into_iter().collect();
         let is_noun = self.task.objects.contains(verb) && rest.is_empty();
+        // Neither `re-fuel` nor `cleaning` begins with a word that can be conjugated.
+        let is_verb = match verb.len() {
+            ..=2 => verb == "do" || verb == "go",
+            3..=6 => true,
+            _ => !verb.ends_with("ing"),
+        };
         let is_plain_going = destination.is_some() && self.lexicon.is(verb, "going");
         // In `shoot-person`, the vague word is dropped, since an argument says who is shot.
         let rest = if matches!(rest, [only] if self.lexicon.is(only, "vague")) { &[] } else { rest };
         let extra = || self.implied_actor().filter(|name| *name != crate::STAGEHAND).cloned();
         let mut sentence = match agent.map(variable).or_else(extra) {
             Some(actor) if is_noun => vec![format!("{verb}:"), actor],
+            Some(actor) if !is_verb => vec![format!("{actor}:"), verb.clone()],
             Some(actor) if is_plain_going => vec![actor, "goes".to_owned()],
             Some(actor) => vec![actor, third_person(verb)],
             None => vec![verb.clone()],
         };
         // An argument that the action's name already mentions is not repeated.
         let is_mentioned = |position: &usize| {
+            let name = &sample.step.arguments[*position];
+            let mut alike = self.checked.steps.iter().filter(|step| step.schema == sample.step.schema);
             Some(*position) != agent
-                && words(&sample.step.arguments[*position]).iter().all(|word| rest.contains(word))
+                && !name.contains(char::is_numeric)
+                && alike.all(|step| step.arguments[*position] == *name)
+                && words(name).iter().all(|word| rest.contains(word))
         };
         said.extend((0..sample.roles.len()).filter(is_mentioned).filter(|_| !rest.is_empty()));
+        let mentioned = said.clone();
         for word in rest.iter().filter(|_| !is_plain_going) {
             let argument = self.stands_for(sample, word, &said);
             sentence.push(argument.map_or(word.clone(), variable));
@@ -92,11 +106,22 @@ impl Stager<'_> {
             && target.is_some_and(|position| sample.is(position, Role::Person));
         let mount = sample.others(&said).find(|position| sample.roles[*position].is_some_and(Role::is_mount));
         let handed = handed.filter(|_| !is_on_person);
-        let object = handed.map(|transfer| transfer.thing).or(target).or(mount);
+        // In `unlock`, it is the place that changes, and the key is only used.
+        let altered = sample.others(&said).find(|position| {
+            sample.is(*position, Role::Place) && sample.changes(*position) && destination.is_none()
+        });
+        let altered =
+            altered.filter(|_| sample.transfers.is_empty() && !target.is_some_and(|at| sample.changes(at)));
+        let object = handed.map(|transfer| transfer.thing).or(altered).or(target).or(mount);
         let object = object.filter(|position| !said.contains(position));
         let place = sample.others(&said).find(|position| sample.is(*position, Role::Place));
         let awaits_destination = destination.is_some() && sentence.last().is_some_and(|word| word == "to");
         match object.or(place.filter(|_| is_open && destination.is_none() && sample.transfers.is_empty())) {
+            Some(site)
+                if Some(site) != object && agent.is_some_and(|agent| sample.is(agent, Role::Vehicle)) =>
+            {
+                sentence.push(format!("at {}", variable(site)))
+            }
             Some(object) if is_open && !awaits_destination => sentence.push(variable(object)),
             Some(object) if !is_plain_going => sentence.extend(self.aside(sample, object)),
             _ => {}
@@ -112,6 +137,30 @@ impl Stager<'_> {
         if let Some(destination) = destination.filter(|position| is_plain_going || !said.contains(position)) {
             sentence.pop_if(|word| word == "to");
             sentence.push(format!("to {}", variable(destination)));
+        }
+        // Whatever else the step acts on follows in brackets. What a person merely has at hand is left out.
+        let is_by_person = agent.is_some_and(|agent| sample.is(agent, Role::Person));
+        let is_acted_on = |position: &usize| match sample.roles[*position] {
+            None => false,
+            Some(Role::Place) => {
+                let arrives = |transfer: &Transfer| {
+                    Some(transfer.thing) == agent && transfer.from.is_none() && transfer.to == Some(*position)
+                };
+                (destination.is_none() && sample.transfers.is_empty() && sample.changes(*position))
+                    || sample.transfers.iter().any(arrives)
+            }
+            Some(role) => !is_by_person || role == Role::Machine || sample.changes(*position),
+        };
+        let is_said = |name: &String| {
+            sentence.iter().flat_map(|phrase| phrase.split([' ', '(', ')'])).any(|word| word == name)
+        };
+        let mut unsaid =
+            sample.others(&mentioned).filter(is_acted_on).map(variable).filter(|name| !is_said(name));
+        let unsaid = unsaid.join(", ");
+        match sentence.last_mut() {
+            _ if unsaid.is_empty() => {}
+            Some(aside) if aside.ends_with(')') => aside.insert_str(aside.len() - 1, &format!(", {unsaid}")),
+            _ => sentence.push(format!("({unsaid})")),
         }
         sentence.join(" ")
     }

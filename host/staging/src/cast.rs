@@ -2,33 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use itertools::chain;
+use itertools::{Itertools, chain};
 use storm_story::{Atom, Mapping};
 
 use crate::Stager;
-use crate::lexicon::{Role, meaning_of, words};
-use crate::locations::Locations;
+use crate::evidence::Evidence;
+use crate::lexicon::{Role, words};
 
 /// The type that a mapping gives an object that is not staged.
 pub(crate) const NOTHING: &str = "nothing";
 
-/// The objects, grouped by what is true of them at any point in the story.
-#[derive(Default)]
-struct Evidence {
-    places: BTreeSet<String>,
-    things: BTreeSet<String>,
-    agents: BTreeSet<String>,
-    /// Objects that somebody has, or that are in something.
-    held: BTreeSet<String>,
-    owners: BTreeSet<String>,
-    containers: BTreeSet<String>,
-    /// Objects that go from one place straight to another.
-    movers: BTreeSet<String>,
-}
-
 impl Stager<'_> {
     /// The predicates of one argument that hold for an object at the start.
-    fn unary_predicates(&self, object: &str) -> Vec<&str> {
+    pub(crate) fn unary_predicates(&self, object: &str) -> Vec<&str> {
         let atoms = self.checked.start.iter().filter(|atom| atom.len() == 2 && atom[1] == object);
         atoms.map(|atom| atom[0].as_str()).collect()
     }
@@ -37,100 +23,111 @@ impl Stager<'_> {
     /// then the same for its types and its unary predicates.
     fn clues(&self, object: &str) -> Vec<String> {
         let predicates = self.unary_predicates(object);
-        let names = [object].into_iter().chain(self.task.types_of(object)).chain(predicates);
+        self.clues_in(chain!([object], self.task.types_of(object), predicates))
+    }
+
+    /// The clues of an object's type, if it has one. They outweigh its name, since a `car_body` is no car.
+    pub(crate) fn type_clues(&self, object: &str) -> Vec<String> {
+        self.declared_type(object)
+            .map_or_else(|| self.clues(object), |_| self.clues_in(self.task.types_of(object)))
+    }
+
+    fn clues_in<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
         let name_clues = |name: &str| {
             let parts = words(self.task.original_spelling(name));
             [parts.concat()].into_iter().chain(parts.into_iter().rev())
         };
-        names.flat_map(name_clues).collect()
+        names.into_iter().flat_map(name_clues).collect()
     }
 
-    fn evidence(&self) -> Evidence {
-        let mut found = Evidence::default();
-        let placings = || self.atoms().filter_map(|atom| Some((atom[0].as_str(), self.placing(atom)?)));
-        let is_at = |predicate: &str| self.mapping.predicates[predicate].text.contains(" at ");
-        found.places = placings().filter(|(predicate, _)| is_at(predicate)).map(|(_, [_, at])| at).collect();
-        found.things.extend(placings().map(|(_, [thing, _])| thing));
-        self.add_similar_places(&mut found);
-        for (predicate, [thing, holder]) in
-            placings().filter(|(_, [_, holder])| !found.places.contains(holder))
-        {
-            found.held.insert(thing);
-            let is_owner = self.hint(predicate) == Some("holds") || !self.task.objects.contains(&holder);
-            if is_owner { &mut found.owners } else { &mut found.containers }.insert(holder);
-        }
-        let mut locations = Locations::initial(self);
-        for checked_step in &self.checked.steps {
-            let place = |locations: &Locations, thing: &str| {
-                locations.holders(thing).find(|holder| found.places.contains(*holder)).map(str::to_owned)
-            };
-            let before: Vec<Option<String>> =
-                checked_step.arguments.iter().map(|argument| place(&locations, argument)).collect();
-            locations.apply_step(self, checked_step);
-            let moved = checked_step.arguments.iter().zip(before).filter(|(argument, from)| {
-                from.is_some() && place(&locations, argument).is_some_and(|to| Some(to) != *from)
-            });
-            found.movers.extend(moved.map(|(argument, _)| argument.clone()));
-            let agents = &self.task.schemas[checked_step.schema].agents;
-            found.agents.extend(agents.iter().map(|agent| checked_step.arguments[*agent].clone()));
-        }
-        let is_mortal = |predicate: &str| {
-            meaning_of(&self.lexicon.states, predicate)
-                .is_some_and(|fact| fact.contains(&self.vocabulary.states.living))
-        };
-        let mortals = self.atoms().filter(|atom| atom.len() == 2 && is_mortal(&atom[0]));
-        found.agents.extend(mortals.map(|atom| atom[1].clone()));
-        found
+    pub(crate) fn suggested_role(&self, clues: &[String], roles: &[Role]) -> Option<Role> {
+        self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name))
     }
 
-    /// Also counts as a place each object that has a type or a unary predicate that known places have and
-    /// things do not.
-    fn add_similar_places(&self, found: &mut Evidence) {
-        let kinds = |object: &String| -> Vec<&str> {
-            let types = self.task.types_of(object).into_iter().filter(|type_name| *type_name != "object");
-            types.chain(self.unary_predicates(object)).collect()
-        };
-        let of_things: BTreeSet<&str> = found.things.iter().flat_map(kinds).collect();
-        let mut of_places: BTreeSet<&str> = found.places.iter().flat_map(kinds).collect();
-        of_places.retain(|kind| !of_things.contains(kind));
-        let is_similar = |object: &&String| kinds(object).iter().any(|kind| of_places.contains(kind));
-        found.places.extend(self.task.objects.iter().filter(is_similar).cloned());
+    /// The role of what only ever moves with a leader. It is a prop, unless it rides or is ridden.
+    fn carried_role(&self, object: &str, leader: &str) -> Role {
+        let clues = self.type_clues(object);
+        let rider = self.suggested_role(&self.clues(leader), &[Role::Animal]).map(|_| Role::Person);
+        self.suggested_role(&clues, &[Role::Person, Role::Animal, Role::Vehicle, Role::Prop])
+            .or(rider)
+            .unwrap_or(Role::Prop)
     }
 
     fn guess_role(&self, object: &String, clues: &[String], found: &Evidence) -> Option<Role> {
-        let named = |roles: &[Role]| {
-            self.lexicon.suggest(clues, roles).and_then(|type_name| self.lexicon.role_of(type_name))
-        };
+        let named = |roles: &[Role]| self.suggested_role(clues, roles);
+        let sort = self.sort(object);
         let is = |set: &BTreeSet<String>| set.contains(object);
         let any = named(&[Role::Person, Role::Animal, Role::Vehicle, Role::Prop]);
+        let roles = [Role::Person, Role::Animal, Role::Vehicle, Role::Machine, Role::Prop];
+        let typed = self.suggested_role(&self.type_clues(object), &roles);
+        let is_used = found.named.contains(sort) || found.changing.contains(sort);
         Some(match () {
             () if is(&found.places) => Role::Place,
             () if is(&found.agents) => Role::Person,
+            () if is(&found.regions) => return None,
             () if !self.task.objects.contains(object) => named(&[Role::Vehicle]).unwrap_or(Role::Person),
-            () if is(&found.owners) => named(&[Role::Person, Role::Vehicle]).unwrap_or(Role::Person),
-            () if is(&found.movers) && is(&found.containers) => {
-                named(&[Role::Vehicle, Role::Animal]).unwrap_or(Role::Vehicle)
+            () if is(&found.owners) => {
+                let fixed = || named(&[Role::Machine]).filter(|_| !is(&found.movers));
+                named(&[Role::Person, Role::Vehicle]).or_else(fixed).unwrap_or(Role::Person)
             }
+            () if is(&found.movers) && is(&found.containers) => {
+                named(&[Role::Vehicle, Role::Animal, Role::Person]).unwrap_or(Role::Vehicle)
+            }
+            () if found.carried.contains_key(sort) => self.carried_role(object, &found.carried[sort]),
             () if is(&found.movers) => any.unwrap_or(Role::Person),
-            () if is(&found.things) || is(&found.containers) => any.unwrap_or(Role::Prop),
-            // An object with no location is staged only if it is a person who takes part in a step.
-            () => any.filter(|role| {
-                *role == Role::Person && self.checked.steps.iter().any(|step| step.arguments.contains(object))
-            })?,
+            () if is(&found.held) => any.unwrap_or(Role::Prop),
+            () if is(&found.things) || is(&found.containers) => named(&roles).unwrap_or(Role::Prop),
+            // What is left has no location. With no places at all, those who could act are staged even if idle.
+            () if !is_used => {
+                typed.filter(|role| *role != Role::Prop && found.places.is_empty() && !is(&found.values))?
+            }
+            // In a story of people, what has no state is an idea, such as a crime.
+            () if is(&found.values) || (!found.agents.is_empty() && !found.with_states.contains(sort)) => {
+                any.filter(|role| *role == Role::Person)?
+            }
+            () if is(&found.limbs) => return None,
+            () if self.is_typed_as(object, "sites") => Role::Place,
+            // A sort that steps use and never change is their equipment.
+            () if !found.changing.contains(sort) && self.is_equipment(object) => {
+                typed.unwrap_or(Role::Machine)
+            }
+            () => typed.unwrap_or(Role::Prop),
         })
+    }
+
+    /// Whether an object has a type of its own, and is in no fact that changes.
+    fn is_equipment(&self, object: &String) -> bool {
+        let mut changed = self.checked.steps.iter().flat_map(|step| step.changed.keys());
+        self.declared_type(object).is_some() && !changed.any(|atom| atom[1..].contains(object))
     }
 
     pub(crate) fn guess_cast(&mut self, given: &Mapping) {
         let found = self.evidence();
         let located = chain!(&found.things, &found.places, &found.owners);
         let extras = located.filter(|object| !self.task.objects.contains(object));
+        let mut unknown = BTreeSet::new();
         for object in self.task.objects.iter().chain(extras) {
             let clues = self.clues(object);
             let role = self.guess_role(object, &clues, &found);
-            let guess = role.map_or(NOTHING, |role| self.lexicon.type_for(&clues, role));
+            let mut guess = role.map_or(NOTHING, |role| self.lexicon.type_for(&clues, role));
+            // Moving or holding something does not make a person. A type that is its one object's name may.
+            let is_unknown = role == Some(Role::Person)
+                && !found.agents.contains(object)
+                && self.task.objects.contains(object)
+                && self.suggested_role(&clues, &[Role::Person]).is_none();
+            if is_unknown && self.sort(object) != object {
+                guess = &self.vocabulary.types.porter;
+            }
+            unknown.extend((is_unknown && !given.objects.contains_key(object)).then_some(object));
             let type_name = given.objects.get(object).map_or(guess, String::as_str);
             self.roles.extend(self.lexicon.role_of(type_name).map(|role| (object.clone(), role)));
             self.mapping.objects.insert(object.clone(), type_name.to_owned());
+        }
+        if !unknown.is_empty() {
+            let names = unknown.iter().take(5).map(|object| self.task.original_spelling(object)).join(", ");
+            let more = if unknown.len() > 5 { " and others" } else { "" };
+            self.doubts
+                .push(format!("figures stand for {names}{more} only because they move or hold things"));
         }
         if self.places().next().is_none() {
             let mut names = (0..).map(|count| crate::STAGE.to_owned() + &"_".repeat(count));

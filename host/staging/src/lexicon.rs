@@ -9,16 +9,18 @@ pub(crate) enum Role {
     Person,
     Animal,
     Vehicle,
+    Machine,
     Prop,
 }
 
 /// Lists of meanings, each with the words that suggest it. In each list, the first match is taken.
 pub struct Lexicon {
-    /// This and the next four lists hold types of the pack. The first type in each is the default.
+    /// This and the next five lists hold types of the pack. The first type in each is the default.
     pub(crate) places: Vec<(String, Vec<String>)>,
     pub(crate) people: Vec<(String, Vec<String>)>,
     pub(crate) animals: Vec<(String, Vec<String>)>,
     pub(crate) vehicles: Vec<(String, Vec<String>)>,
+    pub(crate) machines: Vec<(String, Vec<String>)>,
     pub(crate) props: Vec<(String, Vec<String>)>,
     /// `at`, `holds` and `inside`, and the predicates that have those meanings.
     pub(crate) whereabouts: Vec<(String, Vec<String>)>,
@@ -48,7 +50,8 @@ pub(crate) fn meaning_of<'a>(list: &'a [(String, Vec<String>)], word: &str) -> O
 }
 
 impl Role {
-    const ALL: [Self; 5] = [Self::Person, Self::Animal, Self::Vehicle, Self::Prop, Self::Place];
+    const ALL: [Self; 6] =
+        [Self::Person, Self::Animal, Self::Vehicle, Self::Machine, Self::Prop, Self::Place];
 
     pub(crate) fn is_mount(self) -> bool {
         matches!(self, Self::Animal | Self::Vehicle)
@@ -73,6 +76,7 @@ impl Lexicon {
             people: list("people"),
             animals: list("animals"),
             vehicles: list("vehicles"),
+            machines: list("machines"),
             props: list("props"),
             whereabouts: list("whereabouts"),
             states: list("states"),
@@ -87,6 +91,7 @@ impl Lexicon {
             Role::Person => &self.people,
             Role::Animal => &self.animals,
             Role::Vehicle => &self.vehicles,
+            Role::Machine => &self.machines,
             Role::Prop => &self.props,
         }
     }

@@ -8,20 +8,26 @@ mod actions;
 mod captions;
 mod cast;
 mod choreographer;
+mod evidence;
+mod grid;
 mod lexicon;
 mod locations;
 mod mapping_file;
 mod predicates;
 mod scenario;
+mod signs;
+mod sorts;
+mod timing;
 mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use choreographer::Choreographer;
 pub use lexicon::Lexicon;
 use lexicon::Role;
 use locations::Locations;
-use storm_story::{CheckedPlan, Draft, DraftStep, Mapping, Plan, Task};
+use signs::Signs;
+use storm_story::{CheckedPlan, CheckedStep, Draft, DraftStep, Mapping, Plan, Task};
 use storm_world::Problem;
 pub use vocabulary::Vocabulary;
 
@@ -52,6 +58,10 @@ struct Stager<'a> {
     mapping: Mapping,
     /// The role of each object that is staged.
     roles: BTreeMap<String, Role>,
+    /// Whether most steps change nothing that can be acted out, so that facts are written on signs.
+    is_plain: bool,
+    /// The guesses that rest on little, in words for the user.
+    doubts: Vec<String>,
 }
 
 impl Staging {
@@ -66,22 +76,32 @@ impl Staging {
             let message = format!("a problem can have {STAGED_OBJECTS} objects at most, to be staged");
             return Err(vec![Problem::new(message)]);
         }
-        let mapping = Mapping::default();
-        let mut stager = Stager { task, plan, checked, lexicon, vocabulary, mapping, roles: BTreeMap::new() };
+        let (mapping, roles, is_plain, doubts) = Default::default();
+        let mut stager =
+            Stager { task, plan, checked, lexicon, vocabulary, mapping, roles, is_plain, doubts };
         stager.guess_predicates();
         stager.mapping.predicates.extend(given.predicates.clone());
         stager.guess_cast(given);
         stager.guess_actions(given);
+        stager.judge_plainness();
+        let signs = Signs::write(&stager).unwrap_or_else(|| {
+            tracing::warn!("the plan is too large for its facts and numbers to be shown on signs");
+            Signs::default()
+        });
+        stager.doubts.iter().for_each(|doubt| tracing::warn!("the staging is a weak guess: {doubt}"));
 
         let mut choreographer = Choreographer::new(&stager, Locations::initial(&stager));
         let opening = choreographer.opening();
         let choreographed = checked.steps.iter().map(|checked_step| choreographer.step(checked_step));
         let (steps, bodies): (Vec<DraftStep>, Vec<Vec<String>>) =
             choreographed.collect::<Result<_, Problem>>().map_err(|error| vec![error])?;
-        let mut draft = Draft::checked((task, plan, checked), steps, |step| bodies[step].clone());
+        let mut draft = timing::draft(&stager, &signs, steps, bodies);
         draft.opening = opening;
+        if stager.is_plain {
+            draft.title += " (staged plainly)";
+        }
         Ok(Self {
-            world: scenario::build(&stager, &choreographer),
+            world: scenario::build(&stager, &choreographer, &signs),
             mapping: stager.write_mapping(),
             draft,
             cast: stager.mapping.objects.keys().cloned().collect(),
@@ -92,6 +112,40 @@ impl Staging {
 impl Stager<'_> {
     fn role(&self, object: &str) -> Option<Role> {
         self.roles.get(object).copied()
+    }
+
+    /// The things that some step moves.
+    fn moved_things(&self) -> BTreeSet<String> {
+        let changed = self.checked.steps.iter().flat_map(|step| step.changed.keys());
+        changed.filter_map(|atom| self.placing(atom)).map(|[thing, _]| thing).collect()
+    }
+
+    /// The things that others are ever on or in.
+    fn bases(&self) -> BTreeSet<String> {
+        let holders = self.atoms().filter_map(|atom| self.placing(atom)).map(|[_, holder]| holder);
+        holders.filter(|holder| self.is_thing(holder)).collect()
+    }
+
+    /// The staging is plain if nobody goes anywhere, and most steps move nothing and change nobody's state.
+    fn judge_plainness(&mut self) {
+        let steps = &self.checked.steps;
+        let is_acted = |step: &&CheckedStep| {
+            step.changed.keys().any(|atom| self.mapping.meaning_of(atom).is_some())
+                || self.mapping.actions[&self.task.schemas[step.schema].name].lines.is_some()
+        };
+        let unacted = steps.len() - steps.iter().filter(is_acted).count();
+        let has_journeys = self.moved_things().iter().any(|thing| self.role(thing).is_some_and(Role::moves));
+        self.is_plain = !has_journeys && 2 * unacted > steps.len();
+        if self.is_plain {
+            self.doubts.push(format!(
+                "nothing is known to move in {unacted} of {} steps, so objects are shown with their changing facts",
+                steps.len()
+            ));
+        }
+    }
+
+    fn default_place(&self) -> Option<&str> {
+        self.places().min_by_key(|place| *place != STAGE)
     }
 
     /// An actor that is not an object of the story, such as the one that `at-robby` implies.

@@ -22,6 +22,7 @@ impl Stager<'_> {
         let types: Vec<&str> = self.lexicon.type_names().collect();
         let mut file =
             "# How the story is staged. Edit what is wrong, and give this file to `--map`.\n\n".to_owned();
+        self.doubts.iter().for_each(|doubt| _ = writeln!(file, "# A weak guess: {doubt}.\n"));
         file += "[objects]\n# Each is one of these:\n";
         types.chunks(12).for_each(|row| _ = writeln!(file, "# {}", row.join(", ")));
         for (name, kind) in &self.mapping.objects {

@@ -40,7 +40,8 @@ impl Choreographer<'_> {
         let (people, mounts): (Vec<_>, Vec<_>) =
             moves.iter().partition(|(thing, _)| self.stager.is(thing, Role::Person));
         for (thing, to) in people.into_iter().chain(mounts) {
-            if self.place_of(thing).is_none() || self.place_of(to).is_none() {
+            let is_fixed = self.stager.is(thing, Role::Machine);
+            if is_fixed || self.place_of(thing).is_none() || self.place_of(to).is_none() {
                 self.teleport(thing, Some(to));
                 continue;
             }

@@ -5,6 +5,7 @@ mod props;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use storm_story::{
     Atom, Call, CheckedStep, DraftPart, DraftStep, Heading, Mapping, Word, negated, quote, substitute,
     translate,
@@ -14,10 +15,14 @@ use storm_world::Problem;
 use crate::Stager;
 use crate::lexicon::Role;
 use crate::locations::Locations;
+use crate::sorts::subjects;
 use crate::vocabulary::{Actions, NO_GESTURE};
 
 /// The place that holds objects that are nowhere. It is far from every camera.
 pub(crate) const OFFSTAGE: &str = "(wings)";
+
+/// The most names that are added to a caption.
+const NAMES: usize = 4;
 
 /// Turns the changes that each step makes into the vocabulary's actions.
 pub(crate) struct Choreographer<'a> {
@@ -65,9 +70,26 @@ impl<'a> Choreographer<'a> {
             stager.atoms().filter_map(|atom| stager.placing(atom)).map(|[thing, _]| thing).collect();
         let things = || stager.roles.iter().filter(|(_, role)| **role != Role::Place).map(|(thing, _)| thing);
         for thing in things() {
-            let usual = || choreographer.default_place().filter(|_| !placed.contains(thing));
-            let holder = choreographer.locations.holder(stager, thing).map(str::to_owned).or_else(usual);
+            let holder = choreographer.locations.holder(stager, thing).map(str::to_owned);
             choreographer.holders.extend(holder.map(|holder| (thing.clone(), holder)));
+        }
+        // What the facts never put anywhere is on the vehicle that it belongs to, or where it is first needed.
+        let pairs = stager.static_facts().filter_map(|atom| atom[1..].iter().collect_tuple());
+        let fittings: BTreeMap<&String, &String> = pairs
+            .flat_map(|(one, other)| [(one, other), (other, one)])
+            .filter(|(thing, owner)| stager.is(thing, Role::Prop) && stager.is(owner, Role::Vehicle))
+            .collect();
+        for thing in things().filter(|thing| !placed.contains(*thing)) {
+            if let Some(vehicle) = fittings.get(thing) {
+                choreographer.holders.insert(thing.clone(), (*vehicle).clone());
+                continue;
+            }
+            let first = stager.checked.steps.iter().find(|step| step.arguments.contains(thing));
+            let arguments = || first.into_iter().flat_map(|step| &step.arguments);
+            let named = arguments().find(|argument| stager.is(argument, Role::Place)).cloned();
+            let place = named.or_else(|| arguments().find_map(|argument| choreographer.place_of(argument)));
+            let place = place.or_else(|| choreographer.default_place());
+            choreographer.holders.extend(place.map(|place| (thing.clone(), place)));
         }
         let settled = things().filter_map(|thing| {
             Some((thing.clone(), choreographer.staged_holder(thing, choreographer.holders.get(thing)?)?))
@@ -80,7 +102,7 @@ impl<'a> Choreographer<'a> {
     }
 
     fn default_place(&self) -> Option<String> {
-        self.stager.places().min_by_key(|place| *place != crate::STAGE).map(str::to_owned)
+        self.stager.default_place().map(str::to_owned)
     }
 
     fn place_of(&self, object: &str) -> Option<String> {
@@ -167,27 +189,34 @@ impl<'a> Choreographer<'a> {
         let agent = fill(&action_mapping.agent).or_else(|| stager.implied_actor().cloned());
         let target = fill(&action_mapping.target).filter(|target| Some(target) != agent.as_ref());
         let arguments = &checked_step.arguments;
+        let named = arguments.iter().chain(subjects(checked_step).filter(|_| stager.is_plain));
+        let named = named.filter(|name| stager.is_thing(name)).unique().collect_vec();
         let spelling = |position: usize| stager.task.original_spelling(&arguments[position]).to_owned();
         self.step = DraftStep {
             heading: Heading::of(stager.plan, checked_step.position),
             caption: action_mapping.caption.as_ref().map(|text| substitute(text, variables, spelling)),
             agent: agent.as_deref().map(stage_name),
             target: target.as_deref().map(stage_name),
-            named: arguments
-                .iter()
-                .filter(|name| stager.is_thing(name))
-                .map(|name| stage_name(name))
-                .collect(),
+            named: named.iter().map(|name| stage_name(name)).collect(),
             ..DraftStep::default()
         };
-        self.bodies = agent.iter().cloned().collect();
-        if let Some(agent) =
-            agent.as_ref().filter(|agent| self.place_of(agent).is_none() && !touched.contains(agent))
+        // An action with no parameters has only its effects to say what it acts on.
+        if let Some(caption) =
+            self.step.caption.as_mut().filter(|_| arguments.is_empty() && !named.is_empty())
         {
+            let mut names = named.iter().take(NAMES).map(|name| stager.task.original_spelling(name));
+            *caption += &format!(" ({}{})", names.join(", "), if named.len() > NAMES { ", …" } else { "" });
+        }
+        self.bodies = agent.iter().cloned().collect();
+        // Whoever acts, and whatever is acted on, is brought on stage if the step itself does not bring it.
+        for absent in agent.iter().chain(&target).filter(|object| !touched.contains(object)) {
+            if self.place_of(absent).is_some() {
+                continue;
+            }
             let place =
                 arguments.iter().find_map(|argument| self.place_of(argument)).or(self.default_place());
-            self.teleport(agent, place.as_deref());
-            self.holders.extend(place.map(|place| (agent.clone(), place)));
+            self.teleport(absent, place.as_deref());
+            self.holders.extend(place.map(|place| (absent.clone(), place)));
         }
         let holder = |thing: &str| self.staged_holder(thing, self.locations.holder(stager, thing)?);
         let wanted =
@@ -216,8 +245,13 @@ impl<'a> Choreographer<'a> {
         }
         self.step.is_guessed = action_mapping.lines.is_none();
         if self.step.agent.is_none() {
-            self.step.agent =
-                self.step.named.first().cloned().or(self.default_place().as_deref().map(stage_name));
+            let subject = named.first().copied().cloned().or(self.default_place());
+            self.step.agent = subject.as_deref().map(stage_name);
+            // The camera pairs the subject with another thing, and not with itself.
+            if self.step.target == self.step.agent {
+                self.step.target = named.get(1).map(|name| stage_name(name));
+            }
+            self.bodies.extend(subject);
         }
         Ok((std::mem::take(&mut self.step), std::mem::take(&mut self.bodies).into_iter().collect()))
     }
@@ -269,7 +303,11 @@ impl<'a> Choreographer<'a> {
         }
         self.travel(&moves, &checked_step.arguments);
         for (bearer, thing, to) in carried {
-            self.perform(&self.actions.put, &[&bearer, thing, &self.surface(to)]);
+            if stager.role(&bearer).is_some_and(Role::is_mount) {
+                self.teleport(thing, Some(to));
+            } else {
+                self.perform(&self.actions.put, &[&bearer, thing, &self.surface(to)]);
+            }
         }
         for (thing, to) in bodies {
             if to.is_none() && self.locations.holder(stager, thing).is_some() {

@@ -76,8 +76,10 @@ impl Choreographer<'_> {
                 let helper =
                     giver.or(agent.filter(|agent| self.is_on_foot(agent) && self.are_together(agent, thing)));
                 if !is_near && helper.is_none() {
-                    self.teleport(thing, Some(to));
-                    return None;
+                    // A mount has no hands, so its load is put aboard at once.
+                    let mount = agent.filter(|agent| self.stager.role(agent).is_some_and(Role::is_mount));
+                    self.teleport(thing, mount.or(Some(to)));
+                    return mount.map(str::to_owned);
                 }
                 let handler = helper.map_or_else(|| self.porter(&place), str::to_owned);
                 self.step.agent.get_or_insert_with(|| stage_name(&handler));

@@ -1,0 +1,77 @@
+//! How the objects of a plan that has no world are cast, laid out and shown.
+
+use serde_json::Value;
+
+use crate::stories::spans;
+use crate::support::{Desk, Run, assert_says};
+
+fn stage(domain: &str, problem: &str, plan: &str) -> Run {
+    let domain = format!("(define (domain d) {domain})");
+    let problem = format!("(define (problem p) (:domain d) {problem} (:goal (and)))");
+    let desk = Desk::with(&[("d.pddl", &domain), ("p.pddl", &problem), ("plan", plan)]);
+    let run = desk.storm(&["story", "plan", "--domain", "d.pddl", "--problem", "p.pddl", "--json"]).exits(0);
+    assert!(!run.stderr.contains("not shown"), "{}", run.stderr);
+    run
+}
+
+fn mapping(run: &Run) -> String {
+    run.events("mapping")[0]["toml"].as_str().unwrap().to_owned()
+}
+
+fn captions(run: &Run) -> Vec<Value> {
+    run.events("step_started").iter().map(|event| event["caption"].clone()).collect()
+}
+
+#[test]
+fn what_only_moves_with_another_is_carried() {
+    let run = stage(
+        "(:action haul :parameters (?r - robot ?p - piece ?a ?b - zone)
+          :effect (and (not (at ?r ?a)) (at ?r ?b) (not (at ?p ?a)) (at ?p ?b)))",
+        "(:objects r1 - robot gear spare_car - piece east west - zone)
+         (:init (at r1 east) (at gear east) (at spare_car west))",
+        "(haul r1 gear east west)",
+    );
+    assert_says(mapping(&run), &["gear = \"prop\"", "spare_car = \"prop\"", "r1 = \"robot\""]);
+    assert_eq!(captions(&run), ["r1 hauls gear to west"]);
+}
+
+#[test]
+fn what_is_held_is_no_place() {
+    let run = stage(
+        "(:action move :parameters (?a ?b) :effect (and (not (at-robot ?a)) (at-robot ?b)))
+         (:action lift :parameters (?c ?k) :effect (and (holding ?k) (not (at ?k ?c))))
+         (:action trade :parameters (?c ?new ?old)
+          :effect (and (holding ?new) (at ?old ?c) (not (holding ?old)) (not (at ?new ?c))))",
+        "(:objects c1 c2 badge) (:init (at-robot c1) (at badge c2))",
+        "(move c1 c2)\n(lift c2 badge)",
+    );
+    assert_says(mapping(&run), &["badge = \"prop\"", "c2 = \"clearing\""]);
+}
+
+#[test]
+fn a_plan_in_which_nothing_moves_is_staged_plainly_and_says_so() {
+    let run = stage(
+        "(:action coat :parameters (?p - piece ?u - unit ?old ?new - hue)
+          :effect (and (not (finish ?p ?old)) (finish ?p ?new)))",
+        "(:objects lid - piece u1 - unit red blue - hue) (:init (finish lid red))",
+        "(coat lid u1 red blue)",
+    );
+    assert_says(mapping(&run), &["lid = \"prop\"", "u1 = \"machine\"", "red = \"nothing\"", "A weak guess"]);
+    assert_says(&run.stderr, &["weak guess"]);
+    assert_eq!(captions(&run), ["u1 coats lid"]);
+}
+
+#[test]
+fn a_step_that_lies_within_another_is_performed_within_it() {
+    let run = stage(
+        "(:durative-action burn :parameters (?c) :duration (= ?duration 9)
+          :effect (and (at start (lit ?c)) (at end (not (lit ?c)))))
+         (:durative-action mend :parameters (?f ?c) :duration (= ?duration 2)
+          :condition (over all (lit ?c)) :effect (at end (whole ?f)))",
+        "(:objects candle net sail) (:init)",
+        "0: (burn candle) [9]\n1: (mend net candle) [2]\n4: (mend sail candle) [2]",
+    );
+    let spans = spans(&run);
+    let [burn, first, second] = [1, 2, 3].map(|step| &spans[&step]);
+    assert!(burn.0 <= first.0 && first.1 <= second.0 && second.1 < burn.1, "{spans:?}");
+}
