@@ -199,10 +199,12 @@ fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
     let step = |row: &Vec<String>| {
         let cell =
             |column: Option<usize>| row.get(column?).map(|cell| plain(cell)).filter(|cell| !cell.is_empty());
-        let is_numbered = levels(&row[0]).is_some();
+        // A spreadsheet may have taken `2.1` for a decimal, and written it with a comma.
+        let number = cell(named(&STEPS).or(Some(0))).unwrap_or_default().replace(',', ".");
+        let is_numbered = levels(&number).is_some();
         // A line to sign on is no step.
         let say = cell(says).filter(|say| is_numbered || !say.contains("___"))?;
-        let number = row[0].trim_end_matches('.');
+        let number = number.trim_end_matches('.');
         outer.retain(|outer| is_numbered && number.starts_with(outer));
         let depth = outer.len();
         outer.extend(is_numbered.then(|| format!("{}.", number.strip_suffix(".0").unwrap_or(number))));
@@ -259,6 +261,7 @@ mod tests {
             read("1.1,Stop it.\n1.2,Lock it.\n1.2.1,Try it.\n,Signed: ____\n"),
             "Stop it.|Lock it.|>Try it."
         );
+        assert_eq!(read("Task;Step\nStop it.;1\nLock it.;1,1\n"), "Stop it.|>Lock it.");
         assert_eq!(read("1.0,Stop it.\n2.0,Lock it.\n"), "Stop it.|Lock it.");
         assert_eq!(read("Stop it, and wait.\nLock it.\nRead it.\n"), "Stop it, and wait.|Lock it.|Read it.");
     }
