@@ -2,7 +2,7 @@
 //! shown before the scenario has been loaded again.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use storm_authoring::editing::sentences::read_sentences;
 use storm_files::{Digest, Location};
 use storm_pack::{Target, built_in_scenarios};
 use storm_protocol::wire::encode;
+use storm_session::ContentVersion;
 use storm_session::toml_file::TomlFile;
 
 use crate::Shared;
@@ -32,6 +33,8 @@ pub(crate) struct Documents {
     pub(crate) patched: BTreeMap<String, (Digest, TomlFile)>,
     /// The record of the last import, as it was last posted.
     record: Option<Digest>,
+    /// The scenario's file and the content that the posted sentences were read from.
+    sentences: Option<(Digest, Weak<ContentVersion>)>,
 }
 
 #[derive(Serialize)]
@@ -62,7 +65,14 @@ impl Documents {
     pub(crate) fn new(journal: &Journal, chosen: Option<&Location>) -> Self {
         let file = chosen.cloned().or_else(|| Target::Pack(journal.pack.clone()).scenario().ok());
         let scenario = file.and_then(|file| journal.pack.path_to(&file.canonical())).unwrap_or_default();
-        Self { scenario, revision: 0, posted: BTreeMap::new(), patched: BTreeMap::new(), record: None }
+        Self {
+            scenario,
+            revision: 0,
+            posted: BTreeMap::new(),
+            patched: BTreeMap::new(),
+            record: None,
+            sentences: None,
+        }
     }
 
     pub(crate) fn post(&mut self, shared: &Shared) {
@@ -74,7 +84,8 @@ impl Documents {
         }
         let types = pack.join("types").files("toml").into_iter().map(|file| format!("types/{}", file.name()));
         let files: Vec<_> = [self.scenario.clone(), MANIFEST.to_owned()].into_iter().chain(types).collect();
-        let mut topics = Vec::new();
+        // Freeing a large file takes a while, so that waits until the board has its news.
+        let (mut topics, mut outdated) = (Vec::new(), Vec::new());
         for path in &files {
             let (Ok(file), Ok(Some(bytes))) = (journal.locate(path), journal.read(path)) else { continue };
             let digest = Digest::of(&bytes);
@@ -87,7 +98,7 @@ impl Documents {
                 let toml = table_to_json(document.as_table());
                 let file = PostedFile { toml: &toml, guesses: guesses(document.as_table()) };
                 topics.push((format!("file:{path}"), encode(&file)));
-                self.posted.insert(path.clone(), (digest, toml));
+                outdated.push((self.posted.insert(path.clone(), (digest, toml)), document));
             }
         }
         if let Some((_, toml)) = self.posted.get(&self.scenario) {
@@ -102,8 +113,12 @@ impl Documents {
         if std::mem::replace(&mut self.record, record) != record {
             topics.push(("import".to_owned(), encode(&last_import(pack))));
         }
-        if let Some((version, (_, toml))) =
-            shared.scene.borrow().version.as_ref().zip(self.posted.get(&self.scenario))
+        let version = shared.scene.borrow().version.clone();
+        if let Some((version, (digest, toml))) = version.zip(self.posted.get(&self.scenario))
+            && self
+                .sentences
+                .replace((*digest, Arc::downgrade(&version)))
+                .is_none_or(|(file, content)| file != *digest || content.as_ptr() != Arc::as_ptr(&version))
         {
             let mut texts = Vec::new();
             gather_conditions(toml, false, &mut texts);
