@@ -26,8 +26,9 @@ function withoutCode(reason) {
     const relation = board.vocabulary.relations.find((known) => known.name === name);
     const subjects = list.split(",").map((subject) => subject.trim());
     const subject = (/** @type {string} */ role) => subjects[relation?.roles.findIndex((known) => known.name === role) ?? -1]?.replace(/^_$/, "") || "something";
-    return relation?.phrase ? `${not && "not: "}${relation.phrase.replace(/\{(\w+)\}/g, (_, role) => labelOf(subject(role)))}` : code;
-  });
+    const phrase = not ? relation?.phrase.replace(/ is |^(?!.* is )/, (verb) => (verb ? " is not " : "it is not so that ")) : relation?.phrase;
+    return relation?.phrase && phrase ? phrase.replace(/\{(\w+)\}/g, (_, role) => labelOf(subject(role))) : code;
+  }).replaceAll(" && ", ", and ").replaceAll(" || ", ", or ");
   return sentence(worded.replace(/[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}\p{N}_]+)+/gu, (path) => (thingNamed(path) ? labelOf(path) : path)));
 }
 
@@ -143,7 +144,8 @@ export function mark(found) {
 export function verdict() {
   const count = (/** @type {string} */ tone) => findings().filter((finding) => finding.tone === tone).length;
   if (!isChecked()) return ["busy", "Checking…"];
-  if (count("error") > 0) return ["error", board.course.errors.length === 0 && board.check.stuck ? "Cannot be finished" : `${count("error")} to mend`];
+  if (board.course.errors.length === 0 && board.check.stuck) return ["error", board.check.stuck.is_certain ? "Cannot be finished" : "No way to finish found"];
+  if (count("error") > 0) return ["error", `${count("error")} to mend`];
   if (count("todo") > 0) return ["todo", `${count("todo")} to complete`];
   if (board.check.seconds === undefined) return ["idle", "No steps yet"];
   return ["good", count("warning") > 0 ? `Can be finished, with ${count("warning")} to look at` : "Can be finished"];
