@@ -12,6 +12,7 @@ use storm_world::{Audience, Closure, ObjectId, Piece, Value, World};
 use crate::Action;
 
 pub(super) const HOPELESS: u32 = 1 << 20;
+/// A graph may have this many needs, or one for each object if that is more. Any part of a large assembly can add one.
 const NEEDS_AT_MOST: usize = 600;
 /// The extra costs of meeting needs out of order, and of asking a helper to act.
 const OUT_OF_ORDER_COST: u32 = 3;
@@ -129,6 +130,7 @@ pub(super) struct Graph {
     pub(super) root: NeedTree,
     pub(super) nodes: Vec<Node>,
     positions: BTreeMap<String, usize>,
+    needs_at_most: usize,
 }
 
 pub(super) fn key_of(action: &Action) -> String {
@@ -150,7 +152,8 @@ pub(crate) fn unmet_needs(progress: &Progress, step: usize, world: &World) -> Op
 impl Graph {
     pub(super) fn new(Situation { world, progress, planning_context }: Situation<'_>) -> Self {
         let procedure = progress.procedure();
-        let mut graph = Self::default();
+        let needs_at_most = NEEDS_AT_MOST.max(world.content().objects.len());
+        let mut graph = Self { needs_at_most, ..Self::default() };
         let shortfall_of = |formula: &Formula, is_wanted: bool| {
             progress.with_closure(formula, world, |closure| closure.shortfall_of(world, is_wanted))
         };
@@ -305,7 +308,7 @@ impl Graph {
     /// Computes each node's cost. Costs start as hopeless and only fall, so a need that depends on itself
     /// stays hopeless.
     fn update_costs(&mut self, planning_context: &PlanningContext) {
-        let is_full = self.nodes.len() > NEEDS_AT_MOST;
+        let is_full = self.nodes.len() > self.needs_at_most;
         for node in &mut self.nodes {
             node.cost = if node.routes.is_some() || is_full { HOPELESS } else { 1 };
         }
@@ -325,7 +328,7 @@ impl Graph {
 
     /// Whether the graph has hit its size limit, in which case finding no plan proves nothing.
     pub(super) fn is_truncated(&self) -> bool {
-        self.nodes.len() > NEEDS_AT_MOST && self.nodes.iter().any(|node| node.routes.is_none())
+        self.nodes.len() > self.needs_at_most && self.nodes.iter().any(|node| node.routes.is_none())
     }
 
     /// Returns the candidates within `slack` of the best, the best first, and whether there are others.
@@ -363,7 +366,7 @@ impl Graph {
         // Each node comes with the keys of the needs that it serves.
         let mut pending: VecDeque<_> = leaves.into_iter().map(|leaf| (leaf, Vec::new())).collect();
         while let Some((position, mut served)) =
-            pending.pop_front().filter(|_| self.nodes.len() <= NEEDS_AT_MOST)
+            pending.pop_front().filter(|_| self.nodes.len() <= self.needs_at_most)
         {
             if self.nodes[position].routes.is_some() {
                 continue;
