@@ -185,7 +185,9 @@ pub fn from_spreadsheet(name: &str, bytes: &[u8]) -> Result<Vec<WrittenStep>, Pr
 
 /// With no heading that names it, the instructions are in the column that has the most words.
 fn from_rows(rows: &[Vec<String>]) -> Result<Vec<WrittenStep>, Problem> {
-    let headings = heading_row(rows).map(|(_, position)| position);
+    // A heading can be as long as a sentence, so the first row also counts if it names the instructions.
+    let first = rows.first().and_then(|row| column_in(row, &INSTRUCTIONS)).map(|_| 0);
+    let headings = heading_row(rows).map(|(_, position)| position).or(first);
     let body = &rows[headings.map_or(0, |row| row + 1)..];
     let named = |names: &[&str]| column_in(&rows[headings?], names);
     let length =
@@ -262,6 +264,7 @@ mod tests {
             "Stop it.|Lock it.|>Try it."
         );
         assert_eq!(read("Task;Step\nStop it.;1\nLock it.;1,1\n"), "Stop it.|>Lock it.");
+        assert_eq!(read("Action;Warning;Who is to sign for this step\nStop it.;Hot;Both\n"), "Stop it. !Hot");
         assert_eq!(read("1.0,Stop it.\n2.0,Lock it.\n"), "Stop it.|Lock it.");
         assert_eq!(read("Stop it, and wait.\nLock it.\nRead it.\n"), "Stop it, and wait.|Lock it.|Read it.");
     }
