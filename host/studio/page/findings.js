@@ -49,15 +49,14 @@ function disagreements() {
 }
 
 /** @param {KeyError} error @returns {Finding} */
-function ofError({ message, help, path, file, line, fix }) {
+function ofError({ message, help, path, file, line, fix, missing }) {
   const replace = (/** @type {Toml} */ value) => (typeof value === "string" && fix ? value.replace(new RegExp(`(?<![\\w])${fix[0].replace(/\W/g, "\\$&")}(?![\\w])`), () => fix[1]) : value);
   const value = file ? valueAt(path, file) : undefined;
   const fixed = Array.isArray(value) ? value.map(replace) : replace(value);
   const apply = () => edit("Mend a name", () => [{ ...setting(path, fixed, file ?? undefined), was: value }]);
   const isFixable = fix && JSON.stringify(fixed) !== JSON.stringify(value);
-  const gone = /^unknown object `(.*)`$|has no field or part `(.*)`$/.exec(message);
-  const text = gone ? `This needs “${words(gone[1] ?? gone[2])}”, which the scene does not have. Choose something else, or undo its removal.` : sentence(message);
-  const details = [!isFixable && !gone && help && sentence(help), file && !placeOf({ path, file }) && `In ${file}${path.length > 0 ? `, at ${path.join(".")}` : `, line ${line}`}.`];
+  const text = missing ? `This needs “${words(missing)}”, which the scene does not have. Choose something else, or undo its removal.` : sentence(message);
+  const details = [!isFixable && !missing && help && sentence(help), file && !placeOf({ path, file }) && `In ${file}${path.length > 0 ? `, at ${path.join(".")}` : `, line ${line}`}.`];
   return { tone: "error", text, details: details.filter((detail) => typeof detail === "string"), path, file, fix: isFixable ? [`Use “${plain(`\`${fix[1]}\``)}”`, apply] : undefined };
 }
 

@@ -10,7 +10,7 @@ import { edit, setting } from "./saving.js";
 import { languageName } from "./translating.js";
 import { show } from "./viewport.js";
 
-const MODES = [["guide", "Guided"], ["practise", "Practice"], ["assess", "Assessment"], ["demonstrate", "Demonstration"]];
+export const MODES = [["guide", "Guided"], ["practise", "Practice"], ["assess", "Assessment"], ["demonstrate", "Demonstration"]];
 
 export const banner = element(".banner", { role: "status" });
 

@@ -5,13 +5,13 @@ import { board, update } from "./board.js";
 import { notify } from "./dialogs.js";
 import { sentence, verdict } from "./findings.js";
 import { list, redraw, row, textBox, tick } from "./forms.js";
+import { MODES } from "./playing.js";
 import { request } from "./saving.js";
 import { languageName } from "./translating.js";
 
 /** @import { JobStatus } from "./types.js" */
 
 const JOBS = ["manual", "film", "bundle", "class"];
-const MODES = [["guide", "Guided"], ["practise", "Practice"], ["assess", "Assessment"]];
 const FORMATS = [["", "None"], ["cmi5", "cmi5"], ["scorm12", "SCORM 1.2"], ["scorm2004", "SCORM 2004"]];
 
 export const publishingSheet = element(".sheet");
@@ -80,7 +80,7 @@ export function drawPublishing() {
     const { language } = choices;
     const languages = [...new Set(["en", ...board.pack.languages])].map((tag) => [tag, languageName(tag)]);
     const forClass = [
-      row("Mode", list("mode", MODES, choices.mode, (mode) => choose({ mode }))),
+      row("Mode", list("mode", MODES.filter(([mode]) => mode !== "demonstrate"), choices.mode, (mode) => choose({ mode }))),
       tick("shared", "Let other machines on this network join", choices.isShared, (isShared) => choose({ isShared })),
       row("Package for a learning system", list("format", FORMATS, choices.format, (format) => choose({ format })), "The package leads trainees to this class, so the class must stay open."),
       choices.format && [

@@ -34,7 +34,7 @@ export interface Vocabulary {
   procedures: { name: string; doc: string; parameters: string[] }[];
 }
 
-export interface KeyError { message: string; help: string | null; file: string | null; line: number | null; path: Path; fix: [string, string] | null }
+export interface KeyError { message: string; help: string | null; file: string | null; line: number | null; path: Path; fix: [string, string] | null; missing: string | null }
 export interface ImportOptions {
   unit: string | null; up: string | null; replace: string | null;
   whole: string[]; apart: string[]; fixed: string[]; join: string[]; fastener: string[];

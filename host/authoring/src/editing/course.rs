@@ -10,7 +10,7 @@ use storm_procedure::{Progress, StepState};
 use storm_session::toml_file::TomlFile;
 use storm_session::{ContentVersion, Options};
 use storm_sim::SimState;
-use storm_world::Suggestion;
+use storm_world::{Code, Suggestion};
 use toml_edit::{Document, DocumentMut, Item, TableLike, value};
 
 use super::FileEdits;
@@ -37,6 +37,8 @@ pub struct KeyError {
     pub path: Vec<String>,
     /// A misspelled name, and the name that was probably meant.
     pub fix: Option<[String; 2]>,
+    /// The name of an object or a part that the scene does not have.
+    pub missing: Option<String>,
     #[serde(skip)]
     pub(super) origin: Option<Origin>,
 }
@@ -146,7 +148,13 @@ impl KeyError {
             }
             _ => None,
         };
+        let is_missing = match diagnostic.code.as_deref() {
+            Some(Code::UnknownName { what }) => what == "object",
+            code => matches!(code, Some(Code::NoMember { .. })),
+        };
+        let name = origin.and_then(|origin| origin.text().trim_matches(['"', '\'']).rsplit('.').next());
         Self {
+            missing: name.filter(|_| is_missing).map(str::to_owned),
             message: diagnostic.message.clone(),
             help: diagnostic.help.clone(),
             file: origin.map(file),
