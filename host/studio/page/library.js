@@ -31,7 +31,9 @@ export async function addBundle(file) {
   const added = board.vocabulary.types.filter((type) => !known.has(type.full));
   const search = /** @type {?HTMLInputElement} */ (document.querySelector("dialog[open] input[type=search]"));
   if (!search || added.length === 0) return notify(added.length > 0 ? `The library now has the things of ${file.name}.` : `${file.name} has added nothing to the library.`);
-  search.value = added[0].full.split(":")[0];
+  // The bundle may have brought built-in packs with it.
+  const packs = added.map((type) => type.full.split(":")[0]);
+  search.value = packs.find((pack) => !board.built_in.libraries.includes(pack)) ?? packs[0];
   search.dispatchEvent(new Event("input"));
 }
 
