@@ -35,7 +35,7 @@ pub struct Progress {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Watched {
     Rule(usize),
-    KeptGoal(usize),
+    Goal(usize),
 }
 
 impl Unshared for StepProgress {}
@@ -181,17 +181,21 @@ impl Progress {
         self.value(formula, world, Audience::Author).ok()
     }
 
-    /// Like `evaluate`, for a condition that seldom changes.
-    pub(crate) fn watch(&mut self, watched: Watched, formula: &Formula, world: &World) -> Option<Value> {
+    /// Tests a condition that seldom changes. A goal that cannot be evaluated is not met, and such a rule has no result.
+    pub(crate) fn watch(&mut self, watched: Watched, formula: &Formula, world: &World) -> Option<bool> {
         let closure = Closure { expression: &formula.expression, slots: &self.slots(&formula.scope, world) };
         if !self.memos.contains_key(&watched) {
             Arc::make_mut(&mut self.memos).insert(watched, Memo::new(&closure, world));
         }
-        let (value, memo) = self.memos[&watched].value(&closure, world);
+        let test = || match watched {
+            Watched::Goal(_) => Some(closure.holds(world)),
+            Watched::Rule(_) => closure.value(world, Audience::Author).ok().map(|value| value.is_true()),
+        };
+        let (result, memo) = self.memos[&watched].result(&closure, world, test);
         if let Some(memo) = memo {
             Arc::make_mut(&mut self.memos).insert(watched, memo);
         }
-        value
+        result
     }
 
     /// Whether a formula reads no field, so that its value follows from its variables alone.

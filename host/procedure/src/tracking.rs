@@ -124,10 +124,8 @@ impl<'a> Tracker<'a> {
         for (position, rule) in self.procedure.rules.iter().enumerate() {
             let is_broken = self.state(rule.during) == StepState::Open
                 && !self.progress.waived.contains(&position)
-                && self
-                    .progress
-                    .watch(Watched::Rule(position), &rule.condition, self.world)
-                    .is_some_and(|value| value.is_true() != rule.is_safe_when);
+                && self.progress.watch(Watched::Rule(position), &rule.condition, self.world)
+                    == Some(!rule.is_safe_when);
             if is_broken == self.progress.breaches[position] {
                 continue;
             }
@@ -139,14 +137,19 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    fn meets_goal(&mut self, step: usize) -> bool {
+        self.procedure.steps[step]
+            .goal
+            .as_ref()
+            .is_none_or(|goal| self.progress.watch(Watched::Goal(step), goal, self.world) == Some(true))
+    }
+
     fn watch_kept_goals(&mut self) {
         for (position, step) in self.watched() {
-            let Some(goal) = &step.goal else { continue };
-            let is_undone = self.progress.is_kept(position)
-                && !self
-                    .progress
-                    .watch(Watched::KeptGoal(position), goal, self.world)
-                    .is_some_and(|value| value.is_true());
+            if step.goal.is_none() {
+                continue;
+            }
+            let is_undone = self.progress.is_kept(position) && !self.meets_goal(position);
             if is_undone != self.progress.steps[position].is_undone {
                 self.edit(position).is_undone = is_undone;
                 let milestone = if is_undone { Milestone::Undone } else { Milestone::Restored };
@@ -303,7 +306,7 @@ impl<'a> Tracker<'a> {
 
     /// Work that was done ahead may have to make way for an earlier step, so it counts only while it stands.
     fn withdraw_if_undone(&mut self, step: usize) {
-        if self.progress.steps[step].is_ahead && !self.progress.meets_goal(step, self.world) {
+        if self.progress.steps[step].is_ahead && !self.meets_goal(step) {
             *self.edit(step) = StepProgress::default();
             self.milestones.push(Milestone::Undone(step));
         }
@@ -341,9 +344,10 @@ impl<'a> Tracker<'a> {
     /// to another does not count.
     fn is_reached(&mut self, position: usize) -> bool {
         let step = &self.procedure.steps[position];
-        let holds = |world: &World| self.progress.meets_goal(position, world);
-        let is_met = holds(self.world)
-            && self.driven.get_or_init(|| self.world.with_driven_targets()).iter().all(holds);
+        let is_met = self.meets_goal(position) && {
+            let driven = self.driven.get_or_init(|| self.world.with_driven_targets());
+            driven.iter().all(|world| self.progress.meets_goal(position, world))
+        };
         let earlier = self.progress.steps[position].holds_since;
         let since = earlier.or(Some(self.world.tick())).filter(|_| is_met);
         if since != earlier && step.hold > 0 {

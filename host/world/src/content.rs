@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::DVec3;
 
 use crate::catalog::{Catalog, Formation, InterfaceId, Kind, KindId, Name, PackId};
-use crate::{Expression, Fact, ImposedEffect, ObjectId, Pose, Value};
+use crate::{Expression, Fact, ImposedEffect, Inputs, ObjectId, Pose, Value};
 
 /// The catalog, objects, starting facts and equipment faults of one scenario.
 pub struct Content {
@@ -35,6 +35,8 @@ pub struct Content {
     pub(crate) moved_sockets: OnceLock<BTreeMap<ObjectId, Pose>>,
     /// For each kind, whether some kind watches one of its interfaces on the same object.
     watched: Vec<bool>,
+    /// For each kind, what its lasting conditions read of its participants. None if any change may matter to it.
+    lasting_inputs: Vec<Option<Inputs>>,
     /// For each kind, the archetype of an object that has only that kind, as a relation does.
     relation_archetypes: Vec<Arc<Archetype>>,
 }
@@ -129,6 +131,12 @@ impl Content {
             views.filter(|view| view.watched && view.role.is_none()).map(|view| view.interface).collect();
         let is_watched = |kind: &Kind| kind.interfaces().any(|interface| seen.contains(&interface));
         let watched = catalog.kinds().map(|(_, kind)| is_watched(kind)).collect();
+        let lasting_inputs = |(_, kind): (_, &Kind)| {
+            let conditions = || kind.relation.lasts_while.iter().map(|condition| &condition.expression);
+            let is_local = !kind.relation.has_reach && conditions().all(Expression::reads_only_slots);
+            Inputs::of(conditions(), &catalog).filter(|_| is_local)
+        };
+        let lasting_inputs = catalog.kinds().map(lasting_inputs).collect();
         let ids = || (0..).map(ObjectId::authored);
         let names = objects.iter().map(|spec| spec.name.clone()).zip(ids()).collect();
         let all = || ids().zip(objects.iter().map(|spec| &spec.archetype));
@@ -149,6 +157,7 @@ impl Content {
             members: OnceLock::new(),
             moved_sockets: OnceLock::new(),
             watched,
+            lasting_inputs,
             relation_archetypes,
         }
     }
@@ -162,6 +171,14 @@ impl Content {
             *blake3::hash(format!("{round} {}", fault.name).as_bytes()).as_bytes()
         });
         drawn.get((seed % drawn.len() as u64) as usize).copied()
+    }
+
+    /// Whether a relation may have to end when these columns of a participant change. `changed` has a bit for each.
+    pub(crate) fn may_lapse_with(&self, relation: KindId, (kind, changed): (KindId, u128)) -> bool {
+        let is_changed = |(read, column): &(KindId, usize)| *read == kind && changed & (1 << column) != 0;
+        self.lasting_inputs[relation.index()]
+            .as_ref()
+            .is_none_or(|inputs| inputs.columns.iter().any(is_changed))
     }
 
     /// Whether the object or one of its direct parts has a joint. `None` for a relation.

@@ -120,10 +120,11 @@ impl World {
         found
     }
 
-    /// Whether any capacity of one of the scenario's objects has gestures, its own or `replaced` ones.
-    pub fn has_gestures(&self, object: ObjectId, replaced: &BTreeMap<KindId, Vec<Gesture>>) -> bool {
-        let mut kinds = self.content().spec(object).into_iter().flat_map(|spec| &spec.archetype.kinds);
-        kinds.any(|kind| !replaced.get(kind).unwrap_or(&self.catalog().kind(*kind).gestures).is_empty())
+    /// Whether `current_gestures` can find any of an object's own or `replaced` gestures, while its roles stay the same.
+    pub fn may_gesture(&self, object: ObjectId, replaced: &BTreeMap<KindId, Vec<Gesture>>) -> bool {
+        let declares =
+            |kind: &KindId| !replaced.get(kind).unwrap_or(&self.catalog().kind(*kind).gestures).is_empty();
+        self.verb_of(object).is_some() || self.state.kinds(object).iter().any(declares)
     }
 
     fn declared_gestures(

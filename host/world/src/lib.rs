@@ -32,7 +32,7 @@ pub use engine::{
     SetupErrorSource,
 };
 pub use expr::{
-    Audience, Closure, EvalError, Expression, Fact, Form, ImposedEffect, Memo, Piece, Scope, Syntax,
+    Audience, Closure, EvalError, Expression, Fact, Form, ImposedEffect, Inputs, Memo, Piece, Scope, Syntax,
     Template, constant, flag_in, list_items, quoted,
 };
 pub use gesture::{CurrentGesture, Gesture};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use itertools::{Itertools, chain};
+use itertools::{Either, Itertools, chain};
 
-use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relation, Role};
+use crate::catalog::{Catalog, Formation, InterfaceId, Intrinsic, KindId, Relation};
 use crate::expr::Evaluator;
 use crate::state::{Dependency, Entity, Instance, RelationPhase, State};
 use crate::{Audience, Content, ObjectId, PluginFailure, Pose, Unshared, Value, unshared_fields};
@@ -80,9 +80,19 @@ impl World {
         self.state.space.moved_since(&earlier.state.space)
     }
 
-    /// Whether any relation involves the object.
-    pub fn is_related(&self, object: ObjectId) -> bool {
-        !self.state.relation_refs(object).is_empty()
+    /// The scenario's objects for which a relation has started, changed or ended since an earlier state.
+    pub fn related_since(&self, earlier: &Self) -> impl Iterator<Item = ObjectId> {
+        let slots = self.state.slots_related_since(&earlier.state);
+        slots.take_while(|slot| *slot < self.content.objects.len()).map(ObjectId::authored)
+    }
+
+    /// Whether nothing has come, gone or changed its roles since an earlier state.
+    pub fn has_same_objects(&self, earlier: &Self) -> bool {
+        self.state.has_same_entities(&earlier.state)
+    }
+
+    pub fn walkers(&self) -> impl Iterator<Item = ObjectId> {
+        self.state.space.journeys.iter().map(|(walker, _)| walker)
     }
 
     /// How fast the object is walking, in metres a second.
@@ -200,10 +210,23 @@ impl World {
 
     /// The object itself if it has the interface, or else its parts that have the interface.
     pub(crate) fn implementers(&self, object: ObjectId, interface: InterfaceId) -> Vec<ObjectId> {
+        self.each_implementer(object, interface).collect()
+    }
+
+    fn each_implementer(&self, object: ObjectId, interface: InterfaceId) -> impl Iterator<Item = ObjectId> {
         if self.has(object, interface) {
-            return vec![object];
+            return Either::Left(std::iter::once(object));
         }
-        self.content.all_parts(object).into_iter().filter(|part| self.has(*part, interface)).collect()
+        Either::Right(
+            self.content.all_parts(object).into_iter().filter(move |part| self.has(*part, interface)),
+        )
+    }
+
+    /// Whether `part` is among the `implementers` of `whole`.
+    fn is_implementer(&self, part: ObjectId, whole: ObjectId, interface: InterfaceId) -> bool {
+        self.has(part, interface)
+            && (part == whole
+                || (self.content.with_owners(part).contains(&whole) && !self.has(whole, interface)))
     }
 
     /// The relations in which the object fills a role.
@@ -232,35 +255,39 @@ impl World {
 
     /// The running relations of a kind whose first roles match a pattern, in which `None` matches anything.
     pub(crate) fn matching_relations(&self, kind: KindId, pattern: &[Option<Value>]) -> Vec<ObjectId> {
+        self.relations_like(kind, pattern).sorted_unstable().dedup().collect()
+    }
+
+    /// Like `matching_relations`, in any order and perhaps with repeats.
+    pub(crate) fn relations_like(
+        &self,
+        kind: KindId,
+        pattern: &[Option<Value>],
+    ) -> impl Iterator<Item = ObjectId> {
         let relation = self.catalog().relation(kind);
-        let implementers = |(given, role): (&Option<Value>, &Role)| {
-            let lists = given.as_ref()?.objects().map(|object| self.implementers(object, role.needs));
-            Some(lists.concat())
-        };
-        let allowed = pattern.iter().zip(&relation.roles).map(implementers).collect_vec();
-        let matches = |candidate: &ObjectId| {
+        let pattern = &pattern[..pattern.len().min(relation.roles.len())];
+        let matches = move |candidate: &ObjectId| {
             let roles = match self.state.relation_state(*candidate) {
                 Some(live) if live.kind == kind && live.phase == RelationPhase::Running => &live.roles,
                 _ => return false,
             };
             let fits = |argument: usize, role: usize| {
-                let fills =
-                    |objects: &Vec<ObjectId>| roles[role].objects().any(|object| objects.contains(&object));
-                allowed.get(argument).and_then(Option::as_ref).is_none_or(fills)
+                let Some(Some(given)) = pattern.get(argument) else { return true };
+                let needs = relation.roles[argument].needs;
+                roles[role]
+                    .objects()
+                    .any(|part| given.objects().any(|whole| self.is_implementer(part, whole, needs)))
             };
-            let rest_fit = |from: usize| (from..allowed.len()).all(|role| fits(role, role));
+            let rest_fit = |from: usize| (from..pattern.len()).all(|role| fits(role, role));
             rest_fit(0) || (relation.symmetric && fits(0, 1) && fits(1, 0) && rest_fit(2))
         };
-        let mut found: Vec<ObjectId> = match allowed.iter().flatten().next() {
-            Some(objects) => {
-                let relation_refs = objects.iter().flat_map(|object| self.state.relation_refs(*object));
-                relation_refs.map(|relation_ref| relation_ref.relation).filter(matches).collect()
-            }
-            None => self.objects().filter(matches).collect(),
-        };
-        found.sort_unstable();
-        found.dedup();
-        found
+        let first =
+            pattern.iter().zip(&relation.roles).find_map(|(given, role)| Some((given.as_ref()?, role.needs)));
+        let Some((given, needs)) = first else { return Either::Left(self.objects().filter(matches)) };
+        let objects = given.objects().flat_map(move |object| self.each_implementer(object, needs));
+        let relation_refs = objects.flat_map(|object| self.state.relation_refs(object));
+        let of_kind = relation_refs.filter(move |relation_ref| relation_ref.kind == kind);
+        Either::Right(of_kind.map(|relation_ref| relation_ref.relation).filter(matches))
     }
 
     /// An evaluator for the expressions of an instance's own kind, with its slots filled in.

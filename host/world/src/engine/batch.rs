@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Envelope;
 use super::binding::Binding;
-use super::columns::{empty, encode, extend};
+use super::columns::{empty, encode, extend, push};
 use crate::catalog::{Code, Field, InterfaceId, KindId, MessageLayout, View};
 use crate::plugin::{Batch, Call, Caller, Column, Messages, Reading, Surroundings, Trap};
 use crate::state::{Instance, RelationState, adjoins};
@@ -90,10 +90,22 @@ impl World {
                 .extend(seen.objects().filter(|seen| self.has(*seen, view.interface) && !is_omitted(*seen)));
             ends.push(objects.len() as u32);
         }
+        // Each object's row is found once, for all its fields.
+        let rows = objects.iter().map(|object| self.state.row_with(*object, view.interface, self.catalog()));
+        let rows = rows.collect_vec();
         let column = |position: &usize| -> Column {
-            let values: Vec<_> =
-                objects.iter().filter_map(|object| self.read(*object, view.interface, *position)).collect();
-            encode(&self.catalog().interface(view.interface).fields[*position].value_type, values.iter())
+            let mut column =
+                empty(&self.catalog().interface(view.interface).fields[*position].value_type, objects.len());
+            for (object, row) in objects.iter().zip(&rows) {
+                match row {
+                    Some(row) => row.cell(*position).into_iter().for_each(|cell| push(&mut column, cell)),
+                    None => self
+                        .read(*object, view.interface, *position)
+                        .iter()
+                        .for_each(|cell| push(&mut column, cell)),
+                }
+            }
+            column
         };
         let fields = view.fields.iter().map(column).collect();
         Reading { ends, objects: objects.into_iter().map(Some).map(ObjectId::bits).collect(), fields }

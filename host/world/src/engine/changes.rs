@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Engine;
-use crate::catalog::{InterfaceId, Intrinsic, View};
+use crate::catalog::{InterfaceId, Intrinsic, KindId, View};
 use crate::space::Body;
 use crate::state::{Dependency, Instance, reason};
 use crate::{ObjectId, Value};
@@ -29,7 +29,7 @@ impl Engine<'_> {
                 || self.content.has_joints(instance.object) != Some(false)
         };
         if changed != 0 && may_be_watched() {
-            self.notify(instance.object, |view| {
+            self.notify(instance.object, Some((instance.kind, changed)), |view| {
                 let Some(columns) = catalog.kind(instance.kind).columns_of(view.interface) else {
                     return false;
                 };
@@ -39,7 +39,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn intrinsic_changed(&mut self, object: ObjectId, changed: &[Intrinsic]) {
-        self.notify(object, |view| views_any(view, changed));
+        self.notify(object, None, |view| views_any(view, changed));
     }
 
     pub(super) fn move_body(&mut self, object: ObjectId, body: Body) {
@@ -50,7 +50,7 @@ impl Engine<'_> {
         let mut is_watched = false;
         for object in self.world.state.space.with_carried(object) {
             is_watched |=
-                self.notify(object, |view| views_any(view, &[Intrinsic::Position, Intrinsic::Heading]));
+                self.notify(object, None, |view| views_any(view, &[Intrinsic::Position, Intrinsic::Heading]));
         }
         if !is_watched {
             self.world.state.space.mark_unwatched(object);
@@ -69,8 +69,13 @@ impl Engine<'_> {
     }
 
     /// Wakes the watchers of the affected views. Returns whether the object has any such watcher, joint or
-    /// condition that depends on it.
-    fn notify(&mut self, object: ObjectId, is_affected: impl Fn(&View) -> bool) -> bool {
+    /// condition that depends on the change. `columns` are given if only fields have changed.
+    fn notify(
+        &mut self,
+        object: ObjectId,
+        columns: Option<(KindId, u128)>,
+        is_affected: impl Fn(&View) -> bool,
+    ) -> bool {
         let (state, catalog) = (&self.world.state, &self.content.catalog);
         let Some(entity) = state.entity(object) else { return false };
         let watches = |kind, role: Option<usize>| {
@@ -81,7 +86,8 @@ impl Engine<'_> {
         // An object with no spec is a relation, whose own conditions may read the changed field.
         let mut has_dependents = self.content.has_joints(object).unwrap_or(true);
         for relation_ref in state.relation_refs(object) {
-            has_dependents |= self.is_reviewed(relation_ref);
+            has_dependents |= self.is_reviewed(relation_ref)
+                && columns.is_none_or(|columns| self.content.may_lapse_with(relation_ref.kind, columns));
             if matches!(relation_ref.dependency, Dependency::Role(role) if watches(relation_ref.kind, Some(role)))
             {
                 watchers.push(relation_ref.instance());

@@ -154,13 +154,13 @@ impl Checker<'_> {
         }
         let list = self.check(syntax)?;
         if list.is_dynamic() {
-            return Ok((Domain::List(Box::new(list.node)), ValueType::OBJECT, Known::Dynamic));
+            return Ok((Domain::of_list(list.node), ValueType::OBJECT, Known::Dynamic));
         }
         if !list.value_type.is_list {
             let message = format!("expected a type, an interface or a list, found {}", list.value_type);
             return Err(syntax.problem(message));
         }
-        Ok((Domain::List(Box::new(list.node)), list.value_type.listed(false), list.known))
+        Ok((Domain::of_list(list.node), list.value_type.listed(false), list.known))
     }
 
     fn quantified(&mut self, quantifier: Quantifier, argument: &Syntax) -> Result<Typed, Problem> {

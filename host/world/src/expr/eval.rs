@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use glam::DVec3;
 
 use super::dynamic::{are_close, common_type, format_value, truth_as_flag};
-use super::node::{Class, Domain, Function, Node, Quantifier};
+use super::join::Join;
+use super::node::{Domain, Function, Node, Quantifier};
 use super::{Closure, Expression};
 use crate::catalog::InterfaceId;
 use crate::limits::{EVALUATION_STEPS, EXTENT, TEXT_BYTES};
@@ -104,7 +105,7 @@ impl<'a> Evaluator<'a> {
         self.world.ok_or(EvalError::NotConstant)
     }
 
-    fn eval(&mut self, node: &Node) -> Result<Value, EvalError> {
+    pub(super) fn eval(&mut self, node: &Node) -> Result<Value, EvalError> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(EvalError::TooLarge)?;
         Ok(match node {
             Node::Constant(value) => value.clone(),
@@ -140,11 +141,13 @@ impl<'a> Evaluator<'a> {
                 for argument in arguments {
                     pattern.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
                 }
-                Value::Flag(!self.world()?.matching_relations(*kind, &pattern).is_empty())
+                Value::Flag(self.world()?.relations_like(*kind, &pattern).next().is_some())
             }
             Node::Test(object, class) => {
                 let world = self.world()?;
-                Value::Flag(self.eval(object)?.as_object().is_some_and(|object| is_in(world, object, class)))
+                Value::Flag(
+                    self.eval(object)?.as_object().is_some_and(|object| class.contains(object, world)),
+                )
             }
             Node::Quantified(quantifier, domain, condition) => {
                 self.quantified(*quantifier, domain, condition.as_deref())?
@@ -157,7 +160,7 @@ impl<'a> Evaluator<'a> {
                 let world = self.world()?;
                 let arguments = self.all(&**arguments)?;
                 let is_wanted = |object: ObjectId| {
-                    is_in(world, object, class) && arguments[0].as_object() != Some(object)
+                    class.contains(object, world) && arguments[0].as_object() != Some(object)
                 };
                 let radius = arguments[1].as_number().clamp(0.0, 2.0 * EXTENT);
                 let centre = self.position(&arguments[0])?;
@@ -212,48 +215,54 @@ impl<'a> Evaluator<'a> {
         let name = &world.catalog().interface(candidates[0].0).fields[candidates[0].1].name;
         let object = self.object(object, name)?;
         for (interface, position) in candidates {
-            if let Some(value) = world.read(object, *interface, *position) {
-                let stored = world.locate(object, *interface, *position);
-                self.read_hidden |=
-                    stored.is_some_and(|(kind, column)| world.is_hidden(object, kind, column));
+            let value = match *interface {
+                InterfaceId::OBJECT => world.read(object, *interface, *position),
+                _ => world.locate(object, *interface, *position).and_then(|(kind, column)| {
+                    self.read_hidden |= world.is_hidden(object, kind, column);
+                    world.field(object, kind, column)
+                }),
+            };
+            if let Some(value) = value {
                 return Ok(value);
             }
         }
         Err(lacks(world, object, name))
     }
 
-    fn domain(&mut self, domain: &Domain) -> Result<Vec<Value>, EvalError> {
-        Ok(match domain {
-            Domain::List(list) => self.eval(list)?.items().to_vec(),
-            Domain::Class(class) => {
-                let world = self.world()?;
-                let spent = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
-                self.steps_left = self.steps_left.saturating_sub(spent);
-                match class.members(world) {
-                    Some(members) => members
-                        .iter()
-                        .copied()
-                        .filter(|object| world.exists(*object))
-                        .map(Value::object)
-                        .collect(),
-                    None => world
-                        .objects()
-                        .filter(|object| is_in(world, *object, class))
-                        .map(Value::object)
-                        .collect(),
-                }
+    /// The domain's items, as a list.
+    fn domain(&mut self, domain: &Domain) -> Result<Value, EvalError> {
+        let class = match domain {
+            Domain::List(list) => return self.eval(list),
+            Domain::Class(class) => class,
+        };
+        let world = self.world()?;
+        let spent = u32::try_from(world.content.objects.len() / 16).unwrap_or(u32::MAX);
+        self.steps_left = self.steps_left.saturating_sub(spent);
+        Ok(match class.members(world) {
+            Some(members) if world.removed_count() == 0 => Value::of_objects(members.iter().copied()),
+            Some(members) => {
+                Value::of_objects(members.iter().copied().filter(|object| world.exists(*object)))
             }
+            None => Value::of_objects(world.objects().filter(|object| class.contains(*object, world))),
         })
     }
 
     pub(super) fn last_item(&mut self, domain: &Domain) -> Option<Value> {
-        let (Domain::Class(class), Ok(world)) = (domain, self.world()) else { return None };
-        class.members(world)?.last().copied().filter(|object| world.exists(*object)).map(Value::object)
+        let world = self.world().ok()?;
+        match domain {
+            Domain::Class(class) => class
+                .members(world)?
+                .last()
+                .copied()
+                .filter(|object| world.exists(*object))
+                .map(Value::object),
+            Domain::List(list) => self.node_value(list).ok()?.items().last().cloned(),
+        }
     }
 
     pub(super) fn items(&mut self, domain: &Domain) -> Result<Vec<Value>, EvalError> {
         self.steps_left = EVALUATION_STEPS;
-        self.domain(domain)
+        Ok(self.domain(domain)?.items().to_vec())
     }
 
     fn quantified(
@@ -262,16 +271,19 @@ impl<'a> Evaluator<'a> {
         domain: &Domain,
         condition: Option<&Node>,
     ) -> Result<Value, EvalError> {
-        let items = self.domain(domain)?;
+        let join = condition.filter(|_| quantifier == Quantifier::Any);
+        let join = join.and_then(|condition| Join::of(domain, condition, self.slots.len()));
+        let joined = join.and_then(|join| self.joined(&join));
+        let all = if joined.is_none() { self.domain(domain)? } else { Value::default() };
         let mut count: u32 = 0;
-        for item in items {
+        for item in joined.as_deref().unwrap_or(all.items()) {
             self.slots.push(item.clone());
             let holds = condition.map_or(Ok(true), |condition| Ok(self.eval(condition)?.is_true()));
             self.slots.pop();
             match (quantifier, holds?) {
                 (Quantifier::Any, true) => return Ok(Value::Flag(true)),
                 (Quantifier::All, false) => return Ok(Value::Flag(false)),
-                (Quantifier::First, true) => return Ok(item),
+                (Quantifier::First, true) => return Ok(item.clone()),
                 (_, holds) => count += u32::from(holds),
             }
         }
@@ -385,13 +397,6 @@ fn compare(left: &Value, right: &Value) -> Option<Ordering> {
 /// Adding zero turns -0 into 0, so that equal states have equal bits.
 fn finite(number: f64) -> Result<Value, EvalError> {
     if number.is_finite() { Ok(Value::Number(number + 0.0)) } else { Err(EvalError::NotFinite) }
-}
-
-fn is_in(world: &World, object: ObjectId, class: &Class) -> bool {
-    match class {
-        Class::Type(name) => world.state.entity(object).is_some_and(|entity| entity.archetype.is_a(name)),
-        Class::Interface(interface) => world.has(object, *interface),
-    }
 }
 
 fn lacks(world: &World, object: ObjectId, member: &str) -> EvalError {

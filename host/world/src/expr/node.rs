@@ -1,7 +1,7 @@
 //! The tree of an expression whose names and types have been checked.
 use crate::catalog::{InterfaceId, KindId};
 use crate::space::ClassFilter;
-use crate::{ObjectId, Value, ValueType};
+use crate::{ObjectId, Value, ValueType, World};
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {
@@ -45,11 +45,18 @@ pub(super) enum Class {
 
 impl Class {
     /// The scenario's objects of this class, some of which may have been removed. None if relations can be of it too.
-    pub(super) fn members<'a>(&self, world: &'a crate::World) -> Option<&'a [crate::ObjectId]> {
+    pub(super) fn members<'a>(&self, world: &'a World) -> Option<&'a [ObjectId]> {
         let members = world.content.members();
         match self {
             Self::Type(name) => Some(members.of_type.get(name).map_or(&[], Vec::as_slice)),
             Self::Interface(interface) => members.of_interface.get(interface).map(Vec::as_slice),
+        }
+    }
+
+    pub(super) fn contains(&self, object: ObjectId, world: &World) -> bool {
+        match self {
+            Self::Type(name) => world.state.entity(object).is_some_and(|entity| entity.archetype.is_a(name)),
+            Self::Interface(interface) => world.has(object, *interface),
         }
     }
 
@@ -65,6 +72,20 @@ impl Class {
 pub(super) enum Domain {
     Class(Class),
     List(Box<Node>),
+}
+
+impl Domain {
+    /// A list of named objects is made once, and not at each evaluation.
+    pub(super) fn of_list(list: Node) -> Self {
+        let named = |item: &Node| match item {
+            Node::Constant(value) => Some(value.clone()),
+            Node::Part(part) => Some(Value::object(*part)),
+            _ => None,
+        };
+        let items: Option<Vec<_>> =
+            if let Node::List(items) = &list { items.iter().map(named).collect() } else { None };
+        Self::List(Box::new(items.map_or(list, |items| Node::Constant(Value::list(items)))))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

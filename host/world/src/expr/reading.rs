@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::Evaluator;
+use super::join::Join;
 use super::node::{Domain, Function, Node, Quantifier};
 use crate::catalog::Intrinsic;
 use crate::means::{Aspect, Read};
@@ -66,8 +67,18 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn reads(&mut self, node: &Node) -> Vec<Read> {
-        let mut reads = Vec::new();
+        let (mut reads, mut joins) = (Vec::new(), Vec::new());
         self.walk(node, &mut |this, node| {
+            // Inside another quantifier, such a join reads the same for each of the outer items.
+            if joins.contains(&std::ptr::from_ref(node)) {
+                return false;
+            }
+            if let Node::Quantified(_, domain, Some(condition)) = node
+                && Join::of(domain, condition, this.slots.len())
+                    .is_some_and(|join| this.reads_only_members(&join))
+            {
+                joins.push(std::ptr::from_ref(node));
+            }
             reads.extend(this.direct_reads(node));
             true
         });

@@ -421,7 +421,8 @@ impl World {
     /// The nearest few of a whole's parts, in their own order. A large machine has hundreds of each kind.
     fn nearest_of(&self, mut parts: Vec<ObjectId>, centre: DVec3) -> Vec<ObjectId> {
         if parts.len() > NEAREST {
-            let distance = |part: &ObjectId| self.pose(*part).unwrap_or_default().position.distance(centre);
+            let distance =
+                |part: &ObjectId| self.state.space.position(*part).unwrap_or_default().distance(centre);
             // Positive floats order as their bits do.
             let nearest = parts.iter().map(|part| (distance(part).to_bits(), *part)).k_smallest(NEAREST);
             parts = nearest.map(|(_, part)| part).sorted().collect();

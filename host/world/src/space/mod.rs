@@ -75,7 +75,7 @@ impl IndexEntry {
 #[derive(Clone, Default)]
 pub(crate) struct Space {
     bodies: Paged<Option<Body>>,
-    carried: Lists<ObjectId>,
+    pub(crate) carried: Lists<ObjectId>,
     index_entries: Paged<IndexEntry>,
     /// Where each object is listed in the grid. Only objects that nothing carries are listed, so a walker moves
     /// one entry. This is apart from the index entries, which walking leaves shared with earlier copies.
@@ -119,6 +119,13 @@ impl Space {
     pub(crate) fn pose(&self, object: ObjectId) -> Option<Pose> {
         let local = |object: ObjectId| self.body(object).map(Body::local);
         self.with_carriers(object).filter_map(local).reduce(|inner, outer| outer.then(inner))
+    }
+
+    /// The position of `pose`, without the cost of its rotation.
+    pub(crate) fn position(&self, object: ObjectId) -> Option<DVec3> {
+        let body = self.body(object)?;
+        let carriers = std::iter::successors(Some(body), |body| self.body(body.carrier?)).skip(1);
+        Some(carriers.fold(body.frame.apply(body.shift.position), |inner, outer| outer.local().apply(inner)))
     }
 
     pub(crate) fn with_carriers(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> {

@@ -109,7 +109,7 @@ impl World {
         let candidates = self.state.space.candidates(centre.xz(), radius, classes);
         let wanted = candidates.into_iter().filter(|object| is_wanted(*object));
         let measured =
-            wanted.filter_map(|object| Some((self.pose(object)?.position.distance(centre), object)));
+            wanted.filter_map(|object| Some((self.state.space.position(object)?.distance(centre), object)));
         let mut found: Vec<(f64, ObjectId)> = measured.filter(|(distance, _)| *distance <= radius).collect();
         found.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
         found.into_iter().map(|(_, object)| object).collect()

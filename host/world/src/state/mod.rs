@@ -21,9 +21,9 @@ pub use restore::RestoreError;
 pub(crate) use schedule::reason;
 pub use snapshot::{Snapshot, is_default};
 pub(crate) use stamp::Stamp;
-pub(crate) use table::Table;
+pub(crate) use table::{Row, Table};
 
-use crate::catalog::KindId;
+use crate::catalog::{Catalog, InterfaceId, KindId};
 use crate::space::Space;
 use crate::{Archetype, Content, ObjectId, Unshared, Value, unshared_fields};
 
@@ -129,9 +129,10 @@ impl State {
     /// Whether the host ever gave out this id.
     pub(crate) fn has_issued(&self, id: ObjectId) -> bool {
         let current =
-            self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
-        let last = self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
-        id.slot() < self.slot_count as usize && id.generation() <= current.or(last).unwrap_or(0)
+            || self.entities.get(id.slot()).and_then(Option::as_ref).map(|entity| entity.id.generation());
+        let last = || self.vacancies.get(&(id.slot() as u32)).map(|next| next.saturating_sub(1));
+        id.slot() < self.slot_count as usize
+            && (id.generation() == 0 || id.generation() <= current().or_else(last).unwrap_or(0))
     }
 
     pub(crate) fn new_relation_id(&mut self) -> ObjectId {
@@ -182,6 +183,22 @@ impl State {
 
     pub(crate) fn row(&self, object: ObjectId, kind: KindId) -> Option<usize> {
         self.entity(object)?.row(kind)
+    }
+
+    /// The row that has an interface's fields for an object. The host's own interface has none.
+    pub(crate) fn row_with<'a>(
+        &'a self,
+        object: ObjectId,
+        id: InterfaceId,
+        catalog: &'a Catalog,
+    ) -> Option<Row<'a>> {
+        let entity = self.entity(object)?;
+        let kind = entity.archetype.provider(id)?;
+        Some(Row {
+            table: self.table(kind),
+            columns: catalog.kind(kind).columns_of(id)?,
+            index: entity.row(kind)?,
+        })
     }
 
     pub(crate) fn table(&self, kind: KindId) -> &Table {

@@ -58,11 +58,15 @@ impl<Item: Clone + Default> Paged<Item> {
         Arc::ptr_eq(&self.shelves, &other.shelves)
     }
 
+    fn page_count(&self) -> usize {
+        self.shelves.last().map_or(0, |last| (self.shelves.len() - 1) * FANOUT + last.len())
+    }
+
     /// The indices on the pages that this array does not share with another.
     pub(crate) fn unshared_indices(&self, other: &Self) -> impl Iterator<Item = usize> {
         let pages = (0..).step_by(FANOUT).map(|first| (first, self.page_from(first), other.page_from(first)));
         let differing = pages
-            .take(self.shelves.len().max(other.shelves.len()) * FANOUT)
+            .take(if self.is_shared_with(other) { 0 } else { self.page_count().max(other.page_count()) })
             .filter(|(_, own, others)| !std::ptr::eq(*own, *others) && own.len() + others.len() > 0);
         differing.flat_map(|(first, ..)| first..first + FANOUT)
     }
@@ -135,6 +139,11 @@ impl<Item: Clone + Ord> Lists<Item> {
 
     pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
         self.0.is_shared_with(&other.0)
+    }
+
+    /// The indices of the lists that are not shared with another array.
+    pub(crate) fn unshared_indices(&self, other: &Self) -> impl Iterator<Item = usize> {
+        self.0.unshared_indices(&other.0).filter(|index| !std::ptr::eq(self.get(*index), other.get(*index)))
     }
 
     pub(crate) fn insert(&mut self, index: usize, item: Item) {

@@ -14,6 +14,19 @@ pub(crate) struct Table {
     length: u32,
 }
 
+/// One instance's fields, as an interface orders them.
+pub(crate) struct Row<'a> {
+    pub(super) table: &'a Table,
+    pub(super) columns: &'a [usize],
+    pub(super) index: usize,
+}
+
+impl Row<'_> {
+    pub(crate) fn cell(&self, field: usize) -> Option<&Value> {
+        self.table.columns[self.columns[field]].get(self.index)
+    }
+}
+
 impl Unshared for Table {
     fn unshared_bytes(&self, other: Option<&Self>) -> usize {
         unshared_fields!(self, other, columns, timers, vacant)
