@@ -173,6 +173,22 @@ fn bleeding_down_follows_the_closed_form() {
 }
 
 #[test]
+fn a_slow_leak_is_solved_seldom_and_follows_the_closed_form() {
+    let vessel = "is = 'junction', with.vessel = { volume = '1000 L', pressure = '200 bar' }".to_owned();
+    let mut simulation = build(&[vessel, source(0.0)], &[(0, 1, 20.0, 1.0)]);
+    let time_constant = resistance(20.0, 1.0) * 1.0 / 1.5e9;
+    let mut pressures = Vec::new();
+    for _ in 0..1800 {
+        wait(&mut simulation, 1);
+        let expected = value(&simulation, &format!("200 bar * exp(-time() / {time_constant} s)")).as_number();
+        pressures.push(value(&simulation, "n0.pressure").as_number());
+        assert_close(pressures[pressures.len() - 1], expected, 1e-4 * expected);
+    }
+    pressures.dedup();
+    assert!((55..90).contains(&pressures.len()), "{} steps in a minute", pressures.len());
+}
+
+#[test]
 fn a_hose_with_an_unused_end_carries_nothing() {
     let scenario = "start = ['coupled(pump.p1, h.a)', 'coupled(h.b, g.a)']\n[objects]\n\
                     pump = { is = 'pressure_source', with.source.pressure = '200 bar' }\nh.is = 'hose'\ng.is = 'hose'\n";

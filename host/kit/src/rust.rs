@@ -73,6 +73,8 @@ pub(crate) fn run_cargo(
     let target = target(folder)?;
     let flags: Value = remap_flags(folder).iter().map(String::as_str).chain(flags.iter().copied()).collect();
     let mut cargo = command(&CARGO);
+    // An incremental build gives other bytes for the same source.
+    cargo.env("CARGO_INCREMENTAL", "0");
     cargo.args(&arguments[..1]).args(["--message-format", "json-render-diagnostics", "--target", target]);
     cargo.arg("--config").arg(format!("target.{target}.rustflags = {flags}"));
     cargo.args((progress == Progress::Silent).then_some("--quiet")).args(&arguments[1..]);

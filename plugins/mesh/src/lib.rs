@@ -42,7 +42,12 @@ impl<Value: Number> Network<Value> {
 
     /// Adds one direction of a conductance. The caller adds the other.
     pub fn link(&mut self, near: usize, far: usize, conductance: Value) {
-        self.edges[near] = merged(&self.edges[near], &[(far, conductance)], 1.0.into(), [near; 2]);
+        let edges = &mut self.edges[near];
+        match edges.binary_search_by_key(&far, |edge| edge.0) {
+            _ if far == near => {}
+            Ok(place) => edges[place].1 = conductance + edges[place].1,
+            Err(place) => edges.insert(place, (far, conductance)),
+        }
     }
 
     /// Replaces each node by a mesh between its neighbours, taking those with the fewest first to keep

@@ -85,6 +85,12 @@ impl Writers {
         Self { room, ..Self::default() }
     }
 
+    /// The columns, with `None` for each that is as it was given. The host then has less to copy and check.
+    pub(crate) fn changed_from(self, given: &Readers) -> Vec<Option<Column>> {
+        let pairs = self.columns.into_iter().zip(&given.columns);
+        pairs.map(|(written, given)| (!is_same(&written, &given.column)).then_some(written)).collect()
+    }
+
     #[inline(always)]
     pub fn put<Value: Cell>(&mut self, position: usize, value: &Value) {
         value.write(&mut self.columns[position]);
@@ -115,6 +121,17 @@ pub(crate) fn advance(next: &mut usize, length: usize) -> usize {
     let position: usize = *next;
     *next = if position + 1 == length { 0 } else { position + 1 };
     position
+}
+
+fn is_same(one: &Column, other: &Column) -> bool {
+    one.ends == other.ends
+        && match (&one.cells, &other.cells) {
+            (Cells::Flags(one), Cells::Flags(other)) => one == other,
+            (Cells::Numbers(one), Cells::Numbers(other)) => one == other,
+            (Cells::Objects(one), Cells::Objects(other)) => one == other,
+            (Cells::Texts(one), Cells::Texts(other)) => one.bytes == other.bytes && one.ends == other.ends,
+            _ => false,
+        }
 }
 
 fn mismatch() -> ! {

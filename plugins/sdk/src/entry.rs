@@ -174,7 +174,7 @@ fn step<Own: Kind + Behavior>(batch: Batch) -> Outcome {
         own.write(&mut written);
         timers.push(cx.timer);
     }
-    Outcome { fields: written.columns.into_iter().map(Some).collect(), timers, outbox: cx.into_outbox() }
+    Outcome { fields: written.changed_from(&fields), timers, outbox: cx.into_outbox() }
 }
 
 fn check<Own: Kind + Behavior>(batch: Batch) -> Vec<u32> {

@@ -1,4 +1,5 @@
-//! One relation over each group of coupled components. It sleeps once nothing changes.
+//! One relation over each group of coupled components. It takes longer steps as it settles, and sleeps once nothing
+//! changes.
 
 use storm_sdk::prelude::*;
 use storm_sdk::standard::{Hydraulic, Port, Seep, Settle};
@@ -8,6 +9,10 @@ use crate::solver::{Circuit, Node, Passage};
 /// Changes below these, in Pa and m3/s, are not worth another step.
 const PRESSURE_RESOLUTION: f64 = 1e-4;
 const FLOW_RESOLUTION: f64 = 1e-14;
+/// A step of several ticks may change a pressure by this share of it, plus this many pascals.
+const RELATIVE_STEP: f64 = 1e-4;
+const ABSOLUTE_STEP: f64 = 10.0;
+const LONGEST_STEP_TICKS: f64 = 30.0;
 
 #[derive(Default, Interface)]
 #[storm(id = "coupled@1")]
@@ -48,6 +53,10 @@ pub(crate) struct Network {
     flows: Vec<f64>,
     /// The first member whose lists do not fit together.
     misbuilt: Id,
+    /// The fingerprint of the circuit as the last step left it. With another, something has disturbed the circuit.
+    expected: f64,
+    /// The length of the step that the timer is set for.
+    step_ticks: f64,
 }
 
 /// Which node of the circuit each chamber and port belongs to. Coupled chambers are one node.
@@ -189,6 +198,14 @@ fn differs(new: &[f64], old: &[f64], resolution: f64) -> bool {
             .any(|(new, old)| (new - old).abs() > resolution || (*new == 0.0) != (*old == 0.0))
 }
 
+/// The ticks of the next step, given how each pressure has changed in one of `ticks`.
+fn next_step(ticks: f64, changes: impl Iterator<Item = (f64, f64)>) -> f64 {
+    let share_of_allowed =
+        |(old, new): (f64, f64)| (new - old).abs() / (RELATIVE_STEP * new.abs() + ABSOLUTE_STEP);
+    let fastest = changes.map(share_of_allowed).fold(0.5, f64::max);
+    (ticks / fastest).floor().clamp(1.0, LONGEST_STEP_TICKS)
+}
+
 impl Behavior for Network {
     fn declare(kind: &mut Declaration) {
         kind.spans("coupled").wording(
@@ -209,9 +226,18 @@ impl Behavior for Network {
             cx.notice("misbuilt");
         }
         let layout: Layout = self.layout();
-        let (pressures, flows): (Vec<f64>, Vec<f64>) = self.circuit(&layout).advance(TICK);
+        let mut circuit = self.circuit(&layout);
+        let is_disturbed = circuit.fingerprint() != self.expected;
+        // The members only took up what the last step sent them.
+        if !is_disturbed && !cx.timer_rang() {
+            return;
+        }
+        let ticks = if is_disturbed { 1.0 } else { self.step_ticks.max(1.0) };
+        let (mut pressures, flows) = circuit.advance(ticks * TICK);
         // The last tenth of a pascal takes for ever to go, and nobody could measure it.
-        let pressure = |chamber: usize| tidy(pressures[layout.nodes[chamber]], 1000.0 * PRESSURE_RESOLUTION);
+        pressures.iter_mut().for_each(|pressure| *pressure = tidy(*pressure, 1000.0 * PRESSURE_RESOLUTION));
+        self.step_ticks = next_step(ticks, circuit.pressures().zip(pressures.iter().copied()));
+        let pressure = |chamber: usize| pressures[layout.nodes[chamber]];
         let flows: Vec<f64> = flows.into_iter().map(|flow| tidy(flow, 100.0 * FLOW_RESOLUTION)).collect();
 
         let (passages, leaks): (&[f64], &[f64]) = flows.split_at(flows.len() - self.ports.len());
@@ -224,14 +250,16 @@ impl Behavior for Network {
                 pressures: (*first..first + member.pressures.len()).map(pressure).collect(),
                 flows: own.to_vec(),
             };
-            is_changing |= differs(&settle.pressures, &member.pressures, PRESSURE_RESOLUTION);
+            is_changing |= differs(&settle.pressures, &member.pressures, ticks * PRESSURE_RESOLUTION);
             settled.push(settle);
         }
         // All or none, so that chambers which are one node never drift apart.
-        if is_changing || !cx.timer_rang() {
+        if is_changing || is_disturbed {
             self.members.iter().zip(settled).for_each(|(member, settle)| cx.send(member.id, settle));
             self.flows = passages.to_vec();
+            circuit.set_pressures(&pressures);
         }
+        self.expected = circuit.fingerprint();
         for ((port, outlet), leak) in self.ports.iter().zip(&layout.ports).zip(leaks) {
             let Some(outlet) = outlet else { continue };
             let seep = Seep { pressure: pressure(outlet.chamber), leak: leak * outlet.sharers };
@@ -242,7 +270,7 @@ impl Behavior for Network {
             }
         }
         if is_changing {
-            cx.wake_next_tick();
+            cx.wake_in(self.step_ticks * TICK);
         }
     }
 }

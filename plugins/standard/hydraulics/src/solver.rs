@@ -1,5 +1,7 @@
 //! Advances a linear hydraulic circuit by backward Euler, which is stable however stiff it is.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use mesh::Network;
 
 /// One factorisation serves them all. With 32, a decay that takes a second is 0.05% off after that second.
@@ -46,6 +48,28 @@ impl Node {
 }
 
 impl Circuit {
+    pub(crate) fn pressures(&self) -> impl Iterator<Item = f64> {
+        self.nodes.iter().map(|node| node.pressure)
+    }
+
+    pub(crate) fn set_pressures(&mut self, pressures: &[f64]) {
+        self.nodes.iter_mut().zip(pressures).for_each(|(node, pressure)| node.pressure = *pressure);
+    }
+
+    /// A hash of everything in the circuit, as a whole number that a field can hold.
+    pub(crate) fn fingerprint(&self) -> f64 {
+        let end = |end: Option<usize>| end.map_or(-1.0, |node| node as f64);
+        let nodes =
+            self.nodes.iter().flat_map(|node| [node.capacitance, node.pressure, node.regulators.into()]);
+        let passages = self
+            .passages
+            .iter()
+            .flat_map(|passage| [end(passage.from), end(passage.to), passage.conductance, passage.lift]);
+        let mut hasher = DefaultHasher::new();
+        nodes.chain(passages).for_each(|number| hasher.write_u64((number + 0.0).to_bits()));
+        (hasher.finish() >> 11) as f64
+    }
+
     /// Each node's pressure after `seconds`, and each passage's mean flow during them.
     pub(crate) fn advance(&self, seconds: f64) -> (Vec<f64>, Vec<f64>) {
         let storage: Vec<f64> =
