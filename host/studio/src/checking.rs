@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
-use std::thread;
 use std::time::{Duration, SystemTime};
+use std::{fs, thread};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
 use storm_authoring::editing::FileEdits;
 use storm_authoring::editing::course::{Course, state_before, written_name};
 use storm_authoring::verification::{Conclusion, Verification, verify_unless_cancelled};
+use storm_files::Digest;
 use storm_pack::Sources;
 use storm_protocol::wire::encode;
 use storm_sandbox::Sandbox;
@@ -115,6 +116,12 @@ fn keep_loading(shared: &Weak<Shared>, changed: &Receiver<()>, loaded: &mpsc::Se
             // A file that changed during the load must still count as changed.
             seen = stamps(&shared, &sources);
             seen.iter_mut().for_each(|(file, stamp)| *stamp = before.get(file).copied().unwrap_or(*stamp));
+            // A file that this load has read for the first time has no earlier stamp.
+            for (file, read) in sources.on_disk().into_iter().filter(|(file, _)| !before.contains_key(file)) {
+                if fs::read(&file).ok().map(|bytes| Digest::of(&bytes)) != read {
+                    seen.remove(&file);
+                }
+            }
         }
         drop(shared);
         is_edited = match changed.recv_timeout(POLL) {
