@@ -110,7 +110,7 @@ impl Findings<'_> {
                 let numbers = labels.iter().map(|label| {
                     Some(label[noun.len()..].trim()).filter(|number| !number.is_empty()).unwrap_or("1")
                 });
-                format!("{} {}", plural(noun), english_list(&numbers.collect_vec()))
+                format!("{} {}", plural(noun), english_list(&in_ranges(&numbers.collect_vec())))
             }
         }
     }
@@ -232,5 +232,27 @@ impl Findings<'_> {
             for_all("place", &seats, |seat| condition(&format!("host in {bolt}: seated(host, {seat})"), &end))
         };
         Some(by_end.into_iter().sorted().map(on_bolts).join(" && "))
+    }
+}
+
+/// Writes each run of more than three consecutive numbers as "1 to 4".
+fn in_ranges(numbers: &[&str]) -> Vec<String> {
+    let is_next =
+        |one: &&str, next: &&str| one.parse::<u32>().is_ok_and(|one| next.parse() == Ok(u64::from(one) + 1));
+    let written = |run: &[&str]| match run {
+        [first, _, _, .., last] => vec![format!("{first} to {last}")],
+        few => few.iter().map(ToString::to_string).collect(),
+    };
+    numbers.chunk_by(is_next).flat_map(written).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_runs_of_numbers_become_ranges() {
+        let numbers = ["1", "2", "3", "4", "6", "7", "8", "A", "10", "11", "12", "13", "14"];
+        assert_eq!(in_ranges(&numbers), ["1 to 4", "6", "7", "8", "A", "10 to 14"]);
     }
 }
