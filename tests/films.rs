@@ -5,10 +5,9 @@ use std::fs;
 
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::Value;
-use storm_protocol::Frame;
 use storm_render::{OffscreenRenderer, Quality};
 use storm_sandbox::Sandbox;
-use storm_scene::{Angle, FilmEditor, Footage};
+use storm_scene::{Angle, FilmEditor, Footage, Reel};
 use storm_script::Script;
 use storm_session::{Options, Session};
 
@@ -134,7 +133,7 @@ fn rendered_pixels_show_the_subject_s_head_and_no_camera_is_in_a_solid() {
         .for_each(|line| _ = session.execute(line));
     let (edition, last) = (session.version().clone(), session.world().tick());
     let (presenter, stage) = (edition.presenter(), edition.presenter().stage.clone());
-    let frames = || -> Box<dyn Iterator<Item = Frame>> { Box::new(presenter.frames(session.recent(last))) };
+    let frames = || -> Reel<'_> { Box::new(presenter.changes(session.recent(last))) };
     let (showings, aspect) = (session.story_scenes(), 16.0 / 9.0);
     let reel = FilmEditor {
         stage: stage.clone(),

@@ -30,6 +30,7 @@ mod gltf;
 #[cfg(feature = "viewer")]
 mod graphics;
 mod hydraulics;
+mod incremental;
 #[cfg(feature = "viewer")]
 mod instructions;
 mod kit;

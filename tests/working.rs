@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use storm_pack::{Scenario, SourceFile};
 use storm_protocol::{Form, Frame, Hat, Pose, Stage, ThingId};
 use storm_sandbox::Sandbox;
-use storm_scene::Scene;
+use storm_scene::{Footage, Scene};
 use storm_session::{Options, ScriptResult, Session};
 
 use crate::support::{Desk, assert_says, load};
@@ -41,9 +41,15 @@ fn play(scenario: &Arc<Scenario>, lines: &str, mut watch: impl FnMut(&Scene, &Fr
     assert!(session.play(&script) == ScriptResult::Passed, "{lines}");
     let presenter = session.version().presenter();
     let mut scene = Scene::new(presenter.stage.clone());
-    for (frame, world) in presenter.frames(session.recent(u64::MAX)).zip(session.recent(u64::MAX)) {
-        assert_eq!(frame.bodies, presenter.frame(&world).bodies, "a kept body is out of date");
+    let mut footage = Footage::new(Box::new(presenter.changes(session.recent(u64::MAX))));
+    let (mut wound, mut followed) = (Scene::new(presenter.stage.clone()), Frame::default());
+    for (changes, world) in presenter.changes(session.recent(u64::MAX)).zip(session.recent(u64::MAX)) {
+        let frame = presenter.frame(&world);
+        followed.apply(changes);
+        assert_eq!(followed.bodies, frame.bodies, "a kept body is out of date");
         scene.update(&frame, &frame, frame.tick as f64);
+        footage.advance(&mut wound, frame.tick as f64);
+        assert!(scene.stage.all().all(|(thing, _)| scene.pose(thing) == wound.pose(thing)));
         watch(&scene, &frame);
     }
     scene.stage

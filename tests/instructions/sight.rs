@@ -5,10 +5,10 @@ use std::path::Path;
 
 use storm_film::edit_instruction;
 use storm_manual::Contents;
-use storm_protocol::{Frame, Viewpoint, Work};
+use storm_protocol::{Viewpoint, Work};
 use storm_render::{Framing, OffscreenRenderer, Quality};
 use storm_sandbox::Sandbox;
-use storm_scene::{Angle, FilmEditor, Footage, Scene};
+use storm_scene::{Angle, FilmEditor, Footage, Reel, Scene};
 use storm_session::{Options, Session};
 
 use crate::graphics::can_draw;
@@ -39,8 +39,7 @@ fn measure_here(job: &Path) -> Vec<String> {
     let presenter = session.plain_presenter();
     let stage = &presenter.stage;
     let walkthrough = session.walkthrough(&presenter).unwrap();
-    let frames =
-        || -> Box<dyn Iterator<Item = Frame>> { Box::new(presenter.frames(session.recent(u64::MAX))) };
+    let frames = || -> Reel<'_> { Box::new(presenter.changes(session.recent(u64::MAX))) };
     let editor = FilmEditor {
         stage: stage.clone(),
         frames: &frames,

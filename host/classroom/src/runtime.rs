@@ -17,6 +17,12 @@ pub fn allow_many_files() {
     }
 }
 
+/// The allocator asks Linux for huge pages. With a heap for each of a server's many threads, most of each would be wasted.
+pub(crate) fn use_small_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}
+
 /// Unlike tokio's own, this does not wait for its threads when it is dropped, so one of its tasks may drop it.
 pub(crate) struct Runtime {
     pub(crate) handle: Handle,

@@ -3,6 +3,8 @@
 //! The server is the real one, and the course is drafted from 20 of the manual's gearboxes. Loading lasts from the
 //! server's start until its scene has been sent, with the plugins cached.
 
+#[path = "measure/drafts.rs"]
+mod drafts;
 #[expect(dead_code, reason = "the server loads this benchmark's scenario")]
 mod measure;
 
@@ -16,7 +18,6 @@ use serde_json::{Value, json};
 use tungstenite::WebSocket;
 use tungstenite::stream::MaybeTlsStream;
 
-const GEARBOX: &[u8] = include_bytes!("../../../content/gearbox/models/gearbox.glb");
 const COPIES: usize = 20;
 const ROUNDS: usize = 11;
 
@@ -81,34 +82,9 @@ impl Drop for Studio {
     }
 }
 
-/// The gearbox's file, with its nodes repeated on a grid.
-fn gearboxes() -> Fallible<Vec<u8>> {
-    let length = u32::from_le_bytes(GEARBOX[12..16].try_into()?) as usize;
-    let (mut model, rest) =
-        (serde_json::from_slice::<Value>(&GEARBOX[20..20 + length])?, &GEARBOX[20 + length..]);
-    let one = model["nodes"].as_array().ok_or("no nodes")?.clone();
-    let copy = |copy: usize| {
-        let mut nodes = one.clone();
-        let children = Vec::from_iter((1..one.len()).map(|node| copy * one.len() + node));
-        let at = [0.35 * (copy % 5) as f64, 0.35 * (copy / 5) as f64, 0.0];
-        nodes[0] = json!({ "name": "gearbox", "children": children, "translation": at });
-        nodes
-    };
-    model["nodes"] = (0..COPIES).flat_map(copy).collect();
-    model["scenes"][0]["nodes"] = (0..COPIES).map(|copy| copy * one.len()).collect();
-    let mut text = model.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let [whole, length] = [20 + text.len() + rest.len(), text.len()].map(|size| (size as u32).to_le_bytes());
-    Ok([&GEARBOX[..8], &whole, &length, b"JSON", &text, rest].concat())
-}
-
 fn main() -> Fallible<()> {
     let folder = tempfile::tempdir()?;
-    let (pack, model) = (folder.path().join("pack"), folder.path().join("line.glb"));
-    storm_files::write(&model, &gearboxes()?)?;
-    let mut draft = Command::new(env!("CARGO_BIN_EXE_storm"));
-    let drafted = draft.arg("new").arg(&pack).args(["--up=z", "--from"]).arg(model).output()?;
-    assert!(drafted.status.success(), "{}", String::from_utf8_lossy(&drafted.stderr));
+    let pack = drafts::draft(COPIES, folder.path())?;
     let change = |file: &str, path: &[&str], value: Value| -> Fallible<Value> {
         let saved: Value = toml::from_slice(&std::fs::read(pack.join(file))?)?;
         let was = path.iter().fold(&saved, |table, key| &table[key]);

@@ -10,9 +10,9 @@ use storm_film::{
     EditedFilm, FileKind, FileRules, FilmError, FilmOutputs, Narration, Production, Voice, choose_steps,
     edit_drama, edit_instruction, find_requests,
 };
-use storm_protocol::{Frame, Walkthrough, clock};
+use storm_protocol::{Walkthrough, clock};
 use storm_render::Quality;
-use storm_scene::{Angle, FilmEditor};
+use storm_scene::{Angle, FilmEditor, Reel};
 use storm_session::{ContentVersion, Presenter, Session};
 use storm_world::{Problem, TICKS_PER_SECOND};
 
@@ -134,8 +134,8 @@ impl<'a> FilmJob<'a> {
         }
         // Editing goes through the run twice.
         let editing = progress_bar("editing", 2 * (last - first));
-        let frames = || -> Box<dyn Iterator<Item = Frame>> {
-            Box::new(presenter.frames(session.recent(last - first).inspect(|_| editing.inc(1))))
+        let frames = || -> Reel<'_> {
+            Box::new(presenter.changes(session.recent(last - first).inspect(|_| editing.inc(1))))
         };
         let is_unplanned = instruction.is_none() && story_steps.is_empty();
         let requests = if is_unplanned { find_requests(&presenter.stage, frames()) } else { Vec::new() };

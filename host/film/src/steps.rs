@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId};
+use storm_protocol::{Frame, FrameChanges, Stage, StoryScene, TICKS_PER_SECOND, ThingId};
 
 /// A step is dropped if it ends within this many ticks of the previous one, since the camera cannot follow
 /// both.
@@ -11,10 +11,12 @@ const MIN_GAP_TICKS: u64 = 12 * TICKS_PER_SECOND as u64 / 5;
 const MIN_STEP_TICKS: u64 = TICKS_PER_SECOND as u64 / 3;
 
 /// Each request that an actor carries out, in the order in which they begin.
-pub fn find_requests(stage: &Stage, frames: impl Iterator<Item = Frame>) -> Vec<StoryScene> {
+pub fn find_requests(stage: &Stage, reel: impl Iterator<Item = FrameChanges>) -> Vec<StoryScene> {
     let mut open: BTreeMap<ThingId, StoryScene> = BTreeMap::new();
     let mut ended = Vec::new();
-    for frame in frames {
+    let mut frame = Frame::default();
+    for changes in reel {
+        frame.apply(changes);
         for (agent, body) in stage.actors.iter().filter_map(|actor| Some((*actor, frame.body(*actor)?))) {
             if open.get(&agent).is_some_and(|showing| Some(&showing.caption) != body.doing.as_ref()) {
                 ended.extend(open.remove(&agent));
@@ -63,7 +65,7 @@ mod tests {
                 _ => "sits",
             };
             let body = Body { doing: Some(doing.to_owned()), ..Body::default() };
-            Frame { tick, bodies: vec![Some(body)], ..Frame::default() }
+            FrameChanges { tick, bodies: vec![(ThingId(0), Some(body))] }
         };
         let requests = find_requests(&stage, (0..200).map(frame));
         assert_eq!(requests[1].caption, "nods");

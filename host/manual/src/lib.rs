@@ -15,15 +15,16 @@ use std::sync::Arc;
 pub use contents::Contents;
 pub use page::SIGNATURE;
 use storm_language::Localizer;
-use storm_protocol::{Frame, Stage, Walkthrough};
+use storm_protocol::{Stage, Walkthrough};
 use storm_render::{GraphicsError, Quality};
+use storm_scene::Reel;
 pub use views::StepView;
 
 /// One run that finishes the procedure. A scenario that draws faults has one for each fault.
 pub struct Demonstration<'a> {
     pub walkthrough: Walkthrough,
     /// Makes an iterator with a frame for each tick.
-    pub frames: Box<dyn Fn() -> Box<dyn Iterator<Item = Frame> + 'a> + 'a>,
+    pub frames: Box<dyn Fn() -> Reel<'a> + 'a>,
 }
 
 pub struct Manual {

@@ -37,6 +37,13 @@ pub struct Frame {
     pub notices: Vec<String>,
 }
 
+/// The bodies that may differ from those of the tick before.
+#[derive(Clone, Debug, Default)]
+pub struct FrameChanges {
+    pub tick: u64,
+    pub bodies: Vec<(ThingId, Option<Body>)>,
+}
+
 /// The playback position, and what the viewer may do with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -134,6 +141,14 @@ impl StoryScene {
 impl Frame {
     pub fn body(&self, id: ThingId) -> Option<&Body> {
         self.bodies.get(id.index())?.as_ref()
+    }
+
+    pub fn apply(&mut self, changes: FrameChanges) {
+        self.tick = changes.tick;
+        for (thing, body) in changes.bodies {
+            self.bodies.resize(self.bodies.len().max(thing.index() + 1), None);
+            self.bodies[thing.index()] = body;
+        }
     }
 }
 

@@ -19,7 +19,7 @@ mod scene;
 mod work;
 
 pub use angle::{Angle, AngleError};
-pub use cinematography::{FilmEditor, FilmFrame, Footage, LiveCamera};
+pub use cinematography::{FilmEditor, FilmFrame, Footage, LiveCamera, Reel};
 pub use drawing::{Deformed, Drawing, Section, Shape, SurfaceId};
 pub use label_layout::{LabelLayout, PlacedLabel, Rectangle};
 pub use lens::Lens;

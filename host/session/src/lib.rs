@@ -31,7 +31,7 @@ pub use interpreter::{Divergence, ReplayError, ScriptResult, recorded_scenario};
 pub use options::{Backend, Options};
 pub use pacing::run_in_real_time;
 pub use platform::{Job, Platform};
-pub use presenter::Presenter;
+pub use presenter::{Follower, Presenter};
 pub use recorder::translate_recording;
 pub use reload::Reload;
 pub use report::{

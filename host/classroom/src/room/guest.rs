@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use storm_protocol::wire::{FrameBaseline, ToClient, ToServer, encode};
+use storm_session::Follower;
 use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use crate::refusal::Refusal;
@@ -26,7 +27,7 @@ pub(crate) struct Guest {
     pub(super) is_welcomed: bool,
     pub(super) is_leaving: bool,
     pub(super) acknowledged: u64,
-    pub(super) picture: Option<FrameBaseline>,
+    pub(super) picture: Option<(FrameBaseline, Follower)>,
     /// When the panels were last filled in, and how many reports the run had made by then.
     pub(super) panels_filled: Option<(Instant, u64)>,
     /// The window has been told that frames will be rare.

@@ -83,6 +83,7 @@ impl Server {
         settings.lrs.as_ref().map(|lrs| origin("--lrs", &lrs.endpoint)).transpose()?;
         settings.lms = settings.lms.iter().map(|url| origin("--lms", url)).collect::<Result<_, _>>()?;
         crate::allow_many_files();
+        crate::runtime::use_small_pages();
         let (class, listener) = Class::open(settings, loader, listen)?;
         listener.set_nonblocking(true)?;
         let sockets = Runtime::start(Builder::new_multi_thread().enable_all())?;

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use serde_json::json;
 use storm_pack::Loader;
 use tempfile::TempDir;
 
+use crate::drafts::draft;
 use crate::measure::{Fallible, compare, microseconds, print_row};
 use crate::{built_in, perform, start};
 
@@ -93,37 +95,79 @@ pub(crate) fn stories(loader: &mut Loader) -> Fallible<()> {
     Ok(())
 }
 
-/// A courier goes along a road and stamps a parcel at each place, so the set grows with the plan.
-pub(crate) fn films(_: &mut Loader) -> Fallible<()> {
+/// A courier goes along a road and stamps a parcel at each place, so the set grows with the plan. Returns the
+/// arguments of `storm` that perform it.
+fn postal_round(steps: usize, folder: &Path) -> Fallible<Vec<String>> {
     const DOMAIN: &str = "(define (domain post) (:types person place parcel)
         (:action walk :parameters (?c - person ?a ?b - place) :precondition (and (at ?c ?a) (road ?a ?b))
             :effect (and (not (at ?c ?a)) (at ?c ?b)))
         (:action stamp :parameters (?c - person ?p - parcel ?a - place) :precondition (and (at ?c ?a) (at ?p ?a))
             :effect (stamped ?p)))";
+    let each =
+        |text: fn(usize, usize) -> String| (1..=steps / 2).map(|to| text(to - 1, to)).collect::<String>();
+    let problem = format!(
+        "(define (problem round) (:domain post) (:objects courier - person p0 - place {})
+         (:init (at courier p0) {}) (:goal (and)))",
+        each(|_, to| format!("p{to} - place b{to} - parcel ")),
+        each(|from, to| format!("(road p{from} p{to}) (road p{to} p{from}) (at b{to} p{to}) ")),
+    );
+    let plan = each(|from, to| format!("(walk courier p{from} p{to})\n(stamp courier b{to} p{to})\n"));
+    let mut arguments = Vec::new();
+    for (argument, text) in [("story", &*plan), ("--domain", DOMAIN), ("--problem", &problem)] {
+        let file = folder.join(format!("{steps}{argument}"));
+        std::fs::write(&file, text)?;
+        arguments.extend([argument.to_owned(), file.display().to_string()]);
+    }
+    Ok(arguments)
+}
+
+pub(crate) fn films(_: &mut Loader) -> Fallible<()> {
     let folder = TempDir::new()?;
-    let editing = |steps: usize| {
-        let each =
-            |text: fn(usize, usize) -> String| (1..=steps / 2).map(|to| text(to - 1, to)).collect::<String>();
-        let problem = format!(
-            "(define (problem round) (:domain post) (:objects courier - person p0 - place {})
-             (:init (at courier p0) {}) (:goal (and)))",
-            each(|_, to| format!("p{to} - place b{to} - parcel ")),
-            each(|from, to| format!("(road p{from} p{to}) (road p{to} p{from}) (at b{to} p{to}) ")),
-        );
-        let plan = each(|from, to| format!("(walk courier p{from} p{to})\n(stamp courier b{to} p{to})\n"));
-        let [plan, domain, problem, shots] =
-            [("plan", &*plan), ("d", DOMAIN), ("p", &problem), ("shots", "")].map(|(name, text)| {
-                let file = folder.path().join(format!("{name}{steps}"));
-                assert!(text.is_empty() || std::fs::write(&file, text).is_ok());
-                file.display().to_string()
-            });
-        let cache = folder.path().join("cache");
-        move || {
-            storm(&["story", &plan, "--domain", &domain, "--problem", &problem, "--shots", &shots], &cache)
-        }
+    let (cache, shots) = (folder.path().join("cache"), folder.path().join("shots").display().to_string());
+    let [long, short] = [postal_round(200, folder.path())?, postal_round(20, folder.path())?];
+    let edit = |story: &[String]| {
+        storm(&Vec::from_iter(story.iter().map(String::as_str).chain(["--shots", &shots])), &cache)
     };
-    // The long film takes half a minute, so each is timed once, after a run that fills the cache.
-    let [_, long, short] = [2, 200, 20].map(|steps| microseconds(editing(steps)));
-    print_row("Editing a film of 200 steps, over one of 20", long, short);
+    compare("Editing a film of 200 steps, over one of 20", 1, || edit(&long), || edit(&short));
+    Ok(())
+}
+
+/// Each command on a course that is drafted from 20 gearboxes, over the same on 2. Each is timed once.
+pub(crate) fn drafts(_: &mut Loader) -> Fallible<()> {
+    const COMMANDS: [&str; 9] = [
+        "check pack",
+        "doc --pack pack",
+        "bundle pack -o pack.storm",
+        "shot pack -o pack.png",
+        "verify pack -o job.script",
+        "run pack --script job.script --record job.rec",
+        "replay job.rec",
+        "report job.rec -o debrief.html",
+        "manual pack -o manual.html",
+    ];
+    let (large, small) = (TempDir::new()?, TempDir::new()?);
+    let sizes = [(20, large.path()), (2, small.path())];
+    let [first, second] =
+        sizes.map(|(copies, folder)| microseconds(|| assert!(draft(copies, folder).is_ok())));
+    print_row("`new --from`, on 500 parts over 50", first, second);
+    let cache = small.path().join("cache");
+    storm(&["check", &small.path().join("pack").display().to_string()], &cache);
+    for line in COMMANDS {
+        let arguments: Vec<_> = line.split(' ').collect();
+        let run = |folder: &Path| command(&arguments, &cache).current_dir(folder).status();
+        let [first, second] = sizes
+            .map(|(_, folder)| microseconds(|| assert!(run(folder).is_ok_and(|status| status.success()))));
+        print_row(&format!("`{}`, on 500 parts over 50", arguments[0]), first, second);
+    }
+    let inputs = |(copies, folder): (usize, &Path)| -> Fallible<_> {
+        Ok(json!({ "folder": folder, "story": postal_round(10 * copies, folder)?, "trainees": 15 * copies }))
+    };
+    let given =
+        json!({ "storm": env!("CARGO_BIN_EXE_storm"), "sizes": [inputs(sizes[0])?, inputs(sizes[1])?] });
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/pages.cjs");
+    if !Command::new("node").args([script, &given.to_string()]).status().is_ok_and(|status| status.success())
+    {
+        println!("The pages were not timed. They need node, chromium, and playwright-core in NODE_PATH.");
+    }
     Ok(())
 }

@@ -3,6 +3,8 @@
 mod assemblies;
 mod commands;
 mod crowds;
+#[path = "../measure/drafts.rs"]
+mod drafts;
 mod engine;
 #[path = "../measure/mod.rs"]
 mod measure;
@@ -19,7 +21,7 @@ use storm_sim::Simulation;
 
 type Part = fn(&mut Loader) -> Fallible<()>;
 
-const PARTS: [(&str, Part); 16] = [
+const PARTS: [(&str, Part); 17] = [
     ("crowds", crowds::crowds),
     ("multitude", crowds::multitude),
     ("peaks", commands::peaks),
@@ -35,6 +37,7 @@ const PARTS: [(&str, Part); 16] = [
     ("starting", commands::starting),
     ("orders", assemblies::orders),
     ("bolts", assemblies::bolts),
+    ("drafts", commands::drafts),
     ("hour", crowds::hour),
 ];
 

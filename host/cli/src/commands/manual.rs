@@ -6,6 +6,7 @@ use storm_manual::{Demonstration, Manual};
 use storm_pack::Target;
 use storm_render::Quality;
 use storm_sandbox::Sandbox;
+use storm_scene::Reel;
 use storm_session::{Options, Session};
 use storm_training::Mode;
 use storm_world::Problem;
@@ -32,8 +33,7 @@ pub(crate) fn manual(arguments: &arguments::Manual, output: &Output) -> Result<b
         return Err(presenter.model_errors.clone().into());
     }
     let demonstrations = sessions.iter().filter_map(|session| {
-        let frames =
-            move || -> Box<dyn Iterator<Item = _>> { Box::new(presenter.frames(session.recent(u64::MAX))) };
+        let frames = move || -> Reel<'_> { Box::new(presenter.changes(session.recent(u64::MAX))) };
         Some(Demonstration { walkthrough: session.walkthrough(presenter)?, frames: Box::new(frames) })
     });
     let bar = progress_bar("drawing", 1);

@@ -59,7 +59,7 @@ pub(crate) fn shot(arguments: &Shot, output: &Output) -> Result<bool, Failure> {
     if has_passed {
         session.run_remaining_duration();
     }
-    let frames = presenter.frames(session.recent(LEAD_IN_TICKS));
+    let frames = session.recent(LEAD_IN_TICKS).map(|world| presenter.frame(&world));
     let taken = write_picture(arguments, &presenter.stage, frames, angle, output);
     if !presenter.model_errors.is_empty() {
         let written = taken.is_ok().then(|| format!("`{}` shows a placeholder for it", path.display()));

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Body, Frame, Pose};
+use crate::{Body, Frame, FrameChanges, Pose, ThingId};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FrameDelta {
@@ -67,28 +67,29 @@ impl FrameBaseline {
 
     /// Updates the baseline to `frame` and returns the delta, or `None` if nothing has changed.
     pub fn delta_to(&mut self, mut frame: Frame) -> Option<FrameDelta> {
-        let bodies = std::mem::take(&mut frame.bodies);
-        // The clock would otherwise be sent with every tick.
-        if self.is_compact && frame.clock.last == frame.tick {
-            frame.clock.last = 0;
+        let bodies = (0..).map(ThingId).zip(std::mem::take(&mut frame.bodies)).collect();
+        self.delta_to_changes(FrameChanges { tick: frame.tick, bodies }, Some(frame))
+    }
+
+    /// Like `delta_to`, given only the bodies that may have changed. With no `panels`, the other keys stay as they were.
+    pub fn delta_to_changes(&mut self, changes: FrameChanges, panels: Option<Frame>) -> Option<FrameDelta> {
+        let mut set = Map::from_iter([("tick".to_owned(), changes.tick.into())]);
+        if let Some(mut frame) = panels {
+            // The clock would otherwise be sent with every tick.
+            if self.is_compact && frame.clock.last == frame.tick {
+                frame.clock.last = 0;
+            }
+            let Ok(Value::Object(keys)) = serde_json::to_value(frame) else { return None };
+            set = keys;
         }
-        let Ok(Value::Object(keys)) = serde_json::to_value(frame) else { return None };
-        self.delta_of(keys, bodies)
-    }
-
-    /// Like `delta_to`, for a frame whose other keys are as they were.
-    pub fn delta_to_bodies(&mut self, tick: u64, bodies: Vec<Option<Body>>) -> Option<FrameDelta> {
-        self.delta_of(Map::from_iter([("tick".to_owned(), tick.into())]), bodies)
-    }
-
-    fn delta_of(&mut self, mut set: Map<String, Value>, bodies: Vec<Option<Body>>) -> Option<FrameDelta> {
         set.retain(|key, value| key != "bodies" && self.keys.get(key) != Some(value));
         self.keys.extend(set.clone());
         let mut delta = FrameDelta { set, ..FrameDelta::default() };
-        for (index, (previous, body)) in self.bodies.iter_mut().zip(bodies).enumerate() {
-            if *previous == body {
+        for (thing, body) in changes.bodies {
+            let index = thing.index();
+            let Some(previous) = self.bodies.get_mut(index).filter(|previous| **previous != body) else {
                 continue;
-            }
+            };
             let pair = previous.as_ref().zip(body.as_ref()).filter(|_| self.is_compact);
             if !pair.is_some_and(|(before, after)| delta.add_motion(index, before, after)) {
                 delta.bodies.push((index, body.clone()));
@@ -150,7 +151,8 @@ mod tests {
             assert_eq!(encode(&received), encode(frame));
         }
         assert!(server.delta_to(frames[1].clone()).is_none());
-        assert!(!server.delta_to_bodies(3, frames[1].bodies.clone()).unwrap().has_news());
+        let unchanged = FrameChanges { tick: 3, bodies: vec![(ThingId(1), frames[1].bodies[1].clone())] };
+        assert!(!server.delta_to_changes(unchanged, None).unwrap().has_news());
         sizes
     }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
-use storm_protocol::{Frame, Stage, StoryScene, TICKS_PER_SECOND, ThingId, Viewpoint};
+use storm_protocol::{Stage, StoryScene, TICKS_PER_SECOND, ThingId, Viewpoint};
 
 use super::SHORTEST_SHOT;
 use super::attention::{Attention, Subject, smooth_track};
 use super::cutting::Segment;
-use super::footage::Footage;
+use super::footage::{Footage, Reel};
 use super::obstacles::Obstacles;
 use super::scoring::ViewScorer;
 use super::setups::Setup;
@@ -30,8 +30,8 @@ const MAX_SUBJECT_SPEED: f32 = 10.0;
 /// A run, and how it is to be filmed.
 pub struct FilmEditor<'a> {
     pub stage: Arc<Stage>,
-    /// Makes an iterator with a frame for each tick. It is called once for each pass over the run.
-    pub frames: &'a dyn Fn() -> Box<dyn Iterator<Item = Frame> + 'a>,
+    /// It is called once for each pass over the run.
+    pub frames: &'a dyn Fn() -> Reel<'a>,
     pub ticks: Range<u64>,
     pub showings: Vec<StoryScene>,
     /// Pictures per second.

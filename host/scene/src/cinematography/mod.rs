@@ -15,7 +15,7 @@ mod scoring;
 mod setups;
 
 pub use editor::{FilmEditor, FilmFrame};
-pub use footage::Footage;
+pub use footage::{Footage, Reel};
 pub use live::LiveCamera;
 
 /// In seconds. No shot may be shorter than 1.5, and the extra leaves room for rounding to frames.

@@ -3,9 +3,11 @@
 use glam::{Affine3A, Vec2, Vec3};
 use storm_protocol::{ThingId, Viewpoint};
 
+use crate::block::Block;
 use crate::lens::{Lens, Ray};
 use crate::scene::{Scene, View};
 
+#[derive(Clone, Copy)]
 struct Obstacle {
     /// From the world to the unit box.
     inverse: Affine3A,
@@ -18,6 +20,13 @@ struct Obstacle {
 }
 
 pub(super) struct Obstacles(Vec<Obstacle>);
+
+impl Obstacle {
+    fn is_near(&self, start: Vec3, direction: Vec3, length: f32, margin: f32) -> bool {
+        let along = (self.centre - start).dot(direction).clamp(0.0, length);
+        (start + direction * along).distance_squared(self.centre) < (self.radius + margin).powi(2)
+    }
+}
 
 impl Obstacles {
     /// The obstacles within `reach` of a point.
@@ -39,7 +48,9 @@ impl Obstacles {
             let bounds = scene.own_bounds(thing)?;
             Some((Affine3A::from_translation(bounds.centre()) * scaled(bounds.size()), thing, true))
         });
-        let solids = scene.blocks.iter().filter(|block| block.is_solid);
+        let is_near =
+            |block: &&Block| block.pose.position.distance(point) < reach + block.half.length() + 0.01;
+        let solids = scene.blocks.iter().filter(|block| block.is_solid).filter(is_near);
         let solids = solids.map(|block| (block.pose.matrix() * scaled(2.0 * block.half), block.thing, false));
         let obstacle = |(matrix, thing, hides): (Affine3A, ThingId, bool)| {
             let axes = matrix.matrix3;
@@ -51,6 +62,18 @@ impl Obstacles {
             matters.then(|| Obstacle { inverse: matrix.inverse(), centre, size, radius, thing, hides })
         };
         Self(shapes.chain(models).chain(solids).filter_map(obstacle).collect())
+    }
+
+    /// The obstacles that come within `margin` of the line between two points.
+    pub(super) fn along(&self, eye: Vec3, point: Vec3, margin: f32) -> Self {
+        let (direction, length) = (point - eye).normalize_and_length();
+        Self(
+            self.0
+                .iter()
+                .filter(|obstacle| obstacle.is_near(eye, direction, length, margin))
+                .copied()
+                .collect(),
+        )
     }
 
     /// The distance from the eye to the nearest obstacle or the ground, in metres, up to 1.
@@ -67,9 +90,8 @@ impl Obstacles {
     pub(super) fn hide(&self, eye: Vec3, point: Vec3, excused: &[ThingId]) -> bool {
         let (direction, length) = (point - eye).normalize_and_length();
         self.0.iter().any(|obstacle| {
-            let along = (obstacle.centre - eye).dot(direction).clamp(0.0, length);
             let local = || Ray { origin: eye, direction }.transformed(obstacle.inverse);
-            (eye + direction * along).distance_squared(obstacle.centre) < obstacle.radius * obstacle.radius
+            obstacle.is_near(eye, direction, length, 0.0)
                 && obstacle.hides
                 && !excused.contains(&obstacle.thing)
                 && local().entry_distance(Vec3::splat(0.5)).is_some_and(|distance| distance < length)

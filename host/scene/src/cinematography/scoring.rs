@@ -16,6 +16,8 @@ pub(super) const HIDDEN_COST: f32 = 60.0;
 /// subject.
 const CLEARANCE: f32 = 0.35;
 pub(super) const WIDE_SHOT_HEIGHT: f32 = 6.0;
+/// In metres: the furthest that an obstacle counts as near to the camera, and that the chest is from the head.
+const NOTICED: f32 = 0.7;
 
 pub(super) struct ViewScorer<'a> {
     pub(super) obstacles: Obstacles,
@@ -39,43 +41,47 @@ impl ViewScorer<'_> {
         (depth > 0.3).then(|| Vec2::new(x / self.aspect, y) / depth / (view.fov / 2.0).tan())
     }
 
-    fn shows(&self, view: Viewpoint, point: Vec3, excused: &[ThingId]) -> bool {
+    fn shows(&self, view: Viewpoint, point: Vec3, obstacles: &Obstacles, excused: &[ThingId]) -> bool {
         self.on_screen(view, point).is_some_and(|at| at.abs().max_element() < 0.9)
-            && !self.obstacles.hide(view.eye, point, excused)
+            && !obstacles.hide(view.eye, point, excused)
     }
 
     pub(super) fn cost(&self, setup: &Setup) -> f32 {
         let subject = self.subject;
         let view = setup.view(self.subject);
         let height = frame_height(view, subject.head);
-        let clearance = self.obstacles.clearance(view.eye);
+        let [right, ..] = axes(view);
+        let ahead = |side: f32| view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
+        // Every line of sight below stays this near to the line to the head, so most obstacles are tested only once.
+        let strays = [1.0, -1.0].map(|side| ahead(side).distance(view.eye.lerp(subject.head, 0.6)));
+        let apart = subject.partner.map_or(0.0, |(_, at, _)| at.distance(subject.head));
+        let margin = strays[0].max(strays[1]).max(apart).max(NOTICED);
+        let obstacles = &self.obstacles.along(view.eye, subject.head, margin + 0.01);
+        let clearance = obstacles.clearance(view.eye);
         let breaches = [
             (clearance < CLEARANCE, INSIDE_OBSTACLE_COST),
             (self.needs_wide && height < WIDE_SHOT_HEIGHT, NOT_WIDE_COST),
-            (!self.shows(view, subject.head, &[subject.thing]), HIDDEN_COST),
+            (!self.shows(view, subject.head, obstacles, &[subject.thing]), HIDDEN_COST),
         ];
         let breached = total_cost(&breaches);
         if breaches[0].0 || breaches[2].0 {
             return breached + 5.0;
         }
-        let ([right, ..], back) = (axes(view), (view.eye - subject.head).normalize_or(Vec3::Z));
+        let back = (view.eye - subject.head).normalize_or(Vec3::Z);
         let standing = subject.partner.map_or(2.4, |(_, at, _)| 2.2 + 0.4 * at.distance(subject.head));
         let ideal = subject.bulk * if subject.is_moving { 4.2 } else { standing };
         let subjects = [subject.thing, subject.partner.map_or(subject.thing, |(other, ..)| other)];
-        let beside = |side: f32| {
-            let ahead = view.eye.lerp(view.target + right * side * 0.3 * height * self.aspect, 0.6);
-            self.obstacles.hide(view.eye, ahead, &subjects)
-        };
+        let beside = |side: f32| obstacles.hide(view.eye, ahead(side), &subjects);
         let chest = subject.head - Vec3::Y * (0.3 * subject.head.y).min(0.6);
         let hides_ear =
-            |side: f32| self.obstacles.hide(view.eye, subject.head + right * 0.16 * side, &subjects[..1]);
+            |side: f32| obstacles.hide(view.eye, subject.head + right * 0.16 * side, &subjects[..1]);
         let penalties = [
-            (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, &subjects[1..])), 1.3),
-            (!self.shows(view, chest, &subjects[..1]), 0.6),
+            (subject.partner.is_some_and(|(_, at, _)| !self.shows(view, at, obstacles, &subjects[1..])), 1.3),
+            (!self.shows(view, chest, obstacles, &subjects[..1]), 0.6),
             (hides_ear(1.0) || hides_ear(-1.0), 1.5),
             (beside(1.0), 0.5),
             (beside(-1.0), 0.5),
-            (clearance < 0.7, 0.3),
+            (clearance < NOTICED, 0.3),
             (subject.partner.is_some() && !matches!(setup.kind, Kind::TwoShot | Kind::OverShoulder), 0.25),
         ];
         breached

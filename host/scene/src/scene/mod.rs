@@ -1,6 +1,7 @@
 //! What is shown between two frames: where things are, how figures stand, and how hoses hang. Its state only
 //! smooths the picture, and never affects the run.
 
+mod bodies;
 mod cord;
 mod draping;
 mod extent;
@@ -26,6 +27,7 @@ use crate::drawing::SurfaceId;
 use crate::figure::{Figure, Neighbour, Surroundings};
 use crate::handle::Handle;
 use crate::work::{GhostMemory, Inspection};
+use bodies::Bodies;
 use cord::Cord;
 use placing::Placing;
 use working::Working;
@@ -46,11 +48,9 @@ pub struct Scene {
     extents: Vec<Option<Bounds>>,
     /// How each thing is held and worked.
     handles: Vec<Handle>,
-    /// The bodies, with poses and dials interpolated to the time that is shown.
-    bodies: Vec<Option<Body>>,
-    /// The things that can be blocks, those that are places, and the pieces that are cords. A large set has many
-    /// other things, which an update then need not look at.
-    bulky: Vec<ThingId>,
+    bodies: Bodies,
+    /// The things that are places, and the pieces that are cords. A large set has many other things, which an update
+    /// then need not look at.
     pub(crate) places: Vec<ThingId>,
     cord_pieces: Vec<(ThingId, usize)>,
     placing: Placing,
@@ -60,6 +60,7 @@ pub struct Scene {
     worn: Vec<[ThingId; 2]>,
     /// By thing and piece.
     cords: BTreeMap<(ThingId, usize), Cord>,
+    /// In the order of their things.
     pub(crate) blocks: Vec<Block>,
     pub(crate) inspection: Inspection,
     pub(crate) ghost_memory: GhostMemory,
@@ -80,12 +81,11 @@ impl Scene {
             models: stage.models.iter().map(read).collect(),
             piece_boxes: Vec::new(),
             extents: Vec::new(),
-            bodies: Vec::new(),
+            bodies: Bodies::new(stage.things.len()),
             handles: Vec::new(),
-            bulky: Vec::new(),
             places: stage.all().filter(|(_, thing)| thing.is_place).map(|(id, _)| id).collect(),
             cord_pieces: Vec::new(),
-            placing: Placing::default(),
+            placing: Placing::new(stage.things.len()),
             working: Working::new(&stage),
             figures: BTreeMap::new(),
             worn: worn.filter_map(|(id, thing)| Some([id, thing.owner?])).collect(),
@@ -118,11 +118,6 @@ impl Scene {
             Some((id, figure))
         };
         scene.figures = scene.stage.all().filter_map(figure).collect();
-        let is_bulky = |(id, thing): &(ThingId, &Thing)| {
-            !scene.is_figure(*id)
-                && (thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST))
-        };
-        scene.bulky = scene.stage.all().filter(is_bulky).map(|(id, _)| id).collect();
         scene.cord_pieces = scene.find_cords();
         scene
     }
@@ -140,7 +135,7 @@ impl Scene {
     }
 
     pub fn body(&self, thing: ThingId) -> Option<&Body> {
-        self.bodies.get(thing.index())?.as_ref()
+        self.bodies.get(thing)
     }
 
     /// The thing's pose as it is drawn, so a held thing is in the figure's hand.
@@ -151,7 +146,7 @@ impl Scene {
 
     /// A thing, its carrier, that carrier's carrier, and so on.
     pub fn with_carriers(&self, thing: ThingId) -> impl Iterator<Item = ThingId> {
-        std::iter::successors(Some(thing), |thing| self.body(*thing)?.carrier).take(self.bodies.len())
+        self.bodies.with_carriers(thing)
     }
 
     /// Where a tool goes on the thing, as it is drawn. A gesture's `turn` is about this pose's Y.
@@ -186,21 +181,25 @@ impl Scene {
 
     /// Shows `tick`, which lies between the two frames.
     pub fn update(&mut self, from: &Frame, to: &Frame, tick: f64) {
+        self.update_some([from, to], tick, (0..self.stage.things.len() as u32).map(ThingId));
+    }
+
+    /// Like `update`, where only the `stale` things may differ from the frames of the last update.
+    pub(crate) fn update_some(
+        &mut self,
+        [from, to]: [&Frame; 2],
+        tick: f64,
+        stale: impl Iterator<Item = ThingId>,
+    ) {
         let seconds = tick / f64::from(TICKS_PER_SECOND);
         let is_continuous = self.take.replace(to.take) == Some(to.take) && seconds >= self.seconds;
         let time = FrameTime { seconds, step: is_continuous.then_some((seconds - self.seconds) as f32) };
         let span = to.tick.saturating_sub(from.tick) as f64;
         let share = if span > 0.0 { ((tick - from.tick as f64) / span) as f32 } else { 1.0 };
         self.seconds = seconds;
-        self.bodies.resize(self.stage.things.len(), None);
-        for (id, shown) in (0..).map(ThingId).zip(&mut self.bodies) {
-            let (from, to) = (from.body(id), to.body(id));
-            if shown.as_ref() != to || (share < 1.0 && from != to) {
-                *shown = to.map(|to| between(from, to, share));
-            }
-        }
+        self.bodies.blend([from, to], share, stale);
         self.working.apply(&self.stage, &self.handles, &mut self.bodies, time);
-        self.blocks = self.gather_blocks();
+        self.move_blocks();
 
         if time.step.is_none() {
             self.placing.update(&self.stage, &self.handles, &self.bodies, &BTreeMap::new(), time);
@@ -211,13 +210,24 @@ impl Scene {
         self.hang_cords(time);
     }
 
-    fn gather_blocks(&self) -> Vec<Block> {
-        let block = |id: &ThingId| {
-            let (thing, body) = (self.stage.thing(*id), self.body(*id).filter(|body| !body.is_held)?);
+    fn block(&self, id: ThingId) -> Option<Block> {
+        let (thing, body) = (self.stage.thing(id), self.body(id).filter(|body| !body.is_held)?);
+        let is_bulky = thing.is_solid || (thing.look.is_some() && thing.size.min_element() > THINNEST);
+        (is_bulky && !self.is_figure(id)).then(|| {
             let pose = Pose { position: body.pose * (Vec3::Y * thing.size.y / 2.0), ..body.pose };
-            Some(Block { thing: *id, pose, half: thing.size / 2.0, is_solid: thing.is_solid })
-        };
-        self.bulky.iter().filter_map(block).collect()
+            Block { thing: id, pose, half: thing.size / 2.0, is_solid: thing.is_solid }
+        })
+    }
+
+    fn move_blocks(&mut self) {
+        for id in self.bodies.changed() {
+            match (self.blocks.binary_search_by_key(id, |block| block.thing), self.block(*id)) {
+                (Ok(place), Some(block)) => self.blocks[place] = block,
+                (Ok(place), None) => _ = self.blocks.remove(place),
+                (Err(place), Some(block)) => self.blocks.insert(place, block),
+                (Err(_), None) => {}
+            }
+        }
     }
 
     /// Animates the figures. Returns the poses of their hands, and of what they hold and wear.
@@ -233,21 +243,21 @@ impl Scene {
         // Sorted along X, so that each figure checks only a strip of the others.
         let mut all: Vec<Neighbour> = self.figures.iter().filter_map(neighbour).collect();
         all.sort_by(|one, other| one.feet.x.total_cmp(&other.feet.x));
-        let held = placing::held_by_hands(&self.bodies);
+        let held = self.bodies.held_by_hands();
         let mut hands = BTreeMap::new();
         for Neighbour { id, feet, .. } in &all {
-            let (Some(figure), Some(body)) = (self.figures.get_mut(id), &self.bodies[id.index()]) else {
+            let (Some(figure), Some(body)) = (self.figures.get_mut(id), self.bodies.get(*id)) else {
                 continue;
             };
             let [first, last] = [-NEIGHBOURHOOD, NEIGHBOURHOOD]
                 .map(|reach| all.partition_point(|other| other.feet.x < feet.x + reach));
             let poses = |thing: ThingId| {
-                let body = self.bodies[thing.index()].as_ref();
+                let body = self.bodies.get(thing);
                 body.map(|body| self.placing.predicted_pose(thing, body)).unwrap_or_default()
             };
             let around = Surroundings {
                 stage: &self.stage,
-                bodies: &self.bodies,
+                bodies: self.bodies.all(),
                 handles: &self.handles,
                 poses: &poses,
                 held: &held,
@@ -265,16 +275,4 @@ impl Scene {
         hands.extend(self.worn.iter().filter_map(worn));
         hands
     }
-}
-
-/// Interpolates a body. Whatever cannot be blended comes from the later frame.
-fn between(from: Option<&Body>, to: &Body, share: f32) -> Body {
-    let mut body = to.clone();
-    if let Some(from) = from.filter(|from| share < 1.0 && from.carrier == to.carrier && *from != to) {
-        body.pose = from.pose.blend(to.pose, share);
-        for (dial, earlier) in body.dials.iter_mut().zip(&from.dials) {
-            *dial += (earlier - *dial) * (1.0 - share);
-        }
-    }
-    body
 }

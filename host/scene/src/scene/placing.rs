@@ -5,15 +5,17 @@ use std::collections::BTreeMap;
 
 use storm_protocol::{Body, Pose, Stage, ThingId};
 
+use super::bodies::Bodies;
 use crate::animation::{FrameTime, eased};
 use crate::handle::Handle;
 
 /// A thing that changes carrier jumps in the simulation. Whatever of that jump no hand has made fades over this time.
 const GLIDE_SECONDS: f32 = 0.22;
 
-#[derive(Default)]
 pub(super) struct Placing {
     places: Vec<Place>,
+    /// The things that the last update has moved.
+    moved: Vec<ThingId>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,13 +33,11 @@ struct Place {
     glide: Option<(Pose, f64)>,
 }
 
-/// The thing that each hand holds.
-pub(super) fn held_by_hands(bodies: &[Option<Body>]) -> BTreeMap<ThingId, ThingId> {
-    let holder = |body: &Option<Body>| body.as_ref().filter(|body| body.is_held)?.carrier;
-    (0..).zip(bodies).filter_map(|(index, body)| Some((holder(body)?, ThingId(index)))).collect()
-}
-
 impl Placing {
+    pub(super) fn new(count: usize) -> Self {
+        Self { places: vec![Place::default(); count], moved: Vec::new() }
+    }
+
     pub(super) fn pose(&self, thing: ThingId) -> Pose {
         self.places.get(thing.index()).map(|place| place.pose).unwrap_or_default()
     }
@@ -45,27 +45,29 @@ impl Placing {
     /// Predicts a thing's pose before this frame's update: where it was last drawn, plus its movement in the
     /// simulation since.
     pub(super) fn predicted_pose(&self, thing: ThingId, body: &Body) -> Pose {
-        let is_steady = |place: &&Place| place.carrier == body.carrier && place.glide.is_none();
+        let is_steady =
+            |place: &&Place| place.fixing.is_some() && place.carrier == body.carrier && place.glide.is_none();
         let place = self.places.get(thing.index()).filter(is_steady);
         place.map_or(body.pose, |place| body.pose * place.simulated.inverse() * place.pose)
     }
 
-    /// Places every thing. `hands` has the poses of the figures' hands and of what they hold and wear.
+    /// Places every thing that may have moved. `hands` has the poses of the figures' hands and of what they hold and wear.
     pub(super) fn update(
         &mut self,
         stage: &Stage,
         handles: &[Handle],
-        bodies: &[Option<Body>],
+        bodies: &Bodies,
         hands: &BTreeMap<ThingId, Pose>,
         time: FrameTime,
     ) {
-        self.places.resize(bodies.len(), Place::default());
-        let body = |id: ThingId| bodies.get(id.index())?.as_ref();
-        let mut is_done = vec![false; bodies.len()];
-        let mut is_in_hand = is_done.clone();
-        hands.keys().for_each(|id| is_in_hand.get_mut(id.index()).into_iter().for_each(|flag| *flag = true));
+        let body = |id: ThingId| bodies.get(id);
+        let mut stale = std::mem::take(&mut self.moved);
+        stale.iter().for_each(|id| self.places[id.index()].has_moved = false);
+        stale.extend(bodies.changed().iter().chain(hands.keys()));
+        stale.extend((0..self.places.len() as u32).map(ThingId).take_while(|_| time.step.is_none()));
+        let mut is_done = vec![false; self.places.len()];
         let mut chain = Vec::new();
-        for id in (0..bodies.len() as u32).map(ThingId) {
+        for id in bodies.with_carried(stale) {
             // A carrier is placed before what it carries.
             let mut next = Some(id);
             while let Some(id) = next
@@ -79,13 +81,15 @@ impl Placing {
             for (id, current) in chain.drain(..).rev() {
                 let has_moved =
                     |carrier: ThingId| self.places.get(carrier.index()).is_none_or(|place| place.has_moved);
+                let in_hand = hands.get(&id).copied();
                 let may_stay =
-                    time.step.is_some() && !is_in_hand[id.index()] && !current.carrier.is_some_and(has_moved);
+                    time.step.is_some() && in_hand.is_none() && !current.carrier.is_some_and(has_moved);
                 let place = &mut self.places[id.index()];
                 place.has_moved = !may_stay || !place.is_settled(current);
                 if !place.has_moved {
                     continue;
                 }
+                self.moved.push(id);
                 let thing = stage.thing(id);
                 let carried = |carrier: ThingId| {
                     Some(self.pose(carrier) * body(carrier)?.pose.inverse() * current.pose)
@@ -94,11 +98,9 @@ impl Placing {
                     !current.is_fastened && (current.carrier.is_none() || current.carrier != thing.owner);
                 let rest =
                     if is_loose && !current.is_held { handles[id.index()].rest } else { Pose::default() };
-                let pose = hands
-                    .get(&id)
-                    .copied()
+                let pose = in_hand
                     .unwrap_or_else(|| current.carrier.and_then(carried).unwrap_or(current.pose) * rest);
-                self.places[id.index()].move_to(pose, current, is_in_hand[id.index()], time);
+                self.places[id.index()].move_to(pose, current, in_hand.is_some(), time);
             }
         }
     }

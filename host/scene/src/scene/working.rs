@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
-use storm_protocol::{Body, Pose, ShownGesture, Stage, ThingId};
+use storm_protocol::{Pose, ShownGesture, Stage, ThingId};
 
+use super::bodies::Bodies;
 use crate::animation::FrameTime;
 use crate::figure::{spins, touching};
 use crate::handle::Handle;
@@ -33,20 +34,14 @@ impl Working {
     }
 
     /// Changes the poses of the worked parts, and of whatever they carry.
-    pub(super) fn apply(
-        &mut self,
-        stage: &Stage,
-        handles: &[Handle],
-        bodies: &mut [Option<Body>],
-        time: FrameTime,
-    ) {
+    pub(super) fn apply(&mut self, stage: &Stage, handles: &[Handle], bodies: &mut Bodies, time: FrameTime) {
         put_tips_on_contacts(stage, &self.tipped, bodies);
-        let body = |thing: ThingId| bodies.get(thing.index())?.as_ref();
+        let body = |thing: ThingId| bodies.get(thing);
         self.parts.retain(|part, worked| {
             time.step.is_some() && body(*part).is_some_and(|body| body.carrier == Some(worked.carrier))
         });
         let mut offsets: BTreeMap<ThingId, Vec3> = BTreeMap::new();
-        for act in bodies.iter().flatten().flat_map(|body| &body.acts) {
+        for act in bodies.acts() {
             let Some((part, own)) = act.target.and_then(|part| Some((part, body(part)?))) else { continue };
             let is_withdrawn = act.gesture == "withdraw" && !own.is_held;
             let carrier = own.carrier.filter(|_| is_withdrawn || spins(act, own));
@@ -77,7 +72,7 @@ impl Working {
                 Pose::new(pose.position + offset, holder.rotation * worked.rotation) * pose.inverse(),
             ))
         };
-        shift(&self.parts.iter().filter_map(change).collect(), bodies);
+        bodies.shift(&self.parts.iter().filter_map(change).collect());
     }
 }
 
@@ -91,30 +86,12 @@ impl Worked {
     }
 }
 
-fn put_tips_on_contacts(stage: &Stage, tipped: &[ThingId], bodies: &mut [Option<Body>]) {
+fn put_tips_on_contacts(stage: &Stage, tipped: &[ThingId], bodies: &mut Bodies) {
     let change = |id: ThingId| {
         let thing = stage.thing(id);
-        let own =
-            bodies[id.index()].as_ref().filter(|body| !body.is_fastened && body.carrier != thing.owner)?;
-        let holder = bodies.get(own.carrier?.index())?.as_ref()?;
+        let own = bodies.get(id).filter(|body| !body.is_fastened && body.carrier != thing.owner)?;
+        let holder = bodies.get(own.carrier?)?;
         Some((id, holder.pose * touching(stage, id, own.carrier?)? * own.pose.inverse()))
     };
-    shift(&tipped.iter().copied().filter_map(change).collect(), bodies);
-}
-
-/// Moves each of these things, with everything that it carries.
-fn shift(changes: &BTreeMap<ThingId, Pose>, bodies: &mut [Option<Body>]) {
-    if changes.is_empty() {
-        return;
-    }
-    for index in 0..bodies.len() {
-        let carriers = std::iter::successors(Some(ThingId(index as u32)), |id| {
-            bodies.get(id.index())?.as_ref()?.carrier
-        });
-        // A frame may come from a server, so a cycle in it must not hang the viewer.
-        let all = carriers.take(bodies.len()).filter_map(|carrier| changes.get(&carrier).copied());
-        if let Some((change, body)) = all.reduce(|inner, outer| outer * inner).zip(bodies[index].as_mut()) {
-            body.pose = change * body.pose;
-        }
-    }
+    bodies.shift(&tipped.iter().copied().filter_map(change).collect());
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use storm_pack::Diagnostic;
-use storm_protocol::{Clock, Command, Frame, Stage, Tone, Update};
+use storm_protocol::{Clock, Command, Frame, FrameChanges, Stage, Tone, Update};
 use storm_world::{Audience, TICKS_PER_SECOND};
 
 use super::Session;
 use crate::view::View;
-use crate::{Presenter, Report};
+use crate::{Follower, Presenter, Report};
 
 /// The lowest and the highest speed.
 const SPEEDS: (f32, f32) = (0.01, 100.0);
@@ -147,18 +147,28 @@ impl Session<'_> {
     }
 
     pub fn frame(&self, seat: usize) -> Frame {
+        Frame { bodies: self.presenter(seat).frame(self.shown().world()).bodies, ..self.panels(seat) }
+    }
+
+    /// The bodies that may have changed since the follower last asked.
+    pub fn follow(&self, seat: usize, follower: &mut Follower) -> FrameChanges {
+        self.presenter(seat).follow(follower, self.shown().world().clone())
+    }
+
+    /// A frame without its bodies.
+    pub fn panels(&self, seat: usize) -> Frame {
         let seat = &self.seats[seat];
         let state = self.shown().state();
-        let mut frame = self.frame_of(&seat.view, seat.presenter());
+        let mut frame = self.panels_of(&seat.view, seat.presenter());
         frame.take += seat.stage_changes;
         frame.has_trees = seat.localizer.audience == Audience::Author && !state.behavior.is_dormant();
         frame
     }
 
-    pub(super) fn frame_of(&self, view: &View, presenter: &Presenter) -> Frame {
+    pub(super) fn panels_of(&self, view: &View, presenter: &Presenter) -> Frame {
         let (playhead, history) = (&self.playhead, &self.run().history);
         let state = self.shown().state();
-        let mut frame = view.frame(self.run(), state, presenter);
+        let mut frame = view.panels(self.run(), state, presenter);
         frame.clock = Clock {
             first: history.first_tick(),
             last: self.world().tick(),

@@ -41,7 +41,8 @@ impl Session<'_> {
     /// What the participant sees, with the hint that they have been given, in the spectator's language.
     pub fn spectate(&self, spectator: &Spectator) -> Frame {
         let seat = self.seats.iter().find(|seat| seat.has_window && seat.actor == Some(spectator.actor));
-        let mut frame = self.frame_of(seat.map_or(&spectator.view, |seat| &seat.view), &spectator.presenter);
+        let mut frame = self.panels_of(seat.map_or(&spectator.view, |seat| &seat.view), &spectator.presenter);
+        frame.bodies = spectator.presenter.frame(self.shown().world()).bodies;
         (frame.clock.is_locked, frame.clock.is_present_only) = (true, true);
         frame.lesson.iter_mut().for_each(|lesson| lesson.offers_help = false);
         frame

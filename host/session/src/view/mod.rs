@@ -152,9 +152,9 @@ impl View {
         self.plot.iter_mut().for_each(|plot| plot.extend(run, ticks));
     }
 
-    /// The bodies, the lesson and the panels for a state of the session.
-    pub(crate) fn frame(&self, run: &Run<'_>, state: &SimState, presenter: &Presenter) -> Frame {
-        let mut frame = presenter.frame(&state.world);
+    /// The lesson and the panels for a state of the session, in a frame with no bodies.
+    pub(crate) fn panels(&self, run: &Run<'_>, state: &SimState, presenter: &Presenter) -> Frame {
+        let mut frame = Frame { tick: state.tick(), ..Frame::default() };
         let actor = self.focus.actor.map(object);
         frame.lesson = self.coach.lesson(run, state, actor, &presenter.localizer);
         frame.notices = coach::warnings(state, actor, run.options.mode, &presenter.localizer);

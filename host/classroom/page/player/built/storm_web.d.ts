@@ -280,7 +280,7 @@ export interface InitOutput {
     readonly wasm_bindgen__convert__closures_____invoke__h23e911f8e8631ee6_57: (a: number, b: number, c: any) => [number, number];
     readonly wasm_bindgen__convert__closures_____invoke__h8072f86dd0b73ff0: (a: number, b: number, c: any, d: any) => void;
     readonly wasm_bindgen__convert__closures_____invoke__h06c10a94bdf6b2c0: (a: number, b: number, c: any) => void;
-    readonly wasm_bindgen__convert__closures_____invoke__h6c6de26c5a798d92: (a: number, b: number) => void;
+    readonly wasm_bindgen__convert__closures_____invoke__h5e6da5f3fd204e2b: (a: number, b: number) => void;
     readonly wasm_bindgen__convert__closures_____invoke__ha8c7a6ab95ac35f7: (a: number, b: number) => void;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use storm_protocol::Frame;
 use storm_protocol::wire::{FrameBaseline, FrameDelta, Goodbye, PROTOCOL, ToClient, Welcome};
-use storm_session::MemberMessage;
+use storm_session::{Follower, MemberMessage};
 
 use super::RoomWorker;
 use crate::refusal::{Refusal, RefusalCode};
@@ -85,19 +85,19 @@ impl RoomWorker<'_> {
 
     /// Wording the panels costs more than the bodies do, so a compact frame leaves them as they are if it can.
     fn frame_delta(&self, seat: usize, guest: &mut Guest) -> Option<FrameDelta> {
-        let (picture, reports) = (guest.picture.as_mut()?, self.session.report_count());
+        let ((picture, follower), reports) = (guest.picture.as_mut()?, self.session.report_count());
+        let changes = self.session.follow(seat, follower);
         let interval = if self.session.shows_readings(seat) { MENU_INTERVAL } else { PANEL_INTERVAL };
         let is_still = guest.takes_compact_frames && self.is_calm();
         let are_panels_fresh =
             guest.panels_filled.is_some_and(|(at, count)| count == reports && at.elapsed() < interval);
         if guest.takes_compact_frames && are_panels_fresh && is_still == guest.is_still {
-            let Frame { tick, bodies, .. } = self.session.presenter(seat).frame(self.session.world());
-            return picture.delta_to_bodies(tick, bodies);
+            return picture.delta_to_changes(changes, None);
         }
         (guest.panels_filled, guest.is_still) = (Some((now(), reports)), is_still);
-        let mut frame = self.frame(seat);
+        let mut frame = self.panels(seat);
         frame.clock.is_still = is_still;
-        picture.delta_to(frame)
+        picture.delta_to_changes(changes, Some(frame))
     }
 
     fn welcome(&mut self, seat: usize, guest: &mut Guest) {
@@ -125,13 +125,13 @@ impl RoomWorker<'_> {
         if let Some(stage) = stage {
             let blank =
                 if guest.takes_compact_frames { FrameBaseline::compact } else { FrameBaseline::blank };
-            guest.picture = Some(blank(stage.things.len()));
+            guest.picture = Some((blank(stage.things.len()), Follower::default()));
             guest.add(&crate::assets::stage_message(stage, guest.caches_files));
         }
     }
 
-    fn frame(&self, seat: usize) -> Frame {
-        let mut frame = self.session.frame(seat);
+    fn panels(&self, seat: usize) -> Frame {
+        let mut frame = self.session.panels(seat);
         let localize = |id: &str| self.session.localizer(seat).text(id, &[]);
         if self.is_paused {
             (frame.clock.is_paused, frame.clock.is_locked) = (true, true);

@@ -1,7 +1,11 @@
 //! Turns a world into what a viewer draws. It never changes the world.
 
-use std::sync::Arc;
+mod changes;
 
+use std::sync::{Arc, OnceLock};
+
+use changes::Dialled;
+pub use changes::Follower;
 use storm_language::Localizer;
 use storm_pack::{Blueprint, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
 use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId, Work};
@@ -23,8 +27,7 @@ pub struct Presenter {
     /// The errors in models, whose things are drawn as placeholders.
     pub model_errors: Vec<Diagnostic>,
     pub sources: Sources,
-    /// For each thing, whether it has dials or gestures, which can change while it stands still.
-    is_animated: Vec<bool>,
+    dialled: OnceLock<Dialled>,
 }
 
 /// The viewer's id for an object. None for a relation.
@@ -83,19 +86,13 @@ impl Presenter {
             verbs.chain(trees).chain(KEYWORDS).chain(["stop", "answer"]).map(str::to_owned).collect();
         stage.agents =
             scenario.tree_set.agents.iter().filter_map(|(agent, _)| thing_id(world, *agent)).collect();
-        let appearances = &scenario.appearances;
-        let is_animated = |object: ObjectId| {
-            appearances.cues(object).is_some_and(|cues| !cues.dials.is_empty() || !cues.gestures.is_empty())
-                || world.has_gestures(object, &appearances.gestures)
-        };
-        let is_animated = (0..stage.things.len()).map(ObjectId::authored).map(is_animated).collect();
         Self {
             scenario: scenario.clone(),
             localizer,
             stage: Arc::new(stage),
             model_errors,
             sources,
-            is_animated,
+            dialled: OnceLock::new(),
         }
     }
 
@@ -106,50 +103,60 @@ impl Presenter {
 
     /// A frame with only its tick and its bodies filled in.
     pub fn frame(&self, world: &World) -> Frame {
-        let all = (0..self.stage.things.len()).map(ObjectId::authored);
-        self.frame_of(world, all.map(|object| self.body(world, object)).collect())
-    }
-
-    /// The frame of each world. A thing that is left alone keeps its body from the frame before.
-    pub fn frames(&self, worlds: impl Iterator<Item = World>) -> impl Iterator<Item = Frame> {
-        let mut bodies: Vec<Option<Body>> = vec![None; self.stage.things.len()];
-        let mut earlier: Option<World> = None;
-        // A thing is looked at once more after its last relation has ended.
-        let mut is_stale = vec![true; bodies.len()];
-        worlds.map(move |world| {
-            for object in earlier.iter().flat_map(|earlier| world.moved_since(earlier)) {
-                is_stale.get_mut(object.slot()).into_iter().for_each(|is_stale| *is_stale = true);
-            }
-            for (slot, (body, is_stale)) in bodies.iter_mut().zip(&mut is_stale).enumerate() {
-                let object = ObjectId::authored(slot);
-                let is_active = self.is_animated[slot] || world.is_related(object);
-                if std::mem::replace(is_stale, is_active) || is_active {
-                    *body = self.body(&world, object);
-                }
-            }
-            self.frame_of(earlier.insert(world), bodies.clone())
-        })
-    }
-
-    /// Adds gestures and work to the bodies.
-    fn frame_of(&self, world: &World, mut bodies: Vec<Option<Body>>) -> Frame {
-        let mut performances = Vec::new();
-        for object in world.objects().filter(|object| self.is_animated.get(object.slot()) != Some(&false)) {
-            let gestures: &[Gesture] =
-                self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures);
-            performances.extend(world.current_gestures(
-                object,
-                gestures,
-                &self.scenario.appearances.gestures,
-            ));
+        let bodies = self.bodies(world, self.things().collect(), &self.gesturing(world));
+        Frame {
+            tick: world.tick(),
+            bodies: bodies.into_iter().map(|(_, body)| body).collect(),
+            ..Frame::default()
         }
+    }
+
+    fn things(&self) -> impl Iterator<Item = ObjectId> + use<> {
+        (0..self.stage.things.len()).map(ObjectId::authored)
+    }
+
+    fn authored_gestures(&self, object: ObjectId) -> &[Gesture] {
+        self.scenario.appearances.cues(object).map_or(&[], |cues| &cues.gestures)
+    }
+
+    /// The objects and relations that can make gestures.
+    fn gesturing(&self, world: &World) -> Vec<ObjectId> {
+        let may_gesture = |object: &ObjectId| {
+            world.may_gesture(*object, &self.scenario.appearances.gestures)
+                || !self.authored_gestures(*object).is_empty()
+        };
+        world.objects().filter(may_gesture).collect()
+    }
+
+    /// The bodies of these things, and of whoever makes a gesture, in the order of the stage.
+    fn bodies(
+        &self,
+        world: &World,
+        mut things: Vec<ObjectId>,
+        gesturing: &[ObjectId],
+    ) -> Vec<(ThingId, Option<Body>)> {
+        let current = |object: &ObjectId| {
+            world.current_gestures(
+                *object,
+                self.authored_gestures(*object),
+                &self.scenario.appearances.gestures,
+            )
+        };
+        let mut performances: Vec<_> = gesturing.iter().flat_map(current).collect();
         performances.sort_by_key(|performance| performance.since);
+        things.extend(performances.iter().map(|performance| performance.performer));
+        things.retain(|thing| thing.slot() < self.stage.things.len());
+        things.sort();
+        things.dedup();
+        let mut bodies: Vec<_> =
+            things.iter().map(|thing| (ThingId(thing.slot() as u32), self.body(world, *thing))).collect();
         for performance in performances {
-            if let Some(Some(body)) = bodies.get_mut(performance.performer.slot()) {
+            let place = things.binary_search(&performance.performer).ok();
+            if let Some(body) = place.and_then(|place| bodies[place].1.as_mut()) {
                 body.acts.push(self.act(world, performance));
             }
         }
-        for (actor, body) in (0..).map(ObjectId::authored).zip(&mut bodies) {
+        for (actor, (_, body)) in things.into_iter().zip(&mut bodies) {
             let Some(body) = body.as_mut().filter(|body| body.doing.is_some()) else { continue };
             let work = world
                 .active_requests(actor)
@@ -157,7 +164,7 @@ impl Presenter {
                 .and_then(|relation| self.work_with(&body.acts, world, relation));
             body.work = work.map(Box::new);
         }
-        Frame { tick: world.tick(), bodies, ..Frame::default() }
+        bodies
     }
 
     /// The work of one running request.
