@@ -59,8 +59,8 @@ async function measure(browser, storm, { folder, story, trainees }) {
     const [attempt] = (await ask(`${trainer}/state?trainee=${id}`)).detail.attempts;
     await time("The replay of an attempt", `${trainer}/attempts/${attempt.id}/replay`, drawn);
   });
-  await serve(["serve", "workshop/wheel", "--port", "0", "--data", "many"], async ({ join_url: link, trainer_url: trainer }) => {
-    for (let number = 0; number < trainees; number++) attend(link, `Trainee ${number}`, join(__dirname, "../../content/workshop/wheel.script"));
+  await serve(["serve", "workshop/filter", "--port", "0", "--data", "many"], async ({ join_url: link, trainer_url: trainer }) => {
+    for (let number = 0; number < trainees; number++) attend(link, `Trainee ${number}`, join(__dirname, "../../content/workshop/filter.script"));
     await time("The trainer's page", trainer, shown(".cards li"));
     await time("A class's results", `${trainer}#results`, shown("main table"));
   });
