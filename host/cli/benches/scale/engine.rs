@@ -176,10 +176,9 @@ impl Plugins for OneAtATime {
                 inbox: Vec::new(),
             };
             let outcome = self.0.step(Call { batch, surroundings: call.surroundings.clone(), ..call })?;
-            written
-                .iter_mut()
-                .zip(outcome.fields.iter().flatten())
-                .for_each(|(all, one)| all.extend(numbers(one)));
+            for ((all, one), given) in written.iter_mut().zip(&outcome.fields).zip(&call.batch.fields) {
+                all.push(one.as_ref().map_or(numbers(given)[row], |one| numbers(one)[0]));
+            }
             timers.extend(outcome.timers);
         }
         Ok(StepOutput {
