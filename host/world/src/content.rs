@@ -134,7 +134,7 @@ impl Content {
         let lasting_inputs = |(_, kind): (_, &Kind)| {
             let conditions = || kind.relation.lasts_while.iter().map(|condition| &condition.expression);
             let is_local = !kind.relation.has_reach && conditions().all(Expression::reads_only_slots);
-            Inputs::of(conditions(), &catalog).filter(|_| is_local)
+            Inputs::of(conditions(), &catalog).filter(|inputs| is_local && inputs.kinds.is_some())
         };
         let lasting_inputs = catalog.kinds().map(lasting_inputs).collect();
         let ids = || (0..).map(ObjectId::authored);

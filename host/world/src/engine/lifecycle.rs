@@ -217,6 +217,7 @@ impl Engine<'_> {
                 self.post(Instance { kind: *kind, object }, Some(relation), event, arguments.clone());
             }
             self.world.state.unsettled.insert(object);
+            self.unsettle_owners(object);
             self.world.mark_for_regrouping(object, Some(relation_state.kind));
         }
     }

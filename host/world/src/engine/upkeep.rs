@@ -52,6 +52,18 @@ impl Engine<'_> {
             && (!relation.lasts_while.is_empty() || relation.has_reach)
     }
 
+    /// A whole counts as related when its part is, so the part's relations can end one that the whole is in.
+    pub(super) fn unsettle_owners(&mut self, part: ObjectId) {
+        let (state, content) = (&mut self.world.state, self.content);
+        let may_lapse =
+            |relation_ref: &RelationRef| !content.catalog.relation(relation_ref.kind).lasts_while.is_empty();
+        for owner in content.with_owners(part).skip(1) {
+            if state.relation_refs(owner).iter().any(may_lapse) {
+                state.unsettled.insert(owner);
+            }
+        }
+    }
+
     fn move_joints(&mut self, object: ObjectId) {
         let content = self.content;
         for part in content.parts(object).iter().chain([&object]) {
