@@ -3,6 +3,7 @@
 //! Internal to Storm. No I/O. `Progress` is part of the simulation state: it reads the world after each tick,
 //! and never changes it.
 
+mod deadlines;
 mod model;
 mod progress;
 mod question;

@@ -1,7 +1,7 @@
 //! The part of a scene that changes from tick to tick.
 use serde::{Deserialize, Serialize};
 
-use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, ThingId, Trees, Work};
+use crate::{Dial, Lesson, Pose, Relation, Resource, Sheet, TICKS_PER_SECOND, ThingId, Trees, Work};
 
 /// The gestures that every figure can make. `docs/looks.md` describes each.
 pub const GESTURES: [&str; 23] = [
@@ -77,6 +77,9 @@ pub struct Body {
     /// The walking speed, in metres a second.
     pub pace: f32,
     pub dials: Vec<f32>,
+    /// The dials that change steadily, such as a fan's angle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ramps: Vec<Ramp>,
     /// If two gestures use the same hand, the later gesture is shown.
     pub acts: Vec<ShownGesture>,
     /// A description of the request that this actor is carrying out.
@@ -84,6 +87,15 @@ pub struct Body {
     /// What that request does to which part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub work: Option<Box<Work>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ramp {
+    pub dial: Dial,
+    /// The value at tick 0.
+    pub start: f64,
+    /// The change in each second.
+    pub rate: f64,
 }
 
 /// A gesture that is being made.
@@ -143,6 +155,13 @@ impl Frame {
         self.bodies.get(id.index())?.as_ref()
     }
 
+    /// The frame of another tick, if nothing changes but the time.
+    pub fn at(mut self, tick: u64) -> Self {
+        (self.tick, self.clock.last) = (tick, self.clock.last.max(tick));
+        self.bodies.iter_mut().flatten().for_each(|body| body.follow_ramps(tick));
+        self
+    }
+
     pub fn apply(&mut self, changes: FrameChanges) {
         self.tick = changes.tick;
         for (thing, body) in changes.bodies {
@@ -155,5 +174,15 @@ impl Frame {
 impl Body {
     pub fn dial(&self, dial: Dial) -> f32 {
         self.dials.get(dial.0 as usize).copied().unwrap_or(0.0)
+    }
+
+    /// Sets the dials that have ramps to their values at this tick.
+    pub fn follow_ramps(&mut self, tick: u64) {
+        let seconds = tick as f64 / f64::from(TICKS_PER_SECOND);
+        for Ramp { dial, start, rate } in &self.ramps {
+            if let Some(value) = self.dials.get_mut(dial.0 as usize) {
+                *value = Dial::value_of(start + rate * seconds);
+            }
+        }
     }
 }

@@ -19,7 +19,7 @@ pub mod wire;
 mod work;
 mod writing;
 
-pub use frame::{Body, Clock, Frame, FrameChanges, GESTURES, ShownGesture, StoryScene};
+pub use frame::{Body, Clock, Frame, FrameChanges, GESTURES, Ramp, ShownGesture, StoryScene};
 pub use lesson::{ChecklistItem, Lesson, LessonResult, Mark};
 pub use look::{
     Color, Dial, Finish, Form, Hat, Joint, Look, ModelUse, Outfit, PALETTE, Piece, Primitive, Style, palette,

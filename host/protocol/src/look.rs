@@ -65,6 +65,13 @@ impl Default for Finish {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dial(pub u32);
 
+impl Dial {
+    /// A dial's range is limited, so that a picture has no infinite number in it.
+    pub fn value_of(number: f64) -> f32 {
+        (number as f32).clamp(-1e9, 1e9)
+    }
+}
+
 /// The pieces that a thing is drawn with.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Look {

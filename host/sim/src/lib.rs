@@ -25,6 +25,8 @@ const HASH_BUFFER_BYTES: usize = 32 << 10;
 pub struct Simulation {
     state: SimState,
     plugins: Box<dyn Plugins>,
+    /// Without input, the ticks before this one change nothing but the time.
+    rests_until: u64,
 }
 
 /// All that reaches a world from outside in one tick.
@@ -44,7 +46,7 @@ pub struct Input {
 }
 
 /// The results of one tick.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Tick {
     /// For each request, the relation that carries it out, or why none does.
     pub request_results: Vec<Result<ObjectId, Refusal>>,
@@ -94,12 +96,12 @@ impl Simulation {
         mut plugins: Box<dyn Plugins>,
     ) -> Result<(Self, Vec<Event>), Vec<SetupError>> {
         let InitialState { world, events, .. } = InitialState::new(content, seed, plugins.as_mut())?;
-        Ok((Self { state: SimState::initial(world, tree_set, procedure), plugins }, events))
+        Ok((Self::resume(SimState::initial(world, tree_set, procedure), plugins), events))
     }
 
     /// `plugins` must belong to the state's content.
     pub fn resume(state: SimState, plugins: Box<dyn Plugins>) -> Self {
-        Self { state, plugins }
+        Self { state, plugins, rests_until: 0 }
     }
 
     pub fn state(&self) -> &SimState {
@@ -119,7 +121,28 @@ impl Simulation {
         self.traced_tick(input, Trace::None)
     }
 
+    /// How many of the next ticks will change nothing but the time, unless they have input.
+    pub fn resting_ticks(&self) -> u64 {
+        self.rests_until.saturating_sub(self.state.tick() + 1)
+    }
+
     pub fn traced_tick(&mut self, input: &Input, trace: Trace) -> Tick {
+        if input.is_empty() && self.resting_ticks() > 0 {
+            Engine::skip_tick(&mut self.state.world);
+            return Tick::default();
+        }
+        let now = self.state.tick() + 1;
+        let due = self.world().next_due().unwrap_or(u64::MAX);
+        let is_idle = due > now + 1 && input.is_empty() && self.state.behavior.is_dormant();
+        let earlier = self.state.progress.as_ref().filter(|_| is_idle).cloned();
+        let tick = self.run_tick(input, trace);
+        let progress = self.state.progress.as_ref().zip(earlier);
+        let deadline = progress.and_then(|(progress, earlier)| progress.next_deadline(&earlier, now));
+        self.rests_until = if is_idle { due.min(deadline.unwrap_or(u64::MAX)) } else { 0 };
+        tick
+    }
+
+    fn run_tick(&mut self, input: &Input, trace: Trace) -> Tick {
         input.writes.iter().for_each(|(agent, entries)| self.write(*agent, entries));
         if let Some(progress) = self.state.progress.as_mut().filter(|_| !input.imposed_effects.is_empty()) {
             progress.outdate_readings(&self.state.world);
@@ -185,13 +208,13 @@ impl Simulation {
 
     /// A simulation of another state of the same content, with fresh plugin instances.
     pub fn fork_at(&self, state: SimState) -> Self {
-        Self { state, plugins: self.plugins.fresh() }
+        Self::resume(state, self.plugins.fresh())
     }
 
     /// Switches to another state of the same content, and keeps the plugin instances. This is only for
     /// searches: a real run needs fresh instances, from `Simulation::fork_at`.
     pub fn set_state(&mut self, state: SimState) {
-        self.state = state;
+        (self.state, self.rests_until) = (state, 0);
     }
 
     pub fn release_idle_plugins(&mut self) {

@@ -33,7 +33,7 @@ pub use engine::{
 };
 pub use expr::{
     Audience, Closure, EvalError, Expression, Fact, Form, ImposedEffect, Inputs, Memo, Piece, Scope, Syntax,
-    Template, constant, flag_in, list_items, quoted,
+    Template, TimeDependence, constant, flag_in, list_items, quoted,
 };
 pub use gesture::{CurrentGesture, Gesture};
 pub use phrase::{Argument, Datum, Phrase, PhraseNamespace, english_list};

@@ -76,15 +76,17 @@ impl Pacer {
         is_due || tick_rate == TickRate::Unlimited
     }
 
-    /// The time until the next tick, or `None` if time is stopped.
-    pub(super) fn time_to_next_tick(&self) -> Option<Duration> {
+    /// The time until so many more ticks are due, or `None` if time is stopped.
+    pub(super) fn time_to_tick(&self, ticks: u64) -> Option<Duration> {
         match (self.tick_rate, self.rate()) {
             (TickRate::Stopped, _) => None,
             (TickRate::Unlimited, _) => Some(Duration::ZERO),
             (_, 0.0) => Some(GRACE_PERIOD.saturating_sub(self.since.elapsed())),
             (_, rate) => Some(
-                Duration::from_secs_f64(((1.0 - self.ticks_owed) / rate).max(0.0))
-                    .saturating_sub(self.counted.elapsed()),
+                Duration::from_secs_f64(
+                    ((ticks as f64 - self.ticks_owed) / rate).clamp(0.0, u32::MAX.into()),
+                )
+                .saturating_sub(self.counted.elapsed()),
             ),
         }
     }

@@ -4,6 +4,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is a benchmark")]
 
+mod kill;
 mod windows;
 
 use std::error::Error;
@@ -11,6 +12,7 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -32,22 +34,30 @@ fn job_lines() -> impl Iterator<Item = &'static str> {
 const JOINING_AT_ONCE: usize = 50;
 
 struct Class {
-    server: Child,
+    server: Mutex<Child>,
+    process: u32,
     link: String,
-    _data: TempDir,
+    data: Arc<TempDir>,
 }
 
 impl Class {
     fn serve() -> Fallible<Self> {
-        let data = TempDir::new()?;
+        Self::serve_from(TempDir::new()?.into())
+    }
+
+    fn serve_from(data: Arc<TempDir>) -> Fallible<Self> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
-        command.args(["serve", "workshop/filter", "--port", "0", "--json"]).current_dir(&data);
+        command.args(["serve", "workshop/filter", "--port", "0", "--json"]).current_dir(&*data);
         let mut server = command.stdout(Stdio::piped()).spawn()?;
         let line =
             BufReader::new(server.stdout.as_mut().ok_or("no output")?).lines().next().ok_or("no line")??;
         let link =
             serde_json::from_str::<Value>(&line)?["join_url"].as_str().ok_or(line)?.replacen("http", "ws", 1);
-        Ok(Self { server, link, _data: data })
+        Ok(Self { process: server.id(), server: server.into(), link, data })
+    }
+
+    fn kill(&self) {
+        self.server.lock().into_iter().for_each(|mut server| _ = (server.kill(), server.wait()));
     }
 
     /// All join, a few at a time, and start their work together.
@@ -62,7 +72,7 @@ impl Class {
             while joined.load(Ordering::Relaxed) + JOINING_AT_ONCE < number {
                 std::thread::sleep(Duration::from_millis(100));
             }
-            let client = Client::join(self, has_window);
+            let client = Client::join(&self.link, has_window);
             joined.fetch_add(1, Ordering::Relaxed);
             let mut client = client?;
             while joined.load(Ordering::Relaxed) < count {
@@ -81,27 +91,33 @@ impl Class {
 
 impl Drop for Class {
     fn drop(&mut self) {
-        _ = (self.server.kill(), self.server.wait());
+        self.kill();
     }
 }
 
 struct Client {
     socket: WebSocket<MaybeTlsStream<TcpStream>>,
     bytes: usize,
+    welcome: Value,
 }
 
 impl Client {
-    fn join(class: &Class, has_window: bool) -> Fallible<Self> {
+    fn join(link: &str, has_window: bool) -> Fallible<Self> {
         let config = WebSocketConfig::default().read_buffer_size(4096);
-        let socket = tungstenite::client::connect_with_config(&class.link, Some(config), 0)?.0;
-        let mut client = Self { socket, bytes: 0 };
+        let socket = tungstenite::client::connect_with_config(link, Some(config), 0)?.0;
+        let mut client = Self { socket, bytes: 0, welcome: Value::Null };
         client.send(json!({ "is": "hello", "protocol": 1, "window": has_window, "compact": true }))?;
-        client.until(if has_window { "frame" } else { "welcome" })?;
-        // Its world stands until all have joined.
-        has_window
-            .then(|| client.send(json!({ "is": "command", "command": { "pause": true } })))
-            .transpose()?;
+        client.welcome = client.until("welcome")?;
+        if has_window {
+            client.until("frame")?;
+            // Its world stands until all have joined.
+            client.send(json!({ "is": "command", "command": { "pause": true } }))?;
+        }
         Ok(client)
+    }
+
+    fn resume(&mut self) -> Fallible<()> {
+        self.send(json!({ "is": "command", "command": { "pause": false } }))
     }
 
     fn send(&mut self, message: Value) -> Fallible<()> {
@@ -117,6 +133,17 @@ impl Client {
         }
     }
 
+    /// None if nothing comes in time, as from a room that rests.
+    fn next_within(&mut self, time: Duration) -> Fallible<Option<Utf8Bytes>> {
+        if let MaybeTlsStream::Plain(stream) = self.socket.get_ref() {
+            stream.set_read_timeout(Some(time.max(Duration::from_millis(1))))?;
+        }
+        match self.next() {
+            Err(error) if is_timeout(error.downcast_ref()) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
     fn until(&mut self, kind: &str) -> Fallible<Value> {
         let start = format!("{{\"is\":\"{kind}\"");
         loop {
@@ -126,6 +153,11 @@ impl Client {
             }
         }
     }
+}
+
+fn is_timeout(error: Option<&tungstenite::Error>) -> bool {
+    use std::io::ErrorKind::{TimedOut, WouldBlock};
+    matches!(error, Some(tungstenite::Error::Io(error)) if matches!(error.kind(), WouldBlock | TimedOut))
 }
 
 /// Microseconds on the wall for each tick of the whole class, which races through the job.
@@ -147,9 +179,9 @@ fn scripted(class: &Class, count: usize) -> Fallible<f64> {
 fn disturbed() -> Fallible<f64> {
     let class = Class::serve()?;
     let is_over = AtomicBool::new(false);
-    let mut deaf = Client::join(&class, true)?;
-    let mut flood = Client::join(&class, false)?;
-    deaf.send(json!({ "is": "command", "command": { "pause": false } }))?;
+    let mut deaf = Client::join(&class.link, true)?;
+    let mut flood = Client::join(&class.link, false)?;
+    deaf.resume()?;
     std::thread::scope(|scope| {
         let mut numbers = (1_u64..).take_while(|_| !is_over.load(Ordering::Relaxed));
         scope.spawn(move || {
@@ -194,10 +226,13 @@ fn main() -> Fallible<()> {
         Some(count) => vec![count.parse()?],
         None => scripts().map(|()| vec![100, 1000])?,
     };
-    let activities = [Activity::Watching, Activity::Walking, Activity::Working];
-    let is_wanted = |activity: &Activity| wanted.get(1).is_none_or(|name| *name == format!("{activity:?}"));
-    for activity in activities.into_iter().filter(is_wanted) {
+    let activities = [Activity::Idle, Activity::Watching, Activity::Walking, Activity::Working];
+    let is_wanted = |name: &str| wanted.get(1).is_none_or(|wanted| wanted == name);
+    for activity in activities.into_iter().filter(|activity| is_wanted(&format!("{activity:?}"))) {
         counts.iter().try_for_each(|count| windows::measure(*count, activity))?;
+    }
+    if is_wanted("Killed") {
+        counts.into_iter().try_for_each(kill::check)?;
     }
     Ok(())
 }

@@ -40,10 +40,10 @@ impl FrameDelta {
 
     /// Adds how a body has moved, if nothing else about it has changed.
     fn add_motion(&mut self, index: usize, before: &Body, after: &Body) -> bool {
-        let Body { pose, pace, dials, carrier, is_held, is_fastened, acts, doing, work } = after;
+        let Body { pose, pace, dials, ramps, carrier, is_held, is_fastened, acts, doing, work } = after;
         let has_only_moved = (carrier, is_held, is_fastened)
             == (&before.carrier, &before.is_held, &before.is_fastened)
-            && (acts, doing, work) == (&before.acts, &before.doing, &before.work);
+            && (ramps, acts, doing, work) == (&before.ramps, &before.acts, &before.doing, &before.work);
         if has_only_moved && (pose, pace) != (&before.pose, &before.pace) {
             self.moves.push((index, pose.position, pose.rotation, *pace));
         }
@@ -85,7 +85,9 @@ impl FrameBaseline {
         set.retain(|key, value| key != "bodies" && self.keys.get(key) != Some(value));
         self.keys.extend(set.clone());
         let mut delta = FrameDelta { set, ..FrameDelta::default() };
-        for (thing, body) in changes.bodies {
+        for (thing, mut body) in changes.bodies {
+            // The client follows the ramps itself.
+            body.iter_mut().filter(|_| self.is_compact).for_each(|body| body.follow_ramps(0));
             let index = thing.index();
             let Some(previous) = self.bodies.get_mut(index).filter(|previous| **previous != body) else {
                 continue;
@@ -116,9 +118,9 @@ impl FrameBaseline {
                 body.dials = dials;
             }
         }
-        let mut frame = Frame { bodies: self.bodies.clone(), ..Frame::deserialize(&self.keys)? };
-        frame.clock.last = frame.clock.last.max(frame.tick);
-        Ok(frame)
+        let frame = Frame { bodies: self.bodies.clone(), ..Frame::deserialize(&self.keys)? };
+        let tick = frame.tick;
+        Ok(frame.at(tick))
     }
 }
 

@@ -10,7 +10,9 @@ use super::Transport;
 use crate::Scene;
 
 /// While nothing moves, the picture's time runs on past the latest frame for this many seconds at most.
-const COASTING_SECONDS: f64 = 1.5;
+const COASTING_SECONDS: f64 = 12.0;
+/// Meanwhile a frame is extrapolated this often, so that fans turn, clocks run and messages expire.
+const EXTRAPOLATED_TICKS: u64 = 3;
 
 pub struct Playback {
     pub(super) transport: Box<dyn Transport>,
@@ -20,6 +22,8 @@ pub struct Playback {
     /// The frames of one take, starting with the last one at or before the time shown. Never empty.
     frames: VecDeque<Arc<Frame>>,
     tick: f64,
+    /// The tick of the latest frame that was not extrapolated.
+    received: u64,
     /// The ticks between the last two frames.
     spacing: u64,
     pub log: Vec<Entry>,
@@ -34,6 +38,7 @@ impl Playback {
             stage,
             next_stage: None,
             tick: frame.tick as f64,
+            received: frame.tick,
             frames: [frame].into(),
             spacing: 0,
             log: Vec::new(),
@@ -59,7 +64,7 @@ impl Playback {
             let Some(update) = update else { return false };
             self.apply(update);
         }
-        let latest = self.frame().tick as f64;
+        let latest = self.received as f64;
         let clock = &self.frame().clock;
         let rate = f64::from(TICKS_PER_SECOND) * f64::from(clock.speed);
         // The picture trails the run by up to two frames, so that there is always a frame to move towards.
@@ -67,6 +72,10 @@ impl Playback {
         let lead = if clock.is_still { COASTING_SECONDS * rate.max(0.0) } else { 0.0 };
         let (lag, lead) = if clock.is_paused { (0.0, 0.0) } else { (lag, lead) };
         self.tick = (self.tick + f64::from(seconds) * rate).clamp(latest - lag, latest + lead);
+        if self.tick > self.frame().tick as f64 {
+            let next = Frame::clone(self.frame()).at(self.tick as u64 + EXTRAPOLATED_TICKS);
+            self.frames.push_back(next.into());
+        }
         while self.frames.get(1).is_some_and(|next| next.tick as f64 <= self.tick) {
             self.frames.pop_front();
         }
@@ -81,12 +90,13 @@ impl Playback {
                     self.stage = stage;
                     self.menu = None;
                 }
-                self.spacing = frame.tick.saturating_sub(self.frame().tick);
                 if frame.take != self.frame().take {
-                    self.spacing = 0;
                     self.frames.clear();
                     self.tick = frame.tick as f64;
                 }
+                self.frames.retain(|earlier| earlier.tick <= self.received || earlier.tick < frame.tick);
+                self.spacing = self.frames.back().map_or(0, |last| frame.tick.saturating_sub(last.tick));
+                self.received = frame.tick;
                 self.frames.push_back(frame);
             }
             Update::Menu(menu) => self.menu = Some(menu),
@@ -107,7 +117,7 @@ mod tests {
     use std::sync::mpsc;
 
     use glam::Vec3;
-    use storm_protocol::{Body, Clock, Link, Pose, Thing, ThingId};
+    use storm_protocol::{Body, Clock, Dial, Link, Pose, Ramp, Thing, ThingId};
 
     use super::*;
 
@@ -142,5 +152,29 @@ mod tests {
         assert!((after(1.0 / 30.0) - 10.0).abs() < 1e-4, "frames that are far apart are blended too");
         drop(host);
         assert!(!playback.advance(0.0), "the run has disconnected");
+    }
+
+    #[test]
+    fn a_fan_turns_between_the_rare_frames_of_a_still_run() {
+        let ramps = vec![Ramp { dial: Dial(0), start: 0.0, rate: 10.0 }];
+        let bodies = vec![Some(Body { dials: vec![0.0], ramps, ..Body::default() })];
+        let clock = Clock { speed: 1.0, is_still: true, ..Clock::default() };
+        let first = Frame { bodies, clock, ..Frame::default() };
+        let ((host, updates), (commands, _received)) = (mpsc::channel(), mpsc::channel());
+        let stage = Arc::new(Stage { things: vec![Thing::default()], ..Stage::default() });
+        let mut playback =
+            Playback::new(Box::new(Link { commands, updates }), stage.clone(), first.clone().into());
+        let mut scene = Scene::new(stage);
+        let mut after = |seconds| {
+            playback.advance(seconds);
+            playback.show(&mut scene);
+            (scene.body(ThingId(0)).unwrap().dial(Dial(0)).round(), playback.frame().tick)
+        };
+        assert_eq!([after(0.5), after(4.5)], [(5.0, 18), (50.0, 153)]);
+        let mut stopped = first.at(151);
+        (stopped.clock.is_still, stopped.bodies[0]) =
+            (false, Some(Body { dials: vec![0.0], ..Body::default() }));
+        host.send(Update::Frame(stopped.into())).unwrap();
+        assert_eq!(after(1.0), (0.0, 151), "a real frame replaces those that were extrapolated past it");
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use storm_protocol::{Body, FrameChanges};
-use storm_world::{Inputs, ObjectId, World};
+use storm_world::{Inputs, ObjectId, TimeDependence, World};
 
 use super::{Presenter, object};
 
@@ -51,6 +51,14 @@ impl Presenter {
             }
         }
         stale
+    }
+
+    /// Whether a dial may change with the time alone, in a way that its viewer cannot foresee.
+    pub(crate) fn has_unsteady_dials(&self) -> bool {
+        let unstamped = self.dialled.get_or_init(|| self.group_dials()).get(&None).into_iter().flatten();
+        let cues = unstamped.filter_map(|thing| self.scenario.appearances.cues(*thing));
+        cues.flat_map(|cues| cues.dials.iter().flatten())
+            .any(|dial| dial.time_dependence() == TimeDependence::Nonlinear)
     }
 
     fn group_dials(&self) -> Dialled {

@@ -8,7 +8,7 @@ use changes::Dialled;
 pub use changes::Follower;
 use storm_language::Localizer;
 use storm_pack::{Blueprint, Diagnostic, Scenario, Sources, Staged, to_viewer_pose};
-use storm_protocol::{Body, Frame, Pose, ShownGesture, Stage, ThingId, Work};
+use storm_protocol::{Body, Dial, Frame, Pose, Ramp, ShownGesture, Stage, ThingId, Work};
 use storm_world::declarations::Placement;
 use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value, World};
 
@@ -184,23 +184,30 @@ impl Presenter {
         // A look is what anyone in the scene could see, so it may follow a hidden field.
         let read = |dial: &Expression| world.evaluate(dial, Audience::Author).ok();
         let dial = |dial: &Option<Expression>| match dial.as_ref().and_then(read) {
-            Some(Value::Number(number)) => (number as f32).clamp(-1e9, 1e9),
+            Some(Value::Number(number)) => Dial::value_of(number),
             Some(other) => f32::from(other.is_true()),
             None => 0.0,
         };
-        let cues = self.scenario.appearances.cues(object);
+        let dials = self.scenario.appearances.cues(object).map_or(&[][..], |cues| &cues.dials);
+        let ramp = |(position, dial): (u32, &Option<Expression>)| {
+            let (start, rate) = world.ramp(dial.as_ref()?)?;
+            Some(Ramp { dial: Dial(position), start, rate })
+        };
         let doing = world.active_requests(object).pop().and_then(|relation| world.describe(relation));
-        Some(Body {
+        let mut body = Body {
             pose: to_viewer_pose(world.pose(object)?),
             carrier: carrier.and_then(|carrier| thing_id(world, carrier)),
             is_held: carrier.is_some_and(|hand| holds(world, hand, object)),
             is_fastened: world.is_fastened(object),
             pace: world.pace(object) as f32,
-            dials: cues.into_iter().flat_map(|cues| &cues.dials).map(dial).collect(),
+            dials: dials.iter().map(dial).collect(),
+            ramps: (0..).zip(dials).filter_map(ramp).collect(),
             acts: Vec::new(),
             work: None,
             doing: doing.map(|phrase| self.localizer.localize(&phrase)),
-        })
+        };
+        body.follow_ramps(world.tick());
+        Some(body)
     }
 
     fn act(&self, world: &World, performance: CurrentGesture) -> ShownGesture {

@@ -155,14 +155,18 @@ impl Session<'_> {
         self.require_recorded()
     }
 
-    /// Whether nothing will move or be planned in the next `ticks` ticks, unless somebody acts.
-    pub fn is_still_for(&self, ticks: u64) -> bool {
-        let (state, is_paused) = (self.state(), self.speed().is_none());
-        let soon = state.tick()..state.tick() + ticks;
-        let is_resting = state.behavior.is_dormant()
-            && state.world.next_due().is_none_or(|due| due >= soon.end)
-            && !self.interpreter.tutor.teammates.may_act_within(soon);
-        (is_paused || is_resting) && !self.seats.iter().any(|seat| seat.view.is_planning())
+    /// How many of the next ticks will show nothing new, unless somebody acts.
+    pub fn resting_ticks(&self) -> u64 {
+        let (run, teammates) = (self.run(), &self.interpreter.tutor.teammates);
+        let ticks = run.simulation.resting_ticks().min(teammates.resting_ticks(run.world().tick()));
+        let is_unsteady =
+            self.seats.iter().any(|seat| seat.has_window && seat.presenter().has_unsteady_dials());
+        ticks.min(if is_unsteady { TICKS_PER_SECOND.into() } else { u64::MAX })
+    }
+
+    /// Whether a hint is being worked out on another thread.
+    pub fn is_planning(&self) -> bool {
+        self.seats.iter().any(|seat| seat.view.is_planning())
     }
 
     /// Counts what has been reported. While it stays the same, the lesson's steps do too.

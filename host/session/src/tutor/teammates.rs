@@ -57,8 +57,13 @@ impl Teammates {
         })
     }
 
-    pub(crate) fn may_act_within(&self, ticks: std::ops::Range<u64>) -> bool {
-        self.pending_decision.is_some() || ticks.contains(&self.idle_until)
+    /// How many ticks after `now` will pass before they plan or act, unless something happens.
+    pub(crate) fn resting_ticks(&self, now: u64) -> u64 {
+        if self.pending_decision.is_some() {
+            0
+        } else {
+            self.idle_until.checked_sub(now + 1).unwrap_or(u64::MAX)
+        }
     }
 
     /// A teammate's input for the next tick, with its command. It is used only in a tick with no input

@@ -100,6 +100,11 @@ impl<'a> Engine<'a> {
         (phases(&mut engine), engine.events)
     }
 
+    /// Passes a tick in which nothing is due.
+    pub fn skip_tick(world: &mut World) {
+        world.state.tick += 1;
+    }
+
     /// Gives access to trees, which read the world and call plugins before anything changes.
     pub fn world_and_plugins(&mut self) -> (&World, &mut dyn Plugins) {
         (self.world, self.plugins)

@@ -21,6 +21,7 @@ mod syntax;
 mod template;
 #[cfg(test)]
 mod tests;
+mod time;
 
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub use scope::Scope;
 pub use shortfall::{Atom, Closure};
 pub use syntax::{Form, Syntax};
 pub use template::{Reason, Template};
+pub use time::TimeDependence;
 
 use crate::{Problem, Value, ValueType};
 
@@ -50,6 +52,7 @@ pub struct Expression {
     known: Known,
     text: Arc<str>,
     last_slot: usize,
+    time_dependence: TimeDependence,
     /// The operands whose values explain why a condition is false.
     witnesses: Vec<Self>,
 }
@@ -81,7 +84,15 @@ impl Expression {
 
     /// An expression that has no text of its own.
     fn of_node(root: Node, value_type: ValueType) -> Self {
-        Self { root, value_type, known: Known::Nothing, text: "".into(), last_slot: 0, witnesses: Vec::new() }
+        Self {
+            time_dependence: root.time_dependence(),
+            root,
+            value_type,
+            known: Known::Nothing,
+            text: "".into(),
+            last_slot: 0,
+            witnesses: Vec::new(),
+        }
     }
 
     fn checked(

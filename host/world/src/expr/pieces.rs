@@ -51,7 +51,11 @@ impl Closure<'_> {
                 .filter(move |item| !evaluator.holds_for(condition, item));
             unmet.map(move |item| {
                 move || Piece {
-                    expression: Expression { root: condition.clone(), ..self.expression.clone() },
+                    expression: Expression {
+                        root: condition.clone(),
+                        time_dependence: condition.time_dependence(),
+                        ..self.expression.clone()
+                    },
                     slots: self.slots.iter().cloned().chain([Some(item)]).collect(),
                 }
             })

@@ -56,7 +56,8 @@ impl State {
 
     /// The next tick in which anything steps or moves.
     pub(crate) fn next_due(&self) -> Option<u64> {
-        let is_active = !self.woken.is_empty() || !self.space.journeys.is_empty();
+        let is_settled = self.unsettled.is_empty() && self.regrouped.is_empty();
+        let is_active = !is_settled || !self.woken.is_empty() || !self.space.journeys.is_empty();
         is_active.then_some(self.tick + 1).or(self.agenda.get_min().map(|(tick, _)| *tick))
     }
 

@@ -10,7 +10,7 @@ use crate::room::pace::now;
 use crate::store::Checkpoint;
 use crate::summary::Summary;
 
-/// Ticks with no commands are marked in the recording this often, so that they outlast the server.
+/// Ticks with no commands are marked in the recording this often, unless the room rests, so that they outlast the server.
 const MARK_INTERVAL: Duration = Duration::from_secs(1);
 /// Ticks that change nothing in the result are synced this often, so that they also outlast a power cut.
 const SYNC_INTERVAL: Duration = Duration::from_secs(30);

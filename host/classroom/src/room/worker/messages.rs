@@ -21,7 +21,9 @@ impl RoomWorker<'_> {
     }
 
     pub(super) fn handle_message(&mut self, room_message: RoomMessage) {
-        self.stir();
+        if !matches!(room_message, RoomMessage::DrawPlan(_)) {
+            self.stir();
+        }
         let seat_of = |connection: u64| {
             self.seats
                 .iter()

@@ -29,6 +29,7 @@ const QUICK_ROUND: Duration = Duration::from_millis(10);
 const ACTION_SPEED: f32 = 50.0;
 /// How many of the trainer's messages a window shows as banners. Its log has every message.
 const MESSAGES_SHOWN: usize = 3;
+const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
 const IDLE_BEFORE_SLEEP: Duration = Duration::from_secs(120);
 
 type InterventionResult = Result<(), Refusal>;
@@ -81,6 +82,10 @@ impl RoomSeat {
     fn show(&mut self, message: String) {
         self.messages.push((message, now()));
         self.messages.drain(..self.messages.len().saturating_sub(MESSAGES_SHOWN));
+    }
+
+    fn banners(&self) -> impl Iterator<Item = &String> {
+        self.messages.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR).map(|(text, _)| text)
     }
 }
 

@@ -16,7 +16,6 @@ const BACKLOG_AT_MOST: usize = 1000;
 const MENU_INTERVAL: Duration = Duration::from_millis(250);
 /// In compact frames, the panels are filled in this often while nothing is reported.
 const PANEL_INTERVAL: Duration = Duration::from_millis(900);
-const MESSAGE_SHOWN_FOR: Duration = Duration::from_secs(30);
 
 impl RoomWorker<'_> {
     pub(super) fn answer(&mut self) -> Result<(), Refusal> {
@@ -145,9 +144,7 @@ impl RoomWorker<'_> {
             let role = self.session.localizer(seat).word(&self.room.record.places[other].role);
             frame.notices.push(self.session.localizer(seat).text("partner-away", &[("role", &role)]));
         }
-        let message =
-            self.seats[seat].messages.iter().filter(|(_, since)| since.elapsed() < MESSAGE_SHOWN_FOR);
-        frame.notices.extend(message.map(|(text, _)| text.clone()));
+        frame.notices.extend(self.seats[seat].banners().cloned());
         frame
     }
 
