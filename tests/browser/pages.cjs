@@ -54,7 +54,9 @@ async function measure(browser, storm, { folder, story, trainees }) {
       await page.keyboard.press("Enter");
       await drawn(page);
     });
+    const start = performance.now();
     attend(link, "Finisher", "job.script");
+    times["`join`, with the whole job"] = performance.now() - start;
     const { id } = (await ask(`${trainer}/state`)).trainees.find(({ name }) => name === "Finisher");
     const [attempt] = (await ask(`${trainer}/state?trainee=${id}`)).detail.attempts;
     await time("The replay of an attempt", `${trainer}/attempts/${attempt.id}/replay`, drawn);

@@ -1,5 +1,7 @@
 //! The trees that a scenario's files define, before they are compiled.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use itertools::Itertools;
 use storm_world::catalog::{Name, PackId};
 use storm_world::{Content, Problem};
@@ -31,6 +33,8 @@ pub struct Library<'a> {
     pub(crate) content: &'a Content,
     pub(crate) files: &'a [(PackId, TreeFile)],
     pub(crate) definitions: Vec<Definition<'a>>,
+    /// The positions of the definitions, by their short names and by their full names.
+    named: BTreeMap<String, Vec<usize>>,
     /// What a dry run is told about the program that the trees were written for.
     pub given: Given,
 }
@@ -41,7 +45,8 @@ impl<'a> Library<'a> {
         files: &'a [(PackId, TreeFile)],
         errors: &mut Vec<TreeDiagnostic>,
     ) -> Self {
-        let mut library = Self { content, files, definitions: Vec::new(), given: Given::default() };
+        let mut library =
+            Self { content, files, definitions: Vec::new(), named: BTreeMap::new(), given: Given::default() };
         let all = || (0..files.len()).flat_map(|file| files[file].1.trees().map(move |tree| (file, tree)));
         match all().nth(TREES) {
             Some((file, element)) => {
@@ -62,7 +67,7 @@ impl<'a> Library<'a> {
             None => return report(element.problem("a tree needs an `ID` when its file has several")),
         };
         let name = self.content.catalog.name(*pack, id);
-        if let Some(first) = self.definitions.iter().find(|other| other.name.full == name.full) {
+        if let Some((_, first)) = self.named(&name.full).find(|(_, other)| other.name.full == name.full) {
             let file_name = &self.files[first.file].1.name;
             let help = format!("the other is in `{file_name}`, on line {}", first.element.line);
             return report(element.problem(format!("the tree `{id}` is defined twice")).help(help));
@@ -76,20 +81,38 @@ impl<'a> Library<'a> {
         let ports = model.into_iter().flat_map(|(_, model)| &model.children).filter_map(Parameter::read);
         let (parameters, problems): (Vec<_>, Vec<_>) = ports.partition_result();
         errors.extend(problems.into_iter().map(|problem| TreeDiagnostic { file: model_file, problem }));
+        for text in [&name.short, &name.full] {
+            self.named.entry(text.clone()).or_default().push(self.definitions.len());
+        }
         self.definitions.push(Definition { name, file, element, parameters, model_file });
     }
 
+    fn named(&self, text: &str) -> impl Iterator<Item = (usize, &Definition<'a>)> + Clone + use<'_, 'a> {
+        self.named.get(text).into_iter().flatten().map(|tree| (*tree, &self.definitions[*tree]))
+    }
+
+    /// Like `find`, but its error suggests no other name, which would take a look at every tree.
+    pub(crate) fn look_up(&self, from: PackId, id: &str) -> Result<usize, Problem> {
+        find_tree(self.content, from, id, self.named(id).map(|(tree, definition)| (tree, &definition.name)))
+    }
+
     pub fn find(&self, from: PackId, id: &str) -> Result<usize, Problem> {
-        find_tree(self.content, from, id, self.definitions.iter().map(|definition| &definition.name))
+        let names = self.definitions.iter().map(|definition| &definition.name).enumerate();
+        self.look_up(from, id).or_else(|_| find_tree(self.content, from, id, names))
     }
 
     /// The trees that a file defines and that no tree uses.
     pub fn top_level_trees(&self, file: usize) -> Vec<usize> {
-        let is_used = |id: &str| {
-            let mut nodes = self.definitions.iter().flat_map(|definition| &definition.element.children);
-            nodes.any(|node| node.any(&|node| node.tag == id || node.value("ID") == Some(id)))
-        };
-        self.defined_in(file).filter(|tree| !is_used(&self.definitions[*tree].name.short)).collect()
+        let mut open =
+            self.definitions.iter().flat_map(|definition| &definition.element.children).collect_vec();
+        let mut used = BTreeSet::new();
+        while let Some(node) = open.pop() {
+            used.extend(node.value("ID").into_iter().chain([node.tag.as_str()]));
+            open.extend(&node.children);
+        }
+        self.defined_in(file)
+            .filter(|tree| !used.contains(self.definitions[*tree].name.short.as_str()))
+            .collect()
     }
 
     pub fn defined_in(&self, file: usize) -> impl Iterator<Item = usize> {
@@ -103,8 +126,8 @@ pub(crate) fn find_tree<'a>(
     content: &Content,
     from: PackId,
     id: &str,
-    names: impl Iterator<Item = &'a Name> + Clone,
+    names: impl Iterator<Item = (usize, &'a Name)> + Clone,
 ) -> Result<usize, Problem> {
-    let in_pack = names.clone().position(|name| name.pack == from && name.short == id);
-    in_pack.map_or_else(|| content.catalog.resolve("tree", from, id, names.enumerate()), Ok)
+    let in_pack = names.clone().find(|(_, name)| name.pack == from && name.short == id);
+    in_pack.map_or_else(|| content.catalog.resolve("tree", from, id, names), |(tree, _)| Ok(tree))
 }

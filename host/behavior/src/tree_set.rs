@@ -105,7 +105,7 @@ impl TreeSet {
     }
 
     pub fn find(&self, content: &Content, from: PackId, id: &str) -> Result<usize, Problem> {
-        find_tree(content, from, id, self.trees.iter().map(|tree| &tree.name))
+        find_tree(content, from, id, self.trees.iter().map(|tree| &tree.name).enumerate())
     }
 
     /// The type of a tree's parameter, or None if it accepts any value.

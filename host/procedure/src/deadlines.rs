@@ -13,7 +13,8 @@ impl Procedure {
             step.goal.iter().chain(if let Task::Repeat(until) = &step.task { Some(until) } else { None })
         });
         let rules = self.rules.iter().map(|rule| &rule.condition);
-        chain!(steps, rules, self.variables.iter().map(|variable| &variable.definition))
+        let plots = self.plots.iter().map(|(_, plot)| plot);
+        chain!(steps, rules, plots, self.variables.iter().map(|variable| &variable.definition))
             .any(|formula| formula.expression.time_dependence() != TimeDependence::Constant)
     }
 }

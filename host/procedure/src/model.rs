@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use itertools::Itertools;
 use storm_world::{Expression, ObjectId, Template, Unit};
 
 use crate::{Question, Scoring};
@@ -193,7 +192,10 @@ impl Procedure {
 
     /// The actors without duplicates, in the order of their roles.
     pub fn actors(&self) -> Vec<ObjectId> {
-        self.roles.iter().map(|role| role.actor).unique().collect()
+        let is_first = |(position, role): &(usize, &Role)| {
+            self.roles[..*position].iter().all(|earlier| earlier.actor != role.actor)
+        };
+        self.roles.iter().enumerate().filter(is_first).map(|(_, role)| role.actor).collect()
     }
 
     /// The actor who has to do a step, or None if anybody may.

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use storm_world::declarations::Description;
 use storm_world::plugin::{FILE_BYTES, Plugin, PluginCompiler};
 use wasmtime::component::{Component, HasSelf, Linker, types};
 use wasmtime::{Config, Engine, WasmFeatures};
@@ -13,7 +12,7 @@ use crate::bindings::{self, PluginPre};
 use crate::cache::Cache;
 use crate::imports::HostState;
 use crate::limits::STACK_BYTES;
-use crate::{address_space, guest, stored, wasi};
+use crate::{address_space, guest, pruning, stored, wasi};
 
 const PACKAGE: &str = "storm:plugin/";
 const VERSION: &str = "0.1.";
@@ -59,15 +58,23 @@ pub(crate) enum Code {
     Deferred(Compiler, Vec<u8>, OnceLock<Result<PluginPre<HostState>, LoadError>>),
 }
 
+/// How much of a component is compiled.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Whole,
+    /// All but `describe`.
+    Behavior,
+}
+
 impl Code {
-    pub(crate) fn template(&self, name: &str) -> Result<&PluginPre<HostState>, LoadError> {
+    pub(crate) fn template(&self) -> Result<&PluginPre<HostState>, LoadError> {
         let (compiler, bytes, compiled) = match self {
             Self::Compiled(template) => return Ok(template),
             Self::Deferred(compiler, bytes, compiled) => (compiler, bytes, compiled),
         };
         // Compiling shares rayon's threads, so waiting for another thread's result could deadlock.
         let result = compiled.get().unwrap_or_else(|| {
-            let result = compiler.instantiable(name, bytes).map(|(template, ..)| template);
+            let result = compiler.instantiable(bytes, Part::Behavior).map(|(template, _)| template);
             compiled.get_or_init(|| result)
         });
         result.as_ref().map_err(Clone::clone)
@@ -91,7 +98,7 @@ impl PluginCompiler for Compiler {
 
     fn prepare(&self, plugin: &Plugin) -> Result<(), Box<dyn Error>> {
         let code = plugin.code.downcast_ref::<Code>();
-        code.map(|code| code.template(&plugin.description.name)).transpose()?;
+        code.map(|code| code.template()).transpose()?;
         Ok(())
     }
 }
@@ -104,6 +111,8 @@ impl Compiler {
         config.wasm_features(WasmFeatures::all(), false).wasm_features(PROPOSALS, true);
         // The bits of a NaN would otherwise differ between machines.
         config.cranelift_nan_canonicalization(true).concurrency_support(false);
+        // An error gives only a trap's cause, so it needs no offsets.
+        config.generate_address_map(false);
         address_space::configure(&mut config);
         let unsupported = |error: wasmtime::Error| LoadError::Unsupported(format!("{error:#}"));
         let engine = Engine::new(&config).map_err(unsupported)?;
@@ -115,7 +124,9 @@ impl Compiler {
 
     /// Compiles and describes a plugin.
     pub fn load(&self, file_name: &str, bytes: &[u8]) -> Result<Plugin, LoadError> {
-        let (template, description, imports) = self.instantiable(file_name, bytes)?;
+        let (template, imports) = self.instantiable(bytes, Part::Whole)?;
+        let description =
+            guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
         let code = Box::new(Code::Compiled(template));
         Ok(Plugin { code, description, hash: blake3::hash(bytes), size: bytes.len(), imports })
     }
@@ -123,15 +134,15 @@ impl Compiler {
     /// The component with its description stored in it, so that a scenario which does not use it need not
     /// compile it.
     pub fn with_description(&self, file_name: &str, code: &[u8]) -> Result<Vec<u8>, LoadError> {
-        Ok(stored::append(code, &self.instantiable(file_name, code)?.1))
+        Ok(stored::append(code, &self.load(file_name, code)?.description))
     }
 
-    /// Returns the compiled code, its description and its imports.
+    /// Returns the compiled code and its imports.
     fn instantiable(
         &self,
-        file_name: &str,
         bytes: &[u8],
-    ) -> Result<(PluginPre<HostState>, Description, Vec<String>), LoadError> {
+        part: Part,
+    ) -> Result<(PluginPre<HostState>, Vec<String>), LoadError> {
         match bytes {
             _ if bytes.len() as u64 > FILE_BYTES => return Err(LoadError::TooLarge),
             [0, b'a', b's', b'm', 1, 0, 0, 0, ..] => return Err(LoadError::CoreModule),
@@ -139,7 +150,7 @@ impl Compiler {
             _ => return Err(LoadError::NotWasm),
         }
         let code = stored::find(bytes).map_or(bytes, |found| found.code);
-        let component = self.component(code, &blake3::hash(code))?;
+        let component = self.component(code, part)?;
         let shape = component.component_type();
         let imports = self.check_names(&shape)?;
         let mut linker = Linker::clone(&self.linker);
@@ -147,19 +158,23 @@ impl Compiler {
             .and_then(|()| linker.instantiate_pre(&component))
             .and_then(PluginPre::new)
             .map_err(|error| LoadError::Shape(format!("{error:#}")))?;
-        let description =
-            guest::describe(&template, file_name).map_err(|trap| LoadError::Describe(trap.0))?;
-        Ok((template, description, imports))
+        Ok((template, imports))
     }
 
-    fn component(&self, bytes: &[u8], hash: &blake3::Hash) -> Result<Component, LoadError> {
-        if let Some(cached) = self.cache.as_ref().and_then(|cache| cache.get(&self.engine, hash)) {
+    fn component(&self, bytes: &[u8], part: Part) -> Result<Component, LoadError> {
+        let whole = blake3::hash(bytes);
+        let hash =
+            if part == Part::Whole { whole } else { blake3::keyed_hash(whole.as_bytes(), b"behavior") };
+        let cached = |hash: &blake3::Hash| self.cache.as_ref()?.get(&self.engine, hash);
+        if let Some(cached) = [hash, whole].iter().find_map(cached) {
             return Ok(cached);
         }
-        let component = Component::from_binary(&self.engine, bytes)
+        // The compiler gives the error for a file that cannot be read.
+        let pruned = (part == Part::Behavior).then(|| pruning::without_describe(bytes).ok()).flatten();
+        let component = Component::from_binary(&self.engine, pruned.as_deref().unwrap_or(bytes))
             .inspect_err(address_space::exit_if_exhausted)
             .map_err(|error| LoadError::Invalid(error.root_cause().to_string()))?;
-        self.cache.iter().for_each(|cache| cache.put(hash, &component));
+        self.cache.iter().for_each(|cache| cache.put(&hash, &component));
         Ok(component)
     }
 

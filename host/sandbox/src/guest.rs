@@ -64,7 +64,7 @@ impl Guest {
                 let foreign = || Trap("it was compiled for another back end".to_owned());
                 let code = self.plugin.code.downcast_ref::<Code>().ok_or_else(foreign)?;
                 let name = &self.plugin.description.name;
-                Instance::new(code.template(name).map_err(|error| Trap(error.to_string()))?, name)?
+                Instance::new(code.template().map_err(|error| Trap(error.to_string()))?, name)?
             }
         };
         let fuel_allowed = refill(&mut instance.store, call.batch.objects.len(), call.batch.cell_count())?;

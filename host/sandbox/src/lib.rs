@@ -12,6 +12,7 @@ mod description;
 mod guest;
 mod imports;
 pub mod limits;
+mod pruning;
 mod stored;
 mod wasi;
 

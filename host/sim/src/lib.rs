@@ -58,6 +58,8 @@ pub struct Tick {
     pub milestones: Vec<Milestone>,
     /// Empty unless the tick was traced.
     pub visits: Vec<Visit>,
+    /// Nothing was due, so only the time has changed.
+    pub is_skipped: bool,
 }
 
 impl Tick {
@@ -129,7 +131,7 @@ impl Simulation {
     pub fn traced_tick(&mut self, input: &Input, trace: Trace) -> Tick {
         if input.is_empty() && self.resting_ticks() > 0 {
             Engine::skip_tick(&mut self.state.world);
-            return Tick::default();
+            return Tick { is_skipped: true, ..Tick::default() };
         }
         let now = self.state.tick() + 1;
         let due = self.world().next_due().unwrap_or(u64::MAX);
@@ -179,6 +181,7 @@ impl Simulation {
             events,
             behavior_events: behavior_tick.behavior_events,
             visits: behavior_tick.visits,
+            is_skipped: false,
         }
     }
 

@@ -26,15 +26,21 @@ impl Suggestion {
     pub fn find<Name: AsRef<str>>(wrong: &str, known: impl IntoIterator<Item = Name>) -> Option<Self> {
         const LISTED_AT_MOST: usize = 12;
         const LONGEST_COMPARED: usize = 200;
-        let known = known.into_iter().map(|name| name.as_ref().to_owned()).sorted().dedup().collect_vec();
+        let known = known.into_iter().collect_vec();
+        let names = || known.iter().map(AsRef::as_ref);
         let lower: String = wrong.to_lowercase().chars().take(LONGEST_COMPARED).collect();
-        let tolerance = (lower.chars().count() + 1) / 3;
-        let others = known.iter().filter(|name| *name != wrong);
-        let measured = others.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
+        let length = lower.chars().count();
+        let tolerance = (length + 1) / 3;
         let is_prefix = |name: &str| lower.len() > 2 && name.starts_with(&lower);
+        let may_be_near = |name: &&str| name.chars().count().abs_diff(length) <= tolerance || is_prefix(name);
+        let others = names().filter(|name| *name != wrong).filter(may_be_near);
+        let measured = others.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
         match measured.filter(|(distance, name)| *distance <= tolerance || is_prefix(name)).min() {
-            Some((_, name)) => Some(Self::Nearest(name.clone())),
-            None => (1..=LISTED_AT_MOST).contains(&known.len()).then_some(Self::Known(known)),
+            Some((_, name)) => Some(Self::Nearest(name.to_owned())),
+            None => {
+                let few = names().unique().take(LISTED_AT_MOST + 1).sorted().map(str::to_owned).collect_vec();
+                (1..=LISTED_AT_MOST).contains(&few.len()).then_some(Self::Known(few))
+            }
         }
     }
 

@@ -271,7 +271,7 @@ impl<'a> Compiler<'a> {
             let found = Provider::Builtin(builtin);
             return if may_be_other { self.require_fit(found, element, site) } else { Ok(found) };
         }
-        let tree = self.library.find(pack, tag);
+        let tree = if is_subtree { self.library.find(pack, tag) } else { self.library.look_up(pack, tag) };
         let is_in_pack = tree.as_ref().is_ok_and(|tree| self.library.definitions[*tree].name.pack == pack);
         let tree = tree.map(Provider::Tree);
         if is_subtree && (is_in_pack || tree.is_err()) {
@@ -291,6 +291,10 @@ impl<'a> Compiler<'a> {
             Some(found) => Ok(found),
             None if catalog.nodes().filter(|(_, node)| node.name.short == tag).count() > 1 => {
                 plugin.map(Provider::Plugin)
+            }
+            // A node is reported once, and a suggestion takes a look at every name.
+            None if self.compile_report.unknown.contains_key(tag) => {
+                Err(self.compile_report.unknown[tag].problem.clone())
             }
             None => {
                 let builtins = STANDARD.iter().chain(ADDED).map(|builtin| builtin.name);

@@ -4,25 +4,23 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use serde_json::json;
 use storm_pack::Loader;
 use tempfile::TempDir;
 
-use crate::drafts::draft;
-use crate::measure::{Fallible, compare, microseconds, print_row};
+use crate::measure::{Fallible, compare, print_row};
 use crate::{built_in, perform, start};
 
 /// The most resident memory that each crowd may take, in megabytes, within so long a run.
 const PEAKS: [(&str, &str, f64); 2] =
     [("market/crowd_1k", "5 min", 200.0), ("market/crowd_10k", "1 min", 500.0)];
 
-fn command(arguments: &[&str], cache: &Path) -> Command {
+pub(crate) fn command(arguments: &[&str], cache: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_storm"));
     command.args(arguments).env("STORM_CACHE", cache).env("STORM_THREADS", "1").stdout(Stdio::null());
     command
 }
 
-fn storm(arguments: &[&str], cache: &Path) {
+pub(crate) fn storm(arguments: &[&str], cache: &Path) {
     assert!(command(arguments, cache).status().is_ok_and(|status| status.success()));
 }
 
@@ -97,7 +95,7 @@ pub(crate) fn stories(loader: &mut Loader) -> Fallible<()> {
 
 /// A courier goes along a road and stamps a parcel at each place, so the set grows with the plan. Returns the
 /// arguments of `storm` that perform it.
-fn postal_round(steps: usize, folder: &Path) -> Fallible<Vec<String>> {
+pub(crate) fn postal_round(steps: usize, folder: &Path) -> Fallible<Vec<String>> {
     const DOMAIN: &str = "(define (domain post) (:types person place parcel)
         (:action walk :parameters (?c - person ?a ?b - place) :precondition (and (at ?c ?a) (road ?a ?b))
             :effect (and (not (at ?c ?a)) (at ?c ?b)))
@@ -129,45 +127,5 @@ pub(crate) fn films(_: &mut Loader) -> Fallible<()> {
         storm(&Vec::from_iter(story.iter().map(String::as_str).chain(["--shots", &shots])), &cache)
     };
     compare("Editing a film of 200 steps, over one of 20", 1, || edit(&long), || edit(&short));
-    Ok(())
-}
-
-/// Each command on a course that is drafted from 20 gearboxes, over the same on 2. Each is timed once.
-pub(crate) fn drafts(_: &mut Loader) -> Fallible<()> {
-    const COMMANDS: [&str; 9] = [
-        "check pack",
-        "doc --pack pack",
-        "bundle pack -o pack.storm",
-        "shot pack -o pack.png",
-        "verify pack -o job.script",
-        "run pack --script job.script --record job.rec",
-        "replay job.rec",
-        "report job.rec -o debrief.html",
-        "manual pack -o manual.html",
-    ];
-    let (large, small) = (TempDir::new()?, TempDir::new()?);
-    let sizes = [(20, large.path()), (2, small.path())];
-    let [first, second] =
-        sizes.map(|(copies, folder)| microseconds(|| assert!(draft(copies, folder).is_ok())));
-    print_row("`new --from`, on 500 parts over 50", first, second);
-    let cache = small.path().join("cache");
-    storm(&["check", &small.path().join("pack").display().to_string()], &cache);
-    for line in COMMANDS {
-        let arguments: Vec<_> = line.split(' ').collect();
-        let run = |folder: &Path| command(&arguments, &cache).current_dir(folder).status();
-        let [first, second] = sizes
-            .map(|(_, folder)| microseconds(|| assert!(run(folder).is_ok_and(|status| status.success()))));
-        print_row(&format!("`{}`, on 500 parts over 50", arguments[0]), first, second);
-    }
-    let inputs = |(copies, folder): (usize, &Path)| -> Fallible<_> {
-        Ok(json!({ "folder": folder, "story": postal_round(10 * copies, folder)?, "trainees": 15 * copies }))
-    };
-    let given =
-        json!({ "storm": env!("CARGO_BIN_EXE_storm"), "sizes": [inputs(sizes[0])?, inputs(sizes[1])?] });
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/pages.cjs");
-    if !Command::new("node").args([script, &given.to_string()]).status().is_ok_and(|status| status.success())
-    {
-        println!("The pages were not timed. They need node, chromium, and playwright-core in NODE_PATH.");
-    }
     Ok(())
 }

@@ -6,6 +6,7 @@ mod crowds;
 #[path = "../measure/drafts.rs"]
 mod drafts;
 mod engine;
+mod interfaces;
 #[path = "../measure/mod.rs"]
 mod measure;
 #[path = "../../../../tests/crowds/passage.rs"]
@@ -37,7 +38,7 @@ const PARTS: [(&str, Part); 17] = [
     ("starting", commands::starting),
     ("orders", assemblies::orders),
     ("bolts", assemblies::bolts),
-    ("drafts", commands::drafts),
+    ("drafts", interfaces::drafts),
     ("hour", crowds::hour),
 ];
 

@@ -223,7 +223,7 @@ impl<'a> Interpreter<'a> {
         let mut tick = self.run.tick(input, trace);
         self.tick_times.extend(started.map(|started| uptime().saturating_sub(started)));
         (self.ticks_run, self.last_tick) = (self.ticks_run + 1, self.world().tick());
-        self.run.record(|recorder, simulation, _| recorder.tick(input, simulation));
+        self.run.record(|recorder, simulation, _| recorder.tick(input, tick.is_skipped, simulation));
         if let Some((_, command)) = &from_teammate {
             self.run.record_command(command.clone());
             tick.request_results.clear();

@@ -43,6 +43,8 @@ pub(crate) struct Recorder {
     members: Vec<Member>,
     /// The tick that the recording has reached.
     tick: u64,
+    /// How many ticks in a row have changed nothing but the time.
+    skipped: u64,
     /// The latest sample's values. If they have repeated since they were written, also the tick of the last
     /// repeat.
     sample: (Vec<Option<f64>>, Option<u64>),
@@ -65,6 +67,7 @@ impl Recorder {
             attempt,
             members: Vec::new(),
             tick: 0,
+            skipped: 0,
             sample: Default::default(),
             standing: Default::default(),
             plot_units: Vec::new(),
@@ -123,23 +126,27 @@ impl Recorder {
     }
 
     /// Records the tick that `input` has led to.
-    pub(crate) fn tick(&mut self, input: &Input, simulation: &Simulation) {
+    pub(crate) fn tick(&mut self, input: &Input, is_skipped: bool, simulation: &Simulation) {
         let state = simulation.state();
         let tick = state.tick();
         self.sync_tick(tick - 1);
-        self.tick = tick;
+        (self.tick, self.skipped) = (tick, if is_skipped { self.skipped + 1 } else { 0 });
         if !input.is_empty() {
             self.add(&Entry::Input(to_recorded(input, state)));
         }
         if let Some(progress) =
             state.progress.as_ref().filter(|_| tick.is_multiple_of(TICKS_PER_SAMPLE) || tick == 1)
         {
-            self.sample(state, progress);
+            if self.skipped < TICKS_PER_SAMPLE {
+                self.sample(state, progress)
+            } else {
+                self.sample.1 = Some(tick)
+            }
         }
         let interval = u64::from(TICKS_PER_SECOND)
             * if self.members.is_empty() { 1 } else { TEAM_HASH_SPACING }
             * (state.world.content().objects.len() as u64).div_ceil(OBJECTS_PER_HASH).max(1);
-        if tick.is_multiple_of(interval) {
+        if tick.is_multiple_of(interval) && self.skipped < interval {
             self.add(&Entry::Hash { tick, hash: simulation.hash() });
         }
     }

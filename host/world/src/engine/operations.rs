@@ -96,7 +96,8 @@ impl Engine<'_> {
 
     fn with_default_arguments(&self, topic: Topic, arguments: Vec<Option<Value>>) -> Vec<Value> {
         if arguments.iter().all(Option::is_some) {
-            return arguments.into_iter().flatten().collect();
+            // Unlike `flatten`, this reuses the vector.
+            return arguments.into_iter().map(Option::unwrap_or_default).collect();
         }
         let pairs = arguments.into_iter().zip(self.content.catalog.parameters(topic));
         pairs.map(|(given, parameter)| given.unwrap_or(parameter.default)).collect()

@@ -29,3 +29,8 @@ storm_sdk::plugin! {
         verbs::Inspecting,
     ],
 }
+
+/// Each component has several short lists, which this allocates faster than Rust's own allocator does.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

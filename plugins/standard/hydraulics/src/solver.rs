@@ -1,7 +1,5 @@
 //! Advances a linear hydraulic circuit by backward Euler, which is stable however stiff it is.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use mesh::Network;
 
 /// One factorisation serves them all. With 32, a decay that takes a second is 0.05% off after that second.
@@ -65,9 +63,12 @@ impl Circuit {
             .passages
             .iter()
             .flat_map(|passage| [end(passage.from), end(passage.to), passage.conductance, passage.lift]);
-        let mut hasher = DefaultHasher::new();
-        nodes.chain(passages).for_each(|number| hasher.write_u64((number + 0.0).to_bits()));
-        (hasher.finish() >> 11) as f64
+        // The standard hasher is too slow for a large network's every step.
+        let mix = |hash: u64, number: f64| {
+            let product = (hash ^ (number + 0.0).to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            product ^ (product >> 32)
+        };
+        (nodes.chain(passages).fold(0, mix) >> 11) as f64
     }
 
     /// Each node's pressure after `seconds`, and each passage's mean flow during them.
