@@ -49,6 +49,7 @@ mod properties;
 mod reference;
 mod refusals;
 mod reloading;
+mod resting;
 #[cfg(feature = "viewer")]
 mod shading;
 mod spelling;

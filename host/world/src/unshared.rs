@@ -57,9 +57,9 @@ impl Unshared for Value {
 }
 
 /// The bytes behind a counted pointer, unless both copies point to the same place.
-fn pointee_bytes<Item: Unshared>(item: &Item, other: Option<&Item>) -> usize {
+fn pointee_bytes<Item: Unshared + ?Sized>(item: &Item, other: Option<&Item>) -> usize {
     let is_shared = other.is_some_and(|other| std::ptr::eq(item, other));
-    if is_shared { 0 } else { size_of::<([usize; 2], Item)>() + item.unshared_bytes(other) }
+    if is_shared { 0 } else { size_of::<[usize; 2]>() + size_of_val(item) + item.unshared_bytes(other) }
 }
 
 impl<Item: Unshared> Unshared for std::sync::Arc<Item> {
@@ -68,7 +68,7 @@ impl<Item: Unshared> Unshared for std::sync::Arc<Item> {
     }
 }
 
-impl<Item: Unshared> Unshared for triomphe::Arc<Item> {
+impl<Item: Unshared + ?Sized> Unshared for triomphe::Arc<Item> {
     fn unshared_bytes(&self, other: Option<&Self>) -> usize {
         pointee_bytes::<Item>(self, other.map(|other| &**other))
     }
@@ -84,9 +84,9 @@ fn item_bytes<Item: Unshared>(items: &[Item], others: &[Item]) -> usize {
     items.iter().enumerate().map(|(index, item)| item.unshared_bytes(others.get(index))).sum()
 }
 
-impl<Item: Unshared, const COUNT: usize> Unshared for [Item; COUNT] {
+impl<Item: Unshared> Unshared for [Item] {
     fn unshared_bytes(&self, other: Option<&Self>) -> usize {
-        item_bytes(self, other.map_or(&[], |other| other))
+        item_bytes(self, other.unwrap_or_default())
     }
 }
 

@@ -5,7 +5,6 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::Journey;
 use super::geometry::Footprint;
 use crate::ObjectId;
 
@@ -15,12 +14,21 @@ const GAP: f64 = 0.06;
 const REACTION: f64 = 0.25;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Person<'a> {
+pub(crate) struct Person {
     pub(crate) object: ObjectId,
     pub(crate) position: DVec3,
     pub(crate) radius: f64,
     /// `None` for somebody who stands, or only turns.
-    pub(crate) journey: Option<&'a Journey>,
+    pub(crate) gait: Option<Gait>,
+}
+
+/// What others can see of a walk. It is copied from the journey, so that a neighbour is read from one place.
+#[derive(Clone, Copy)]
+pub(crate) struct Gait {
+    pub(super) velocity: DVec2,
+    pub(super) course: DVec2,
+    pub(super) speed: f64,
+    pub(super) standoff: u32,
 }
 
 /// The velocities on the side of `point` towards which `normal` points.
@@ -30,9 +38,9 @@ pub(super) struct HalfPlane {
     normal: DVec2,
 }
 
-impl Person<'_> {
+impl Person {
     fn velocity(&self) -> DVec2 {
-        self.journey.map_or(DVec2::ZERO, |journey| journey.velocity)
+        self.gait.map_or(DVec2::ZERO, |gait| gait.velocity)
     }
 
     /// The direction in which somebody on the same spot is taken to be, so that the two part.
@@ -53,10 +61,10 @@ impl HalfPlane {
 
     /// The velocities that keep two people apart for `horizon` seconds. If both walk, each makes half of the
     /// change.
-    pub(super) fn of_person(walker: &Person<'_>, other: &Person<'_>, horizon: f64) -> Self {
+    pub(super) fn of_person(walker: &Person, other: &Person, horizon: f64) -> Self {
         let offset = (other.position - walker.position).xz();
         let reach = walker.radius + other.radius + GAP;
-        let share: f64 = if other.journey.is_some() { 0.5 } else { 1.0 };
+        let share: f64 = if other.gait.is_some() { 0.5 } else { 1.0 };
         let span = offset.length_squared();
         if span <= reach * reach {
             let normal = -offset.normalize_or(walker.side_of(other));
@@ -76,7 +84,7 @@ impl HalfPlane {
         Self { point: walker.velocity() + change * share, normal }
     }
 
-    pub(super) fn of_solid(walker: &Person<'_>, solid: Footprint) -> Self {
+    pub(super) fn of_solid(walker: &Person, solid: Footprint) -> Self {
         let away = walker.position.xz() - solid.nearest(walker.position.xz());
         let normal = away.normalize_or((walker.position.xz() - solid.centre).normalize_or(DVec2::X));
         Self { point: -normal * (away.length() - walker.radius).max(0.0) / REACTION, normal }

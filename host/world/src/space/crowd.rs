@@ -13,33 +13,33 @@ const SIGHT: f64 = 2.0;
 const NEIGHBOURS_AT_MOST: usize = 8;
 
 /// A spatial index of the people in one tick.
-pub(crate) struct Crowd<'a> {
+pub(crate) struct Crowd {
     /// In order of id.
-    people: Vec<Person<'a>>,
+    people: Vec<Person>,
     /// Each person's spot, with their position in `people`.
     buckets: Buckets<(DVec2, usize)>,
 }
 
 /// A walk in progress. The walker is `None` if something carries it.
-pub(crate) type Walk<'a> = (ObjectId, Option<Person<'a>>, &'a Journey);
+pub(crate) type Walk<'a> = (ObjectId, Option<Person>, &'a Journey);
 
 /// The result of a search for neighbours. It keeps its memory for the next search.
 #[derive(Default)]
-pub(crate) struct Neighbours<'a> {
+pub(crate) struct Neighbours {
     candidates: Vec<usize>,
-    found: Vec<Person<'a>>,
+    found: Vec<Person>,
 }
 
-impl<'a> Crowd<'a> {
+impl Crowd {
     /// Also returns all the walks, in order of id.
-    pub(crate) fn of(world: &'a World) -> (Self, Vec<Walk<'a>>) {
+    pub(crate) fn of<'a>(world: &'a World) -> (Self, Vec<Walk<'a>>) {
         let (space, content) = (&world.state.space, &world.content);
         let mut people = Vec::with_capacity(content.people.len());
         let mut walks = Vec::with_capacity(content.people.len());
         let person = |object: ObjectId, radius: f64, journey: Option<&'a Journey>| {
             let body = space.body(object).filter(|body| body.carrier.is_none())?;
-            let journey = journey.filter(|journey| !journey.waypoints.is_empty());
-            Some(Person { object, position: body.frame.position, radius, journey })
+            let gait = journey.and_then(|journey| journey.gait(body.frame.position.xz()));
+            Some(Person { object, position: body.frame.position, radius, gait })
         };
         for entry in
             content.people.iter().merge_join_by(space.journeys.iter(), |one, other| one.0.cmp(&other.0))
@@ -63,11 +63,7 @@ impl<'a> Crowd<'a> {
     }
 
     /// The people near `walker`, nearest first.
-    pub(crate) fn neighbours<'b>(
-        &self,
-        walker: &Person<'_>,
-        buffer: &'b mut Neighbours<'a>,
-    ) -> &'b [Person<'a>] {
+    pub(crate) fn neighbours<'b>(&self, walker: &Person, buffer: &'b mut Neighbours) -> &'b [Person] {
         let Neighbours { candidates, found } = buffer;
         let centre = walker.position.xz();
         let mut count = 0;
@@ -81,7 +77,7 @@ impl<'a> Crowd<'a> {
                 count += usize::from(spot.distance_squared(centre) < SIGHT * SIGHT);
             }
         });
-        let apart = |other: &Person<'_>| other.position.distance_squared(walker.position);
+        let apart = |other: &Person| other.position.distance_squared(walker.position);
         let near = candidates[..count].iter().map(|position| &self.people[*position]);
         found.clear();
         found.extend(near.filter(|other| apart(other) < SIGHT * SIGHT && other.object != walker.object));

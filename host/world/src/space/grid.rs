@@ -33,7 +33,21 @@ pub(super) struct Grid {
     coarse: Layer,
 }
 
-type Layer = Paged<Option<Arc<Vec<Entry>>>>;
+type Layer = Paged<Listing>;
+
+/// The entries of one cell.
+#[derive(Clone, Default)]
+struct Listing {
+    /// Of all the entries, so that a search for something rare reads few of them.
+    classes: ClassFilter,
+    entries: Option<Arc<Vec<Entry>>>,
+}
+
+impl Unshared for Listing {
+    fn unshared_bytes(&self, other: Option<&Self>) -> usize {
+        unshared_fields!(self, other, entries)
+    }
+}
 
 /// Neighbours share a page, and neighbouring pages a shelf. The origin is in the middle of the first shelf.
 fn index((x, z): Cell) -> usize {
@@ -87,24 +101,27 @@ impl Grid {
     pub(super) fn insert(&mut self, object: ObjectId, cells: CellRange, classes: ClassFilter) {
         let (layer, cells) = self.layer_for(cells);
         for index in cells.listed_at() {
-            Arc::make_mut(layer.at(index).get_or_insert_with(|| Arc::new(Vec::new())))
-                .push((object, classes));
+            let listing = layer.at(index);
+            Arc::make_mut(listing.entries.get_or_insert_default()).push((object, classes));
+            listing.classes = listing.classes.with(classes);
         }
     }
 
     pub(super) fn remove(&mut self, object: ObjectId, cells: CellRange) {
         let (layer, cells) = self.layer_for(cells);
         for index in cells.listed_at() {
-            if let Some(listed) = layer.at(index) {
-                Arc::make_mut(listed).retain(|(other, _)| *other != object);
+            if let Listing { classes, entries: Some(entries) } = layer.at(index) {
+                Arc::make_mut(entries).retain(|(other, _)| *other != object);
+                *classes = entries.iter().fold(ClassFilter::NONE, |all, (_, own)| all.with(*own));
             }
         }
     }
 
     pub(super) fn find(&self, cells: CellRange, wanted: ClassFilter) -> Vec<ObjectId> {
         let mut found = Vec::with_capacity(32);
-        let mut look = |lists: &[Option<Arc<Vec<Entry>>>]| {
-            for listed in lists.iter().flatten() {
+        let mut look = |listings: &[Listing]| {
+            let promising = listings.iter().filter(|listing| listing.classes.may_have(wanted));
+            for listed in promising.flat_map(|listing| &listing.entries) {
                 let matching = listed.iter().filter(|(_, classes)| classes.may_have(wanted));
                 matching.for_each(|(object, _)| found.push(*object));
             }

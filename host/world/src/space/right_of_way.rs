@@ -63,14 +63,14 @@ pub(super) struct Encounters {
 impl Encounters {
     /// The walker would like the velocity `wanted`, and avoids collisions within `horizon` seconds.
     pub(super) fn of(
-        (walker, journey): (&Person<'_>, &Journey),
-        neighbours: &[Person<'_>],
+        (walker, journey): (&Person, &Journey),
+        neighbours: &[Person],
         wanted: DVec2,
         horizon: f64,
     ) -> Self {
-        let mut encounters = Self::default();
-        let walkers = neighbours.iter().filter(|other| other.journey.is_some()).count();
-        let course = if walkers > 0 { journey.course(walker.position.xz()) } else { DVec2::ZERO };
+        let mut encounters = Self { limits: Vec::with_capacity(2 * neighbours.len()), ..Self::default() };
+        let walkers = neighbours.iter().filter(|other| other.gait.is_some()).count();
+        let course = walker.gait.map_or(DVec2::ZERO, |gait| gait.course);
         for other in neighbours {
             let avoid = |encounters: &mut Self| {
                 let limit = HalfPlane::of_person(walker, other, horizon);
@@ -78,13 +78,13 @@ impl Encounters {
                 encounters.limits.push((Duty::Avoiding, limit));
             };
             // A walker must be able to catch up with its goal, and does not queue behind it.
-            let Some(other_journey) = other.journey.filter(|_| journey.goal != Some(other.object)) else {
+            let Some(other_gait) = other.gait.filter(|_| journey.goal != Some(other.object)) else {
                 if !journey.is_pushing() {
                     avoid(&mut encounters);
                 }
                 continue;
             };
-            let other_course = other_journey.course(other.position.xz());
+            let other_course = other_gait.course;
             let alignment = course.dot(other_course);
             if alignment <= 0.0 && PASSING.contains(&journey.standoff) {
                 continue;
@@ -103,17 +103,15 @@ impl Encounters {
                 if lead > 0.0 || (lead == 0.0 && other.object < walker.object) {
                     let limit = keep(1.0, TIME_GAP, 0.3);
                     encounters.is_pressed |= distance < PRESSED.0 * radii
-                        && (other_journey.standoff >= YIELDING
-                            || other_journey.velocity.dot(other_course) < 0.0);
+                        && (other_gait.standoff >= YIELDING || other_gait.velocity.dot(other_course) < 0.0);
                     encounters.is_queuing |= !limit.admits(wanted / 2.0);
-                    encounters.sidesteps |=
-                        other_journey.speed < 0.9 * journey.speed && !limit.admits(wanted);
+                    encounters.sidesteps |= other_gait.speed < 0.9 * journey.speed && !limit.admits(wanted);
                     encounters.limits.push((Duty::Following, limit));
                 }
             } else if offset.dot(course - other_course) > 0.0 {
                 let is_near = distance < CONTEST * radii;
                 encounters.is_contested |= is_near;
-                if is_near && journey.standoff.max(other_journey.standoff) >= YIELDING {
+                if is_near && journey.standoff.max(other_gait.standoff) >= YIELDING {
                     encounters.sidesteps = true;
                     if (other_course - course).dot(PRIORITY) > 0.0 {
                         encounters.is_yielding = true;

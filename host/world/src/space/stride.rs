@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
-use super::avoidance::{HalfPlane, Person, give_way};
+use super::avoidance::{Gait, HalfPlane, Person, give_way};
 use super::geometry::Footprint;
 use super::path::is_clear;
 use super::right_of_way::{Encounters, PASSING};
@@ -159,8 +159,11 @@ impl Journey {
         (to, passed)
     }
 
-    pub(super) fn course(&self, start: DVec2) -> DVec2 {
-        (self.along(start, COURSE_LENGTH).0 - start).normalize_or_zero()
+    /// None once the walker only turns.
+    pub(super) fn gait(&self, start: DVec2) -> Option<Gait> {
+        let course = (self.along(start, COURSE_LENGTH).0 - start).normalize_or_zero();
+        let Self { velocity, speed, standoff, .. } = *self;
+        (!self.waypoints.is_empty()).then_some(Gait { velocity, course, speed, standoff })
     }
 
     pub(super) fn is_pushing(&self) -> bool {
@@ -180,7 +183,7 @@ impl Journey {
 }
 
 impl World {
-    pub(crate) fn stride(&self, walker: &Person<'_>, journey: &Journey, neighbours: &[Person<'_>]) -> Stride {
+    pub(crate) fn stride(&self, walker: &Person, journey: &Journey, neighbours: &[Person]) -> Stride {
         if let Some(stride) = journey.climbing(walker.position) {
             return stride;
         }
@@ -218,9 +221,9 @@ impl World {
     /// Also returns whether the walker is in a queue.
     fn sidestep(
         &self,
-        walker: &Person<'_>,
+        walker: &Person,
         (journey, next): (&Journey, DVec2),
-        neighbours: &[Person<'_>],
+        neighbours: &[Person],
         free: Stride,
     ) -> (Stride, bool) {
         let start = walker.position.xz();
@@ -246,9 +249,9 @@ impl World {
             delay => delay,
         };
         let standoff = encounters.prolong(journey.standoff).filter(|_| is_held_up).unwrap_or(free.standoff);
-        let is_on_spot = |other: &Person<'_>| {
+        let is_on_spot = |other: &Person| {
             let spot = DVec3::new(next.x, other.position.y, next.y);
-            other.journey.is_none() && other.position.distance(spot) < walker.radius + other.radius + 0.1
+            other.gait.is_none() && other.position.distance(spot) < walker.radius + other.radius + 0.1
         };
         let (passed, is_taken) = match journey.waypoints.as_slice() {
             _ if next.distance(to) > NEAR => (false, false),

@@ -107,7 +107,7 @@ impl State {
         Self {
             seed,
             slot_count: content.objects.len() as u32,
-            tables: Arc::new(content.catalog.kinds().map(|_| Arc::default()).collect()),
+            tables: Arc::new(vec![Arc::default(); content.catalog.kinds().count()]),
             ..Self::default()
         }
     }

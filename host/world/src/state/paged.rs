@@ -5,13 +5,26 @@ use crate::{Unshared, unshared_fields};
 
 const FANOUT: usize = 64;
 
-type Page<Item> = Arc<[Item; FANOUT]>;
+/// A page starts with this many items and doubles, so that a write to a small table copies little.
+const SHORTEST_PAGE: usize = 8;
+
+type Page<Item> = Arc<[Item]>;
 
 /// An array whose copies share pages until one of them writes, so that forking a world costs
 /// almost nothing however many idle objects it has.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Paged<Item> {
-    shelves: Arc<Vec<Arc<Vec<Page<Item>>>>>,
+    shelves: Arc<[Arc<[Page<Item>]>]>,
+}
+
+impl<Item> Default for Paged<Item> {
+    fn default() -> Self {
+        Self { shelves: empty() }
+    }
+}
+
+fn empty<Item>() -> Arc<[Item]> {
+    Arc::from(Vec::new())
 }
 
 /// Whether one index follows another on the same page.
@@ -19,24 +32,19 @@ pub(crate) fn adjoins(index: usize, next: usize) -> bool {
     next == index + 1 && !next.is_multiple_of(FANOUT)
 }
 
-/// Like `Arc::make_mut`, but copies out of line. A page on the stack would slow down every write.
+/// Like `Arc::make_mut`, and extends the slice with `filler` if it is shorter than `length`.
 #[inline]
-fn unique<Item: Clone>(pointer: &mut Arc<Item>) -> &mut Item {
+fn unique<Item: Clone>(items: &mut Arc<[Item]>, length: usize, filler: fn() -> Item) -> &mut [Item] {
     #[cold]
     #[inline(never)]
-    fn copy<Item: Clone>(pointer: &mut Arc<Item>) {
-        Arc::make_mut(pointer);
+    fn copy<Item: Clone>(items: &mut Arc<[Item]>, length: usize, filler: fn() -> Item) {
+        let item = |index: usize| items.get(index).map_or_else(filler, Item::clone);
+        *items = (0..length.max(items.len())).map(item).collect();
     }
-    if !pointer.is_unique() {
-        copy(pointer);
+    if items.len() < length || !items.is_unique() {
+        copy(items, length, filler);
     }
-    Arc::get_mut(pointer).expect("a new copy is not shared")
-}
-
-#[cold]
-#[inline(never)]
-fn grow<Item>(items: &mut Vec<Arc<Item>>, length: usize, item: impl Fn() -> Item) {
-    items.resize_with(length, || Arc::new(item()));
+    Arc::get_mut(items).expect("a new copy is not shared")
 }
 
 impl<Item: Clone + Default> Paged<Item> {
@@ -45,12 +53,12 @@ impl<Item: Clone + Default> Paged<Item> {
         self.page_from(index).first()
     }
 
-    /// From `index` to the end of its page.
+    /// From `index` to the end of its page, which has every item that has been written.
     #[inline]
     pub(crate) fn page_from(&self, index: usize) -> &[Item] {
         let page =
             self.shelves.get(index / FANOUT / FANOUT).and_then(|shelf| shelf.get(index / FANOUT % FANOUT));
-        page.map_or(&[], |page| &page[index % FANOUT..])
+        page.and_then(|page| page.get(index % FANOUT..)).unwrap_or_default()
     }
 
     /// Whether neither array has been written since one was copied from the other.
@@ -79,34 +87,26 @@ impl<Item: Clone + Default> Paged<Item> {
 
     #[inline]
     pub(crate) fn page_from_mut(&mut self, index: usize) -> &mut [Item] {
-        &mut unique(self.page(index))[index % FANOUT..]
+        let length = (index % FANOUT + 1).next_power_of_two().max(SHORTEST_PAGE);
+        &mut unique(self.page(index), length, Item::default)[index % FANOUT..]
     }
 
-    /// Sets `count` items of one page. A shared page that is overwritten completely is replaced without being
+    /// Sets `count` items of one page, which have been written before. A shared page that is overwritten completely is replaced without being
     /// copied first.
     pub(crate) fn fill(&mut self, index: usize, count: usize, item: impl Fn(usize) -> Item) {
         let page = self.page(index);
         if count == FANOUT && !page.is_unique() {
-            *page = Arc::new(std::array::from_fn(item));
+            *page = (0..FANOUT).map(item).collect();
         } else {
-            let cells = &mut unique(page)[index % FANOUT..][..count];
+            let cells = &mut self.page_from_mut(index)[..count];
             cells.iter_mut().enumerate().for_each(|(place, cell)| *cell = item(place));
         }
     }
 
     #[inline]
     fn page(&mut self, index: usize) -> &mut Page<Item> {
-        let shelf = index / FANOUT / FANOUT;
-        let page = index / FANOUT % FANOUT;
-        let shelves = unique(&mut self.shelves);
-        if shelves.len() <= shelf {
-            grow(shelves, shelf + 1, Vec::new);
-        }
-        let pages = unique(&mut shelves[shelf]);
-        if pages.len() <= page {
-            grow(pages, page + 1, || std::array::from_fn(|_| Item::default()));
-        }
-        &mut pages[page]
+        let (shelf, page) = (index / FANOUT / FANOUT, index / FANOUT % FANOUT);
+        &mut unique(&mut unique(&mut self.shelves, shelf + 1, empty)[shelf], page + 1, empty)[page]
     }
 }
 
@@ -118,7 +118,7 @@ impl<Item: Unshared> Unshared for Paged<Item> {
 
 /// A short sorted list for each index, shared between copies as pages are.
 #[derive(Clone, Debug)]
-pub(crate) struct Lists<Item>(Paged<Option<Arc<Vec<Item>>>>);
+pub(crate) struct Lists<Item>(Paged<Option<Arc<[Item]>>>);
 
 impl<Item> Default for Lists<Item> {
     fn default() -> Self {
@@ -134,7 +134,7 @@ impl<Item: Unshared> Unshared for Lists<Item> {
 
 impl<Item: Clone + Ord> Lists<Item> {
     pub(crate) fn get(&self, index: usize) -> &[Item] {
-        self.0.get(index).and_then(Option::as_ref).map_or(&[], |items| items.as_slice())
+        self.0.get(index).and_then(Option::as_deref).unwrap_or_default()
     }
 
     pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
@@ -147,15 +147,18 @@ impl<Item: Clone + Ord> Lists<Item> {
     }
 
     pub(crate) fn insert(&mut self, index: usize, item: Item) {
-        let items = Arc::make_mut(self.0.at(index).get_or_insert_with(|| Arc::new(Vec::new())));
+        let items = self.get(index);
         if let Err(position) = items.binary_search(&item) {
-            items.insert(position, item);
+            let longer = [&items[..position], &[item], &items[position..]].concat();
+            *self.0.at(index) = Some(longer.into());
         }
     }
 
     pub(crate) fn retain(&mut self, index: usize, keep: impl FnMut(&Item) -> bool) {
-        if let Some(items) = self.0.at(index) {
-            Arc::make_mut(items).retain(keep);
+        let mut items = self.get(index).to_vec();
+        items.retain(keep);
+        if items.len() < self.get(index).len() {
+            *self.0.at(index) = (!items.is_empty()).then(|| items.into());
         }
     }
 }
