@@ -65,7 +65,13 @@ fn main() -> Fallible<()> {
     build.args(["build", "--release", "--locked", "--bin", "storm"]);
     build.args(["--message-format", "json-render-diagnostics"]);
     let messages = output_of(build.args(&flags).current_dir(&repository))?;
-    let artifacts: Vec<Value> = messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    let mut artifacts: Vec<Value> =
+        messages.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+    // The built-in plugins are in the program too.
+    let mut metadata = Command::new(env!("CARGO"));
+    metadata.args(["metadata", "--locked", "--format-version", "1"]).current_dir(repository.join("plugins"));
+    let plugins: Value = serde_json::from_str(&output_of(&mut metadata)?)?;
+    artifacts.extend(plugins["packages"].as_array().into_iter().flatten().cloned());
     let executable = artifacts.iter().rev().find_map(|artifact| artifact["executable"].as_str());
     let storm = Path::new(executable.ok_or("nothing was built")?);
 
