@@ -8,8 +8,9 @@ use storm_sim::{SimState, Simulation};
 use storm_training::Visibility;
 use storm_world::catalog::KindId;
 use storm_world::means::{Aspect, Read};
-use storm_world::{Audience, InitialState, ObjectId, Plugins, Problem, Scope, World};
+use storm_world::{Audience, InitialState, ObjectId, Plugins, Problem, Scope, Unit, World};
 
+use crate::units::{for_screen, units_of};
 use crate::{Backend, Options, Presenter, Sharing, presenter};
 
 /// A loaded scenario with its initial state. Each reload makes a new version.
@@ -24,6 +25,7 @@ pub struct ContentVersion {
     sharing: Arc<Sharing>,
     presenter: OnceLock<Arc<Presenter>>,
     visibility: OnceLock<Visibility>,
+    units: OnceLock<Vec<Unit>>,
 }
 
 impl ContentVersion {
@@ -53,6 +55,7 @@ impl ContentVersion {
             sharing: options.sharing.clone(),
             presenter: OnceLock::new(),
             visibility: OnceLock::new(),
+            units: OnceLock::new(),
         }))
     }
 
@@ -63,6 +66,12 @@ impl ContentVersion {
 
     pub(crate) fn presenter_for(&self, players: &[ObjectId], localizer: &Localizer) -> Arc<Presenter> {
         self.sharing.presenter((&self.scenario, &self.initial.world), players, localizer)
+    }
+
+    pub(crate) fn for_screen(&self, localizer: &Localizer) -> Localizer {
+        for_screen(localizer, || {
+            self.units.get_or_init(|| units_of(self.scenario.procedure.as_deref())).clone()
+        })
     }
 
     pub(crate) fn trainee_localizer(&self, tag: &str) -> Result<Localizer, Problem> {

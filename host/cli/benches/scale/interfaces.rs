@@ -83,7 +83,7 @@ pub(crate) fn drafts(_: &mut Loader) -> Fallible<()> {
     };
     for line in COMMANDS {
         let [first, second] = sizes.map(|(_, folder)| time(within(line, folder)));
-        print_row(&format!("`{line:.28}`, large over small"), first, second);
+        print_row(&format!("`{}`, large over small", line.split(" -").next().unwrap_or(line)), first, second);
     }
     match sizes.map(|(_, folder)| time_window(within("view pack", folder))) {
         [Some(first), Some(second)] => print_row("`view`, large over small", first, second),

@@ -14,7 +14,7 @@ use storm_world::{Audience, CurrentGesture, Expression, Gesture, ObjectId, Value
 
 use storm_script::KEYWORDS;
 
-use crate::units::units_of;
+use crate::units::{for_screen, units_of};
 use crate::work::work_of;
 
 const _: () = assert!(storm_protocol::TICKS_PER_SECOND == storm_world::TICKS_PER_SECOND);
@@ -43,14 +43,6 @@ pub(crate) fn title(scenario: &Scenario, localizer: &Localizer) -> String {
     localizer.language.translation("title").unwrap_or_else(|| scenario.title.clone())
 }
 
-/// The localizer for a reader's viewer, which is plain for anybody who plays a role.
-pub(crate) fn for_screen(localizer: &Localizer, scenario: &Scenario) -> Localizer {
-    match localizer.audience {
-        Audience::Author => localizer.clone(),
-        Audience::Trainee => localizer.plain(scenario.procedure.as_deref().map(units_of).unwrap_or_default()),
-    }
-}
-
 impl Presenter {
     pub(crate) fn new(
         scenario: &Arc<Scenario>,
@@ -58,7 +50,7 @@ impl Presenter {
         players: &[ObjectId],
         localizer: Localizer,
     ) -> Self {
-        let localizer = for_screen(&localizer, scenario);
+        let localizer = for_screen(&localizer, || units_of(scenario.procedure.as_deref()));
         let Staged { mut stage, diagnostics: model_errors, sources } = scenario.stage(world);
         stage.title = title(scenario, &localizer);
         stage.language = localizer.language.tag.clone();

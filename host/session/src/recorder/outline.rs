@@ -25,7 +25,7 @@ pub(super) fn outline_of(state: &SimState, version: &ContentVersion) -> Option<O
             picture: step.picture,
         })
     };
-    let on_screen = localizer.plain(units_of(procedure));
+    let on_screen = localizer.plain(units_of(Some(procedure)));
     let plot = |(title, formula): &(TextFormula, Formula)| Plot {
         title: localizer.localize(&progress.fill(title, &state.world)),
         unit: on_screen.unit(&formula.expression.value_type().unit).symbol(),

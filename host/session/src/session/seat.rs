@@ -15,7 +15,7 @@ use storm_sim::Simulation;
 use storm_world::{ObjectId, Problem};
 
 use crate::interpreter::Waiting;
-use crate::presenter::{for_screen, thing_id};
+use crate::presenter::thing_id;
 use crate::view::{UserLine, View};
 use crate::{Answer, ContentVersion, Hint, LessonEvent, Presenter, Report, json};
 
@@ -181,7 +181,7 @@ impl Seat {
         if reports.is_empty() {
             return;
         }
-        let on_screen = for_screen(&self.localizer, &self.version.scenario);
+        let on_screen = self.version.for_screen(&self.localizer);
         if self.actor.is_none() {
             return self.view.log.add_reports(reports, &on_screen, is_scripted);
         }
