@@ -183,6 +183,7 @@ mod tests {
     fn a_copy_does_not_see_later_writes() {
         let mut original = Paged::<u32>::default();
         *original.at(10_000) = 1;
+        *original.at(9983) = 1;
         let copy = original.clone();
         *original.at(10_000) = 2;
         *original.at(3) = 4;
